@@ -1,0 +1,114 @@
+package org.splicesig.tree;
+
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Checks inclusion proofs, sharing work between one good proof and the next in the same tree.
+ *
+ * <p>It hashes only up to the level where the new path meets the last good one, and compares the
+ * rest byte for byte. Leaves taken in order cost one node hash each on average, whatever the tree's
+ * size. Its verdicts are those of {@link Proofs#verifyInclusion}. Not thread-safe.
+ */
+public final class InclusionVerifier {
+  private final TreeHasher hasher = new TreeHasher();
+  private final byte[] knownRoot = new byte[HASH_BYTES];
+  private long knownSize; // 0 when nothing is known
+  private long knownIndex;
+
+  /** The last good leaf and its ancestors, by level. */
+  private byte[] nodes = new byte[0];
+
+  /** Its proof, aligned with the array's end, because two paths share their upper hashes. */
+  private byte[] siblings = new byte[0];
+
+  private final byte[] expected = new byte[HASH_BYTES];
+
+  /** Creates a verifier that remembers nothing yet. */
+  public InclusionVerifier() {}
+
+  /**
+   * Returns whether {@code proofBytes} bytes at {@code proof[at]} put the leaf at that index of the
+   * tree with that size and root.
+   *
+   * @throws IndexOutOfBoundsException if that range lies outside the array
+   */
+  public boolean verify(
+      byte[] leafHash, long index, long size, byte[] proof, int at, int proofBytes, byte[] root) {
+    Objects.checkFromIndexSize(at, proofBytes, proof.length);
+    if (index < 0
+        || index >= size
+        || leafHash.length != HASH_BYTES
+        || root.length != HASH_BYTES
+        || proofBytes != Proofs.inclusionLength(index, size) * HASH_BYTES) {
+      return false;
+    }
+    boolean sameTree = size == knownSize && index != knownIndex && Arrays.equals(root, knownRoot);
+    knownSize = 0; // What follows overwrites the last good path.
+    boolean good =
+        sameTree
+            ? joinsKnownPath(leafHash, index, size, proof, at, at + proofBytes)
+            : reachesRoot(leafHash, index, size, proof, at, proofBytes, root);
+    if (good) {
+      knownSize = size;
+      knownIndex = index;
+    }
+    return good;
+  }
+
+  private boolean reachesRoot(
+      byte[] leafHash, long index, long size, byte[] proof, int at, int proofBytes, byte[] root) {
+    int height = Proofs.height(size);
+    if (nodes.length < (height + 1) * HASH_BYTES) {
+      nodes = new byte[(height + 1) * HASH_BYTES];
+      siblings = new byte[height * HASH_BYTES];
+    }
+    System.arraycopy(proof, at, siblings, siblings.length - proofBytes, proofBytes);
+    System.arraycopy(root, 0, knownRoot, 0, HASH_BYTES);
+    climb(leafHash, index, size, siblings.length - proofBytes, height);
+    return same(nodes, height * HASH_BYTES, knownRoot, 0, HASH_BYTES);
+  }
+
+  private boolean joinsKnownPath(
+      byte[] leafHash, long index, long size, byte[] proof, int at, int end) {
+    // At this level the two leaves' ancestors are siblings, and above it they are the same nodes.
+    int level = Long.SIZE - 1 - Long.numberOfLeadingZeros(index ^ knownIndex);
+    int shared = Proofs.inclusionLength(index >>> (level + 1), ((size - 1) >>> (level + 1)) + 1);
+    int sharedBytes = shared * HASH_BYTES;
+    int sharedAt = siblings.length - sharedBytes;
+    int ownBytes = end - at - sharedBytes;
+    if (!same(proof, end - sharedBytes, siblings, sharedAt, sharedBytes)) {
+      return false;
+    }
+    System.arraycopy(siblings, sharedAt - HASH_BYTES, expected, 0, HASH_BYTES);
+    System.arraycopy(proof, at, siblings, sharedAt - ownBytes, ownBytes);
+    if (!same(siblings, sharedAt - HASH_BYTES, nodes, level * HASH_BYTES, HASH_BYTES)) {
+      return false;
+    }
+    climb(leafHash, index, size, sharedAt - ownBytes, level);
+    return same(nodes, level * HASH_BYTES, expected, 0, HASH_BYTES);
+  }
+
+  /** Fills {@link #nodes} up to level {@code top}, from the siblings that start at {@code at}. */
+  private void climb(byte[] leafHash, long index, long size, int at, int top) {
+    System.arraycopy(leafHash, 0, nodes, 0, HASH_BYTES);
+    long last = size - 1;
+    for (int in = 0; in < top * HASH_BYTES; in += HASH_BYTES, index >>>= 1, last >>>= 1) {
+      if ((index & 1) == 1) {
+        hasher.node(siblings, at, nodes, in, nodes, in + HASH_BYTES);
+        at += HASH_BYTES;
+      } else if (index < last) {
+        hasher.node(nodes, in, siblings, at, nodes, in + HASH_BYTES);
+        at += HASH_BYTES;
+      } else {
+        System.arraycopy(nodes, in, nodes, in + HASH_BYTES, HASH_BYTES);
+      }
+    }
+  }
+
+  private static boolean same(byte[] a, int aAt, byte[] b, int bAt, int length) {
+    return Arrays.equals(a, aAt, aAt + length, b, bAt, bAt + length);
+  }
+}

@@ -1,0 +1,105 @@
+package org.splicesig.tree;
+
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * A tree over leaves that are all known at the start. To append, use {@link HistoryTree}.
+ *
+ * <p>One array holds the levels one after another, leaves first, so building reads and writes
+ * memory in order and a proof is copied out with no hashing. Immutable and thread-safe.
+ */
+public final class MerkleTree {
+  /** The most leaves that a tree can have. */
+  public static final int MAX_SIZE = 1 << 24;
+
+  private final int size;
+  private final byte[] nodes;
+
+  private MerkleTree(int size, byte[] nodes) {
+    this.size = size;
+    this.nodes = nodes;
+  }
+
+  /** Writes leaf hashes straight into a tree under construction. */
+  @FunctionalInterface
+  public interface Leaves {
+    /** Writes the hash of leaf {@code index} at {@code out[at]}, and keeps no hold on the array. */
+    void write(int index, byte[] out, int at);
+  }
+
+  /**
+   * Builds a tree with {@code size - 1} node hashes, asking for the leaves in order.
+   *
+   * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
+   */
+  public static MerkleTree build(int size, Leaves leaves, TreeHasher hasher) {
+    if (size < 1 || size > MAX_SIZE) {
+      throw new IllegalArgumentException("a tree has 1 to " + MAX_SIZE + " leaves, not " + size);
+    }
+    int count = 1;
+    for (int width = size; width > 1; width = (width + 1) / 2) {
+      count += width;
+    }
+    byte[] nodes = new byte[count * HASH_BYTES];
+    for (int i = 0; i < size; i++) {
+      leaves.write(i, nodes, i * HASH_BYTES);
+    }
+    int in = 0;
+    int out = size * HASH_BYTES;
+    for (int width = size; width > 1; width = (width + 1) / 2) {
+      for (int pair = 0; pair < width / 2; pair++, in += 2 * HASH_BYTES, out += HASH_BYTES) {
+        hasher.node(nodes, in, nodes, in + HASH_BYTES, nodes, out);
+      }
+      if (width % 2 == 1) {
+        System.arraycopy(nodes, in, nodes, out, HASH_BYTES);
+        in += HASH_BYTES;
+        out += HASH_BYTES;
+      }
+    }
+    return new MerkleTree(size, nodes);
+  }
+
+  /** Returns the number of leaves. */
+  public int size() {
+    return size;
+  }
+
+  /** Returns the root hash. */
+  public byte[] root() {
+    return Arrays.copyOfRange(nodes, nodes.length - HASH_BYTES, nodes.length);
+  }
+
+  /**
+   * Returns the proof that a leaf is in this tree.
+   *
+   * @throws IndexOutOfBoundsException if there is no such leaf
+   */
+  public byte[] inclusionProof(int index) {
+    byte[] proof = new byte[Proofs.inclusionLength(index, size) * HASH_BYTES];
+    copyInclusionProof(index, proof, 0);
+    return proof;
+  }
+
+  /**
+   * Writes a leaf's proof, {@link Proofs#inclusionLength} hashes, at {@code out[at]}.
+   *
+   * @return the offset just past the proof
+   * @throws IndexOutOfBoundsException if there is no such leaf, or too little room
+   */
+  public int copyInclusionProof(int index, byte[] out, int at) {
+    Objects.checkIndex(index, size);
+    int levelStart = 0;
+    for (int width = size; width > 1; width = (width + 1) >>> 1, index >>>= 1) {
+      int sibling = index ^ 1;
+      if (sibling < width) {
+        System.arraycopy(nodes, (levelStart + sibling) * HASH_BYTES, out, at, HASH_BYTES);
+        at += HASH_BYTES;
+      }
+      levelStart += width;
+    }
+    return at;
+  }
+}
