@@ -1,0 +1,11 @@
+/** The signature format, keys, sealers, the signing queue and the standalone verifier. */
+@SuppressWarnings("module") // org.splicesig.verify is built after this module.
+module org.splicesig.core {
+  requires static transitive org.jspecify;
+  requires com.fasterxml.jackson.core;
+  requires org.bouncycastle.pkix;
+  requires org.bouncycastle.provider;
+  requires org.splicesig.tree;
+
+  exports org.splicesig.keys;
+}

@@ -1,0 +1,67 @@
+package org.splicesig.keys;
+
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the one public-key signature of each batch: a local key, an HSM, a KMS or a group.
+ *
+ * <pre>{@code
+ * Sealer sealer = Sealer.of(publicKey, data -> kms.signAsync(keyName, data));
+ * }</pre>
+ *
+ * <p>A queue checks each seal of any sealer but a {@code SigningKey} before it releases it. A seal
+ * that is wrong, late or failed fails that batch alone. Implementations must be thread-safe.
+ */
+public interface Sealer {
+  /** Returns the key that checks this sealer's seals. It never changes. */
+  VerifyingKey publicKey();
+
+  /**
+   * Signs {@code data} as the key's algorithm requires; see {@code docs/format.md}.
+   *
+   * <p>A queue with threads of its own calls this on a spare one, so it may block, and interrupts
+   * it at the seal's deadline. A stepped queue calls it from {@code process()}.
+   *
+   * @param data the 13 bytes {@code "splicesig/v1\0"} and then the head; not yet hashed
+   */
+  CompletionStage<byte[]> seal(byte[] data);
+
+  /** Returns the cap on seals a second for a queue that sets none: 20, to suit an HSM or KMS. */
+  default double sealsPerSecond() {
+    return 20;
+  }
+
+  /** Returns the batches in an epoch for a queue that sets no length: 65,536. */
+  default int epochLength() {
+    return 65_536;
+  }
+
+  /**
+   * Reports an entry as it joins the history: in index order, and before any head that covers it is
+   * sealed. A group needs this to show its members the history. It runs on the queue's thread and
+   * must not block. An exception is logged and otherwise ignored.
+   *
+   * @param seal the seal that was released, or null if sealing failed or came too late
+   */
+  default void appended(byte[] head, byte @Nullable [] seal) {}
+
+  /** Returns a sealer that signs with {@code seal} and has the default limits. */
+  static Sealer of(VerifyingKey publicKey, Function<byte[], CompletionStage<byte[]>> seal) {
+    Objects.requireNonNull(publicKey, "publicKey");
+    Objects.requireNonNull(seal, "seal");
+    return new Sealer() {
+      @Override
+      public VerifyingKey publicKey() {
+        return publicKey;
+      }
+
+      @Override
+      public CompletionStage<byte[]> seal(byte[] data) {
+        return seal.apply(data);
+      }
+    };
+  }
+}
