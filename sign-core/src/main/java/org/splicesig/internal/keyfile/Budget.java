@@ -1,0 +1,28 @@
+package org.splicesig.internal.keyfile;
+
+import java.math.BigInteger;
+import org.splicesig.keys.KeyFormatException;
+
+/** Bounds the key derivation that one file can demand, over all its parts, to some seconds. */
+final class Budget {
+  private long rounds = 10_000_000;
+
+  /** Returns {@code count} if it is within what is left. Call it before doing the work. */
+  int spend(BigInteger count) throws KeyFormatException {
+    if (count.signum() <= 0) {
+      throw new IllegalArgumentException("no rounds");
+    }
+    if (count.compareTo(BigInteger.valueOf(rounds)) > 0) {
+      throw exceeded("more than 10,000,000 rounds of key derivation");
+    }
+    rounds -= count.longValue();
+    return count.intValue();
+  }
+
+  static KeyFormatException exceeded(String demand) {
+    return new KeyFormatException(
+        "found an encrypted key that demands "
+            + demand
+            + "\nIf you trust it, encrypt it again: openssl pkey -in FILE -aes256 -out new.key");
+  }
+}

@@ -1,0 +1,42 @@
+package org.splicesig.internal.keyfile;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.ASN1TaggedObject;
+import org.splicesig.internal.crypto.Der;
+
+/**
+ * The parts of an X.509 certificate that say whose key it wraps, each as DER. Nothing is verified,
+ * and the key is decoded only if it is wanted: a chain's authorities may use any algorithm.
+ */
+record Certificate(ByteBuffer issuer, ByteBuffer subject, ByteBuffer spki) {
+  static Certificate of(ASN1Sequence certificate) {
+    ASN1Sequence fields = ASN1Sequence.getInstance(certificate.getObjectAt(0));
+    int serial = fields.getObjectAt(0) instanceof ASN1TaggedObject ? 1 : 0;
+    return new Certificate(
+        field(fields, serial + 2), field(fields, serial + 4), field(fields, serial + 5));
+  }
+
+  /**
+   * Returns the distinct keys of the certificates that issued none of the others, in whatever order
+   * they came. If names alone single out none, it returns them all.
+   */
+  static List<ByteBuffer> leafKeys(List<Certificate> certificates) {
+    Set<ByteBuffer> issuers =
+        certificates.stream()
+            .filter(c -> !c.issuer.equals(c.subject))
+            .map(Certificate::issuer)
+            .collect(Collectors.toSet());
+    List<Certificate> leaves =
+        certificates.stream().filter(c -> !issuers.contains(c.subject)).toList();
+    return (leaves.isEmpty() ? certificates : leaves)
+        .stream().map(Certificate::spki).distinct().toList();
+  }
+
+  private static ByteBuffer field(ASN1Sequence fields, int index) {
+    return ByteBuffer.wrap(Der.encode(ASN1Sequence.getInstance(fields.getObjectAt(index))));
+  }
+}

@@ -1,0 +1,127 @@
+package org.splicesig.internal.keyfile;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.AclEntry;
+import java.nio.file.attribute.AclEntryPermission;
+import java.nio.file.attribute.AclEntryType;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.splicesig.keys.KeyFormatException;
+
+/** Reads and creates key files. */
+public final class Disk {
+  /** Turns a file's content into a key. */
+  public interface Parser<T> {
+    /** Must not keep {@code content}. */
+    T parse(byte[] content) throws KeyFormatException;
+  }
+
+  private Disk() {}
+
+  /** Parses a file or pipe, and puts its name in front of any refusal. */
+  public static <T> T read(Path file, Parser<T> parser) throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new KeyFormatException(file + ": found a directory\nName the key file inside it");
+    }
+    byte[] content = readPastLimit(file);
+    try {
+      return parser.parse(content);
+    } catch (KeyFormatException e) {
+      throw new KeyFormatException(file + ": " + e.getMessage());
+    } finally {
+      Arrays.fill(content, (byte) 0);
+    }
+  }
+
+  /** Creates a file that nobody else can open, even for a moment. */
+  public static void createOwnerOnly(Path file, byte[] content) throws IOException {
+    create(file, content, ownerOnly(file));
+  }
+
+  /** Creates and syncs a new file, and removes it if that fails. */
+  public static void create(Path file, byte[] content, FileAttribute<?>... attributes)
+      throws IOException {
+    // Opened outside the try, so that a file which was already there is never removed.
+    FileChannel channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), attributes);
+    try (channel) {
+      ByteBuffer rest = ByteBuffer.wrap(content);
+      while (rest.hasRemaining()) {
+        channel.write(rest);
+      }
+      channel.force(true);
+    } catch (IOException e) {
+      try {
+        Files.deleteIfExists(file);
+      } catch (IOException notRemoved) {
+        e.addSuppressed(notRemoved);
+      }
+      throw e;
+    }
+    try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent(), READ)) {
+      directory.force(true);
+    } catch (IOException unsupported) {
+      // Windows and some network file systems cannot sync a directory. The file itself is synced.
+    }
+  }
+
+  /**
+   * Reads to the end, or to just past the limit. Some JDKs' bulk reads seek, which pipes refuse.
+   */
+  private static byte[] readPastLimit(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] buffer = new byte[16 * 1024];
+      int size = 0;
+      while (size <= KeyReader.MAX_BYTES) {
+        if (size == buffer.length) {
+          buffer = move(buffer, 2 * size);
+        }
+        int count = in.read(buffer, size, buffer.length - size);
+        if (count < 0) {
+          break;
+        }
+        size += count;
+      }
+      return move(buffer, size);
+    }
+  }
+
+  private static byte[] move(byte[] secret, int length) {
+    byte[] moved = Arrays.copyOf(secret, length);
+    Arrays.fill(secret, (byte) 0);
+    return moved;
+  }
+
+  private static FileAttribute<?> ownerOnly(Path file) throws IOException {
+    FileSystem system = file.getFileSystem();
+    if (system.supportedFileAttributeViews().contains("posix")) {
+      return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+    }
+    if (!system.supportedFileAttributeViews().contains("acl")) {
+      throw new FileSystemException(file.toString(), null, "cannot make an owner-only file here");
+    }
+    String user = System.getProperty("user.name");
+    AclEntry owner =
+        AclEntry.newBuilder()
+            .setType(AclEntryType.ALLOW)
+            .setPrincipal(system.getUserPrincipalLookupService().lookupPrincipalByName(user))
+            .setPermissions(AclEntryPermission.values())
+            .build();
+    return new Acl("acl:acl", List.of(owner));
+  }
+
+  private record Acl(String name, List<AclEntry> value) implements FileAttribute<List<AclEntry>> {}
+}

@@ -1,0 +1,101 @@
+package org.splicesig.internal.keyfile;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.crypto.Der;
+import org.splicesig.internal.crypto.KeyInfo;
+import org.splicesig.internal.crypto.PrivateHalf;
+import org.splicesig.internal.crypto.PublicHalf;
+import org.splicesig.keys.KeyFormatException;
+
+/** Collects what one file holds, and refuses to choose between different keys. */
+final class Findings {
+  /** Validating a key can take a large part of a second, so a file gets only so many. */
+  private static final int MAX_KEYS = 8;
+
+  private final List<Certificate> certificates = new ArrayList<>();
+  private @Nullable PublicHalf publicHalf;
+  private @Nullable PrivateHalf privateHalf;
+  private @Nullable KeyFormatException other;
+  private int keys;
+
+  void add(PublicHalf key) throws KeyFormatException {
+    if (publicHalf != null && !publicHalf.sameAs(key)) {
+      throw severalKeys();
+    }
+    if (++keys > MAX_KEYS) {
+      throw new KeyFormatException(
+          "found the same key more than " + MAX_KEYS + " times\nKeep one copy of it");
+    }
+    publicHalf = key;
+  }
+
+  void add(PrivateHalf key) throws KeyFormatException {
+    add(key.publicHalf());
+    privateHalf = key;
+  }
+
+  void addCertificate(ASN1Sequence certificate) {
+    certificates.add(Certificate.of(certificate));
+  }
+
+  /** Notes something that is no key, such as parameters: the error if no key turns up. */
+  void addOther(KeyFormatException description) {
+    if (other == null) {
+      other = description;
+    }
+  }
+
+  boolean isEmpty() {
+    return publicHalf == null && certificates.isEmpty() && other == null;
+  }
+
+  /** Returns the file's key. Certificates beside a private key must include its own, as a leaf. */
+  FoundKey theKey() throws KeyFormatException {
+    List<ByteBuffer> leaves = Certificate.leafKeys(certificates);
+    if (leaves.size() > (privateHalf == null ? 1 : MAX_KEYS)) {
+      throw severalKeys();
+    }
+    if (privateHalf != null) {
+      PublicHalf own = privateHalf.publicHalf();
+      if (!leaves.isEmpty() && leaves.stream().noneMatch(leaf -> isKey(leaf, own))) {
+        throw new KeyFormatException(
+            "found several different keys: the certificate is not for the private key\n"
+                + "Take out the private key alone: openssl pkey -in FILE -out new.key");
+      }
+    } else if (!leaves.isEmpty()) {
+      add(decode(leaves.get(0)));
+    }
+    if (publicHalf == null) {
+      throw other != null ? other : Foreign.noKey();
+    }
+    return new FoundKey(publicHalf, privateHalf);
+  }
+
+  static KeyFormatException severalKeys() {
+    return new KeyFormatException(
+        "found several different keys, and will not guess which is meant\n"
+            + "Copy that one to a file of its own; for PKCS#12, first: openssl pkcs12 -in FILE"
+            + " -aes256 -out all.pem");
+  }
+
+  private static boolean isKey(ByteBuffer spki, PublicHalf key) {
+    try {
+      return decode(spki).sameAs(key);
+    } catch (KeyFormatException unusable) {
+      return false;
+    }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Certificate wraps whole arrays.
+  private static PublicHalf decode(ByteBuffer spki) throws KeyFormatException {
+    try {
+      return KeyInfo.publicHalf(Der.parse(spki.array()));
+    } catch (RuntimeException e) {
+      throw Damage.in("a certificate");
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package org.splicesig.internal.keyfile;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.splicesig.internal.crypto.Curve;
+import org.splicesig.internal.crypto.EcdsaKeys;
+import org.splicesig.internal.crypto.Ed25519Keys;
+import org.splicesig.internal.crypto.PublicHalf;
+import org.splicesig.internal.crypto.Refusals;
+import org.splicesig.internal.crypto.RsaKeys;
+import org.splicesig.keys.KeyFormatException;
+
+/** Reads JSON Web Keys and key sets: RFC 7517, 7518 and 8037. */
+final class Jwk {
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .build();
+
+  /** Every member, with the empty string for a value that is no string. */
+  private final Map<String, String> members = new HashMap<>();
+
+  private Jwk() {}
+
+  /** Reads a text that is all JSON: keys, sets or arrays of keys. */
+  static void readAll(String json, Findings findings) throws IOException {
+    List<Jwk> keys = new ArrayList<>();
+    // From characters, because the parser's recycled buffers would keep a copy of a string.
+    try (JsonParser parser = JSON.createParser(json.toCharArray())) {
+      while (parser.nextToken() != null) {
+        collect(parser, keys);
+      }
+    }
+    for (Jwk key : keys) {
+      key.addTo(findings);
+    }
+  }
+
+  private static void collect(JsonParser parser, List<Jwk> keys) throws IOException {
+    if (parser.getParsingContext().getNestingDepth() > 8) {
+      throw new IOException("too deep");
+    }
+    if (parser.isExpectedStartArrayToken()) {
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        collect(parser, keys);
+      }
+    } else if (parser.isExpectedStartObjectToken()) {
+      Jwk key = new Jwk();
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        JsonToken value = parser.nextToken();
+        if (name.equals("keys")) {
+          collect(parser, keys);
+        } else if (value != JsonToken.VALUE_NULL) {
+          key.members.put(name, value == JsonToken.VALUE_STRING ? parser.getText() : "");
+          parser.skipChildren();
+        }
+      }
+      if (key.has("kty")) {
+        keys.add(key);
+      }
+    }
+  }
+
+  private void addTo(Findings findings) throws KeyFormatException {
+    if ("enc".equals(members.get("use"))) {
+      throw new KeyFormatException(
+          "found a JWK that is meant for encryption (\"use\": \"enc\")\n"
+              + "Put the signing key (\"use\": \"sig\") in a file of its own");
+    }
+    switch (text("kty")) {
+      case "OKP" -> addOkp(findings);
+      case "EC" -> addEc(findings);
+      case "RSA" -> addRsa(findings);
+      case "oct" -> throw Refusals.unsupported("a symmetric JWK");
+      default -> throw Refusals.unsupported("a JWK whose type is not OKP, EC or RSA");
+    }
+  }
+
+  private void addOkp(Findings findings) throws KeyFormatException {
+    switch (text("crv")) {
+      case "Ed25519" -> {}
+      case "Ed448", "X25519", "X448" -> throw Refusals.unsupported("an " + text("crv") + " key");
+      default -> throw Refusals.unsupported("an OKP key on an unknown curve");
+    }
+    PublicHalf claimed = Ed25519Keys.publicHalf(bytes("x"));
+    if (has("d")) {
+      findings.add(Ed25519Keys.privateHalf(bytes("d")).matching(claimed));
+    } else {
+      findings.add(claimed);
+    }
+  }
+
+  private void addEc(Findings findings) throws KeyFormatException {
+    Curve curve =
+        switch (text("crv")) {
+          case "P-256" -> Curve.P256;
+          case "P-384" -> Curve.P384;
+          case "secp256k1", "P-256K" -> Curve.SECP256K1;
+          case "P-521" -> throw Refusals.unsupported("an EC key on P-521");
+          default -> throw Refusals.unsupported("an EC key on an unknown curve");
+        };
+    PublicHalf claimed = EcdsaKeys.publicHalf(curve, number("x"), number("y"));
+    if (has("d")) {
+      findings.add(EcdsaKeys.privateHalf(curve, number("d")).matching(claimed));
+    } else {
+      findings.add(claimed);
+    }
+  }
+
+  private void addRsa(Findings findings) throws KeyFormatException {
+    if (!has("d")) {
+      findings.add(RsaKeys.publicHalf(number("n"), number("e")));
+    } else if (has("oth")) {
+      throw Refusals.unsupported("an RSA private key with more than two primes");
+    } else if (!has("p") || !has("q")) {
+      throw RsaKeys.withoutPrimes();
+    } else {
+      findings.add(
+          RsaKeys.privateHalf(number("n"), number("e"), number("d"), number("p"), number("q")));
+    }
+  }
+
+  private boolean has(String name) {
+    return members.containsKey(name);
+  }
+
+  private BigInteger number(String name) throws KeyFormatException {
+    return new BigInteger(1, bytes(name));
+  }
+
+  private byte[] bytes(String name) throws KeyFormatException {
+    return Text.base64(text(name));
+  }
+
+  private String text(String name) throws KeyFormatException {
+    String value = members.get(name);
+    if (value == null) {
+      throw Refusals.invalid("a JWK without its \"" + name + "\" member");
+    }
+    return value;
+  }
+}
