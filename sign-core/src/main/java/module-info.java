@@ -7,5 +7,8 @@ module org.splicesig.core {
   requires org.bouncycastle.provider;
   requires org.splicesig.tree;
 
+  exports org.splicesig;
   exports org.splicesig.keys;
+  exports org.splicesig.internal to
+      org.splicesig.verify;
 }

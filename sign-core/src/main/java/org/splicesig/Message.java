@@ -1,0 +1,154 @@
+package org.splicesig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.tree.TreeHasher;
+
+/**
+ * What a signature covers: the SHA-256 digest of a body, and a context that names its purpose.
+ *
+ * <p>The body is hashed at once, on the caller's thread, and is not kept. The context is not sent:
+ * signer and verifier each supply it, so that a signature made for one purpose fails for another.
+ * It is empty unless set. Immutable and thread-safe.
+ */
+public final class Message {
+  /** The longest context, in bytes. */
+  public static final int MAX_CONTEXT_BYTES = 255;
+
+  private static final byte[] NO_CONTEXT = {};
+  private static final ThreadLocal<TreeHasher> HASHER = ThreadLocal.withInitial(TreeHasher::new);
+
+  private final byte[] digest;
+  private final byte[] context;
+
+  private Message(byte[] digest, byte[] context) {
+    if (context.length > MAX_CONTEXT_BYTES) {
+      throw new IllegalArgumentException(
+          "a context has at most " + MAX_CONTEXT_BYTES + " bytes, not " + context.length);
+    }
+    this.digest = digest;
+    this.context = context;
+  }
+
+  /** Returns the message with this body. */
+  public static Message of(byte[] body) {
+    return of(body, 0, body.length);
+  }
+
+  /**
+   * Returns the message whose body is a range of an array.
+   *
+   * @throws IndexOutOfBoundsException if the range lies outside it
+   */
+  public static Message of(byte[] array, int offset, int length) {
+    Objects.checkFromIndexSize(offset, length, array.length);
+    byte[] digest = new byte[HASH_BYTES];
+    HASHER.get().hash(array, offset, length, digest, 0);
+    return new Message(digest, NO_CONTEXT);
+  }
+
+  /**
+   * Returns the message whose body is this text in UTF-8.
+   *
+   * @throws IllegalArgumentException if the text has an unpaired surrogate
+   */
+  public static Message of(String text) {
+    return of(utf8(text));
+  }
+
+  /**
+   * Returns the message whose body is the rest of a stream, of any length. Leaves the stream open.
+   *
+   * @throws IOException if reading fails
+   */
+  public static Message of(InputStream body) throws IOException {
+    MessageDigest sha256;
+    try {
+      sha256 = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every Java platform has SHA-256", e);
+    }
+    byte[] buffer = new byte[1 << 16];
+    for (int n; (n = body.read(buffer)) >= 0; ) {
+      sha256.update(buffer, 0, n);
+    }
+    return new Message(sha256.digest(), NO_CONTEXT);
+  }
+
+  /**
+   * Returns the message whose body has this SHA-256 digest.
+   *
+   * @throws IllegalArgumentException unless the digest has 32 bytes
+   */
+  public static Message ofDigest(byte[] sha256) {
+    if (sha256.length != HASH_BYTES) {
+      throw new IllegalArgumentException("a SHA-256 digest has 32 bytes, not " + sha256.length);
+    }
+    return new Message(sha256.clone(), NO_CONTEXT);
+  }
+
+  /**
+   * Returns the same body under this context, in UTF-8.
+   *
+   * @throws IllegalArgumentException if that is over 255 bytes, or has an unpaired surrogate
+   */
+  public Message withContext(String context) {
+    return new Message(digest, utf8(context));
+  }
+
+  /**
+   * Returns the same body under this context.
+   *
+   * @throws IllegalArgumentException if it is over 255 bytes
+   */
+  public Message withContext(byte[] context) {
+    return new Message(digest, context.clone());
+  }
+
+  /** Returns the SHA-256 of the body. */
+  public byte[] digest() {
+    return digest.clone();
+  }
+
+  /** Returns the context. */
+  public byte[] context() {
+    return context.length == 0 ? context : context.clone();
+  }
+
+  /** Refuses what {@code getBytes} would turn into '?', giving two texts one signature. */
+  private static byte[] utf8(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && Character.isBmpCodePoint(text.codePointAt(i++))) {
+        throw new IllegalArgumentException("the text has an unpaired surrogate at " + (i - 1));
+      }
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Message message
+        && Arrays.equals(digest, message.digest)
+        && Arrays.equals(context, message.context);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Arrays.hashCode(digest) + Arrays.hashCode(context);
+  }
+
+  @Override
+  public String toString() {
+    return "message with SHA-256 " + HexFormat.of().formatHex(digest);
+  }
+}

@@ -1,0 +1,36 @@
+package org.splicesig;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message was not signed; it is safe to submit it again. One instance, with no stack trace of its
+ * own, fails a whole batch.
+ */
+public final class SignException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  /** What stood in the way. Later releases may add to these. */
+  public enum Reason {
+    /** There was no room for the message. */
+    OVERLOADED,
+    /** The sealer failed, or gave a seal that does not verify. */
+    SEAL_FAILED,
+    /** The sealer did not answer by its deadline. */
+    SEAL_TIMED_OUT,
+    /** The signer was closed. */
+    CLOSED
+  }
+
+  private final Reason reason;
+
+  /** Creates a failure, with a message for people to read. */
+  public SignException(Reason reason, String message, @Nullable Throwable cause) {
+    super(message, cause, false, false);
+    this.reason = reason;
+  }
+
+  /** Returns what stood in the way. */
+  public Reason reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,123 @@
+package org.splicesig.internal;
+
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * Takes deliveries from under a queue's lock to the caller's executor, and tracks each until its
+ * futures are complete, so that none is lost to an executor that refuses, drops or stalls it.
+ */
+final class Outbox {
+  /** Shared by all queues, since a callback of one often submits to another. */
+  private static final ThreadLocal<Boolean> IN_CALLBACK = ThreadLocal.withInitial(() -> false);
+
+  private final Lock lock;
+  private final Executor executor;
+  private final Runnable onProgress;
+  private final Queue<Task> unsent = new ArrayDeque<>();
+  private final Set<Task> unfinished = new LinkedHashSet<>();
+
+  /** {@code onProgress} runs under the lock whenever a delivery is released or finished. */
+  Outbox(Lock lock, Executor executor, Runnable onProgress) {
+    this.lock = lock;
+    this.executor = executor;
+    this.onProgress = onProgress;
+  }
+
+  static boolean inCallback() {
+    return IN_CALLBACK.get();
+  }
+
+  /** Lock held. */
+  void post(Delivery delivery) {
+    Task task = new Task(delivery);
+    unsent.add(task);
+    unfinished.add(task);
+  }
+
+  /** Lock held. */
+  boolean hasUnsent() {
+    return !unsent.isEmpty();
+  }
+
+  /** Lock held. */
+  boolean isFinished() {
+    return unfinished.isEmpty();
+  }
+
+  /** Hands what has been posted to the executor, and returns whether there was any. */
+  boolean send() {
+    for (boolean sent = false; ; sent = true) {
+      Task task;
+      lock.lock();
+      try {
+        task = unsent.poll();
+      } finally {
+        lock.unlock();
+      }
+      if (task == null) {
+        return sent;
+      }
+      try {
+        executor.execute(task);
+      } catch (Throwable refused) {
+        task.run();
+      }
+    }
+  }
+
+  /** Completes everything on this thread, whatever the executor has done with it. */
+  void finishHere() {
+    List<Task> tasks;
+    lock.lock();
+    try {
+      unsent.clear();
+      tasks = List.copyOf(unfinished);
+    } finally {
+      lock.unlock();
+    }
+    tasks.forEach(Task::run);
+  }
+
+  private final class Task implements Runnable {
+    private final Delivery delivery;
+    private boolean released;
+
+    Task(Delivery delivery) {
+      this.delivery = delivery;
+    }
+
+    @Override
+    public void run() {
+      lock.lock();
+      try {
+        if (!released) {
+          released = true;
+          delivery.release();
+          onProgress.run();
+        }
+      } finally {
+        lock.unlock();
+      }
+      Boolean nested = IN_CALLBACK.get();
+      IN_CALLBACK.set(true);
+      try {
+        delivery.complete();
+      } finally {
+        IN_CALLBACK.set(nested);
+      }
+      lock.lock();
+      try {
+        unfinished.remove(this);
+        onProgress.run();
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package org.splicesig.internal;
+
+import java.time.Duration;
+
+/** Checks of callers' arguments, each throwing an IllegalArgumentException that names the value. */
+public final class Require {
+  private static final int MAX_NAME_CHARS = 1024;
+
+  /** Stands for any longer duration, so that sums and differences of times cannot overflow. */
+  private static final Duration FOREVER = Duration.ofDays(36_500);
+
+  private Require() {}
+
+  public static int inRange(String what, int value, int min, int max) {
+    if (value < min || value > max) {
+      throw new IllegalArgumentException(
+          what + " must be from " + min + " to " + max + ", not " + value);
+    }
+    return value;
+  }
+
+  public static String name(String what, String name) {
+    if (name.length() > MAX_NAME_CHARS) {
+      throw new IllegalArgumentException(
+          what + " has at most " + MAX_NAME_CHARS + " characters, not " + name.length());
+    }
+    return name;
+  }
+
+  public static long nanos(String what, Duration duration) {
+    if (duration.isNegative()) {
+      throw new IllegalArgumentException(what + " must not be negative: " + duration);
+    }
+    return (duration.compareTo(FOREVER) < 0 ? duration : FOREVER).toNanos();
+  }
+
+  public static long positiveNanos(String what, Duration duration) {
+    if (duration.isZero()) {
+      throw new IllegalArgumentException(what + " must be longer than zero");
+    }
+    return nanos(what, duration);
+  }
+}

@@ -1,0 +1,93 @@
+package org.splicesig.internal.sign;
+
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.splicesig.internal.Format;
+import org.splicesig.tree.HistoryTree;
+import org.splicesig.tree.TreeHasher;
+
+/**
+ * Issues heads of kind 2 over one history tree. Seals may come back in any order, but entries join
+ * the history in the order of their heads.
+ */
+final class Epoch extends Heads {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private final byte[] treeId = new byte[Format.TREE_ID_BYTES];
+  private final HistoryTree history = new HistoryTree();
+  private final TreeHasher hasher = new TreeHasher();
+  private final StreamTable streams;
+
+  /** Issued and not yet in the history, oldest first. */
+  private final Queue<Batch> ahead = new ArrayDeque<>();
+
+  private byte[] previousEntry;
+  private volatile boolean canIssue = true;
+
+  Epoch(Sealing sealing, byte[] previousEntry) {
+    super(sealing);
+    this.previousEntry = previousEntry;
+    streams = new StreamTable(sealing.streams, history);
+    RANDOM.nextBytes(treeId);
+  }
+
+  @Override
+  boolean canIssue() {
+    return canIssue;
+  }
+
+  @Override
+  Heads current() {
+    return history.size() == sealing.epochLength ? new Epoch(sealing, previousEntry) : this;
+  }
+
+  @Override
+  byte[] issue(Batch batch) {
+    int index = nextIndex();
+    ahead.add(batch);
+    streams.splice(batch, index);
+    update();
+    return startHead(Format.SPLICED_KIND, Format.SPLICED_HEAD_BYTES, batch)
+        .put(treeId)
+        .putInt(index)
+        .putInt(history.size())
+        .put(history.root())
+        .put(previousEntry)
+        .array();
+  }
+
+  @Override
+  void settle(Batch batch) {
+    if (batch.seal == null) {
+      batch.debts.forEach(StreamTable.Debt::handBack);
+    }
+    while (!ahead.isEmpty() && ahead.element().settled) {
+      append(ahead.remove());
+    }
+    update();
+  }
+
+  private void append(Batch batch) {
+    byte[] seal = batch.seal;
+    previousEntry = Format.entryId(batch.head, seal, hasher);
+    history.append(previousEntry);
+    if (!sealing.local) {
+      try {
+        sealing.sealer.appended(batch.head.clone(), seal == null ? null : seal.clone());
+      } catch (Throwable e) {
+        System.getLogger("org.splicesig").log(Level.WARNING, "Sealer.appended threw", e);
+      }
+    }
+  }
+
+  private int nextIndex() {
+    return history.size() + ahead.size();
+  }
+
+  /** The next epoch waits for this one's last entry, which its first heads name. */
+  private void update() {
+    canIssue = ahead.size() < (nextIndex() == sealing.epochLength ? 1 : sealing.sealsInFlight);
+  }
+}

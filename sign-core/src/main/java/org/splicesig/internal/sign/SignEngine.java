@@ -1,0 +1,285 @@
+package org.splicesig.internal.sign;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.SignException;
+import org.splicesig.SignException.Reason;
+import org.splicesig.SignStats;
+import org.splicesig.TimeSource;
+import org.splicesig.internal.LeafHasher;
+import org.splicesig.internal.Runner;
+import org.splicesig.keys.Sealer;
+import org.splicesig.tree.TreeHasher;
+
+/**
+ * Moves requests from the intake, through a batch and its seal, to a delivery.
+ *
+ * <p>An accepted request is always in exactly one of three places: {@link #intake}, a batch in
+ * {@link #inFlight}, or a posted delivery. It moves only under the lock, which is why it settles
+ * once, whatever races with closing.
+ *
+ * <p>One thread steps at a time. It alone touches the hashers, the salts and each epoch's history
+ * and streams, and does so outside the lock: submitters wait only while a batch is taken.
+ */
+public final class SignEngine implements Runner.Machine {
+  private final Runner runner;
+  private final Lock lock;
+  private final TimeSource time;
+  private final Sealing.Choices choices;
+  private final long lingerNanos;
+  private final long sealTimeoutNanos;
+
+  // Guarded by the lock.
+  private final SignLedger ledger;
+  private final Queue<SignRequest> intake = new ArrayDeque<>();
+  private final List<SealCall> inFlight = new ArrayList<>();
+  private Heads heads;
+  private long lingeringSince;
+  private long lastSealAt;
+  private boolean sealedBefore;
+
+  // Owned by whoever sets this flag.
+  private final AtomicBoolean stepping = new AtomicBoolean();
+  private final Salts salts = new Salts();
+  private final TreeHasher hasher = new TreeHasher();
+  private final LeafHasher leaves = new LeafHasher(hasher);
+
+  private SignEngine(Sealer sealer, SignSettings settings) {
+    time = settings.runner.time;
+    choices = settings.choices();
+    lingerNanos = settings.lingerNanos;
+    sealTimeoutNanos = settings.sealTimeoutNanos;
+    ledger = new SignLedger(settings.capacity);
+    heads = new Sealing(sealer, choices).firstHeads();
+    runner = new Runner("splicesig-sign", settings.runner, this);
+    lock = runner.lock();
+  }
+
+  public static SignEngine start(Sealer sealer, SignSettings settings) {
+    SignEngine engine = new SignEngine(sealer, settings);
+    engine.runner.start();
+    return engine;
+  }
+
+  public Runner runner() {
+    return runner;
+  }
+
+  public CompletableFuture<byte[]> submit(Message message, @Nullable String stream) {
+    SignRequest request = new SignRequest(message, stream);
+    lock.lock();
+    try {
+      while (!runner.isClosing() && ledger.isFull()) {
+        if (!runner.awaitRoom()) {
+          return refuse(Reason.OVERLOADED, "the signing queue is full");
+        }
+      }
+      if (runner.isClosing()) {
+        return refuse(Reason.CLOSED, "the signing queue is closed");
+      }
+      ledger.accepted(request);
+      intake.add(request);
+      if (intake.size() == 1) {
+        lingeringSince = lingerNanos == 0 ? 0 : time.nanoTime();
+        runner.wake();
+      } else if (lingerNanos > 0 && !mayLinger()) {
+        runner.wake();
+      }
+      return request;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private CompletableFuture<byte[]> refuse(Reason reason, String why) {
+    ledger.refused(reason);
+    return CompletableFuture.failedFuture(new SignException(reason, why, null));
+  }
+
+  public void rotate(Sealer sealer) {
+    Heads next = new Sealing(sealer, choices).firstHeads();
+    lock.lock();
+    try {
+      heads = next;
+      runner.wake();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public SignStats stats() {
+    lock.lock();
+    try {
+      return ledger.stats();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public boolean step() {
+    if (!stepping.compareAndSet(false, true)) {
+      return false;
+    }
+    try {
+      boolean worked = settleDue();
+      SealCall call = takeBatch();
+      if (call == null) {
+        return worked;
+      }
+      call.batch.build(salts, hasher, leaves);
+      call.start(runner.calls(), this::wake);
+      settleDue();
+      return true;
+    } finally {
+      stepping.set(false);
+    }
+  }
+
+  private void wake() {
+    lock.lock();
+    try {
+      runner.wake();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private @Nullable SealCall takeBatch() {
+    lock.lock();
+    try {
+      long now = time.nanoTime();
+      if (nanosUntilBatch(now) > 0) {
+        return null;
+      }
+      SignRequest[] requests = takeRequests(heads.sealing.maxBatch);
+      if (requests.length == 0) {
+        return null;
+      }
+      lingeringSince = now;
+      lastSealAt = now;
+      sealedBefore = true;
+      heads = heads.current();
+      // Timed under the lock, so that no head of an old key is dated after its rotation.
+      Batch batch = new Batch(requests, heads, Math.max(0, time.currentTimeMillis()));
+      SealCall call = new SealCall(batch, time, sealTimeoutNanos);
+      inFlight.add(call);
+      ledger.sealAsked(requests.length);
+      return call;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private SignRequest[] takeRequests(int most) {
+    SignRequest[] requests = new SignRequest[Math.min(most, intake.size())];
+    int count = 0;
+    while (count < requests.length && !intake.isEmpty()) {
+      SignRequest request = intake.remove();
+      if (request.isDone()) {
+        ledger.cancelled(request);
+        runner.roomFreed();
+      } else {
+        requests[count++] = request;
+      }
+    }
+    return count == requests.length ? requests : Arrays.copyOf(requests, count);
+  }
+
+  private boolean settleDue() {
+    boolean any = false;
+    for (SealCall call; (call = firstDue()) != null; any = true) {
+      byte[] seal = null;
+      SignException failure = null;
+      try {
+        seal = call.result();
+      } catch (SignException e) {
+        failure = e;
+      }
+      call.batch.settle(seal);
+      post(call, failure);
+    }
+    return any;
+  }
+
+  private @Nullable SealCall firstDue() {
+    lock.lock();
+    try {
+      for (SealCall call : inFlight) {
+        if (call.nanosUntilDue(time.nanoTime()) <= 0) {
+          return call;
+        }
+      }
+      return null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void post(SealCall call, @Nullable SignException failure) {
+    lock.lock();
+    try {
+      if (!inFlight.remove(call)) {
+        return; // Closing gave up on it meanwhile.
+      }
+      if (failure == null) {
+        runner.post(ledger.signatures(call.batch));
+      } else {
+        ledger.sealFailed();
+        runner.post(ledger.failures(call.batch.requests, failure));
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public long nanosUntilDue() {
+    long now = time.nanoTime();
+    long nanos = nanosUntilBatch(now);
+    for (SealCall call : inFlight) {
+      nanos = Math.min(nanos, call.nanosUntilDue(now));
+    }
+    return nanos;
+  }
+
+  private long nanosUntilBatch(long now) {
+    if (intake.isEmpty() || !heads.canIssue()) {
+      return Runner.NEVER;
+    }
+    long capped = sealedBefore ? lastSealAt + heads.sealing.nanosBetweenSeals - now : 0;
+    return lingerNanos > 0 && mayLinger()
+        ? Math.max(capped, lingeringSince + lingerNanos - now)
+        : capped;
+  }
+
+  /** Returns whether waiting could still make the next batch larger. */
+  private boolean mayLinger() {
+    return intake.size() < heads.sealing.maxBatch && !ledger.isFull() && !runner.isClosing();
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return ledger.isEmpty();
+  }
+
+  @Override
+  public void abandon(@Nullable Throwable cause) {
+    SignException closed =
+        new SignException(Reason.CLOSED, "the signing queue closed before signing this", cause);
+    inFlight.forEach(call -> runner.post(ledger.failures(call.batch.requests, closed)));
+    inFlight.clear();
+    SignRequest[] queued = takeRequests(Integer.MAX_VALUE);
+    if (queued.length > 0) {
+      runner.post(ledger.failures(queued, closed));
+    }
+  }
+}

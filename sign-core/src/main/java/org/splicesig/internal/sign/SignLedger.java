@@ -1,0 +1,116 @@
+package org.splicesig.internal.sign;
+
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.splicesig.SignException;
+import org.splicesig.SignStats;
+import org.splicesig.internal.Delivery;
+import org.splicesig.internal.Limit;
+
+/** Accounts for every request from acceptance to delivery. Guarded by the queue's lock. */
+final class SignLedger {
+  private final Limit capacity;
+  private final Map<SignException.Reason, Long> failed = new EnumMap<>(SignException.Reason.class);
+  private final long[] batchesByLog2 = new long[Integer.SIZE - 1];
+  private long signed;
+  private long cancelled;
+  private long seals;
+  private long failedSeals;
+  private long depth;
+  private long bytes;
+
+  SignLedger(Limit capacity) {
+    this.capacity = capacity;
+  }
+
+  boolean isFull() {
+    return capacity.reachedBy(depth, bytes);
+  }
+
+  boolean isEmpty() {
+    return depth == 0;
+  }
+
+  void accepted(SignRequest request) {
+    depth++;
+    bytes += request.bytes;
+  }
+
+  void refused(SignException.Reason reason) {
+    failed.merge(reason, 1L, Long::sum);
+  }
+
+  void cancelled(SignRequest request) {
+    cancelled++;
+    free(request);
+  }
+
+  void sealAsked(int batchSize) {
+    seals++;
+    batchesByLog2[Integer.SIZE - Integer.numberOfLeadingZeros(batchSize - 1)]++;
+  }
+
+  void sealFailed() {
+    failedSeals++;
+  }
+
+  private void free(SignRequest... requests) {
+    depth -= requests.length;
+    for (SignRequest request : requests) {
+      bytes -= request.bytes;
+    }
+  }
+
+  Delivery signatures(Batch batch) {
+    return new Delivery() {
+      @Override
+      public void release() {
+        signed += batch.requests.length;
+        free(batch.requests);
+      }
+
+      @Override
+      public void complete() {
+        batch.emit();
+      }
+    };
+  }
+
+  Delivery failures(SignRequest[] requests, SignException failure) {
+    return new Delivery() {
+      @Override
+      public void release() {
+        failed.merge(failure.reason(), (long) requests.length, Long::sum);
+        free(requests);
+      }
+
+      @Override
+      public void complete() {
+        for (SignRequest request : requests) {
+          request.completeExceptionally(failure);
+        }
+      }
+    };
+  }
+
+  SignStats stats() {
+    SortedMap<Integer, Long> sizes = new TreeMap<>();
+    for (int log2 = 0; log2 < batchesByLog2.length; log2++) {
+      if (batchesByLog2[log2] > 0) {
+        sizes.put(1 << log2, batchesByLog2[log2]);
+      }
+    }
+    return new SignStats(
+        signed,
+        Map.copyOf(failed),
+        cancelled,
+        seals,
+        failedSeals,
+        Collections.unmodifiableSortedMap(sizes),
+        depth,
+        bytes);
+  }
+}

@@ -1,0 +1,117 @@
+package org.splicesig.internal.sign;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.splicesig.internal.Format;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.SignatureWriter;
+import org.splicesig.tree.HistoryTree;
+
+/**
+ * Decides the splices of one epoch. Each stream's batch is due until a later batch of that stream
+ * vouches for it, so a receiver of the whole stream needs to check only those still due at the end.
+ */
+final class StreamTable {
+  private static final int STREAM_BYTES = 128;
+
+  private static final class Stream {
+    /** Ascending indexes: about one for each seal in flight. */
+    int[] due = {};
+
+    // While a batch is being spliced, what its messages of this stream all carry.
+    int batch = -1;
+    byte[] splices = Batch.NO_SPLICES;
+  }
+
+  /** The targets that a batch took from a stream, which are due again if its seal fails. */
+  static final class Debt {
+    private final Stream stream;
+    private final int batch;
+    private final int[] targets;
+
+    private Debt(Stream stream, int batch, int[] targets) {
+      this.stream = stream;
+      this.batch = batch;
+      this.targets = targets;
+    }
+
+    void handBack() {
+      stream.due =
+          IntStream.concat(Arrays.stream(stream.due), Arrays.stream(targets))
+              .filter(index -> index != batch)
+              .sorted()
+              .toArray();
+    }
+  }
+
+  private final Limit limit;
+  private final HistoryTree history;
+  private final Map<String, Stream> streams = new LinkedHashMap<>(16, 0.75f, true);
+  private long bytes;
+
+  StreamTable(Limit limit, HistoryTree history) {
+    this.limit = limit;
+    this.history = history;
+  }
+
+  /** Gives each message of the batch with this index its splices into the present history. */
+  void splice(Batch batch, int index) {
+    for (int i = 0; i < batch.requests.length; i++) {
+      String name = batch.requests[i].stream;
+      if (name != null) {
+        Stream stream = find(name);
+        if (stream.batch != index) {
+          batch.debts.add(takeTargets(stream, index));
+        }
+        batch.splices[i] = stream.splices;
+      }
+    }
+    batch.debts.forEach(debt -> debt.stream.splices = Batch.NO_SPLICES);
+    // Only now, so that a stream's signatures in one batch never differ.
+    for (Iterator<String> eldest = streams.keySet().iterator();
+        limit.exceededBy(streams.size(), bytes); ) {
+      bytes -= STREAM_BYTES + Limit.bytesOf(eldest.next());
+      eldest.remove();
+    }
+  }
+
+  private Stream find(String name) {
+    Stream stream = streams.get(name);
+    if (stream == null) {
+      stream = new Stream();
+      streams.put(name, stream);
+      bytes += STREAM_BYTES + Limit.bytesOf(name);
+    }
+    return stream;
+  }
+
+  private Debt takeTargets(Stream stream, int index) {
+    int size = history.size();
+    int[] targets = new int[stream.due.length];
+    int[] stillDue = new int[stream.due.length + 1];
+    int taken = 0;
+    int left = 0;
+    for (int target : stream.due) {
+      if (target == size - 1) {
+        targets[taken++] = target; // The head names the previous entry, so it needs no splice.
+      } else if (target < size && taken < Format.MAX_SPLICES) {
+        targets[taken++] = target;
+        stream.splices =
+            SignatureWriter.appendSplice(
+                stream.splices,
+                target,
+                history.leafHash(target),
+                history.inclusionProof(target, size));
+      } else {
+        stillDue[left++] = target;
+      }
+    }
+    stillDue[left++] = index;
+    stream.due = Arrays.copyOf(stillDue, left);
+    stream.batch = index;
+    return new Debt(stream, index, Arrays.copyOf(targets, taken));
+  }
+}

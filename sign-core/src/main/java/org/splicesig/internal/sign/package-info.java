@@ -1,0 +1,5 @@
+/** The workings of the signing queue. Not API. */
+@NullMarked
+package org.splicesig.internal.sign;
+
+import org.jspecify.annotations.NullMarked;

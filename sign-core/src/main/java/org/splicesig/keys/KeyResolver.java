@@ -1,0 +1,25 @@
+package org.splicesig.keys;
+
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Says which keys may sign in a signer's name. {@link TrustStore} holds them in memory; implement
+ * this to fetch them from a database or from the signer's server. Must be thread-safe.
+ */
+@FunctionalInterface
+public interface KeyResolver {
+  /**
+   * Looks up all of a signer's keys, retired and revoked ones included: at most 1,024.
+   *
+   * <p>An empty list means that the signer has no trusted key, and its messages are rejected. If
+   * the answer is not known, fail instead, and they are left undecided. If an id is listed twice, a
+   * revoked listing wins, and otherwise the first.
+   *
+   * <p>A queue with threads of its own calls this on a spare one, so it may block, and interrupts
+   * it at the look-up's deadline. A stepped queue calls it from {@code process()}.
+   *
+   * @param signer the name that the verifier's caller gave, which may be an adversary's choice
+   */
+  CompletionStage<List<TrustedKey>> resolve(String signer);
+}
