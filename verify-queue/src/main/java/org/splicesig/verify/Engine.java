@@ -1,0 +1,363 @@
+package org.splicesig.verify;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.UndecidedException;
+import org.splicesig.UndecidedException.Reason;
+import org.splicesig.VerificationException;
+import org.splicesig.Verified;
+import org.splicesig.internal.Delivery;
+import org.splicesig.internal.HashChecker.Claim;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Runner;
+import org.splicesig.internal.Trust;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.KeyResolver;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.TrustedKey;
+
+/**
+ * Admits messages and runs their checks.
+ *
+ * <p>That one lock guards every lane, graph and table, and every verdict is decided under it just
+ * after the key is read, which is what makes revocation immediate. All that is slow happens outside
+ * it: hashing on the submitter's thread, public-key checks on the workers, look-ups on spare
+ * threads, and callbacks on the executor.
+ *
+ * <p>A submitter puts its message in the graph itself. So arrivals always come before forces, and
+ * forces before the oldest, and each check serves all that arrived while the last was being made.
+ */
+final class Engine implements Runner.Machine {
+  static final String[] NO_TAGS = {};
+
+  final Runner runner;
+  private final Lock lock;
+  private final Clock clock;
+  private final boolean eager;
+  private final Limit capacity;
+  private final Limit capacityAndIntake;
+  private final Checkers checkers = new Checkers();
+
+  private final Ledger ledger = new Ledger();
+  private final Tags tags = new Tags();
+  private final Search search = new Search();
+  private final Memory memory;
+  private final Schedule schedule;
+  private final Parking parking;
+  private final KeySource keys;
+  private final Lanes lanes;
+  private final Predicate<String> hasQuota;
+  private boolean abandoned;
+
+  Engine(KeyResolver resolver, Settings settings) {
+    runner = new Runner("splicesig-verify", settings.runner, this);
+    lock = runner.lock();
+    clock = new Clock(settings.runner.time);
+    eager = settings.policy != Policy.DEFERRED;
+    capacity = settings.capacity;
+    capacityAndIntake = capacity.plus(settings.intake);
+    memory = new Memory(settings.rememberedEntries);
+    schedule = new Schedule(settings.maxDelayNanos);
+    parking = new Parking(settings.lookupQuota);
+    hasQuota = parking::hasRoom;
+    keys =
+        resolver instanceof TrustStore store
+            ? (signer, id) -> store.find(signer, id).orElseThrow(() -> Trust.unknownKey(id))
+            : new KeyCache(resolver, settings, runner, clock, this::answered);
+    Lane.Shared shared =
+        new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search);
+    lanes = new Lanes(shared, keys, schedule, parking);
+  }
+
+  CompletableFuture<Verified> submit(
+      String signer, Message message, byte[] signature, String[] tagNames, boolean force) {
+    Objects.requireNonNull(message, "message");
+    Claim claim;
+    try {
+      claim = checkers.check(message, signature);
+    } catch (RejectedException e) {
+      lock.lock();
+      try {
+        return failed(e);
+      } finally {
+        lock.unlock();
+      }
+    }
+    lock.lock();
+    try {
+      while (true) {
+        CompletableFuture<Verified> future =
+            admit(signer, claim, tagNames, force, hasRoom(), hasQuota);
+        publish();
+        if (future != null) {
+          return future;
+        }
+        if (!runner.awaitRoom()) {
+          return failed(full());
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog) {
+    Claim[] claims = new Claim[backlog.size()];
+    RejectedException[] rejections = new RejectedException[claims.length];
+    for (int i = 0; i < claims.length; i++) {
+      try {
+        claims[i] = checkers.check(backlog.get(i).message(), backlog.get(i).signature);
+      } catch (RejectedException e) {
+        rejections[i] = e;
+      }
+    }
+    List<CompletableFuture<Verified>> futures = new ArrayList<>(claims.length);
+    Map<String, Boolean> hadQuota = new HashMap<>();
+    lock.lock();
+    try {
+      while (!runner.isClosing() && !hasRoom() && runner.awaitRoom()) {}
+      boolean room = hasRoom();
+      backlog.forEach(item -> hadQuota.computeIfAbsent(item.signer(), parking::hasRoom));
+      Predicate<String> quota = signer -> hadQuota.getOrDefault(signer, false);
+      for (int i = 0; i < claims.length; i++) {
+        CompletableFuture<Verified> future =
+            rejections[i] != null
+                ? failed(rejections[i])
+                : admit(backlog.get(i).signer(), claims[i], NO_TAGS, true, room, quota);
+        futures.add(future != null ? future : failed(full()));
+      }
+      publish();
+    } finally {
+      lock.unlock();
+    }
+    return Collections.unmodifiableList(futures);
+  }
+
+  /** Returns a message's future, or null if it would have to wait and there is no room. */
+  private @Nullable CompletableFuture<Verified> admit(
+      String signer,
+      Claim claim,
+      String[] tagNames,
+      boolean force,
+      boolean room,
+      Predicate<String> quota) {
+    if (runner.isClosing()) {
+      return failed(new UndecidedException(Reason.CLOSED, "the verifying queue is closed", null));
+    }
+    Lane lane = lanes.open(signer, claim.entry().keyId());
+    try {
+      TrustedKey key = lanes.consult(lane);
+      if (key != null) {
+        Verified verified = lane.recall(claim, key);
+        if (verified != null) {
+          ledger.count(1, null);
+          return CompletableFuture.completedFuture(verified);
+        }
+        return room ? lane.add(this, claim, tagNames, force, clock) : null;
+      }
+      if (!quota.test(signer)) {
+        throw new UndecidedException(
+            Reason.OVERLOADED, "too many messages are waiting for a key look-up", null);
+      }
+      long before = ledger.waiting.bytes;
+      Request request = lane.add(this, claim, tagNames, force, clock);
+      parking.charge(lanes.park(lane), 1, ledger.waiting.bytes - before);
+      return request;
+    } catch (VerificationException e) {
+      return failed(e);
+    } finally {
+      lanes.update(lane);
+    }
+  }
+
+  private CompletableFuture<Verified> failed(VerificationException failure) {
+    ledger.count(1, failure);
+    return CompletableFuture.failedFuture(failure);
+  }
+
+  private static UndecidedException full() {
+    return new UndecidedException(Reason.OVERLOADED, "the verifying queue is full", null);
+  }
+
+  private boolean hasRoom() {
+    return !capacityAndIntake.reachedBy(
+        ledger.waiting.messages + ledger.decided.messages - parking.total.messages,
+        ledger.waiting.bytes + ledger.decided.bytes - parking.total.bytes);
+  }
+
+  private boolean isOverCapacity() {
+    return capacity.exceededBy(
+        ledger.waiting.messages - parking.total.messages,
+        ledger.waiting.bytes - parking.total.bytes);
+  }
+
+  void force(Request request) {
+    change(
+        () -> {
+          Waiting head = request.head;
+          if (head != null && !head.settled) {
+            force(head);
+          }
+        });
+  }
+
+  private void force(Waiting head) {
+    head.node.lane.force(head);
+    lanes.update(head.node.lane);
+  }
+
+  void forceTag(String tag) {
+    change(() -> tags.take(tag).forEach(this::force));
+  }
+
+  void forceAll() {
+    change(schedule::forceAll);
+  }
+
+  void withdraw(Request request) {
+    change(
+        () -> {
+          Waiting head = request.head;
+          request.head = null;
+          if (head != null && !head.settled) {
+            head.node.lane.withdraw(head);
+            lanes.update(head.node.lane);
+            runner.roomFreed();
+          }
+        });
+  }
+
+  void invalidate(String signer) {
+    change(() -> keys.invalidate(signer));
+  }
+
+  void revoke(String signer, @Nullable KeyId id) {
+    change(() -> lanes.revoke(signer, id));
+  }
+
+  private void answered(String signer, KeySource answer) {
+    change(() -> lanes.answered(signer, answer));
+  }
+
+  private void change(Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+      publish();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Ends a caller's change: posts its verdicts, and wakes a worker if it has made work. */
+  private void publish() {
+    boolean posted = postVerdicts();
+    if (schedule.takeGainedWork() || posted || (!eager && isOverCapacity())) {
+      runner.wake();
+    }
+  }
+
+  private boolean postVerdicts() {
+    lanes.trimMemory();
+    Delivery verdicts = ledger.takeDelivery();
+    if (verdicts != null) {
+      runner.post(verdicts);
+    }
+    return verdicts != null;
+  }
+
+  @Override
+  public boolean step() {
+    Runnable call;
+    Lane lane;
+    SealCheck check = null;
+    lock.lock();
+    try {
+      call = keys.takeDueCall();
+      lane = schedule.next(clock.now(), hurries());
+      if (lane != null) {
+        TrustedKey key = lanes.consultOrPark(lane);
+        check = key == null ? null : lane.startCheck(key);
+        lanes.update(lane);
+        postVerdicts();
+      }
+      schedule.takeGainedWork();
+      if (schedule.nanosUntilDue(clock.now(), hurries()) <= 0) {
+        runner.wake(); // Another key can be checked in parallel.
+      }
+    } finally {
+      lock.unlock();
+    }
+    if (call != null) {
+      call.run();
+    }
+    if (check != null) {
+      check.run();
+      finish(check);
+    }
+    return call != null || lane != null;
+  }
+
+  private void finish(SealCheck check) {
+    lock.lock();
+    try {
+      ledger.countCheck();
+      check.finished = true;
+      if (!abandoned) {
+        lanes.consultOrPark(check.lane);
+        lanes.update(check.lane);
+        postVerdicts();
+        schedule.takeGainedWork(); // This worker is about to look.
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean hurries() {
+    return eager || runner.isClosing() || isOverCapacity();
+  }
+
+  @Override
+  public long nanosUntilDue() {
+    return Math.min(keys.nanosUntilDue(), schedule.nanosUntilDue(clock.now(), hurries()));
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return ledger.waiting.messages + ledger.decided.messages == 0;
+  }
+
+  @Override
+  public void abandon(@Nullable Throwable cause) {
+    abandoned = true;
+    keys.abandon();
+    lanes.failAll(
+        new UndecidedException(
+            Reason.CLOSED, "the verifying queue closed before deciding this", cause));
+    postVerdicts();
+  }
+
+  VerifyStats stats() {
+    lock.lock();
+    try {
+      return ledger.stats(keys.lookups(), memory.size());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  long searchSteps() {
+    return search.steps();
+  }
+}

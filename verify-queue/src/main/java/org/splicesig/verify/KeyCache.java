@@ -1,0 +1,286 @@
+package org.splicesig.verify;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.UndecidedException;
+import org.splicesig.VerificationException;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Runner;
+import org.splicesig.internal.Trust;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.KeyResolver;
+import org.splicesig.keys.TrustedKey;
+
+/**
+ * Caches a resolver's answers, with at most one look-up planned or under way for each signer.
+ *
+ * <p>A key id is called unknown only by a look-up that began after it was first wanted. Rejecting
+ * from an older answer when refreshes are rate-limited would let a forger who uses them up get a
+ * newly rotated key's messages rejected.
+ */
+final class KeyCache implements KeySource {
+  private static final int SIGNER_BYTES = 320;
+  private static final int MISSING_ID_BYTES = 80;
+
+  /** A key's encoding is held several times over, by its provider and its parsed forms. */
+  private static final int KEY_COPIES = 4;
+
+  /** What a signer's last look-ups said. */
+  private static final class Known {
+    Map<KeyId, TrustedKey> keys = Map.of();
+    long refreshAt;
+    long expiresAt;
+    Set<KeyId> missing = Set.of();
+    long missingUntil;
+    @Nullable UndecidedException failure;
+    long failedUntil;
+    long nextLookupAt;
+    long bytes;
+  }
+
+  private static final class Lookup {
+    final String signer;
+    final long serial;
+
+    /** Its start, and once started its deadline. */
+    long dueAt;
+
+    boolean started;
+    volatile Runnable giveUp = () -> {};
+
+    /** The ids wanted before it started, and those wanted since. */
+    final Set<KeyId> asked = new HashSet<>();
+
+    final Set<KeyId> late = new HashSet<>();
+
+    Lookup(String signer, long serial, long dueAt) {
+      this.signer = signer;
+      this.serial = serial;
+      this.dueAt = dueAt;
+    }
+  }
+
+  private final KeyResolver resolver;
+  private final Runner runner;
+  private final Clock clock;
+  private final BiConsumer<String, KeySource> onAnswer;
+  private final Limit limit;
+  private final long timeoutNanos;
+  private final long lifetimeNanos;
+  private final long intervalNanos;
+  private final long failureNanos;
+
+  private final Map<String, Known> cache = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Lookup> lookups = new HashMap<>();
+  private final NavigableSet<Lookup> timeline =
+      new TreeSet<>(
+          Comparator.<Lookup>comparingLong(lookup -> lookup.dueAt)
+              .thenComparingLong(lookup -> lookup.serial));
+  private long bytes;
+  private long planned;
+  private long started;
+
+  /** {@code onAnswer} runs under the lock, given a view in which the answer cannot yet be stale. */
+  KeyCache(
+      KeyResolver resolver,
+      Settings settings,
+      Runner runner,
+      Clock clock,
+      BiConsumer<String, KeySource> onAnswer) {
+    this.resolver = resolver;
+    this.runner = runner;
+    this.clock = clock;
+    this.onAnswer = onAnswer;
+    limit = settings.keyCache;
+    timeoutNanos = settings.lookupTimeoutNanos;
+    lifetimeNanos = settings.keyLifetimeNanos;
+    intervalNanos = settings.refreshIntervalNanos;
+    failureNanos = settings.failureLifetimeNanos;
+  }
+
+  @Override
+  public @Nullable TrustedKey find(String signer, KeyId id) throws VerificationException {
+    return find(signer, id, clock.now());
+  }
+
+  private @Nullable TrustedKey find(String signer, KeyId id, long now)
+      throws VerificationException {
+    Known known = cache.get(signer);
+    if (known == null) {
+      return null;
+    }
+    TrustedKey key = now < known.expiresAt ? known.keys.get(id) : null;
+    if (key != null) {
+      if (now >= known.refreshAt && !limit.reachedBy(lookups.size(), 0)) {
+        plan(signer);
+      }
+      return key;
+    }
+    if (known.failure != null && now < known.failedUntil) {
+      throw known.failure;
+    }
+    if (now < known.missingUntil && known.missing.contains(id)) {
+      throw Trust.unknownKey(id);
+    }
+    return null;
+  }
+
+  @Override
+  public void lookUp(String signer, KeyId id) {
+    Lookup lookup = plan(signer);
+    (lookup.started ? lookup.late : lookup.asked).add(id);
+  }
+
+  private Lookup plan(String signer) {
+    Lookup lookup = lookups.get(signer);
+    if (lookup == null) {
+      Known known = cache.get(signer);
+      long at = Math.max(clock.now(), known == null ? 0 : known.nextLookupAt);
+      lookup = new Lookup(signer, planned++, at);
+      lookups.put(signer, lookup);
+      timeline.add(lookup);
+      runner.wake();
+    }
+    return lookup;
+  }
+
+  @Override
+  public void invalidate(String signer) {
+    Known known = cache.remove(signer);
+    if (known != null) {
+      bytes -= known.bytes;
+    }
+    Lookup stale = lookups.get(signer);
+    if (stale != null) {
+      end(stale);
+      stale.giveUp.run();
+      stale.asked.forEach(id -> lookUp(signer, id));
+      stale.late.forEach(id -> lookUp(signer, id));
+    }
+  }
+
+  @Override
+  public @Nullable Runnable takeDueCall() {
+    if (nanosUntilDue() > 0) {
+      return null;
+    }
+    Lookup lookup = timeline.first();
+    if (lookup.started) {
+      answer(lookup, null, timedOut());
+      return lookup.giveUp;
+    }
+    timeline.remove(lookup);
+    lookup.started = true;
+    lookup.dueAt = clock.now() + timeoutNanos;
+    timeline.add(lookup);
+    started++;
+    return () -> start(lookup);
+  }
+
+  private void start(Lookup lookup) {
+    lookup.giveUp =
+        runner
+            .calls()
+            .start(
+                () -> resolver.resolve(lookup.signer),
+                (List<TrustedKey> keys, Throwable failure) -> receive(lookup, keys, failure));
+  }
+
+  private void receive(
+      Lookup lookup, @Nullable List<TrustedKey> keys, @Nullable Throwable failure) {
+    Map<KeyId, TrustedKey> byId = null;
+    if (failure == null) {
+      try {
+        byId = Trust.byId(Objects.requireNonNull(keys, "the resolver answered null"));
+      } catch (RuntimeException e) {
+        failure = e;
+      }
+    }
+    runner.lock().lock();
+    try {
+      if (lookups.get(lookup.signer) == lookup) {
+        answer(lookup, byId, clock.now() < lookup.dueAt ? failure : timedOut());
+      }
+    } finally {
+      runner.lock().unlock();
+    }
+  }
+
+  private TimeoutException timedOut() {
+    return new TimeoutException("no answer in " + timeoutNanos / 1_000_000 + " ms");
+  }
+
+  private void answer(
+      Lookup lookup, @Nullable Map<KeyId, TrustedKey> keys, @Nullable Throwable failure) {
+    long now = clock.now();
+    end(lookup);
+    Known known = cache.computeIfAbsent(lookup.signer, absent -> new Known());
+    known.nextLookupAt = lookup.dueAt - timeoutNanos + intervalNanos;
+    if (failure != null) {
+      known.failure = Trust.lookupFailed(failure);
+      known.failedUntil = now + failureNanos;
+      known.nextLookupAt = Math.max(known.nextLookupAt, known.failedUntil);
+    } else {
+      known.keys = Objects.requireNonNull(keys);
+      known.failure = null;
+      known.refreshAt = now + lifetimeNanos / 4 * 3;
+      known.expiresAt = now + lifetimeNanos;
+      lookup.asked.removeAll(keys.keySet());
+      known.missing = new HashSet<>(lookup.asked);
+      known.missingUntil = now + intervalNanos;
+      lookup.late.removeAll(keys.keySet());
+      lookup.late.forEach(id -> lookUp(lookup.signer, id));
+    }
+    onAnswer.accept(lookup.signer, (signer, id) -> find(signer, id, now));
+    reweigh(lookup.signer, known);
+  }
+
+  private void end(Lookup lookup) {
+    lookups.remove(lookup.signer);
+    timeline.remove(lookup);
+  }
+
+  private void reweigh(String signer, Known known) {
+    bytes -= known.bytes;
+    known.bytes =
+        SIGNER_BYTES + Limit.bytesOf(signer) + known.missing.size() * (long) MISSING_ID_BYTES;
+    for (TrustedKey key : known.keys.values()) {
+      known.bytes += SIGNER_BYTES + KEY_COPIES * (long) key.key().encoded().length;
+    }
+    bytes += known.bytes;
+    // The newest always stays, or its messages could never be checked.
+    for (Iterator<Known> eldest = cache.values().iterator();
+        cache.size() > 1 && limit.exceededBy(cache.size(), bytes); ) {
+      bytes -= eldest.next().bytes;
+      eldest.remove();
+    }
+  }
+
+  @Override
+  public long nanosUntilDue() {
+    return timeline.isEmpty() ? Runner.NEVER : timeline.first().dueAt - clock.now();
+  }
+
+  @Override
+  public long lookups() {
+    return started;
+  }
+
+  @Override
+  public void abandon() {
+    lookups.clear();
+    timeline.clear();
+  }
+}

@@ -1,0 +1,268 @@
+package org.splicesig.verify;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.VerificationException;
+import org.splicesig.Verified;
+import org.splicesig.internal.Entry;
+import org.splicesig.internal.EntryId;
+import org.splicesig.internal.HashChecker.Claim;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Trust;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.verify.Node.Status;
+
+/**
+ * Everything that claims one signer and key id, and the only place where a message is accepted.
+ *
+ * <p>That happens in {@link #trust}, which is given the key's present terms, and in {@link
+ * #recall}, which must follow it under the same hold of the lock. No head outside those terms stays
+ * in the graph, so none can be accepted or vouch for another.
+ */
+final class Lane {
+  /** What all of a queue's lanes share. */
+  record Shared(boolean followsSplices, Ledger ledger, Memory memory, Tags tags, Search search) {}
+
+  /** After this many, a force checks its own head's seal, so that forgeries cannot delay it. */
+  private static final int MAX_BAD_ROOTS = 2;
+
+  final String signer;
+  final KeyId keyId;
+  final Graph graph;
+  private final Shared shared;
+
+  // Each waiting head is in one of these, in the order of arrival and of forcing.
+  private final Set<Waiting> unforced = new LinkedHashSet<>();
+  private final Set<Waiting> forced = new LinkedHashSet<>();
+
+  private @Nullable TrustedKey key;
+
+  /** From its start until its result is applied. One at a time, so that no two overlap in work. */
+  private @Nullable SealCheck check;
+
+  // The last claim accepted on arrival. The rest of its batch mostly brings the same object.
+  private @Nullable Claim lastClaim;
+  private @Nullable Verified lastVerified;
+
+  /** Not null while the lane waits for a key look-up. */
+  Parking.@Nullable Spot parked;
+
+  final Schedule.Slot slot = new Schedule.Slot(this);
+
+  Lane(String signer, KeyId keyId, Shared shared) {
+    this.signer = signer;
+    this.keyId = keyId;
+    this.shared = shared;
+    graph = new Graph(this, shared.memory);
+  }
+
+  /** Brings the lane up to date with its key, which is not revoked, and with a finished check. */
+  void trust(TrustedKey present) {
+    boolean changed = !Objects.equals(key, present);
+    key = present;
+    if (changed) {
+      // What was concluded under other terms may rest on a head that these exclude.
+      graph.forgetAll();
+      lastClaim = null;
+      for (Waiting head : heads()) {
+        if (!present.covers(head.entry.time())) {
+          fail(head, Trust.notValidThen(head.entry));
+        }
+      }
+    }
+    if (parked != null) {
+      settleRemembered();
+    }
+    if (check != null && check.finished) {
+      SealCheck done = check;
+      check = null;
+      if (done.key.equals(present.key()) && present.covers(done.root.entry.time())) {
+        apply(done);
+      }
+    }
+  }
+
+  /** Settles the heads that could not be recalled on arrival, for want of the key. */
+  private void settleRemembered() {
+    for (Waiting head : heads()) {
+      if (!head.settled && head.node.status == Status.GOOD) {
+        accept(head.entry.id());
+      } else if (!head.settled && head.node.status == Status.BAD) {
+        fail(head, Trust.badSeal(keyId));
+      }
+    }
+  }
+
+  private void apply(SealCheck done) {
+    if (done.good) {
+      accept(done.root.entry.id());
+      return;
+    }
+    done.target.badRoots++;
+    if (done.failure != null) {
+      if (!done.root.settled) {
+        fail(done.root, done.failure);
+      }
+      return;
+    }
+    Waiting head = graph.reject(done.root.entry.id());
+    if (head != null) {
+      fail(head, Trust.badSeal(keyId));
+    }
+  }
+
+  /** Returns or throws an arrival's verdict if it needs no check, and otherwise returns null. */
+  @SuppressWarnings("ReferenceEquality") // A shortcut: an equal claim takes the long way.
+  @Nullable Verified recall(Claim claim, TrustedKey present) throws RejectedException {
+    if (claim == lastClaim) {
+      return lastVerified;
+    }
+    Entry entry = claim.entry();
+    if (!present.covers(entry.time())) {
+      throw Trust.notValidThen(entry);
+    }
+    Node node = graph.find(entry.id());
+    if (node == null || node.status == Status.UNKNOWN) {
+      return null;
+    }
+    if (node.status == Status.BAD) {
+      shared.memory.remember(node);
+      throw Trust.badSeal(keyId);
+    }
+    if (shared.followsSplices) {
+      claim.spliced().forEach(this::accept);
+      EntryId previous = entry.previous();
+      if (previous != null) {
+        accept(previous);
+      }
+    }
+    shared.memory.remember(node);
+    lastClaim = claim;
+    lastVerified = new Verified(signer, keyId, entry.time());
+    return lastVerified;
+  }
+
+  /** Adds a message to its head, and the head and its edges to the graph. */
+  Request add(Engine engine, Claim claim, String[] tags, boolean force, Clock clock) {
+    Entry entry = claim.entry();
+    Node node = graph.findOrAdd(entry.id());
+    Waiting head = node.waiting;
+    long bytes = Request.BYTES;
+    if (head == null) {
+      head = new Waiting(node, entry, clock.now());
+      node.waiting = head;
+      bytes += Waiting.BYTES + entry.bytes() + link(head, entry.previous());
+      if (unforced.isEmpty() && forced.isEmpty()) {
+        bytes += Lanes.LANE_BYTES + Limit.bytesOf(signer);
+      }
+      unforced.add(head);
+    }
+    if (head.lastSplices != claim.spliced()) {
+      head.lastSplices = claim.spliced();
+      for (EntryId id : claim.spliced()) {
+        bytes += link(head, id);
+      }
+    }
+    if (force) {
+      force(head);
+    }
+    for (String tag : tags) {
+      bytes += shared.tags.file(tag, head);
+    }
+    Request request = new Request(engine, head);
+    head.requests.add(request);
+    shared.ledger.admitted(head, bytes);
+    return request;
+  }
+
+  private int link(Waiting head, @Nullable EntryId id) {
+    return shared.followsSplices && id != null && graph.link(head, id) ? Edge.BYTES : 0;
+  }
+
+  void force(Waiting head) {
+    if (!head.forced) {
+      head.forced = true;
+      unforced.remove(head);
+      forced.add(head);
+    }
+  }
+
+  void forceAll() {
+    List.copyOf(unforced).forEach(this::force);
+  }
+
+  /** Chooses the seal to check for the longest-standing force, if there is one. */
+  @Nullable SealCheck startCheck(TrustedKey present) {
+    if (forced.isEmpty()) {
+      return null;
+    }
+    Waiting target = forced.iterator().next();
+    Waiting root = target.badRoots < MAX_BAD_ROOTS ? shared.search.rootAbove(target) : target;
+    check = new SealCheck(this, present.key(), target, root);
+    return check;
+  }
+
+  /** Takes a message back, and its head too if no other waits on it. */
+  void withdraw(Waiting head) {
+    shared.ledger.withdrawn(head);
+    if (head.live == 0) {
+      remove(head);
+      shared.ledger.discarded(head);
+    }
+  }
+
+  void failAll(VerificationException failure) {
+    heads().forEach(head -> fail(head, failure));
+    if (check != null && check.finished) {
+      check = null;
+    }
+  }
+
+  private void accept(EntryId id) {
+    List<Waiting> reached = new ArrayList<>();
+    graph.accept(id, reached);
+    // Oldest first, which is the order in which a reader wants them.
+    for (int i = reached.size() - 1; i >= 0; i--) {
+      Waiting head = reached.get(i);
+      remove(head);
+      shared.ledger.accepted(head, new Verified(signer, keyId, head.entry.time()));
+    }
+  }
+
+  private void fail(Waiting head, VerificationException failure) {
+    remove(head);
+    shared.ledger.failed(head, failure);
+  }
+
+  private void remove(Waiting head) {
+    head.settled = true;
+    (head.forced ? forced : unforced).remove(head);
+    shared.tags.remove(head);
+    graph.remove(head);
+  }
+
+  private List<Waiting> heads() {
+    List<Waiting> heads = new ArrayList<>(forced);
+    heads.addAll(unforced);
+    return heads;
+  }
+
+  boolean hasForced() {
+    return !forced.isEmpty();
+  }
+
+  @Nullable Waiting oldestUnforced() {
+    return unforced.isEmpty() ? null : unforced.iterator().next();
+  }
+
+  /** Returns whether a check could start now. */
+  boolean isFree() {
+    return check == null && parked == null;
+  }
+}

@@ -1,0 +1,122 @@
+package org.splicesig.verify;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.UndecidedException;
+import org.splicesig.VerificationException;
+import org.splicesig.Verified;
+import org.splicesig.internal.Delivery;
+
+/** Accounts for every message from arrival to delivery, and gathers verdicts into deliveries. */
+final class Ledger {
+  /** Messages that wait for a verdict. */
+  final Usage waiting = new Usage();
+
+  /** Messages whose verdict is on its way to their future. */
+  final Usage decided = new Usage();
+
+  private final Map<RejectedException.Reason, Long> rejected =
+      new EnumMap<>(RejectedException.Reason.class);
+  private final Map<UndecidedException.Reason, Long> undecided =
+      new EnumMap<>(UndecidedException.Reason.class);
+  private long valid;
+  private long cancelled;
+  private long checks;
+  private @Nullable Verdicts gathered;
+
+  void admitted(Waiting head, long bytes) {
+    head.live++;
+    head.bytes += bytes;
+    waiting.add(1, bytes);
+  }
+
+  /** The request stays in its head's list, so its bytes stay charged. */
+  void withdrawn(Waiting head) {
+    head.live--;
+    cancelled++;
+    waiting.add(-1, 0);
+  }
+
+  void discarded(Waiting head) {
+    waiting.add(-head.live, -head.bytes);
+  }
+
+  void accepted(Waiting head, Verified verified) {
+    gather(new Verdict(head, null, request -> request.accept(verified)));
+  }
+
+  void failed(Waiting head, VerificationException failure) {
+    gather(new Verdict(head, failure, request -> request.fail(failure)));
+  }
+
+  private void gather(Verdict verdict) {
+    discarded(verdict.head);
+    decided.add(verdict.head.live, verdict.head.bytes);
+    if (gathered == null) {
+      gathered = new Verdicts();
+    }
+    gathered.list.add(verdict);
+  }
+
+  /** Returns the verdicts decided since this was last asked, if any. */
+  @Nullable Delivery takeDelivery() {
+    Delivery delivery = gathered;
+    gathered = null;
+    return delivery;
+  }
+
+  /** Counts messages that were accepted, or that met the failure if there is one. */
+  void count(long messages, @Nullable VerificationException failure) {
+    if (failure instanceof RejectedException e) {
+      rejected.merge(e.reason(), messages, Long::sum);
+    } else if (failure instanceof UndecidedException e) {
+      undecided.merge(e.reason(), messages, Long::sum);
+    } else {
+      valid += messages;
+    }
+  }
+
+  void countCheck() {
+    checks++;
+  }
+
+  VerifyStats stats(long lookups, long remembered) {
+    return new VerifyStats(
+        valid,
+        Map.copyOf(rejected),
+        Map.copyOf(undecided),
+        cancelled,
+        checks,
+        lookups,
+        waiting.messages + decided.messages,
+        waiting.bytes + decided.bytes,
+        remembered);
+  }
+
+  private record Verdict(
+      Waiting head, @Nullable VerificationException failure, Consumer<Request> complete) {}
+
+  private final class Verdicts implements Delivery {
+    private final List<Verdict> list = new ArrayList<>();
+
+    @Override
+    public void release() {
+      for (Verdict verdict : list) {
+        decided.add(-verdict.head.live, -verdict.head.bytes);
+        count(verdict.head.live, verdict.failure);
+      }
+    }
+
+    @Override
+    public void complete() {
+      for (Verdict verdict : list) {
+        verdict.head.requests.forEach(verdict.complete);
+      }
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package org.splicesig.verify;
+
+import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.EntryId;
+
+/**
+ * An entry in one key's graph. It exists while it has a remembered verdict, waiting messages, or a
+ * waiting head that vouches for it.
+ */
+final class Node {
+  enum Status {
+    UNKNOWN,
+    /** Its seal is good, or a good head vouches for it, whether or not it has arrived. */
+    GOOD,
+    BAD
+  }
+
+  final Lane lane;
+  final EntryId id;
+  Status status = Status.UNKNOWN;
+  @Nullable Waiting waiting;
+
+  /** The list of edges from the waiting heads that vouch for this entry, latest first. */
+  @Nullable Edge firstParent;
+
+  Node(Lane lane, EntryId id) {
+    this.lane = lane;
+    this.id = id;
+  }
+}

@@ -1,0 +1,38 @@
+package org.splicesig.verify;
+
+import org.jspecify.annotations.Nullable;
+import org.splicesig.UndecidedException;
+import org.splicesig.keys.VerifyingKey;
+
+/** One public-key check: chosen under the queue's lock, made outside it, and applied under it. */
+final class SealCheck {
+  final Lane lane;
+  final VerifyingKey key;
+
+  /** The head that was forced. */
+  final Waiting target;
+
+  /** The head whose seal is checked: the target, or one above it. */
+  final Waiting root;
+
+  boolean good;
+  @Nullable UndecidedException failure;
+
+  /** Set under the lock, after {@link #run}. */
+  boolean finished;
+
+  SealCheck(Lane lane, VerifyingKey key, Waiting target, Waiting root) {
+    this.lane = lane;
+    this.key = key;
+    this.target = target;
+    this.root = root;
+  }
+
+  void run() {
+    try {
+      good = root.entry.sealedBy(key);
+    } catch (UndecidedException e) {
+      failure = e;
+    }
+  }
+}

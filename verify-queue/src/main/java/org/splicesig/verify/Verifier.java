@@ -1,0 +1,62 @@
+package org.splicesig.verify;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.UndecidedException;
+import org.splicesig.Verified;
+
+/**
+ * Verifies messages, sharing public-key checks between them. Thread-safe.
+ *
+ * <p>Each future completes exactly once. It succeeds only if the named signer signed the message.
+ * It fails with {@link RejectedException} as a verdict, and with {@link UndecidedException} when
+ * none was reached. Futures complete in no set order, and cancelling one affects no other.
+ *
+ * <p>A signature's array is read only during the call. A signer's name or a tag of over 1,024
+ * characters, or over 4,096 tags, throws {@link IllegalArgumentException}.
+ */
+public interface Verifier extends AutoCloseable {
+  /**
+   * Submits a message and forces it.
+   *
+   * @param signer who the caller expects to have signed, by the key resolver's name for them
+   */
+  CompletableFuture<Verified> verify(String signer, Message message, byte[] signature);
+
+  /**
+   * Submits a message whose verdict is not needed yet. The longer it waits, the likelier that a
+   * later message's check decides it too.
+   *
+   * @param tags names by which to {@linkplain #forceTag force} it, such as its readers
+   */
+  CompletableFuture<Verified> submit(
+      String signer, Message message, byte[] signature, String... tags);
+
+  /**
+   * Submits a whole backlog, in any order, and only then forces it, so that it takes the fewest
+   * checks that its splices allow.
+   *
+   * @return a future for each item, in the backlog's order
+   */
+  List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog);
+
+  /**
+   * Asks for a submitted message's verdict now, without waiting for it. Does nothing if the future
+   * is done.
+   *
+   * @throws IllegalArgumentException for a future that this verifier did not itself return
+   */
+  void force(CompletableFuture<Verified> submitted);
+
+  /** Forces every message that is waiting under a tag. Later ones are not affected. */
+  void forceTag(String tag);
+
+  /** Forces every message that is waiting. */
+  void forceAll();
+
+  /** Stops accepting messages, forces those waiting, and returns when each future is complete. */
+  @Override
+  void close();
+}

@@ -1,0 +1,304 @@
+package org.splicesig.verify;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.splicesig.Message;
+import org.splicesig.TimeSource;
+import org.splicesig.Verified;
+import org.splicesig.WhenFull;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Require;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.KeyResolver;
+
+/**
+ * Verifies messages in this process, following splices so that one public-key check accepts many
+ * batches. For a signer that keeps to the format, its verdicts are those of {@link
+ * org.splicesig.StandaloneVerifier}. Thread-safe.
+ *
+ * <p>Hashes are checked on the submitting thread. A wrong message, or one whose batch is already
+ * decided, gets a future that is already complete. By default the others complete on the queue's
+ * threads, which are daemons, so a callback must not block or wait for another of its futures.
+ */
+public final class VerifyQueue implements Verifier {
+  private static final int MAX_TAGS = 4096;
+
+  private final Engine engine;
+
+  private VerifyQueue(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Starts a queue with the default settings. */
+  public static VerifyQueue create(KeyResolver keys) {
+    return builder(keys).build();
+  }
+
+  /** Returns a builder for a queue that trusts {@code keys}, such as a {@code TrustStore}. */
+  public static Builder builder(KeyResolver keys) {
+    return new Builder(Objects.requireNonNull(keys, "keys"));
+  }
+
+  @Override
+  public CompletableFuture<Verified> verify(String signer, Message message, byte[] signature) {
+    return engine.submit(
+        Require.name("a signer's name", signer), message, signature, Engine.NO_TAGS, true);
+  }
+
+  @Override
+  public CompletableFuture<Verified> submit(
+      String signer, Message message, byte[] signature, String... tags) {
+    Require.inRange("the number of tags", tags.length, 0, MAX_TAGS);
+    for (String tag : tags) {
+      Require.name("a tag", tag);
+    }
+    return engine.submit(Require.name("a signer's name", signer), message, signature, tags, false);
+  }
+
+  /**
+   * {@inheritDoc}
+   *
+   * <p>The backlog waits for room as one message would and is then admitted whole, so it may be
+   * larger than the queue's capacity.
+   */
+  @Override
+  public List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog) {
+    return engine.submitAll(List.copyOf(backlog));
+  }
+
+  @Override
+  public void force(CompletableFuture<Verified> submitted) {
+    if (submitted instanceof Request request && request.engine == engine) {
+      engine.force(request);
+    } else if (!submitted.isDone()) {
+      throw new IllegalArgumentException(
+          "force takes the very future that this queue returned, not one derived from it");
+    }
+  }
+
+  @Override
+  public void forceTag(String tag) {
+    engine.forceTag(Require.name("a tag", tag));
+  }
+
+  @Override
+  public void forceAll() {
+    engine.forceAll();
+  }
+
+  /**
+   * Discards the signer's cached keys and any look-up under way. No verdict on that signer is
+   * decided until the resolver has answered afresh. A {@code TrustStore} never needs this.
+   */
+  public void invalidate(String signer) {
+    engine.invalidate(Objects.requireNonNull(signer, "signer"));
+  }
+
+  /**
+   * Rejects everything from one of a signer's keys for the life of this queue, whatever the
+   * resolver says. Every verdict decided after this returns sees it, on waiting messages too.
+   */
+  public void revoke(String signer, KeyId key) {
+    engine.revoke(Objects.requireNonNull(signer, "signer"), Objects.requireNonNull(key, "key"));
+  }
+
+  /** Revokes all of a signer's keys, future ones included, for the life of this queue. */
+  public void revoke(String signer) {
+    engine.revoke(Objects.requireNonNull(signer, "signer"), null);
+  }
+
+  /**
+   * Steps a {@linkplain Builder#stepped stepped} queue: starts or times out at most one key
+   * look-up, makes at most one public-key check, and completes futures.
+   *
+   * @return whether there was anything to do
+   * @throws IllegalStateException if the queue has threads of its own
+   */
+  public boolean process() {
+    return engine.runner.process();
+  }
+
+  /**
+   * Returns how long until {@link #process} has work, if nothing is submitted or forced and no
+   * look-up comes back meanwhile; empty if never.
+   */
+  public Optional<Duration> nextStepIn() {
+    return engine.runner.nextStepIn();
+  }
+
+  /** Returns the queue's counts. They include every future that it has completed. */
+  public VerifyStats stats() {
+    return engine.stats();
+  }
+
+  /** Closes with a timeout of 30 seconds. */
+  @Override
+  public void close() {
+    close(Duration.ofSeconds(30));
+  }
+
+  /**
+   * Stops accepting messages, and forces those waiting. Whatever is left after the timeout, in real
+   * time, or on an interrupt fails as undecided. A stepped queue is stepped by this call. From a
+   * callback, it begins closing and does not wait.
+   *
+   * @throws IllegalArgumentException if the timeout is negative
+   */
+  public void close(Duration timeout) {
+    engine.runner.close(Require.nanos("timeout", timeout));
+  }
+
+  /** For tests, which count the work of searching instead of timing it. */
+  long searchSteps() {
+    return engine.searchSteps();
+  }
+
+  /**
+   * A queue's settings. Not thread-safe. A value out of range throws {@link
+   * IllegalArgumentException} when it is set.
+   */
+  public static final class Builder {
+    private final KeyResolver keys;
+    private final Settings settings = new Settings();
+
+    private Builder(KeyResolver keys) {
+      this.keys = keys;
+    }
+
+    /** Sets the policy. The default is eager. */
+    public Builder policy(Policy policy) {
+      settings.policy = Objects.requireNonNull(policy, "policy");
+      return this;
+    }
+
+    /** Sets how long a message may wait before it counts as forced. The default is one minute. */
+    public Builder maxDelay(Duration delay) {
+      settings.maxDelayNanos = Require.nanos("maxDelay", delay);
+      return this;
+    }
+
+    /**
+     * Limits the messages that wait; past it, the oldest are forced. The default is 1,000,000 and
+     * 64 MiB.
+     */
+    public Builder capacity(int messages, long bytes) {
+      settings.capacity = Limit.of("capacity", messages, bytes);
+      return this;
+    }
+
+    /**
+     * Limits what is accepted past the capacity while the oldest are being forced. The default is
+     * 65,536 and 16 MiB.
+     */
+    public Builder intake(int messages, long bytes) {
+      settings.intake = Limit.of("intake", messages, bytes);
+      return this;
+    }
+
+    /** Sets what happens when the intake is full too. The default is to block. */
+    public Builder whenFull(WhenFull whenFull) {
+      settings.runner.whenFull = Objects.requireNonNull(whenFull, "whenFull");
+      return this;
+    }
+
+    /**
+     * Limits the heads whose verdict is remembered, at about 250 bytes each. Forgetting the least
+     * recent costs one more check if it comes again. The default is 65,536.
+     */
+    public Builder rememberedEntries(int entries) {
+      settings.rememberedEntries =
+          Require.inRange("rememberedEntries", entries, 1, Integer.MAX_VALUE);
+      return this;
+    }
+
+    /** Sets how long a key look-up may take. The default is 10 seconds. */
+    public Builder lookupTimeout(Duration timeout) {
+      settings.lookupTimeoutNanos = Require.positiveNanos("lookupTimeout", timeout);
+      return this;
+    }
+
+    /**
+     * Limits one signer's messages that arrive while its keys are being looked up. More fail as
+     * overloaded and never block, so that other signers are not held up. For all signers together
+     * the limit is four times this. The default is 65,536 and 16 MiB.
+     */
+    public Builder lookupQuota(int messages, long bytes) {
+      settings.lookupQuota = Limit.of("lookupQuota", messages, bytes);
+      return this;
+    }
+
+    /**
+     * Sets how long resolved keys are used, at least a second. Keys in use are refreshed ahead of
+     * time. The default is five minutes.
+     */
+    public Builder keyLifetime(Duration lifetime) {
+      if (lifetime.compareTo(Duration.ofSeconds(1)) < 0) {
+        throw new IllegalArgumentException("keyLifetime must be at least a second: " + lifetime);
+      }
+      settings.keyLifetimeNanos = Require.nanos("keyLifetime", lifetime);
+      return this;
+    }
+
+    /**
+     * Sets the least time between one signer's look-ups. A message with an unknown key id waits for
+     * the next, and an id found missing is rejected for this long. The default is one second.
+     */
+    public Builder refreshInterval(Duration interval) {
+      settings.refreshIntervalNanos = Require.positiveNanos("refreshInterval", interval);
+      return this;
+    }
+
+    /** Sets how long a failed look-up stands before another is tried. The default is 5 seconds. */
+    public Builder failureLifetime(Duration lifetime) {
+      settings.failureLifetimeNanos = Require.positiveNanos("failureLifetime", lifetime);
+      return this;
+    }
+
+    /** Limits the signers whose keys are cached. The default is 65,536 and 32 MiB. */
+    public Builder keyCache(int signers, long bytes) {
+      settings.keyCache = Limit.of("keyCache", signers, bytes);
+      return this;
+    }
+
+    /**
+     * Sets where futures complete, as one task for all that a check decides. If the executor
+     * refuses a task, the queue runs it itself.
+     */
+    public Builder executor(Executor executor) {
+      settings.runner.executor = Objects.requireNonNull(executor, "executor");
+      return this;
+    }
+
+    /** Sets the clock for delays and deadlines. The default is the system's. */
+    public Builder timeSource(TimeSource time) {
+      settings.runner.time = Objects.requireNonNull(time, "time");
+      return this;
+    }
+
+    /**
+     * Sets how many keys' seals can be checked at once, up to 256. The default is one for each
+     * processor, up to 4. This undoes {@link #stepped}.
+     */
+    public Builder threads(int threads) {
+      settings.runner.threads = Require.inRange("threads", threads, 1, 256);
+      return this;
+    }
+
+    /** Gives the queue no threads: it checks only within {@link #process} and {@link #close}. */
+    public Builder stepped() {
+      settings.runner.threads = 0;
+      return this;
+    }
+
+    /** Starts the queue. */
+    public VerifyQueue build() {
+      Engine engine = new Engine(keys, settings);
+      engine.runner.start();
+      return new VerifyQueue(engine);
+    }
+  }
+}
