@@ -12,6 +12,11 @@
   <artifactId>verify-queue</artifactId>
   <description>VerifyQueue: many messages verified by one public-key check.</description>
 
+  <properties>
+    <!-- For the chains of a million heads. -->
+    <argLine>-Xmx1500m</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>

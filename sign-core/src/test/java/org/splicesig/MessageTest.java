@@ -1,0 +1,48 @@
+package org.splicesig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.splicesig.Signing.message;
+
+import java.io.ByteArrayInputStream;
+import java.security.MessageDigest;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class MessageTest {
+  @Test
+  void everyWayInGivesTheSameMessage() throws Exception {
+    String text = "é😀".repeat(30_000);
+    byte[] body = text.getBytes(UTF_8);
+    Message message = Message.ofDigest(MessageDigest.getInstance("SHA-256").digest(body));
+    assertEquals(message, Message.of(body));
+    assertEquals(message, Message.of(text));
+    assertEquals(message, Message.of(new ByteArrayInputStream(body)));
+    assertEquals(message, Message.of(("<" + text + ">").getBytes(UTF_8), 1, body.length));
+    assertEquals(message.withContext("é"), message.withContext("é".getBytes(UTF_8)));
+    assertNotEquals(message, message.withContext("é"));
+  }
+
+  @Test
+  void theCallersArraysAreNotKept() {
+    byte[] digest = new byte[32];
+    byte[] context = {1};
+    Message message = Message.ofDigest(digest).withContext(context);
+    digest[0] = context[0] = message.digest()[0] = message.context()[0] = 9;
+    assertEquals(Message.ofDigest(new byte[32]).withContext(new byte[] {1}), message);
+  }
+
+  @Test
+  void whatCannotBeSignedFaithfullyIsRefused() {
+    Message message = message(0);
+    assertEquals(255, message.withContext(new byte[255]).context().length);
+    assertThrows(IllegalArgumentException.class, () -> message.withContext("é".repeat(128)));
+    assertThrows(IllegalArgumentException.class, () -> Message.ofDigest(new byte[31]));
+    for (String unpaired : List.of("\ud83d", "a\ude00", "\ud83dx", "😀\ude00")) {
+      assertThrows(IllegalArgumentException.class, () -> Message.of(unpaired));
+      assertThrows(IllegalArgumentException.class, () -> message.withContext(unpaired));
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package org.splicesig.verify;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.splicesig.verify.Verdicts.START;
+import static org.splicesig.verify.Verdicts.drain;
+import static org.splicesig.verify.Verdicts.repeat;
+import static org.splicesig.verify.Verdicts.stepped;
+import static org.splicesig.verify.Verdicts.submit;
+import static org.splicesig.verify.Verdicts.verdict;
+import static org.splicesig.verify.Verdicts.verdicts;
+import static org.splicesig.verify.Verdicts.verify;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.splicesig.ManualTime;
+import org.splicesig.Verified;
+import org.splicesig.keys.KeyResolver;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.keys.VerifyingKey;
+
+class KeyLookupTest {
+  private final CountingKey key = new CountingKey("a");
+  private final Forge forge = new Forge("a", key);
+  private final TrustStore trust = new TrustStore().add("a", key);
+  private final ManualTime time = new ManualTime(START);
+  private final List<CompletableFuture<List<TrustedKey>>> lookups = new ArrayList<>();
+
+  private VerifyQueue.Builder withSlowResolver() {
+    KeyResolver slow =
+        signer -> {
+          if (signer.equals("quick")) {
+            return trust.resolve("a");
+          }
+          lookups.add(new CompletableFuture<>());
+          return lookups.get(lookups.size() - 1);
+        };
+    return stepped(slow).timeSource(time).policy(Policy.EAGER);
+  }
+
+  private void answer(VerifyQueue queue, int lookup, VerifyingKey... keys) {
+    lookups.get(lookup).complete(Stream.of(keys).map(TrustedKey::of).toList());
+    drain(queue);
+  }
+
+  @Test
+  void oneLookupServesAllThatWaitAndIsRefreshedAheadOfExpiry() {
+    VerifyQueue queue = withSlowResolver().build();
+    List<CompletableFuture<Verified>> futures = submit(queue, forge.chain(5, true));
+    drain(queue);
+    assertEquals(repeat(5, "waiting"), verdicts(futures));
+    answer(queue, 0, key);
+    assertEquals(repeat(5, "valid"), verdicts(futures));
+    assertEquals(1, queue.stats().keyLookups());
+
+    time.advance(Duration.ofMinutes(4));
+    assertEquals("valid", verify(queue, forge.genuine()));
+    answer(queue, 1, key);
+    time.advance(Duration.ofMinutes(2));
+    assertEquals("valid", verify(queue, forge.genuine()));
+    assertEquals(2, lookups.size());
+  }
+
+  @Test
+  void anExpiredKeyAcceptsNothingEvenFromMemory() {
+    VerifyQueue queue = withSlowResolver().build();
+    Item item = forge.genuine();
+    assertEquals("waiting", verify(queue, item));
+    answer(queue, 0, key);
+    time.advance(Duration.ofMinutes(5));
+    CompletableFuture<Verified> again = submit(queue, item);
+    drain(queue);
+    assertEquals("waiting", verdict(again));
+    answer(queue, 1, key);
+    assertEquals("valid", verdict(again));
+    assertEquals(1, queue.stats().publicKeyChecks());
+  }
+
+  @Test
+  void aTimeoutIsUndecidedAndIsRememberedForAWhile() {
+    VerifyQueue queue = withSlowResolver().build();
+    CompletableFuture<Verified> first = submit(queue, forge.genuine());
+    drain(queue);
+    time.advance(queue.nextStepIn().orElseThrow());
+    drain(queue);
+    assertEquals("KEY_LOOKUP_FAILED", verdict(first));
+    answer(queue, 0, key);
+    assertEquals("KEY_LOOKUP_FAILED", verify(queue, forge.genuine()));
+    time.advance(Duration.ofSeconds(5));
+    assertEquals("waiting", verify(queue, forge.genuine()));
+    assertEquals(2, lookups.size());
+  }
+
+  static Stream<KeyResolver> brokenResolvers() {
+    return Stream.of(
+        signer -> {
+          throw new IllegalStateException();
+        },
+        signer -> null,
+        signer -> CompletableFuture.completedFuture(null),
+        signer -> CompletableFuture.completedFuture(Collections.singletonList(null)),
+        signer ->
+            CompletableFuture.completedFuture(
+                Collections.nCopies(1025, TrustedKey.of(new CountingKey("a")))),
+        signer -> CompletableFuture.failedFuture(new IOException()));
+  }
+
+  @ParameterizedTest
+  @MethodSource("brokenResolvers")
+  void aBrokenResolverGivesNoVerdict(KeyResolver broken) {
+    Item item = forge.genuine();
+    assertEquals("KEY_LOOKUP_FAILED", verify(stepped(broken).build(), item));
+    assertEquals("KEY_LOOKUP_FAILED", Verdicts.alone(broken, item));
+  }
+
+  @Test
+  void unknownIdsShareOneRefreshAnIntervalAndCannotCrowdOutANewKey() {
+    VerifyQueue queue = withSlowResolver().build();
+    assertEquals("waiting", verify(queue, forge.genuine()));
+    List<Item> forgeries =
+        IntStream.range(0, 50)
+            .mapToObj(i -> new Forge("a", new CountingKey("x" + i)).genuine())
+            .toList();
+    List<CompletableFuture<Verified>> forged = submit(queue, forgeries);
+    CountingKey next = new CountingKey("next");
+    CompletableFuture<Verified> rotated = submit(queue, new Forge("a", next).genuine());
+    answer(queue, 0, key);
+    assertEquals("waiting", verdict(rotated));
+    assertEquals("valid", verify(queue, forge.genuine()));
+    assertEquals(1, lookups.size());
+
+    time.advance(Duration.ofSeconds(1));
+    drain(queue);
+    answer(queue, 1, key, next);
+    assertEquals("valid", verdict(rotated));
+    assertEquals(repeat(50, "unknown-key"), verdicts(forged));
+    assertEquals(repeat(50, "unknown-key"), verdicts(submit(queue, forgeries)));
+    assertEquals(2, lookups.size());
+  }
+
+  @Test
+  void aSlowLookupHasAQuotaAndTakesNoRoomFromOtherSigners() {
+    VerifyQueue queue =
+        withSlowResolver().lookupQuota(3, 1 << 20).capacity(1, 1 << 20).intake(1, 1 << 20).build();
+    assertEquals(
+        List.of("waiting", "waiting", "waiting", "OVERLOADED"),
+        verdicts(submit(queue, forge.chain(4, true))));
+    assertEquals("valid", verify(queue, forge.genuine().from("quick")));
+    assertEquals("valid", verify(queue, forge.genuine().from("quick")));
+    for (int i = 0; i < 100; i++) {
+      assertEquals(i < 9 ? "waiting" : "OVERLOADED", verify(queue, forge.genuine().from("s" + i)));
+    }
+    assertEquals(10, lookups.size());
+  }
+
+  @Test
+  void theKeyCacheIsBounded() {
+    VerifyQueue queue = stepped(signer -> trust.resolve("a")).keyCache(2, 1 << 20).build();
+    for (String signer : List.of("x", "y", "x", "z", "x", "y")) {
+      assertEquals("valid", verify(queue, forge.genuine().from(signer)));
+    }
+    assertEquals(4, queue.stats().keyLookups());
+  }
+
+  @Test
+  void aResolverThatBlocksHoldsUpNoOtherSigner() {
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    KeyResolver blocking =
+        signer -> {
+          if (signer.equals("a")) {
+            release.join();
+          }
+          return trust.resolve("a");
+        };
+    try (VerifyQueue queue = VerifyQueue.builder(blocking).threads(1).timeSource(time).build()) {
+      CompletableFuture<Verified> held = submit(queue, forge.genuine());
+      assertEquals("b", submit(queue, forge.genuine().from("b")).join().signer());
+      assertFalse(held.isDone());
+      release.complete(null);
+      assertEquals("a", held.join().signer());
+    }
+  }
+
+  @Test
+  void invalidatingDiscardsALookupUnderWay() {
+    VerifyQueue queue = withSlowResolver().build();
+    CompletableFuture<Verified> future = submit(queue, forge.genuine());
+    drain(queue);
+    queue.invalidate("a");
+    answer(queue, 0, key);
+    assertEquals("waiting", verdict(future));
+    answer(queue, 1);
+    assertEquals("unknown-key", verdict(future));
+  }
+}
