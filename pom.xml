@@ -21,6 +21,7 @@
     <module>history-tree</module>
     <module>sign-core</module>
     <module>verify-queue</module>
+    <module>jmh-benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,31 @@
+package org.splicesig.benchmarks;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** A caller's outstanding futures. Every result is consumed, and a failed one ends the run. */
+final class Window<T> {
+  private static final int SIZE = 1 << 14;
+
+  private final Deque<CompletableFuture<T>> futures = new ArrayDeque<>(SIZE + 1);
+  private final Consumer<T> sink;
+
+  Window(Consumer<T> sink) {
+    this.sink = sink;
+  }
+
+  void add(CompletableFuture<T> future) {
+    while (futures.size() == SIZE || (!futures.isEmpty() && futures.element().isDone())) {
+      sink.accept(futures.remove().join());
+    }
+    futures.add(future);
+  }
+
+  /** Consumes the rest, and returns the last result. */
+  T finish() {
+    futures.forEach(future -> sink.accept(future.join()));
+    return futures.getLast().join();
+  }
+}
