@@ -1,0 +1,4 @@
+/** A small federated chat that embeds the signing and verifying queues. */
+module org.splicesig.chat {
+  requires org.splicesig.verify;
+}

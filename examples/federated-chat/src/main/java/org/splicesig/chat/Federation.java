@@ -1,0 +1,100 @@
+package org.splicesig.chat;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.splicesig.SignQueue;
+
+/** Three servers with a user each, for the narrated run and the tests to act on. */
+final class Federation implements Closeable {
+  static final String A = "a.example";
+  static final String B = "b.example";
+  static final String C = "c.example";
+  static final String USER1 = "user1@" + A;
+  static final String USER2 = "user2@" + B;
+  static final String USER3 = "user3@" + C;
+  static final String ROOM = "lobby";
+  static final String SIDE_ROOM = "side";
+
+  private final Rooms rooms =
+      new Rooms(Map.of(ROOM, Set.of(USER1, USER2, USER3), SIDE_ROOM, Set.of(USER1, USER2)));
+  private final Network network = new Network();
+  private final Map<String, ChatServer> running = new HashMap<>();
+  private final Path directory;
+  private long nextId;
+
+  Federation(Path directory) throws IOException {
+    this.directory = directory;
+    for (String name : List.of(A, B, C)) {
+      start(name);
+    }
+  }
+
+  void start(String name) throws IOException {
+    running.put(name, new ChatServer(name, directory.resolve(name), rooms, network));
+  }
+
+  void stop(String name) throws IOException {
+    server(name).close();
+    running.remove(name);
+  }
+
+  ChatServer server(String name) {
+    return Objects.requireNonNull(running.get(name), name);
+  }
+
+  Post post(String user) {
+    long id = nextId++;
+    return new Post(user, ROOM, id, "post " + id);
+  }
+
+  /** Queues posts for signing, and returns a future of their delivery. */
+  CompletableFuture<Void> burst(String user, int posts) {
+    ChatServer server = server(Post.serverOf(user));
+    return Tasks.all(Stream.generate(() -> server.send(post(user))).limit(posts).toList());
+  }
+
+  /** Sends bursts of ten, each after the last is delivered, so that each has its own seal. */
+  void chat(String user, int bursts) {
+    for (int i = 0; i < bursts; i++) {
+      burst(user, 10).join();
+    }
+  }
+
+  /** Logs a user in and out, and returns what they could read. */
+  List<Envelope> visit(String user) {
+    Inbox inbox = server(Post.serverOf(user)).inbox();
+    List<Envelope> history = inbox.login(user).join();
+    inbox.logout(user);
+    return history;
+  }
+
+  /** Signs any post with a server's real key, as that server could if it were dishonest. */
+  Envelope signAs(String server, Post post) throws IOException {
+    KeyRing keys = new KeyRing(directory.resolve(server).resolve("keys"));
+    try (SignQueue queue = SignQueue.create(keys.current())) {
+      return new Envelope(post, queue.sign(post.message()).join());
+    }
+  }
+
+  /** Hands an envelope to a server, as anyone on the network could. */
+  void inject(String server, Envelope envelope) throws IOException {
+    network.call(server, envelope.encode()).join();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (network) {
+      for (ChatServer server : running.values()) {
+        server.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package org.splicesig.chat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
+import org.splicesig.Verified;
+import org.splicesig.WhenFull;
+import org.splicesig.keys.KeyResolver;
+import org.splicesig.verify.Policy;
+import org.splicesig.verify.SignedMessage;
+import org.splicesig.verify.VerifyQueue;
+import org.splicesig.verify.VerifyStats;
+
+/**
+ * Verifies the posts that a server receives, as late as it can. Thread-safe.
+ *
+ * <p>A post is written to {@code unverified} before it is acknowledged, and only a verdict takes it
+ * out. So a crash, an overload or an unreachable peer loses nothing. Users read only from {@code
+ * accepted}. One thread owns both folders and all the tables, which also keeps the disk off the
+ * queue's threads.
+ */
+final class Inbox implements AutoCloseable {
+  /** A post that is in the queue; {@code filed} completes when its verdict is on disk. */
+  private record Waiting(String room, CompletableFuture<Void> filed) {}
+
+  private final ExecutorService thread = Executors.newSingleThreadExecutor();
+  private final Map<String, Waiting> waiting = new HashMap<>();
+  private final Set<String> online = new HashSet<>();
+  private final Rooms rooms;
+  private final Folder unverified;
+  private final Folder accepted;
+  private final VerifyQueue queue;
+
+  Inbox(Path directory, Rooms rooms, KeyResolver keys) throws IOException {
+    this.rooms = rooms;
+    unverified = new Folder(directory.resolve("unverified"));
+    accepted = new Folder(directory.resolve("accepted"));
+    queue =
+        VerifyQueue.builder(keys)
+            .policy(Policy.DEFERRED)
+            .maxDelay(Duration.ofDays(1))
+            .whenFull(WhenFull.REFUSE) // A refused post is undecided, so it stays on disk.
+            .build();
+  }
+
+  /** Completes when the post is on disk, which is not to say that it is genuine. */
+  CompletableFuture<?> receive(Envelope envelope, List<String> readers) {
+    return Tasks.run(
+        thread,
+        () -> {
+          // Named by all its bytes, not its id, or a forgery could keep the real post out.
+          String name = hash(envelope.encode());
+          unverified.putIfAbsent(name, envelope);
+          if (!waiting.containsKey(name)) {
+            Post post = envelope.post();
+            // The signer is the sender's server, whoever delivered the post.
+            CompletableFuture<Verified> verdict =
+                queue.submit(
+                    post.origin(),
+                    post.message(),
+                    envelope.signature(),
+                    readers.toArray(String[]::new));
+            if (readers.stream().anyMatch(online::contains)) {
+              queue.force(verdict);
+            }
+            watch(name, envelope, verdict);
+          }
+          return null;
+        });
+  }
+
+  /** Forces what waits for the user, and returns all the accepted posts in their rooms. */
+  CompletableFuture<List<Envelope>> login(String user) {
+    return Tasks.run(
+            thread,
+            () -> {
+              online.add(user);
+              resubmit();
+              queue.forceTag(user);
+              return waiting.values().stream()
+                  .filter(post -> rooms.has(post.room(), user))
+                  .map(Waiting::filed)
+                  .toList();
+            })
+        .thenCompose(Tasks::all)
+        .thenCompose(done -> Tasks.run(thread, () -> history(user)));
+  }
+
+  void logout(String user) {
+    thread.execute(() -> online.remove(user));
+  }
+
+  /** Resubmits the posts that are on disk but not in the queue, and completes on their outcomes. */
+  CompletableFuture<Void> retry() {
+    return Tasks.run(thread, this::resubmit).thenCompose(Tasks::all);
+  }
+
+  /** As {@link #retry()}, first forgetting that a look-up of this peer's keys has failed. */
+  CompletableFuture<Void> retry(String peer) {
+    queue.invalidate(peer);
+    return retry();
+  }
+
+  private List<CompletableFuture<Void>> resubmit() throws IOException {
+    Map<String, Envelope> idle = unverified.readAll();
+    idle.keySet().removeAll(waiting.keySet());
+    List<Map.Entry<String, Envelope>> backlog = List.copyOf(idle.entrySet());
+    // One call, so that the queue has every splice before it spends a check.
+    List<CompletableFuture<Verified>> verdicts =
+        queue.verifyAll(backlog.stream().map(item -> signed(item.getValue())).toList());
+    List<CompletableFuture<Void>> filed = new ArrayList<>();
+    for (int i = 0; i < backlog.size(); i++) {
+      filed.add(watch(backlog.get(i).getKey(), backlog.get(i).getValue(), verdicts.get(i)).filed());
+    }
+    return filed;
+  }
+
+  private Waiting watch(String name, Envelope envelope, CompletableFuture<Verified> verdict) {
+    Waiting post =
+        new Waiting(
+            envelope.post().room(),
+            verdict.handleAsync((verified, failure) -> file(name, envelope, failure), thread));
+    waiting.put(name, post);
+    return post;
+  }
+
+  private @Nullable Void file(String name, Envelope envelope, @Nullable Throwable failure) {
+    waiting.remove(name);
+    try {
+      if (failure == null) {
+        Post post = envelope.post();
+        byte[] shorter = SignatureInfo.parse(envelope.signature()).withoutSplices();
+        // A replay verifies too. It is dropped here, by its signed sender and id.
+        String id = hash((post.sender() + "\n" + post.id()).getBytes(UTF_8));
+        accepted.putIfAbsent(id, new Envelope(post, shorter));
+        unverified.remove(name);
+      } else if (failure instanceof RejectedException) {
+        unverified.remove(name);
+      }
+      // Any other failure is no verdict, and the post stays for a retry.
+    } catch (IOException | RejectedException e) {
+      System.getLogger("chat").log(Level.WARNING, "kept " + name + " for a retry", e);
+    }
+    return null;
+  }
+
+  private List<Envelope> history(String user) throws IOException {
+    return accepted.readAll().values().stream()
+        .filter(envelope -> rooms.has(envelope.post().room(), user))
+        .sorted(Comparator.comparingLong(envelope -> envelope.post().id()))
+        .toList();
+  }
+
+  CompletableFuture<Integer> unverifiedCount() {
+    return Tasks.run(thread, () -> unverified.readAll().size());
+  }
+
+  VerifyStats stats() {
+    return queue.stats();
+  }
+
+  /** Stops without waiting for verdicts: what has none is on disk for the next start. */
+  @Override
+  public void close() {
+    thread.shutdown();
+    try {
+      thread.awaitTermination(1, TimeUnit.MINUTES);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    queue.close(Duration.ZERO);
+  }
+
+  private static SignedMessage signed(Envelope envelope) {
+    Post post = envelope.post();
+    return SignedMessage.of(post.origin(), post.message(), envelope.signature());
+  }
+
+  private static String hash(byte[] bytes) {
+    return HexFormat.of().formatHex(Message.of(bytes).digest());
+  }
+}

@@ -1,0 +1,5 @@
+/** A small federated chat. Start reading at {@code ChatServer}, then {@code Inbox}. */
+@NullMarked
+package org.splicesig.chat;
+
+import org.jspecify.annotations.NullMarked;
