@@ -57,10 +57,10 @@ public enum Algorithm {
     boolean isNative =
         switch (this) {
           case ED25519 -> NativeScheme.ED25519.isAvailable();
-          case P256, SECP256K1 -> NativeScheme.ECDSA_SHA256.isAvailable();
+          case P256 -> NativeScheme.ECDSA_SHA256.isAvailable();
           case P384 -> NativeScheme.ECDSA_SHA384.isAvailable();
           case RSA_2048, RSA_3072, RSA_4096 -> NativeScheme.RSA_PSS.isAvailable();
-          case DSA_2048 -> false;
+          case SECP256K1, DSA_2048 -> false;
           case ML_DSA_44, ML_DSA_65, ML_DSA_87 -> NativeScheme.ML_DSA.isAvailable();
         };
     return isNative ? "ACCP" : "BouncyCastle";

@@ -17,14 +17,15 @@ import org.splicesig.keys.KeyFormatException;
 public enum Curve {
   P256("p256", "1.2.840.10045.3.1.7", 256, NativeScheme.ECDSA_SHA256),
   P384("p384", "1.3.132.0.34", 384, NativeScheme.ECDSA_SHA384),
-  SECP256K1("secp256k1", "1.3.132.0.10", 256, NativeScheme.ECDSA_SHA256);
+  /** ACCP has only generic arithmetic for this curve, and takes twice BouncyCastle's time. */
+  SECP256K1("secp256k1", "1.3.132.0.10", 256, null);
 
   final String algorithm;
   final int bits;
-  final NativeScheme scheme;
+  final @Nullable NativeScheme scheme;
   private final String oid;
 
-  Curve(String algorithm, String oid, int bits, NativeScheme scheme) {
+  Curve(String algorithm, String oid, int bits, @Nullable NativeScheme scheme) {
     this.algorithm = algorithm;
     this.oid = oid;
     this.bits = bits;
