@@ -1,5 +1,6 @@
 package org.splicesig.internal.crypto;
 
+import java.security.ProviderException;
 import java.util.Arrays;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1Primitive;
@@ -76,21 +77,35 @@ public enum MlDsaKeys {
       }
       return privateHalf(key);
     }
+    byte[] inner = ASN1OctetString.getInstance(choice).getOctets();
+    if (inner.length == expandedBytes + publicBytes) {
+      // The Open Quantum Safe provider appends the public key.
+      return fromPkcs8(Arrays.copyOf(inner, expandedBytes))
+          .matching(publicHalf(Arrays.copyOfRange(inner, expandedBytes, inner.length)));
+    }
     return privateHalf(key(choice, expandedBytes));
   }
 
-  /** BouncyCastle always signs: it is as fast as ACCP, whose releases differ on the key's form. */
+  /** BouncyCastle always signs: the two are close in speed, and it reads every form of key. */
   private PrivateHalf privateHalf(MLDSAPrivateKeyParameters key) throws KeyFormatException {
     byte[] seed = key.getSeed();
     CipherParameters hedged = new ParametersWithRandom(key, Entropy.RANDOM);
+    PublicHalf publicHalf = publicHalf(key.getPublicKey());
     return new PrivateHalf(
-        publicHalf(key.getPublicKey()),
+        publicHalf,
         Der.identifier(oid()),
         Der.encode(
             seed == null
                 ? new DEROctetString(key.getEncoded())
                 : new DERTaggedObject(false, 0, new DEROctetString(seed))),
-        data -> signer(true, hedged, data).generateSignature(),
+        data -> {
+          byte[] seal = signer(true, hedged, data).generateSignature();
+          // With no seed to check it by, damage to t0 spoils only some seals and can pass a trial.
+          if (seed == null && !publicHalf.verify(data, seal)) {
+            throw new ProviderException("the " + algorithm + " private key is damaged");
+          }
+          return seal;
+        },
         null);
   }
 
