@@ -55,7 +55,7 @@ final class Foreign {
           "found a PEM block whose BEGIN line has been altered\n"
               + "It needs five plain hyphens on each side; copy it again as plain text");
     } else if (text.startsWith("{")) {
-      return notAKey("JSON with no JWK in it");
+      return notAKey("JSON with no JWK (an object with \"kty\") at its top or under \"keys\"");
     }
     return noKey();
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ final class Jwk {
       JsonFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          // A recycled buffer would keep the secret for the life of the thread.
+          .recyclerPool(JsonRecyclerPools.nonRecyclingPool())
           .build();
 
   /** Every member, with the empty string for a value that is no string. */
@@ -34,8 +37,7 @@ final class Jwk {
   /** Reads a text that is all JSON: keys, sets or arrays of keys. */
   static void readAll(String json, Findings findings) throws IOException {
     List<Jwk> keys = new ArrayList<>();
-    // From characters, because the parser's recycled buffers would keep a copy of a string.
-    try (JsonParser parser = JSON.createParser(json.toCharArray())) {
+    try (JsonParser parser = JSON.createParser(json)) {
       while (parser.nextToken() != null) {
         collect(parser, keys);
       }
@@ -81,7 +83,7 @@ final class Jwk {
       case "EC" -> addEc(findings);
       case "RSA" -> addRsa(findings);
       case "oct" -> throw Refusals.unsupported("a symmetric JWK");
-      default -> throw Refusals.unsupported("a JWK whose type is not OKP, EC or RSA");
+      default -> throw unknown("kty", "OKP, EC or RSA");
     }
   }
 
@@ -89,7 +91,7 @@ final class Jwk {
     switch (text("crv")) {
       case "Ed25519" -> {}
       case "Ed448", "X25519", "X448" -> throw Refusals.unsupported("an " + text("crv") + " key");
-      default -> throw Refusals.unsupported("an OKP key on an unknown curve");
+      default -> throw unknown("crv", "Ed25519");
     }
     PublicHalf claimed = Ed25519Keys.publicHalf(bytes("x"));
     if (has("d")) {
@@ -106,7 +108,7 @@ final class Jwk {
           case "P-384" -> Curve.P384;
           case "secp256k1", "P-256K" -> Curve.SECP256K1;
           case "P-521" -> throw Refusals.unsupported("an EC key on P-521");
-          default -> throw Refusals.unsupported("an EC key on an unknown curve");
+          default -> throw unknown("crv", "P-256, P-384 or secp256k1");
         };
     PublicHalf claimed = EcdsaKeys.publicHalf(curve, number("x"), number("y"));
     if (has("d")) {
@@ -127,6 +129,15 @@ final class Jwk {
       findings.add(
           RsaKeys.privateHalf(number("n"), number("e"), number("d"), number("p"), number("q")));
     }
+  }
+
+  private static KeyFormatException unknown(String name, String allowed) {
+    return new KeyFormatException(
+        "found a JWK whose \""
+            + name
+            + "\" is not "
+            + allowed
+            + "\nCheck its spelling and case, or export the key as PEM");
   }
 
   private boolean has(String name) {

@@ -2,6 +2,7 @@ package org.splicesig.internal.keyfile;
 
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.keys.KeyFormatException;
@@ -10,6 +11,7 @@ import org.splicesig.keys.KeyFormatException;
 public final class KeyReader {
   static final int MAX_BYTES = 1 << 20;
 
+  private static final String JWK_MARK = "\"kty\"";
   private static final Pattern JSON = Pattern.compile("(\\[\\s*+)?\\{");
 
   private KeyReader() {}
@@ -38,11 +40,8 @@ public final class KeyReader {
   private static void readText(byte[] content, Passphrase passphrase, Findings findings)
       throws KeyFormatException {
     String text = Text.decode(content);
-    if (JSON.matcher(text).lookingAt() && text.contains("\"kty\"")) {
-      Damage.guard("a JWK", () -> Jwk.readAll(text, findings));
-    } else {
-      LineReader.readAll(new PemReader(passphrase, findings).readAll(text), findings);
-    }
+    String rest = readJwks(text, findings);
+    LineReader.readAll(new PemReader(passphrase, findings).readAll(rest), findings);
     if (findings.isEmpty()) {
       byte[] decoded = bareBase64(text);
       if (!DerReader.looksLikeDer(decoded)) {
@@ -50,6 +49,22 @@ public final class KeyReader {
       }
       Damage.guard("base64 DER", () -> new DerReader(passphrase, findings).readAll(decoded));
     }
+  }
+
+  /** Reads the JSON in a text that has a JWK, and returns the text around it. */
+  private static String readJwks(String text, Findings findings) throws KeyFormatException {
+    Matcher json = JSON.matcher(text);
+    int first = text.indexOf(JWK_MARK);
+    if (first < 0 || !json.find()) {
+      return text;
+    }
+    int end = text.lastIndexOf(json.group().startsWith("[") ? ']' : '}') + 1;
+    // A key that was cut short must not pass for text around the others.
+    if (first < json.start() || text.lastIndexOf(JWK_MARK) >= end) {
+      throw Damage.in("a JWK");
+    }
+    Damage.guard("a JWK", () -> Jwk.readAll(text.substring(json.start(), end), findings));
+    return text.substring(0, json.start()) + '\n' + text.substring(end);
   }
 
   /** Decodes a PEM body that came without its BEGIN and END lines; gives nothing for other text. */
