@@ -152,6 +152,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <splicesig.root>${maven.multiModuleProjectDirectory}</splicesig.root>
               <splicesig.testData>${splicesig.testData}</splicesig.testData>

@@ -3,7 +3,6 @@
 module org.splicesig.core {
   requires static transitive org.jspecify;
   requires com.fasterxml.jackson.core;
-  requires org.bouncycastle.pkix;
   requires org.bouncycastle.provider;
   requires org.splicesig.tree;
 

@@ -1,5 +1,6 @@
 /** The verifying queue. */
 module org.splicesig.verify {
+  requires static com.google.errorprone.annotations;
   requires transitive org.splicesig.core;
 
   exports org.splicesig.verify;

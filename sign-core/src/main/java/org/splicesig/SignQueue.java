@@ -1,6 +1,7 @@
 package org.splicesig;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -51,11 +52,14 @@ public final class SignQueue implements Signer {
 
   /**
    * Changes keys. Every batch begun after this returns, of messages already queued too, is sealed
-   * by {@code sealer} in a new epoch. Seals in flight finish under the old key, and bear a time no
-   * later than this call's return. Settings left at their defaults follow the new sealer.
+   * by {@code sealer} in a new epoch. Seals in flight finish under the old key. Settings left at
+   * their defaults follow the new sealer.
+   *
+   * @return a time after that of every signature by the old key, and so a safe {@code notAfter}
+   * @throws IllegalArgumentException if a default that the sealer gives is out of range
    */
-  public void rotate(Sealer sealer) {
-    engine.rotate(Objects.requireNonNull(sealer, "sealer"));
+  public Instant rotate(Sealer sealer) {
+    return engine.rotate(Objects.requireNonNull(sealer, "sealer"));
   }
 
   /**

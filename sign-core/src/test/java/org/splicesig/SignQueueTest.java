@@ -150,7 +150,7 @@ class SignQueueTest {
     SignQueue queue = stepped(old).maxBatch(2).sealsInFlight(1).build();
     List<CompletableFuture<byte[]>> signed = sign(queue, 4);
     drain(queue);
-    queue.rotate(next);
+    assertEquals(START.plusMillis(1), queue.rotate(next));
     drain(queue);
     assertEquals(
         next.publicKey().id(), verify(next, message(3), signed.get(3).getNow(null)).keyId());

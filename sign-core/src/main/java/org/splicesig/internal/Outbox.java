@@ -1,10 +1,12 @@
 package org.splicesig.internal;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 
@@ -21,6 +23,11 @@ final class Outbox {
   private final Runnable onProgress;
   private final Queue<Task> unsent = new ArrayDeque<>();
   private final Set<Task> unfinished = new LinkedHashSet<>();
+  private final Queue<Fence> fences = new ArrayDeque<>();
+  private long posted;
+
+  /** Waits for the tasks numbered below {@code before}. */
+  private record Fence(long before, CompletableFuture<Void> future) {}
 
   /** {@code onProgress} runs under the lock whenever a delivery is released or finished. */
   Outbox(Lock lock, Executor executor, Runnable onProgress) {
@@ -38,6 +45,11 @@ final class Outbox {
     Task task = new Task(delivery);
     unsent.add(task);
     unfinished.add(task);
+  }
+
+  /** Lock held. */
+  boolean fence(CompletableFuture<Void> future) {
+    return !unfinished.isEmpty() && fences.add(new Fence(posted, future));
   }
 
   /** Lock held. */
@@ -86,6 +98,7 @@ final class Outbox {
 
   private final class Task implements Runnable {
     private final Delivery delivery;
+    private final long number = posted++;
     private boolean released;
 
     Task(Delivery delivery) {
@@ -108,16 +121,28 @@ final class Outbox {
       IN_CALLBACK.set(true);
       try {
         delivery.complete();
+        finish().forEach(future -> future.complete(null));
       } finally {
         IN_CALLBACK.set(nested);
       }
+    }
+
+    /** Returns the fences that were waiting only for this task. */
+    private List<CompletableFuture<Void>> finish() {
+      List<CompletableFuture<Void>> passed = new ArrayList<>();
       lock.lock();
       try {
         unfinished.remove(this);
+        while (!fences.isEmpty()
+            && (unfinished.isEmpty()
+                || unfinished.iterator().next().number >= fences.element().before)) {
+          passed.add(fences.remove().future);
+        }
         onProgress.run();
       } finally {
         lock.unlock();
       }
+      return passed;
     }
   }
 }

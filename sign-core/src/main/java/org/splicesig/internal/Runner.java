@@ -3,6 +3,7 @@ package org.splicesig.internal;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,14 @@ public final class Runner {
   /** Lock held. Sends a delivery on its way at the end of this step, or after a {@link #wake}. */
   public void post(Delivery delivery) {
     outbox.post(delivery);
+  }
+
+  /**
+   * Lock held. Arranges to complete a future after the callbacks of all deliveries posted so far,
+   * or returns false if there are none left to wait for.
+   */
+  public boolean fence(CompletableFuture<Void> future) {
+    return outbox.fence(future);
   }
 
   /** Lock held. Says that work may be due sooner than was thought. */
@@ -174,6 +183,9 @@ public final class Runner {
 
   public void close(long timeoutNanos) {
     long deadline = System.nanoTime() + timeoutNanos;
+    if (timeoutNanos == 0) {
+      abandon(null); // Before the workers can start on what closing forces.
+    }
     lock.lock();
     try {
       closing = true;

@@ -15,6 +15,8 @@ import java.util.Objects;
  * @param revoked whether every signature by this key is rejected, whatever its time
  */
 public record TrustedKey(VerifyingKey key, Instant notBefore, Instant notAfter, boolean revoked) {
+  private static final Instant NO_END = Instant.ofEpochMilli(Long.MAX_VALUE);
+
   /**
    * Checks the terms.
    *
@@ -28,9 +30,9 @@ public record TrustedKey(VerifyingKey key, Instant notBefore, Instant notAfter, 
     }
   }
 
-  /** Trusts a key for all time. */
+  /** Trusts a key for all time: from 0 to {@code Long.MAX_VALUE} ms, which stands for no end. */
   public static TrustedKey of(VerifyingKey key) {
-    return new TrustedKey(key, Instant.MIN, Instant.MAX, false);
+    return new TrustedKey(key, Instant.EPOCH, NO_END, false);
   }
 
   /** Returns these terms with another start. */
@@ -50,6 +52,6 @@ public record TrustedKey(VerifyingKey key, Instant notBefore, Instant notAfter, 
 
   /** Returns whether {@code notBefore <= time < notAfter}. */
   public boolean covers(Instant time) {
-    return !time.isBefore(notBefore) && time.isBefore(notAfter);
+    return !time.isBefore(notBefore) && (time.isBefore(notAfter) || notAfter.equals(NO_END));
   }
 }

@@ -16,7 +16,6 @@ import org.splicesig.UndecidedException;
 import org.splicesig.UndecidedException.Reason;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
-import org.splicesig.internal.Delivery;
 import org.splicesig.internal.HashChecker.Claim;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Runner;
@@ -49,7 +48,8 @@ final class Engine implements Runner.Machine {
   private final Checkers checkers = new Checkers();
 
   private final Ledger ledger = new Ledger();
-  private final Tags tags = new Tags();
+  private final Tags tags = new Tags(this::forceIsOver);
+  private final List<CompletableFuture<Void>> forcesOver = new ArrayList<>();
   private final Search search = new Search();
   private final Memory memory;
   private final Schedule schedule;
@@ -216,12 +216,24 @@ final class Engine implements Runner.Machine {
     lanes.update(head.node.lane);
   }
 
-  void forceTag(String tag) {
-    change(() -> tags.take(tag).forEach(this::force));
+  /** Forces a tag, or with null everything. */
+  CompletableFuture<Void> forceTag(@Nullable String tag) {
+    lock.lock();
+    try {
+      CompletableFuture<Void> over = tags.force(tag, this::force);
+      publish();
+      if (over != null) {
+        return over.copy(); // Other callers share it, and one of them may cancel.
+      }
+      over = new CompletableFuture<>();
+      return runner.fence(over) ? over : CompletableFuture.completedFuture(null);
+    } finally {
+      lock.unlock();
+    }
   }
 
-  void forceAll() {
-    change(schedule::forceAll);
+  private void forceIsOver(CompletableFuture<Void> over) {
+    forcesOver.add(over);
   }
 
   void withdraw(Request request) {
@@ -269,11 +281,14 @@ final class Engine implements Runner.Machine {
 
   private boolean postVerdicts() {
     lanes.trimMemory();
-    Delivery verdicts = ledger.takeDelivery();
-    if (verdicts != null) {
-      runner.post(verdicts);
+    if (!ledger.hasVerdicts() && forcesOver.isEmpty()) {
+      return false;
     }
-    return verdicts != null;
+    // Even an empty one, if the last message was cancelled: the fences need something to follow.
+    runner.post(ledger.takeDelivery());
+    forcesOver.forEach(runner::fence);
+    forcesOver.clear();
+    return true;
   }
 
   @Override

@@ -70,6 +70,9 @@ final class Lane {
       // What was concluded under other terms may rest on a head that these exclude.
       graph.forgetAll();
       lastClaim = null;
+    }
+    // A head that arrived while the lane was parked has not yet been held to any terms.
+    if (changed || parked != null) {
       for (Waiting head : heads()) {
         if (!present.covers(head.entry.time())) {
           fail(head, Trust.notValidThen(head.entry));
@@ -162,6 +165,7 @@ final class Lane {
         bytes += Lanes.LANE_BYTES + Limit.bytesOf(signer);
       }
       unforced.add(head);
+      shared.tags.file(null, head);
     }
     if (head.lastSplices != claim.spliced()) {
       head.lastSplices = claim.spliced();
@@ -191,10 +195,6 @@ final class Lane {
       unforced.remove(head);
       forced.add(head);
     }
-  }
-
-  void forceAll() {
-    List.copyOf(unforced).forEach(this::force);
   }
 
   /** Chooses the seal to check for the longest-standing force, if there is one. */

@@ -27,7 +27,7 @@ final class Ledger {
   private long valid;
   private long cancelled;
   private long checks;
-  private @Nullable Verdicts gathered;
+  private Verdicts gathered = new Verdicts();
 
   void admitted(Waiting head, long bytes) {
     head.live++;
@@ -57,16 +57,17 @@ final class Ledger {
   private void gather(Verdict verdict) {
     discarded(verdict.head);
     decided.add(verdict.head.live, verdict.head.bytes);
-    if (gathered == null) {
-      gathered = new Verdicts();
-    }
     gathered.list.add(verdict);
   }
 
-  /** Returns the verdicts decided since this was last asked, if any. */
-  @Nullable Delivery takeDelivery() {
+  boolean hasVerdicts() {
+    return !gathered.list.isEmpty();
+  }
+
+  /** Returns the verdicts decided since this was last asked. */
+  Delivery takeDelivery() {
     Delivery delivery = gathered;
-    gathered = null;
+    gathered = new Verdicts();
     return delivery;
   }
 

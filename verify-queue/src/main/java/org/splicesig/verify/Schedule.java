@@ -2,7 +2,6 @@ package org.splicesig.verify;
 
 import java.util.Comparator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,7 +17,6 @@ final class Schedule {
   static final class Slot {
     private final Lane lane;
     private boolean urgent;
-    private boolean deferring;
 
     // While it is sorted by age, that head's arrival and a number that breaks ties.
     private boolean sorted;
@@ -37,9 +35,6 @@ final class Schedule {
           Comparator.<Slot>comparingLong(slot -> slot.oldestAt)
               .thenComparingLong(slot -> slot.serial));
 
-  /** Every lane with an unforced head, including those that cannot run now. */
-  private final Set<Lane> deferring = new LinkedHashSet<>();
-
   private long serial;
   private boolean gainedWork;
 
@@ -50,15 +45,16 @@ final class Schedule {
   /** Puts a lane where it now belongs. Cheap when nothing has changed. */
   void update(Lane lane) {
     Slot slot = lane.slot;
-    Waiting oldest = lane.oldestUnforced();
-    slot.deferring = place(deferring, lane, slot.deferring, oldest != null);
     boolean isUrgent = lane.isFree() && lane.hasForced();
-    gainedWork |= isUrgent && !slot.urgent;
-    slot.urgent = place(urgent, slot, slot.urgent, isUrgent);
-
-    if (!lane.isFree() || isUrgent) {
-      oldest = null;
+    if (isUrgent && !slot.urgent) {
+      urgent.add(slot);
+      gainedWork = true;
+    } else if (slot.urgent && !isUrgent) {
+      urgent.remove(slot);
     }
+    slot.urgent = isUrgent;
+
+    Waiting oldest = lane.isFree() && !isUrgent ? lane.oldestUnforced() : null;
     if (slot.sorted && (oldest == null || oldest.arrivedAt != slot.oldestAt)) {
       byAge.remove(slot);
       slot.sorted = false;
@@ -69,15 +65,6 @@ final class Schedule {
       slot.sorted = byAge.add(slot);
       gainedWork = true;
     }
-  }
-
-  private static <T> boolean place(Set<T> set, T member, boolean isIn, boolean belongs) {
-    if (belongs && !isIn) {
-      set.add(member);
-    } else if (isIn && !belongs) {
-      set.remove(member);
-    }
-    return belongs;
   }
 
   /**
@@ -112,13 +99,6 @@ final class Schedule {
       lane.force(oldest);
     }
     update(lane);
-  }
-
-  void forceAll() {
-    for (Lane lane : List.copyOf(deferring)) {
-      lane.forceAll();
-      update(lane);
-    }
   }
 
   long nanosUntilDue(long now, boolean hurry) {

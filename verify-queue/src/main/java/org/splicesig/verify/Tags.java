@@ -1,43 +1,95 @@
 package org.splicesig.verify;
 
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Limit;
 
-/** The waiting heads under each tag. Forcing a message forces its head, so heads are filed. */
+/**
+ * The waiting heads under each tag, and under null all of them. Forcing a message forces its head,
+ * so it is heads that are filed.
+ *
+ * <p>The heads filed between two forces of a tag are a cohort. A force is over when its cohort and
+ * all earlier ones are empty, so forcing again costs nothing for the heads that are already forced.
+ */
 final class Tags {
-  private static final int FILING_BYTES = 240;
+  /** As if each filing were alone under its tag. */
+  private static final int FILING_BYTES = 440;
 
-  private final Map<String, Set<Waiting>> heads = new HashMap<>();
+  static final class Cohort {
+    private final @Nullable String tag;
+    private final Set<Waiting> heads = new LinkedHashSet<>(2);
 
-  /** Files a head, and returns the bytes that this costs. */
-  int file(String tag, Waiting head) {
-    if (head.forced || !heads.computeIfAbsent(tag, absent -> new LinkedHashSet<>(2)).add(head)) {
-      return 0;
+    /** Not null once forced, when it takes no more heads. */
+    private @Nullable CompletableFuture<Void> over;
+
+    private Cohort(@Nullable String tag) {
+      this.tag = tag;
     }
-    if (head.tags == null) {
-      head.tags = new ArrayList<>(1);
-    }
-    head.tags.add(tag);
-    return FILING_BYTES + Limit.bytesOf(tag);
   }
 
-  Set<Waiting> take(String tag) {
-    Set<Waiting> filed = heads.remove(tag);
-    return filed == null ? Set.of() : filed;
+  /** Oldest first. Neither a deque nor its first cohort is ever empty. */
+  private final Map<String, Deque<Cohort>> cohorts = new HashMap<>();
+
+  /**
+   * Kept apart, because a null key would spoil the ordering that guards the map from collisions.
+   */
+  private final Deque<Cohort> all = new ArrayDeque<>();
+
+  private final Consumer<CompletableFuture<Void>> onOver;
+
+  Tags(Consumer<CompletableFuture<Void>> onOver) {
+    this.onOver = onOver;
+  }
+
+  /** Files a head, and returns the bytes that a tag costs for it. */
+  int file(@Nullable String tag, Waiting head) {
+    Deque<Cohort> line =
+        tag == null ? all : cohorts.computeIfAbsent(tag, absent -> new ArrayDeque<>(1));
+    if (line.isEmpty() || line.getLast().over != null) {
+      line.add(new Cohort(tag));
+    }
+    if (!line.getLast().heads.add(head)) {
+      return 0;
+    }
+    head.cohorts.add(line.getLast());
+    return tag == null ? 0 : FILING_BYTES + Limit.bytesOf(tag);
+  }
+
+  /** Forces a tag's heads. Returns the future to be passed to {@code onOver}, if any head waits. */
+  @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<Waiting> force) {
+    Cohort last = line(tag).peekLast();
+    if (last != null && last.over == null) {
+      last.over = new CompletableFuture<>();
+      last.heads.forEach(force);
+    }
+    return last == null ? null : last.over;
   }
 
   void remove(Waiting head) {
-    if (head.tags != null) {
-      for (String tag : head.tags) {
-        Set<Waiting> filed = heads.get(tag);
-        if (filed != null && filed.remove(head) && filed.isEmpty()) {
-          heads.remove(tag);
+    for (Cohort cohort : head.cohorts) {
+      cohort.heads.remove(head);
+      Deque<Cohort> line = line(cohort.tag);
+      while (!line.isEmpty() && line.element().heads.isEmpty()) {
+        CompletableFuture<Void> over = line.remove().over;
+        if (over != null) {
+          onOver.accept(over);
         }
       }
+      if (line.isEmpty() && cohort.tag != null) {
+        cohorts.remove(cohort.tag);
+      }
     }
+  }
+
+  private Deque<Cohort> line(@Nullable String tag) {
+    Deque<Cohort> line = tag == null ? all : cohorts.get(tag);
+    return line != null ? line : new ArrayDeque<>(0);
   }
 }

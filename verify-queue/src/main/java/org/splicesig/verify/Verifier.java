@@ -1,5 +1,6 @@
 package org.splicesig.verify;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.Message;
@@ -15,8 +16,9 @@ import org.splicesig.Verified;
  * none was reached. Futures complete in no set order, and cancelling one affects no other.
  *
  * <p>A signature's array is read only during the call. A signer's name or a tag of over 1,024
- * characters, or over 4,096 tags, throws {@link IllegalArgumentException}.
+ * characters, or over 65,536 tags, throws {@link IllegalArgumentException}.
  */
+@SuppressWarnings("exports") // Callers do not need the Error Prone annotation.
 public interface Verifier extends AutoCloseable {
   /**
    * Submits a message and forces it.
@@ -50,11 +52,22 @@ public interface Verifier extends AutoCloseable {
    */
   void force(CompletableFuture<Verified> submitted);
 
-  /** Forces every message that is waiting under a tag. Later ones are not affected. */
-  void forceTag(String tag);
+  /**
+   * Forces every message that is waiting under a tag. Later ones are not affected.
+   *
+   * @return completes, never exceptionally, once the futures of all messages submitted so far under
+   *     the tag have, and their synchronous callbacks have run. It says nothing of their verdicts.
+   */
+  @CanIgnoreReturnValue
+  CompletableFuture<Void> forceTag(String tag);
 
-  /** Forces every message that is waiting. */
-  void forceAll();
+  /**
+   * Forces every message that is waiting.
+   *
+   * @return completes as for {@link #forceTag}
+   */
+  @CanIgnoreReturnValue
+  CompletableFuture<Void> forceAll();
 
   /** Stops accepting messages, forces those waiting, and returns when each future is complete. */
   @Override

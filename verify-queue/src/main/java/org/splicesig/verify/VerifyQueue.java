@@ -1,5 +1,6 @@
 package org.splicesig.verify;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,8 +25,9 @@ import org.splicesig.keys.KeyResolver;
  * decided, gets a future that is already complete. By default the others complete on the queue's
  * threads, which are daemons, so a callback must not block or wait for another of its futures.
  */
+@SuppressWarnings("exports") // Callers do not need the Error Prone annotation.
 public final class VerifyQueue implements Verifier {
-  private static final int MAX_TAGS = 4096;
+  private static final int MAX_TAGS = 65_536;
 
   private final Engine engine;
 
@@ -81,18 +83,21 @@ public final class VerifyQueue implements Verifier {
   }
 
   @Override
-  public void forceTag(String tag) {
-    engine.forceTag(Require.name("a tag", tag));
+  @CanIgnoreReturnValue
+  public CompletableFuture<Void> forceTag(String tag) {
+    return engine.forceTag(Require.name("a tag", tag));
   }
 
   @Override
-  public void forceAll() {
-    engine.forceAll();
+  @CanIgnoreReturnValue
+  public CompletableFuture<Void> forceAll() {
+    return engine.forceTag(null);
   }
 
   /**
-   * Discards the signer's cached keys and any look-up under way. No verdict on that signer is
-   * decided until the resolver has answered afresh. A {@code TrustStore} never needs this.
+   * Discards the signer's cached keys, any remembered failure and any look-up under way. No verdict
+   * on that signer is decided until the resolver has answered afresh. A {@code TrustStore} never
+   * needs this.
    */
   public void invalidate(String signer) {
     engine.invalidate(Objects.requireNonNull(signer, "signer"));
@@ -233,7 +238,8 @@ public final class VerifyQueue implements Verifier {
 
     /**
      * Sets how long resolved keys are used, at least a second. Keys in use are refreshed ahead of
-     * time. The default is five minutes.
+     * time. A message deferred for longer needs a new look-up to be decided. The default is five
+     * minutes.
      */
     public Builder keyLifetime(Duration lifetime) {
       if (lifetime.compareTo(Duration.ofSeconds(1)) < 0) {
@@ -266,7 +272,8 @@ public final class VerifyQueue implements Verifier {
 
     /**
      * Sets where futures complete, as one task for all that a check decides. If the executor
-     * refuses a task, the queue runs it itself.
+     * refuses a task, the queue runs it itself. A future that is returned already complete does not
+     * pass through it.
      */
     public Builder executor(Executor executor) {
       settings.runner.executor = Objects.requireNonNull(executor, "executor");

@@ -9,7 +9,7 @@ import org.splicesig.internal.EntryId;
 /** A head that has arrived and is undecided, with the messages that wait on it. */
 final class Waiting {
   /** This object, its node and its places in the queue's tables, without the head and seal. */
-  static final int BYTES = 560;
+  static final int BYTES = 640;
 
   final Node node;
   final Entry entry;
@@ -33,7 +33,7 @@ final class Waiting {
   /** The splices last turned into edges; a stream's messages in one batch all bring the same. */
   @Nullable List<EntryId> lastSplices;
 
-  @Nullable List<String> tags;
+  final List<Tags.Cohort> cohorts = new ArrayList<>(1);
 
   // Its place in a search's path.
   Search.@Nullable Path path;

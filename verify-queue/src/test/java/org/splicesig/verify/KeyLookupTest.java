@@ -87,6 +87,20 @@ class KeyLookupTest {
   }
 
   @Test
+  void aHeadThatArrivesDuringALookupIsHeldToTheKeysUnchangedPeriod() {
+    trust.add("a", TrustedKey.of(key).withNotBefore(START.plusMillis(1)));
+    VerifyQueue queue = stepped(Verdicts.cached(trust)).build();
+    Item vouchedFor = forge.genuine();
+    forge.time = START.plusMillis(1);
+    assertEquals("valid", verify(queue, forge.genuine()));
+    forge.time = START;
+    for (Item early : List.of(vouchedFor, forge.genuine())) {
+      queue.invalidate("a");
+      assertEquals("key-not-valid-then", verify(queue, early));
+    }
+  }
+
+  @Test
   void aTimeoutIsUndecidedAndIsRememberedForAWhile() {
     VerifyQueue queue = withSlowResolver().build();
     CompletableFuture<Verified> first = submit(queue, forge.genuine());

@@ -3,6 +3,7 @@ package org.splicesig.verify;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.verify.Verdicts.START;
 import static org.splicesig.verify.Verdicts.drain;
 import static org.splicesig.verify.Verdicts.repeat;
@@ -13,6 +14,7 @@ import static org.splicesig.verify.Verdicts.verdicts;
 import static org.splicesig.verify.Verdicts.verify;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,6 +98,34 @@ class PolicyTest {
     queue.forceAll();
     drain(queue);
     assertEquals(repeat(4, "valid"), verdicts(futures));
+  }
+
+  @Test
+  void aForceIsOverWhenItsMessagesCallbacksHaveRun() {
+    List<Runnable> tasks = new ArrayList<>();
+    VerifyQueue queue = stepped(trust).executor(tasks::add).build();
+    assertTrue(queue.forceTag("x").isDone());
+    List<String> events = new ArrayList<>();
+    CompletableFuture<?> first = submit(queue, lone(), "x").thenRun(() -> events.add("first"));
+    queue.forceTag("x").cancel(false);
+    CompletableFuture<?> forged =
+        submit(queue, lone().withSpoiledSeal(), "x").handle((v, e) -> events.add("forged"));
+    CompletableFuture<?> over = queue.forceTag("x").thenRun(() -> events.add("over"));
+    CompletableFuture<Verified> later = submit(queue, lone(), "x");
+    drain(queue);
+    tasks.get(1).run();
+    assertFalse(over.isDone());
+    tasks.get(0).run();
+    assertTrue(first.isDone() && forged.isDone());
+    assertEquals(List.of("forged", "first", "over"), events);
+
+    CompletableFuture<Void> all = queue.forceAll();
+    later.cancel(false);
+    drain(queue);
+    CompletableFuture<Void> undelivered = queue.forceAll();
+    assertFalse(all.isDone() || undelivered.isDone());
+    tasks.get(2).run();
+    assertTrue(all.isDone() && undelivered.isDone());
   }
 
   @Test

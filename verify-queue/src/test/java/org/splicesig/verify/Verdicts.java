@@ -1,6 +1,7 @@
 package org.splicesig.verify;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Instant;
 import java.util.Collections;
@@ -35,7 +36,9 @@ final class Verdicts {
   }
 
   static void drain(VerifyQueue queue) {
-    while (queue.process()) {}
+    for (int steps = 0; queue.process(); steps++) {
+      assertTrue(steps < 1_000_000, "the queue never comes to rest");
+    }
   }
 
   static CompletableFuture<Verified> submit(VerifyQueue queue, Item item, String... tags) {

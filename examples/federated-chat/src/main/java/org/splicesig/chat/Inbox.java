@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -39,11 +38,9 @@ import org.splicesig.verify.VerifyStats;
  * queue's threads.
  */
 final class Inbox implements AutoCloseable {
-  /** A post that is in the queue; {@code filed} completes when its verdict is on disk. */
-  private record Waiting(String room, CompletableFuture<Void> filed) {}
-
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
-  private final Map<String, Waiting> waiting = new HashMap<>();
+  private final Set<String> waiting = new HashSet<>();
+  private CompletableFuture<Void> backlogFiled = CompletableFuture.completedFuture(null);
   private final Set<String> online = new HashSet<>();
   private final Rooms rooms;
   private final Folder unverified;
@@ -70,7 +67,7 @@ final class Inbox implements AutoCloseable {
           // Named by all its bytes, not its id, or a forgery could keep the real post out.
           String name = hash(envelope.encode());
           unverified.putIfAbsent(name, envelope);
-          if (!waiting.containsKey(name)) {
+          if (!waiting.contains(name)) {
             Post post = envelope.post();
             // The signer is the sender's server, whoever delivered the post.
             CompletableFuture<Verified> verdict =
@@ -82,7 +79,8 @@ final class Inbox implements AutoCloseable {
             if (readers.stream().anyMatch(online::contains)) {
               queue.force(verdict);
             }
-            watch(name, envelope, verdict);
+            // The sender is not kept waiting for the verdict.
+            var unused = watch(name, envelope, verdict);
           }
           return null;
         });
@@ -94,12 +92,7 @@ final class Inbox implements AutoCloseable {
             thread,
             () -> {
               online.add(user);
-              resubmit();
-              queue.forceTag(user);
-              return waiting.values().stream()
-                  .filter(post -> rooms.has(post.room(), user))
-                  .map(Waiting::filed)
-                  .toList();
+              return List.of(resubmit(), queue.forceTag(user));
             })
         .thenCompose(Tasks::all)
         .thenCompose(done -> Tasks.run(thread, () -> history(user)));
@@ -111,7 +104,7 @@ final class Inbox implements AutoCloseable {
 
   /** Resubmits the posts that are on disk but not in the queue, and completes on their outcomes. */
   CompletableFuture<Void> retry() {
-    return Tasks.run(thread, this::resubmit).thenCompose(Tasks::all);
+    return Tasks.run(thread, () -> List.of(resubmit())).thenCompose(Tasks::all);
   }
 
   /** As {@link #retry()}, first forgetting that a look-up of this peer's keys has failed. */
@@ -120,27 +113,26 @@ final class Inbox implements AutoCloseable {
     return retry();
   }
 
-  private List<CompletableFuture<Void>> resubmit() throws IOException {
+  /** Completes when this backlog and every earlier one have their outcomes on disk. */
+  private CompletableFuture<Void> resubmit() throws IOException {
     Map<String, Envelope> idle = unverified.readAll();
-    idle.keySet().removeAll(waiting.keySet());
+    idle.keySet().removeAll(waiting);
     List<Map.Entry<String, Envelope>> backlog = List.copyOf(idle.entrySet());
     // One call, so that the queue has every splice before it spends a check.
     List<CompletableFuture<Verified>> verdicts =
         queue.verifyAll(backlog.stream().map(item -> signed(item.getValue())).toList());
-    List<CompletableFuture<Void>> filed = new ArrayList<>();
+    List<CompletableFuture<Void>> filed = new ArrayList<>(List.of(backlogFiled));
     for (int i = 0; i < backlog.size(); i++) {
-      filed.add(watch(backlog.get(i).getKey(), backlog.get(i).getValue(), verdicts.get(i)).filed());
+      filed.add(watch(backlog.get(i).getKey(), backlog.get(i).getValue(), verdicts.get(i)));
     }
-    return filed;
+    backlogFiled = Tasks.all(filed);
+    return backlogFiled;
   }
 
-  private Waiting watch(String name, Envelope envelope, CompletableFuture<Verified> verdict) {
-    Waiting post =
-        new Waiting(
-            envelope.post().room(),
-            verdict.handleAsync((verified, failure) -> file(name, envelope, failure), thread));
-    waiting.put(name, post);
-    return post;
+  private CompletableFuture<Void> watch(
+      String name, Envelope envelope, CompletableFuture<Verified> verdict) {
+    waiting.add(name);
+    return verdict.handleAsync((verified, failure) -> file(name, envelope, failure), thread);
   }
 
   private @Nullable Void file(String name, Envelope envelope, @Nullable Throwable failure) {

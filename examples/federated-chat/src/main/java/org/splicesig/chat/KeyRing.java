@@ -3,7 +3,6 @@ package org.splicesig.chat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,9 +17,6 @@ import org.splicesig.keys.VerifyingKey;
  * can meet a signature whose key the server does not list.
  */
 final class KeyRing {
-  /** A period's end is exclusive, and the clock may have stepped back since the last seal. */
-  private static final Duration MARGIN = Duration.ofMinutes(1);
-
   private final Path current;
   private final Path next;
   private final Path published;
@@ -46,11 +42,10 @@ final class KeyRing {
   synchronized void rotate(SignQueue queue) throws IOException {
     VerifyingKey old = current().publicKey();
     SigningKey fresh = KeyFiles.readSigningKey(next);
-    queue.rotate(fresh);
+    Instant end = queue.rotate(fresh);
     Disk.move(next, current);
 
     // A retired key stays listed: posts that it signed may wait unverified for a long time.
-    Instant end = Instant.now().plus(MARGIN);
     List<TrustedKey> keys = listed();
     keys.replaceAll(key -> key.key().equals(old) ? key.withNotAfter(end) : key);
     Disk.write(published, KeyList.encode(keys));

@@ -1,5 +1,6 @@
 package org.splicesig.internal.sign;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,6 +46,7 @@ public final class SignEngine implements Runner.Machine {
   private long lingeringSince;
   private long lastSealAt;
   private boolean sealedBefore;
+  private long latestMillis;
 
   // Owned by whoever sets this flag.
   private final AtomicBoolean stepping = new AtomicBoolean();
@@ -104,12 +106,13 @@ public final class SignEngine implements Runner.Machine {
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
   }
 
-  public void rotate(Sealer sealer) {
+  public Instant rotate(Sealer sealer) {
     Heads next = new Sealing(sealer, choices).firstHeads();
     lock.lock();
     try {
       heads = next;
       runner.wake();
+      return Instant.ofEpochMilli(Math.max(latestMillis, time.currentTimeMillis())).plusMillis(1);
     } finally {
       lock.unlock();
     }
@@ -170,6 +173,7 @@ public final class SignEngine implements Runner.Machine {
       heads = heads.current();
       // Timed under the lock, so that no head of an old key is dated after its rotation.
       Batch batch = new Batch(requests, heads, Math.max(0, time.currentTimeMillis()));
+      latestMillis = Math.max(latestMillis, batch.timeMillis); // The clock may step back.
       SealCall call = new SealCall(batch, time, sealTimeoutNanos);
       inFlight.add(call);
       ledger.sealAsked(requests.length);
