@@ -169,6 +169,9 @@ final class Engine implements Runner.Machine {
         throw new UndecidedException(
             Reason.OVERLOADED, "too many messages are waiting for a key look-up", null);
       }
+      if (!room) {
+        return null; // The answer would move it into a queue that is already full.
+      }
       long before = ledger.waiting.bytes;
       Request request = lane.add(this, claim, tagNames, force, clock);
       parking.charge(lanes.park(lane), 1, ledger.waiting.bytes - before);
@@ -301,8 +304,8 @@ final class Engine implements Runner.Machine {
       call = keys.takeDueCall();
       lane = schedule.next(clock.now(), hurries());
       if (lane != null) {
-        TrustedKey key = lanes.consultOrPark(lane);
-        check = key == null ? null : lane.startCheck(key);
+        lanes.consultOrPark(lane);
+        check = lane.startCheck();
         lanes.update(lane);
         postVerdicts();
       }

@@ -30,7 +30,7 @@ final class Lane {
   record Shared(boolean followsSplices, Ledger ledger, Memory memory, Tags tags, Search search) {}
 
   /** After this many, a force checks its own head's seal, so that forgeries cannot delay it. */
-  private static final int MAX_BAD_ROOTS = 2;
+  private static final int MAX_ROOTS = 2;
 
   final String signer;
   final KeyId keyId;
@@ -107,7 +107,6 @@ final class Lane {
       accept(done.root.entry.id());
       return;
     }
-    done.target.badRoots++;
     if (done.failure != null) {
       if (!done.root.settled) {
         fail(done.root, done.failure);
@@ -197,14 +196,19 @@ final class Lane {
     }
   }
 
-  /** Chooses the seal to check for the longest-standing force, if there is one. */
-  @Nullable SealCheck startCheck(TrustedKey present) {
-    if (forced.isEmpty()) {
+  /**
+   * Chooses the seal to check for the longest-standing force, if there is one.
+   *
+   * <p>A lane that has just been parked checks with the key it last had, and {@link #trust} judges
+   * the result. If it waited, a crowded cache could lose each answer before the lane's next turn.
+   */
+  @Nullable SealCheck startCheck() {
+    if (key == null || forced.isEmpty()) {
       return null;
     }
     Waiting target = forced.iterator().next();
-    Waiting root = target.badRoots < MAX_BAD_ROOTS ? shared.search.rootAbove(target) : target;
-    check = new SealCheck(this, present.key(), target, root);
+    Waiting root = target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
+    check = new SealCheck(this, key.key(), root);
     return check;
   }
 

@@ -71,16 +71,14 @@ final class Lanes {
     }
   }
 
-  /** Consults for a worker, and parks the lane if need be. Returns the key if it can be used. */
-  @Nullable TrustedKey consultOrPark(Lane lane) {
+  /** Consults for a worker, and parks the lane if need be. */
+  void consultOrPark(Lane lane) {
     try {
-      TrustedKey key = consult(lane);
-      if (key == null) {
+      if (consult(lane) == null) {
         park(lane);
       }
-      return key;
     } catch (VerificationException e) {
-      return null; // The lane's messages have been told.
+      // The lane's messages have been told.
     }
   }
 

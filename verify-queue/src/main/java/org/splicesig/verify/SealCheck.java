@@ -9,10 +9,7 @@ final class SealCheck {
   final Lane lane;
   final VerifyingKey key;
 
-  /** The head that was forced. */
-  final Waiting target;
-
-  /** The head whose seal is checked: the target, or one above it. */
+  /** The head whose seal is checked: the one forced, or a root that its search found. */
   final Waiting root;
 
   boolean good;
@@ -21,10 +18,9 @@ final class SealCheck {
   /** Set under the lock, after {@link #run}. */
   boolean finished;
 
-  SealCheck(Lane lane, VerifyingKey key, Waiting target, Waiting root) {
+  SealCheck(Lane lane, VerifyingKey key, Waiting root) {
     this.lane = lane;
     this.key = key;
-    this.target = target;
     this.root = root;
   }
 

@@ -227,9 +227,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Limits one signer's messages that arrive while its keys are being looked up. More fail as
-     * overloaded and never block, so that other signers are not held up. For all signers together
-     * the limit is four times this. The default is 65,536 and 16 MiB.
+     * Limits one signer's messages that arrive while its keys are being looked up. Those past it
+     * fail as overloaded and never block, so that other signers are not held up. For all signers
+     * together the limit is four times this. The default is 65,536 and 16 MiB.
      */
     public Builder lookupQuota(int messages, long bytes) {
       settings.lookupQuota = Limit.of("lookupQuota", messages, bytes);

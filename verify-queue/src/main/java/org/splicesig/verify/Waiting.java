@@ -25,8 +25,8 @@ final class Waiting {
   boolean forced;
   boolean settled;
 
-  /** The roots above this head that its force has found bad. */
-  int badRoots;
+  /** The checks begun for this head's force. Good ones count too, as a root may not reach it. */
+  int checks;
 
   @Nullable Edge firstChild;
 

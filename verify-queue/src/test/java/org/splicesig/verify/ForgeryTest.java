@@ -11,10 +11,12 @@ import static org.splicesig.verify.Verdicts.verdicts;
 import static org.splicesig.verify.Verdicts.verify;
 
 import com.google.protobuf.ByteString;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -182,5 +184,31 @@ class ForgeryTest {
     assertEquals("UNAVAILABLE", Verdicts.alone(trust, poison));
     key.beforeCheck = seal -> {};
     assertEquals("valid", verify(queue, poison));
+  }
+
+  @Test
+  void goodRootsThatAForgerPutOnItsPathCountTowardsAForcesThreeChecks() {
+    VerifyQueue queue = stepped(trust).build();
+    int pairs = 8;
+    List<CompletableFuture<Verified>> older = new ArrayList<>();
+    List<CompletableFuture<Verified>> newer = new ArrayList<>();
+    for (int i = 0; i < pairs; i++) {
+      Forge epoch = new Forge("a", key);
+      epoch.time = START.plusMillis(i);
+      older.add(submit(queue, epoch.genuine()));
+      newer.add(submit(queue, forge.append(epoch.genuine())));
+    }
+    older.add(submit(queue, forge.forged(IntStream.range(0, pairs).toArray())));
+    submit(queue, forge.chain(2 * pairs, false));
+    // These use up the forgeries, and leave the unrelated newer heads on one path.
+    for (CompletableFuture<Verified> future : older) {
+      queue.force(future);
+      drain(queue);
+    }
+    long before = queue.stats().publicKeyChecks();
+    queue.force(newer.get(0));
+    drain(queue);
+    assertEquals("valid", verdict(newer.get(0)));
+    assertEquals(3, queue.stats().publicKeyChecks() - before);
   }
 }

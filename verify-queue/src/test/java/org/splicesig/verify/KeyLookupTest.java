@@ -187,6 +187,32 @@ class KeyLookupTest {
   }
 
   @Test
+  void signersThatPushEachOtherOutOfTheKeyCacheAreAllDecided() {
+    VerifyQueue queue = stepped(signer -> trust.resolve("a")).keyCache(2, 1 << 20).build();
+    List<CompletableFuture<Verified>> futures =
+        submit(queue, IntStream.range(0, 10).mapToObj(i -> forge.genuine().from("s" + i)).toList());
+    drain(queue);
+    queue.forceAll();
+    drain(queue);
+    assertEquals(repeat(10, "valid"), verdicts(futures));
+    assertEquals(10, queue.stats().publicKeyChecks());
+  }
+
+  @Test
+  void aLookupIsNoWayIntoAFullQueue() {
+    VerifyQueue queue = withSlowResolver().capacity(1, 1 << 20).intake(1, 1 << 20).build();
+    List<CompletableFuture<Verified>> futures = submit(queue, forge.chain(2, false));
+    queue.process();
+    lookups.get(0).complete(List.of(TrustedKey.of(key)));
+    Item stranger = forge.genuine().from("b");
+    assertEquals("OVERLOADED", verdict(submit(queue, stranger)));
+    assertEquals(List.of("OVERLOADED"), verdicts(queue.verifyAll(List.of(stranger.signed()))));
+    drain(queue);
+    assertEquals(repeat(2, "bad-seal"), verdicts(futures));
+    assertEquals("waiting", verify(queue, stranger));
+  }
+
+  @Test
   void aResolverThatBlocksHoldsUpNoOtherSigner() {
     CompletableFuture<Void> release = new CompletableFuture<>();
     KeyResolver blocking =
