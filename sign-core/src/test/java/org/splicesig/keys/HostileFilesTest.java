@@ -8,12 +8,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.keys.KeyAssertions.assertMessage;
 import static org.splicesig.keys.KeyAssertions.assertRefused;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DERBitString;
 import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.DERSequence;
 import org.bouncycastle.asn1.DERTaggedObject;
@@ -65,6 +68,30 @@ class HostileFilesTest {
     assertRefused("DSA-1000001", Der.sequence(giant, giant, giant, giant, giant, giant));
     assertRefused(
         "more than 8 times", KeyFiles.toPem(SigningKey.generate().publicKey()).repeat(5000));
+  }
+
+  @Test
+  void certificatesWhoseHashCodesCollide() throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    file.write(certificate(sequence(new DEROctetString(new byte[128]))));
+    for (int i = 0; i < 21_000; i++) {
+      // A buffer's hash code weighs each byte 31 times as much as the one before.
+      byte[] bytes = new byte[6];
+      for (int at = 0, rest = i; at < 5; at++, rest /= 8) {
+        bytes[at] += (byte) (31 * (rest % 8 - 4));
+        bytes[at + 1] -= (byte) (rest % 8 - 4);
+      }
+      file.write(certificate(sequence(new DEROctetString(bytes))));
+    }
+    assertRefused("several different keys", file.toByteArray());
+  }
+
+  private static byte[] certificate(ASN1Encodable issuerAndKey) {
+    ASN1Encodable none = sequence();
+    return Der.sequence(
+        sequence(new ASN1Integer(1), none, issuerAndKey, none, none, issuerAndKey),
+        none,
+        new DERBitString(new byte[0]));
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package org.splicesig.internal.keyfile;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.ASN1TaggedObject;
@@ -25,15 +26,17 @@ record Certificate(ByteBuffer issuer, ByteBuffer subject, ByteBuffer spki) {
    * they came. If names alone single out none, it returns them all.
    */
   static List<ByteBuffer> leafKeys(List<Certificate> certificates) {
+    // Sorted sets, as a file can make every buffer's hash code collide.
     Set<ByteBuffer> issuers =
         certificates.stream()
             .filter(c -> !c.issuer.equals(c.subject))
             .map(Certificate::issuer)
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(TreeSet::new));
     List<Certificate> leaves =
         certificates.stream().filter(c -> !issuers.contains(c.subject)).toList();
-    return (leaves.isEmpty() ? certificates : leaves)
-        .stream().map(Certificate::spki).distinct().toList();
+    Set<ByteBuffer> keys = new TreeSet<>();
+    (leaves.isEmpty() ? certificates : leaves).forEach(c -> keys.add(c.spki));
+    return List.copyOf(keys);
   }
 
   private static ByteBuffer field(ASN1Sequence fields, int index) {
