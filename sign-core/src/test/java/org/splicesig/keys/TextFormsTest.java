@@ -59,6 +59,15 @@ class TextFormsTest {
   }
 
   @Test
+  void aBackslashInAHeaderIsNoLineEnd() throws Exception {
+    for (String user : List.of("corp\\nick", "corp\\rosa")) {
+      String header = "\nComment: \"converted by " + user + "@host from OpenSSH\"\n";
+      assertPrivate(key, pem.replace("\nMI", header + "MI").getBytes(UTF_8));
+    }
+    assertPrivate(key, pem.replace("\n", "\\n\n").getBytes(UTF_8));
+  }
+
+  @Test
   void derMayEndInALineEndButNothingElse() throws Exception {
     assertPrivate(key, concatenate(signer.pkcs8(), new byte[] {'\r', '\n'}));
     assertRefused("damaged", concatenate(signer.pkcs8(), new byte[] {1}));

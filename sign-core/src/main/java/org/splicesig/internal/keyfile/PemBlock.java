@@ -6,14 +6,18 @@ import java.util.regex.Pattern;
 
 /** The inside of a PEM or RFC 4716 block: {@code Name: value} headers, then base64. */
 record PemBlock(Map<String, String> headers, String base64) {
-  /** A line end, or its escape as in JSON and environment files. */
-  private static final Pattern LINE_END = Pattern.compile("\\R|\\\\[rn]");
+  private static final Pattern LINE_END = Pattern.compile("\\R");
+
+  /** A line end as JSON and environment files have it. */
+  private static final Pattern ESCAPED_END = Pattern.compile("\\\\[rn]");
 
   static PemBlock parse(String inside) {
     Map<String, String> headers = new HashMap<>();
     StringBuilder base64 = new StringBuilder();
     boolean continued = false;
-    for (String raw : LINE_END.split(inside, -1)) {
+    // Among real lines, a header's backslash is its own, as in the Windows user corp\nick.
+    Pattern lineEnd = LINE_END.matcher(inside).find() ? LINE_END : ESCAPED_END;
+    for (String raw : lineEnd.split(inside, -1)) {
       String line = raw.strip();
       int colon = line.indexOf(':');
       if (continued || colon >= 0) {
@@ -23,7 +27,7 @@ record PemBlock(Map<String, String> headers, String base64) {
         continued = line.endsWith("\\");
       } else {
         // Some JSON writers escape the slash.
-        base64.append(line.replace("\\/", "/"));
+        base64.append(ESCAPED_END.matcher(line).replaceAll("").replace("\\/", "/"));
       }
     }
     return new PemBlock(headers, base64.toString());
