@@ -49,9 +49,9 @@ public enum Algorithm {
   }
 
   /**
-   * Returns {@code "ACCP"} or {@code "BouncyCastle"}: the provider of this algorithm in this JVM.
-   * ML-DSA verifies on that provider and always signs on BouncyCastle. Setting the system property
-   * {@code splicesig.native=false} before any key is used turns ACCP off.
+   * Returns {@code "ACCP"} or {@code "BouncyCastle"}: the provider that makes and checks this
+   * algorithm's seals in this JVM. Setting the system property {@code splicesig.native=false}
+   * before any key is used turns ACCP off.
    */
   public String provider() {
     boolean isNative =
@@ -60,8 +60,7 @@ public enum Algorithm {
           case P256 -> NativeScheme.ECDSA_SHA256.isAvailable();
           case P384 -> NativeScheme.ECDSA_SHA384.isAvailable();
           case RSA_2048, RSA_3072, RSA_4096 -> NativeScheme.RSA_PSS.isAvailable();
-          case SECP256K1, DSA_2048 -> false;
-          case ML_DSA_44, ML_DSA_65, ML_DSA_87 -> NativeScheme.ML_DSA.isAvailable();
+          case SECP256K1, DSA_2048, ML_DSA_44, ML_DSA_65, ML_DSA_87 -> false;
         };
     return isNative ? "ACCP" : "BouncyCastle";
   }

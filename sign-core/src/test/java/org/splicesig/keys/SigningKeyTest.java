@@ -123,7 +123,7 @@ class SigningKeyTest {
         getClass().getResource("/com/amazon/corretto/crypto/provider/Loader.class") != null;
     boolean wanted = !"false".equals(System.getProperty("splicesig.native"));
     for (Algorithm algorithm : Algorithm.values()) {
-      boolean faster = algorithm != Algorithm.DSA_2048 && algorithm != Algorithm.SECP256K1;
+      boolean faster = algorithm.toString().matches("ed25519|p256|p384|rsa-.*");
       assertEquals(present && wanted && faster ? "ACCP" : "BouncyCastle", algorithm.provider());
     }
     assertNull(Security.getProvider("AmazonCorrettoCryptoProvider"));

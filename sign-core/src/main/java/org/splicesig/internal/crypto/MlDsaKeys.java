@@ -16,7 +16,10 @@ import org.bouncycastle.crypto.params.ParametersWithRandom;
 import org.bouncycastle.crypto.signers.MLDSASigner;
 import org.splicesig.keys.KeyFormatException;
 
-/** Pure ML-DSA by FIPS 204, with an empty context, at each of its three sizes. */
+/**
+ * Pure ML-DSA by FIPS 204, with an empty context, at each of its three sizes. Always on
+ * BouncyCastle, which is close to ACCP in speed and reads every form of key.
+ */
 public enum MlDsaKeys {
   ML_DSA_44("ml-dsa-44", 1312, 2560, 2420),
   ML_DSA_65("ml-dsa-65", 1952, 4032, 3309),
@@ -54,7 +57,7 @@ public enum MlDsaKeys {
         encoded,
         seal -> seal.length == sealBytes,
         (data, seal) -> signer(false, key, data).verifySignature(seal),
-        NativeScheme.ML_DSA);
+        null);
   }
 
   /**
@@ -86,7 +89,6 @@ public enum MlDsaKeys {
     return privateHalf(key(choice, expandedBytes));
   }
 
-  /** BouncyCastle always signs: the two are close in speed, and it reads every form of key. */
   private PrivateHalf privateHalf(MLDSAPrivateKeyParameters key) throws KeyFormatException {
     byte[] seed = key.getSeed();
     CipherParameters hedged = new ParametersWithRandom(key, Entropy.RANDOM);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * an unknown state and is dropped.
  */
 final class NativeKey {
-  /** ACCP buffers the data for Ed25519 and ML-DSA, and refuses more than this. */
+  /** ACCP buffers the data for Ed25519, and refuses more than this. */
   static final int MAX_DATA_BYTES = 1 << 20;
 
   private final NativeScheme scheme;

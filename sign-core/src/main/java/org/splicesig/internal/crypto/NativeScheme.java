@@ -11,8 +11,7 @@ public enum NativeScheme {
   ED25519("Ed25519", "EdDSA"),
   ECDSA_SHA256("SHA256withECDSA", "EC"),
   ECDSA_SHA384("SHA384withECDSA", "EC"),
-  RSA_PSS("RSASSA-PSS", "RSA"),
-  ML_DSA("ML-DSA", "ML-DSA");
+  RSA_PSS("RSASSA-PSS", "RSA");
 
   private final String signatureName;
   final String keyName;

@@ -16,10 +16,8 @@ import org.bouncycastle.crypto.params.MLDSAParameters;
 import org.bouncycastle.crypto.params.MLDSAPrivateKeyParameters;
 import org.bouncycastle.crypto.params.ParametersWithContext;
 import org.bouncycastle.crypto.signers.MLDSASigner;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("both-providers")
 class MlDsaKeysTest {
   private static final MlDsaKeys SIZE = MlDsaKeys.ML_DSA_44;
   private static final byte[] SEED = Arrays.copyOf(DATA, 32);
