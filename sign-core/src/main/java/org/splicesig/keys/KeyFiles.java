@@ -23,6 +23,9 @@ import org.splicesig.internal.keyfile.KeyWriter;
  * <p>A passphrase supplier is asked only if the key is encrypted, and at most once. It returns null
  * if it has no passphrase. Its array is wiped after use, and its exceptions pass through.
  *
+ * <p>Where the file system has hard links, a file gets its name only once it is whole. A process
+ * killed while writing may leave a draft, {@code .splicesig-*.tmp}, with the same permissions.
+ *
  * <p>Unusable content gives a {@link KeyFormatException}; any other {@link IOException} comes from
  * the file system. All methods are thread-safe.
  */
@@ -109,8 +112,8 @@ public final class KeyFiles {
   }
 
   /**
-   * Writes unencrypted PKCS#8 PEM to a new file that only its owner can ever read, and syncs it. A
-   * failure leaves no file behind.
+   * Writes unencrypted PKCS#8 PEM to a new file that only its owner can ever read, on a file system
+   * that keeps permissions, and syncs it. A failure leaves no file behind.
    *
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */

@@ -1,5 +1,7 @@
 package org.splicesig.keys;
 
+import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -7,13 +9,21 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.WatchKey;
+import java.nio.file.WatchService;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,6 +38,7 @@ class KeyFilesTest {
     assertThrows(FileAlreadyExistsException.class, () -> KeyFiles.write(key, file));
     assertThrows(FileAlreadyExistsException.class, () -> KeyFiles.write(key.publicKey(), file));
     assertEquals("precious", Files.readString(file));
+    assertArrayEquals(new String[] {"a"}, directory.toFile().list());
   }
 
   @Test
@@ -48,7 +59,46 @@ class KeyFilesTest {
     Thread.currentThread().interrupt();
     assertThrows(IOException.class, () -> KeyFiles.write(key, file));
     assertTrue(Thread.interrupted());
-    assertFalse(Files.exists(file));
+    assertArrayEquals(new String[0], directory.toFile().list());
+  }
+
+  /** So a kill at any moment leaves the whole file or none. Only Linux reports every change. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFileIsCompleteBeforeItHasItsName() throws Exception {
+    try (WatchService watcher = directory.getFileSystem().newWatchService()) {
+      directory.register(watcher, ENTRY_MODIFY);
+      KeyFiles.write(key, directory.resolve("a.key"));
+      KeyFiles.write(key.publicKey(), directory.resolve("a.pub"));
+      Files.writeString(directory.resolve("end"), "end");
+      Set<String> changed = new HashSet<>();
+      while (!changed.contains("end")) {
+        WatchKey events = watcher.take();
+        events.pollEvents().forEach(event -> changed.add(event.context().toString()));
+        events.reset();
+      }
+      assertFalse(changed.contains("a.key") || changed.contains("a.pub"), changed.toString());
+    }
+    assertEquals(Set.of("a.key", "a.pub", "end"), Set.of(directory.toFile().list()));
+  }
+
+  @Test
+  void aFileSystemWithoutLinksWillDo() throws Exception {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(directory.resolve("a.zip"), Map.of("create", "true"))) {
+      Path file = zip.getPath("/a.pub");
+      KeyFiles.write(key.publicKey(), file);
+      assertThrows(FileAlreadyExistsException.class, () -> KeyFiles.write(key.publicKey(), file));
+      assertEquals(key.publicKey(), KeyFiles.readVerifyingKey(file));
+    }
+  }
+
+  @Test
+  void aFailedWriteNamesTheCallersFile() {
+    Path file = directory.resolve("missing/a");
+    assertEquals(
+        file.toString(),
+        assertThrows(NoSuchFileException.class, () -> KeyFiles.write(key, file)).getFile());
   }
 
   @Test

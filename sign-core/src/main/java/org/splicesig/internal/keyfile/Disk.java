@@ -18,8 +18,10 @@ import java.nio.file.attribute.AclEntryType;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import org.splicesig.internal.crypto.Entropy;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads and creates key files. */
@@ -52,8 +54,40 @@ public final class Disk {
     create(file, content, ownerOnly(file));
   }
 
-  /** Creates and syncs a new file, and removes it if that fails. */
+  /** Creates and syncs a new file, or leaves none. */
   public static void create(Path file, byte[] content, FileAttribute<?>... attributes)
+      throws IOException {
+    if (!createByLink(file, content, attributes)) {
+      // This serves where there are no hard links, and otherwise fails under the caller's path.
+      createInPlace(file, content, attributes);
+    }
+    try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent(), READ)) {
+      directory.force(true);
+    } catch (IOException unsupported) {
+      // Windows and some network file systems cannot sync a directory. The file itself is synced.
+    }
+  }
+
+  /** Names the file only once it is whole. A link, unlike a rename, never replaces anything. */
+  private static boolean createByLink(Path file, byte[] content, FileAttribute<?>... attributes) {
+    Path draft =
+        file.resolveSibling(".splicesig-" + HexFormat.of().formatHex(Entropy.bytes(8)) + ".tmp");
+    boolean linked = false;
+    try {
+      createInPlace(draft, content, attributes);
+      try {
+        Files.createLink(file, draft);
+        linked = true;
+      } finally {
+        Files.delete(draft);
+      }
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      return linked;
+    }
+  }
+
+  private static void createInPlace(Path file, byte[] content, FileAttribute<?>... attributes)
       throws IOException {
     // Opened outside the try, so that a file which was already there is never removed.
     FileChannel channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), attributes);
@@ -70,11 +104,6 @@ public final class Disk {
         e.addSuppressed(notRemoved);
       }
       throw e;
-    }
-    try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent(), READ)) {
-      directory.force(true);
-    } catch (IOException unsupported) {
-      // Windows and some network file systems cannot sync a directory. The file itself is synced.
     }
   }
 
