@@ -13,8 +13,8 @@
   <description>VerifyQueue: many messages verified by one public-key check.</description>
 
   <properties>
-    <!-- For the chains of a million heads. -->
-    <argLine>-Xmx1500m</argLine>
+    <!-- A million heads keep a gigabyte alive, which G1 would trace again and again. -->
+    <argLine>-Xms1500m -Xmx1500m -Xmn300m -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencies>
