@@ -1,0 +1,20 @@
+/** The command. It is a module so that the compiler holds it to the libraries' exported API. */
+module org.splicesig.cli {
+  requires com.fasterxml.jackson.core;
+  requires info.picocli;
+  requires me.tongfei.progressbar;
+  requires org.splicesig.verify;
+
+  opens org.splicesig.cli to
+      info.picocli;
+  opens org.splicesig.cli.inspect to
+      info.picocli;
+  opens org.splicesig.cli.io to
+      info.picocli;
+  opens org.splicesig.cli.keys to
+      info.picocli;
+  opens org.splicesig.cli.sign to
+      info.picocli;
+  opens org.splicesig.cli.verify to
+      info.picocli;
+}

@@ -1,0 +1,106 @@
+package org.splicesig.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import org.splicesig.cli.inspect.InspectCommand;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cli.keys.KeygenCommand;
+import org.splicesig.cli.sign.SignCommand;
+import org.splicesig.cli.verify.VerifyCommand;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExecutionException;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Runs a subcommand, and turns every way that it can fail into a short message and status 2. */
+@Command(
+    name = "splicesig",
+    description = "Signs and verifies in batches. Each signature also verifies alone.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
+    scope = CommandLine.ScopeType.INHERIT,
+    sortOptions = false,
+    sortSynopsis = false,
+    footer = {
+      "%nExamples:",
+      "  splicesig keygen --out alice",
+      "  splicesig sign --key alice.key report.pdf",
+      "  splicesig verify --key alice.pub report.pdf",
+      "%nExit status: 0 success, 1 a signature was rejected, 2 any error.",
+      "Run 'splicesig COMMAND --help' for a command's options."
+    })
+public final class Main {
+  private Main() {}
+
+  private static List<Object> subcommands(Shell shell) {
+    return List.of(
+        new KeygenCommand(shell),
+        new SignCommand(shell),
+        new VerifyCommand(shell),
+        new InspectCommand(shell));
+  }
+
+  /** Runs the command in this process's own streams and environment, and exits. */
+  public static void main(String[] args) {
+    // The libraries log a worker's death, which would otherwise come with a stack trace.
+    System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
+    Shell shell = Shell.system();
+    // Left alone, the JVM would exit with 1, which here means that a signature was rejected.
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> {
+          try {
+            shell.error(failure);
+          } finally {
+            Runtime.getRuntime().halt(Exit.ERROR);
+          }
+        });
+    System.exit(run(shell, args));
+  }
+
+  static int run(Shell shell, String... args) {
+    try (shell) {
+      return execute(shell, args);
+    } catch (ParameterException e) {
+      shell.error(Usage.explain(e));
+    } catch (Throwable e) {
+      shell.error(e);
+    }
+    return Exit.ERROR;
+  }
+
+  private static int execute(Shell shell, String[] args) throws IOException {
+    for (String arg : args) {
+      Text.requireIntact(arg, "the argument '" + Text.printable(arg) + "'");
+    }
+    CommandLine command = new CommandLine(new Main());
+    subcommands(shell).forEach(command::addSubcommand);
+    StringWriter help = new StringWriter();
+    command
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+        .setOut(new PrintWriter(help));
+    ParseResult parsed = command.parseArgs(args);
+    if (CommandLine.printHelpIfRequested(parsed)) {
+      shell.println(help.toString().stripTrailing());
+      return Exit.OK;
+    }
+    if (!parsed.hasSubcommand()) {
+      throw new CommandException(
+          "no command was given; choose from "
+              + String.join(", ", command.getSubcommands().keySet()),
+          "Run 'splicesig --help' for examples.");
+    }
+    try {
+      return new CommandLine.RunLast().execute(parsed);
+    } catch (ExecutionException e) {
+      throw CommandException.of(e.getCause() == null ? e : e.getCause());
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package org.splicesig.cli.inspect;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.splicesig.Head;
+import org.splicesig.SignatureInfo;
+
+/**
+ * One thing that a signature claims, so that text and JSON show the same.
+ *
+ * @param name its name in JSON
+ * @param value a string, a number or a list of numbers
+ */
+record Field(String name, Object value) {
+  static List<Field> of(SignatureInfo info, int bytes) {
+    HexFormat hex = HexFormat.of();
+    Head head = info.head();
+    List<Field> fields = new ArrayList<>();
+    fields.add(new Field("key_id", head.keyId().toString()));
+    fields.add(new Field("signed_at", head.time().toString()));
+    fields.add(new Field("kind", head.kind()));
+    // A Merkle batch of one message is the very same thing as a simple signature.
+    String plain = head.batchSize() == 1 ? "simple" : "merkle";
+    fields.add(new Field("mode", head.history().isPresent() ? "spliced" : plain));
+    fields.add(new Field("batch_size", head.batchSize()));
+    fields.add(new Field("leaf_index", info.leafIndex()));
+    fields.add(new Field("batch_root", hex.formatHex(head.batchRoot())));
+    fields.add(new Field("entry_id", hex.formatHex(info.entryId())));
+    if (head.history().isPresent()) {
+      Head.History history = head.history().get();
+      fields.add(new Field("tree_id", hex.formatHex(history.treeId())));
+      fields.add(new Field("history_index", history.index()));
+      fields.add(new Field("history_size", history.size()));
+      fields.add(new Field("history_root", hex.formatHex(history.root())));
+      fields.add(new Field("previous_entry_id", hex.formatHex(history.previousEntryId())));
+      fields.add(new Field("splices", info.splicedIndexes()));
+    }
+    fields.add(new Field("seal_bytes", info.seal().length));
+    fields.add(new Field("signature_bytes", bytes));
+    return fields;
+  }
+
+  String text() {
+    String shown = value.toString();
+    if (value instanceof List<?> list) {
+      shown =
+          list.isEmpty()
+              ? "none"
+              : list.stream().map(String::valueOf).collect(Collectors.joining(", "));
+    }
+    return name.replace('_', ' ') + ":" + " ".repeat(18 - name.length()) + shown;
+  }
+
+  void write(JsonGenerator json) throws IOException {
+    json.writeFieldName(name);
+    if (value instanceof List<?> list) {
+      json.writeStartArray();
+      for (Object number : list) {
+        json.writeObject(number);
+      }
+      json.writeEndArray();
+    } else {
+      json.writeObject(value);
+    }
+  }
+}

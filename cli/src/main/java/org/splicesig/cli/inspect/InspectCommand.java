@@ -1,0 +1,142 @@
+package org.splicesig.cli.inspect;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Json;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.SignatureLines;
+import org.splicesig.cli.io.SignatureText;
+import org.splicesig.cli.io.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Shows what signatures claim. */
+@Command(
+    name = "inspect",
+    description = "Show what a signature holds. This verifies nothing.",
+    footer = {
+      "%nExamples:",
+      "  splicesig inspect report.pdf.sig",
+      "  sed -n 7p events.sigs | splicesig inspect -"
+    })
+public final class InspectCommand implements Callable<Integer> {
+  private final Shell shell;
+
+  @Parameters(
+      paramLabel = "SIG",
+      description = "A .sig file, or a file of one signature a line; - is standard input.")
+  private String file = "";
+
+  @Option(names = "--json", description = "Print the fields as JSON.")
+  private boolean asJson;
+
+  private @Nullable JsonGenerator json;
+  private long count;
+  private long unreadable;
+
+  public InspectCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    try (Input input = shell.open(file)) {
+      byte[] start = input.readNBytes(SignatureText.MAX_FILE_BYTES + 1);
+      byte[] whole = SignatureText.decodeFile(start);
+      if (parses(whole)) {
+        show(whole);
+      } else if (holdsSignatureLines(start)) {
+        SignatureLines lines =
+            new SignatureLines(new SequenceInputStream(new ByteArrayInputStream(start), input));
+        for (byte[] signature; (signature = lines.next()) != null; ) {
+          show(signature);
+        }
+      } else {
+        throw new CommandException(
+            input.name() + " holds no readable signature (" + problem(whole) + ")",
+            "Name a .sig file, or the output of 'splicesig sign --lines'.");
+      }
+      if (json != null) {
+        json.writeEndArray();
+        Json.end(json);
+      }
+      if (unreadable > 0) {
+        throw new CommandException(
+            input.name() + " has " + Text.count(unreadable, "line") + " with no readable signature",
+            "Look for 'error' in the output.");
+      }
+    }
+    return Exit.OK;
+  }
+
+  /** Tells a file with some damaged lines from one that is something else altogether. */
+  private static boolean holdsSignatureLines(byte[] start) throws IOException {
+    SignatureLines lines = new SignatureLines(new ByteArrayInputStream(start));
+    for (byte[] signature; (signature = lines.next()) != null; ) {
+      if (parses(signature)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean parses(byte[] signature) {
+    return problem(signature) == null;
+  }
+
+  private static @Nullable String problem(byte[] signature) {
+    try {
+      SignatureInfo.parse(signature);
+      return null;
+    } catch (RejectedException e) {
+      return e.getMessage();
+    }
+  }
+
+  private void show(byte[] signature) throws IOException {
+    if (count == 0) {
+      begin();
+    }
+    List<Field> fields = new ArrayList<>(List.of(new Field("line", ++count)));
+    try {
+      fields.addAll(Field.of(SignatureInfo.parse(signature), signature.length));
+    } catch (RejectedException e) {
+      unreadable++;
+      fields.add(new Field("error", String.valueOf(e.getMessage())));
+    }
+    if (json != null) {
+      json.writeStartObject();
+      for (Field field : fields) {
+        field.write(json);
+      }
+      json.writeEndObject();
+    } else {
+      shell.println("");
+      for (Field field : fields) {
+        shell.println(field.text());
+      }
+    }
+  }
+
+  private void begin() throws IOException {
+    if (asJson) {
+      json = Json.begin(shell);
+      json.writeBooleanField("verified", false);
+      json.writeArrayFieldStart("signatures");
+    } else {
+      shell.println("NOT VERIFIED: these are only claims until 'splicesig verify' accepts them.");
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package org.splicesig.cli.io;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.concurrent.CompletionException;
+import org.splicesig.SignException;
+import org.splicesig.UndecidedException;
+
+/** A failure in the user's terms: one line of cause and one of remedy. */
+public final class CommandException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  private final String remedy;
+
+  /** Either text may hold a user's own; it is made printable when it is shown. */
+  public CommandException(String cause, String remedy) {
+    super(cause);
+    this.remedy = remedy;
+  }
+
+  public String remedy() {
+    return remedy;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  public static CommandException reading(String name, IOException e) {
+    return new CommandException(
+        "cannot read " + name + ": " + reason(e), "Check the path and its permissions.");
+  }
+
+  public static CommandException writing(String name, IOException e) {
+    return new CommandException(
+        "cannot write " + name + ": " + reason(e),
+        "Check that its directory exists, is writable and has space.");
+  }
+
+  /** Explains anything that can be thrown. */
+  public static CommandException of(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof OutOfMemoryError) {
+        return new CommandException(
+            "out of memory", "Give Java more, for example with JAVA_OPTS=-Xmx256m.");
+      }
+    }
+    if (failure instanceof CompletionException && failure.getCause() != null) {
+      return of(failure.getCause());
+    }
+    if (failure instanceof CommandException known) {
+      return known;
+    }
+    if (failure instanceof SignException) {
+      return new CommandException("signing stopped: " + failure.getMessage(), "Try again.");
+    }
+    if (failure instanceof UndecidedException) {
+      return new CommandException(
+          "no verdict was reached: " + failure.getMessage(),
+          "The message is neither valid nor rejected. Try again.");
+    }
+    return new CommandException(
+        "unexpected failure: " + failure, "Please report this, with the command that you ran.");
+  }
+
+  /** The file system's exceptions put the path in their message, and often nothing else. */
+  static String reason(IOException e) {
+    if (e instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    if (e instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    String reason = e instanceof FileSystemException file ? file.getReason() : e.getMessage();
+    return reason == null ? e.getClass().getSimpleName() : reason;
+  }
+}

@@ -1,0 +1,42 @@
+package org.splicesig.cli.io;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The files that failed while the others went on. Thread-safe. */
+public final class FileErrors {
+  private final Shell shell;
+  private final List<Map.Entry<String, String>> errors = new ArrayList<>();
+
+  public FileErrors(Shell shell) {
+    this.shell = shell;
+  }
+
+  /** Reports a failure at once, and remembers it. */
+  public synchronized void add(String file, CommandException failure) {
+    shell.error(failure);
+    errors.add(Map.entry(file, failure.getMessage()));
+  }
+
+  public synchronized int count() {
+    return errors.size();
+  }
+
+  /** Writes an {@code errors} field, if there are any. */
+  public synchronized void write(JsonGenerator json) throws IOException {
+    if (errors.isEmpty()) {
+      return;
+    }
+    json.writeArrayFieldStart("errors");
+    for (Map.Entry<String, String> error : errors) {
+      json.writeStartObject();
+      json.writeStringField("file", error.getKey());
+      json.writeStringField("error", error.getValue());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+}

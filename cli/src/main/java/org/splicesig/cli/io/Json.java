@@ -1,0 +1,41 @@
+package org.splicesig.cli.io;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.core.util.Separators.Spacing;
+import java.io.IOException;
+
+/** Streams one JSON object on one line of standard output, in ASCII whatever the locale. */
+public final class Json {
+  private Json() {}
+
+  /** Opens the object. Without {@link #end} it stays unfinished, so it cannot pass for complete. */
+  public static JsonGenerator begin(Shell shell) throws IOException {
+    Separators spaces =
+        Separators.createDefaultInstance()
+            .withObjectFieldValueSpacing(Spacing.AFTER)
+            .withObjectEntrySpacing(Spacing.AFTER)
+            .withArrayValueSpacing(Spacing.AFTER)
+            .withArrayEmptySeparator("");
+    JsonGenerator json =
+        JsonFactory.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .build()
+            .createGenerator(shell.out())
+            .setPrettyPrinter(
+                new DefaultPrettyPrinter(spaces).withObjectIndenter(null).withArrayIndenter(null));
+    json.writeStartObject();
+    return json;
+  }
+
+  public static void end(JsonGenerator json) throws IOException {
+    json.writeEndObject();
+    json.writeRaw('\n');
+    json.close();
+  }
+}

@@ -1,0 +1,74 @@
+package org.splicesig.cli.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that say what the messages are, which signing and verifying share. */
+public final class MessageOptions {
+  /** What is added to a file's name to name its signature. */
+  public static final String SUFFIX = ".sig";
+
+  @Parameters(paramLabel = "FILE", description = "Each is one message; - is standard input.")
+  private List<String> files = new ArrayList<>();
+
+  @Option(
+      names = "--lines",
+      paramLabel = "FILE",
+      description = "Each line is one message: its exact bytes without the LF.")
+  private @Nullable String lines;
+
+  @Option(
+      names = "--context",
+      paramLabel = "TEXT",
+      description = "The purpose, up to 255 bytes. Signer and verifier must give the same.")
+  private String context = "";
+
+  /** Refuses arguments that name no messages, or name them in two ways. */
+  public void check() throws CommandException {
+    if (files.isEmpty() == (lines == null)) {
+      throw new CommandException(
+          lines == null ? "no input was given" : "--lines cannot be combined with other files",
+          "Give either FILE... or --lines FILE; - is standard input.");
+    }
+    int bytes = context.getBytes(UTF_8).length;
+    if (bytes > Message.MAX_CONTEXT_BYTES) {
+      throw new CommandException(
+          "--context has " + bytes + " bytes",
+          "Shorten it to " + Message.MAX_CONTEXT_BYTES + " bytes of UTF-8.");
+    }
+  }
+
+  /** Returns the file of lines, or null if the messages are whole files. */
+  public @Nullable String lines() {
+    return lines;
+  }
+
+  /** Returns the files, less any that is another's signature, as a wildcard would include. */
+  public List<String> files(Shell shell) {
+    Set<Path> signatures =
+        files.stream().map(file -> Path.of(file + SUFFIX)).collect(Collectors.toSet());
+    List<String> messages =
+        files.stream().filter(file -> !signatures.contains(Path.of(file))).toList();
+    if (messages.size() < files.size()) {
+      String skipped = Text.count(files.size() - messages.size(), SUFFIX + " file");
+      shell.note("took " + skipped + " as belonging to the other files, and not as messages");
+    }
+    return messages;
+  }
+
+  /** Returns what puts a message in the context. */
+  public UnaryOperator<Message> context() {
+    byte[] bytes = context.getBytes(UTF_8);
+    return bytes.length == 0 ? message -> message : message -> message.withContext(bytes);
+  }
+}

@@ -1,0 +1,110 @@
+package org.splicesig.cli.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.Charset;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The streams, environment and terminal of one run. Tests supply their own. */
+public final class Shell implements Closeable {
+  private final InputStream stdin;
+  private final AtomicBoolean stdinTaken = new AtomicBoolean();
+  private final OutputStream out;
+  private final PrintStream err;
+  private final Map<String, String> environment;
+  private final Terminal terminal;
+  private final Charset charset = localeCharset();
+
+  public Shell(
+      InputStream stdin,
+      OutputStream stdout,
+      OutputStream stderr,
+      Map<String, String> environment,
+      Terminal terminal) {
+    this.stdin = stdin;
+    this.out = new StandardOutput(stdout);
+    this.err = new PrintStream(stderr, true, charset);
+    this.environment = environment;
+    this.terminal = terminal;
+  }
+
+  /** Uses the descriptors themselves, because {@code System.out} hides a failed write. */
+  public static Shell system() {
+    return new Shell(
+        new FileInputStream(FileDescriptor.in),
+        new FileOutputStream(FileDescriptor.out),
+        new FileOutputStream(FileDescriptor.err),
+        System.getenv(),
+        new SystemTerminal());
+  }
+
+  static Charset localeCharset() {
+    String name = System.getProperty("sun.jnu.encoding", "UTF-8");
+    return Charset.isSupported(name) ? Charset.forName(name) : UTF_8;
+  }
+
+  /** Opens a file, or standard input for {@code -}. */
+  public Input open(String name) throws CommandException {
+    if (!name.equals(Input.STDIN)) {
+      return Input.file(name);
+    }
+    if (stdinTaken.getAndSet(true)) {
+      throw new CommandException(
+          "standard input ('-') was named twice", "Give the other input as a file.");
+    }
+    return Input.standard(stdin);
+  }
+
+  /** Returns standard output, buffered, for one thread at a time. */
+  public OutputStream out() {
+    return out;
+  }
+
+  /** Prints on standard output. Pass a user's text through {@link Text#printable} first. */
+  public void println(String text) throws IOException {
+    out.write((text + "\n").getBytes(charset));
+  }
+
+  /** Prints a line on standard error. */
+  public void note(String text) {
+    draw("splicesig: " + Text.printable(text) + "\n");
+  }
+
+  /** Prints a failure's cause and remedy on standard error. */
+  public void error(Throwable failure) {
+    CommandException explained = CommandException.of(failure);
+    note(explained.getMessage());
+    if (!explained.remedy().isEmpty()) {
+      draw(Text.printable(explained.remedy()) + "\n");
+    }
+  }
+
+  /** Writes on standard error, over any progress bar. */
+  void draw(String text) {
+    err.print(terminal.columns() > 0 ? "\r\033[K" + text : text);
+  }
+
+  public @Nullable String variable(String name) {
+    return environment.get(name);
+  }
+
+  public Terminal terminal() {
+    return terminal;
+  }
+
+  /** Flushes standard output, and fails if any of it was lost. */
+  @Override
+  public void close() throws IOException {
+    out.flush();
+  }
+}

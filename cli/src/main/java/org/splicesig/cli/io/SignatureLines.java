@@ -1,0 +1,54 @@
+package org.splicesig.cli.io;
+
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one base64 signature a line. A line that is blank, over-long or not base64 gives the empty
+ * signature, so later lines keep their numbers. Blank lines at the very end are ignored.
+ */
+public final class SignatureLines {
+  private final LineReader lines;
+  private long blanksDue;
+  private byte @Nullable [] afterBlanks;
+
+  public SignatureLines(InputStream in) throws IOException {
+    lines = new LineReader(AsciiText.of(in));
+  }
+
+  /** Returns the next line's signature, or null at the end. */
+  public byte @Nullable [] next() throws IOException {
+    while (afterBlanks == null) {
+      if (!lines.nextLine()) {
+        return null;
+      }
+      afterBlanks = decodeUnlessBlank();
+      blanksDue += afterBlanks == null ? 1 : 0;
+    }
+    if (blanksDue > 0) {
+      blanksDue--;
+      return SignatureText.UNREADABLE;
+    }
+    byte[] signature = afterBlanks;
+    afterBlanks = null;
+    return signature;
+  }
+
+  private byte @Nullable [] decodeUnlessBlank() {
+    if (!lines.isWhole()) {
+      return SignatureText.UNREADABLE;
+    }
+    byte[] text = lines.buffer();
+    int from = lines.start();
+    int to = lines.end();
+    from += ByteOrderMark.lengthAt(text, from, to - from); // Where two files were joined.
+    while (from < to && SignatureText.isSpace(text[from])) {
+      from++;
+    }
+    while (from < to && SignatureText.isSpace(text[to - 1])) {
+      to--;
+    }
+    return from == to ? null : SignatureText.decode(text, from, to);
+  }
+}

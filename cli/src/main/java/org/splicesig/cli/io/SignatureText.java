@@ -1,0 +1,63 @@
+package org.splicesig.cli.io;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+
+/**
+ * Decodes signatures. What cannot be decoded becomes the empty signature, which every verifier
+ * rejects as malformed, so that it needs no path of its own.
+ */
+public final class SignatureText {
+  /** No file of one signature is longer, even as wrapped base64 in UTF-16. */
+  public static final int MAX_FILE_BYTES = 1 << 18;
+
+  static final byte[] UNREADABLE = {};
+
+  private SignatureText() {}
+
+  /** Decodes a file of one signature: base64 on any number of lines, or the bytes themselves. */
+  public static byte[] decodeFile(byte[] content) throws IOException {
+    if (content.length > MAX_FILE_BYTES) {
+      return UNREADABLE;
+    }
+    byte[] text = AsciiText.of(new ByteArrayInputStream(content)).readAllBytes();
+    int length = 0;
+    for (byte b : text) {
+      if (!isSpace(b)) {
+        text[length++] = b;
+      }
+    }
+    byte[] decoded = decode(text, 0, length);
+    return decoded.length > 0 ? decoded : content;
+  }
+
+  static byte[] decode(byte[] text, int from, int to) {
+    ByteBuffer decoded;
+    try {
+      decoded = Base64.getDecoder().decode(ByteBuffer.wrap(text, from, to - from));
+    } catch (IllegalArgumentException notBase64) {
+      return UNREADABLE;
+    }
+    byte[] signature = new byte[decoded.remaining()];
+    decoded.get(signature);
+    return hasSpareBits(text, from, signature) ? UNREADABLE : signature;
+  }
+
+  /** The JDK ignores the last digit's unused bits, so a changed digit could go unnoticed. */
+  private static boolean hasSpareBits(byte[] text, int from, byte[] decoded) {
+    int rest = decoded.length % 3;
+    if (rest == 0) {
+      return false;
+    }
+    byte[] lastGroup = Arrays.copyOfRange(decoded, decoded.length - rest, decoded.length);
+    return Base64.getEncoder().encode(lastGroup)[rest]
+        != text[from + decoded.length / 3 * 4 + rest];
+  }
+
+  static boolean isSpace(byte b) {
+    return b == ' ' || b == '\t' || b == '\r' || b == '\n';
+  }
+}

@@ -1,0 +1,62 @@
+package org.splicesig.cli.keys;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.KeyFormatException;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
+
+/** Reads the key that an argument names, asking for its passphrase if it has one. */
+public final class KeyLoader {
+  /** Just over what a key file may hold, so that the parser refuses a larger one. */
+  private static final int READ_BYTES = (1 << 20) + 1;
+
+  private interface Parser<K> {
+    K parse(byte[] content, Supplier<char @Nullable []> passphrase) throws KeyFormatException;
+  }
+
+  private KeyLoader() {}
+
+  public static SigningKey signingKey(Shell shell, String file) throws IOException {
+    return load(shell, file, KeyFiles::parseSigningKey);
+  }
+
+  public static VerifyingKey verifyingKey(Shell shell, String file) throws IOException {
+    return load(shell, file, KeyFiles::parseVerifyingKey);
+  }
+
+  private static <K> K load(Shell shell, String file, Parser<K> parser) throws IOException {
+    byte[] buffer = new byte[READ_BYTES];
+    byte[] content = {};
+    try (Input input = shell.open(file)) {
+      content = Arrays.copyOf(buffer, input.readNBytes(buffer, 0, buffer.length));
+      return parser.parse(content, () -> passphrase(shell, input.name()));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (KeyFormatException e) {
+      String message = String.valueOf(e.getMessage());
+      throw new CommandException(
+          file + ": " + message.lines().findFirst().orElse(""),
+          message.lines().skip(1).collect(Collectors.joining(" ")));
+    } finally {
+      Arrays.fill(buffer, (byte) 0);
+      Arrays.fill(content, (byte) 0);
+    }
+  }
+
+  private static char[] passphrase(Shell shell, String name) {
+    try {
+      return Passphrases.ask(shell, name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

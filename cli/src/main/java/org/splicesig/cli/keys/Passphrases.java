@@ -1,0 +1,51 @@
+package org.splicesig.cli.keys;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+
+/** Passphrases come from the environment or a prompt; an argument would be visible to all. */
+final class Passphrases {
+  static final String VARIABLE = "SPLICESIG_PASSPHRASE";
+
+  private Passphrases() {}
+
+  /** Returns the passphrase of a key that exists. */
+  static char[] ask(Shell shell, String keyName) throws IOException {
+    String given = shell.variable(VARIABLE);
+    if (given == null) {
+      return prompt(shell, "Passphrase for ", keyName);
+    }
+    Text.requireIntact(given, VARIABLE);
+    return given.toCharArray();
+  }
+
+  /** Returns the passphrase for a new key. A typed one is typed twice. */
+  static char[] choose(Shell shell, String keyName) throws IOException {
+    char[] passphrase = ask(shell, keyName);
+    if (passphrase.length == 0) {
+      throw new CommandException("the passphrase is empty", "Give one, or leave out --encrypt.");
+    }
+    if (shell.variable(VARIABLE) == null) {
+      char[] again = prompt(shell, "Repeat the passphrase for ", keyName);
+      boolean same = Arrays.equals(passphrase, again);
+      Arrays.fill(again, '\0');
+      if (!same) {
+        throw new CommandException("the passphrases differ", "No key was written. Try again.");
+      }
+    }
+    return passphrase;
+  }
+
+  private static char[] prompt(Shell shell, String question, String keyName) throws IOException {
+    char[] answer = shell.terminal().askSecret(question + Text.printable(keyName) + ": ");
+    if (answer == null) {
+      throw new CommandException(
+          keyName + " needs a passphrase, and none was given",
+          "Set " + VARIABLE + ", or type it at a terminal.");
+    }
+    return answer;
+  }
+}

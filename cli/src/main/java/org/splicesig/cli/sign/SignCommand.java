@@ -1,0 +1,161 @@
+package org.splicesig.cli.sign;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import org.splicesig.Message;
+import org.splicesig.Signer;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.FileErrors;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.LineReader;
+import org.splicesig.cli.io.MessageOptions;
+import org.splicesig.cli.io.Progress;
+import org.splicesig.cli.io.ReadAhead;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Signs files or lines: one thread reads and submits, and this one writes in the same order. */
+@Command(
+    name = "sign",
+    description = "Sign files, or each line of a file.",
+    customSynopsis = {
+      "splicesig sign --key KEY [OPTIONS] FILE...",
+      "       splicesig sign --key KEY [OPTIONS] --lines FILE"
+    },
+    footer = {
+      "%nA file's signature goes to FILE.sig. Those of lines, and that of standard input, go to"
+          + " standard output, one to a line in base64.",
+      "%nExamples:",
+      "  splicesig sign --key alice.key dist/*.tar.gz",
+      "  splicesig sign --key alice.key --lines events.log > events.sigs",
+      "  tail -f app.log | splicesig sign --key alice.key --context audit --lines -"
+    })
+public final class SignCommand implements Callable<Integer> {
+  /** One batch fills while the last is written. It is also all that is ever held in memory. */
+  private static final int WINDOW = 2 * SignerOptions.BATCH;
+
+  private record Signing(String file, CompletableFuture<byte[]> signature) {}
+
+  private final Shell shell;
+
+  @Mixin private SignerOptions signerOptions = new SignerOptions();
+  @Mixin private MessageOptions messages = new MessageOptions();
+
+  @Option(names = "--json", description = "Print the signatures as JSON.")
+  private boolean json;
+
+  public SignCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    messages.check();
+    String lines = messages.lines();
+    return lines != null ? signLines(lines) : signFiles(messages.files(shell));
+  }
+
+  private int signLines(String file) throws IOException {
+    Signer signer = signerOptions.open(shell, !Input.isRegularFile(file));
+    SignaturePrinter printer = new SignaturePrinter(shell, json);
+    try (Progress progress = new Progress(shell, "Signing", List.of(file))) {
+      if (shell.terminal().showsOutput()) {
+        progress.hide();
+      }
+      try (ReadAhead<CompletableFuture<byte[]>> signatures =
+          ReadAhead.start(WINDOW, sink -> submitLines(signer, file, progress, sink))) {
+        for (CompletableFuture<byte[]> next; (next = signatures.next()) != null; ) {
+          if (!next.isDone()) {
+            printer.flush();
+          }
+          printer.line(next.join());
+          if (!signatures.isReady()) {
+            printer.flush();
+          }
+        }
+      }
+    }
+    printer.finish(new FileErrors(shell));
+    return Exit.OK;
+  }
+
+  private void submitLines(
+      Signer signer, String file, Progress progress, ReadAhead.Sink<CompletableFuture<byte[]>> sink)
+      throws IOException {
+    UnaryOperator<Message> inContext = messages.context();
+    try (signer;
+        Input input = progress.track(shell.open(file))) {
+      input.beforeRead(sink);
+      LineReader lines = new LineReader(input);
+      while (lines.nextLine()) {
+        sink.add(signer.sign(inContext.apply(lines.message())));
+      }
+    }
+  }
+
+  private int signFiles(List<String> files) throws IOException {
+    Signer signer = signerOptions.open(shell, false);
+    SignaturePrinter printer = new SignaturePrinter(shell, json);
+    FileErrors errors = new FileErrors(shell);
+    try (Progress progress = new Progress(shell, "Signing", files);
+        ReadAhead<Signing> signings =
+            ReadAhead.start(WINDOW, sink -> submitFiles(signer, files, progress, errors, sink))) {
+      for (Signing next; (next = signings.next()) != null; ) {
+        byte[] signature = next.signature.join();
+        if (next.file.equals(Input.STDIN) || save(next.file, signature, errors)) {
+          printer.file(next.file, signature);
+        }
+      }
+    }
+    printer.finish(errors);
+    if (!json && !files.contains(Input.STDIN) && errors.count() < files.size()) {
+      shell.println(
+          files.size() == 1
+              ? "Wrote " + Text.printable(files.get(0)) + MessageOptions.SUFFIX
+              : "Wrote " + Text.count(files.size() - errors.count(), ".sig file"));
+    }
+    return errors.count() == 0 ? Exit.OK : Exit.ERROR;
+  }
+
+  private void submitFiles(
+      Signer signer,
+      List<String> files,
+      Progress progress,
+      FileErrors errors,
+      ReadAhead.Sink<Signing> sink)
+      throws IOException {
+    UnaryOperator<Message> inContext = messages.context();
+    try (signer) {
+      for (String file : files) {
+        try (Input input = progress.track(shell.open(file))) {
+          if (!file.equals(Input.STDIN) && !Input.isRegularFile(file)) {
+            throw new CommandException(
+                file + " is not a regular file, so no signature can go beside it",
+                "Send it to standard input, and name that as -.");
+          }
+          sink.add(new Signing(file, signer.sign(inContext.apply(Message.of(input)))));
+        } catch (CommandException e) {
+          errors.add(file, e);
+        }
+      }
+    }
+  }
+
+  private static boolean save(String file, byte[] signature, FileErrors errors) {
+    String target = file + MessageOptions.SUFFIX;
+    try {
+      SignatureFile.write(target, signature);
+      return true;
+    } catch (IOException e) {
+      errors.add(file, CommandException.writing(target, e));
+      return false;
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package org.splicesig.cli.verify;
+
+/** What editors and transfers do to text unasked, which is enough to fail its signature. */
+enum Change {
+  TO_CRLF("only the line ends changed, from LF to CRLF"),
+  TO_LF("only the line ends changed, from CRLF to LF"),
+  NEWLINE_ADDED("only the line ends changed: a final newline was added"),
+  NEWLINE_REMOVED("only the line ends changed: the final newline was removed"),
+  MARK_ADDED("only a byte-order mark (BOM) was added"),
+  MARK_AND_LINE_ENDS("only the line ends changed, and a byte-order mark (BOM) was added");
+
+  final String explanation;
+
+  Change(String explanation) {
+    this.explanation = explanation;
+  }
+}

@@ -1,0 +1,67 @@
+package org.splicesig.cli.verify;
+
+import java.io.IOException;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.LineReader;
+import org.splicesig.cli.io.ReadAhead;
+import org.splicesig.cli.io.SignatureLines;
+import org.splicesig.cli.io.Text;
+
+/** Pairs each line with its signature. Signatures are the bulk, so another thread decodes them. */
+final class LinePairs {
+  /** Few enough that even signatures of the greatest length fit a small heap. */
+  private static final int SIGNATURES_AHEAD = 512;
+
+  private LinePairs() {}
+
+  static void check(Input messages, Input signatureFile, Checker checker) throws IOException {
+    LineReader lines = new LineReader(messages);
+    long lineCount = 0;
+    long signatureCount = 0;
+    try (ReadAhead<byte[]> signatures =
+        ReadAhead.start(SIGNATURES_AHEAD, sink -> decode(signatureFile, sink))) {
+      for (; lines.nextLine(); lineCount++) {
+        byte[] signature = signatures.next();
+        if (signature != null) {
+          signatureCount++;
+          check(lines, signature, checker);
+        }
+      }
+      while (signatures.next() != null) {
+        signatureCount++;
+      }
+    }
+    if (lineCount != signatureCount) {
+      throw new CommandException(
+          (messages.name() + " has " + Text.count(lineCount, "line") + ", but ")
+              + (signatureFile.name() + " has " + Text.count(signatureCount, "signature")),
+          "Each line needs one. Check that the two belong together and that both are complete.");
+    }
+  }
+
+  private static void check(LineReader line, byte[] signature, Checker checker) throws IOException {
+    if (line.isWhole()) {
+      checker.add(
+          line.message(),
+          signature,
+          () -> {
+            Originals originals = Originals.ofLine();
+            line.show(originals);
+            return originals.guesses();
+          });
+    } else {
+      // It will be gone by the time that it is known to mismatch.
+      Originals originals = Originals.ofLine();
+      checker.add(line.message(originals), signature, originals::guesses);
+    }
+  }
+
+  private static void decode(Input file, ReadAhead.Sink<byte[]> sink) throws IOException {
+    file.beforeRead(sink);
+    SignatureLines lines = new SignatureLines(file);
+    for (byte[] signature; (signature = lines.next()) != null; ) {
+      sink.add(signature);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package org.splicesig.cli.verify;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.FileErrors;
+import org.splicesig.cli.io.Json;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+
+/**
+ * Prints the result of a run.
+ *
+ * @param shell where to print
+ * @param verdicts what was decided
+ * @param files the name of each message that has a verdict, or null if they are lines
+ * @param errors the files that have none
+ * @param checks the public-key checks that the verdicts took
+ */
+record Report(
+    Shell shell, Verdicts verdicts, @Nullable List<String> files, FileErrors errors, long checks) {
+
+  void printText() throws IOException {
+    verdicts.forEachRun(this::printRun);
+    for (Verdicts.Signed signed : verdicts.byKey()) {
+      String when =
+          signed.earliest.equals(signed.latest)
+              ? "at " + signed.earliest
+              : "from " + signed.earliest + " to " + signed.latest;
+      shell.println(count(signed.count) + " signed by key " + signed.key + " " + when);
+    }
+    String unread = errors.count() == 0 ? "" : ", " + errors.count() + " unreadable";
+    shell.println(
+        (verdicts.validCount() + " valid, " + verdicts.rejectedCount() + " rejected" + unread)
+            + (" (" + Text.count(checks, "public-key check") + ")"));
+  }
+
+  private void printRun(RejectionLog.Run run) throws IOException {
+    Rejection rejection = run.rejection();
+    String verdict = ": REJECTED (" + rejection.reason() + "): " + rejection.explanation();
+    if (files != null) {
+      for (String file : files.subList((int) run.first() - 1, (int) run.last())) {
+        shell.println(Text.printable(file) + verdict);
+      }
+    } else if (run.first() == run.last()) {
+      shell.println("line " + run.first() + verdict);
+    } else {
+      shell.println("lines " + run.first() + "-" + run.last() + verdict);
+    }
+  }
+
+  void printJson() throws IOException {
+    Map<Change, Long> changes = new EnumMap<>(Change.class);
+    JsonGenerator json = Json.begin(shell);
+    json.writeNumberField("valid", verdicts.validCount());
+    json.writeArrayFieldStart("rejected");
+    verdicts.forEachRun(
+        run -> {
+          writeRun(json, run);
+          Change change = run.rejection().change();
+          if (change != null) {
+            changes.merge(change, run.last() - run.first() + 1, Long::sum);
+          }
+        });
+    json.writeEndArray();
+    json.writeNumberField("public_key_checks", checks);
+    errors.write(json);
+    Json.end(json);
+    changes.forEach((change, n) -> shell.note(count(n) + " rejected: " + change.explanation));
+  }
+
+  private void writeRun(JsonGenerator json, RejectionLog.Run run) throws IOException {
+    String reason = run.rejection().reason().toString();
+    for (long number = run.first(); number <= run.last(); number++) {
+      json.writeStartObject();
+      if (files == null) {
+        json.writeNumberField("line", number);
+      } else {
+        json.writeStringField("file", files.get((int) number - 1));
+      }
+      json.writeStringField("reason", reason);
+      json.writeEndObject();
+    }
+  }
+
+  private String count(long messages) {
+    return Text.count(messages, files == null ? "line" : "file");
+  }
+}

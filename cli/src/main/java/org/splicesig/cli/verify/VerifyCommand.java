@@ -1,0 +1,131 @@
+package org.splicesig.cli.verify;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.FileErrors;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.MessageOptions;
+import org.splicesig.cli.io.Progress;
+import org.splicesig.cli.io.Shell;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Verifies files or lines. */
+@Command(
+    name = "verify",
+    description = "Verify files, or each line of a file.",
+    customSynopsis = {
+      "splicesig verify --key PUB [OPTIONS] FILE...",
+      "       splicesig verify --key PUB [OPTIONS] --lines FILE --signatures SIGS"
+    },
+    footer = {
+      "%nExit status: 0 all are valid, 1 some are rejected, 2 any error.",
+      "%nExamples:",
+      "  splicesig verify --key alice.pub dist/*.tar.gz",
+      "  splicesig verify --key alice.pub --lines events.log --signatures events.sigs",
+      "  gunzip < db.gz | splicesig verify --key alice.pub --signature db.sig -"
+    })
+public final class VerifyCommand implements Callable<Integer> {
+  private final Shell shell;
+
+  @Mixin private VerifierOptions verifierOptions = new VerifierOptions();
+  @Mixin private MessageOptions messages = new MessageOptions();
+
+  @Option(
+      names = {"--signatures", "--signature"},
+      paramLabel = "SIGS",
+      description = "The lines' signatures; or one FILE's signature, in place of FILE.sig.")
+  private @Nullable String signatures;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  private boolean json;
+
+  public VerifyCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    messages.check();
+    String lines = messages.lines();
+    List<String> inputs = lines != null ? List.of(lines) : messages.files(shell);
+    checkSignatureOption(lines != null, inputs);
+    FileErrors errors = new FileErrors(shell);
+    try (Verifiers verifiers = verifierOptions.open(shell);
+        Verdicts verdicts = new Verdicts()) {
+      Checker checker = new Checker(verifiers, messages.context(), verdicts);
+      List<String> checkedFiles = null;
+      try (Progress progress = new Progress(shell, "Verifying", inputs)) {
+        if (lines != null) {
+          checkLines(lines, checker, progress);
+        } else {
+          checkedFiles = checkFiles(inputs, checker, progress, errors);
+        }
+        checker.finish();
+      }
+      long checks = verifiers.publicKeyChecks().getAsLong();
+      Report report = new Report(shell, verdicts, checkedFiles, errors, checks);
+      if (json) {
+        report.printJson();
+      } else {
+        report.printText();
+      }
+      if (errors.count() > 0) {
+        return Exit.ERROR;
+      }
+      return verdicts.rejectedCount() > 0 ? Exit.REJECTED : Exit.OK;
+    }
+  }
+
+  private void checkSignatureOption(boolean lines, List<String> inputs) throws CommandException {
+    if (signatures == null && lines) {
+      throw new CommandException(
+          "--lines needs --signatures", "Name the file that 'splicesig sign --lines' printed.");
+    }
+    if (signatures == null && inputs.contains(Input.STDIN)) {
+      throw new CommandException(
+          "standard input has no .sig file beside it", "Name its signature with --signature.");
+    }
+    if (signatures != null && inputs.size() > 1) {
+      throw new CommandException(
+          "--signature is for one file, but " + inputs.size() + " were given",
+          "Leave it out to use each FILE.sig.");
+    }
+  }
+
+  private String signatureFile(String file) {
+    return signatures != null ? signatures : file + MessageOptions.SUFFIX;
+  }
+
+  private void checkLines(String file, Checker checker, Progress progress) throws IOException {
+    try (Input lines = progress.track(shell.open(file));
+        Input signatureLines = shell.open(signatureFile(file))) {
+      LinePairs.check(lines, signatureLines, checker);
+    }
+  }
+
+  /** Returns the files that could be read. */
+  private List<String> checkFiles(
+      List<String> files, Checker checker, Progress progress, FileErrors errors)
+      throws IOException {
+    List<String> checked = new ArrayList<>();
+    for (String file : files) {
+      FilePair pair;
+      try {
+        pair = FilePair.read(shell, file, signatureFile(file), progress);
+      } catch (CommandException e) {
+        errors.add(file, e);
+        continue;
+      }
+      pair.check(checker);
+      checked.add(file);
+    }
+    return checked;
+  }
+}
