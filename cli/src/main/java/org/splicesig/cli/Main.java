@@ -12,6 +12,7 @@ import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeygenCommand;
 import org.splicesig.cli.sign.SignCommand;
 import org.splicesig.cli.verify.VerifyCommand;
+import org.splicesig.keys.Algorithm;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExecutionException;
@@ -23,7 +24,6 @@ import picocli.CommandLine.ParseResult;
     name = "splicesig",
     description = "Signs and verifies in batches. Each signature also verifies alone.",
     mixinStandardHelpOptions = true,
-    versionProvider = Version.class,
     scope = CommandLine.ScopeType.INHERIT,
     sortOptions = false,
     sortSynopsis = false,
@@ -47,7 +47,7 @@ public final class Main {
   }
 
   /** Runs the command in this process's own streams and environment, and exits. */
-  public static void main(String[] args) {
+  public static void main(String[] args) throws InterruptedException {
     // The libraries log a worker's death, which would otherwise come with a stack trace.
     System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
     Shell shell = Shell.system();
@@ -60,7 +60,14 @@ public final class Main {
             Runtime.getRuntime().halt(Exit.ERROR);
           }
         });
-    System.exit(run(shell, args));
+    // Loading the native library takes as long as parsing the arguments, so the two overlap.
+    Thread loader = new Thread(Algorithm.ED25519::provider, "splicesig-load");
+    if (List.of(args).contains("--key")) {
+      loader.start();
+    }
+    int status = run(shell, args);
+    loader.join(); // Or its temporary files could be left behind.
+    System.exit(status);
   }
 
   static int run(Shell shell, String... args) {
@@ -87,6 +94,10 @@ public final class Main {
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
         .setOut(new PrintWriter(help));
     ParseResult parsed = command.parseArgs(args);
+    if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
+      shell.println(Version.describe());
+      return Exit.OK;
+    }
     if (CommandLine.printHelpIfRequested(parsed)) {
       shell.println(help.toString().stripTrailing());
       return Exit.OK;

@@ -5,17 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import org.splicesig.keys.Algorithm;
-import picocli.CommandLine.IVersionProvider;
 
-/** What {@code --version} prints. */
-final class Version implements IVersionProvider {
-  @Override
-  public String[] getVersion() throws IOException {
-    try (InputStream version = Version.class.getResourceAsStream("version.txt")) {
-      return new String[] {
-        "splicesig " + new String(version.readAllBytes(), UTF_8).strip(),
-        "Java " + Runtime.version() + ", Ed25519 on " + Algorithm.ED25519.provider()
-      };
+/** What {@code --version} prints. Picocli would ask a provider on every run, and this is slow. */
+final class Version {
+  private Version() {}
+
+  static String describe() throws IOException {
+    try (InputStream file = Version.class.getResourceAsStream("version.txt")) {
+      String release = new String(file.readAllBytes(), UTF_8).strip();
+      return "splicesig %s%nJava %s, Ed25519 on %s"
+          .formatted(release, Runtime.version(), Algorithm.ED25519.provider());
     }
   }
 }

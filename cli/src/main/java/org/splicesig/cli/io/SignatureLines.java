@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SignatureLines {
   private final LineReader lines;
+  private final NeighbourDecoder decoder = new NeighbourDecoder();
   private long blanksDue;
   private byte @Nullable [] afterBlanks;
 
@@ -49,6 +50,6 @@ public final class SignatureLines {
     while (from < to && SignatureText.isSpace(text[to - 1])) {
       to--;
     }
-    return from == to ? null : SignatureText.decode(text, from, to);
+    return from == to ? null : decoder.decode(text, from, to);
   }
 }
