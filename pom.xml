@@ -21,6 +21,7 @@
     <module>history-tree</module>
     <module>sign-core</module>
     <module>verify-queue</module>
+    <module>grpc-service</module>
     <module>jmh-benchmarks</module>
     <module>cli</module>
   </modules>
@@ -40,6 +41,18 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>1.85.1</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
+        <artifactId>grpc-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>

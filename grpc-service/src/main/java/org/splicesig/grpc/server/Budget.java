@@ -1,0 +1,150 @@
+package org.splicesig.grpc.server;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+
+/**
+ * Shares the service's memory between clients. Thread-safe, and calls nothing under its lock.
+ *
+ * <p>A client may hold no more than is still free (Choudhury and Hahne's dynamic threshold). Alone
+ * it gets half; however much others flood or stall, room remains for one that asks for little.
+ * There are two pools, so that requests which wait for room can never use up the room itself.
+ */
+final class Budget {
+  /** One client's holdings, or one connection's if clients are not authenticated. */
+  static final class Account {
+    private long items;
+    private long itemBytes;
+    private long requestBytes;
+
+    /** When the rate quota will have been earned for all that is spent, if it has any debt. */
+    private long paidUntil;
+
+    private boolean inDebt;
+
+    /** The streams that hold deferred items, which give their room back when forced. */
+    final Set<Runnable> deferring = ConcurrentHashMap.newKeySet();
+  }
+
+  /** What some items hold from their admission until the client has taken their results. */
+  record Cost(long items, long bytes) {
+    static final Cost NONE = new Cost(0, 0);
+
+    Cost plus(Cost other) {
+      return new Cost(items + other.items, bytes + other.bytes);
+    }
+
+    Cost minus(Cost other) {
+      return new Cost(items - other.items, bytes - other.bytes);
+    }
+  }
+
+  /** What {@link #admit} returns when only a release can help. */
+  static final long NO_ROOM = Long.MAX_VALUE;
+
+  private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final long poolBytes;
+  private final TimeSource time;
+  private final Executor executor;
+  private long itemBytes;
+  private long requestBytes;
+  private Set<Runnable> waiting = new LinkedHashSet<>();
+
+  Budget(long poolBytes, TimeSource time, Executor executor) {
+    this.poolBytes = poolBytes;
+    this.time = time;
+    this.executor = executor;
+  }
+
+  /** Returns whether these items could be admitted if nothing else were outstanding. */
+  boolean couldEverAdmit(Settings.Quota quota, Cost cost) {
+    return cost.items <= quota.itemsOutstanding() && cost.bytes <= poolBytes;
+  }
+
+  /**
+   * Admits items and returns 0, or returns the nanoseconds until the rate quota allows it, or
+   * returns {@link #NO_ROOM} and arranges to run {@code onRelease} once.
+   */
+  synchronized long admit(
+      Account account, Settings.Quota quota, Cost cost, @Nullable Runnable onRelease) {
+    if (cost.bytes == 0) {
+      return 0;
+    }
+    if (account.items + cost.items > quota.itemsOutstanding()
+        || !fits(account.itemBytes, itemBytes, cost.bytes)) {
+      if (onRelease != null) {
+        waiting.add(onRelease);
+      }
+      return NO_ROOM;
+    }
+    if (quota.itemsPerSecond() != Double.POSITIVE_INFINITY) {
+      long now = time.nanoTime();
+      long debt = account.inDebt ? Math.max(0, account.paidUntil - now) : 0;
+      long price = (long) (cost.items * 1e9 / quota.itemsPerSecond());
+      // A request of more than a second's worth passes when nothing is owed, and is paid off later.
+      long wait = Math.min(debt, debt + price - BURST_NANOS);
+      if (wait > 0) {
+        return wait;
+      }
+      account.inDebt = true;
+      account.paidUntil = now + debt + price;
+    }
+    account.items += cost.items;
+    account.itemBytes += cost.bytes;
+    itemBytes += cost.bytes;
+    return 0;
+  }
+
+  private boolean fits(long own, long all, long more) {
+    return own + more <= poolBytes - all;
+  }
+
+  void release(Account account, Cost cost) {
+    Set<Runnable> woken;
+    synchronized (this) {
+      account.items -= cost.items;
+      account.itemBytes -= cost.bytes;
+      itemBytes -= cost.bytes;
+      if (waiting.isEmpty()) {
+        return;
+      }
+      woken = waiting;
+      waiting = new LinkedHashSet<>();
+    }
+    // Longest waiting first. Those that still do not fit queue up again in the same order.
+    executor.execute(() -> woken.forEach(Runnable::run));
+  }
+
+  synchronized void stopWaiting(Runnable onRelease) {
+    waiting.remove(onRelease);
+  }
+
+  /** Takes room for bytes that have been or may be received, or returns false. */
+  synchronized boolean receive(Account account, long bytes) {
+    if (!fits(account.requestBytes, requestBytes, bytes)) {
+      return false;
+    }
+    account.requestBytes += bytes;
+    requestBytes += bytes;
+    return true;
+  }
+
+  synchronized void received(Account account, long bytes) {
+    account.requestBytes -= bytes;
+    requestBytes -= bytes;
+  }
+
+  synchronized long itemBytes() {
+    return itemBytes;
+  }
+
+  synchronized long requestBytes() {
+    return requestBytes;
+  }
+}

@@ -1,0 +1,365 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.Parser;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.SynchronizationContext;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every call does before and after its work: authenticate, admit, and account for memory until
+ * the client has taken the answer.
+ *
+ * <p>A call is an actor. Events from the transport, the queues and the timers all pass through
+ * {@link #run}, which does one at a time with no lock held, so subclasses need no other care.
+ *
+ * <p>A frame is read only when the last has been admitted. A unary call that cannot be admitted is
+ * refused; a stream holds the frame and waits, and HTTP/2 flow control then stops the client. Room
+ * is given back only once the transport has taken the results, so a client that stops reading ends
+ * up stopped too, within its own share.
+ *
+ * @param <Q> the request
+ * @param <R> the response
+ */
+abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
+  /** What a client may send ahead on each stream. */
+  static final int WINDOW_BYTES = 512 << 10;
+
+  /** An open call's own objects, here and in the transport. */
+  private static final int CALL_BYTES = 4096;
+
+  final Shared shared;
+  private final ServerCall<byte[], R> call;
+  private final Parser<Q> parser;
+  private final boolean streaming;
+  private final Credentials credentials;
+  private final SynchronizationContext actor =
+      new SynchronizationContext((thread, e) -> crashed(e));
+
+  @SuppressWarnings("UnnecessaryLambda") // The budget knows a waiter by this object.
+  private final Runnable retry = () -> run(this::admit);
+
+  private final long startedAt = System.nanoTime();
+
+  private Budget.Account account;
+  private String client = "";
+  private long requestBytes;
+
+  /** A frame that waits for room, and whether the window behind it has been paid for. */
+  private byte @Nullable [] held;
+
+  private Budget.Cost heldCost = Budget.Cost.NONE;
+  private boolean paused;
+
+  private Budget.Cost admitted = Budget.Cost.NONE;
+
+  /** The part of that whose results are with the transport. */
+  private Budget.Cost sent = Budget.Cost.NONE;
+
+  private boolean gotRequest;
+  private boolean sentHeaders;
+  private boolean halfClosed;
+
+  /** Not null once nothing more is accepted: how the call ends when all is answered. */
+  private @Nullable Status ending;
+
+  private @Nullable Status closedWith;
+  private boolean over;
+  private @Nullable Future<?> ageTimer;
+
+  Call(Shared shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+    this.shared = shared;
+    this.call = call;
+    this.parser = parser;
+    streaming = call.getMethodDescriptor().getType() != MethodType.UNARY;
+    credentials = Credentials.of(headers, call.getAttributes());
+    account = Connection.of(call).account;
+  }
+
+  /** Returns what a request's items will hold. */
+  abstract Budget.Cost cost(Q request);
+
+  /** Starts on a request that has been admitted at this cost. */
+  abstract void accept(Q request, Caller caller, Budget.Cost cost);
+
+  /** Sends what is ready, for as long as {@link #canSend}. */
+  abstract void sendReady();
+
+  /** Returns whether every request accepted has been answered. */
+  abstract boolean isAnswered();
+
+  /** Nothing more will be accepted, so nothing should wait for a later request. */
+  void hurry() {}
+
+  /** The call is over: lets go of all queued work. */
+  abstract void abandon();
+
+  /** Returns this call, reading if the client may call. */
+  final Call<Q, R> start() {
+    InboundMeter.listen(bytes -> run(() -> reserve(bytes)));
+    run(
+        () -> {
+          if (!shared.calls.opened(this)) {
+            close(OpenCalls.STOPPING);
+            return;
+          }
+          try {
+            Caller caller = shared.authenticate(credentials);
+            client = caller.name;
+            account = shared.accountOf(caller, account);
+          } catch (StatusException e) {
+            close(e.getStatus());
+            return;
+          }
+          if (reserve(CALL_BYTES)) {
+            if (streaming) {
+              ageTimer = shared.whenOld(Connection.of(call), () -> drain(OpenCalls.TOO_OLD));
+            }
+            // One more for a unary call, or a client that sent two would never be heard to end.
+            call.request(streaming ? 1 : 2);
+          }
+        });
+    return this;
+  }
+
+  final void run(Runnable event) {
+    actor.execute(event);
+  }
+
+  final Budget.Account account() {
+    return account;
+  }
+
+  private boolean reserve(long bytes) {
+    if (closedWith != null) {
+      return false;
+    }
+    if (!shared.budget.receive(account, bytes)) {
+      close(Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once"));
+      return false;
+    }
+    requestBytes += bytes;
+    return true;
+  }
+
+  @Override
+  public final void onMessage(byte[] frame) {
+    run(
+        () -> {
+          if (gotRequest && !streaming) {
+            close(Status.INVALID_ARGUMENT.withDescription("this method takes one request"));
+          } else if (ending != null) {
+            readNext();
+          } else if (closedWith == null) {
+            gotRequest = true;
+            held = frame;
+            heldCost = Budget.Cost.NONE;
+            admit();
+          }
+        });
+  }
+
+  private void admit() {
+    byte[] frame = held;
+    if (frame == null) {
+      return;
+    }
+    try {
+      Caller caller = shared.authenticate(credentials);
+      if (!caller.name.equals(client)) {
+        throw Status.UNAUTHENTICATED
+            .withDescription("the credentials now name another client")
+            .asException();
+      }
+      // A frame waits as bytes, which are smaller than its objects and are what it is charged for.
+      Q request = heldCost.bytes() == 0 ? parse(frame) : null;
+      Budget.Cost cost = request == null ? heldCost : cost(request);
+      if (!shared.budget.couldEverAdmit(caller.quota, cost)) {
+        throw Status.RESOURCE_EXHAUSTED
+            .withDescription("the request is larger than this client's whole quota; split it")
+            .asException();
+      }
+      long wait = shared.budget.admit(account, caller.quota, cost, streaming ? retry : null);
+      if (wait > 0) {
+        heldCost = cost;
+        await(frame, wait);
+        return;
+      }
+      admitted = admitted.plus(cost);
+      readNext();
+      accept(request != null ? request : parse(frame), caller, cost);
+      if (halfClosed) {
+        end(Status.OK);
+      }
+      flush();
+    } catch (StatusException e) {
+      end(e.getStatus());
+    }
+  }
+
+  /** Lets go of the frame in hand. The next cannot be seen until this event is over. */
+  private void readNext() {
+    held = null;
+    paused = false;
+    if (closedWith == null) {
+      shared.budget.received(account, requestBytes - CALL_BYTES);
+      requestBytes = CALL_BYTES;
+      if (streaming) {
+        call.request(1);
+      }
+    }
+  }
+
+  private Q parse(byte[] frame) throws StatusException {
+    return Frames.parse(parser, frame, shared.limits.itemsPerCall());
+  }
+
+  private void await(byte[] frame, long nanos) throws StatusException {
+    if (nanos == Budget.NO_ROOM) {
+      // The force that would free the room may be behind this very frame.
+      account.deferring.forEach(Runnable::run);
+    }
+    if (!streaming) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription(
+              nanos == Budget.NO_ROOM
+                  ? "too many items are outstanding"
+                  : "this client is over its rate quota")
+          .asException();
+    }
+    if (!paused) {
+      paused = true;
+      // A compressed frame was metered at its smaller size.
+      if (!reserve(WINDOW_BYTES + Math.max(0, CALL_BYTES + frame.length - requestBytes))) {
+        return;
+      }
+    }
+    if (nanos != Budget.NO_ROOM) {
+      shared.later(retry, nanos);
+    }
+  }
+
+  @Override
+  public final void onHalfClose() {
+    run(
+        () -> {
+          halfClosed = true;
+          if (held == null) {
+            end(
+                streaming || gotRequest
+                    ? Status.OK
+                    : Status.INVALID_ARGUMENT.withDescription("there was no request"));
+          }
+        });
+  }
+
+  /** Ends a stream once what it has accepted is answered. A unary call ends by itself. */
+  final void drain(Status status) {
+    if (streaming) {
+      run(() -> end(status));
+    }
+  }
+
+  private void end(Status status) {
+    if (ending == null && closedWith == null) {
+      ending = status;
+      if (held != null) {
+        readNext(); // Frames are now dropped as they come, so that none fills the window.
+      }
+      hurry();
+      flush();
+    }
+  }
+
+  @Override
+  public final void onReady() {
+    run(this::flush);
+  }
+
+  /** Sends what is ready, gives back room, and closes the call if it is done. */
+  final void flush() {
+    if (closedWith != null) {
+      return;
+    }
+    sendReady();
+    if (closedWith == null && streaming && call.isReady()) {
+      release(sent);
+    }
+    if (ending != null && isAnswered()) {
+      close(ending);
+    }
+  }
+
+  final boolean isStream() {
+    return streaming;
+  }
+
+  final boolean canSend() {
+    return closedWith == null && (!streaming || call.isReady());
+  }
+
+  final void send(R response, Budget.Cost cost) {
+    if (!sentHeaders) {
+      sentHeaders = true;
+      call.sendHeaders(new Metadata());
+    }
+    call.sendMessage(response);
+    sent = sent.plus(cost);
+  }
+
+  private void release(Budget.Cost cost) {
+    if (cost.bytes() > 0) {
+      admitted = admitted.minus(cost);
+      sent = Budget.Cost.NONE;
+      shared.budget.release(account, cost);
+    }
+  }
+
+  final void close(Status status) {
+    if (closedWith == null) {
+      closedWith = status;
+      held = null;
+      abandon();
+      call.close(status, new Metadata());
+    }
+  }
+
+  @Override
+  public final void onComplete() {
+    run(() -> finish(Objects.requireNonNullElse(closedWith, Status.OK)));
+  }
+
+  @Override
+  public final void onCancel() {
+    run(() -> finish(Objects.requireNonNullElse(closedWith, Status.CANCELLED)));
+  }
+
+  private void finish(Status status) {
+    if (over) {
+      return;
+    }
+    over = true;
+    closedWith = status;
+    held = null;
+    abandon();
+    if (ageTimer != null) {
+      ageTimer.cancel(false);
+    }
+    shared.budget.stopWaiting(retry);
+    shared.budget.received(account, requestBytes);
+    release(admitted);
+    shared.calls.closed(this);
+    shared.metrics.callEnded(call.getMethodDescriptor(), status, System.nanoTime() - startedAt);
+  }
+
+  private void crashed(Throwable e) {
+    Service.LOG.log(Level.ERROR, "a call failed", e);
+    run(() -> close(Status.INTERNAL.withDescription("the server failed; see its log")));
+  }
+}

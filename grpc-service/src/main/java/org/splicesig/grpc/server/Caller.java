@@ -1,0 +1,61 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** An authenticated client, and what it may do. Immutable. */
+final class Caller {
+  /** On a service with no authentication. No configured client has an empty name. */
+  static final Caller ANYBODY =
+      new Caller(
+          new Settings.Client(
+              "", List.of(), Set.of(), Set.of("*"), Set.of("*"), Settings.Quota.DEFAULT));
+
+  /** What the service itself signs has such a context, which no client may imitate. */
+  static final String RESERVED_CONTEXT = "splicesig/v1/";
+
+  private static final ByteString RESERVED = ByteString.copyFromUtf8(RESERVED_CONTEXT);
+
+  final String name;
+  final Settings.Quota quota;
+  private final Set<String> keys;
+  private final Set<ByteString> contexts = new HashSet<>();
+  private final List<ByteString> prefixes = new ArrayList<>();
+
+  Caller(Settings.Client client) {
+    name = client.name();
+    quota = client.quota();
+    keys = Set.copyOf(client.keys());
+    for (String context : client.contexts()) {
+      if (context.endsWith("*")) {
+        prefixes.add(ByteString.copyFromUtf8(context.substring(0, context.length() - 1)));
+      } else {
+        contexts.add(ByteString.copyFromUtf8(context));
+      }
+    }
+  }
+
+  boolean mayUseKey(String key) {
+    return keys.contains("*") || keys.contains(key);
+  }
+
+  boolean mayUseContext(ByteString context) {
+    if (context.startsWith(RESERVED)) {
+      return false;
+    }
+    for (ByteString prefix : prefixes) {
+      if (context.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return contexts.contains(context);
+  }
+
+  /** Returns a stream's name as the shared queue knows it. */
+  String scope(String stream) {
+    return name.length() + ":" + name + stream;
+  }
+}

@@ -1,0 +1,106 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import com.google.protobuf.UnsafeByteOperations;
+import com.google.protobuf.WireFormat;
+import io.grpc.KnownLength;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.splicesig.grpc.wire.Wire;
+
+/**
+ * Parses requests after counting what they hold. Four megabytes of empty items would otherwise
+ * become a hundred of objects before any limit could be applied.
+ */
+final class Frames {
+  /** Leaves a request as its bytes. */
+  static final MethodDescriptor.Marshaller<byte[]> RAW =
+      new MethodDescriptor.Marshaller<>() {
+        @Override
+        public InputStream stream(byte[] frame) {
+          return new ByteArrayInputStream(frame);
+        }
+
+        @Override
+        public byte[] parse(InputStream in) {
+          try {
+            if (in instanceof KnownLength) {
+              byte[] frame = new byte[in.available()];
+              in.readNBytes(frame, 0, frame.length);
+              return frame;
+            }
+            return in.readAllBytes();
+          } catch (IOException e) {
+            throw Status.INVALID_ARGUMENT
+                .withDescription("the request cannot be read")
+                .asRuntimeException();
+          }
+        }
+      };
+
+  /** Every request has its items in field 1, and no list in a field past 7. */
+  private static final int ITEMS = 1;
+
+  private static final int FIELDS = 8;
+  private static final int FIELDS_PER_ITEM = 16;
+
+  private Frames() {}
+
+  /** The result shares the frame's array. */
+  static <T> T parse(Parser<T> parser, byte[] frame, int maxItems) throws StatusException {
+    try {
+      count(frame, maxItems);
+      CodedInputStream in = UnsafeByteOperations.unsafeWrap(frame).newCodedInput();
+      in.enableAliasing(true);
+      return parser.parseFrom(in);
+    } catch (IOException e) {
+      throw invalid("the request is not a valid protobuf message of this method's type");
+    }
+  }
+
+  private static void count(byte[] frame, int maxItems) throws IOException, StatusException {
+    CodedInputStream in = CodedInputStream.newInstance(frame);
+    int[] counts = new int[FIELDS + 1];
+    // Only tags can add up to so many, and a safe frame's can all be at their limit.
+    long fieldsLeft =
+        Math.max(
+            (long) maxItems * FIELDS_PER_ITEM,
+            Wire.SAFE_FRAME_ITEMS * (Wire.MAX_TAGS + FIELDS_PER_ITEM));
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      int field = Math.min(WireFormat.getTagFieldNumber(tag), FIELDS);
+      if (++counts[field] > maxItems) {
+        throw invalid("a request has at most " + maxItems + " items, ids or tags; split it");
+      }
+      if (field != ITEMS
+          || WireFormat.getTagWireType(tag) != WireFormat.WIRETYPE_LENGTH_DELIMITED) {
+        skip(in, tag);
+        continue;
+      }
+      int outer = in.pushLimit(in.readRawVarint32());
+      for (int inner; (inner = in.readTag()) != 0; ) {
+        if (--fieldsLeft < 0) {
+          throw invalid("the request's items have too many tags in all; split it");
+        }
+        skip(in, inner);
+      }
+      in.popLimit(outer);
+    }
+  }
+
+  /** No version of the schema has groups, and what is inside one would go uncounted. */
+  private static void skip(CodedInputStream in, int tag) throws IOException {
+    if (WireFormat.getTagWireType(tag) == WireFormat.WIRETYPE_START_GROUP || !in.skipField(tag)) {
+      throw new InvalidProtocolBufferException("a group");
+    }
+  }
+
+  private static StatusException invalid(String why) {
+    return Status.INVALID_ARGUMENT.withDescription(why).asException();
+  }
+}

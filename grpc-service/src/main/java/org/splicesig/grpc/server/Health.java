@@ -1,0 +1,58 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.protobuf.services.HealthStatusManager;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.splicesig.grpc.wire.Methods;
+
+/**
+ * What the service tells balancers: for the server as a whole (the empty name), for each service,
+ * and for each key. Thread-safe.
+ */
+final class Health {
+  private final HealthStatusManager manager = new HealthStatusManager();
+  private final Keys keys;
+  private Map<String, Boolean> serving = Map.of();
+  private boolean draining;
+
+  Health(Keys keys) {
+    this.keys = keys;
+  }
+
+  ServerServiceDefinition service() {
+    return ServerInterceptors.intercept(manager.getHealthService(), new SideCalls(null));
+  }
+
+  synchronized void update() {
+    if (draining) {
+      return;
+    }
+    Map<String, Boolean> now = new HashMap<>();
+    boolean signing = !keys.all().isEmpty();
+    for (NamedKey key : keys.all()) {
+      key.watch();
+      now.put(Methods.SIGNING + "/" + key.name, key.isHealthy());
+      signing &= key.isHealthy();
+    }
+    now.putAll(Map.of("", true, Methods.SIGNING, signing, Methods.VERIFICATION, true));
+    serving.keySet().stream().filter(name -> !now.containsKey(name)).forEach(manager::clearStatus);
+    now.forEach(
+        (name, up) ->
+            manager.setStatus(name, up ? ServingStatus.SERVING : ServingStatus.NOT_SERVING));
+    serving = now;
+  }
+
+  synchronized void drain() {
+    draining = true;
+    manager.enterTerminalState();
+  }
+
+  /** Returns whether a name is serving, or empty if there is no such name. */
+  synchronized Optional<Boolean> isServing(String name) {
+    return Optional.ofNullable(serving.get(name)).map(up -> up && !draining);
+  }
+}

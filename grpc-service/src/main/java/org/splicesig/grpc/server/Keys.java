@@ -1,0 +1,105 @@
+package org.splicesig.grpc.server;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignQueue;
+import org.splicesig.TimeSource;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.keys.VerifyingKey;
+
+/** The keys that the service signs with and trusts. Thread-safe. */
+final class Keys {
+  final TrustStore trust = new TrustStore();
+  private final long memoryBytes;
+  private final TimeSource time;
+  private volatile Map<String, NamedKey> byName = Map.of();
+
+  /** Every key that this process has signed with, so that a rotation rejects nothing. */
+  private final Map<String, Set<VerifyingKey>> own = new HashMap<>();
+
+  private Set<String> signers = Set.of();
+
+  Keys(long memoryBytes, TimeSource time) {
+    this.memoryBytes = memoryBytes;
+    this.time = time;
+  }
+
+  /** Trusts first and signs second, so that no signature is ahead of its key. */
+  synchronized void apply(Settings settings) {
+    settings
+        .keys()
+        .forEach(
+            (name, key) ->
+                own.computeIfAbsent(name, absent -> new LinkedHashSet<>())
+                    .add(key.sealer().publicKey()));
+    applyTrust(settings.trusted());
+
+    Map<String, NamedKey> next = new TreeMap<>();
+    List<SignQueue> finished = new ArrayList<>();
+    settings
+        .keys()
+        .forEach(
+            (name, key) -> {
+              TrustedKey terms = trust.find(name, key.sealer().publicKey().id()).orElseThrow();
+              NamedKey named = byName.get(name);
+              if (named == null) {
+                named = new NamedKey(name, key, terms, memoryBytes, time);
+              } else {
+                named.update(key, terms).ifPresent(finished::add);
+              }
+              next.put(name, named);
+            });
+    all().stream()
+        .filter(key -> !next.containsKey(key.name))
+        .forEach(key -> finished.add(key.queue()));
+    byName = new LinkedHashMap<>(next);
+    for (SignQueue queue : finished) {
+      Thread closer = new Thread(queue::close, "splicesig-retire");
+      closer.setDaemon(true);
+      closer.start();
+    }
+  }
+
+  private void applyTrust(Map<String, List<TrustedKey>> configured) {
+    Set<String> names = new HashSet<>(own.keySet());
+    names.addAll(configured.keySet());
+    for (String name : names) {
+      List<TrustedKey> keys = new ArrayList<>();
+      own.getOrDefault(name, Set.of()).forEach(key -> keys.add(TrustedKey.of(key)));
+      keys.addAll(configured.getOrDefault(name, List.of())); // Later terms for a key win.
+      trust.replace(name, keys);
+    }
+    signers.stream()
+        .filter(name -> !names.contains(name))
+        .forEach(name -> trust.replace(name, List.of()));
+    signers = names;
+  }
+
+  /** Returns the key that an item names, where an empty name means the default. */
+  @Nullable NamedKey find(String name) {
+    Map<String, NamedKey> keys = byName;
+    if (!name.isEmpty()) {
+      return keys.get(name);
+    }
+    return keys.size() == 1 ? keys.values().iterator().next() : keys.get("default");
+  }
+
+  /** Returns the signing keys, sorted by name. */
+  Collection<NamedKey> all() {
+    return byName.values();
+  }
+
+  List<TrustedKey> trusted(String signer) {
+    return trust.resolve(signer).toCompletableFuture().join();
+  }
+}

@@ -1,0 +1,70 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.ByteString;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.proto.v1.ListKeysRequest;
+import org.splicesig.proto.v1.ListKeysResponse;
+import org.splicesig.proto.v1.PublicKey;
+
+/** ListKeys. */
+final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
+  private static final int KEY_BYTES = 256;
+
+  ListKeysCall(Shared shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
+    super(shared, call, headers, ListKeysRequest.parser());
+  }
+
+  @Override
+  Budget.Cost cost(ListKeysRequest request) {
+    long bytes = 0;
+    for (NamedKey key : shared.keys.all()) {
+      bytes += (KEY_BYTES + key.sealBytes()) * (long) shared.keys.trusted(key.name).size();
+    }
+    return new Budget.Cost(0, bytes);
+  }
+
+  @Override
+  void accept(ListKeysRequest request, Caller caller, Budget.Cost cost) {
+    ListKeysResponse.Builder response = ListKeysResponse.newBuilder();
+    for (NamedKey key : shared.keys.all()) {
+      if (caller.mayUseKey(key.name)) {
+        shared.keys.trusted(key.name).forEach(terms -> response.addKeys(describe(key, terms)));
+      }
+    }
+    send(response.build(), cost);
+  }
+
+  private static PublicKey describe(NamedKey named, TrustedKey terms) {
+    VerifyingKey key = terms.key();
+    PublicKey.Builder described =
+        PublicKey.newBuilder()
+            .setName(named.name)
+            .setKeyId(key.id().toString())
+            .setAlgorithm(key.algorithm())
+            .setPublicKey(ByteString.copyFrom(key.encoded()))
+            .setRevoked(terms.revoked())
+            .setActive(key.equals(named.publicKey()));
+    TrustedKey unbounded = TrustedKey.of(key);
+    if (terms.notBefore().isAfter(unbounded.notBefore())) {
+      described.setNotBefore(Results.timestamp(terms.notBefore()));
+    }
+    if (terms.notAfter().isBefore(unbounded.notAfter())) {
+      described.setNotAfter(Results.timestamp(terms.notAfter()));
+    }
+    return described.build();
+  }
+
+  @Override
+  void sendReady() {}
+
+  @Override
+  boolean isAnswered() {
+    return true;
+  }
+
+  @Override
+  void abandon() {}
+}

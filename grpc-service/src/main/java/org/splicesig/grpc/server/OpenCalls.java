@@ -1,0 +1,47 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.Status;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** The calls under way, so that stopping can end the streams and wait for the rest. Thread-safe. */
+final class OpenCalls {
+  static final Status STOPPING = Status.UNAVAILABLE.withDescription("the server is stopping");
+  static final Status TOO_OLD =
+      Status.UNAVAILABLE.withDescription("the connection has reached its longest age");
+
+  private final Set<Call<?, ?>> calls = new HashSet<>();
+  private boolean draining;
+
+  /** Returns false if the service takes no more calls. */
+  synchronized boolean opened(Call<?, ?> call) {
+    return !draining && calls.add(call);
+  }
+
+  synchronized void closed(Call<?, ?> call) {
+    if (calls.remove(call) && draining && calls.isEmpty()) {
+      notifyAll();
+    }
+  }
+
+  synchronized int size() {
+    return calls.size();
+  }
+
+  /** Refuses new calls, ends streams, and waits until all are over or the deadline passes. */
+  void drain(long deadline) throws InterruptedException {
+    List<Call<?, ?>> open;
+    synchronized (this) {
+      draining = true;
+      open = List.copyOf(calls);
+    }
+    open.forEach(call -> call.drain(STOPPING));
+    synchronized (this) {
+      for (long left; !calls.isEmpty() && (left = deadline - System.nanoTime()) > 0; ) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.Descriptors.FileDescriptor;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServiceDescriptor;
+import io.grpc.protobuf.ProtoFileDescriptorSupplier;
+import java.util.List;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.SignResponse;
+import org.splicesig.proto.v1.SignStreamResponse;
+import org.splicesig.proto.v1.SigningProto;
+import org.splicesig.proto.v1.VerificationProto;
+
+/** Binds each method to its call, with requests left as bytes for {@link Frames}. */
+final class Routes {
+  private interface Starter<R> {
+    Call<?, R> create(ServerCall<byte[], R> call, Metadata headers);
+  }
+
+  private Routes() {}
+
+  static ServerServiceDefinition signing(Shared shared) {
+    return service(
+        Methods.SIGNING,
+        SigningProto.getDescriptor(),
+        route(
+            Methods.SIGN,
+            (call, headers) ->
+                new SignCall<>(
+                    shared,
+                    call,
+                    headers,
+                    results -> SignResponse.newBuilder().addAllResults(results).build())),
+        route(
+            Methods.SIGN_STREAM,
+            (call, headers) ->
+                new SignCall<>(
+                    shared,
+                    call,
+                    headers,
+                    results -> SignStreamResponse.newBuilder().addAllResults(results).build())),
+        route(Methods.LIST_KEYS, (call, headers) -> new ListKeysCall(shared, call, headers)));
+  }
+
+  static ServerServiceDefinition verification(Shared shared) {
+    return service(
+        Methods.VERIFICATION,
+        VerificationProto.getDescriptor(),
+        route(Methods.VERIFY, (call, headers) -> new VerifyCall(shared, call, headers)),
+        route(
+            Methods.VERIFY_STREAM, (call, headers) -> new VerifyStreamCall(shared, call, headers)));
+  }
+
+  private static <R> ServerMethodDefinition<byte[], R> route(
+      MethodDescriptor<?, R> method, Starter<R> starter) {
+    return ServerMethodDefinition.create(
+        method.toBuilder(Frames.RAW, method.getResponseMarshaller()).build(),
+        (call, headers) -> starter.create(call, headers).start());
+  }
+
+  private static ServerServiceDefinition service(
+      String name, FileDescriptor file, ServerMethodDefinition<?, ?>... routes) {
+    ServiceDescriptor.Builder descriptor =
+        ServiceDescriptor.newBuilder(name)
+            .setSchemaDescriptor((ProtoFileDescriptorSupplier) () -> file);
+    List.of(routes).forEach(route -> descriptor.addMethod(route.getMethodDescriptor()));
+    ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(descriptor.build());
+    List.of(routes).forEach(service::addMethod);
+    return service.build();
+  }
+}

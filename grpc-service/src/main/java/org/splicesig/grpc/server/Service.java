@@ -1,0 +1,246 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.Server;
+import io.grpc.ServerInterceptors;
+import io.grpc.netty.NettyServerBuilder;
+import io.grpc.protobuf.services.ProtoReflectionService;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignStats;
+import org.splicesig.TimeSource;
+import org.splicesig.verify.VerifyStats;
+
+/**
+ * A running service: its listeners, reloading and stopping. Thread-safe.
+ *
+ * <p>Handlers run on Netty's event loops. They hash and queue, and never wait.
+ */
+public final class Service implements AutoCloseable {
+  static final System.Logger LOG = System.getLogger("org.splicesig.service");
+
+  private static final int CALLS_PER_CONNECTION = 2048;
+  private static final long HEALTH_MILLIS = 200;
+
+  private final Settings initial;
+  private final Shared shared;
+  private final Health health;
+  private final @Nullable ReloadableTls tls;
+  private @Nullable Server server;
+  private @Nullable Server adminGrpc;
+  private @Nullable AdminHttp adminHttp;
+  private Settings.Listen bound;
+  private boolean stopping;
+
+  private Service(Settings settings, TimeSource time) {
+    initial = settings;
+    bound = settings.listen();
+    tls = settings.tls() == null ? null : new ReloadableTls(settings.tls());
+    shared = new Shared(settings, time);
+    health = new Health(shared.keys);
+  }
+
+  /**
+   * Starts a service.
+   *
+   * @param time the clock for signatures, credentials and quotas
+   * @throws IllegalArgumentException if the settings fail {@link Settings#check}
+   * @throws IOException if it cannot listen, with a message that names the address
+   */
+  public static Service start(Settings settings, TimeSource time) throws IOException {
+    settings.check();
+    Service service = new Service(settings, time);
+    try {
+      service.listen();
+    } catch (IOException | RuntimeException e) {
+      service.release();
+      throw e;
+    }
+    return service;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor stops.
+  private synchronized void listen() throws IOException {
+    shared.metrics.watch(shared);
+    shared.metrics.watchKeys(shared.keys.all());
+    health.update();
+    shared.executor.scheduleWithFixedDelay(
+        health::update, HEALTH_MILLIS, HEALTH_MILLIS, TimeUnit.MILLISECONDS);
+
+    Settings.Listen listen = initial.listen();
+    InetSocketAddress address = listen.service();
+    try {
+      server = serviceBuilder(address).build().start();
+      if (listen.adminGrpc() != null) {
+        address = listen.adminGrpc();
+        adminGrpc = builder(address).build().start();
+      }
+      if (listen.adminHttp() != null) {
+        address = listen.adminHttp();
+        adminHttp = new AdminHttp(address, health, shared.metrics);
+      }
+    } catch (IOException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      throw new IOException(
+          "cannot listen on "
+              + address.getHostString()
+              + ":"
+              + address.getPort()
+              + ": "
+              + cause.getMessage(),
+          e);
+    }
+    bound =
+        new Settings.Listen(
+            addressOf(server),
+            adminGrpc == null ? null : addressOf(adminGrpc),
+            adminHttp == null ? null : adminHttp.address());
+  }
+
+  private static InetSocketAddress addressOf(Server server) {
+    return (InetSocketAddress) server.getListenSockets().get(0);
+  }
+
+  private NettyServerBuilder builder(InetSocketAddress address) {
+    return NettyServerBuilder.forAddress(address)
+        .directExecutor()
+        .addTransportFilter(Connection.filter())
+        .addStreamTracerFactory(InboundMeter.factory())
+        .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
+        .flowControlWindow(Call.WINDOW_BYTES)
+        // Finds peers that vanished holding room, and lets clients look for a vanished server.
+        .keepAliveTime(1, TimeUnit.MINUTES)
+        .permitKeepAliveTime(5, TimeUnit.SECONDS)
+        .permitKeepAliveWithoutCalls(true)
+        .addService(health.service());
+  }
+
+  @SuppressWarnings("deprecation") // Older tools know only the alpha reflection service.
+  private NettyServerBuilder serviceBuilder(InetSocketAddress address) {
+    NettyServerBuilder builder =
+        builder(address)
+            .maxInboundMessageSize(initial.limits().requestBytes())
+            .addService(Routes.signing(shared))
+            .addService(Routes.verification(shared))
+            .addService(
+                ServerInterceptors.intercept(
+                    ProtoReflectionServiceV1.newInstance(), new SideCalls(shared)))
+            .addService(
+                ServerInterceptors.intercept(
+                    ProtoReflectionService.newInstance(), new SideCalls(shared)));
+    if (tls != null) {
+      builder.sslContext(tls);
+    }
+    Duration age = initial.lifecycle().maxConnectionAge();
+    if (age != null) {
+      builder
+          .maxConnectionAge(age.toNanos(), TimeUnit.NANOSECONDS)
+          .maxConnectionAgeGrace(
+              age.dividedBy(4).plus(initial.lifecycle().grace()).toNanos(), TimeUnit.NANOSECONDS);
+    }
+    return builder;
+  }
+
+  /** Returns the addresses in use, with their real ports. */
+  public synchronized Settings.Listen addresses() {
+    return bound;
+  }
+
+  /**
+   * Applies new keys, trust, clients and certificates, all or none, without failing a call. A
+   * sealer that is replaced may be in use for another 30 seconds, or its seal timeout if longer.
+   *
+   * @throws IllegalArgumentException if they are unusable, or change what needs a restart
+   */
+  public synchronized void reload(Settings next) {
+    if (stopping) {
+      return;
+    }
+    requireSame("the addresses", initial.listen(), next.listen());
+    requireSame("whether TLS is on", initial.tls() == null, next.tls() == null);
+    requireSame(
+        "whether clients are authenticated", initial.clients() == null, next.clients() == null);
+    requireSame("the verification settings", initial.verification(), next.verification());
+    requireSame("the limits", initial.limits(), next.limits());
+    requireSame("the drain and connection settings", initial.lifecycle(), next.lifecycle());
+    next.check();
+    if (tls != null && next.tls() != null) {
+      tls.replace(next.tls());
+    }
+    shared.reload(next);
+    shared.metrics.watchKeys(shared.keys.all());
+    shared.metrics.reloads(true).increment();
+    health.update();
+  }
+
+  private static void requireSame(String what, Object before, Object after) {
+    if (!before.equals(after)) {
+      throw new IllegalArgumentException("changing " + what + " needs a restart");
+    }
+  }
+
+  /** Counts a reload that was not applied, whether it failed here or before. */
+  public void countRefusedReload() {
+    shared.metrics.reloads(false).increment();
+  }
+
+  /** Returns each signing key's counts, by name. */
+  public Map<String, SignStats> signStats() {
+    Map<String, SignStats> stats = new TreeMap<>();
+    shared.keys.all().forEach(key -> stats.put(key.name, key.queue().stats()));
+    return stats;
+  }
+
+  public VerifyStats verifyStats() {
+    return shared.verifier.stats();
+  }
+
+  /**
+   * Reports itself not serving, serves on for the drain delay, then takes nothing new and answers
+   * what it has accepted. Whatever is left after the grace period, or on an interrupt, is cut off.
+   */
+  @Override
+  public synchronized void close() {
+    if (stopping) {
+      return;
+    }
+    stopping = true;
+    health.drain();
+    Settings.Lifecycle lifecycle = initial.lifecycle();
+    long deadline = System.nanoTime() + lifecycle.drainDelay().plus(lifecycle.grace()).toNanos();
+    try {
+      TimeUnit.NANOSECONDS.sleep(lifecycle.drainDelay().toNanos());
+      Server main = Objects.requireNonNull(server).shutdown();
+      shared.calls.drain(deadline);
+      // Only health watchers and idle connections remain, and a watcher never leaves by itself.
+      main.awaitTermination(
+          Math.min(deadline - System.nanoTime(), TimeUnit.SECONDS.toNanos(2)),
+          TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    release();
+  }
+
+  private synchronized void release() {
+    if (server != null) {
+      server.shutdownNow();
+    }
+    if (adminGrpc != null) {
+      adminGrpc.shutdownNow();
+    }
+    if (adminHttp != null) {
+      adminHttp.close();
+    }
+    // No call is left to take an answer.
+    shared.keys.all().forEach(key -> key.queue().close(Duration.ZERO));
+    shared.verifier.close(Duration.ZERO);
+    shared.executor.shutdownNow();
+  }
+}

@@ -1,0 +1,92 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.StatusException;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+import org.splicesig.WhenFull;
+import org.splicesig.verify.VerifyQueue;
+
+/** What all of a service's calls use. Thread-safe. */
+final class Shared {
+  final Settings.Limits limits;
+  final ScheduledThreadPoolExecutor executor;
+  final Budget budget;
+  final Keys keys;
+  final VerifyQueue verifier;
+  final OpenCalls calls = new OpenCalls();
+  final Metrics metrics = new Metrics();
+  private final TimeSource time;
+  private final @Nullable Duration maxConnectionAge;
+
+  /** By client name, so that what a client holds survives a reload. */
+  private final Map<String, Budget.Account> accounts = new ConcurrentHashMap<>();
+
+  private volatile Clients clients;
+
+  Shared(Settings settings, TimeSource time) {
+    this.time = time;
+    limits = settings.limits();
+    maxConnectionAge = settings.lifecycle().maxConnectionAge();
+    clients = Clients.of(settings.clients());
+    executor =
+        new ScheduledThreadPoolExecutor(
+            Runtime.getRuntime().availableProcessors(),
+            new DefaultThreadFactory("splicesig-service", true),
+            new ThreadPoolExecutor.DiscardPolicy()); // Only once every call has ended.
+    executor.setRemoveOnCancelPolicy(true);
+    budget = new Budget(limits.memoryBytes(), time, executor);
+    keys = new Keys(limits.memoryBytes(), time);
+    keys.apply(settings);
+    // Admission bounds what is in the queue, client by client, so its own limits are a backstop.
+    verifier =
+        VerifyQueue.builder(keys.trust)
+            .policy(settings.verification().policy())
+            .maxDelay(settings.verification().maxDelay())
+            .capacity(Integer.MAX_VALUE, limits.memoryBytes())
+            .intake(Integer.MAX_VALUE, limits.memoryBytes())
+            .whenFull(WhenFull.REFUSE)
+            .timeSource(time)
+            .build();
+  }
+
+  void reload(Settings settings) {
+    Clients next = Clients.of(settings.clients());
+    keys.apply(settings);
+    clients = next;
+  }
+
+  Caller authenticate(Credentials credentials) throws StatusException {
+    return clients.authenticate(credentials, time);
+  }
+
+  Budget.Account accountOf(Caller caller, Budget.Account ofConnection) {
+    return caller == Caller.ANYBODY
+        ? ofConnection
+        : accounts.computeIfAbsent(caller.name, absent -> new Budget.Account());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A call handles its own failures.
+  void later(Runnable task, long nanos) {
+    executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /**
+   * Runs a task once a connection has surely been told to go away, which gRPC does within a tenth
+   * of the longest age. A stream would otherwise hold it open until it is cut.
+   */
+  @Nullable Future<?> whenOld(Connection connection, Runnable task) {
+    if (maxConnectionAge == null) {
+      return null;
+    }
+    long left = maxConnectionAge.toNanos() / 8 * 9 - (System.nanoTime() - connection.openedAt);
+    return executor.schedule(task, left, TimeUnit.NANOSECONDS);
+  }
+}

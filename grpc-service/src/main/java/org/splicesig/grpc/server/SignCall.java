@@ -1,0 +1,93 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.splicesig.proto.v1.ErrorCode;
+import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.SignItem;
+import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.SignResult;
+
+/**
+ * Sign and SignStream, whose messages differ only in name.
+ *
+ * @param <R> the response
+ */
+final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
+  /** A queued item, its result, and a signature with a long path and one splice, less its seal. */
+  private static final int ITEM_BYTES = 1400;
+
+  /** So that even requests with no items cannot pile up unanswered for nothing. */
+  private static final int REQUEST_BYTES = 256;
+
+  private final Function<List<SignResult>, R> response;
+
+  SignCall(
+      Shared shared,
+      ServerCall<byte[], R> call,
+      Metadata headers,
+      Function<List<SignResult>, R> response) {
+    super(shared, call, headers, SignRequest.parser());
+    this.response = response;
+  }
+
+  @Override
+  Budget.Cost cost(SignRequest request) {
+    long bytes = REQUEST_BYTES;
+    for (SignItem item : request.getItemsList()) {
+      NamedKey key = shared.keys.find(item.getKey());
+      bytes +=
+          ITEM_BYTES
+              + (key == null ? 0 : key.sealBytes())
+              + 2L * (item.getId().length() + item.getStream().length());
+    }
+    return new Budget.Cost(request.getItemsCount(), bytes);
+  }
+
+  @Override
+  Answer<byte[], SignResult> submit(SignRequest request, Caller caller, Budget.Cost cost) {
+    Answer<byte[], SignResult> answer = new Answer<>(cost, Results::signed);
+    for (SignItem item : request.getItemsList()) {
+      try {
+        answer.add(item.getId(), sign(item, caller));
+      } catch (ItemException e) {
+        answer.add(item.getId(), CompletableFuture.failedFuture(e));
+      }
+    }
+    return answer;
+  }
+
+  private CompletableFuture<byte[]> sign(SignItem item, Caller caller) throws ItemException {
+    Items.name("an id", item.getId());
+    String stream = Items.name("a stream's name", item.getStream());
+    NamedKey key = shared.keys.find(item.getKey());
+    // Before saying that there is no such key, so that a client learns nothing of others' keys.
+    if (!caller.mayUseKey(key != null ? key.name : item.getKey())) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign with that key");
+    }
+    if (key == null) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_KEY_NOT_FOUND, "there is no such key; ListKeys gives the names");
+    }
+    if (!caller.mayUseContext(Items.context(item))) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign under that context");
+    }
+    return key.sign(
+        Items.message(item, shared.limits), stream.isEmpty() ? null : caller.scope(stream));
+  }
+
+  @Override
+  R response(List<SignResult> results) {
+    return response.apply(results);
+  }
+
+  @Override
+  ItemError error(SignResult result) {
+    return result.getError();
+  }
+}

@@ -1,0 +1,85 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.splicesig.Verified;
+import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.VerifyItem;
+import org.splicesig.proto.v1.VerifyRequest;
+import org.splicesig.proto.v1.VerifyResponse;
+import org.splicesig.proto.v1.VerifyResult;
+import org.splicesig.verify.SignedMessage;
+
+/** The unary Verify: one backlog, forced at once. */
+final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyResponse> {
+  /** An item that is alone under its head, with its result. */
+  private static final int ITEM_BYTES = 1200;
+
+  private static final int TAG_BYTES = 520;
+
+  VerifyCall(Shared shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
+    super(shared, call, headers, VerifyRequest.parser());
+  }
+
+  /** Returns the most that the verifying queue and the call will hold for an item. */
+  static long bytes(VerifyItem item) {
+    long bytes = ITEM_BYTES + item.getSignature().size() + 2L * item.getId().length();
+    for (String tag : item.getTagsList()) {
+      bytes += TAG_BYTES + 2L * tag.length();
+    }
+    return bytes;
+  }
+
+  static Budget.Cost cost(List<VerifyItem> items) {
+    return new Budget.Cost(items.size(), items.stream().mapToLong(VerifyCall::bytes).sum());
+  }
+
+  @Override
+  Budget.Cost cost(VerifyRequest request) {
+    return cost(request.getItemsList());
+  }
+
+  @Override
+  Answer<Verified, VerifyResult> submit(VerifyRequest request, Caller caller, Budget.Cost cost) {
+    List<SignedMessage> backlog = new ArrayList<>();
+    ItemException[] refusals = new ItemException[request.getItemsCount()];
+    for (int i = 0; i < refusals.length; i++) {
+      VerifyItem item = request.getItems(i);
+      try {
+        Items.name("an id", item.getId());
+        backlog.add(
+            SignedMessage.of(
+                Items.signer(item),
+                Items.message(item, shared.limits),
+                item.getSignature().toByteArray()));
+      } catch (ItemException e) {
+        refusals[i] = e;
+      }
+    }
+    boolean details = request.getDetails();
+    Answer<Verified, VerifyResult> answer =
+        new Answer<>(
+            cost, (id, verified, failure) -> Results.verified(id, details, verified, failure));
+    Iterator<CompletableFuture<Verified>> verdicts = shared.verifier.verifyAll(backlog).iterator();
+    for (int i = 0; i < refusals.length; i++) {
+      answer.add(
+          request.getItems(i).getId(),
+          refusals[i] == null ? verdicts.next() : CompletableFuture.failedFuture(refusals[i]));
+    }
+    return answer;
+  }
+
+  @Override
+  VerifyResponse response(List<VerifyResult> results) {
+    return VerifyResponse.newBuilder().addAllResults(results).build();
+  }
+
+  @Override
+  ItemError error(VerifyResult result) {
+    return result.getError();
+  }
+}

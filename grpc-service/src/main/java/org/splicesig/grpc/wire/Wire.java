@@ -1,0 +1,26 @@
+package org.splicesig.grpc.wire;
+
+import io.grpc.Metadata;
+
+/** The headers, and the limits that no setting changes. */
+public final class Wire {
+  /** Holds {@code Bearer} and a token. */
+  public static final Metadata.Key<String> AUTHORIZATION =
+      Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+
+  /** For a proxy to hash. The server ignores it. */
+  public static final Metadata.Key<String> ROUTE =
+      Metadata.Key.of("splicesig-route", Metadata.ASCII_STRING_MARSHALLER);
+
+  /** For an id, tag, stream, key name or signer. */
+  public static final int MAX_NAME_CHARS = 256;
+
+  public static final int MAX_TAGS = 256;
+
+  /** A server's limits on a frame may not be set below these, so a client can always send them. */
+  public static final int SAFE_FRAME_ITEMS = 256;
+
+  public static final int SAFE_FRAME_BYTES = 1 << 20;
+
+  private Wire() {}
+}
