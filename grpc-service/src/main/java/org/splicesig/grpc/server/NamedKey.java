@@ -12,6 +12,7 @@ import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.WhenFull;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
@@ -36,6 +37,8 @@ final class NamedKey {
 
   // For the one thread that calls watch.
   private @Nullable SignQueue watched;
+  private @Nullable Sealer tried;
+  private boolean probeDue;
   private long signed;
   private long failedSeals;
   private long probedAt = System.nanoTime() - PROBE_NANOS;
@@ -119,8 +122,11 @@ final class NamedKey {
       Service.LOG.log(Level.INFO, "key " + name + " is sealing again");
     }
     sealerFailing = !succeeded && (failed || sealerFailing);
-    boolean untried = fresh && !(running.settings.sealer() instanceof SigningKey);
-    if ((sealerFailing || failed || untried) && System.nanoTime() - probedAt >= PROBE_NANOS) {
+    Sealer sealer = running.settings.sealer();
+    probeDue |= failed || sealerFailing || (sealer != tried && !(sealer instanceof SigningKey));
+    tried = sealer;
+    if (probeDue && System.nanoTime() - probedAt >= PROBE_NANOS) {
+      probeDue = false;
       probe(queue);
     }
   }

@@ -35,7 +35,7 @@ public final class Service implements AutoCloseable {
   private @Nullable Server server;
   private @Nullable Server adminGrpc;
   private @Nullable AdminHttp adminHttp;
-  private Settings.Listen bound;
+  private volatile Settings.Listen bound;
   private boolean stopping;
 
   private Service(Settings settings, TimeSource time) {
@@ -148,7 +148,7 @@ public final class Service implements AutoCloseable {
   }
 
   /** Returns the addresses in use, with their real ports. */
-  public synchronized Settings.Listen addresses() {
+  public Settings.Listen addresses() {
     return bound;
   }
 
@@ -195,6 +195,11 @@ public final class Service implements AutoCloseable {
     Map<String, SignStats> stats = new TreeMap<>();
     shared.keys.all().forEach(key -> stats.put(key.name, key.queue().stats()));
     return stats;
+  }
+
+  /** Returns the memory charged to clients. */
+  long heldBytes() {
+    return shared.budget.itemBytes() + shared.budget.requestBytes();
   }
 
   public VerifyStats verifyStats() {

@@ -1,0 +1,127 @@
+package org.splicesig.grpc.server;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.splicesig.grpc.server.Peer.await;
+import static org.splicesig.grpc.server.Peer.claim;
+import static org.splicesig.grpc.server.Peer.codeOf;
+import static org.splicesig.grpc.server.Peer.frame;
+import static org.splicesig.grpc.server.Peer.item;
+import static org.splicesig.grpc.server.Peer.items;
+
+import io.grpc.CallOptions;
+import io.grpc.Status;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.splicesig.ManualTime;
+import org.splicesig.SignMode;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.SignResult;
+import org.splicesig.proto.v1.VerifyStreamRequest;
+
+class AdmissionTest extends ServiceFixture {
+  private static final double NO_RATE = Double.POSITIVE_INFINITY;
+
+  @Test
+  void overQuotaACallIsRefusedAndAStreamWaits() throws Exception {
+    clients =
+        List.of(client("a", new Settings.Quota(NO_RATE, 10)), client("b", Settings.Quota.DEFAULT));
+    keys.put("quick", untuned(key));
+    Gate gate = new Gate();
+    start();
+    gate.shut();
+    Peer a = peer("a");
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(11))));
+    var stream = a.open(Methods.SIGN_STREAM);
+    IntStream.range(0, 5).forEach(i -> stream.call.sendMessage(frame(10)));
+    stream.call.halfClose();
+    await(() -> signStats().depth() == 10);
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(item("x").setKey("quick"))));
+    assertTrue(peer("b").sign(item("x").setKey("quick")).hasSignature());
+    assertEquals(10, signStats().depth());
+    gate.open.complete(null);
+    assertEquals(Status.Code.OK, stream.code());
+    assertEquals(5, stream.responses.size());
+  }
+
+  @Test
+  void theRateQuotaRefusesACallAndPacesAStream() throws Exception {
+    ManualTime clock = new ManualTime(Instant.now());
+    time = clock;
+    clients = List.of(client("a", new Settings.Quota(100, 1000)));
+    start();
+    Peer a = peer("a");
+    assertEquals(100, a.sign(items(100)).size());
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(1))));
+    var stream = a.open(Methods.SIGN_STREAM);
+    stream.call.sendMessage(frame(2));
+    await(() -> service.heldBytes() > Call.WINDOW_BYTES);
+    assertEquals(100, signStats().signed());
+    clock.advance(Duration.ofMillis(20));
+    assertEquals(2, stream.responses.take().getResultsCount());
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(1))));
+  }
+
+  @Test
+  void aClientThatDefersPastItsQuotaIsForcedAndLosesNothing() throws Exception {
+    clients = List.of(client("a", new Settings.Quota(NO_RATE, 10)));
+    keys.put(
+        "default",
+        new Settings.Key(
+            key, new Settings.Tuning(SignMode.SIMPLE, null, null, null, null, null, null)));
+    start();
+    Peer a = peer("a");
+    var streams = List.of(a.open(Methods.VERIFY_STREAM), a.open(Methods.VERIFY_STREAM));
+    List<SignResult> signed =
+        IntStream.range(0, 11).mapToObj(i -> peer("a").sign(item("x"))).toList();
+    for (int i = 0; i < 11; i++) {
+      streams
+          .get(i / 10)
+          .call
+          .sendMessage(
+              VerifyStreamRequest.newBuilder()
+                  .addItems(claim("x", signed.get(i)).setId("" + i))
+                  .build());
+      long submitted = i + 1L;
+      await(() -> service.verifyStats().depth() + service.verifyStats().valid() >= submitted);
+    }
+    for (int results = 0; results < 10; ) {
+      results += streams.get(0).responses.take().getResultsCount();
+    }
+    assertEquals(10, service.verifyStats().valid());
+  }
+
+  @Test
+  void aClientThatStopsReadingIsStoppedAndResumesWithNothingLost() throws Exception {
+    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 16 << 20);
+    var stalled = start().open(Methods.SIGN_STREAM, CallOptions.DEFAULT);
+    IntStream.range(0, 100).forEach(i -> stalled.call.sendMessage(frame(1000)));
+    stalled.call.halfClose();
+    await(
+        () ->
+            metric("splicesig_memory_requests_bytes") > Call.WINDOW_BYTES
+                && signStats().depth() == 0);
+    assertTrue(peer(null).sign(items(1000)).stream().allMatch(SignResult::hasSignature));
+    assertTrue(signStats().signed() < 50_000, "signed " + signStats().signed());
+    assertEquals(Status.Code.OK, stalled.read().code());
+    assertEquals(100, stalled.responses.size());
+  }
+
+  @Test
+  void howeverManyHoldTheirShareThereIsRoomForAModestClient() {
+    Budget budget = new Budget(64L << 20, time, Runnable::run);
+    for (int hog = 0; hog < 8; hog++) {
+      Budget.Account account = new Budget.Account();
+      while (budget.admit(account, Settings.Quota.DEFAULT, new Budget.Cost(1, 1000), null) == 0) {}
+      while (budget.receive(account, 1000)) {}
+    }
+    Budget.Account modest = new Budget.Account();
+    assertEquals(
+        0, budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 200_000), null));
+    assertTrue(budget.receive(modest, 200_000));
+    assertTrue(budget.itemBytes() <= 64L << 20 && budget.requestBytes() <= 64L << 20);
+  }
+}
