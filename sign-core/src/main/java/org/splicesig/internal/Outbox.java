@@ -26,6 +26,9 @@ final class Outbox {
   private final Queue<Fence> fences = new ArrayDeque<>();
   private long posted;
 
+  /** Tasks that are completing fences, which closing waits for too. */
+  private int passing;
+
   /** Waits for the tasks numbered below {@code before}. */
   private record Fence(long before, CompletableFuture<Void> future) {}
 
@@ -59,7 +62,7 @@ final class Outbox {
 
   /** Lock held. */
   boolean isFinished() {
-    return unfinished.isEmpty();
+    return unfinished.isEmpty() && passing == 0;
   }
 
   /** Hands what has been posted to the executor, and returns whether there was any. */
@@ -121,7 +124,7 @@ final class Outbox {
       IN_CALLBACK.set(true);
       try {
         delivery.complete();
-        finish().forEach(future -> future.complete(null));
+        pass(finish());
       } finally {
         IN_CALLBACK.set(nested);
       }
@@ -138,11 +141,26 @@ final class Outbox {
                 || unfinished.iterator().next().number >= fences.element().before)) {
           passed.add(fences.remove().future);
         }
+        passing += passed.isEmpty() ? 0 : 1;
         onProgress.run();
       } finally {
         lock.unlock();
       }
       return passed;
+    }
+
+    private void pass(List<CompletableFuture<Void>> passed) {
+      if (passed.isEmpty()) {
+        return;
+      }
+      passed.forEach(future -> future.complete(null));
+      lock.lock();
+      try {
+        passing--;
+        onProgress.run();
+      } finally {
+        lock.unlock();
+      }
     }
   }
 }

@@ -58,6 +58,7 @@ final class KeyCache implements KeySource {
     long dueAt;
 
     boolean started;
+    volatile boolean discarded;
     volatile Runnable giveUp = () -> {};
 
     /** The ids wanted before it started, and those wanted since. */
@@ -165,6 +166,7 @@ final class KeyCache implements KeySource {
     Lookup stale = lookups.get(signer);
     if (stale != null) {
       end(stale);
+      stale.discarded = true;
       stale.giveUp.run();
       stale.asked.forEach(id -> lookUp(signer, id));
       stale.late.forEach(id -> lookUp(signer, id));
@@ -178,6 +180,7 @@ final class KeyCache implements KeySource {
     }
     Lookup lookup = timeline.first();
     if (lookup.started) {
+      lookup.discarded = true;
       answer(lookup, null, timedOut());
       return lookup.giveUp;
     }
@@ -196,6 +199,9 @@ final class KeyCache implements KeySource {
             .start(
                 () -> resolver.resolve(lookup.signer),
                 (List<TrustedKey> keys, Throwable failure) -> receive(lookup, keys, failure));
+    if (lookup.discarded) {
+      lookup.giveUp.run(); // It was discarded before there was a call to give up on.
+    }
   }
 
   private void receive(

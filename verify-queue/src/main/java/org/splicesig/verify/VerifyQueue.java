@@ -211,8 +211,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Limits the heads whose verdict is remembered, at about 250 bytes each. Forgetting the least
-     * recent costs one more check if it comes again. The default is 65,536.
+     * Limits the heads whose verdict is remembered, at about 250 bytes each and a kilobyte for each
+     * key that they belong to. Forgetting the least recent costs one more check if it comes again.
+     * The default is 65,536.
      */
     public Builder rememberedEntries(int entries) {
       settings.rememberedEntries =

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Verified;
 import org.splicesig.keys.TrustStore;
@@ -40,6 +41,32 @@ class VerifySettlementTest {
       assertEquals("CLOSED", verdict(submit(queue, forge.genuine())));
       queue.close();
     }
+  }
+
+  @Test
+  void closingWaitsForTheCallbacksOfAForce() {
+    CompletableFuture<Void> attached = new CompletableFuture<>();
+    key.beforeCheck = seal -> attached.join();
+    VerifyQueue queue = stepped(trust).threads(1).build();
+    assertEquals("waiting", verdict(submit(queue, forge.genuine())));
+    Thread closer = Thread.currentThread();
+    CompletableFuture<Void> entered = new CompletableFuture<>();
+    AtomicBoolean closing = new AtomicBoolean();
+    CompletableFuture<Void> over =
+        queue
+            .forceAll()
+            .thenRun(
+                () -> {
+                  entered.complete(null);
+                  while (!closing.get() || closer.getState() != Thread.State.TIMED_WAITING) {
+                    Thread.onSpinWait();
+                  }
+                });
+    attached.complete(null);
+    entered.join();
+    closing.set(true);
+    queue.close();
+    assertTrue(over.isDone());
   }
 
   @Test
