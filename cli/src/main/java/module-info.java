@@ -3,6 +3,7 @@ module org.splicesig.cli {
   requires com.fasterxml.jackson.core;
   requires info.picocli;
   requires me.tongfei.progressbar;
+  requires org.splicesig.grpc;
   requires org.splicesig.verify;
 
   opens org.splicesig.cli to
