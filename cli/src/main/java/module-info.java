@@ -2,6 +2,8 @@
 module org.splicesig.cli {
   requires com.fasterxml.jackson.core;
   requires info.picocli;
+  requires java.logging;
+  requires jdk.unsupported;
   requires me.tongfei.progressbar;
   requires org.splicesig.grpc;
   requires org.splicesig.verify;
@@ -13,6 +15,8 @@ module org.splicesig.cli {
   opens org.splicesig.cli.io to
       info.picocli;
   opens org.splicesig.cli.keys to
+      info.picocli;
+  opens org.splicesig.cli.serve to
       info.picocli;
   opens org.splicesig.cli.sign to
       info.picocli;

@@ -10,6 +10,7 @@ import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeygenCommand;
+import org.splicesig.cli.serve.ServeCommand;
 import org.splicesig.cli.sign.SignCommand;
 import org.splicesig.cli.verify.VerifyCommand;
 import org.splicesig.keys.Algorithm;
@@ -43,6 +44,7 @@ public final class Main {
         new KeygenCommand(shell),
         new SignCommand(shell),
         new VerifyCommand(shell),
+        new ServeCommand(shell),
         new InspectCommand(shell));
   }
 

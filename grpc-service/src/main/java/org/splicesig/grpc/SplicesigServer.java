@@ -2,30 +2,88 @@ package org.splicesig.grpc;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
+import org.splicesig.grpc.config.Origin;
+import org.splicesig.grpc.config.Reloader;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.Sealer;
 import org.splicesig.verify.VerifyStats;
 
-/** The signing and verification service, running in this process. Thread-safe. */
+/**
+ * The signing and verification service, running in this process. Thread-safe.
+ *
+ * <pre>{@code
+ * try (SplicesigServer server = SplicesigServer.fromFile(Path.of("splicesig.yaml")).start()) {
+ *   ...
+ * }
+ * }</pre>
+ *
+ * <p>A server that starts from files follows their changes; see {@code docs/configuration.md}. The
+ * message of an {@link IOException} here is a line of cause, and perhaps a line of remedy.
+ */
 public final class SplicesigServer implements AutoCloseable {
   private final Service service;
+  private final @Nullable Reloader reloader;
 
-  private SplicesigServer(Service service) {
+  private SplicesigServer(Service service, @Nullable Reloader reloader) {
     this.service = service;
+    this.reloader = reloader;
   }
 
-  /** Starts a service on a loopback address, with one key named "default". */
+  /** Takes every setting from a YAML file. A missing key is an error. */
+  public static Builder fromFile(Path configuration) {
+    return new Builder(configuration, false);
+  }
+
+  /** Needs no set-up: signs with the directory's {@code default.key}, which a start creates. */
+  public static Builder fromDirectory(Path dataDirectory) {
+    return new Builder(dataDirectory, true);
+  }
+
+  /**
+   * Starts a service that anybody on this machine may call, with one key named "default". The
+   * sealer stays the caller's to close.
+   *
+   * @throws IllegalArgumentException if the address is not a loopback address
+   * @throws IOException if it cannot listen
+   */
   public static SplicesigServer start(InetSocketAddress address, Sealer sealer) throws IOException {
-    return new SplicesigServer(Service.start(Settings.local(address, sealer), TimeSource.system()));
+    return new SplicesigServer(
+        Service.start(Settings.local(address, sealer), TimeSource.system()), null);
   }
 
   /** Returns the service's address, with its real port. */
   public InetSocketAddress address() {
     return service.addresses().service();
+  }
+
+  /** Returns where health is served in plain gRPC, if it is. */
+  public Optional<InetSocketAddress> adminGrpcAddress() {
+    return Optional.ofNullable(service.addresses().adminGrpc());
+  }
+
+  /** Returns where metrics and health are served in plain HTTP, if they are. */
+  public Optional<InetSocketAddress> adminHttpAddress() {
+    return Optional.ofNullable(service.addresses().adminHttp());
+  }
+
+  /** Returns whether clients must connect with TLS. */
+  public boolean usesTls() {
+    return reloader != null && reloader.settings().tls() != null;
+  }
+
+  /** Returns whether clients must present a token or a certificate. */
+  public boolean authenticatesClients() {
+    return reloader != null && reloader.settings().clients() != null;
   }
 
   /** Returns each signing key's counts, by name. */
@@ -38,9 +96,98 @@ public final class SplicesigServer implements AutoCloseable {
     return service.verifyStats();
   }
 
-  /** Stops taking calls, and answers those that were accepted. */
+  /**
+   * Reads the files now, without waiting for a change to be noticed. Does nothing if the server has
+   * no files or is closed.
+   *
+   * @throws IOException if they are refused, which is also logged; the old settings then stand
+   */
+  public void reload() throws IOException {
+    if (reloader != null) {
+      reloader.reload();
+    }
+  }
+
+  /** Stops taking calls, and waits up to the grace period to answer those that were accepted. */
   @Override
   public void close() {
-    service.close();
+    if (reloader != null) {
+      reloader.close();
+    } else {
+      service.close();
+    }
+  }
+
+  /** What may be set besides the files. Not thread-safe. */
+  public static final class Builder {
+    private final Path path;
+    private final boolean isDataDirectory;
+    private @Nullable InetSocketAddress listen;
+    private boolean insecure;
+    private Supplier<char @Nullable []> passphrase = Builder::passphraseVariable;
+
+    private Builder(Path path, boolean isDataDirectory) {
+      this.path = Objects.requireNonNull(path, "path");
+      this.isDataDirectory = isDataDirectory;
+    }
+
+    /**
+     * Overrides the address, which is otherwise the file's or 127.0.0.1:50051.
+     *
+     * @param address such as {@code localhost:50051} or {@code [::1]:0}; port 0 picks a free one
+     * @throws IllegalArgumentException if it is malformed or cannot be resolved
+     */
+    public Builder listen(String address) {
+      listen = Origin.address(address);
+      return this;
+    }
+
+    /** Allows listening beyond loopback without both TLS and client authentication. */
+    public Builder insecure() {
+      insecure = true;
+      return this;
+    }
+
+    /**
+     * Sets the passphrase of encrypted keys that have no passphrase file. The default is the
+     * variable {@code SPLICESIG_PASSPHRASE}.
+     *
+     * @param passphrase asked on any thread when such a key is read; returns null if it has none,
+     *     and otherwise a new array, which is wiped
+     */
+    public Builder passphrase(Supplier<char @Nullable []> passphrase) {
+      this.passphrase = Objects.requireNonNull(passphrase, "passphrase");
+      return this;
+    }
+
+    /**
+     * Reads every file and opens every key as a start would, but neither listens nor creates
+     * anything.
+     *
+     * @return warnings about what is allowed but probably unwanted, such as an expired token
+     * @throws IOException naming the first fault
+     */
+    public List<String> check() throws IOException {
+      return origin().check();
+    }
+
+    /**
+     * Starts the service.
+     *
+     * @throws IOException if the settings are unusable or it cannot listen
+     */
+    public SplicesigServer start() throws IOException {
+      Reloader reloader = origin().start();
+      return new SplicesigServer(reloader.service(), reloader);
+    }
+
+    private Origin origin() {
+      return new Origin(path, isDataDirectory, listen, insecure, passphrase);
+    }
+
+    private static char @Nullable [] passphraseVariable() {
+      String value = System.getenv("SPLICESIG_PASSPHRASE");
+      return value == null ? null : value.toCharArray();
+    }
   }
 }

@@ -1,0 +1,36 @@
+package org.splicesig.cli.serve;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/**
+ * Handles signals through {@code sun.misc.Signal}, which the JDK keeps for want of a replacement.
+ * It is reached by reflection because naming it draws a compiler warning that nothing suppresses.
+ */
+final class Signals {
+  private Signals() {}
+
+  /** Runs the action on a new thread at each signal, or returns false if that cannot be had. */
+  static boolean on(String name, Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      MethodHandle run =
+          MethodHandles.publicLookup()
+              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+              .bindTo(action);
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance(name),
+              MethodHandleProxies.asInterfaceInstance(
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
+      return true;
+    } catch (ReflectiveOperationException unavailable) {
+      return false;
+    }
+  }
+}

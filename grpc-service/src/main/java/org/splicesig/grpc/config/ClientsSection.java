@@ -1,0 +1,156 @@
+package org.splicesig.grpc.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.Settings.Quota;
+import org.splicesig.grpc.wire.Wire;
+
+/**
+ * Reads who may call. No message here repeats a token or hash. A client with no credential, and an
+ * expired token, are not refused: a refused reload would leave the old credentials in force.
+ */
+final class ClientsSection {
+  private static final int MIN_TOKEN_CHARS = 16;
+  private static final String MAKE_A_TOKEN = "\nMake one with: openssl rand -hex 32";
+
+  private final Section top;
+  private final boolean acceptsCertificates;
+  private final Attempt attempt;
+  private final Map<String, String> owners = new HashMap<>();
+
+  ClientsSection(Section top, boolean acceptsCertificates, Attempt attempt) {
+    this.top = top;
+    this.acceptsCertificates = acceptsCertificates;
+    this.attempt = attempt;
+  }
+
+  List<Settings.Client> read() throws ConfigException {
+    Set<String> keyNames = top.map("keys").keySet();
+    List<Settings.Client> clients = new ArrayList<>();
+    for (Map.Entry<String, Value> entry : top.map("clients").entrySet()) {
+      Scalars.requireName(entry.getKey(), entry.getValue());
+      Section client =
+          entry.getValue().section("tokens", "certificates", "keys", "contexts", "quota");
+      clients.add(client(entry.getKey(), client, keyNames));
+    }
+    if (clients.isEmpty()) {
+      attempt.warnings.add(top.require("clients").about("is empty, so every call is refused"));
+    }
+    return clients;
+  }
+
+  private Settings.Client client(String name, Section client, Set<String> keyNames)
+      throws ConfigException {
+    List<Settings.Token> tokens = new ArrayList<>();
+    for (Value item : client.list("tokens")) {
+      Settings.Token token = token(item.section("sha256", "file", "expires"));
+      claim("token", token.sha256(), name, item);
+      tokens.add(token);
+    }
+    Set<String> certificates = new HashSet<>();
+    for (Value item : client.list("certificates")) {
+      if (!acceptsCertificates) {
+        throw item.refuse("needs tls.client_ca, the authority that issues clients' certificates");
+      }
+      claim("certificate name", item.text(), name, item);
+      certificates.add(item.text());
+    }
+    Set<String> keys = new HashSet<>();
+    for (Value item : client.list("keys")) {
+      String key = item.text();
+      if (!key.equals("*") && !keyNames.contains(key)) {
+        throw item.refuse("there is no key named '" + key + "'\n" + Spelling.hint(key, keyNames));
+      }
+      keys.add(key);
+    }
+    Set<String> contexts = new HashSet<>();
+    for (Value item : client.list("contexts")) {
+      contexts.add(item.text());
+    }
+    if (tokens.isEmpty() && certificates.isEmpty()) {
+      warn(client, "has no tokens or certificates, so it cannot call");
+    }
+    if (keys.isEmpty() != contexts.isEmpty()) {
+      warn(client, "cannot sign without both keys and contexts; \"\" is the empty context");
+    }
+    Quota quota = quota(client.section("quota", "items_per_second", "items_outstanding"));
+    return new Settings.Client(name, tokens, certificates, keys, contexts, quota);
+  }
+
+  private void claim(String kind, String credential, String client, Value item)
+      throws ConfigException {
+    String owner = owners.put(kind + ":" + credential, client);
+    if (owner != null) {
+      throw item.refuse("this " + kind + " is already given to client " + owner);
+    }
+  }
+
+  private Settings.Token token(Section token) throws ConfigException {
+    String sha256 =
+        token.oneOf("sha256", "file").equals("file")
+            ? token.require("file").read(this::hashOfFile)
+            : token.require("sha256").as(ClientsSection::hash);
+    Instant expires = token.optional("expires", Scalars::time);
+    if (expires != null && !attempt.now.isBefore(expires)) {
+      warn(token, "a token expired at " + expires);
+    }
+    return new Settings.Token(sha256, expires);
+  }
+
+  private static String hash(String text) {
+    String hash = text.toLowerCase(Locale.ROOT);
+    if (!hash.matches("[0-9a-f]{64}")) {
+      throw new IllegalArgumentException(
+          "expected 64 hexadecimal digits\nGet them with: printf %s \"$TOKEN\" | sha256sum");
+    }
+    if (hash.equals(Sources.sha256(new byte[0]))) {
+      throw new IllegalArgumentException("this is the hash of an empty token" + MAKE_A_TOKEN);
+    }
+    return hash;
+  }
+
+  private String hashOfFile(Path file) throws ConfigException {
+    String token = attempt.sources.text(file).strip();
+    if (token.length() < MIN_TOKEN_CHARS) {
+      throw new ConfigException(
+          "the token in "
+              + file
+              + " is too short: it needs at least "
+              + MIN_TOKEN_CHARS
+              + " characters"
+              + MAKE_A_TOKEN);
+    }
+    if (!token.chars().allMatch(c -> c > ' ' && c <= '~')) {
+      throw new ConfigException(
+          file + " must hold one token, in ASCII with no spaces or line breaks" + MAKE_A_TOKEN);
+    }
+    return Sources.sha256(token.getBytes(UTF_8));
+  }
+
+  private Quota quota(Section quota) throws ConfigException {
+    int outstanding =
+        quota.get(
+            "items_outstanding",
+            Scalars.count(1, Integer.MAX_VALUE),
+            Quota.DEFAULT.itemsOutstanding());
+    if (outstanding < Wire.SAFE_FRAME_ITEMS) {
+      warn(quota, "the Java client may send " + Wire.SAFE_FRAME_ITEMS + " items at once");
+    }
+    return new Quota(
+        quota.get("items_per_second", Scalars::rate, Quota.DEFAULT.itemsPerSecond()), outstanding);
+  }
+
+  private void warn(Section section, String remark) {
+    attempt.warnings.add(section.whole().about(remark));
+  }
+}

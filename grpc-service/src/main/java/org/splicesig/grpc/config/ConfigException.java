@@ -1,0 +1,50 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.Objects;
+
+/** A fault in the operator's terms: a line of cause, and perhaps a line of remedy. */
+final class ConfigException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  /** Whether the same files could load later, as when a key service is down. */
+  final boolean temporary;
+
+  ConfigException(String message) {
+    this(message, false);
+  }
+
+  ConfigException(String message, boolean temporary) {
+    super(message);
+    this.temporary = temporary;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  ConfigException asTemporary() {
+    return new ConfigException(getMessage(), true);
+  }
+
+  /** The file system's exceptions put the path in their message, and often nothing else. */
+  static String reason(Throwable e) {
+    if (e instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    if (e instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    if (e instanceof NotDirectoryException || e instanceof FileAlreadyExistsException) {
+      return "not a directory";
+    }
+    String reason = e instanceof FileSystemException file ? file.getReason() : e.getMessage();
+    return Objects.requireNonNullElse(reason, e.getClass().getSimpleName());
+  }
+}

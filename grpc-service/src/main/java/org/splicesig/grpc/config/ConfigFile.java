@@ -1,0 +1,149 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.Settings.Lifecycle;
+import org.splicesig.grpc.server.Settings.Limits;
+import org.splicesig.grpc.server.Settings.Verification;
+import org.splicesig.grpc.wire.Wire;
+import org.splicesig.verify.Policy;
+
+/** Reads the top level of a configuration file. See {@code docs/configuration.md}. */
+record ConfigFile(Origin origin) implements Loader {
+  private static final long MIB = 1 << 20;
+
+  @Override
+  public Settings load(Attempt attempt) throws IOException {
+    Section top =
+        Yaml.read(origin.path(), attempt.sources)
+            .section(
+                "listen",
+                "admin",
+                "tls",
+                "plugins",
+                "keys",
+                "signers",
+                "clients",
+                "verification",
+                "limits",
+                "drain_delay",
+                "grace",
+                "max_connection_age");
+    Settings.Listen listen = listen(top);
+    Verification verification = verification(top.section("verification", "policy", "max_delay"));
+    Limits limits =
+        limits(top.section("limits", "message_bytes", "items_per_call", "request_bytes", "memory"));
+    Lifecycle lifecycle =
+        new Lifecycle(
+            top.get("drain_delay", Scalars::duration, Lifecycle.DEFAULT.drainDelay()),
+            top.get("grace", Scalars::duration, Lifecycle.DEFAULT.grace()),
+            top.optional("max_connection_age", Scalars.durationFrom("1s")));
+    Settings.Tls tls = TlsSection.read(top, attempt);
+    List<Settings.Client> clients =
+        top.find("clients") == null
+            ? null
+            : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read();
+
+    Trust trust = new Trust(attempt.sources);
+    Value signers = top.find("signers");
+    if (signers != null) {
+      signers.read(trust::addDirectory);
+    }
+    // Last, so that a slip elsewhere costs no visit to an HSM or a key service.
+    Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt, trust).read();
+    if (keys.isEmpty() && signers == null) {
+      throw top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both.");
+    }
+    return new Settings(
+        listen,
+        origin.insecure(),
+        tls,
+        keys,
+        trust.bySigner(),
+        clients,
+        verification,
+        limits,
+        lifecycle);
+  }
+
+  private Settings.Listen listen(Section top) throws ConfigException {
+    InetSocketAddress service = origin.listenOr(top.optional("listen", Scalars::address));
+    Section admin = top.section("admin", "grpc", "http");
+    List<InetSocketAddress> taken = new ArrayList<>(List.of(service));
+    return new Settings.Listen(
+        service, another(admin.find("grpc"), taken), another(admin.find("http"), taken));
+  }
+
+  private static @Nullable InetSocketAddress another(
+      @Nullable Value value, List<InetSocketAddress> taken) throws ConfigException {
+    if (value == null) {
+      return null;
+    }
+    InetSocketAddress address = value.as(Scalars::address);
+    if (address.getPort() != 0 && taken.stream().anyMatch(other -> overlap(address, other))) {
+      throw value.refuse("port " + address.getPort() + " is taken by another setting");
+    }
+    taken.add(address);
+    return address;
+  }
+
+  private static boolean overlap(InetSocketAddress a, InetSocketAddress b) {
+    return a.getPort() == b.getPort()
+        && (a.equals(b) || a.getAddress().isAnyLocalAddress() || b.getAddress().isAnyLocalAddress());
+  }
+
+  private static Verification verification(Section section) throws ConfigException {
+    return new Verification(
+        section.get("policy", Scalars.choice(Policy.class), Verification.DEFAULT.policy()),
+        section.get("max_delay", Scalars::duration, Verification.DEFAULT.maxDelay()));
+  }
+
+  private static Limits limits(Section section) throws ConfigException {
+    Limits usual = Limits.DEFAULT;
+    long request =
+        section.get(
+            "request_bytes",
+            Scalars.size(Wire.SAFE_FRAME_BYTES, 1024 * MIB),
+            (long) usual.requestBytes());
+    long message =
+        section.get("message_bytes", Scalars.size(1, 1024 * MIB), (long) usual.messageBytes());
+    int items =
+        section.get(
+            "items_per_call", Scalars.count(Wire.SAFE_FRAME_ITEMS, 1 << 20), usual.itemsPerCall());
+    long memory = section.get("memory", Scalars.size(MIB, 1L << 40), usual.memoryBytes());
+    if (message > request) {
+      throw section
+          .require("message_bytes")
+          .refuse("is more than request_bytes, which is " + Scalars.showSize(request));
+    }
+    // One client may hold only half of the memory.
+    if (memory < 2 * request) {
+      throw section
+          .whole()
+          .refuse(
+              "memory, "
+                  + Scalars.showSize(memory)
+                  + ", must be at least twice request_bytes, "
+                  + Scalars.showSize(request)
+                  + "\nRaise limits.memory or the heap, or lower limits.request_bytes.");
+    }
+    // As much again may hold requests that are being received, and the rest must still run.
+    long heap = Runtime.getRuntime().maxMemory();
+    if (memory > heap / 3) {
+      throw section
+          .require("memory")
+          .refuse(
+              "is more than a third of the heap, which is "
+                  + heap / MIB
+                  + "MiB\nLower it, or give Java more with JAVA_OPTS=-Xmx"
+                  + 4 * memory / MIB
+                  + "m.");
+    }
+    return new Limits((int) message, items, (int) request, memory);
+  }
+}

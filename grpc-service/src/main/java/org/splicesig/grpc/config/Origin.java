@@ -1,0 +1,61 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+
+/**
+ * A configuration file or data directory, and what the command line adds to it.
+ *
+ * @param listen overrides the file's address
+ * @param passphrase for an encrypted key that has no passphrase file; gives a new array each time
+ */
+public record Origin(
+    Path path,
+    boolean isDataDirectory,
+    @Nullable InetSocketAddress listen,
+    boolean insecure,
+    Supplier<char @Nullable []> passphrase) {
+
+  /** Parses HOST:PORT, or throws {@link IllegalArgumentException}. */
+  public static InetSocketAddress address(String text) {
+    return Scalars.address(text);
+  }
+
+  /** Loads everything without listening or creating anything, and returns any warnings. */
+  public List<String> check() throws IOException {
+    Loader loader = isDataDirectory ? new DataDirectory(this)::preview : new ConfigFile(this);
+    Attempt attempt = Attempt.run(loader, null, Instant.now());
+    attempt.discard();
+    attempt.settings();
+    return List.copyOf(attempt.warnings);
+  }
+
+  /** Starts a service that follows the files. */
+  public Reloader start() throws IOException {
+    Reloader reloader = Reloader.start(prepare(), TimeSource.system());
+    reloader.watch();
+    return reloader;
+  }
+
+  Loader prepare() throws IOException {
+    if (!isDataDirectory) {
+      return new ConfigFile(this);
+    }
+    DataDirectory directory = new DataDirectory(this);
+    directory.create();
+    return directory;
+  }
+
+  InetSocketAddress listenOr(@Nullable InetSocketAddress configured) {
+    if (listen != null) {
+      return listen;
+    }
+    return configured != null ? configured : new InetSocketAddress("127.0.0.1", 50051);
+  }
+}

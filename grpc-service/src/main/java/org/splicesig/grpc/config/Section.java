@@ -1,0 +1,64 @@
+package org.splicesig.grpc.config;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A mapping of settings whose names have been checked. */
+record Section(Value whole, Map<String, Value> entries) {
+  @Nullable Value find(String name) {
+    return entries.get(name);
+  }
+
+  Value require(String name) throws ConfigException {
+    Value value = find(name);
+    if (value == null) {
+      throw whole.refuse("needs '" + name + "'");
+    }
+    return value;
+  }
+
+  <T> @Nullable T optional(String name, Function<String, T> parser) throws ConfigException {
+    Value value = find(name);
+    return value == null ? null : value.as(parser);
+  }
+
+  <T> T get(String name, Function<String, T> parser, T otherwise) throws ConfigException {
+    Value value = find(name);
+    return value == null ? otherwise : value.as(parser);
+  }
+
+  List<Value> list(String name) throws ConfigException {
+    Value value = find(name);
+    return value == null ? List.of() : value.items();
+  }
+
+  Map<String, Value> map(String name) throws ConfigException {
+    Value value = find(name);
+    return value == null ? Map.of() : value.entries();
+  }
+
+  /** Returns a section within this one, which is empty if it is absent. */
+  Section section(String name, String... known) throws ConfigException {
+    Value value = find(name);
+    return value == null ? new Section(whole, Map.of()) : value.section(known);
+  }
+
+  /** Returns which of these alternatives is set. */
+  String oneOf(String... names) throws ConfigException {
+    List<String> given = Stream.of(names).filter(entries::containsKey).toList();
+    if (given.size() != 1) {
+      throw whole.refuse("needs exactly one of: " + String.join(", ", names));
+    }
+    return given.get(0);
+  }
+
+  /** Refuses a setting that would be ignored for lack of another. */
+  void onlyWith(String name, String other) throws ConfigException {
+    if (find(name) != null && find(other) == null) {
+      throw require(name).refuse("applies only with '" + other + "'");
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** A setting's value, which knows its name and line so that each refusal can give them. */
+final class Value {
+  /** Reads something from the file or directory that a setting names. */
+  interface PathReader<T> {
+    T read(Path path) throws IOException;
+  }
+
+  private final Path file;
+  private final String name;
+  private final int line;
+  private final Node node;
+
+  Value(Path file, String name, int line, Node node) {
+    this.file = file;
+    this.name = name;
+    this.line = line;
+    this.node = node;
+  }
+
+  /** Puts the place of this setting in front of a remark. */
+  String about(String remark) {
+    return file + ":" + line + ": " + (name.isEmpty() ? "" : name + ": ") + remark;
+  }
+
+  ConfigException refuse(String problem) {
+    return new ConfigException(about(problem));
+  }
+
+  String text() throws ConfigException {
+    if (isBlank()) {
+      throw refuse("has no value\nGive one, or remove the setting.");
+    }
+    if (!(node instanceof ScalarNode scalar)) {
+      throw refuse("expected a single value, not a list or a mapping");
+    }
+    if (!node.getTag().startsWith(Tag.PREFIX)) {
+      throw refuse("YAML tags are not supported\nQuote a value that begins with '!'.");
+    }
+    return scalar.getValue();
+  }
+
+  /** Parses the text, with a parser that throws {@link IllegalArgumentException} to refuse it. */
+  <T> T as(Function<String, T> parser) throws ConfigException {
+    try {
+      return parser.apply(text().strip());
+    } catch (IllegalArgumentException e) {
+      throw refuse(ConfigException.reason(e));
+    }
+  }
+
+  /** Resolves against the file's directory as named, so that a mounted secret's link is kept. */
+  Path path() throws ConfigException {
+    if (text().isBlank()) {
+      throw refuse("the path is empty");
+    }
+    return as(file::resolveSibling);
+  }
+
+  <T> T read(PathReader<T> reader) throws ConfigException {
+    Path path = path();
+    try {
+      return reader.read(path);
+    } catch (IOException e) {
+      boolean temporary = e instanceof ConfigException known && known.temporary;
+      throw new ConfigException(about(ConfigException.reason(e)), temporary);
+    }
+  }
+
+  /** Returns a list's items. One item may be written without the list. */
+  List<Value> items() throws ConfigException {
+    if (node instanceof SequenceNode sequence) {
+      List<Value> items = new ArrayList<>();
+      for (Node item : sequence.getValue()) {
+        items.add(new Value(file, name, lineOf(item), item));
+      }
+      return items;
+    }
+    if (node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().contains(",")) {
+      throw refuse("expected a list\nWrite it as [a, b], or quote a value that holds a comma.");
+    }
+    return isBlank() ? List.of() : List.of(this);
+  }
+
+  /** Returns a mapping whose names are the operator's to choose. */
+  Map<String, Value> entries() throws ConfigException {
+    Map<String, Value> entries = new LinkedHashMap<>();
+    if (isBlank()) {
+      return entries;
+    }
+    if (!(node instanceof MappingNode mapping)) {
+      throw refuse("expected settings in the form 'name: value'");
+    }
+    for (NodeTuple tuple : mapping.getValue()) {
+      int at = lineOf(tuple.getKeyNode());
+      if (!(tuple.getKeyNode() instanceof ScalarNode key) || key.getTag().equals(Tag.MERGE)) {
+        throw new Value(file, name, at, node).refuse("expected a name; '<<' is not supported");
+      }
+      String full = name.isEmpty() ? key.getValue() : name + "." + key.getValue();
+      Value value = new Value(file, full, at, tuple.getValueNode());
+      Value earlier = entries.put(key.getValue(), value);
+      if (earlier != null) {
+        throw value.refuse("is already set on line " + earlier.line);
+      }
+    }
+    return entries;
+  }
+
+  /** Returns a mapping that may hold only these names. */
+  Section section(String... known) throws ConfigException {
+    Map<String, Value> entries = entries();
+    List<String> names = List.of(known);
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      if (!names.contains(entry.getKey())) {
+        throw entry.getValue().refuse("unknown setting\n" + Spelling.hint(entry.getKey(), names));
+      }
+    }
+    return new Section(this, entries);
+  }
+
+  private boolean isBlank() {
+    return node.getTag().equals(Tag.NULL);
+  }
+
+  private static int lineOf(Node node) {
+    return node.getStartMark().getLine() + 1;
+  }
+}

@@ -1,0 +1,50 @@
+package org.splicesig.grpc.config;
+
+import java.io.StringReader;
+import java.nio.file.Path;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/**
+ * Parses YAML only as far as nodes. A scalar stays the text that was typed, so {@code no} and
+ * {@code 0123} mean what their setting says; an alias is a shared node, so it cannot expand.
+ */
+final class Yaml {
+  private static final int MAX_ALIASES = 1000;
+
+  private Yaml() {}
+
+  static Value read(Path file, Sources sources) throws ConfigException {
+    String text = sources.text(file);
+    LoaderOptions options = new LoaderOptions();
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    Node root;
+    try {
+      ParserImpl parser = new ParserImpl(new StreamReader(new StringReader(text)), options);
+      root = new Composer(parser, new Resolver(), options).getSingleNode();
+    } catch (MarkedYAMLException e) {
+      // Its own message quotes the file, which may hold a plug-in's secret.
+      Mark mark = e.getProblemMark();
+      throw new ConfigException(
+          file
+              + (mark == null ? "" : ":" + (mark.getLine() + 1))
+              + ": not valid YAML: "
+              + (e.getContext() == null ? "" : e.getContext() + ", ")
+              + String.valueOf(e.getProblem()).replaceAll("\\s+", " ")
+              + "\nIndent with spaces, and quote a value such as \"*\" or \"[::1]:50051\".");
+    } catch (YAMLException e) {
+      throw new ConfigException(file + ": not valid YAML: " + e.getMessage());
+    }
+    if (root == null) {
+      throw new ConfigException(file + " holds no settings");
+    }
+    return new Value(file, "", root.getStartMark().getLine() + 1, root);
+  }
+}
