@@ -13,7 +13,11 @@ module org.splicesig.grpc {
   requires jdk.httpserver;
   requires micrometer.core;
   requires micrometer.registry.prometheus;
+  requires org.bouncycastle.provider;
   requires org.splicesig.proto;
+  requires org.yaml.snakeyaml;
 
   exports org.splicesig.grpc;
+
+  uses org.splicesig.keys.SealerPlugin;
 }

@@ -94,7 +94,9 @@ record ConfigFile(Origin origin) implements Loader {
 
   private static boolean overlap(InetSocketAddress a, InetSocketAddress b) {
     return a.getPort() == b.getPort()
-        && (a.equals(b) || a.getAddress().isAnyLocalAddress() || b.getAddress().isAnyLocalAddress());
+        && (a.equals(b)
+            || a.getAddress().isAnyLocalAddress()
+            || b.getAddress().isAnyLocalAddress());
   }
 
   private static Verification verification(Section section) throws ConfigException {

@@ -43,7 +43,10 @@ final class DataDirectory implements Loader {
     }
     if (published && !isArchived(new Trust(new Sources()).publicKey(publicFile))) {
       throw new ConfigException(
-          publicFile + " has no private key\nRestore " + keyFile + ", or move it away for a new one.");
+          publicFile
+              + " has no private key\nRestore "
+              + keyFile
+              + ", or move it away for a new one.");
     }
     SigningKey key = SigningKey.generate();
     try {
@@ -58,7 +61,11 @@ final class DataDirectory implements Loader {
       }
     } catch (IOException e) {
       throw new ConfigException(
-          "cannot create " + keyFile + ": " + ConfigException.reason(e) + "\nUse another --data-dir.");
+          "cannot create "
+              + keyFile
+              + ": "
+              + ConfigException.reason(e)
+              + "\nUse another --data-dir.");
     }
   }
 
@@ -89,7 +96,10 @@ final class DataDirectory implements Loader {
       VerifyingKey published = trust.publicKey(publicFile);
       if (!published.equals(sealer.publicKey()) && !isArchived(published)) {
         throw new ConfigException(
-            publicFile + " does not match " + keyFile + "\nMove it away, and it is written afresh.");
+            publicFile
+                + " does not match "
+                + keyFile
+                + "\nMove it away, and it is written afresh.");
       }
     }
     if (Files.exists(trusted)) {

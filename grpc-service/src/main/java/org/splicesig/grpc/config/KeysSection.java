@@ -60,7 +60,8 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
           case "file" -> file(name, key);
           case "pkcs11" ->
               pkcs11(
-                  name, key.section("pkcs11", "library", "token", "label", "pin_file", "public_key"));
+                  name,
+                  key.section("pkcs11", "library", "token", "label", "pin_file", "public_key"));
           default -> plugin(name, key);
         };
     if (trust.bars(name, sealer.publicKey(), attempt.now)) {

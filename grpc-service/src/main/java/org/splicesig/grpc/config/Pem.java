@@ -58,7 +58,9 @@ final class Pem {
           case "EdDSA", "Ed25519", "Ed448" -> "EdDSA";
           default ->
               throw new ConfigException(
-                  "the certificate's key is " + publicKey.getAlgorithm() + ", not RSA, EC or EdDSA");
+                  "the certificate's key is "
+                      + publicKey.getAlgorithm()
+                      + ", not RSA, EC or EdDSA");
         };
     ConfigException mismatch =
         new ConfigException(

@@ -32,7 +32,8 @@ public final class Reloader implements AutoCloseable {
   private final Service service;
   private final RetiredSealers retired;
   private final ScheduledExecutorService poller =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("splicesig-reload", true));
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("splicesig-reload", true));
   private final ReentrantLock lock = new ReentrantLock();
   private volatile Settings settings;
   private volatile boolean closed;
@@ -158,13 +159,15 @@ public final class Reloader implements AutoCloseable {
       service.reload(next);
     } catch (ConfigException | IllegalArgumentException e) {
       attempt.discard();
-      refusal = e instanceof ConfigException known ? known : new ConfigException("" + e.getMessage());
+      refusal =
+          e instanceof ConfigException known ? known : new ConfigException("" + e.getMessage());
       refusedAt = time.nanoTime();
       if (!retry) {
         service.countRefusedReload();
         LOG.log(
             Level.WARNING,
-            "reload refused, keeping the old settings: " + refusal.getMessage().replace("\n", ". "));
+            "reload refused, keeping the old settings: "
+                + refusal.getMessage().replace("\n", ". "));
       }
       throw refusal;
     }
