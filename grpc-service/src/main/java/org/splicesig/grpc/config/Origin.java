@@ -52,6 +52,7 @@ public record Origin(
     return directory;
   }
 
+  @SuppressWarnings("AddressSelection") // A literal has only one address.
   InetSocketAddress listenOr(@Nullable InetSocketAddress configured) {
     if (listen != null) {
       return listen;

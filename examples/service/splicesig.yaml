@@ -1,0 +1,53 @@
+# A service for other machines to call. docs/configuration.md describes every setting.
+# Paths are relative to this file. Check it with: splicesig serve --config splicesig.yaml --check
+
+listen: 0.0.0.0:50051 # Beyond loopback, both tls and clients are required.
+
+admin: # Plain text and unauthenticated: keep these ports inside your network.
+  grpc: 127.0.0.1:50052 # gRPC health
+  http: 127.0.0.1:9090 # /metrics and /health
+
+tls:
+  certificate: tls/server.crt # The server's certificate, then any intermediates.
+  key: tls/server.key
+  client_ca: tls/clients-ca.crt # Only if some clients use certificates.
+
+keys:
+  default: # splicesig keygen --out keys/default
+    file: keys/default.key
+    retired: [keys/previous.pub] # Its signatures still verify.
+
+  # payments:
+  #   pkcs11:
+  #     library: /usr/lib/softhsm/libsofthsm2.so
+  #     token: index:0
+  #     label: payments
+  #     pin_file: secrets/pin
+  #   seals_per_second: 20
+
+signers: signers # Other parties' public keys, as signers/NAME/FILE.
+
+clients:
+  orders:
+    tokens:
+      - file: secrets/orders.token # openssl rand -hex 32
+    keys: [default]
+    contexts: ["", "orders/*"] # The empty context, and any that begins "orders/".
+    quota:
+      items_per_second: 100000
+
+  auditor: # With no keys or contexts, it can only verify.
+    certificates: [auditor.example.org]
+
+# The rest are the defaults.
+verification:
+  policy: deferred
+  max_delay: 1m
+
+limits:
+  message_bytes: 1MiB
+  items_per_call: 10000
+  request_bytes: 4MiB
+
+drain_delay: 0s # Behind a balancer, set it longer than the interval of its health checks.
+grace: 20s

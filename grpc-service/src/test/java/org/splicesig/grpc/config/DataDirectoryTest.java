@@ -1,0 +1,120 @@
+package org.splicesig.grpc.config;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.splicesig.proto.v1.Verdict.VERDICT_VALID;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
+
+class DataDirectoryTest extends Installation {
+  private Origin data() {
+    return onFreePort(dir.resolve("data"), true);
+  }
+
+  private String published() throws IOException {
+    return KeyFiles.readVerifyingKey(dir.resolve("data/default.pub")).id().toString();
+  }
+
+  @Test
+  void theKeyIsMadeOnceAndItsPublicHalfRestored() throws IOException {
+    start(data());
+    String id = activeKey();
+    assertEquals(id, published());
+    assertEquals(
+        "rwx------", PosixFilePermissions.toString(Files.getPosixFilePermissions(data().path())));
+    reloader.close();
+    Files.delete(dir.resolve("data/default.pub"));
+    start(data());
+    assertEquals(List.of(id, id), List.of(activeKey(), published()));
+  }
+
+  @Test
+  void oldSignaturesVerifyAfterARotationAndARestart() throws IOException {
+    start(data());
+    ByteString old = sign(channel);
+    SigningKey next = newKey("data/default.key");
+    settle();
+    settle();
+    assertEquals(List.of(id(next), id(next)), List.of(activeKey(), published()));
+    assertEquals(1, timesLogged("reloaded"));
+    ByteString recent = sign(channel);
+    reloader.close();
+    publish(next, "data/trusted/alice/key.pub");
+    start(data());
+    assertEquals(VERDICT_VALID, verify("default", old).getVerdict());
+    assertEquals(VERDICT_VALID, verify("alice", recent).getVerdict());
+  }
+
+  @Test
+  void aReloadNeverMakesAKey() throws IOException {
+    start(data());
+    String id = activeKey();
+    Files.delete(dir.resolve("data/default.key"));
+    assertThrows(IOException.class, reloader::reload);
+    assertEquals(id, activeKey());
+    assertFalse(Files.exists(dir.resolve("data/default.key")));
+  }
+
+  @Test
+  void filesThatAreNotItsOwnAreNeverReplaced() throws IOException {
+    SigningKey stranger = SigningKey.generate();
+    publish(stranger, "data/default.pub");
+    assertStartFails("has no private key");
+    Path key = write("data/default.key", "damaged");
+    assertStartFails("default.key: ");
+    assertEquals("damaged", Files.readString(key));
+    newKey("data/default.key");
+    assertStartFails("does not match");
+    assertEquals(id(stranger), published());
+  }
+
+  private void assertStartFails(String expected) {
+    String message = assertThrows(IOException.class, () -> start(data())).getMessage();
+    assertTrue(message.contains(expected), message);
+  }
+
+  @Test
+  void aCheckOrARefusedAddressCreatesNothing() throws IOException {
+    assertEquals(List.of(), data().check());
+    Origin open = new Origin(data().path(), true, Origin.address("0.0.0.0:0"), false, () -> null);
+    assertThrows(IOException.class, open::start);
+    assertFalse(Files.exists(data().path()));
+  }
+
+  @Test
+  void startsAtOnceAgreeOnOneKey() throws Exception {
+    CyclicBarrier together = new CyclicBarrier(4);
+    ExecutorService pool = Executors.newCachedThreadPool();
+    for (int round = 0; round < 10; round++) {
+      Origin origin = onFreePort(dir.resolve("data" + round), true);
+      Callable<VerifyingKey> start =
+          () -> {
+            together.await();
+            Attempt attempt = Attempt.run(origin.prepare(), null, Instant.now());
+            return attempt.settings().keys().get("default").sealer().publicKey();
+          };
+      for (Future<VerifyingKey> key : pool.invokeAll(Collections.nCopies(4, start))) {
+        assertEquals(KeyFiles.readVerifyingKey(origin.path().resolve("default.pub")), key.get());
+      }
+    }
+    pool.shutdown();
+  }
+}

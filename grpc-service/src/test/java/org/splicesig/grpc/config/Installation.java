@@ -1,0 +1,168 @@
+package org.splicesig.grpc.config;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.protobuf.ByteString;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ChannelCredentials;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.stub.ClientCalls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.ManualTime;
+import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.proto.v1.SignItem;
+import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.SignResult;
+import org.splicesig.proto.v1.VerifyItem;
+import org.splicesig.proto.v1.VerifyRequest;
+import org.splicesig.proto.v1.VerifyResult;
+
+/** A directory of settings, and a service on loopback whose polling the test does by hand. */
+abstract class Installation {
+  static final String KEY = "keys: {default: {file: a.key}}\n";
+  static final ByteString MESSAGE = ByteString.copyFromUtf8("hi");
+
+  @TempDir Path dir;
+  final ManualTime time = new ManualTime(Instant.now());
+  final List<String> logged = new CopyOnWriteArrayList<>();
+  private final Logger logger = Logger.getLogger("org.splicesig.config");
+  private final List<ManagedChannel> channels = new ArrayList<>();
+  Reloader reloader;
+  Channel channel;
+
+  @BeforeEach
+  void captureLog() {
+    logger.setFilter(entry -> !logged.add(entry.getMessage()));
+  }
+
+  @AfterEach
+  void stop() {
+    logger.setFilter(null);
+    channels.forEach(ManagedChannel::shutdownNow);
+    if (reloader != null) {
+      reloader.close();
+    }
+  }
+
+  Path write(String name, String content) throws IOException {
+    Files.createDirectories(dir.resolve(name).getParent());
+    return Files.writeString(dir.resolve(name), content);
+  }
+
+  /** Puts a new private key in place of any that is there. */
+  SigningKey newKey(String name) throws IOException {
+    SigningKey key = SigningKey.generate();
+    Files.createDirectories(dir.resolve(name).getParent());
+    KeyFiles.write(key, dir.resolve(".new"));
+    Files.move(dir.resolve(".new"), dir.resolve(name), ATOMIC_MOVE);
+    return key;
+  }
+
+  void publish(SigningKey key, String name) throws IOException {
+    write(name, KeyFiles.toPem(key.publicKey()));
+  }
+
+  Origin configure(String yaml) throws IOException {
+    return new Origin(write("s.yaml", yaml), false, null, false, () -> null);
+  }
+
+  Settings load(String yaml) throws IOException {
+    return Attempt.run(configure(yaml).prepare(), null, Instant.now()).settings();
+  }
+
+  String assertRefused(String yaml, String expected) {
+    String message = assertThrows(IOException.class, () -> configure(yaml).check()).getMessage();
+    assertTrue(message.contains(expected) && message.lines().count() <= 2, message);
+    assertFalse(message.contains("Exception"), message);
+    return message;
+  }
+
+  Origin onFreePort(Path path, boolean isDataDirectory) {
+    return new Origin(path, isDataDirectory, Origin.address("127.0.0.1:0"), false, () -> null);
+  }
+
+  void start(String yaml) throws IOException {
+    start(onFreePort(write("s.yaml", yaml), false));
+  }
+
+  void start(Origin origin) throws IOException {
+    reloader = Reloader.start(origin.prepare(), time);
+    channel = connect(InsecureChannelCredentials.create());
+  }
+
+  Channel connect(ChannelCredentials credentials) {
+    int port = reloader.service().addresses().service().getPort();
+    ManagedChannel opened =
+        Grpc.newChannelBuilderForAddress("127.0.0.1", port, credentials)
+            .overrideAuthority("localhost")
+            .build();
+    channels.add(opened);
+    return opened;
+  }
+
+  /** Polls as often as any finished change needs. */
+  void settle() {
+    for (int i = 0; i < 3; i++) {
+      reloader.poll();
+    }
+  }
+
+  long timesLogged(String text) {
+    return logged.stream().filter(line -> line.contains(text)).count();
+  }
+
+  static SignResult trySign(Channel channel) {
+    SignRequest request =
+        SignRequest.newBuilder().addItems(SignItem.newBuilder().setMessage(MESSAGE)).build();
+    return ClientCalls.blockingUnaryCall(channel, Methods.SIGN, CallOptions.DEFAULT, request)
+        .getResults(0);
+  }
+
+  static ByteString sign(Channel channel) {
+    SignResult result = trySign(channel);
+    assertTrue(result.hasSignature(), result::toString);
+    return result.getSignature();
+  }
+
+  VerifyResult verify(String signer, ByteString signature) {
+    VerifyRequest request =
+        VerifyRequest.newBuilder()
+            .setDetails(true)
+            .addItems(
+                VerifyItem.newBuilder()
+                    .setSigner(signer)
+                    .setMessage(MESSAGE)
+                    .setSignature(signature))
+            .build();
+    return ClientCalls.blockingUnaryCall(channel, Methods.VERIFY, CallOptions.DEFAULT, request)
+        .getResults(0);
+  }
+
+  /** Returns the id of the key that signs now. */
+  String activeKey() {
+    return verify("default", sign(channel)).getKeyId();
+  }
+
+  static String id(SigningKey key) {
+    return key.publicKey().id().toString();
+  }
+}
