@@ -20,7 +20,8 @@ class ServeTest extends CommandFixture {
     run("serve", "--config", config).fails("s.yaml:1: keys.k.fiel").warns("Did you mean 'file'?");
     run("serve", "--config", path("absent")).fails("no such file");
     run("serve", "--config", config, "--data-dir", path("d")).fails("cannot be used with");
-    run("serve", "--data-dir", path("d"), "--listen", "50051").fails("--listen: expected HOST:PORT");
+    run("serve", "--data-dir", path("d"), "--listen", "50051")
+        .fails("--listen: expected HOST:PORT");
     run("serve", "--data-dir", path("d"), "--listen", "0.0.0.0:0").fails("--insecure");
     run("serve", "--data-dir", key, "--listen", "127.0.0.1:0").fails("not a directory");
     assertFalse(Files.exists(dir.resolve("d")));

@@ -83,7 +83,8 @@ class ConfigFileTest extends Installation {
             max_connection_age: 1d
             """
                 .formatted("01".repeat(32)));
-    assertEquals(new InetSocketAddress(InetAddress.getAllByName("::1")[0], 0), settings.listen().service());
+    assertEquals(
+        new InetSocketAddress(InetAddress.getAllByName("::1")[0], 0), settings.listen().service());
     assertNull(settings.listen().adminGrpc());
     assertEquals(
         new Settings.Tuning(
