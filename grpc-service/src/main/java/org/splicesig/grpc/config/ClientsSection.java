@@ -107,11 +107,12 @@ final class ClientsSection {
     return new Settings.Token(sha256, expires);
   }
 
+  @SuppressWarnings("OrphanedFormatString") // It is for the shell.
   private static String hash(String text) {
     String hash = text.toLowerCase(Locale.ROOT);
     if (!hash.matches("[0-9a-f]{64}")) {
       throw new IllegalArgumentException(
-          "expected 64 hexadecimal digits\nGet them with: echo -n \"$TOKEN\" | sha256sum");
+          "expected 64 hexadecimal digits\nGet them with: printf %s \"$TOKEN\" | sha256sum");
     }
     if (hash.equals(Sources.sha256(new byte[0]))) {
       throw new IllegalArgumentException("this is the hash of an empty token" + MAKE_A_TOKEN);
