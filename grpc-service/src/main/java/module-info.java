@@ -14,4 +14,6 @@ module org.splicesig.grpc {
   requires micrometer.core;
   requires micrometer.registry.prometheus;
   requires org.splicesig.proto;
+
+  uses org.splicesig.keys.SealerPlugin;
 }

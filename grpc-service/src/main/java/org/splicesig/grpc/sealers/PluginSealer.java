@@ -1,0 +1,66 @@
+package org.splicesig.grpc.sealers;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.keys.Sealer;
+import org.splicesig.keys.VerifyingKey;
+
+/** Calls a plug-in's sealer under the plug-in's class loader. */
+final class PluginSealer implements Sealer, Closeable {
+  private final PluginLoader loader;
+  private final Sealer sealer;
+  private final VerifyingKey publicKey;
+
+  PluginSealer(PluginLoader loader, Sealer sealer) {
+    this.loader = loader;
+    this.sealer = Objects.requireNonNull(sealer, "it gave no sealer");
+    this.publicKey = Objects.requireNonNull(loader.run(sealer::publicKey), "it gave no public key");
+  }
+
+  @Override
+  public VerifyingKey publicKey() {
+    return publicKey;
+  }
+
+  @Override
+  public CompletionStage<byte[]> seal(byte[] data) {
+    return loader.run(() -> sealer.seal(data));
+  }
+
+  @Override
+  public double sealsPerSecond() {
+    return loader.run(sealer::sealsPerSecond);
+  }
+
+  @Override
+  public int epochLength() {
+    return loader.run(sealer::epochLength);
+  }
+
+  @Override
+  public void appended(byte[] head, byte @Nullable [] seal) {
+    loader.run(
+        () -> {
+          sealer.appended(head, seal);
+          return true;
+        });
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (sealer instanceof AutoCloseable closeable) {
+      try {
+        loader.run(
+            () -> {
+              closeable.close();
+              return true;
+            });
+      } catch (Exception e) {
+        throw new IOException("cannot close the plug-in's " + publicKey + ": " + e, e);
+      }
+    }
+  }
+}
