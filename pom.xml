@@ -22,6 +22,7 @@
     <module>sign-core</module>
     <module>verify-queue</module>
     <module>grpc-service</module>
+    <module>aws-kms-plugin</module>
     <module>jmh-benchmarks</module>
     <module>cli</module>
   </modules>
