@@ -31,7 +31,7 @@ public final class KmsPlugin implements SealerPlugin {
 
   private static final BackoffStrategy BACKOFF =
       BackoffStrategy.exponentialDelay(Duration.ofMillis(50), Duration.ofSeconds(1));
-  private static final int ATTEMPTS = 12;
+  static final int ATTEMPTS = 12;
 
   @Override
   public String name() {

@@ -83,7 +83,7 @@ final class FakeKms implements AutoCloseable {
         switch (spec) {
           case "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521" ->
               onCurve("P-" + spec.substring(10));
-          case "ECC_SECG_P256_K1" -> onCurve("secp256k1");
+          case "ECC_SECG_P256K1" -> onCurve("secp256k1");
           case "ECC_NIST_EDWARDS25519" -> generator("Ed25519").generateKeyPair();
           case "RSA_2048" -> generator("RSA").generateKeyPair();
           default -> generator(spec.replace('_', '-')).generateKeyPair();

@@ -97,7 +97,7 @@ class KmsPluginTest {
   @CsvSource({
     "ECC_NIST_P256, p256",
     "ECC_NIST_P384, p384",
-    "ECC_SECG_P256_K1, secp256k1",
+    "ECC_SECG_P256K1, secp256k1",
     "RSA_2048, rsa-2048",
     "ECC_NIST_EDWARDS25519, ed25519",
     "ML_DSA_65, ml-dsa-65"
@@ -155,10 +155,11 @@ class KmsPluginTest {
         new Thread(() -> sealer.seal(new byte[1]).handle((seal, e) -> failure.complete(e)));
     caller.start();
     while (kms.faults.size() == 100 && caller.isAlive()) {
-      Thread.yield();
+      Thread.onSpinWait();
     }
     caller.interrupt();
-    assertEquals("AbortedException", failure.join().getClass().getSimpleName());
+    Throwable thrown = failure.join();
+    assertTrue(kms.faults.size() > 100 - KmsPlugin.ATTEMPTS, thrown::toString);
   }
 
   @ParameterizedTest

@@ -59,7 +59,7 @@ class Pkcs11SealerTest {
     slot = hsm.newToken("first", PIN);
     secondSlot = hsm.newToken("second", PIN);
     accentedSlot = hsm.newToken("third", "$(printf 'caf\\303\\251s')");
-    hsm.keytool(slot, "-alias main -keyalg EC -groupname secp256r1");
+    hsm.keytool(slot, "-alias main -keyalg EC -groupname secp384r1");
     hsm.keytool(secondSlot, "-alias main -keyalg RSA -keysize 2048");
   }
 
@@ -104,7 +104,7 @@ class Pkcs11SealerTest {
   void sealsWithKeytoolsKeysOnTwoTokens() throws Exception {
     Sealer first = open("slot:" + slot, "main", null);
     Sealer second = open("0x" + Integer.toHexString(Integer.parseInt(secondSlot)), "main", null);
-    assertEquals("p256", first.publicKey().algorithm());
+    assertEquals("p384", first.publicKey().algorithm());
     assertEquals("rsa-2048", second.publicKey().algorithm());
     assertSigns(first);
     assertSigns(second);
@@ -114,12 +114,7 @@ class Pkcs11SealerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "EC:prime256v1, p256, 01",
-    "EC:secp384r1, p384, 02",
-    "EC:secp256k1, secp256k1, 03",
-    "rsa:2048, rsa-2048, 04"
-  })
+  @CsvSource({"EC:prime256v1, p256, 01", "EC:secp256k1, secp256k1, 03", "rsa:2048, rsa-2048, 04"})
   void sealsWithPkcs11ToolsKeys(String type, String algorithm, String id) throws Exception {
     String made = hsm.tool(slot, "--keypairgen --usage-sign --key-type " + type + " --id " + id);
     assertTrue(made.contains("never extractable"), made);

@@ -71,8 +71,8 @@ final class SoftHsm {
     sh(
         "'%s/bin/keytool' -genkeypair -keystore NONE -storetype PKCS11 -addprovider SunPKCS11"
                 .formatted(System.getProperty("java.home"))
-            + " -providerArg hsm.cfg -dname CN=splicesig -storepass %s %s"
-                .formatted(PIN, arguments));
+            + " -providerArg hsm.cfg -providerName SunPKCS11-hsm"
+            + " -dname CN=splicesig -storepass %s %s".formatted(PIN, arguments));
   }
 
   String sh(String script) throws IOException, InterruptedException {
