@@ -1,5 +1,5 @@
 /** The signature format, keys, sealers, the signing queue and the standalone verifier. */
-@SuppressWarnings("module") // org.splicesig.verify is built after this module.
+@SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.core {
   requires static transitive org.jspecify;
   requires com.fasterxml.jackson.core;
@@ -9,5 +9,6 @@ module org.splicesig.core {
   exports org.splicesig;
   exports org.splicesig.keys;
   exports org.splicesig.internal to
+      org.splicesig.grpc,
       org.splicesig.verify;
 }

@@ -18,7 +18,11 @@ public final class SignException extends Exception {
     /** The sealer did not answer by its deadline. */
     SEAL_TIMED_OUT,
     /** The signer was closed. */
-    CLOSED
+    CLOSED,
+    /** A remote signer gave no usable answer in time. */
+    UNAVAILABLE,
+    /** A remote signer refused the credentials, key, context or request, and would again. */
+    DENIED
   }
 
   private final Reason reason;

@@ -16,7 +16,7 @@ public interface Signer extends AutoCloseable {
    * Signs a message, with splices to the earlier messages of its stream.
    *
    * @param stream names messages that go to the same receivers, such as a conversation or a
-   *     destination. It is not signed or sent, and affects only the cost of verifying.
+   *     destination. It is no part of the signature, and affects only the cost of verifying.
    * @throws IllegalArgumentException if the stream's name is over 1,024 characters
    */
   CompletableFuture<byte[]> sign(Message message, String stream);

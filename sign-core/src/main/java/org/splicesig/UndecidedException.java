@@ -15,7 +15,9 @@ public final class UndecidedException extends VerificationException {
     /** The verifier was closed. */
     CLOSED,
     /** The check itself could not be made; see the cause. */
-    UNAVAILABLE
+    UNAVAILABLE,
+    /** A remote verifier refused the credentials or the request, and would again. */
+    DENIED
   }
 
   private final Reason reason;

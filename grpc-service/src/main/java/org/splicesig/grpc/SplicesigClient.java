@@ -1,0 +1,180 @@
+package org.splicesig.grpc;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.splicesig.Signer;
+import org.splicesig.WhenFull;
+import org.splicesig.grpc.client.KeyList;
+import org.splicesig.grpc.client.Link;
+import org.splicesig.grpc.client.Options;
+import org.splicesig.grpc.client.RemoteSigner;
+import org.splicesig.grpc.client.RemoteVerifier;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Require;
+import org.splicesig.verify.Verifier;
+
+/**
+ * Opens signers and verifiers that use a server, behind the embedded queues' interfaces.
+ *
+ * <pre>{@code
+ * try (Signer signer = SplicesigClient.at("localhost:50051").signer()) {
+ *   byte[] signature = signer.sign(Message.of("hello")).join();
+ * }
+ * }</pre>
+ *
+ * <p>This object holds only settings, and is not thread-safe. A value out of range throws {@link
+ * IllegalArgumentException} when it is set. Each signer or verifier is thread-safe, keeps the
+ * settings that it was opened with, and has its own connection, made on first use and ended by
+ * closing. By default its futures complete on its one thread, a daemon, so a callback must not
+ * block or wait for another of its futures.
+ *
+ * <p>Opening throws {@link UncheckedIOException} if a TLS file cannot be read, and {@link
+ * IllegalArgumentException} if one is not what it should be, or if a token would go beyond loopback
+ * in plain text.
+ */
+public final class SplicesigClient {
+  private final Options options;
+
+  private SplicesigClient(Options options) {
+    this.options = options;
+  }
+
+  /** Returns the default settings for a server at {@code HOST:PORT} or {@code [IPV6]:PORT}. */
+  public static SplicesigClient at(String address) {
+    return new SplicesigClient(new Options(address));
+  }
+
+  /** Sets a bearer token. */
+  public SplicesigClient token(String token) {
+    Link.checkToken(token);
+    return token(() -> token);
+  }
+
+  /**
+   * Sets where bearer tokens come from. The supplier is asked as each stream opens, and again if
+   * the server refuses a stream's token. It must be thread-safe and quick. If it throws, that
+   * counts as a failure to connect.
+   */
+  public SplicesigClient token(Supplier<String> tokens) {
+    options.token = Objects.requireNonNull(tokens, "tokens");
+    return this;
+  }
+
+  /**
+   * Lets a token go beyond loopback without TLS, for a network that is encrypted by other means.
+   */
+  public SplicesigClient allowPlaintextToken() {
+    options.plaintextToken = true;
+    return this;
+  }
+
+  /** Uses TLS, and trusts the JVM's authorities unless a file of others is set. */
+  public SplicesigClient tls() {
+    options.tls = true;
+    return this;
+  }
+
+  /** Uses TLS, and trusts only the authorities in a PEM file. */
+  public SplicesigClient tls(Path caFile) {
+    options.caFile = Objects.requireNonNull(caFile, "caFile");
+    return tls();
+  }
+
+  /** Uses TLS, and presents a certificate chain and its unencrypted PKCS#8 key, both in PEM. */
+  public SplicesigClient clientCertificate(Path chainFile, Path keyFile) {
+    options.certificateFile = Objects.requireNonNull(chainFile, "chainFile");
+    options.keyFile = Objects.requireNonNull(keyFile, "keyFile");
+    return tls();
+  }
+
+  /**
+   * Sets how long an item may wait and be retried before it fails. For a deferred item this counts
+   * from when it is forced, or from when the server is lost. It also bounds closing, give or take
+   * two seconds. The default is 30 seconds.
+   */
+  public SplicesigClient timeout(Duration timeout) {
+    options.timeoutNanos = Require.positiveNanos("timeout", timeout);
+    return this;
+  }
+
+  /**
+   * Limits the messages accepted and not yet answered. A verifier forces its deferred messages when
+   * they fill three quarters of it, and admits a backlog whole. The default is 131,072 and 64 MiB.
+   */
+  public SplicesigClient capacity(int messages, long bytes) {
+    options.capacity = Limit.of("capacity", messages, bytes);
+    return this;
+  }
+
+  /** Sets what happens at capacity. The default is to block. */
+  public SplicesigClient whenFull(WhenFull whenFull) {
+    options.runner.whenFull = Objects.requireNonNull(whenFull, "whenFull");
+    return this;
+  }
+
+  /**
+   * Sets where futures complete, as one task for all that arrive together. If the executor refuses
+   * a task, the client runs it itself.
+   */
+  public SplicesigClient executor(Executor executor) {
+    options.runner.executor = Objects.requireNonNull(executor, "executor");
+    return this;
+  }
+
+  /**
+   * Sets how many streams the items are spread over, up to 256, for a proxy to share between
+   * replicas. All of a service's clients should use the same number. The default is 16.
+   */
+  public SplicesigClient routes(int routes) {
+    options.routes = Require.inRange("routes", routes, 1, 256);
+    return this;
+  }
+
+  /** Opens a signer for the server's only key, or else the one named "default". */
+  public Signer signer() {
+    return new RemoteSigner(options, null);
+  }
+
+  /**
+   * Opens a signer for one of the server's keys.
+   *
+   * @throws IllegalArgumentException unless the name has 1 to 256 characters
+   */
+  public Signer signer(String keyName) {
+    return new RemoteSigner(options, Objects.requireNonNull(keyName, "keyName"));
+  }
+
+  /**
+   * Opens a verifier that trusts the keys that the server does. A signer's name that is empty or
+   * over 256 characters cannot be sent, and leaves its message undecided.
+   */
+  public Verifier verifier() {
+    return new RemoteVerifier(options);
+  }
+
+  /**
+   * Returns the public keys, present and retired, of the names that this client may sign with. It
+   * tries once, and waits no longer than the timeout.
+   *
+   * @throws IOException if the server cannot be reached, refuses, or lists an unreadable key
+   */
+  public List<ServerKey> keys() throws IOException {
+    return KeyList.fetch(options);
+  }
+
+  /**
+   * Checks that the server answers and accepts the credentials, so that a program can fail as it
+   * starts. It tries once, and waits no longer than the timeout.
+   *
+   * @throws IOException with the address and the cause
+   */
+  public void ping() throws IOException {
+    KeyList.call(options);
+  }
+}

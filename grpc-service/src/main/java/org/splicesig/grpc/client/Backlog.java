@@ -1,0 +1,108 @@
+package org.splicesig.grpc.client;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.splicesig.grpc.wire.Wire;
+import org.splicesig.internal.Runner;
+
+/**
+ * What a route has yet to send. A force goes after every item queued before it, so that the server
+ * sees all the splices that could save it a check. For the client's thread.
+ *
+ * @param <I> the items
+ */
+final class Backlog<I extends Item<?>> {
+  /** Leaves room for a frame's forces, and for the item that crosses the limit. */
+  private static final int FRAME_BYTES = Wire.SAFE_FRAME_BYTES - (96 << 10);
+
+  private record Force<I>(I item, long afterTurn) {}
+
+  private record Retry<I>(I item, long at) {}
+
+  private final Queue<I> items = new ArrayDeque<>();
+  private final Queue<Force<I>> forces = new ArrayDeque<>();
+  private final Queue<Retry<I>> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::at));
+  private long turns;
+
+  void add(I item) {
+    item.turn = ++turns;
+    items.add(item);
+  }
+
+  void force(I item) {
+    forces.add(new Force<>(item, turns));
+  }
+
+  void retryAt(long time, I item) {
+    retries.add(new Retry<>(item, time));
+  }
+
+  /** Returns when the first retry is due. */
+  long nextRetry() {
+    return retries.isEmpty() ? Runner.NEVER : retries.element().at;
+  }
+
+  I takeRetry() {
+    return retries.remove().item;
+  }
+
+  /** Returns the larger of the items and the forces that could be sent now. */
+  int sendable() {
+    return Math.max(items.size(), forces.size());
+  }
+
+  boolean isEmpty() {
+    return sendable() == 0 && retries.isEmpty();
+  }
+
+  /** Takes a frame's items. Those that their callers have ended go to {@code cancelled}. */
+  List<I> takeItems(int most, Consumer<I> cancelled) {
+    List<I> frame = new ArrayList<>(Math.min(most, items.size()));
+    long bytes = 0;
+    for (I item; frame.size() < most && bytes < FRAME_BYTES && (item = items.poll()) != null; ) {
+      if (item.isDone()) {
+        cancelled.accept(item);
+      } else {
+        frame.add(item);
+        bytes += item.bytes;
+      }
+    }
+    return frame;
+  }
+
+  List<I> takeForces() {
+    long firstUnsent = items.isEmpty() ? Long.MAX_VALUE : items.element().turn;
+    List<I> frame = new ArrayList<>();
+    while (frame.size() < Wire.SAFE_FRAME_ITEMS
+        && !forces.isEmpty()
+        && forces.element().afterTurn < firstUnsent) {
+      I item = forces.remove().item;
+      if (!item.decided) {
+        frame.add(item);
+      }
+    }
+    return frame;
+  }
+
+  /** Takes every item that is not waiting to be retried, and forgets the forces. */
+  List<I> drain() {
+    List<I> all = new ArrayList<>(items);
+    items.clear();
+    forces.clear();
+    return all;
+  }
+
+  /** Shows each item to a visitor, and then drops those that are decided. */
+  void sweep(Consumer<I> visitor) {
+    items.forEach(visitor);
+    retries.forEach(retry -> visitor.accept(retry.item));
+    items.removeIf(item -> item.decided);
+    retries.removeIf(retry -> retry.item.decided);
+    forces.removeIf(force -> force.item.decided);
+  }
+}

@@ -1,0 +1,220 @@
+package org.splicesig.grpc.client;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignException.Reason;
+import org.splicesig.TimeSource;
+import org.splicesig.internal.Runner;
+
+/**
+ * What a remote signer and verifier have in common: one thread, which moves items between callers
+ * and routes. It runs on the embedded queues' {@link Runner}, so waiting, callbacks and closing
+ * behave exactly as they do there.
+ *
+ * <p>The lock guards the {@link Ledger} and the inbox, where callers leave items and forces and the
+ * transport leaves its events. Routes and streams belong to the thread alone, which never holds the
+ * lock while it sends. The ledger knows every item, so closing needs nothing of the thread.
+ *
+ * @param <I> the items
+ */
+final class Engine<I extends Item<?>> implements Runner.Machine {
+  private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+  final Link link;
+  final Runner runner;
+  final Lock lock;
+  final Ledger ledger;
+  final long timeoutNanos;
+
+  /** Whether the server holds items until they are forced. */
+  final boolean defers;
+
+  private final Supplier<Protocol<I, ?, ?>> protocols;
+  private final Runnable onClosing;
+  private final TimeSource time;
+  private final long startedAt;
+
+  // Under the lock.
+  private Inbox<I> inbox = new Inbox<>();
+  private long dueAt = Runner.NEVER;
+  private boolean hurried;
+  private boolean finished;
+
+  // The thread's own.
+  private final List<Route<I>> routes = new ArrayList<>();
+  private final List<Outcome<?>> outcomes = new ArrayList<>();
+  private long now;
+  private long sweepAt;
+
+  private static final class Inbox<I> {
+    final List<I> items = new ArrayList<>();
+    final List<I> forces = new ArrayList<>();
+    final List<Runnable> events = new ArrayList<>();
+
+    boolean isEmpty() {
+      return items.isEmpty() && forces.isEmpty() && events.isEmpty();
+    }
+  }
+
+  /** The two hooks run under the lock. Nothing runs until the runner is started. */
+  Engine(
+      Options options,
+      boolean defers,
+      Supplier<Protocol<I, ?, ?>> protocols,
+      Consumer<Item<?>> onPosted,
+      Runnable onClosing) {
+    this.defers = defers;
+    this.protocols = protocols;
+    this.onClosing = onClosing;
+    timeoutNanos = options.timeoutNanos;
+    time = options.runner.time;
+    startedAt = time.nanoTime();
+    link = new Link(options);
+    runner = new Runner("splicesig-client", options.runner, this);
+    lock = runner.lock();
+    ledger = new Ledger(runner, options.capacity, onPosted);
+    for (int i = 0; i < options.routes; i++) {
+      routes.add(new Route<>(this, i));
+    }
+  }
+
+  /** Lock held, and room found. */
+  void accept(I item) {
+    ledger.add(item);
+    inbox().items.add(item);
+  }
+
+  /** Lock held. */
+  void force(I item) {
+    inbox().forces.add(item);
+  }
+
+  /** Runs an event on the client's thread. */
+  void later(Runnable event) {
+    lock.lock();
+    try {
+      inbox().events.add(event);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Inbox<I> inbox() {
+    if (inbox.isEmpty()) {
+      runner.wake();
+    }
+    return inbox;
+  }
+
+  /** Returns when this step began, in nanoseconds since the client did. */
+  long now() {
+    return now;
+  }
+
+  Protocol<I, ?, ?> newProtocol() {
+    return protocols.get();
+  }
+
+  /** Gives an item its outcome, unless it has one. */
+  void decide(Outcome<?> outcome) {
+    if (!outcome.item().decided) {
+      outcome.item().decided = true;
+      outcomes.add(outcome);
+    }
+  }
+
+  @Override
+  public boolean step() {
+    Inbox<I> taken;
+    boolean drained;
+    lock.lock();
+    try {
+      if (runner.isClosing() && !hurried) {
+        hurried = true;
+        onClosing.run();
+      }
+      drained = hurried && ledger.isEmpty();
+      taken = inbox;
+      inbox = new Inbox<>();
+    } finally {
+      lock.unlock();
+    }
+
+    long due = Runner.NEVER;
+    if (drained) {
+      routes.forEach(Route::finish);
+    } else {
+      due = advance(taken);
+    }
+
+    lock.lock();
+    try {
+      dueAt = due;
+      ledger.post(outcomes);
+      if (drained) {
+        finished = true;
+        runner.roomFreed();
+      }
+    } finally {
+      lock.unlock();
+    }
+    outcomes.clear();
+    return true;
+  }
+
+  /** Returns when the next step is due, if nothing happens meanwhile. */
+  private long advance(Inbox<I> taken) {
+    now = time.nanoTime() - startedAt;
+    taken.events.forEach(Runnable::run);
+    taken.items.forEach(item -> routeOf(item).add(item));
+    taken.forces.forEach(item -> routeOf(item).force(item));
+    // A sweep now and then costs less than a timer for each item.
+    if (now >= sweepAt) {
+      routes.forEach(Route::sweep);
+      sweepAt = now + Math.max(SECOND / 100, Math.min(SECOND, timeoutNanos / 8));
+    }
+    long due = Runner.NEVER;
+    for (Route<I> route : routes) {
+      if (!route.isIdle()) {
+        due = Math.min(due, Math.min(sweepAt, route.pump()));
+      }
+    }
+    return due;
+  }
+
+  private Route<I> routeOf(I item) {
+    return routes.get(item.routeByte % routes.size());
+  }
+
+  @Override
+  public long nanosUntilDue() {
+    boolean closeDue = runner.isClosing() && !finished && (!hurried || ledger.isEmpty());
+    if (closeDue || !inbox.isEmpty()) {
+      return 0;
+    }
+    return dueAt == Runner.NEVER ? Runner.NEVER : dueAt - (time.nanoTime() - startedAt);
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return finished;
+  }
+
+  @Override
+  public void abandon(@Nullable Throwable cause) {
+    finished = true;
+    ledger.failAll(new Fault(Reason.CLOSED, false, "the client closed before an answer", cause));
+    inbox = new Inbox<>();
+    link.close();
+  }
+
+  /** Allows for the sweep that follows the last deadline, whose failures say more than "closed". */
+  void close() {
+    runner.close(timeoutNanos + 2 * SECOND);
+  }
+}

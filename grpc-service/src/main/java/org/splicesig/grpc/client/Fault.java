@@ -1,0 +1,77 @@
+package org.splicesig.grpc.client;
+
+import io.grpc.Status;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignException;
+import org.splicesig.SignException.Reason;
+import org.splicesig.UndecidedException;
+import org.splicesig.proto.v1.ItemError;
+
+/** Why an item has no result: the one place where the wire's failures become the library's. */
+record Fault(Reason reason, boolean retryable, String message, @Nullable Throwable cause) {
+  static final Fault FULL = of(Reason.OVERLOADED, "the client is at its capacity");
+  static final Fault CLOSED = of(Reason.CLOSED, "the client is closed");
+
+  static Fault of(Reason reason, String message) {
+    return new Fault(reason, false, message, null);
+  }
+
+  static Fault of(ItemError error) {
+    String message = error.getMessage();
+    return switch (error.getCode()) {
+      case ERROR_CODE_OVERLOADED -> new Fault(Reason.OVERLOADED, true, message, null);
+      case ERROR_CODE_SEAL_FAILED -> new Fault(Reason.SEAL_FAILED, true, message, null);
+      case ERROR_CODE_SEAL_TIMED_OUT -> new Fault(Reason.SEAL_TIMED_OUT, true, message, null);
+      case ERROR_CODE_UNAVAILABLE -> new Fault(Reason.UNAVAILABLE, true, message, null);
+      case ERROR_CODE_INVALID_ITEM, ERROR_CODE_PERMISSION_DENIED, ERROR_CODE_KEY_NOT_FOUND ->
+          of(Reason.DENIED, message);
+      default ->
+          of(Reason.UNAVAILABLE, "the server gave error " + error.getCodeValue() + ": " + message);
+    };
+  }
+
+  static Fault of(Address server, Status status) {
+    Reason reason =
+        switch (status.getCode()) {
+          case UNAUTHENTICATED,
+              PERMISSION_DENIED,
+              INVALID_ARGUMENT,
+              FAILED_PRECONDITION,
+              OUT_OF_RANGE,
+              NOT_FOUND,
+              UNIMPLEMENTED ->
+              Reason.DENIED;
+          case RESOURCE_EXHAUSTED -> Reason.OVERLOADED;
+          default -> Reason.UNAVAILABLE;
+        };
+    return new Fault(
+        reason, reason != Reason.DENIED, server + ": " + describe(status), status.asException());
+  }
+
+  /** A transport's own failure is described only as "io exception", so its first cause is used. */
+  private static String describe(Status status) {
+    if (status.isOk()) {
+      return "the server ended the stream early";
+    }
+    String text = status.getDescription();
+    for (Throwable cause = status.getCause(); cause != null; cause = cause.getCause()) {
+      text = cause.getMessage() != null ? cause.getMessage() : text;
+    }
+    return status.getCode() + (text == null ? "" : ": " + text.lines().findFirst().orElse(""));
+  }
+
+  SignException unsigned() {
+    return new SignException(reason, message, cause);
+  }
+
+  UndecidedException undecided() {
+    UndecidedException.Reason why =
+        switch (reason) {
+          case OVERLOADED -> UndecidedException.Reason.OVERLOADED;
+          case CLOSED -> UndecidedException.Reason.CLOSED;
+          case DENIED -> UndecidedException.Reason.DENIED;
+          default -> UndecidedException.Reason.UNAVAILABLE;
+        };
+    return new UndecidedException(why, message, cause);
+  }
+}

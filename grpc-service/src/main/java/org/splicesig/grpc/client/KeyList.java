@@ -1,0 +1,65 @@
+package org.splicesig.grpc.client;
+
+import com.google.protobuf.Timestamp;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.splicesig.grpc.ServerKey;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.KeyFormatException;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.proto.v1.ListKeysRequest;
+import org.splicesig.proto.v1.PublicKey;
+
+/** ListKeys. */
+public final class KeyList {
+  private KeyList() {}
+
+  public static List<ServerKey> fetch(Options options) throws IOException {
+    List<ServerKey> keys = new ArrayList<>();
+    for (PublicKey key : call(options)) {
+      keys.add(new ServerKey(key.getName(), terms(key), key.getActive()));
+    }
+    return List.copyOf(keys);
+  }
+
+  /** Makes the call once, on a channel of its own. */
+  public static List<PublicKey> call(Options options) throws IOException {
+    try (Link link = new Link(options)) {
+      Channel channel =
+          ClientInterceptors.intercept(
+              link.channel, MetadataUtils.newAttachHeadersInterceptor(link.headers()));
+      CallOptions timed =
+          CallOptions.DEFAULT.withDeadlineAfter(options.timeoutNanos, TimeUnit.NANOSECONDS);
+      return ClientCalls.blockingUnaryCall(
+              channel, Methods.LIST_KEYS, timed, ListKeysRequest.getDefaultInstance())
+          .getKeysList();
+    } catch (StatusException | StatusRuntimeException e) {
+      throw new IOException(Fault.of(options.address, Status.fromThrowable(e)).message(), e);
+    }
+  }
+
+  private static TrustedKey terms(PublicKey key) throws KeyFormatException {
+    TrustedKey any = TrustedKey.of(KeyFiles.parseVerifyingKey(key.getPublicKey().toByteArray()));
+    return new TrustedKey(
+        any.key(),
+        key.hasNotBefore() ? instant(key.getNotBefore()) : any.notBefore(),
+        key.hasNotAfter() ? instant(key.getNotAfter()) : any.notAfter(),
+        key.getRevoked());
+  }
+
+  private static Instant instant(Timestamp time) {
+    return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
+  }
+}

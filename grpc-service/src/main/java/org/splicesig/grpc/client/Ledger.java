@@ -1,0 +1,97 @@
+package org.splicesig.grpc.client;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.Delivery;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Runner;
+
+/** The items accepted and not yet answered. It gives each one outcome. Lock held throughout. */
+final class Ledger {
+  private final Runner runner;
+  private final Limit capacity;
+  private final Consumer<Item<?>> onPosted;
+  private final Set<Item<?>> open = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  // These also count outcomes that wait for the executor.
+  private long items;
+  private long bytes;
+
+  Ledger(Runner runner, Limit capacity, Consumer<Item<?>> onPosted) {
+    this.runner = runner;
+    this.capacity = capacity;
+    this.onPosted = onPosted;
+  }
+
+  /** Waits for room, and returns null, or why the caller cannot have any. */
+  @Nullable Fault awaitRoom() {
+    while (!runner.isClosing()) {
+      if (!capacity.reachedBy(items, bytes)) {
+        return null;
+      }
+      if (!runner.awaitRoom()) {
+        return Fault.FULL;
+      }
+    }
+    return Fault.CLOSED;
+  }
+
+  void add(Item<?> item) {
+    open.add(item);
+    items++;
+    bytes += item.bytes;
+  }
+
+  boolean isEmpty() {
+    return items == 0;
+  }
+
+  /** Sends outcomes to their futures, but for those of items that already have one. */
+  void post(List<Outcome<?>> outcomes) {
+    List<Outcome<?>> first = new ArrayList<>(outcomes.size());
+    for (Outcome<?> outcome : outcomes) {
+      if (open.remove(outcome.item())) {
+        first.add(outcome);
+      }
+    }
+    if (!first.isEmpty()) {
+      runner.post(new Batch(first));
+      first.forEach(outcome -> onPosted.accept(outcome.item()));
+    }
+  }
+
+  void failAll(Fault fault) {
+    List<Outcome<?>> outcomes = new ArrayList<>();
+    open.forEach(item -> outcomes.add(item.failed(fault)));
+    post(outcomes);
+  }
+
+  private final class Batch implements Delivery {
+    private final List<Outcome<?>> outcomes;
+
+    Batch(List<Outcome<?>> outcomes) {
+      this.outcomes = outcomes;
+    }
+
+    @Override
+    public void release() {
+      items -= outcomes.size();
+      for (Outcome<?> outcome : outcomes) {
+        bytes -= outcome.item().bytes;
+      }
+      if (runner.isClosing()) {
+        runner.wake();
+      }
+    }
+
+    @Override
+    public void complete() {
+      outcomes.forEach(Outcome::complete);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package org.splicesig.grpc.client;
+
+import io.grpc.ChannelCredentials;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.netty.NettyChannelBuilder;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.wire.Wire;
+import org.splicesig.internal.Format;
+
+/** A channel to a server, and the credentials for its calls. Thread-safe. */
+public final class Link implements AutoCloseable {
+  /** The shortest that gRPC allows. */
+  private static final int KEEP_ALIVE_SECONDS = 10;
+
+  private static final int RESPONSE_BYTES =
+      Wire.SAFE_FRAME_ITEMS * (Format.MAX_SIGNATURE_BYTES + 64);
+
+  final Address address;
+  final ManagedChannel channel;
+  private final @Nullable Supplier<String> token;
+
+  Link(Options options) {
+    address = options.address;
+    token = options.token;
+    if (token != null && !options.tls && !options.plaintextToken && !address.isLoopback()) {
+      throw new IllegalArgumentException(
+          "refusing to send a token to " + address + " in plain text, where others could read it");
+    }
+    ChannelCredentials security =
+        options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
+    channel =
+        NettyChannelBuilder.forAddress(address.host(), address.port(), security)
+            .directExecutor()
+            .disableRetry() // A route resends only what is unanswered; gRPC would buffer it all.
+            .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+            .keepAliveTimeout(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+            .maxInboundMessageSize(RESPONSE_BYTES)
+            .build();
+  }
+
+  /** Returns a token that a header can hold. gRPC would log any other as it dropped it. */
+  public static String checkToken(@Nullable String token) {
+    if (token == null || token.isEmpty() || !token.chars().allMatch(c -> c > ' ' && c <= '~')) {
+      throw new IllegalArgumentException(
+          "a token is one or more printable ASCII characters, with no space or line end");
+    }
+    return token;
+  }
+
+  /** Returns new headers, with the token as it is now. */
+  Metadata headers() throws StatusException {
+    Metadata headers = new Metadata();
+    if (token == null) {
+      return headers;
+    }
+    String current;
+    try {
+      current = token.get();
+    } catch (RuntimeException e) {
+      throw Status.UNAVAILABLE
+          .withDescription("the token's supplier failed")
+          .withCause(e)
+          .asException();
+    }
+    try {
+      headers.put(Wire.AUTHORIZATION, "Bearer " + checkToken(current));
+    } catch (IllegalArgumentException e) {
+      throw Status.UNAUTHENTICATED.withDescription(e.getMessage()).asException();
+    }
+    return headers;
+  }
+
+  /** Gives streams that have been ended a moment to finish cleanly, and does not wait for it. */
+  @Override
+  public void close() {
+    channel.shutdown();
+    CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+        .execute(channel::shutdownNow);
+  }
+}

@@ -1,0 +1,198 @@
+package org.splicesig.grpc.client;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.SignException.Reason;
+import org.splicesig.Verified;
+import org.splicesig.grpc.wire.Wire;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.Require;
+import org.splicesig.verify.SignedMessage;
+import org.splicesig.verify.Verifier;
+
+/** Verifies on a server. Thread-safe. */
+public final class RemoteVerifier implements Verifier {
+  private static final int MAX_TAGS = 65_536;
+  private static final String[] NO_TAGS = {};
+
+  /** A tag that no other item has, less its text. */
+  private static final int TAG_BYTES = 320;
+
+  private static final Fault UNSENDABLE_SIGNER =
+      Fault.of(
+          Reason.DENIED,
+          "a server knows a signer only by text of 1 to " + Wire.MAX_NAME_CHARS + " characters");
+
+  private static final ThreadLocal<Claims> CLAIMS = ThreadLocal.withInitial(Claims::new);
+
+  private final Engine<Verifying> engine;
+
+  /** Under the capacity, so that deferred items alone never leave a caller without room. */
+  private final Limit deferrable;
+
+  // Under the lock.
+  private final Tags tags = new Tags();
+  private long deferredItems;
+  private long deferredBytes;
+
+  public RemoteVerifier(Options options) {
+    deferrable = new Limit(options.capacity.entries() * 3 / 4, options.capacity.bytes() * 3 / 4);
+    engine = new Engine<>(options, true, VerifyProtocol::new, this::posted, this::hurry);
+    engine.runner.start();
+  }
+
+  @Override
+  public CompletableFuture<Verified> verify(String signer, Message message, byte[] signature) {
+    CompletableFuture<Verified> future = prepare(signer, message, signature.clone(), 0);
+    admit(List.of(future), NO_TAGS, true);
+    return future;
+  }
+
+  @Override
+  public CompletableFuture<Verified> submit(
+      String signer, Message message, byte[] signature, String... tags) {
+    Require.inRange("the number of tags", tags.length, 0, MAX_TAGS);
+    int tagBytes = 0;
+    for (String tag : tags) {
+      tagBytes += TAG_BYTES + Limit.bytesOf(Require.name("a tag", tag));
+    }
+    CompletableFuture<Verified> future = prepare(signer, message, signature.clone(), tagBytes);
+    admit(List.of(future), tags, false);
+    return future;
+  }
+
+  @Override
+  public List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog) {
+    List<CompletableFuture<Verified>> futures = new ArrayList<>(backlog.size());
+    for (SignedMessage item : backlog) {
+      futures.add(prepare(item.signer(), item.message(), item.signature(), 0));
+    }
+    admit(futures, NO_TAGS, true);
+    return futures;
+  }
+
+  /** Returns an item to send, or a future that has already failed. */
+  private CompletableFuture<Verified> prepare(
+      String signer, Message message, byte[] signature, int tagBytes) {
+    Require.name("a signer's name", signer);
+    try {
+      Claims.Claim claim = CLAIMS.get().check(signer, message, signature);
+      return Names.fits(signer)
+          ? new Verifying(this, message, signature, claim.verified(), claim.routeByte(), tagBytes)
+          : CompletableFuture.failedFuture(UNSENDABLE_SIGNER.undecided());
+    } catch (RejectedException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** Waits for room as one item would, and then takes them all. */
+  private void admit(List<CompletableFuture<Verified>> futures, String[] names, boolean forced) {
+    if (futures.isEmpty() || (futures.size() == 1 && futures.get(0).isDone())) {
+      return;
+    }
+    engine.lock.lock();
+    try {
+      Fault refusal = engine.ledger.awaitRoom();
+      for (CompletableFuture<Verified> future : futures) {
+        if (refusal != null) {
+          future.completeExceptionally(refusal.undecided()); // It has no callbacks yet.
+        } else if (future instanceof Verifying item) {
+          accept(item, names, forced);
+        }
+      }
+      if (deferredItems > 0 && deferrable.reachedBy(deferredItems, deferredBytes)) {
+        hurry();
+      }
+    } finally {
+      engine.lock.unlock();
+    }
+  }
+
+  private void accept(Verifying item, String[] names, boolean forced) {
+    engine.accept(item);
+    tags.add(item, names);
+    if (forced) {
+      engine.force(item);
+    } else {
+      item.deferred = true;
+      deferredItems++;
+      deferredBytes += item.bytes;
+    }
+  }
+
+  /** Returns whether the item was deferred until now. */
+  private boolean stopDeferring(Verifying item) {
+    if (!item.deferred) {
+      return false;
+    }
+    item.deferred = false;
+    deferredItems--;
+    deferredBytes -= item.bytes;
+    return true;
+  }
+
+  private void forceItem(Verifying item) {
+    if (stopDeferring(item)) {
+      engine.force(item);
+    }
+  }
+
+  private void hurry() {
+    tags.force(null, this::forceItem, new CompletableFuture<>());
+  }
+
+  private void posted(Item<?> posted) {
+    Verifying item = (Verifying) posted;
+    stopDeferring(item);
+    tags.remove(item, engine.runner::fence);
+  }
+
+  @Override
+  public void force(CompletableFuture<Verified> submitted) {
+    if (submitted.isDone()) {
+      return;
+    }
+    if (!(submitted instanceof Verifying item) || item.owner != this) {
+      throw new IllegalArgumentException(
+          "force takes the very future that this verifier returned, not one derived from it");
+    }
+    engine.lock.lock();
+    try {
+      forceItem(item);
+    } finally {
+      engine.lock.unlock();
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> forceTag(String tag) {
+    return forceUnder(Require.name("a tag", tag));
+  }
+
+  @Override
+  public CompletableFuture<Void> forceAll() {
+    return forceUnder(null);
+  }
+
+  private CompletableFuture<Void> forceUnder(@Nullable String tag) {
+    CompletableFuture<Void> fence = new CompletableFuture<>();
+    engine.lock.lock();
+    try {
+      if (!tags.force(tag, this::forceItem, fence) && !engine.runner.fence(fence)) {
+        fence.complete(null);
+      }
+      return fence;
+    } finally {
+      engine.lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}

@@ -1,0 +1,245 @@
+package org.splicesig.grpc.client;
+
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignException.Reason;
+import org.splicesig.grpc.wire.Wire;
+import org.splicesig.internal.Runner;
+
+/**
+ * The items that share a routing header, carried by one stream after another. For the client's
+ * thread.
+ *
+ * <p>An undecided item is either in the backlog or unanswered on the stream. When a stream ends,
+ * its unanswered items go back to the front of the backlog, and their forces to the end.
+ *
+ * @param <I> the items
+ */
+final class Route<I extends Item<?>> implements Protocol.Answers<I> {
+  /** The least time between a busy stream's partial frames, which makes frames grow with load. */
+  private static final long FRAME_GAP_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+
+  private static final long SMALL_FRAMES_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** How many timed-out items a stream may go on holding. */
+  private static final int MAX_OVERDUE = 4096;
+
+  private final Engine<I> engine;
+  private final String header;
+  private final Backlog<I> backlog = new Backlog<>();
+  private final Backoff backoff = new Backoff();
+  private @Nullable Stream<I, ?, ?> stream;
+
+  /** Whether the stream has decided anything. */
+  private boolean progressed;
+
+  /** How many streams in a row have failed, and how the last did. */
+  private int failures;
+
+  private @Nullable Fault lastFault;
+  private long reopenAt;
+  private int frameItems = Wire.SAFE_FRAME_ITEMS;
+  private long smallFramesUntil;
+
+  Route(Engine<I> engine, int number) {
+    this.engine = engine;
+    header = Integer.toString(number);
+  }
+
+  void add(I item) {
+    item.deadline = engine.now() + engine.timeoutNanos;
+    backlog.add(item);
+  }
+
+  void force(I item) {
+    if (!item.urgent && !item.decided) {
+      item.urgent = true;
+      item.deadline = engine.now() + engine.timeoutNanos;
+      backlog.force(item);
+    }
+  }
+
+  boolean isIdle() {
+    return backlog.isEmpty() && (stream == null || stream.unanswered().isEmpty());
+  }
+
+  /** Sends what it can, and returns when it could send more without any event. */
+  long pump() {
+    while (backlog.nextRetry() <= engine.now()) {
+      requeue(List.of(backlog.takeRetry()));
+    }
+    if (stream == null && backlog.sendable() > 0 && engine.now() >= reopenAt) {
+      open();
+    }
+    long due = stream != null ? send(stream) : backlog.sendable() > 0 ? reopenAt : Runner.NEVER;
+    return Math.min(due, backlog.nextRetry());
+  }
+
+  private void open() {
+    try {
+      Metadata headers = engine.link.headers();
+      headers.put(Wire.ROUTE, header);
+      if (failures > 0) {
+        engine.link.channel.resetConnectBackoff(); // Its own grows to two minutes.
+      }
+      stream = new Stream<>(engine, this, engine.newProtocol(), headers);
+      stream.start(headers);
+    } catch (StatusException e) {
+      recover(Fault.of(engine.link.address, e.getStatus()), backlog.drain(), false);
+    }
+  }
+
+  private long send(Stream<I, ?, ?> open) {
+    if (engine.now() >= smallFramesUntil) {
+      frameItems = Wire.SAFE_FRAME_ITEMS;
+    }
+    while (backlog.sendable() > 0 && open.isReady()) {
+      long paced = open.sentAt + FRAME_GAP_NANOS;
+      if (backlog.sendable() < frameItems && engine.now() < paced && !open.unanswered().isEmpty()) {
+        return paced;
+      }
+      List<I> items = backlog.takeItems(frameItems, this::drop);
+      List<I> forced = backlog.takeForces();
+      if (!items.isEmpty() || !forced.isEmpty()) {
+        open.send(items, forced);
+      }
+    }
+    return Runner.NEVER;
+  }
+
+  private void drop(I cancelled) {
+    engine.decide(cancelled.failed(Fault.CLOSED));
+  }
+
+  private void requeue(List<I> items) {
+    items.forEach(backlog::add);
+    if (engine.defers) {
+      items.stream().filter(item -> item.urgent).forEach(backlog::force);
+    }
+  }
+
+  @Override
+  public void decide(Outcome<?> outcome) {
+    progressed = true;
+    failures = 0;
+    lastFault = null;
+    engine.decide(outcome);
+  }
+
+  @Override
+  public void fault(I item, Fault fault) {
+    if (!fault.retryable() || item.decided) {
+      decide(item.failed(fault));
+      return;
+    }
+    // From now on it has a deadline, or a server could turn it away for ever.
+    if (!item.urgent) {
+      item.urgent = true;
+      item.deadline = engine.now() + engine.timeoutNanos;
+    }
+    item.lastFault = fault;
+    backlog.retryAt(backoff.retryAt(engine.now(), ++item.attempts), item);
+  }
+
+  void ended(Stream<I, ?, ?> ended, Status status) {
+    stream = null;
+    List<I> items = new ArrayList<>(ended.unanswered());
+    if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED) {
+      // A client's whole quota may be less than a full frame.
+      frameItems = Math.max(1, Math.min(frameItems, items.size()) / 2);
+      smallFramesUntil = engine.now() + SMALL_FRAMES_NANOS;
+    }
+    items.addAll(backlog.drain());
+    boolean lasted =
+        ended.connectedAt >= 0 && engine.now() - ended.connectedAt >= engine.timeoutNanos / 2;
+    if (progressed || lasted) {
+      failures = 0;
+    }
+    Fault fault = Fault.of(engine.link.address, status);
+    boolean stale = status.getCode() == Status.Code.UNAUTHENTICATED && hasNewToken(ended);
+    if (stale && failures == 0) {
+      fault = new Fault(fault.reason(), true, fault.message(), fault.cause());
+    }
+    recover(fault, items, progressed && (stale || status.getCode() == Status.Code.UNAVAILABLE));
+  }
+
+  /** A stream keeps the token that it was opened with, and may outlive it. */
+  private boolean hasNewToken(Stream<I, ?, ?> ended) {
+    try {
+      return !Objects.equals(ended.authorization, engine.link.headers().get(Wire.AUTHORIZATION));
+    } catch (StatusException e) {
+      return false;
+    }
+  }
+
+  private void recover(Fault fault, List<I> items, boolean atOnce) {
+    progressed = false;
+    items.removeIf(item -> item.decided);
+    if (items.isEmpty()) {
+      return;
+    }
+    for (I item : items) {
+      // The time that it spent deferred on a working stream does not count against it.
+      if (!item.urgent && failures == 0) {
+        item.deadline = engine.now() + engine.timeoutNanos;
+      }
+    }
+    lastFault = fault;
+    failures++;
+    reopenAt = atOnce ? engine.now() : backoff.retryAt(engine.now(), failures);
+    if (fault.retryable()) {
+      requeue(items);
+    } else {
+      items.forEach(item -> engine.decide(item.failed(fault)));
+    }
+    // A stream may be open again by the next sweep, however often it fails.
+    items.stream().filter(item -> !item.urgent).forEach(this::expire);
+    backlog.sweep(item -> {});
+  }
+
+  /** Fails the items that are out of time, and lets go of those cancelled before being sent. */
+  void sweep() {
+    backlog.sweep(
+        item -> {
+          if (item.isDone()) {
+            drop(item);
+          } else {
+            expire(item);
+          }
+        });
+    if (stream != null) {
+      stream.unanswered().forEach(this::expire);
+      long overdue = stream.unanswered().stream().filter(item -> item.decided).count();
+      boolean silent = engine.now() - stream.heardAt >= engine.timeoutNanos / 2;
+      if (overdue > (silent ? 0 : MAX_OVERDUE)) {
+        stream.abort(Status.DEADLINE_EXCEEDED.withDescription("the server stopped answering"));
+      }
+    }
+  }
+
+  private void expire(I item) {
+    boolean resting = !item.urgent && stream != null && stream.connectedAt >= 0;
+    if (resting || item.decided || engine.now() < item.deadline) {
+      return;
+    }
+    Fault last = item.lastFault != null ? item.lastFault : lastFault;
+    if (last == null) {
+      last = Fault.of(Reason.UNAVAILABLE, engine.link.address + " did not answer");
+    }
+    String message = "gave up after " + engine.timeoutNanos / 1_000_000 + " ms: " + last.message();
+    engine.decide(item.failed(new Fault(last.reason(), false, message, last.cause())));
+  }
+
+  void finish() {
+    if (stream != null) {
+      stream.finish();
+      stream = null;
+    }
+  }
+}

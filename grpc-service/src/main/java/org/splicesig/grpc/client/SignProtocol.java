@@ -1,0 +1,84 @@
+package org.splicesig.grpc.client;
+
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
+import io.grpc.MethodDescriptor;
+import io.grpc.StatusException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
+import org.splicesig.RejectedException;
+import org.splicesig.SignException.Reason;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.internal.HashChecker;
+import org.splicesig.proto.v1.SignItem;
+import org.splicesig.proto.v1.SignResult;
+import org.splicesig.proto.v1.SignStreamRequest;
+import org.splicesig.proto.v1.SignStreamResponse;
+
+/** SignStream, where frames and their items are answered in order. */
+final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStreamResponse> {
+  private final String key;
+  private final Queue<Signing> unanswered = new ArrayDeque<>();
+  private final Queue<Integer> frameSizes = new ArrayDeque<>();
+  private final HashChecker hashes = new HashChecker();
+
+  SignProtocol(String key) {
+    this.key = key;
+  }
+
+  @Override
+  public MethodDescriptor<SignStreamRequest, SignStreamResponse> method() {
+    return Methods.SIGN_STREAM;
+  }
+
+  @Override
+  public SignStreamRequest write(List<Signing> items, List<Signing> forced) {
+    SignStreamRequest.Builder frame = SignStreamRequest.newBuilder();
+    for (Signing item : items) {
+      SignItem.Builder sent =
+          SignItem.newBuilder()
+              .setDigest(unsafeWrap(item.message.digest()))
+              .setKey(key)
+              .setStream(item.stream);
+      byte[] context = item.message.context();
+      frame.addItems(context.length == 0 ? sent : sent.setRawContext(unsafeWrap(context)));
+    }
+    unanswered.addAll(items);
+    frameSizes.add(items.size());
+    return frame.build();
+  }
+
+  @Override
+  public void read(SignStreamResponse frame, Answers<Signing> answers) throws StatusException {
+    int expected = frameSizes.isEmpty() ? 0 : frameSizes.remove();
+    if (frame.getResultsCount() != expected) {
+      throw Protocol.violation(frame.getResultsCount() + " results for " + expected + " items");
+    }
+    for (SignResult result : frame.getResultsList()) {
+      Signing item = unanswered.remove();
+      if (result.hasError()) {
+        answers.fault(item, Fault.of(result.getError()));
+      } else {
+        answers.decide(check(item, result.getSignature().toByteArray()));
+      }
+    }
+  }
+
+  /** A few hashes, shared with its neighbours, show that a signature is this very message's. */
+  private Outcome<byte[]> check(Signing item, byte[] signature) {
+    try {
+      hashes.check(item.message, signature);
+      return new Outcome<>(item, signature, null);
+    } catch (RejectedException e) {
+      String what = "the server sent a signature that would be rejected as " + e.reason();
+      return item.failed(new Fault(Reason.UNAVAILABLE, false, what, e));
+    }
+  }
+
+  @Override
+  public Collection<Signing> unanswered() {
+    return unanswered;
+  }
+}

@@ -1,0 +1,102 @@
+package org.splicesig.grpc.client;
+
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
+import io.grpc.MethodDescriptor;
+import io.grpc.StatusException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.SignException;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.RejectionReason;
+import org.splicesig.proto.v1.Verdict;
+import org.splicesig.proto.v1.VerifyItem;
+import org.splicesig.proto.v1.VerifyResult;
+import org.splicesig.proto.v1.VerifyStreamRequest;
+import org.splicesig.proto.v1.VerifyStreamResponse;
+
+/** VerifyStream. No id is used twice, so a result can never be taken for another item's. */
+final class VerifyProtocol
+    implements Protocol<Verifying, VerifyStreamRequest, VerifyStreamResponse> {
+  private static final Fault NO_VERDICT =
+      Fault.of(SignException.Reason.UNAVAILABLE, "the server sent no verdict that is known here");
+
+  private final Map<String, Verifying> unanswered = new LinkedHashMap<>();
+  private long ids;
+
+  @Override
+  public MethodDescriptor<VerifyStreamRequest, VerifyStreamResponse> method() {
+    return Methods.VERIFY_STREAM;
+  }
+
+  @Override
+  public VerifyStreamRequest write(List<Verifying> items, List<Verifying> forced) {
+    VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
+    for (Verifying item : items) {
+      item.id = Long.toString(ids++);
+      unanswered.put(item.id, item);
+      VerifyItem.Builder sent =
+          VerifyItem.newBuilder()
+              .setDigest(unsafeWrap(item.message.digest()))
+              .setSigner(item.claim.signer())
+              .setSignature(unsafeWrap(item.signature))
+              .setId(item.id);
+      byte[] context = item.message.context();
+      frame.addItems(context.length == 0 ? sent : sent.setRawContext(unsafeWrap(context)));
+    }
+    forced.forEach(item -> frame.addForceIds(item.id));
+    return frame.build();
+  }
+
+  @Override
+  public void read(VerifyStreamResponse frame, Answers<Verifying> answers) throws StatusException {
+    List<Verifying> items = new ArrayList<>(frame.getResultsCount());
+    for (VerifyResult result : frame.getResultsList()) {
+      Verifying item = unanswered.remove(result.getId());
+      if (item == null) {
+        items.forEach(earlier -> unanswered.put(earlier.id, earlier));
+        throw Protocol.violation("a result for no item that was waiting");
+      }
+      items.add(item);
+    }
+    for (int i = 0; i < items.size(); i++) {
+      answer(items.get(i), frame.getResults(i), answers);
+    }
+  }
+
+  private static void answer(Verifying item, VerifyResult result, Answers<Verifying> answers) {
+    RejectedException.Reason reason = reason(result.getReason());
+    if (result.hasError()) {
+      answers.fault(item, Fault.of(result.getError()));
+    } else if (result.getVerdict() == Verdict.VERDICT_VALID && result.getReasonValue() == 0) {
+      answers.decide(new Outcome<>(item, item.claim, null));
+    } else if (result.getVerdict() == Verdict.VERDICT_REJECTED && reason != null) {
+      answers.decide(new Outcome<>(item, null, new RejectedException(reason, "by the server")));
+    } else {
+      answers.fault(item, NO_VERDICT);
+    }
+  }
+
+  private static RejectedException.@Nullable Reason reason(RejectionReason reason) {
+    return switch (reason) {
+      case REJECTION_REASON_MALFORMED -> RejectedException.Reason.MALFORMED;
+      case REJECTION_REASON_UNSUPPORTED -> RejectedException.Reason.UNSUPPORTED;
+      case REJECTION_REASON_MISMATCH -> RejectedException.Reason.MISMATCH;
+      case REJECTION_REASON_UNKNOWN_KEY -> RejectedException.Reason.UNKNOWN_KEY;
+      case REJECTION_REASON_KEY_REVOKED -> RejectedException.Reason.KEY_REVOKED;
+      case REJECTION_REASON_KEY_NOT_VALID_THEN -> RejectedException.Reason.KEY_NOT_VALID_THEN;
+      case REJECTION_REASON_BAD_SEAL -> RejectedException.Reason.BAD_SEAL;
+      case REJECTION_REASON_UNSPECIFIED, UNRECOGNIZED -> null;
+    };
+  }
+
+  @Override
+  public Collection<Verifying> unanswered() {
+    return unanswered.values();
+  }
+}

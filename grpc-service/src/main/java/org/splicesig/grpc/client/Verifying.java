@@ -1,0 +1,39 @@
+package org.splicesig.grpc.client;
+
+import java.util.List;
+import org.splicesig.Message;
+import org.splicesig.Verified;
+
+/** A message to verify, whose hashes have passed. */
+final class Verifying extends Item<Verified> {
+  final RemoteVerifier owner;
+  final byte[] signature;
+
+  /** What is so if the server finds the seal good. */
+  final Verified claim;
+
+  // Under the lock.
+  boolean deferred;
+  List<Tags.Cohort> cohorts = List.of();
+
+  /** Its name on the stream that it was last sent on. For the client's thread. */
+  String id = "";
+
+  Verifying(
+      RemoteVerifier owner,
+      Message message,
+      byte[] signature,
+      Verified claim,
+      int routeByte,
+      int tagBytes) {
+    super(message, routeByte, signature.length + 3 * claim.signer().length() + tagBytes);
+    this.owner = owner;
+    this.signature = signature;
+    this.claim = claim;
+  }
+
+  @Override
+  Exception failure(Fault fault) {
+    return fault.undecided();
+  }
+}

@@ -1,0 +1,63 @@
+package org.splicesig.grpc.client;
+
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Serves one streaming method, and leaves every answer to the test. */
+final class ScriptedServer<Q, R> implements AutoCloseable {
+  record Frame<Q, R>(Q request, Metadata headers, ServerCall<Q, R> call) {
+    void answer(R response) {
+      call.sendMessage(response);
+    }
+
+    void end(Status status) {
+      call.close(status, new Metadata());
+    }
+  }
+
+  private final BlockingQueue<Frame<Q, R>> frames = new LinkedBlockingQueue<>();
+  private final Server server;
+
+  ScriptedServer(MethodDescriptor<Q, R> method) throws IOException {
+    server =
+        NettyServerBuilder.forAddress(Fixtures.loopback(0))
+            .addService(
+                ServerServiceDefinition.builder(method.getServiceName())
+                    .addMethod(method, this::open)
+                    .build())
+            .build()
+            .start();
+  }
+
+  private ServerCall.Listener<Q> open(ServerCall<Q, R> call, Metadata headers) {
+    call.sendHeaders(new Metadata());
+    call.request(Integer.MAX_VALUE);
+    return new ServerCall.Listener<>() {
+      @Override
+      public void onMessage(Q request) {
+        frames.add(new Frame<>(request, headers, call));
+      }
+    };
+  }
+
+  String address() {
+    return "127.0.0.1:" + server.getPort();
+  }
+
+  Frame<Q, R> next() throws InterruptedException {
+    return frames.take();
+  }
+
+  @Override
+  public void close() {
+    server.shutdownNow();
+  }
+}
