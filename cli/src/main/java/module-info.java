@@ -8,6 +8,8 @@ module org.splicesig.cli {
 
   opens org.splicesig.cli to
       info.picocli;
+  opens org.splicesig.cli.demo to
+      info.picocli;
   opens org.splicesig.cli.inspect to
       info.picocli;
   opens org.splicesig.cli.io to

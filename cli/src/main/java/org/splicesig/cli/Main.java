@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
+import org.splicesig.cli.demo.DemoCommand;
 import org.splicesig.cli.inspect.InspectCommand;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Exit;
@@ -29,6 +30,7 @@ import picocli.CommandLine.ParseResult;
     sortSynopsis = false,
     footer = {
       "%nExamples:",
+      "  splicesig demo",
       "  splicesig keygen --out alice",
       "  splicesig sign --key alice.key report.pdf",
       "  splicesig verify --key alice.pub report.pdf",
@@ -40,6 +42,7 @@ public final class Main {
 
   private static List<Object> subcommands(Shell shell) {
     return List.of(
+        new DemoCommand(shell),
         new KeygenCommand(shell),
         new SignCommand(shell),
         new VerifyCommand(shell),

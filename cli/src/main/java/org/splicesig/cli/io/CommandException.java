@@ -54,6 +54,13 @@ public final class CommandException extends IOException {
     if (failure instanceof CommandException known) {
       return known;
     }
+    if ((failure instanceof SignException e && e.reason() == SignException.Reason.DENIED)
+        || (failure instanceof UndecidedException u
+            && u.reason() == UndecidedException.Reason.DENIED)) {
+      return new CommandException(
+          "the server refused: " + failure.getMessage(),
+          "Check the credentials, the key's or signer's name, and the context.");
+    }
     if (failure instanceof SignException) {
       return new CommandException("signing stopped: " + failure.getMessage(), "Try again.");
     }

@@ -3,28 +3,39 @@ package org.splicesig.cli.io;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A bar of bytes read, shown on a terminal once the work has lasted a moment. Thread-safe. */
+/** A bar of work done, shown on a terminal once the work has lasted a moment. Thread-safe. */
 public final class Progress implements AutoCloseable {
   private static final Duration DELAY = Duration.ofMillis(500);
 
   private final Shell shell;
   private final String task;
-  private final List<String> inputs;
+  private final Consumer<ProgressBarBuilder> scale;
   private final long startedAt = System.nanoTime();
   private boolean wanted;
   private long done;
   private @Nullable ProgressBar bar;
 
+  /** Counts the bytes of some inputs. */
   public Progress(Shell shell, String task, List<String> inputs) {
+    this(shell, task, builder -> inBytes(builder, totalBytes(inputs)));
+  }
+
+  /** Counts messages. */
+  public Progress(Shell shell, String task, long messages) {
+    this(shell, task, builder -> builder.setInitialMax(messages));
+  }
+
+  private Progress(Shell shell, String task, Consumer<ProgressBarBuilder> scale) {
     this.shell = shell;
     this.task = task;
-    this.inputs = inputs;
+    this.scale = scale;
     wanted = shell.terminal().columns() > 0;
   }
 
@@ -34,8 +45,8 @@ public final class Progress implements AutoCloseable {
     return input;
   }
 
-  private synchronized void advance(int bytes) {
-    done += bytes;
+  public synchronized void advance(int amount) {
+    done += amount;
     if (bar != null) {
       bar.stepTo(done);
     } else if (wanted && System.nanoTime() - startedAt > DELAY.toNanos()) {
@@ -44,13 +55,11 @@ public final class Progress implements AutoCloseable {
   }
 
   private ProgressBar show() {
-    long total = totalBytes();
-    boolean large = total < 0 || total >= 10_000_000;
+    ProgressBarBuilder builder = new ProgressBarBuilder();
+    scale.accept(builder);
     int width = shell.terminal().columns() - 1;
-    return new ProgressBarBuilder()
+    return builder
         .setTaskName(task)
-        .setInitialMax(total)
-        .setUnit(large ? " MB" : " kB", large ? 1_000_000 : 1_000)
         .setStyle(ProgressBarStyle.ASCII)
         .setUpdateIntervalMillis(200)
         .setConsumer(new DelegatingProgressBarConsumer(shell::draw, width))
@@ -58,8 +67,13 @@ public final class Progress implements AutoCloseable {
         .stepTo(done);
   }
 
+  private static void inBytes(ProgressBarBuilder builder, long total) {
+    boolean large = total < 0 || total >= 10_000_000;
+    builder.setInitialMax(total).setUnit(large ? " MB" : " kB", large ? 1_000_000 : 1_000);
+  }
+
   /** Returns -1 if an input is a pipe. */
-  private long totalBytes() {
+  private static long totalBytes(List<String> inputs) {
     return inputs.stream().allMatch(Input::isRegularFile)
         ? inputs.stream().mapToLong(name -> Path.of(name).toFile().length()).sum()
         : -1;

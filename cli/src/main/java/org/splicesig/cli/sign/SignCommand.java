@@ -27,7 +27,8 @@ import picocli.CommandLine.Option;
     description = "Sign files, or each line of a file.",
     customSynopsis = {
       "splicesig sign --key KEY [OPTIONS] FILE...",
-      "       splicesig sign --key KEY [OPTIONS] --lines FILE"
+      "       splicesig sign --key KEY [OPTIONS] --lines FILE",
+      "       splicesig sign --server HOST:PORT [--key NAME] [OPTIONS] ..."
     },
     footer = {
       "%nA file's signature goes to FILE.sig. Those of lines, and that of standard input, go to"
@@ -35,6 +36,7 @@ import picocli.CommandLine.Option;
       "%nExamples:",
       "  splicesig sign --key alice.key dist/*.tar.gz",
       "  splicesig sign --key alice.key --lines events.log > events.sigs",
+      "  splicesig sign --server localhost:50051 report.pdf",
       "  tail -f app.log | splicesig sign --key alice.key --context audit --lines -"
     })
 public final class SignCommand implements Callable<Integer> {
@@ -57,6 +59,7 @@ public final class SignCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    signerOptions.check();
     messages.check();
     String lines = messages.lines();
     return lines != null ? signLines(lines) : signFiles(messages.files(shell));

@@ -2,11 +2,16 @@ package org.splicesig.cli.sign;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The arguments that say who signs, and the one place that knows what kind of signer it is. */
@@ -19,9 +24,11 @@ final class SignerOptions {
   @Option(
       names = "--key",
       paramLabel = "KEY",
-      required = true,
-      description = "The private key. Any passphrase comes from SPLICESIG_PASSPHRASE or a prompt.")
-  private String key = "";
+      description = {
+        "The private key. Any passphrase comes from SPLICESIG_PASSPHRASE or a prompt.",
+        "With --server, the name of one of its keys, if not its default."
+      })
+  private @Nullable String key;
 
   @Option(
       names = "--mode",
@@ -31,7 +38,19 @@ final class SignerOptions {
         "merkle: one seal for each batch.",
         "spliced (the default): a batch's seal also vouches for the batches before it."
       })
-  private SignMode mode = SignMode.SPLICED;
+  private @Nullable SignMode mode;
+
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  /** Refuses options that do not go together. */
+  void check() throws CommandException {
+    server.check();
+    server.refuse("--mode", mode != null, "The server's configuration sets each key's mode.");
+    if (key == null && !server.isGiven()) {
+      throw new CommandException(
+          "no key was given", "Name a private key with --key, or a service with --server.");
+    }
+  }
 
   /**
    * Starts a signer. Closing it signs the last, partial batch.
@@ -39,7 +58,12 @@ final class SignerOptions {
    * @param mayStall whether the input is a pipe, which must not be waited for to fill a batch
    */
   Signer open(Shell shell, boolean mayStall) throws IOException {
-    SignQueue.Builder queue = SignQueue.builder(KeyLoader.signingKey(shell, key)).mode(mode);
+    if (server.isGiven()) {
+      return server.open(shell, client -> key == null ? client.signer() : client.signer(key));
+    }
+    SignQueue.Builder queue =
+        SignQueue.builder(KeyLoader.signingKey(shell, Objects.requireNonNull(key)))
+            .mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
     if (mode == SignMode.SIMPLE) {
       // Closing has a deadline, so few messages may be waiting for a slow key's seal by then.
       return queue.capacity(32, 1 << 20).build();

@@ -18,10 +18,14 @@ import org.splicesig.cli.io.Text;
  * @param verdicts what was decided
  * @param files the name of each message that has a verdict, or null if they are lines
  * @param errors the files that have none
- * @param checks the public-key checks that the verdicts took
+ * @param checks the public-key checks that the verdicts took, or null if that is unknown
  */
 record Report(
-    Shell shell, Verdicts verdicts, @Nullable List<String> files, FileErrors errors, long checks) {
+    Shell shell,
+    Verdicts verdicts,
+    @Nullable List<String> files,
+    FileErrors errors,
+    @Nullable Long checks) {
 
   void printText() throws IOException {
     verdicts.forEachRun(this::printRun);
@@ -35,7 +39,7 @@ record Report(
     String unread = errors.count() == 0 ? "" : ", " + errors.count() + " unreadable";
     shell.println(
         (verdicts.validCount() + " valid, " + verdicts.rejectedCount() + " rejected" + unread)
-            + (" (" + Text.count(checks, "public-key check") + ")"));
+            + (checks == null ? "" : " (" + Text.count(checks, "public-key check") + ")"));
   }
 
   private void printRun(RejectionLog.Run run) throws IOException {
@@ -66,7 +70,12 @@ record Report(
           }
         });
     json.writeEndArray();
-    json.writeNumberField("public_key_checks", checks);
+    json.writeFieldName("public_key_checks");
+    if (checks == null) {
+      json.writeNull();
+    } else {
+      json.writeNumber(checks.longValue());
+    }
     errors.write(json);
     Json.end(json);
     changes.forEach((change, n) -> shell.note(count(n) + " rejected: " + change.explanation));

@@ -3,11 +3,16 @@ package org.splicesig.cli.verify;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The arguments that say who is trusted, and the one place that knows what kind of verifier. */
@@ -15,10 +20,11 @@ final class VerifierOptions {
   /** All the keys given are one signer's. */
   private static final String SIGNER = "default";
 
+  private static final int MAX_SIGNER_CHARS = 256;
+
   @Option(
       names = "--key",
       paramLabel = "PUB",
-      required = true,
       description = "A trusted public key or certificate. Repeat it to accept any of several.")
   private List<String> keys = new ArrayList<>();
 
@@ -30,9 +36,44 @@ final class VerifierOptions {
         "eager: check each batch as it is read.",
         "strict: ignore splices, and check every seal."
       })
-  private Policy policy = Policy.DEFERRED;
+  private @Nullable Policy policy;
+
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  @Option(
+      names = "--signer",
+      paramLabel = "NAME",
+      description = "With --server, its name for who should have signed. Default: default.")
+  private @Nullable String signer;
+
+  /** Refuses options that do not go together. */
+  void check() throws CommandException {
+    server.check();
+    server.require("--signer", signer != null);
+    server.refuse("--key", !keys.isEmpty(), "The server has the keys; choose whose with --signer.");
+    server.refuse("--policy", policy != null, "The server's configuration sets its policy.");
+    if (signer != null && (signer.isEmpty() || signer.length() > MAX_SIGNER_CHARS)) {
+      throw new CommandException(
+          "--signer has 1 to " + MAX_SIGNER_CHARS + " characters",
+          "Give the name under which the server trusts the signer's keys.");
+    }
+    if (keys.isEmpty() && !server.isGiven()) {
+      throw new CommandException(
+          "no key was given", "Name a public key with --key, or a service with --server.");
+    }
+  }
 
   Verifiers open(Shell shell) throws IOException {
+    if (server.isGiven()) {
+      return server.open(
+          shell,
+          client ->
+              new Verifiers(
+                  Objects.requireNonNullElse(signer, SIGNER),
+                  client.capacity(Checker.WINDOW, 48 << 20).verifier(),
+                  client.capacity(Checker.WINDOW, 16 << 20).verifier(),
+                  null));
+    }
     TrustStore trust = new TrustStore();
     for (String file : keys) {
       trust.add(SIGNER, KeyLoader.verifyingKey(shell, file));
@@ -40,7 +81,7 @@ final class VerifierOptions {
     // The two queues can be full at once, and must fit a small heap together.
     VerifyQueue.Builder queues =
         VerifyQueue.builder(trust)
-            .policy(policy)
+            .policy(Objects.requireNonNullElse(policy, Policy.DEFERRED))
             .capacity(Checker.WINDOW, 32 << 20)
             .intake(Checker.WINDOW, 8 << 20);
     VerifyQueue verdicts = queues.build();

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Exit;
@@ -22,13 +23,15 @@ import picocli.CommandLine.Option;
     description = "Verify files, or each line of a file.",
     customSynopsis = {
       "splicesig verify --key PUB [OPTIONS] FILE...",
-      "       splicesig verify --key PUB [OPTIONS] --lines FILE --signatures SIGS"
+      "       splicesig verify --key PUB [OPTIONS] --lines FILE --signatures SIGS",
+      "       splicesig verify --server HOST:PORT [--signer NAME] [OPTIONS] ..."
     },
     footer = {
       "%nExit status: 0 all are valid, 1 some are rejected, 2 any error.",
       "%nExamples:",
       "  splicesig verify --key alice.pub dist/*.tar.gz",
       "  splicesig verify --key alice.pub --lines events.log --signatures events.sigs",
+      "  splicesig verify --server localhost:50051 report.pdf",
       "  gunzip < db.gz | splicesig verify --key alice.pub --signature db.sig -"
     })
 public final class VerifyCommand implements Callable<Integer> {
@@ -52,6 +55,7 @@ public final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    verifierOptions.check();
     messages.check();
     String lines = messages.lines();
     List<String> inputs = lines != null ? List.of(lines) : messages.files(shell);
@@ -69,7 +73,8 @@ public final class VerifyCommand implements Callable<Integer> {
         }
         checker.finish();
       }
-      long checks = verifiers.publicKeyChecks().getAsLong();
+      LongSupplier counter = verifiers.publicKeyChecks();
+      Long checks = counter == null ? null : counter.getAsLong();
       Report report = new Report(shell, verdicts, checkedFiles, errors, checks);
       if (json) {
         report.printJson();

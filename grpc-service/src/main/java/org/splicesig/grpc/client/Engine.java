@@ -123,7 +123,7 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
   /** Gives an item its outcome, unless it has one. */
   void decide(Outcome<?> outcome) {
     if (!outcome.item().decided) {
-      outcome.item().decided = true;
+      outcome.item().markDecided();
       outcomes.add(outcome);
     }
   }

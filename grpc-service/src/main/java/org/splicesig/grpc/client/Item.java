@@ -38,6 +38,11 @@ abstract class Item<V> extends CompletableFuture<V> {
     bytes = OWN_BYTES + message.context().length + otherBytes;
   }
 
+  /** Lets go of what was kept for sending, since a caller may keep the future for long. */
+  void markDecided() {
+    decided = true;
+  }
+
   abstract Exception failure(Fault fault);
 
   final Outcome<V> failed(Fault fault) {

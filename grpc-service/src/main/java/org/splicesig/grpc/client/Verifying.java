@@ -6,8 +6,10 @@ import org.splicesig.Verified;
 
 /** A message to verify, whose hashes have passed. */
 final class Verifying extends Item<Verified> {
+  private static final byte[] NONE = {};
+
   final RemoteVerifier owner;
-  final byte[] signature;
+  byte[] signature;
 
   /** What is so if the server finds the seal good. */
   final Verified claim;
@@ -30,6 +32,12 @@ final class Verifying extends Item<Verified> {
     this.owner = owner;
     this.signature = signature;
     this.claim = claim;
+  }
+
+  @Override
+  void markDecided() {
+    super.markDecided();
+    signature = NONE;
   }
 
   @Override

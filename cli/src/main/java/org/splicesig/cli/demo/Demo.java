@@ -1,0 +1,104 @@
+package org.splicesig.cli.demo;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Locale;
+import org.splicesig.SignStats;
+import org.splicesig.Signer;
+import org.splicesig.cli.io.Progress;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.keys.Algorithm;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.verify.Verifier;
+
+/** One run of the demo, and what it prints. */
+final class Demo {
+  private final Shell shell;
+  private final int messages;
+  private final SigningKey key = SigningKey.generate(Algorithm.ED25519);
+
+  Demo(Shell shell, int messages) {
+    this.shell = shell;
+    this.messages = messages;
+  }
+
+  void run() throws IOException {
+    InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+    try (SplicesigServer server = SplicesigServer.start(new InetSocketAddress(loopback, 0), key)) {
+      String address = loopback.getHostAddress() + ":" + server.address().getPort();
+      say(
+          String.format(
+              Locale.ROOT, "Started a server on %s, with a throw-away Ed25519 key.", address));
+      SplicesigClient client = SplicesigClient.at(address);
+      try (Signer signer = client.signer();
+          Verifier verifier = client.verifier()) {
+        run(server, signer, verifier);
+      }
+    }
+  }
+
+  private void run(SplicesigServer server, Signer signer, Verifier verifier) throws IOException {
+    Rates spliced;
+    try (Progress progress = new Progress(shell, "Signing and verifying", messages)) {
+      spliced = Workload.run(signer, verifier, messages, progress);
+    }
+    long seals = server.signStats().values().stream().mapToLong(SignStats::seals).sum();
+    long checks = server.verifyStats().publicKeyChecks();
+    say(
+        String.format(
+            Locale.ROOT, "Signed and verified over gRPC: %,d valid, 0 rejected.", messages));
+    say(
+        String.format(
+            Locale.ROOT,
+            "Forgery 1, a changed message:             REJECTED (%s)",
+            Forgeries.changeMessage(signer, verifier)));
+    say(
+        String.format(
+            Locale.ROOT,
+            "Forgery 2, signed with an impostor's key: REJECTED (%s)",
+            Forgeries.impersonate(key.publicKey().id(), verifier)));
+
+    int sample = Math.min(messages, PlainEd25519.SAMPLE);
+    Rates plain = PlainEd25519.measure(key, sample);
+    say(
+        String.format(
+            Locale.ROOT, "\n%-26s %21s   %21s", "", "messages a second", "public-key operations"));
+    say(
+        String.format(
+            Locale.ROOT, "%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify"));
+    row("splicesig, over gRPC", spliced, seals, checks);
+    row("plain Ed25519, no network", plain, messages, messages);
+    say(
+        String.format(
+            Locale.ROOT,
+            "\nClient and server shared this machine's %s, and their time includes warm-up.",
+            Text.count(Runtime.getRuntime().availableProcessors(), "core")));
+    say(
+        String.format(
+            Locale.ROOT,
+            "Plain Ed25519 (%s) had every core, and was timed warm on a sample of %,d.",
+            Algorithm.ED25519.provider(),
+            sample));
+  }
+
+  private void row(String name, Rates rates, long seals, long checks) throws IOException {
+    say(
+        String.format(
+            Locale.ROOT,
+            "%-26s %,10.0f %,10.0f   %,10d %,10d",
+            name,
+            rates.signing(),
+            rates.verifying(),
+            seals,
+            checks));
+  }
+
+  private void say(String line) throws IOException {
+    shell.println(line);
+    shell.out().flush();
+  }
+}

@@ -1,0 +1,35 @@
+package org.splicesig.cli.demo;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Shell;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The demo's arguments. Every run loads this class, so the rest is in {@link Demo}. */
+@Command(
+    name = "demo",
+    description = "Sign and verify a million messages through a temporary server, and time it.",
+    footer = {"%nExamples:", "  splicesig demo", "  splicesig demo --messages 100000"})
+public final class DemoCommand implements Callable<Integer> {
+  private final Shell shell;
+
+  @Option(names = "--messages", paramLabel = "N", description = "How many. Default: 1000000.")
+  private int messages = 1_000_000;
+
+  public DemoCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (messages < 1) {
+      throw new CommandException(
+          "--messages must be at least 1, not " + messages, "Leave it out for a million.");
+    }
+    new Demo(shell, messages).run();
+    return Exit.OK;
+  }
+}

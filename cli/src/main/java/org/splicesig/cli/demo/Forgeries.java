@@ -1,0 +1,46 @@
+package org.splicesig.cli.demo;
+
+import java.util.HexFormat;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.SignQueue;
+import org.splicesig.Signer;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.verify.Verifier;
+
+/** Two ways to pass off a message that the server never signed. Each returns why it failed. */
+final class Forgeries {
+  private static final Message FORGED = Message.of("Invoice 0: pay 99 coins to account 666");
+
+  private Forgeries() {}
+
+  /** The hashes catch this one, before it leaves the client. */
+  static RejectedException.Reason changeMessage(Signer signer, Verifier verifier)
+      throws CommandException {
+    return rejection(verifier, signer.sign(Message.of(Workload.body(0))).join());
+  }
+
+  /** All of this one's hashes are right, so only the server's public-key check can catch it. */
+  static RejectedException.Reason impersonate(KeyId victim, Verifier verifier)
+      throws CommandException {
+    SigningKey impostor = SigningKey.generate();
+    try (Signer signer = SignQueue.create(impostor)) {
+      String signature = HexFormat.of().formatHex(signer.sign(FORGED).join());
+      String relabelled =
+          signature.replace(impostor.publicKey().id().toString(), victim.toString());
+      return rejection(verifier, HexFormat.of().parseHex(relabelled));
+    }
+  }
+
+  private static RejectedException.Reason rejection(Verifier verifier, byte[] signature)
+      throws CommandException {
+    Throwable failure =
+        verifier.verify(Workload.SIGNER, FORGED, signature).handle((valid, e) -> e).join();
+    if (failure instanceof RejectedException rejected) {
+      return rejected.reason();
+    }
+    throw failure == null ? Workload.wrong("a forgery was accepted") : CommandException.of(failure);
+  }
+}

@@ -1,0 +1,34 @@
+package org.splicesig.cli.demo;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.keys.SigningKey;
+
+/** The baseline: a signature on each message, by the code that makes the seals, on every core. */
+final class PlainEd25519 {
+  static final int SAMPLE = 20_000;
+
+  private PlainEd25519() {}
+
+  static Rates measure(SigningKey key, int messages) throws CommandException {
+    run(key, messages); // Warms up.
+    return run(key, messages);
+  }
+
+  private static Rates run(SigningKey key, int messages) throws CommandException {
+    long start = System.nanoTime();
+    List<byte[]> signatures =
+        IntStream.range(0, messages)
+            .parallel()
+            .mapToObj(i -> key.seal(Workload.body(i)).join())
+            .toList();
+    long signed = System.nanoTime();
+    if (!IntStream.range(0, messages)
+        .parallel()
+        .allMatch(i -> key.publicKey().verifySeal(Workload.body(i), signatures.get(i)))) {
+      throw Workload.wrong("a plain Ed25519 signature did not verify");
+    }
+    return Rates.of(messages, signed - start, System.nanoTime() - signed);
+  }
+}

@@ -1,0 +1,5 @@
+/** The demo subcommand. */
+@NullMarked
+package org.splicesig.cli.demo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package org.splicesig.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.keys.KeyFiles;
+
+/** The subcommands that use a server. */
+class RemoteTest extends CommandFixture {
+  private SplicesigServer server;
+  private String address;
+
+  @BeforeEach
+  void start() throws IOException {
+    server =
+        SplicesigServer.start(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), KeyFiles.readSigningKey(Path.of(key)));
+    address = "127.0.0.1:" + server.address().getPort();
+  }
+
+  @AfterEach
+  void stop() {
+    server.close();
+  }
+
+  private Result remote(String command, String... args) {
+    return run(join(args, command, "--server", address));
+  }
+
+  @Test
+  void filesVerifyWithOrWithoutTheServer() throws IOException {
+    String file = write("a", "text");
+    remote("sign", "--key", "default", "--context", "c", file).exits(0);
+    verify("--context", "c", file).exits(0);
+    assertTrue(remote("verify", "--context", "c", file).exits(0).out().endsWith("0 rejected\n"));
+    remote("verify", "--context", "c", "--signer", "other", file).exits(1).prints("unknown-key");
+    remote("sign", "--key", "other", file).fails("no such key");
+  }
+
+  @Test
+  void linesGetTheSameVerdictsAndHints() throws IOException {
+    String signatures =
+        write("sigs", remote("sign", "--lines", write("a", "1\n2\n3\n")).exits(0).out());
+    String changed = write("b", "1\n2\r\n3\n");
+    Result result = remote("verify", "--json", "--lines", changed, "--signatures", signatures);
+    assertEquals("[{'line':2,'reason':'mismatch'}]", result.exits(1).warns("CRLF").rejected());
+    assertTrue(result.json().get("public_key_checks").isNull());
+  }
+
+  @Test
+  void mistakesAreNamed() throws IOException {
+    String file = write("a", "text");
+    remote("sign", "--mode", "simple", file).fails("--mode cannot be combined with --server");
+    remote("verify", "--key", pub, file).fails("--key cannot be combined with --server");
+    remote("verify", "--policy", "eager", file).fails("--policy cannot be combined");
+    remote("verify", "--signer", "", file).fails("--signer has 1 to 256");
+    verify("--signer", "default", file).fails("--signer needs --server");
+    sign("--tls", file).fails("--tls needs --server");
+    remote("sign", "--cert", file, file).fails("go together");
+    remote("sign", "--ca", path("absent"), file).fails("absent: no such file");
+    remote("sign", "--ca", file, file).fails("holds no PEM certificate");
+    remote("sign", "--tls", file).fails("cannot use the server at " + address);
+    run("sign", "--server", "localhost", file).fails("HOST:PORT");
+    Result badToken = remote("sign", "--token-file", write("token", "top secret\n"), file);
+    assertFalse(badToken.fails("a token is").err().contains("secret"));
+    server.close();
+    remote("verify", file).fails("cannot use the server at " + address);
+  }
+
+  @Test
+  void theDemoChecksEverythingThatItClaims() {
+    run("demo", "--messages", "2000")
+        .exits(0)
+        .prints("2,000 valid")
+        .prints("REJECTED (mismatch)")
+        .prints("REJECTED (bad-seal)")
+        .prints("sample of 2,000");
+    run("demo", "--messages", "0").fails("at least 1");
+  }
+}
