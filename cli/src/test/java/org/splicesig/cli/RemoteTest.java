@@ -23,7 +23,8 @@ class RemoteTest extends CommandFixture {
   void start() throws IOException {
     server =
         SplicesigServer.start(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), KeyFiles.readSigningKey(Path.of(key)));
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            KeyFiles.readSigningKey(Path.of(key)));
     address = "127.0.0.1:" + server.address().getPort();
   }
 
