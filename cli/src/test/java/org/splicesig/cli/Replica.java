@@ -1,0 +1,134 @@
+package org.splicesig.cli;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.splicesig.Message;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.SigningKey;
+
+/** A real {@code splicesig serve} process on loopback, in a 256 MB heap. */
+final class Replica implements AutoCloseable {
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
+
+  final int port = freePort();
+  final int adminPort = freePort();
+  private final Path config;
+  private final Path log;
+  Process process;
+
+  /** Starts one that signs with the directory's {@code shared.key}, which is made if need be. */
+  Replica(Path directory, String moreYaml) throws IOException {
+    if (!Files.exists(directory.resolve("shared.key"))) {
+      KeyFiles.write(SigningKey.generate(), directory.resolve("shared.key"));
+    }
+    log = directory.resolve(port + ".log");
+    config = directory.resolve(port + ".yaml");
+    Files.writeString(
+        config,
+        "listen: 127.0.0.1:%d\nadmin: {http: '127.0.0.1:%d'}\nkeys: {default: {file: shared.key}}\n%s"
+            .formatted(port, adminPort, moreYaml));
+    start();
+  }
+
+  void start() throws IOException {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    process =
+        new ProcessBuilder(
+                java,
+                "-Xmx256m",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "serve",
+                "--config",
+                config.toString())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+  }
+
+  Replica ready() {
+    await(
+        () -> {
+          assertTrue(process.isAlive(), this::log);
+          return log().contains("listening on");
+        });
+    return this;
+  }
+
+  String address() {
+    return "127.0.0.1:" + port;
+  }
+
+  String log() {
+    try {
+      return Files.readString(log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns the sum of the series that begin so. */
+  double metric(String prefix) {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + adminPort + "/metrics")).build();
+    return HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofLines())
+        .join()
+        .body()
+        .filter(line -> line.startsWith(prefix))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  static String token(String client) {
+    return "the-test-token-of-the-client-named-" + client;
+  }
+
+  /** Returns settings for clients that may sign anything. */
+  static String clients(String... names) {
+    StringBuilder yaml = new StringBuilder("clients:\n");
+    for (String name : names) {
+      String sha256 = HexFormat.of().formatHex(Message.of(token(name)).digest());
+      yaml.append(
+          "  %s: {tokens: [{sha256: '%s'}], keys: [default], contexts: ['*']}\n"
+              .formatted(name, sha256));
+    }
+    return yaml.toString();
+  }
+
+  static int freePort() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static void await(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() - deadline < 0, "it never happened");
+      LockSupport.parkNanos(20_000_000);
+    }
+  }
+}
