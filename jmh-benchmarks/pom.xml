@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
-      <artifactId>verify-queue</artifactId>
+      <artifactId>grpc-service</artifactId>
     </dependency>
     <dependency>
       <groupId>software.amazon.cryptools</groupId>

@@ -30,7 +30,7 @@ public class Signing extends Workload {
   @OperationsPerInvocation(MESSAGES)
   public void queue(Blackhole sink) throws VerificationException {
     SignQueue.Builder builder = SignQueue.builder(key);
-    Window<byte[]> window = new Window<>(sink::consume);
+    Window<byte[]> window = new Window<>(1 << 14, sink::consume);
     try (SignQueue queue = (maxBatch > 0 ? builder.maxBatch(maxBatch) : builder).build()) {
       for (byte[] body : bodies) {
         window.add(queue.sign(Message.of(body), "stream"));

@@ -50,7 +50,7 @@ public class Verifying extends Workload {
   @Benchmark
   @OperationsPerInvocation(MESSAGES)
   public Verified queue(Blackhole sink) {
-    Window<Verified> window = new Window<>(sink::consume);
+    Window<Verified> window = new Window<>(1 << 14, sink::consume);
     try (VerifyQueue queue = VerifyQueue.create(trust)) {
       for (int i = 0; i < MESSAGES; i++) {
         window.add(queue.submit("signer", Message.of(bodies[i]), signatures[i]));

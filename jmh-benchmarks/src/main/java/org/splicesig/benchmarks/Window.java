@@ -7,17 +7,17 @@ import java.util.function.Consumer;
 
 /** A caller's outstanding futures. Every result is consumed, and a failed one ends the run. */
 final class Window<T> {
-  private static final int SIZE = 1 << 14;
-
-  private final Deque<CompletableFuture<T>> futures = new ArrayDeque<>(SIZE + 1);
+  private final Deque<CompletableFuture<T>> futures = new ArrayDeque<>();
+  private final int size;
   private final Consumer<T> sink;
 
-  Window(Consumer<T> sink) {
+  Window(int size, Consumer<T> sink) {
+    this.size = size;
     this.sink = sink;
   }
 
   void add(CompletableFuture<T> future) {
-    while (futures.size() == SIZE || (!futures.isEmpty() && futures.element().isDone())) {
+    while (futures.size() == size || (!futures.isEmpty() && futures.element().isDone())) {
       sink.accept(futures.remove().join());
     }
     futures.add(future);
