@@ -64,7 +64,7 @@ final class Budget {
 
   /** Returns whether these items could be admitted if nothing else were outstanding. */
   boolean couldEverAdmit(Settings.Quota quota, Cost cost) {
-    return cost.items <= quota.itemsOutstanding() && cost.bytes <= poolBytes;
+    return cost.items <= quota.itemsOutstanding() && fits(0, 0, cost.bytes);
   }
 
   /**
@@ -101,8 +101,9 @@ final class Budget {
     return 0;
   }
 
+  /** Counts what is free afterwards, or one large request could take it all. */
   private boolean fits(long own, long all, long more) {
-    return own + more <= poolBytes - all;
+    return own + more <= poolBytes - all - more;
   }
 
   void release(Account account, Cost cost) {

@@ -34,6 +34,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** An open call's own objects, here and in the transport. */
   private static final int CALL_BYTES = 4096;
 
+  private static final Status TOO_MUCH =
+      Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once");
+
   final Shared shared;
   private final ServerCall<byte[], R> call;
   private final Parser<Q> parser;
@@ -72,6 +75,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   private @Nullable Status closedWith;
   private boolean over;
   private @Nullable Future<?> ageTimer;
+  private @Nullable Future<?> rateTimer;
+
+  /**
+   * Set once request bytes have found no room and the call's status may be stuck behind results.
+   */
+  private volatile boolean overdrawn;
 
   Call(Shared shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     this.shared = shared;
@@ -102,7 +111,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
 
   /** Returns this call, reading if the client may call. */
   final Call<Q, R> start() {
-    InboundMeter.listen(bytes -> run(() -> reserve(bytes)));
+    InboundMeter.listen(this::onBytes);
     run(
         () -> {
           if (!shared.calls.opened(this)) {
@@ -136,12 +145,21 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     return account;
   }
 
+  /** A closed call goes on receiving until the client has read its way to the status. */
+  private void onBytes(long bytes) {
+    if (overdrawn) {
+      throw TOO_MUCH.asRuntimeException(); // The transport resets the stream.
+    }
+    run(() -> reserve(bytes));
+  }
+
   private boolean reserve(long bytes) {
-    if (closedWith != null) {
+    if (over) {
       return false;
     }
     if (!shared.budget.receive(account, bytes)) {
-      close(Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once"));
+      close(TOO_MUCH);
+      overdrawn = sentHeaders;
       return false;
     }
     requestBytes += bytes;
@@ -188,7 +206,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       long wait = shared.budget.admit(account, caller.quota, cost, streaming ? retry : null);
       if (wait > 0) {
         heldCost = cost;
-        await(frame, wait);
+        await(wait);
         return;
       }
       admitted = admitted.plus(cost);
@@ -220,7 +238,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     return Frames.parse(parser, frame, shared.limits.itemsPerCall());
   }
 
-  private void await(byte[] frame, long nanos) throws StatusException {
+  private void await(long nanos) throws StatusException {
     if (nanos == Budget.NO_ROOM) {
       // The force that would free the room may be behind this very frame.
       account.deferring.forEach(Runnable::run);
@@ -235,13 +253,13 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     }
     if (!paused) {
       paused = true;
-      // A compressed frame was metered at its smaller size.
-      if (!reserve(WINDOW_BYTES + Math.max(0, CALL_BYTES + frame.length - requestBytes))) {
+      if (!reserve(WINDOW_BYTES)) {
         return;
       }
     }
     if (nanos != Budget.NO_ROOM) {
-      shared.later(retry, nanos);
+      cancel(rateTimer);
+      rateTimer = shared.later(retry, nanos);
     }
   }
 
@@ -348,14 +366,19 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     closedWith = status;
     held = null;
     abandon();
-    if (ageTimer != null) {
-      ageTimer.cancel(false);
-    }
+    cancel(ageTimer);
+    cancel(rateTimer);
     shared.budget.stopWaiting(retry);
     shared.budget.received(account, requestBytes);
     release(admitted);
     shared.calls.closed(this);
     shared.metrics.callEnded(call.getMethodDescriptor(), status, System.nanoTime() - startedAt);
+  }
+
+  private static void cancel(@Nullable Future<?> timer) {
+    if (timer != null) {
+      timer.cancel(false);
+    }
   }
 
   private void crashed(Throwable e) {

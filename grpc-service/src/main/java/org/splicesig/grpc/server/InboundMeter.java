@@ -7,12 +7,17 @@ import java.util.function.LongConsumer;
 
 /**
  * Reports a call's request bytes as they arrive. gRPC gathers a whole message before a handler sees
- * it, so without this a client could hold any amount of memory in unfinished ones.
+ * it, so without this a client could hold any amount of memory in unfinished ones. A compressed
+ * message counts at the larger of its two sizes.
  */
 final class InboundMeter extends ServerStreamTracer {
   private static final Context.Key<InboundMeter> KEY = Context.key("splicesig-inbound");
 
   private volatile LongConsumer onBytes = bytes -> {};
+
+  // Of the present message. With a direct executor, the connection's thread also inflates it.
+  private long wire;
+  private long inflated;
 
   static ServerStreamTracer.Factory factory() {
     return new ServerStreamTracer.Factory() {
@@ -34,7 +39,28 @@ final class InboundMeter extends ServerStreamTracer {
   }
 
   @Override
+  public void inboundMessage(int number) {
+    wire = 0;
+    inflated = 0;
+  }
+
+  @Override
   public void inboundWireSize(long bytes) {
-    onBytes.accept(bytes);
+    add(bytes, 0);
+  }
+
+  @Override
+  public void inboundUncompressedSize(long bytes) {
+    add(0, bytes);
+  }
+
+  private void add(long moreWire, long moreInflated) {
+    long before = Math.max(wire, inflated);
+    wire += moreWire;
+    inflated += moreInflated;
+    long growth = Math.max(wire, inflated) - before;
+    if (growth > 0) {
+      onBytes.accept(growth);
+    }
   }
 }

@@ -42,7 +42,7 @@ final class Keys {
             (name, key) ->
                 own.computeIfAbsent(name, absent -> new LinkedHashSet<>())
                     .add(key.sealer().publicKey()));
-    applyTrust(settings.trusted());
+    applyTrust(settings);
 
     Map<String, NamedKey> next = new TreeMap<>();
     List<SignQueue> finished = new ArrayList<>();
@@ -63,19 +63,32 @@ final class Keys {
         .filter(key -> !next.containsKey(key.name))
         .forEach(key -> finished.add(key.queue()));
     byName = new LinkedHashMap<>(next);
-    for (SignQueue queue : finished) {
-      Thread closer = new Thread(queue::close, "splicesig-retire");
-      closer.setDaemon(true);
-      closer.start();
-    }
+    finished.forEach(Keys::retire);
   }
 
-  private void applyTrust(Map<String, List<TrustedKey>> configured) {
+  /** Makes every key sign what it has, and what is still to come, without waiting for more. */
+  synchronized void stopLingering() {
+    all().forEach(key -> key.stopLingering().ifPresent(Keys::retire));
+  }
+
+  private static void retire(SignQueue queue) {
+    Thread closer = new Thread(queue::close, "splicesig-retire");
+    closer.setDaemon(true);
+    closer.start();
+  }
+
+  private void applyTrust(Settings settings) {
+    Map<String, List<TrustedKey>> configured = settings.trusted();
     Set<String> names = new HashSet<>(own.keySet());
     names.addAll(configured.keySet());
     for (String name : names) {
       List<TrustedKey> keys = new ArrayList<>();
-      own.getOrDefault(name, Set.of()).forEach(key -> keys.add(TrustedKey.of(key)));
+      Settings.Key active = settings.keys().get(name);
+      for (VerifyingKey key : own.getOrDefault(name, Set.of())) {
+        // A retired key keeps its last terms, or unlisting it would lift its period.
+        boolean retired = active == null || !key.equals(active.sealer().publicKey());
+        keys.add(retired ? trust.find(name, key.id()).orElseThrow() : TrustedKey.of(key));
+      }
       keys.addAll(configured.getOrDefault(name, List.of())); // Later terms for a key win.
       trust.replace(name, keys);
     }

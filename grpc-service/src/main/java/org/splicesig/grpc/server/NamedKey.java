@@ -79,6 +79,25 @@ final class NamedKey {
     return retuned ? Optional.of(old.queue) : Optional.empty();
   }
 
+  /** Like {@link #update}, to the same settings with no linger. */
+  Optional<SignQueue> stopLingering() {
+    Running now = running;
+    Settings.Tuning old = now.settings.tuning();
+    if (old.linger() == null || old.linger().isZero()) {
+      return Optional.empty();
+    }
+    Settings.Tuning prompt =
+        new Settings.Tuning(
+            old.mode(),
+            old.maxBatch(),
+            null,
+            old.sealsPerSecond(),
+            old.sealsInFlight(),
+            old.sealTimeout(),
+            old.epochLength());
+    return update(new Settings.Key(now.settings.sealer(), prompt), now.terms);
+  }
+
   CompletableFuture<byte[]> sign(Message message, @Nullable String stream) throws ItemException {
     while (true) {
       Running now = running;

@@ -202,6 +202,11 @@ public final class Service implements AutoCloseable {
     return shared.budget.itemBytes() + shared.budget.requestBytes();
   }
 
+  /** Returns how many tasks are scheduled, each of which may keep a call in memory. */
+  int timers() {
+    return shared.executor.getQueue().size();
+  }
+
   public VerifyStats verifyStats() {
     return shared.verifier.stats();
   }
@@ -222,6 +227,7 @@ public final class Service implements AutoCloseable {
     try {
       TimeUnit.NANOSECONDS.sleep(lifecycle.drainDelay().toNanos());
       Server main = Objects.requireNonNull(server).shutdown();
+      shared.keys.stopLingering();
       shared.calls.drain(deadline);
       // Only health watchers and idle connections remain, and a watcher never leaves by itself.
       main.awaitTermination(

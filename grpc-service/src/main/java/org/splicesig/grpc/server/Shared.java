@@ -73,9 +73,8 @@ final class Shared {
         : accounts.computeIfAbsent(caller.name, absent -> new Budget.Account());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A call handles its own failures.
-  void later(Runnable task, long nanos) {
-    executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
+  Future<?> later(Runnable task, long nanos) {
+    return executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
   }
 
   /**

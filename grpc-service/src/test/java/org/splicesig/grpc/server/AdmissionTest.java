@@ -120,8 +120,8 @@ class AdmissionTest extends ServiceFixture {
     }
     Budget.Account modest = new Budget.Account();
     assertEquals(
-        0, budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 200_000), null));
-    assertTrue(budget.receive(modest, 200_000));
+        0, budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 100_000), null));
+    assertTrue(budget.receive(modest, 100_000));
     assertTrue(budget.itemBytes() <= 64L << 20 && budget.requestBytes() <= 64L << 20);
   }
 }

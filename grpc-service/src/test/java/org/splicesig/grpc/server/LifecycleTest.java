@@ -16,6 +16,7 @@ import io.grpc.Status;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -180,6 +181,38 @@ class LifecycleTest extends ServiceFixture {
     assertTrue(signing.responses.remove().getResults(4).hasSignature());
     assertTrue(unary.join().hasSignature());
     stopping.join();
+  }
+
+  @Test
+  void stoppingDoesNotWaitOutALinger() throws Exception {
+    lifecycle = new Settings.Lifecycle(Duration.ZERO, Duration.ofSeconds(5), null);
+    keys.put(
+        "default",
+        new Settings.Key(
+            key, new Settings.Tuning(null, null, Duration.ofHours(1), null, null, null, null)));
+    var stream = start().open(Methods.SIGN_STREAM);
+    stream.call.sendMessage(frame(1));
+    await(() -> signStats().depth() == 1);
+    service.close();
+    assertEquals(Status.Code.UNAVAILABLE, stream.code());
+    assertTrue(stream.responses.remove().getResults(0).hasSignature());
+  }
+
+  @Test
+  void unlistingARetiredKeyDoesNotLiftItsPeriod() throws Exception {
+    Peer peer = start();
+    SignResult late = peer.sign(item("x"));
+    keys.put("default", untuned(SigningKey.generate()));
+    TrustedKey always = TrustedKey.of(key.publicKey());
+    trusted.put(
+        "default",
+        List.of(new TrustedKey(always.key(), always.notBefore(), Instant.ofEpochSecond(1), false)));
+    service.reload(settings());
+    trusted.clear();
+    service.reload(settings());
+    assertEquals(
+        RejectionReason.REJECTION_REASON_KEY_NOT_VALID_THEN,
+        peer.verify(claim("x", late)).getReason());
   }
 
   @Test
