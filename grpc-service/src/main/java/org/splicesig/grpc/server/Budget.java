@@ -12,7 +12,7 @@ import org.splicesig.TimeSource;
  * Shares the service's memory between clients. Thread-safe, and calls nothing under its lock.
  *
  * <p>A client may hold no more than is still free (Choudhury and Hahne's dynamic threshold). Alone
- * it gets half; however much others flood or stall, room remains for one that asks for little.
+ * it gets half; others that flood or stall always leave some room for one that asks for little.
  * There are two pools, so that requests which wait for room can never use up the room itself.
  */
 final class Budget {
@@ -26,6 +26,9 @@ final class Budget {
     private long paidUntil;
 
     private boolean inDebt;
+
+    /** Whether its last request found no room, so that nothing of its should be left deferred. */
+    volatile boolean starved;
 
     /** The streams that hold deferred items, which give their room back when forced. */
     final Set<Runnable> deferring = ConcurrentHashMap.newKeySet();
@@ -76,8 +79,8 @@ final class Budget {
     if (cost.bytes == 0) {
       return 0;
     }
-    if (account.items + cost.items > quota.itemsOutstanding()
-        || !fits(account.itemBytes, itemBytes, cost.bytes)) {
+    account.starved = account.items + cost.items > quota.itemsOutstanding() || !fits(account.itemBytes, itemBytes, cost.bytes);
+    if (account.starved) {
       if (onRelease != null) {
         waiting.add(onRelease);
       }

@@ -252,10 +252,11 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
           .asException();
     }
     if (!paused) {
-      paused = true;
-      if (!reserve(WINDOW_BYTES)) {
-        return;
+      if (!shared.budget.receive(account, WINDOW_BYTES)) {
+        throw TOO_MUCH.asException();
       }
+      paused = true;
+      requestBytes += WINDOW_BYTES;
     }
     if (nanos != Budget.NO_ROOM) {
       cancel(rateTimer);

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -72,7 +73,8 @@ final class Keys {
   }
 
   private static void retire(SignQueue queue) {
-    Thread closer = new Thread(queue::close, "splicesig-retire");
+    // Each seal has a deadline of its own, so the backlog ends without one for closing.
+    Thread closer = new Thread(() -> queue.close(ChronoUnit.FOREVER.getDuration()), "splicesig-retire");
     closer.setDaemon(true);
     closer.start();
   }

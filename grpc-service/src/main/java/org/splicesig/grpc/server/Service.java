@@ -154,7 +154,7 @@ public final class Service implements AutoCloseable {
 
   /**
    * Applies new keys, trust, clients and certificates, all or none, without failing a call. A
-   * sealer that is replaced may be in use for another 30 seconds, or its seal timeout if longer.
+   * sealer that is replaced is in use until its seals in flight end.
    *
    * @throws IllegalArgumentException if they are unusable, or change what needs a restart
    */

@@ -77,7 +77,8 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
         shared.verifier.forceTag(scope(tag));
       }
     }
-    if (request.getForceAll()) {
+    // Another stream may have run out of room, and forced, while this frame was being submitted.
+    if (request.getForceAll() || account().starved) {
       forceAll.run();
     }
   }
