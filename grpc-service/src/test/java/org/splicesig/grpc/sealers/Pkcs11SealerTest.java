@@ -11,6 +11,7 @@ import static org.splicesig.grpc.sealers.SoftHsm.PIN;
 
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
+import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.wire.Methods;
@@ -43,6 +45,9 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.Verdict;
+import org.splicesig.proto.v1.VerifyItem;
+import org.splicesig.proto.v1.VerifyRequest;
 
 class Pkcs11SealerTest {
   private static final Message MESSAGE = Message.of("hi");
@@ -142,25 +147,73 @@ class Pkcs11SealerTest {
   @Test
   void aServiceSignsOnAfterItsSessionsAreLost() throws Exception {
     Sealer sealer = open("main");
-    SignItem item = SignItem.newBuilder().setMessage(ByteString.copyFromUtf8("hi")).build();
-    SignRequest request = SignRequest.newBuilder().addItems(item).build();
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (Service service = Service.start(Settings.local(any, sealer), TimeSource.system())) {
       var channel =
           NettyChannelBuilder.forAddress(service.addresses().service()).usePlaintext().build();
       try {
         for (int round = 0; round < 4; round++) {
-          var result =
-              ClientCalls.blockingUnaryCall(channel, Methods.SIGN, CallOptions.DEFAULT, request)
-                  .getResults(0);
-          assertFalse(result.hasError(), result::toString);
-          assertValid(sealer, result.getSignature().toByteArray());
+          assertValid(sealer, sign(channel));
           SoftHsm.dropSessions();
         }
       } finally {
         channel.shutdownNow();
       }
     }
+  }
+
+  @Test
+  void aConfiguredServerSignsAndRotatesToAnotherToken() throws Exception {
+    String yaml =
+        "keys: {default: {retired: [%s], pkcs11: {library: %s, token: 'slot:%s', label: %s, pin_file: pin}}}";
+    Path file = directory.resolve("s.yaml");
+    Files.writeString(directory.resolve("pin"), PIN + "\n");
+    Files.writeString(file, yaml.formatted("", LIBRARY, slot, "main"));
+    Sealer first = open("main");
+    SoftHsm.dropSessions(); // So that the PIN in the file is what logs in.
+    try (SplicesigServer server = SplicesigServer.fromFile(file).listen("127.0.0.1:0").start()) {
+      var channel = NettyChannelBuilder.forAddress(server.address()).usePlaintext().build();
+      try {
+        byte[] old = sign(channel);
+        assertValid(first, old);
+
+        Files.writeString(file, yaml.formatted("", LIBRARY, secondSlot, "absent"));
+        assertFails("keys.default.pkcs11: cannot find the key 'absent'", server::reload);
+        assertValid(first, sign(channel));
+
+        KeyFiles.write(first.publicKey(), directory.resolve("first.pub"));
+        Files.writeString(file, yaml.formatted("first.pub", LIBRARY, secondSlot, "main"));
+        server.reload();
+        byte[] fresh = sign(channel);
+        assertValid(open(secondSlot, "main", null), fresh);
+        assertEquals(Verdict.VERDICT_VALID, verify(channel, old));
+        assertEquals(Verdict.VERDICT_VALID, verify(channel, fresh));
+      } finally {
+        channel.shutdownNow();
+      }
+    }
+  }
+
+  private static byte[] sign(Channel channel) {
+    SignItem item = SignItem.newBuilder().setMessage(ByteString.copyFromUtf8("hi")).build();
+    SignRequest request = SignRequest.newBuilder().addItems(item).build();
+    var result =
+        ClientCalls.blockingUnaryCall(channel, Methods.SIGN, CallOptions.DEFAULT, request)
+            .getResults(0);
+    assertFalse(result.hasError(), result::toString);
+    return result.getSignature().toByteArray();
+  }
+
+  private static Verdict verify(Channel channel, byte[] signature) {
+    VerifyItem.Builder item =
+        VerifyItem.newBuilder()
+            .setSigner("default")
+            .setMessage(ByteString.copyFromUtf8("hi"))
+            .setSignature(ByteString.copyFrom(signature));
+    VerifyRequest request = VerifyRequest.newBuilder().addItems(item).build();
+    return ClientCalls.blockingUnaryCall(channel, Methods.VERIFY, CallOptions.DEFAULT, request)
+        .getResults(0)
+        .getVerdict();
   }
 
   @Test
