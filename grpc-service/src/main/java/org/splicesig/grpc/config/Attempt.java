@@ -39,6 +39,7 @@ final class Attempt {
     try {
       Settings settings = loader.load(attempt);
       settings.check();
+      attempt.warnings.addAll(Trust.missedRevocations(settings));
       attempt.settings = settings;
     } catch (ConfigException e) {
       attempt.failure = e;

@@ -98,7 +98,7 @@ final class ClientsSection {
   private Settings.Token token(Section token) throws ConfigException {
     String sha256 =
         token.oneOf("sha256", "file").equals("file")
-            ? token.require("file").read(this::hashOfFile)
+            ? token.require("file").readSecret(this::hashOfFile)
             : token.require("sha256").as(ClientsSection::hash);
     Instant expires = token.optional("expires", Scalars::time);
     if (expires != null && !attempt.now.isBefore(expires)) {

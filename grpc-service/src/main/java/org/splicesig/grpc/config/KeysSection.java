@@ -88,8 +88,9 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
 
   private Sealer file(String name, Section key) throws ConfigException {
     Value passphraseFile = key.find("passphrase_file");
-    String passphrase = passphraseFile == null ? null : passphraseFile.read(this::secret);
-    return key.require("file").read(file -> fromFile(name, file, passphrase, origin, attempt));
+    String passphrase = passphraseFile == null ? null : passphraseFile.readSecret(this::secret);
+    return key.require("file")
+        .readSecret(file -> fromFile(name, file, passphrase, origin, attempt));
   }
 
   /** Reads a private key, with the origin's passphrase if it has none of its own. */
@@ -124,7 +125,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     Path library = hsm.require("library").path().toAbsolutePath();
     String token = hsm.require("token").text();
     String label = hsm.require("label").text();
-    String pin = hsm.require("pin_file").read(this::secret);
+    String pin = hsm.require("pin_file").readSecret(this::secret);
     Value publicKeyFile = hsm.find("public_key");
     VerifyingKey publicKey = publicKeyFile == null ? null : publicKeyFile.read(trust::publicKey);
     try {

@@ -102,14 +102,21 @@ final class Pem {
       throws ConfigException {
     String text = sources.text(file).lines().map(String::strip).collect(joining("\n"));
     List<PemObject> blocks = new ArrayList<>();
+    boolean revocations = false;
     try (PemReader reader = new PemReader(new StringReader(text))) {
       for (PemObject block; (block = reader.readPemObject()) != null; ) {
         if (block.getType().endsWith(type)) {
           blocks.add(block);
         }
+        revocations |= block.getType().endsWith("CRL");
       }
     } catch (IOException | IllegalStateException e) {
       throw new ConfigException(file + " holds damaged or incomplete PEM");
+    }
+    if (revocations) {
+      throw new ConfigException(
+          file
+              + " holds a revocation list, which the service would not obey\nTake it out. To shut out a certificate, remove its name from 'clients'.");
     }
     if (blocks.isEmpty()) {
       throw new ConfigException(file + " holds no PEM block '-----BEGIN " + type + "-----'");

@@ -34,7 +34,7 @@ final class TlsSection {
     if (attempt.now.plus(SOON).isAfter(end)) {
       attempt.warnings.add(certificate.about("the certificate expires at " + end));
     }
-    PrivateKey key = keyFile.read(file -> Pem.privateKey(file, own, attempt.sources));
+    PrivateKey key = keyFile.readSecret(file -> Pem.privateKey(file, own, attempt.sources));
     return new Settings.Tls(chain, key, authorities(top, tls.find("client_ca"), attempt));
   }
 

@@ -1,15 +1,21 @@
 package org.splicesig.grpc.config;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.TrustedKey;
@@ -109,6 +115,31 @@ final class Trust {
   boolean bars(String signer, VerifyingKey key, Instant time) {
     TrustedKey terms = signers.getOrDefault(signer, Map.of()).get(key);
     return terms != null && (terms.revoked() || !terms.covers(time));
+  }
+
+  /** Warns of each key that is revoked for one signer and still trusted for another. */
+  static List<String> missedRevocations(Settings settings) {
+    Map<VerifyingKey, Map<String, Boolean>> revoked = new LinkedHashMap<>();
+    BiConsumer<String, TrustedKey> note =
+        (signer, terms) ->
+            revoked
+                .computeIfAbsent(terms.key(), absent -> new TreeMap<>())
+                .merge(signer, terms.revoked(), Boolean::logicalOr);
+    settings
+        .keys()
+        .forEach((name, key) -> note.accept(name, TrustedKey.of(key.sealer().publicKey())));
+    settings.trusted().forEach((name, keys) -> keys.forEach(key -> note.accept(name, key)));
+    List<String> warnings = new ArrayList<>();
+    revoked.forEach(
+        (key, bySigner) -> {
+          if (bySigner.containsValue(true) && bySigner.containsValue(false)) {
+            Map<Boolean, String> names =
+                bySigner.keySet().stream().collect(partitioningBy(bySigner::get, joining(", ")));
+            warnings.add(
+                key + " is revoked for " + names.get(true) + ", but not for " + names.get(false));
+          }
+        });
+    return warnings;
   }
 
   Map<String, List<TrustedKey>> bySigner() {

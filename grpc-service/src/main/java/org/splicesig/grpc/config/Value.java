@@ -1,12 +1,17 @@
 package org.splicesig.grpc.config;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -20,6 +25,8 @@ final class Value {
   interface PathReader<T> {
     T read(Path path) throws IOException;
   }
+
+  private static final Pattern KEY_FILE = Pattern.compile(".*\\.(key|pem)");
 
   private final Path file;
   private final String name;
@@ -82,6 +89,28 @@ final class Value {
     }
   }
 
+  /** As {@link #read}, but does not repeat a name that could be the secret itself, misplaced. */
+  <T> T readSecret(PathReader<T> reader) throws ConfigException {
+    String text = text().strip();
+    try {
+      return read(reader);
+    } catch (ConfigException e) {
+      if (KEY_FILE.matcher(text).matches() || exists(text)) {
+        throw e;
+      }
+      throw refuse(
+          "cannot find the file that it names\nGive a path from this file's directory, not the secret itself.");
+    }
+  }
+
+  private boolean exists(String path) {
+    try {
+      return Files.exists(file.resolveSibling(path), NOFOLLOW_LINKS);
+    } catch (InvalidPathException e) {
+      return false;
+    }
+  }
+
   /** Returns a list's items. One item may be written without the list. */
   List<Value> items() throws ConfigException {
     if (node instanceof SequenceNode sequence) {
@@ -111,7 +140,12 @@ final class Value {
       if (!(tuple.getKeyNode() instanceof ScalarNode key) || key.getTag().equals(Tag.MERGE)) {
         throw new Value(file, name, at, node).refuse("expected a name; '<<' is not supported");
       }
-      String full = name.isEmpty() ? key.getValue() : name + "." + key.getValue();
+      // For want of a space, {pin:1234} is one name with no value.
+      String shown =
+          tuple.getValueNode().getTag().equals(Tag.NULL)
+              ? key.getValue().replaceFirst("(?s)([:= ]).+", "$1...")
+              : key.getValue();
+      String full = name.isEmpty() ? shown : name + "." + shown;
       Value value = new Value(file, full, at, tuple.getValueNode());
       Value earlier = entries.put(key.getValue(), value);
       if (earlier != null) {

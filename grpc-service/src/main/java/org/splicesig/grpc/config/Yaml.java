@@ -2,6 +2,7 @@ package org.splicesig.grpc.config;
 
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
@@ -18,6 +19,11 @@ import org.yaml.snakeyaml.resolver.Resolver;
  */
 final class Yaml {
   private static final int MAX_ALIASES = 1000;
+
+  /** The parser's complaints that end with a value, such as a secret that begins with * or !. */
+  private static final Pattern QUOTING =
+      Pattern.compile(
+          "(undefined alias|undefined tag handle|is not allowed|hexadecimal numbers).*");
 
   private Yaml() {}
 
@@ -37,7 +43,9 @@ final class Yaml {
               + (mark == null ? "" : ":" + (mark.getLine() + 1))
               + ": not valid YAML: "
               + (e.getContext() == null ? "" : e.getContext() + ", ")
-              + String.valueOf(e.getProblem()).replaceAll("\\s+", " ")
+              + QUOTING
+                  .matcher(String.valueOf(e.getProblem()).replaceAll("\\s+", " "))
+                  .replaceFirst("$1")
               + "\nIndent with spaces, and quote a value such as \"*\" or \"[::1]:50051\".");
     } catch (YAMLException e) {
       throw new ConfigException(file + ": not valid YAML: " + e.getMessage());

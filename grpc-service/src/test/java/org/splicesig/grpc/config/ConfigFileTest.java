@@ -190,6 +190,13 @@ class ConfigFileTest extends Installation {
       strings = {
         "clients: {a: {tokens: [{sha256: hunter2}]}}",
         "clients: {a: {tokens: [hunter2]}}",
+        "clients: {a: {tokens: [{file: hunter2}]}}",
+        "clients: {a: {tokens: [{file: \"hunter2\\0\"}]}}",
+        "clients: {a: {tokens: [{token:hunter2}]}}",
+        "clients: {a: {tokens: [{sha256: *hunter2 }]}}",
+        "clients: {a: {tokens: [{sha256: !hunter2!x }]}}",
+        "clients: {a: {tokens: [{sha256: !!hunter2 {}}]}}",
+        "clients: {a: {tokens: [{sha256: \"\\Uhunter22\"}]}}",
         "clients: {a: {tokens: [{sha256: \"hunter2}]}}"
       })
   void aMisplacedSecretIsNotRepeated(String line) {
@@ -288,5 +295,39 @@ class ConfigFileTest extends Installation {
     assertRefused(yaml, "which is not there");
     publish(key, "signers/b.pub");
     assertRefused(yaml, "not in a signer's folder");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "keys: {k: {file: a.key, passphrase_file: hunter2}}",
+        "keys: {k: {pkcs11: {library: x, token: 0, label: k, pin_file: hunter2}}}",
+        "keys: {k: {file: \"-----BEGIN PRIVATE KEY-----\\nhunter2\"}}",
+        "tls: {certificate: tls.crt, key: '-----BEGIN PRIVATE KEY----- hunter2'}"
+      })
+  void aSecretInPlaceOfItsFileIsNotRepeated(String yaml) throws Exception {
+    install(Identity.valid());
+    assertFalse(assertRefused(yaml, "not the secret itself").contains("hunter2"));
+  }
+
+  @Test
+  void aRevocationListIsNotIgnoredInSilence() throws Exception {
+    install(Identity.valid());
+    write(
+        "ca.crt",
+        Identity.valid().certificatePem()
+            + "-----BEGIN X509 CRL-----\nMAA=\n-----END X509 CRL-----\n");
+    assertRefused(
+        TLS.replace("tls.key", "tls.key, client_ca: ca.crt") + "clients: {a: {certificates: a}}",
+        "revocation list");
+  }
+
+  @Test
+  void aRevocationThatMissesAnotherNameOfTheKeyIsReported() throws IOException {
+    publish(key, "signers/defualt/a.pub");
+    write("signers/defualt/a.pub.yaml", "revoked: true");
+    assertEquals(
+        List.of(key.publicKey() + " is revoked for defualt, but not for default"),
+        configure(KEY + "signers: signers").check());
   }
 }
