@@ -102,7 +102,7 @@ final class DataDirectory implements Loader {
                 + "\nMove it away, and it is written afresh.");
       }
     }
-    if (Files.exists(trusted)) {
+    if (!attempt.sources.isAbsent(trusted)) {
       trust.addDirectory(trusted);
     }
     return settings(sealer, trust);

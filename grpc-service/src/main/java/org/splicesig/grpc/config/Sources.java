@@ -2,6 +2,7 @@ package org.splicesig.grpc.config;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
@@ -79,6 +81,15 @@ final class Sources {
     } catch (UncheckedIOException e) {
       throw unreadable(source, e);
     }
+  }
+
+  /** Returns whether an optional directory is surely not there, and watches for it to appear. */
+  boolean isAbsent(Path directory) {
+    if (!Files.notExists(directory, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    unreadable(new Source(directory, true), new NoSuchFileException(directory.toString()));
+    return true;
   }
 
   private ConfigException unreadable(Source source, Exception e) {

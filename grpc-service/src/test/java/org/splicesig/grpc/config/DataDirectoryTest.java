@@ -117,4 +117,25 @@ class DataDirectoryTest extends Installation {
     }
     pool.shutdown();
   }
+
+  @Test
+  void trustThatIsOutOfReachIsNotTakenForNone() throws IOException {
+    newKey("default.key");
+    Files.createSymbolicLink(dir.resolve("trusted"), dir.resolve("unmounted"));
+    String message =
+        assertThrows(IOException.class, () -> start(onFreePort(dir, true))).getMessage();
+    assertTrue(message.contains("cannot read " + dir.resolve("trusted")), message);
+  }
+
+  @Test
+  void trustThatAppearsLaterIsNoticed() throws IOException {
+    SigningKey key = newKey("default.key");
+    // Writes nothing, as in a directory that is mounted read-only.
+    reloader = Reloader.start(new DataDirectory(onFreePort(dir, true))::preview, time);
+    publish(key, "trusted/default/a.pub");
+    write("trusted/default/a.pub.yaml", "revoked: true");
+    settle();
+    assertEquals(1, timesLogged("reloaded"));
+    assertTrue(reloader.settings().trusted().get("default").get(0).revoked());
+  }
 }
