@@ -162,7 +162,7 @@ public final class Reloader implements AutoCloseable {
       refusal =
           e instanceof ConfigException known ? known : new ConfigException("" + e.getMessage());
       refusedAt = time.nanoTime();
-      if (!retry) {
+      if (!retry || !refusal.temporary) {
         service.countRefusedReload();
         LOG.log(
             Level.WARNING,

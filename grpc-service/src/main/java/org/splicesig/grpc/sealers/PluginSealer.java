@@ -17,7 +17,17 @@ final class PluginSealer implements Sealer, Closeable {
   PluginSealer(PluginLoader loader, Sealer sealer) {
     this.loader = loader;
     this.sealer = Objects.requireNonNull(sealer, "it gave no sealer");
-    this.publicKey = Objects.requireNonNull(loader.run(sealer::publicKey), "it gave no public key");
+    try {
+      this.publicKey =
+          Objects.requireNonNull(loader.run(sealer::publicKey), "it gave no public key");
+    } catch (RuntimeException | Error e) {
+      try {
+        closeSealer();
+      } catch (Exception alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw e;
+    }
   }
 
   @Override
@@ -51,16 +61,20 @@ final class PluginSealer implements Sealer, Closeable {
 
   @Override
   public void close() throws IOException {
+    try {
+      closeSealer();
+    } catch (Exception e) {
+      throw new IOException("cannot close the plug-in's " + publicKey + ": " + e, e);
+    }
+  }
+
+  private void closeSealer() throws Exception {
     if (sealer instanceof AutoCloseable closeable) {
-      try {
-        loader.run(
-            () -> {
-              closeable.close();
-              return true;
-            });
-      } catch (Exception e) {
-        throw new IOException("cannot close the plug-in's " + publicKey + ": " + e, e);
-      }
+      loader.run(
+          () -> {
+            closeable.close();
+            return true;
+          });
     }
   }
 }

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
@@ -43,7 +42,7 @@ public final class Plugins {
       return new PluginSealer(plugin.loader, plugin.loader.run(() -> plugin.instance.open(copy)));
     } catch (IllegalArgumentException e) {
       throw e;
-    } catch (RuntimeException | LinkageError | ServiceConfigurationError e) {
+    } catch (RuntimeException | Error e) {
       throw new IOException("the plug-in '" + name + "' in " + plugin.source + " failed: " + e, e);
     }
   }
@@ -57,7 +56,7 @@ public final class Plugins {
     for (Path entry : list(directory)) {
       try {
         found.addAll(pluginsIn(entry));
-      } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
+      } catch (IOException | RuntimeException | Error e) {
         // A plug-in that no key uses must not stop the others.
         broken.append("\nCannot load ").append(entry).append(": ").append(e);
         if (e.getCause() != null) {

@@ -29,6 +29,9 @@ public final class RecordingPlugin implements SealerPlugin {
   record Opened(SigningKey key, Path journal, String id) implements Sealer, AutoCloseable {
     @Override
     public VerifyingKey publicKey() {
+      if (id.equals("keyless")) {
+        throw new AssertionError("no key");
+      }
       return key.publicKey();
     }
 

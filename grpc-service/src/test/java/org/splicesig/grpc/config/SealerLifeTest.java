@@ -93,4 +93,26 @@ class SealerLifeTest extends Installation {
     assertEquals("+b", journal());
     assertEquals(1, timesLogged("reloaded"));
   }
+
+  @Test
+  void aRetryThatFailsForGoodSaysWhy() throws IOException {
+    start(yaml("a"));
+    Files.delete(dir.resolve("journal"));
+    configure(yaml("b") + "grace: 1s");
+    settle();
+    write("journal", "");
+    time.advance(Duration.ofSeconds(15));
+    settle();
+    assertEquals(1, timesLogged("needs a restart"));
+  }
+
+  @Test
+  void aPluginThatBreaksIsARefusalAndLeavesNothingOpen() throws IOException {
+    start(yaml("a"));
+    configure(yaml("keyless"));
+    settle();
+    settle();
+    assertEquals(1, timesLogged("reload refused"));
+    assertEquals("+a+keyless-keyless", journal());
+  }
 }
