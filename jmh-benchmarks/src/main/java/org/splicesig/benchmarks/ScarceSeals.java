@@ -25,7 +25,9 @@ public class ScarceSeals extends Workload {
   private final Signer signer;
 
   public ScarceSeals() throws IOException {
-    server = SplicesigServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new SlowSealer());
+    server =
+        SplicesigServer.start(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new SlowSealer());
     signer = SplicesigClient.at("127.0.0.1:" + server.address().getPort()).signer();
   }
 
@@ -36,7 +38,8 @@ public class ScarceSeals extends Workload {
     for (byte[] body : bodies) {
       window.add(signer.sign(Message.of(body), "stream"));
     }
-    new StandaloneVerifier(trust).verify("signer", Message.of(bodies[MESSAGES - 1]), window.finish());
+    new StandaloneVerifier(trust)
+        .verify("signer", Message.of(bodies[MESSAGES - 1]), window.finish());
   }
 
   @TearDown
@@ -53,7 +56,9 @@ public class ScarceSeals extends Workload {
 
     @Override
     public CompletionStage<byte[]> seal(byte[] data) {
-      return CompletableFuture.supplyAsync(() -> key.seal(data).join(), CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
+      return CompletableFuture.supplyAsync(
+          () -> key.seal(data).join(),
+          CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
     }
 
     @Override

@@ -42,7 +42,7 @@ final class Demo {
   }
 
   private void run(SplicesigServer server, Signer signer, Verifier verifier) throws IOException {
-    Rates spliced;
+    Workload.Timings spliced;
     try (Progress progress = new Progress(shell, "Signing and verifying", messages)) {
       spliced = Workload.run(signer, verifier, messages, progress);
     }
@@ -70,12 +70,13 @@ final class Demo {
     say(
         String.format(
             Locale.ROOT, "%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify"));
-    row("splicesig, over gRPC", spliced, seals, checks);
+    row("splicesig, over gRPC", spliced.all(), seals, checks);
+    say(String.format(Locale.ROOT, "%-26s %,10.0f %,10.0f", "  its last quarter, warm", spliced.warm().signing(), spliced.warm().verifying()));
     row("plain Ed25519, no network", plain, messages, messages);
     say(
         String.format(
             Locale.ROOT,
-            "\nClient and server shared this machine's %s, and their time includes warm-up.",
+            "\nClient and server shared this machine's %s, from a cold start.",
             Text.count(Runtime.getRuntime().availableProcessors(), "core")));
     say(
         String.format(

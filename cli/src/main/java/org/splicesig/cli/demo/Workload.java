@@ -24,12 +24,23 @@ final class Workload {
     return ("Invoice " + number + ": pay 10 coins to account 4711").getBytes(US_ASCII);
   }
 
+  /** The rates over all the messages, and over the last quarter, when the JIT has mostly done. */
+  record Timings(Rates all, Rates warm) {}
+
   /** Fails unless every message is signed and then found valid. */
-  static Rates run(Signer signer, Verifier verifier, int messages, Progress progress)
+  static Timings run(Signer signer, Verifier verifier, int messages, Progress progress)
       throws CommandException {
     long signing = 0;
     long verifying = 0;
+    int coldMessages = 0;
+    long coldSigning = 0;
+    long coldVerifying = 0;
     for (int first = 0, count; first < messages; first += count) {
+      if (first <= messages / 4 * 3) {
+        coldMessages = first;
+        coldSigning = signing;
+        coldVerifying = verifying;
+      }
       count = Math.min(ROUND, messages - first);
       long start = System.nanoTime();
       List<byte[]> signatures = sign(signer, first, count);
@@ -39,7 +50,7 @@ final class Workload {
       verifying += System.nanoTime() - signed;
       progress.advance(count);
     }
-    return Rates.of(messages, signing, verifying);
+    return new Timings(Rates.of(messages, signing, verifying), Rates.of(messages - coldMessages, signing - coldSigning, verifying - coldVerifying));
   }
 
   private static List<byte[]> sign(Signer signer, int first, int count) {

@@ -79,7 +79,9 @@ final class Budget {
     if (cost.bytes == 0) {
       return 0;
     }
-    account.starved = account.items + cost.items > quota.itemsOutstanding() || !fits(account.itemBytes, itemBytes, cost.bytes);
+    account.starved =
+        account.items + cost.items > quota.itemsOutstanding()
+            || !fits(account.itemBytes, itemBytes, cost.bytes);
     if (account.starved) {
       if (onRelease != null) {
         waiting.add(onRelease);

@@ -74,7 +74,8 @@ final class Keys {
 
   private static void retire(SignQueue queue) {
     // Each seal has a deadline of its own, so the backlog ends without one for closing.
-    Thread closer = new Thread(() -> queue.close(ChronoUnit.FOREVER.getDuration()), "splicesig-retire");
+    Thread closer =
+        new Thread(() -> queue.close(ChronoUnit.FOREVER.getDuration()), "splicesig-retire");
     closer.setDaemon(true);
     closer.start();
   }

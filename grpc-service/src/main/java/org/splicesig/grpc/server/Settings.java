@@ -178,8 +178,10 @@ public record Settings(
           "refusing to listen on "
               + address.getHostString()
               + " without "
-              + (tls == null ? "TLS and " : "")
-              + "client authentication, since anyone who can connect could sign\n"
+              + (tls != null
+                  ? "client authentication"
+                  : clients != null ? "TLS" : "TLS and client authentication")
+              + ", since others on the network could sign\n"
               + "Configure tls and clients, listen on 127.0.0.1, or pass --insecure.");
     }
     keys.forEach(
