@@ -1,6 +1,7 @@
 package org.splicesig.benchmarks;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -24,10 +25,14 @@ public class ScarceSeals extends Workload {
   private final SplicesigServer server;
   private final Signer signer;
 
-  public ScarceSeals() throws IOException {
-    server =
-        SplicesigServer.start(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new SlowSealer());
+  public ScarceSeals() {
+    try {
+      server =
+          SplicesigServer.start(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), new SlowSealer());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     signer = SplicesigClient.at("127.0.0.1:" + server.address().getPort()).signer();
   }
 
