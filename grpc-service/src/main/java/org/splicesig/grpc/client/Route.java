@@ -42,6 +42,9 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
   /** How many streams in a row have failed, and how the last did. */
   private int failures;
 
+  /** Whether the last stream's token was refused, and another is being tried. */
+  private boolean renewing;
+
   private @Nullable Fault lastFault;
   private long reopenAt;
   private int frameItems = Wire.SAFE_FRAME_ITEMS;
@@ -162,19 +165,20 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
       failures = 0;
     }
     Fault fault = Fault.of(engine.link.address, status);
-    boolean stale = status.getCode() == Status.Code.UNAUTHENTICATED && hasNewToken(ended);
-    if (stale && failures == 0) {
+    boolean stale = status.getCode() == Status.Code.UNAUTHENTICATED && mayHaveNewToken(ended);
+    renewing = stale && (failures == 0 || !renewing);
+    if (renewing) {
       fault = new Fault(fault.reason(), true, fault.message(), fault.cause());
     }
     recover(fault, items, progressed && (stale || status.getCode() == Status.Code.UNAVAILABLE));
   }
 
   /** A stream keeps the token that it was opened with, and may outlive it. */
-  private boolean hasNewToken(Stream<I, ?, ?> ended) {
+  private boolean mayHaveNewToken(Stream<I, ?, ?> ended) {
     try {
       return !Objects.equals(ended.authorization, engine.link.headers().get(Wire.AUTHORIZATION));
     } catch (StatusException e) {
-      return false;
+      return e.getStatus().getCode() == Status.Code.UNAVAILABLE; // The supplier may recover.
     }
   }
 

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +117,52 @@ class ScriptedSignTest {
       frame.end(Status.UNAUTHENTICATED);
       assertEquals(Reason.DENIED, unsigned(signature));
     }
+  }
+
+  /** The supplier gives "old", and then "new" but for the call that is numbered as broken. */
+  private void signsWithTheNewToken(int broken, Status... endings) {
+    AtomicInteger calls = new AtomicInteger();
+    AtomicReference<String> token = new AtomicReference<>("old");
+    client.token(
+        () -> {
+          if (calls.incrementAndGet() == broken) {
+            throw new IllegalStateException("the issuer is down");
+          }
+          return token.get();
+        });
+    try (Signer signer = client.signer()) {
+      CompletableFuture<byte[]> signature = signer.sign(HELLO);
+      Thread script =
+          new Thread(
+              () -> {
+                try {
+                  for (Status ending : endings) {
+                    var frame = server.next();
+                    token.set(ending.equals(Status.UNAUTHENTICATED) ? "new" : "old");
+                    frame.end(ending);
+                  }
+                  server.next().answer(results(SIGNED));
+                } catch (InterruptedException e) {
+                  // The test has failed.
+                }
+              });
+      script.start();
+      try {
+        assertArrayEquals(SIGNATURE, signature.join());
+      } finally {
+        script.interrupt();
+      }
+    }
+  }
+
+  @Test
+  void aNewTokenIsTriedAfterAnOutageToo() {
+    signsWithTheNewToken(0, Status.UNAVAILABLE, Status.UNAUTHENTICATED);
+  }
+
+  @Test
+  void aSupplierThatFailsToRenewIsAskedAgain() {
+    signsWithTheNewToken(2, Status.UNAUTHENTICATED);
   }
 
   @Test
