@@ -10,6 +10,7 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,6 @@ import java.util.concurrent.TimeUnit;
 import org.splicesig.grpc.ServerKey;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.KeyFiles;
-import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.proto.v1.ListKeysRequest;
 import org.splicesig.proto.v1.PublicKey;
@@ -50,13 +50,17 @@ public final class KeyList {
     }
   }
 
-  private static TrustedKey terms(PublicKey key) throws KeyFormatException {
+  private static TrustedKey terms(PublicKey key) throws IOException {
     TrustedKey any = TrustedKey.of(KeyFiles.parseVerifyingKey(key.getPublicKey().toByteArray()));
-    return new TrustedKey(
-        any.key(),
-        key.hasNotBefore() ? instant(key.getNotBefore()) : any.notBefore(),
-        key.hasNotAfter() ? instant(key.getNotAfter()) : any.notAfter(),
-        key.getRevoked());
+    try {
+      return new TrustedKey(
+          any.key(),
+          key.hasNotBefore() ? instant(key.getNotBefore()) : any.notBefore(),
+          key.hasNotAfter() ? instant(key.getNotAfter()) : any.notAfter(),
+          key.getRevoked());
+    } catch (DateTimeException | ArithmeticException | IllegalArgumentException e) {
+      throw new IOException("the server listed a key with an impossible period", e);
+    }
   }
 
   private static Instant instant(Timestamp time) {

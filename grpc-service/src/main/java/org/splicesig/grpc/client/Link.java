@@ -35,14 +35,17 @@ public final class Link implements AutoCloseable {
     }
     ChannelCredentials security =
         options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
-    channel =
+    NettyChannelBuilder builder =
         NettyChannelBuilder.forAddress(address.host(), address.port(), security)
             .directExecutor()
             .disableRetry() // A route resends only what is unanswered; gRPC would buffer it all.
             .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
             .keepAliveTimeout(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
-            .maxInboundMessageSize(RESPONSE_BYTES)
-            .build();
+            .maxInboundMessageSize(RESPONSE_BYTES);
+    if (address.isLoopback()) {
+      builder.proxyDetector(target -> null); // A proxy would take a plain token off this machine.
+    }
+    channel = builder.build();
   }
 
   /** Returns a token that a header can hold. gRPC would log any other as it dropped it. */
