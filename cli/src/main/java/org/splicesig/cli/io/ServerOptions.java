@@ -83,6 +83,7 @@ public final class ServerOptions {
 
   /** Opens something on a server that has answered, so that a wrong address is not retried. */
   public <T> T open(Shell shell, Function<SplicesigClient, T> opener) throws IOException {
+    PrintableLog.install();
     try {
       SplicesigClient client = client(token(shell));
       ping(client.timeout(FIRST_ANSWER));

@@ -1,0 +1,22 @@
+package org.splicesig.cli.io;
+
+import java.util.logging.Formatter;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** Escapes the libraries' log, in which gRPC quotes what a server sent. */
+final class PrintableLog extends Formatter {
+  private PrintableLog() {}
+
+  static void install() {
+    for (Handler handler : Logger.getLogger("").getHandlers()) {
+      handler.setFormatter(new PrintableLog());
+    }
+  }
+
+  @Override
+  public String format(LogRecord entry) {
+    return "splicesig: " + Text.printable(String.valueOf(formatMessage(entry))) + "\n";
+  }
+}
