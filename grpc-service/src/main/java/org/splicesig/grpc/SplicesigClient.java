@@ -95,7 +95,8 @@ public final class SplicesigClient {
 
   /**
    * Sets how long an item may wait and be retried before it fails. For a deferred item this counts
-   * from when it is forced, or from when the server is lost. It also bounds closing, give or take
+   * from when it is forced, or from when the server is lost. An item that is only queued behind
+   * others does not time out while they are being answered. It also bounds closing, give or take
    * two seconds. The default is 30 seconds.
    */
   public SplicesigClient timeout(Duration timeout) {

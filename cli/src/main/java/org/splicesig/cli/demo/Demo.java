@@ -71,7 +71,13 @@ final class Demo {
         String.format(
             Locale.ROOT, "%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify"));
     row("splicesig, over gRPC", spliced.all(), seals, checks);
-    say(String.format(Locale.ROOT, "%-26s %,10.0f %,10.0f", "  its last quarter, warm", spliced.warm().signing(), spliced.warm().verifying()));
+    say(
+        String.format(
+            Locale.ROOT,
+            "%-26s %,10.0f %,10.0f",
+            "  its last quarter, warm",
+            spliced.warm().signing(),
+            spliced.warm().verifying()));
     row("plain Ed25519, no network", plain, messages, messages);
     say(
         String.format(

@@ -50,7 +50,9 @@ final class Workload {
       verifying += System.nanoTime() - signed;
       progress.advance(count);
     }
-    return new Timings(Rates.of(messages, signing, verifying), Rates.of(messages - coldMessages, signing - coldSigning, verifying - coldVerifying));
+    return new Timings(
+        Rates.of(messages, signing, verifying),
+        Rates.of(messages - coldMessages, signing - coldSigning, verifying - coldVerifying));
   }
 
   private static List<byte[]> sign(Signer signer, int first, int count) {

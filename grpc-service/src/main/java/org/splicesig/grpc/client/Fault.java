@@ -17,7 +17,7 @@ record Fault(Reason reason, boolean retryable, String message, @Nullable Throwab
   }
 
   static Fault of(ItemError error) {
-    String message = error.getMessage();
+    String message = oneLine(error.getMessage());
     return switch (error.getCode()) {
       case ERROR_CODE_OVERLOADED -> new Fault(Reason.OVERLOADED, true, message, null);
       case ERROR_CODE_SEAL_FAILED -> new Fault(Reason.SEAL_FAILED, true, message, null);
@@ -57,7 +57,14 @@ record Fault(Reason reason, boolean retryable, String message, @Nullable Throwab
     for (Throwable cause = status.getCause(); cause != null; cause = cause.getCause()) {
       text = cause.getMessage() != null ? cause.getMessage() : text;
     }
-    return status.getCode() + (text == null ? "" : ": " + text.lines().findFirst().orElse(""));
+    return status.getCode() + (text == null ? "" : ": " + oneLine(text));
+  }
+
+  /** The server's words end up in the caller's logs. */
+  private static String oneLine(String text) {
+    String line = text.lines().findFirst().orElse("");
+    return line.substring(0, Math.min(line.length(), 500))
+        .replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
   }
 
   SignException unsigned() {

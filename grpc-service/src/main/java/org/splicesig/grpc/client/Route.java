@@ -47,6 +47,10 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
 
   private @Nullable Fault lastFault;
   private long reopenAt;
+
+  /** Items that are only waiting their turn behind those being answered have until then. */
+  private long movingUntil;
+
   private int frameItems = Wire.SAFE_FRAME_ITEMS;
   private long smallFramesUntil;
 
@@ -130,6 +134,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
   @Override
   public void decide(Outcome<?> outcome) {
     progressed = true;
+    movingUntil = engine.now() + engine.timeoutNanos;
     failures = 0;
     lastFault = null;
     engine.decide(outcome);
@@ -214,17 +219,26 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
           if (item.isDone()) {
             drop(item);
           } else {
-            expire(item);
+            expireInLine(item);
           }
         });
     if (stream != null) {
-      stream.unanswered().forEach(this::expire);
+      // Signatures come in order, but a verdict could be passed over for ever.
+      stream.unanswered().forEach(engine.defers ? this::expire : this::expireInLine);
       long overdue = stream.unanswered().stream().filter(item -> item.decided).count();
       boolean silent = engine.now() - stream.heardAt >= engine.timeoutNanos / 2;
       if (overdue > (silent ? 0 : MAX_OVERDUE)) {
         stream.abort(Status.DEADLINE_EXCEEDED.withDescription("the server stopped answering"));
       }
     }
+  }
+
+  /** A server that paces a bulk caller by its quota has not failed. */
+  private void expireInLine(I item) {
+    if (item.lastFault == null) {
+      item.deadline = Math.max(item.deadline, movingUntil);
+    }
+    expire(item);
   }
 
   private void expire(I item) {

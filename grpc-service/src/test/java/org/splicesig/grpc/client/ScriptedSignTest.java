@@ -72,6 +72,12 @@ class ScriptedSignTest {
   }
 
   @Test
+  void theServersWordsStayOnOneLine() {
+    ItemError error = ItemError.newBuilder().setCodeValue(1).setMessage("a\u001bb\nforged").build();
+    assertEquals("a?b", Fault.of(error).message());
+  }
+
+  @Test
   void whatMayPassIsRetried() throws InterruptedException {
     try (Signer signer = client.signer()) {
       CompletableFuture<byte[]> signature = signer.sign(HELLO);

@@ -14,10 +14,14 @@ import io.grpc.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.splicesig.ManualTime;
+import org.splicesig.Message;
 import org.splicesig.SignMode;
+import org.splicesig.Signer;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.VerifyStreamRequest;
@@ -63,6 +67,20 @@ class AdmissionTest extends ServiceFixture {
     clock.advance(Duration.ofMillis(20));
     assertEquals(2, stream.responses.take().getResultsCount());
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(1))));
+  }
+
+  @Test
+  void theJavaClientOutlastsItsTimeoutWhileItsQuotaPacesIt() throws Exception {
+    clients = List.of(client("a", new Settings.Quota(1000, 1000)));
+    start();
+    SplicesigClient client =
+        SplicesigClient.at("127.0.0.1:" + service.addresses().service().getPort());
+    try (Signer signer = client.token("a").timeout(Duration.ofSeconds(4)).signer()) {
+      var signatures =
+          IntStream.range(0, 7000).mapToObj(i -> signer.sign(Message.of("m" + i))).toList();
+      signatures.forEach(CompletableFuture::join);
+    }
+    assertEquals(7000, signStats().signed());
   }
 
   @Test
