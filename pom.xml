@@ -30,6 +30,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <formatter.version>1.28.0</formatter.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- Where ACCP has no build, this one fails to load and BouncyCastle takes over. -->
@@ -248,7 +249,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>
@@ -297,6 +298,16 @@
       </activation>
       <properties>
         <accp.classifier>osx-aarch_64</accp.classifier>
+      </properties>
+    </profile>
+    <!-- Spotless refuses the older formatter on Java 25, and the newer one needs Java 21. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
       </properties>
     </profile>
   </profiles>

@@ -12,6 +12,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <formatter.version>1.28.0</formatter.version>
     <javac.lint>-Xlint:all,-processing</javac.lint>
     <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
@@ -95,7 +96,7 @@
         <configuration>
           <java>
             <googleJavaFormat>
-              <version>1.28.0</version>
+              <version>${formatter.version}</version>
             </googleJavaFormat>
           </java>
         </configuration>
@@ -143,4 +144,17 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Spotless refuses the older formatter on Java 25, and the newer one needs Java 21. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>
