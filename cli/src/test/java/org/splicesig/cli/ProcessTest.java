@@ -11,7 +11,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.SignatureInfo;
@@ -20,10 +20,13 @@ import org.splicesig.SignatureInfo;
 class ProcessTest {
   @TempDir static Path dir;
 
-  @BeforeAll
-  static void buildAndMakeKeys() throws IOException {
+  /** Not BeforeAll, where a skip would drop the tests from the report without a word. */
+  @BeforeEach
+  void buildAndMakeKeysOnce() throws IOException {
     Processes.require("mvn");
-    sh("splicesig keygen --out k && splicesig keygen --algorithm ml-dsa-87 --out big").exits(0);
+    if (!Files.exists(dir.resolve("big.key"))) {
+      sh("splicesig keygen --out k && splicesig keygen --algorithm ml-dsa-87 --out big").exits(0);
+    }
   }
 
   private static Result sh(String script) throws IOException {

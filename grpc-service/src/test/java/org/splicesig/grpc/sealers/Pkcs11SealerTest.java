@@ -23,7 +23,7 @@ import java.security.AuthProvider;
 import java.security.Security;
 import java.util.Arrays;
 import java.util.concurrent.CompletionException;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,8 +58,15 @@ class Pkcs11SealerTest {
   private static String secondSlot;
   private static String accentedSlot;
 
-  @BeforeAll
-  static void makeTokens() throws Exception {
+  /** Not BeforeAll, where a skip would drop the tests from the report without a word. */
+  @BeforeEach
+  void makeTokensOnce() throws Exception {
+    if (hsm == null) {
+      makeTokens();
+    }
+  }
+
+  private static void makeTokens() throws Exception {
     hsm = new SoftHsm(directory);
     slot = hsm.newToken("first", PIN);
     secondSlot = hsm.newToken("second", PIN);
