@@ -110,7 +110,7 @@ class HaproxyTest {
       assertThrows(CompletionException.class, () -> stranger.sign(Message.of("x")).join());
     }
     assertEquals(3600, total("splicesig_sign_signed_total"));
-    assertEquals(1, total("splicesig_calls_seconds_count{code=\"UNAUTHENTICATED\""));
+    Replica.await(() -> total("splicesig_calls_seconds_count{code=\"UNAUTHENTICATED\"") == 1);
     assertTrue(
         replicas.stream().allMatch(replica -> replica.metric("splicesig_sign_signed_total") > 0));
 
