@@ -56,15 +56,7 @@ public final class Main {
     // The libraries log a worker's death, which would otherwise come with a stack trace.
     System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
     Shell shell = Shell.system();
-    // Left alone, the JVM would exit with 1, which here means that a signature was rejected.
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, failure) -> {
-          try {
-            shell.error(failure);
-          } finally {
-            Runtime.getRuntime().halt(Exit.ERROR);
-          }
-        });
+    Thread.setDefaultUncaughtExceptionHandler(new LastWords(shell));
     // Loading the native library takes as long as parsing the arguments, so the two overlap.
     Thread loader = new Thread(Algorithm.ED25519::provider, "splicesig-load");
     if (List.of(args).contains("--key")) {

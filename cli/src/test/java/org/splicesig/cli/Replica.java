@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.splicesig.Message;
@@ -23,6 +25,8 @@ import org.splicesig.keys.SigningKey;
 /** A real {@code splicesig serve} process on loopback, in a 256 MB heap. */
 final class Replica implements AutoCloseable {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
+  private static final AtomicInteger PORTS =
+      new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
 
   final int port = freePort();
   final int adminPort = freePort();
@@ -116,11 +120,17 @@ final class Replica implements AutoCloseable {
     return yaml.toString();
   }
 
+  /** Never the same twice, and below the range from which outgoing connections take theirs. */
   static int freePort() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    while (true) {
+      try (ServerSocket socket =
+          new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        // Try the next.
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 
