@@ -23,6 +23,7 @@
     <module>verify-queue</module>
     <module>grpc-service</module>
     <module>aws-kms-plugin</module>
+    <module>trace-replay</module>
     <module>jmh-benchmarks</module>
     <module>cli</module>
   </modules>
@@ -53,6 +54,11 @@
       <dependency>
         <groupId>org.splicesig</groupId>
         <artifactId>grpc-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
+        <artifactId>trace-replay</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,6 +22,10 @@
       <artifactId>grpc-service</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>trace-replay</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -6,6 +6,7 @@ module org.splicesig.cli {
   requires jdk.unsupported;
   requires me.tongfei.progressbar;
   requires org.splicesig.grpc;
+  requires org.splicesig.replay;
   requires org.splicesig.verify;
 
   opens org.splicesig.cli to
@@ -21,6 +22,8 @@ module org.splicesig.cli {
   opens org.splicesig.cli.serve to
       info.picocli;
   opens org.splicesig.cli.sign to
+      info.picocli;
+  opens org.splicesig.cli.trace to
       info.picocli;
   opens org.splicesig.cli.verify to
       info.picocli;

@@ -3,16 +3,19 @@ package org.splicesig.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.List;
 import org.splicesig.cli.demo.DemoCommand;
 import org.splicesig.cli.inspect.InspectCommand;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Durations;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeygenCommand;
 import org.splicesig.cli.serve.ServeCommand;
 import org.splicesig.cli.sign.SignCommand;
+import org.splicesig.cli.trace.TraceCommand;
 import org.splicesig.cli.verify.VerifyCommand;
 import org.splicesig.keys.Algorithm;
 import picocli.CommandLine;
@@ -48,7 +51,8 @@ public final class Main {
         new SignCommand(shell),
         new VerifyCommand(shell),
         new ServeCommand(shell),
-        new InspectCommand(shell));
+        new InspectCommand(shell),
+        TraceCommand.create(shell));
   }
 
   /** Runs the command in this process's own streams and environment, and exits. */
@@ -86,6 +90,7 @@ public final class Main {
     subcommands(shell).forEach(command::addSubcommand);
     StringWriter help = new StringWriter();
     command
+        .registerConverter(Duration.class, new Durations())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))

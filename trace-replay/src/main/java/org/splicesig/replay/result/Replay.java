@@ -1,0 +1,11 @@
+package org.splicesig.replay.result;
+
+import java.util.List;
+
+/**
+ * The same traffic, replayed in one or more modes.
+ *
+ * @param basis what the runs rest on
+ * @param runs one for each mode
+ */
+public record Replay(Basis basis, List<Run> runs) {}
