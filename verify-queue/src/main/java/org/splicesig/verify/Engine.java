@@ -45,7 +45,7 @@ final class Engine implements Runner.Machine {
   private final boolean eager;
   private final Limit capacity;
   private final Limit capacityAndIntake;
-  private final Checkers checkers = new Checkers();
+  private final Checkers checkers;
 
   private final Ledger ledger = new Ledger();
   private final Tags tags = new Tags(this::forceIsOver);
@@ -66,6 +66,7 @@ final class Engine implements Runner.Machine {
     eager = settings.policy != Policy.DEFERRED;
     capacity = settings.capacity;
     capacityAndIntake = capacity.plus(settings.intake);
+    checkers = new Checkers(settings.rememberedEntries);
     memory = new Memory(settings.rememberedEntries);
     schedule = new Schedule(settings.maxDelayNanos);
     parking = new Parking(settings.lookupQuota);

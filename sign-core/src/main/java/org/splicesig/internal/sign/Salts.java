@@ -14,11 +14,15 @@ import org.splicesig.internal.Format;
  */
 final class Salts {
   private static final byte[] ZEROS = new byte[1 << 16];
+  private static final int PIECE = 1024;
 
   private final SecureRandom random = new SecureRandom();
   private final Cipher aes;
-  private final byte[] pool = new byte[ZEROS.length];
-  private int used = pool.length;
+
+  /** Doubles at each refill, so that a quiet queue stays small. */
+  private byte[] pool = {};
+
+  private int used;
 
   Salts() {
     try {
@@ -44,14 +48,17 @@ final class Salts {
   }
 
   private void refill() {
+    if (pool.length < ZEROS.length) {
+      pool = new byte[Math.max(PIECE, 2 * pool.length)];
+    }
     byte[] key = new byte[32];
     random.nextBytes(key);
     try {
       aes.init(
           Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(ZEROS, 0, 16));
       // In pieces, so that the JIT soon compiles the caller of its AES intrinsic.
-      for (int at = 0; at < pool.length; at += 1024) {
-        if (aes.update(ZEROS, 0, 1024, pool, at) != 1024) {
+      for (int at = 0; at < pool.length; at += PIECE) {
+        if (aes.update(ZEROS, 0, PIECE, pool, at) != PIECE) {
           throw new IllegalStateException("the AES provider holds back its output");
         }
       }
