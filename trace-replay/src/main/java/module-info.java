@@ -1,6 +1,7 @@
 /** The trace replayer. */
 module org.splicesig.replay {
   requires transitive org.splicesig.grpc;
+  requires static com.google.errorprone.annotations;
   requires HdrHistogram;
   requires com.fasterxml.jackson.core;
   requires it.unimi.dsi.fastutil.core;
@@ -8,6 +9,7 @@ module org.splicesig.replay {
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
 
+  exports org.splicesig.replay;
   exports org.splicesig.replay.result;
   exports org.splicesig.replay.trace;
 }

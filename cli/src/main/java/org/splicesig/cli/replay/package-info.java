@@ -1,0 +1,5 @@
+/** The replay and capacity subcommands. */
+@NullMarked
+package org.splicesig.cli.replay;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,113 @@
+package org.splicesig.replay;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.splicesig.replay.result.Basis;
+import org.splicesig.replay.run.Links;
+import org.splicesig.replay.traffic.Homes;
+import org.splicesig.replay.traffic.Script;
+
+/** Tells the reader of a result what was done to the trace, and which figures are measured. */
+final class Account {
+  final List<String> measured = new ArrayList<>();
+  final List<String> modelled = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private final Script script;
+  private final Homes homes;
+  private final Scenario scenario;
+
+  Account(Script script, Homes homes, Scenario scenario) {
+    this.script = script;
+    this.homes = homes;
+    this.scenario = scenario;
+    modelled.add(homes.isRandom() ? "users' servers, at random" : "users' servers, by domain");
+    modelled.add(
+        script.usersWithLogins() == 0
+            ? "who is online: a minute either side of each message"
+            : "who is online, for users with no login or logoff event");
+    describeTrace();
+    describeLinks(scenario.faults);
+  }
+
+  private void describeTrace() {
+    if (script.ties() > 0) {
+      note(
+          "%,d messages share their time with an earlier one, and were spread over that %s tick.",
+          script.ties(), Ranges.time((double) script.trace().resolutionNanos()));
+    }
+    if (script.shortened() > 0) {
+      note(
+          "%,d silences were shortened to %s.",
+          script.shortened(), Ranges.time((double) scenario.maxGapNanos));
+    }
+    if (script.unsized() > 0) {
+      note(
+          "%,d messages have no size, and were given %d bytes.",
+          script.unsized(), Script.DEFAULT_SIZE);
+    }
+    if (script.watched() > 0) {
+      note(
+          "%,d messages have no sender or nobody to read them. They go from one writer to one"
+              + " reader on another server, who is online when the writer is.",
+          script.watched());
+    }
+  }
+
+  private void describeLinks(Links.Faults faults) {
+    if (!faults.equals(Links.Faults.NONE)) {
+      modelled.add(
+          String.format(
+              Locale.ROOT,
+              "links with a delay of %s, %.1f%% lost, %.1f%% reordered and %.1f%% forged",
+              Ranges.time((double) faults.delayNanos()),
+              100 * faults.loss(),
+              100 * faults.reordering(),
+              100 * faults.forgery()));
+    }
+  }
+
+  @FormatMethod
+  void note(String format, Object... values) {
+    notes.add(String.format(Locale.ROOT, format, values));
+  }
+
+  /** Completes the account of a result from queues in this process. */
+  Basis embedded(Keys keys, boolean realTime) {
+    if (realTime) {
+      measured.add("every count, size and latency, with real keys on this machine");
+    } else {
+      measured.addAll(keys.costs(true));
+      modelled.add(
+          0,
+          "every latency, rate and count, from the real queues on a simulated clock with stand-in seals");
+      modelled.addAll(1, keys.costs(false));
+    }
+    if (scenario.terms.isRemote()) {
+      modelled.add(
+          "a key service's round trip, "
+              + Ranges.time((double) scenario.terms.latencyNanos())
+              + " (simulated)");
+    }
+    if (Double.isFinite(scenario.terms.sealsPerSecond())) {
+      note(
+          "Each signing queue makes at most %s seals a second.",
+          Ranges.plain(scenario.terms.sealsPerSecond()));
+    }
+    return basis(realTime);
+  }
+
+  Basis basis(boolean realTime) {
+    return new Basis(
+        script.trace().name(),
+        script.trace().understanding(),
+        !realTime,
+        scenario.stream,
+        homes.servers(),
+        scenario.seed,
+        List.copyOf(measured),
+        List.copyOf(modelled),
+        List.copyOf(notes));
+  }
+}

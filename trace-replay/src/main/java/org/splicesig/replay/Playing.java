@@ -1,0 +1,188 @@
+package org.splicesig.replay;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleConsumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignMode;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.replay.result.Replay;
+import org.splicesig.replay.result.Run;
+import org.splicesig.replay.run.Arrival;
+import org.splicesig.replay.run.Embedded;
+import org.splicesig.replay.run.Endpoints;
+import org.splicesig.replay.run.Fleet;
+import org.splicesig.replay.run.Letter;
+import org.splicesig.replay.run.Links;
+import org.splicesig.replay.run.Meter;
+import org.splicesig.replay.run.RealTime;
+import org.splicesig.replay.run.Recording;
+import org.splicesig.replay.run.Remote;
+import org.splicesig.replay.run.ReplayFailure;
+import org.splicesig.replay.run.Setup;
+import org.splicesig.replay.run.VirtualSigning;
+import org.splicesig.replay.run.VirtualVerifying;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Homes;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Script;
+import org.splicesig.replay.traffic.Source;
+import org.splicesig.replay.traffic.Traffic;
+import org.splicesig.replay.traffic.Window;
+
+/** One replay of a whole fleet's traffic. */
+final class Playing {
+  private static final double MINUTE = 60e9;
+
+  /** Signing and verifying each take the trace's length. */
+  private static final int STAGES = 2;
+
+  private static final long SERVICE_BEHIND_NANOS = 1_000_000_000L;
+
+  private final Scenario scenario;
+  private final Traffic traffic;
+  private final Account account;
+  private final DoubleConsumer progress;
+  private final int servers;
+  private int passes = 1;
+  private int passed;
+
+  Playing(Script script, Homes homes, Scenario scenario, DoubleConsumer progress) {
+    this.scenario = scenario;
+    this.progress = progress;
+    servers = homes.servers();
+    account = new Account(script, homes, scenario);
+    Window whole = Window.whole(script);
+    double nanos =
+        Math.min((double) scenario.durationNanos, Math.floor(whole.nanos() / scenario.speed) + 1);
+    if (nanos > Ranges.CENTURY.toNanos()) {
+      throw new ReplayFailure("the replay would last over a hundred years; give it a --duration");
+    }
+    traffic =
+        new Traffic(
+            script,
+            homes,
+            whole,
+            scenario.copies,
+            scenario.speed,
+            (long) nanos,
+            false,
+            new Dice(scenario.seed));
+    if (scenario.copies > 1) {
+      account.note(
+          "%,d copies play at once, each with new ids and shifted by up to an hour.",
+          scenario.copies);
+    }
+    if (scenario.speed != 1) {
+      account.note(
+          "The trace plays at %s times its speed. That changes its locality; copies would not.",
+          Ranges.plain(scenario.speed));
+    }
+    if (nanos < whole.nanos() / scenario.speed) {
+      account.note("Only the first %s is played.", Ranges.time(nanos));
+    }
+  }
+
+  Replay embedded(Keys keys) throws IOException {
+    boolean realTime = choosesRealTime();
+    passes = scenario.modes.size() * (realTime ? STAGES : 1);
+    List<Run> runs = new ArrayList<>();
+    for (SignMode mode : scenario.modes) {
+      Setup setup = keys.setup(mode, realTime);
+      Meter meter = new Meter(setup.rules(traffic.nanos(), 0, 0), servers, traffic.homes()::name);
+      Fleet fleet = setup.fleet(servers);
+      if (realTime) {
+        try (Endpoints all =
+            new Embedded(fleet, IntStream.range(0, servers), IntStream.range(0, servers))) {
+          inRealTime(all, meter);
+        }
+      } else {
+        Source<Letter> letters =
+            new VirtualSigning(
+                tracked(traffic.all(), Post::at), fleet, servers, setup.costs(), meter);
+        new VirtualVerifying(fleet, servers, setup.costs(), meter).run(links(letters, meter));
+      }
+      noteRoom(mode, meter);
+      runs.add(meter.run(mode, keys.algorithm(), realTime, true));
+    }
+    if (realTime) {
+      account.note(
+          "All %d servers share this machine's %d cores. They sign first, and then verify what was"
+              + " signed, so that no verifier pays for its peers' signing.",
+          servers, Runtime.getRuntime().availableProcessors());
+    }
+    return new Replay(account.embedded(keys, realTime), List.copyOf(runs));
+  }
+
+  private boolean choosesRealTime() {
+    if (scenario.virtualTime != null) {
+      return !scenario.virtualTime;
+    }
+    double nanos = (double) traffic.nanos() * STAGES * scenario.modes.size();
+    if (nanos > MINUTE) {
+      account.note("Time is virtual, since real time would take %s.", Ranges.time(nanos));
+    }
+    return nanos <= MINUTE && !scenario.givesCosts() && servers <= Replayer.MAX_REAL_SERVERS;
+  }
+
+  Replay remote(SplicesigClient client, @Nullable String keyName) throws IOException {
+    double nanos = (double) traffic.nanos() * STAGES;
+    if (scenario.virtualTime == null && nanos > MINUTE) {
+      throw new ReplayFailure(
+          "a service is used in real time, which would take "
+              + Ranges.time(nanos)
+              + "; shorten that with --duration, --max-gap or --speed, or confirm it with --real-time");
+    }
+    passes = STAGES;
+    Meter.Rules rules =
+        new Meter.Rules(traffic.nanos(), 0, SERVICE_BEHIND_NANOS, 10 * SERVICE_BEHIND_NANOS);
+    Meter meter = new Meter(rules, servers, traffic.homes()::name);
+    try (Remote service = new Remote(client, keyName)) {
+      inRealTime(service, meter);
+      noteRoom(service.mode(), meter);
+      account.measured.add("every count, size and latency, against the service");
+      account.note(
+          "The service signs for all %d servers with one key, and then verifies for them all, so"
+              + " they share batches and checks. The mode is read from its signatures.",
+          servers);
+      return new Replay(
+          account.basis(true),
+          List.of(meter.run(service.mode(), service.algorithm(), true, false)));
+    }
+  }
+
+  private void inRealTime(Endpoints endpoints, Meter meter) throws IOException {
+    try (Recording recording = new Recording()) {
+      RealTime.sign(
+          tracked(traffic.all(), Post::at), endpoints, scenario.stream, meter, recording::add);
+      RealTime.verify(tracked(links(recording.play(), meter), Arrival::at), endpoints, meter);
+    }
+  }
+
+  private Source<Arrival> links(Source<Letter> letters, Meter meter) {
+    return new Links(letters, scenario.faults, traffic.dice(), meter);
+  }
+
+  private void noteRoom(SignMode mode, Meter meter) {
+    if (meter.forcedForRoom() > 0) {
+      account.note(
+          "In %s mode, %,d deferred messages were verified before a reader came, to bound the backlog.",
+          mode.name().toLowerCase(Locale.ROOT), meter.forcedForRoom());
+    }
+  }
+
+  private <T> Source<T> tracked(Source<T> source, ToLongFunction<T> time) {
+    int pass = passed++;
+    return () -> {
+      T item = source.next();
+      double done =
+          item == null ? 1 : Math.min(1, (double) time.applyAsLong(item) / traffic.nanos());
+      progress.accept((pass + done) / passes);
+      return item;
+    };
+  }
+}

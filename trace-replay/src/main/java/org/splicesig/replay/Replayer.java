@@ -1,0 +1,128 @@
+package org.splicesig.replay;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.replay.result.Capacity;
+import org.splicesig.replay.result.Replay;
+import org.splicesig.replay.run.ReplayFailure;
+import org.splicesig.replay.trace.Trace;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Homes;
+import org.splicesig.replay.traffic.Script;
+
+/**
+ * Plays a trace across federated servers, on the real queues. Not thread-safe.
+ *
+ * <pre>{@code
+ * try (Replayer replayer = Replayer.of(trace, new Scenario().servers(20))) {
+ *   System.out.println(Reports.text(replayer.replay(done -> {})));
+ * }
+ * }</pre>
+ *
+ * <p>Each method tells its {@code progress} the share done, often and on the calling thread. It
+ * throws {@link ReplayException} if the scenario does not suit the trace or a verdict is wrong, and
+ * another {@link IOException} if a temporary file fails. Overload is a result, not a failure.
+ */
+public final class Replayer implements Closeable {
+  /** Each has two threads and a key of its own. */
+  static final int MAX_REAL_SERVERS = 256;
+
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
+  private final Script script;
+  private final Scenario scenario;
+  private @Nullable Keys keys;
+
+  private Replayer(Script script, Scenario scenario) {
+    this.script = script;
+    this.scenario = scenario;
+  }
+
+  /** Lays out a trace for playing. The trace must stay open, and is not closed with this. */
+  public static Replayer of(Trace trace, Scenario scenario) throws IOException {
+    if (Boolean.FALSE.equals(scenario.virtualTime) && scenario.givesCosts()) {
+      throw new ReplayException("costs can be given only in virtual time");
+    }
+    return checked(() -> new Replayer(new Script(trace, scenario.maxGapNanos), scenario));
+  }
+
+  /** Replays the trace in each mode, on queues in this process. */
+  public Replay replay(DoubleConsumer progress) throws IOException {
+    return checked(() -> new Playing(script, embeddedHomes(), scenario, progress).embedded(keys()));
+  }
+
+  /**
+   * Replays the trace in real time against a service, which sets the mode and the key.
+   *
+   * @param keyName one of the service's keys, or null for its default. It must trust that key.
+   */
+  public Replay replay(SplicesigClient service, @Nullable String keyName, DoubleConsumer progress)
+      throws IOException {
+    if (Boolean.TRUE.equals(scenario.virtualTime) || scenario.givesCosts()) {
+      throw new ReplayException("a service can be used only in real time");
+    }
+    return checked(() -> new Playing(script, homes(), scenario, progress).remote(service, keyName));
+  }
+
+  /** Finds, in each mode, the highest load that meets a goal, by copying the busiest window. */
+  public Capacity capacity(Goal goal, DoubleConsumer progress) throws IOException {
+    return checked(
+        () -> new Searching(script, embeddedHomes(), scenario, goal, progress).run(keys()));
+  }
+
+  private Keys keys() {
+    if (keys == null) {
+      keys = new Keys(scenario);
+    }
+    return keys;
+  }
+
+  private Homes embeddedHomes() throws ReplayException {
+    Homes homes = homes();
+    if (Boolean.FALSE.equals(scenario.virtualTime) && homes.servers() > MAX_REAL_SERVERS) {
+      throw new ReplayException(
+          "real time has room for " + MAX_REAL_SERVERS + " servers, not " + homes.servers());
+    }
+    return homes;
+  }
+
+  private Homes homes() throws ReplayException {
+    Homes domains = scenario.servers == null ? Homes.byDomain(script) : null;
+    if (domains != null && domains.servers() > Scenario.MAX_SERVERS) {
+      throw new ReplayException(
+          "the ids have over " + Scenario.MAX_SERVERS + " domains; choose a number of --servers");
+    } else if (domains != null && domains.servers() > 1) {
+      return domains;
+    } else if (scenario.byDomain) {
+      throw new ReplayException(
+          domains == null
+              ? "not every user's id has a domain, as alice@a.example and @bob:b.example do"
+              : "all the users' ids have the same domain, so no message would be verified");
+    }
+    int servers = Objects.requireNonNullElse(scenario.servers, Scenario.DEFAULT_SERVERS);
+    return Homes.dealt(script, servers, new Dice(scenario.seed).named("homes"));
+  }
+
+  private static <T> T checked(Work<T> work) throws IOException {
+    try {
+      return work.run();
+    } catch (ReplayFailure e) {
+      throw new ReplayException(String.valueOf(e.getMessage()));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  /** Deletes the temporary files. */
+  @Override
+  public void close() throws IOException {
+    script.close();
+  }
+}

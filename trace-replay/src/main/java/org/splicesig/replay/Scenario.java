@@ -1,0 +1,193 @@
+package org.splicesig.replay;
+
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignMode;
+import org.splicesig.keys.Algorithm;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.run.KeyTerms;
+import org.splicesig.replay.run.Links;
+
+/**
+ * The federation that a trace is replayed on. Not thread-safe, and not to be changed while a {@link
+ * Replayer} uses it. A value out of range throws {@link IllegalArgumentException} when it is set,
+ * with a message that begins with the setting's flag.
+ */
+public final class Scenario {
+  static final int DEFAULT_SERVERS = 8;
+  static final int MAX_SERVERS = 100_000;
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  Set<SignMode> modes = EnumSet.allOf(SignMode.class);
+  StreamChoice stream = StreamChoice.CONVERSATION;
+  Algorithm algorithm = Algorithm.ED25519;
+  @Nullable SigningKey key;
+  KeyTerms terms = KeyTerms.LOCAL;
+  @Nullable Integer servers;
+  boolean byDomain;
+  long seed = 1;
+  double speed = 1;
+  int copies = 1;
+  long maxGapNanos = Long.MAX_VALUE;
+  long durationNanos = Long.MAX_VALUE;
+  Links.Faults faults = Links.Faults.NONE;
+  @Nullable Boolean virtualTime;
+  @Nullable Long sealNanos;
+  @Nullable Long checkNanos;
+  @Nullable Long hashNanos;
+
+  /** Creates the default scenario. */
+  public Scenario() {}
+
+  /** Sets the modes to compare. The default is all three. */
+  public Scenario modes(List<SignMode> modes) {
+    this.modes = EnumSet.copyOf(modes);
+    return this;
+  }
+
+  /** Sets what signers name as the stream. The default is the conversation. */
+  public Scenario stream(StreamChoice stream) {
+    this.stream = Objects.requireNonNull(stream, "stream");
+    return this;
+  }
+
+  /** Gives each server a new key of this kind. The default is Ed25519. */
+  public Scenario algorithm(Algorithm algorithm) {
+    this.algorithm = Objects.requireNonNull(algorithm, "algorithm");
+    key = null;
+    return this;
+  }
+
+  /** Has every server sign with this key. */
+  public Scenario key(SigningKey key) {
+    this.key = Objects.requireNonNull(key, "key");
+    return this;
+  }
+
+  /** Puts each key in a simulated HSM or KMS, which takes this long and none of a server's CPU. */
+  public Scenario sealLatency(Duration latency) {
+    long nanos = Ranges.nanos("seal-latency", latency, Duration.ZERO, MINUTE);
+    terms = new KeyTerms(nanos, terms.sealsPerSecond(), terms.sealsInFlight());
+    return this;
+  }
+
+  /** Caps each server's seals. The default is no cap. */
+  public Scenario sealsPerSecond(double rate) {
+    Ranges.number("seals-per-second", rate, 0.01, 1e9);
+    terms = new KeyTerms(terms.latencyNanos(), rate, terms.sealsInFlight());
+    return this;
+  }
+
+  /** Sets how many seals a server may await at once. The default is 4. */
+  public Scenario sealsInFlight(int seals) {
+    Ranges.number("seals-in-flight", seals, 1, 16);
+    terms = new KeyTerms(terms.latencyNanos(), terms.sealsPerSecond(), seals);
+    return this;
+  }
+
+  /**
+   * Spreads the users at random over this many servers. The default is a server for each domain if
+   * every user's id has one and they differ, and otherwise 8 at random.
+   */
+  public Scenario servers(int servers) {
+    Ranges.number("servers", servers, 2, MAX_SERVERS);
+    this.servers = servers;
+    byDomain = false;
+    return this;
+  }
+
+  /** Insists on a server for each domain in the users' ids. */
+  public Scenario serversByDomain() {
+    servers = null;
+    byDomain = true;
+    return this;
+  }
+
+  /** Sets the seed of every random choice. The default is 1. */
+  public Scenario seed(long seed) {
+    this.seed = seed;
+    return this;
+  }
+
+  /** Plays a replay this many times faster than the trace. A capacity search never does. */
+  public Scenario speed(double speed) {
+    this.speed = Ranges.number("speed", speed, 0.001, 1e12);
+    return this;
+  }
+
+  /** Replays this many shifted copies at once. A capacity search chooses its own number. */
+  public Scenario copies(int copies) {
+    Ranges.number("copies", copies, 1, 1_000_000);
+    this.copies = copies;
+    return this;
+  }
+
+  /** Shortens every longer silence to this, before the speed is applied. */
+  public Scenario maxGap(Duration gap) {
+    maxGapNanos = Ranges.nanos("max-gap", gap, Duration.ofNanos(1), Ranges.CENTURY);
+    return this;
+  }
+
+  /** Ends a replay after this long, once the speed is applied. */
+  public Scenario duration(Duration duration) {
+    durationNanos = Ranges.nanos("duration", duration, Duration.ofNanos(1_000), Ranges.CENTURY);
+    return this;
+  }
+
+  /**
+   * Sets what the links between servers do. The default is to deliver everything at once.
+   *
+   * @param delay the time that each delivery takes
+   * @param loss the share of deliveries that are dropped
+   * @param reordering the share that are held back, by up to a second
+   * @param forgery the share that are preceded by a forgery
+   */
+  public Scenario links(Duration delay, double loss, double reordering, double forgery) {
+    faults =
+        new Links.Faults(
+            Ranges.nanos("link-delay", delay, Duration.ZERO, Duration.ofDays(1)),
+            Ranges.number("loss", loss, 0, 1),
+            Ranges.number("reorder", reordering, 0, 1),
+            Ranges.number("forge", forgery, 0, 1));
+    return this;
+  }
+
+  /**
+   * Chooses the clock. By default a replay uses the real one if that takes at most a minute in all
+   * and no cost is given, and a capacity search uses virtual time.
+   */
+  public Scenario virtualTime(boolean virtual) {
+    virtualTime = virtual;
+    return this;
+  }
+
+  /** Sets a seal's CPU time in virtual time, instead of measuring it. */
+  public Scenario sealCost(Duration cost) {
+    sealNanos = Ranges.nanos("seal-cost", cost, Duration.ZERO, MINUTE);
+    return this;
+  }
+
+  /**
+   * Sets a check's CPU time in virtual time, instead of measuring it. With a seal's cost too,
+   * nothing is measured, and so the result repeats exactly.
+   */
+  public Scenario checkCost(Duration cost) {
+    checkNanos = Ranges.nanos("check-cost", cost, Duration.ZERO, MINUTE);
+    return this;
+  }
+
+  /** Sets one SHA-256 of 64 bytes, and has the queues' own costs counted in those. */
+  public Scenario hashCost(Duration cost) {
+    hashNanos = Ranges.nanos("hash-cost", cost, Duration.ofNanos(10), Duration.ofMillis(1));
+    return this;
+  }
+
+  boolean givesCosts() {
+    return sealNanos != null || checkNanos != null || hashNanos != null;
+  }
+}

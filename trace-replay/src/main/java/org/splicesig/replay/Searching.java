@@ -1,0 +1,91 @@
+package org.splicesig.replay;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import org.splicesig.SignMode;
+import org.splicesig.replay.capacity.Prober;
+import org.splicesig.replay.capacity.Sizer;
+import org.splicesig.replay.capacity.Spread;
+import org.splicesig.replay.result.Capacity;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Homes;
+import org.splicesig.replay.traffic.Script;
+import org.splicesig.replay.traffic.Window;
+
+/** One capacity search, over every mode. */
+final class Searching {
+  private static final List<Duration> WINDOWS =
+      List.of(
+          Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1), Duration.ofDays(1));
+
+  /** Fewer would stand for only a conversation or two. */
+  private static final int MIN_WINDOW_MESSAGES = 500;
+
+  private static final int USUAL_TRIALS = 22;
+
+  private final Scenario scenario;
+  private final Goal goal;
+  private final Account account;
+  private final Window window;
+  private final Spread spread;
+  private final DoubleConsumer progress;
+  private final List<Capacity.Mode> modes = new ArrayList<>();
+  private int trials;
+
+  Searching(Script script, Homes homes, Scenario scenario, Goal goal, DoubleConsumer progress) {
+    this.scenario = scenario;
+    this.goal = goal;
+    this.progress = progress;
+    account = new Account(script, homes, scenario);
+    window = window(script, goal.window() == null ? WINDOWS : List.of(goal.window()));
+    spread = new Spread(script, homes, window, scenario.stream, new Dice(scenario.seed));
+  }
+
+  private static Window window(Script script, List<Duration> lengths) {
+    Window window = Window.busiest(script, lengths.get(0).toNanos());
+    for (int i = 1; i < lengths.size() && window.messages() < MIN_WINDOW_MESSAGES; i++) {
+      window = Window.busiest(script, lengths.get(i).toNanos());
+    }
+    return window;
+  }
+
+  Capacity run(Keys keys) {
+    boolean realTime = Boolean.FALSE.equals(scenario.virtualTime);
+    for (SignMode mode : scenario.modes) {
+      trials = 0;
+      Prober prober =
+          new Prober(
+              spread,
+              keys.setup(mode, realTime),
+              scenario.faults,
+              goal.p99().toNanos(),
+              this::tried);
+      Capacity.Curve signing = prober.curve(Stage.SIGNING);
+      Capacity.Curve verifying = prober.curve(Stage.VERIFYING);
+      Double rate = goal.targetRate();
+      Capacity.Sizing sizing =
+          rate == null || signing.peakRate() == 0 || verifying.peakRate() == 0
+              ? null
+              : new Sizer(spread, rate, goal.headroom(), goal.coresPerReplica())
+                  .size(prober, signing, verifying);
+      modes.add(new Capacity.Mode(mode, keys.algorithm(), signing, verifying, sizing));
+    }
+    account.modelled.add("the peers, and the fleet's load, from one server's");
+    if (goal.targetRate() != null) {
+      account.modelled.add("the sizing, which takes the load to divide evenly among cores");
+    }
+    return new Capacity(
+        account.embedded(keys, realTime),
+        goal.p99().toNanos() / 1e6,
+        new Capacity.Window(window.start() / 1e9, window.nanos() / 1e9, window.messages()),
+        List.copyOf(modes));
+  }
+
+  private void tried() {
+    progress.accept(
+        (modes.size() + Math.min(1, (double) ++trials / USUAL_TRIALS)) / scenario.modes.size());
+  }
+}

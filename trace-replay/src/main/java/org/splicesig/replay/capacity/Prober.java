@@ -1,0 +1,136 @@
+package org.splicesig.replay.capacity;
+
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.splicesig.SignMode;
+import org.splicesig.replay.result.Capacity;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.run.Costs;
+import org.splicesig.replay.run.Fleet;
+import org.splicesig.replay.run.Links;
+import org.splicesig.replay.run.Peers;
+import org.splicesig.replay.run.Setup;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Source;
+import org.splicesig.replay.traffic.Traffic;
+
+/** Tries the busiest server's queues at chosen loads, in one mode. */
+public final class Prober {
+  /** Deferred messages then wait for about as long as a full queue would let them. */
+  private static final int VERIFIED = 100_000;
+
+  private static final int SIGNED = 20_000;
+
+  // Bounds on one trial's work: the messages that its queue takes, and those played to find them.
+  private static final double MAX_TAKEN = 1e6;
+  private static final double MAX_PLAYED = 2e7;
+
+  /** Where the curve is filled in, as shares of the peak. */
+  private static final double[] LIGHTER = {0.1, 0.3, 0.6};
+
+  private final Spread spread;
+  private final Setup setup;
+  private final Links.Faults faults;
+  private final long targetNanos;
+  private final Runnable afterTrial;
+
+  public Prober(
+      Spread spread, Setup setup, Links.Faults faults, long targetNanos, Runnable afterTrial) {
+    this.spread = spread;
+    this.setup = setup;
+    this.faults = faults;
+    this.targetNanos = targetNanos;
+    this.afterTrial = afterTrial;
+  }
+
+  /** Finds one queue's peak, and its latency at lighter loads. */
+  public Capacity.Curve curve(Stage stage) {
+    NavigableMap<Double, Capacity.Point> points = new TreeMap<>();
+    // On a real machine, one failure may be a neighbour's doing.
+    int attempts = setup.isRealTime() ? 2 : 1;
+    double peak =
+        Search.peak(
+            guess(stage),
+            rate -> {
+              for (int i = 0; i < attempts; i++) {
+                Capacity.Point point = point(stage, rate);
+                points.put(rate, point);
+                if (!point.overloaded() && point.latency().p99() * 1e6 <= targetNanos) {
+                  return true;
+                }
+              }
+              return false;
+            });
+    for (double share : peak > 0 ? LIGHTER : new double[0]) {
+      points.put(peak * share, point(stage, peak * share));
+    }
+    return new Capacity.Curve(spread.fleetRate(stage, peak), peak, List.copyOf(points.values()));
+  }
+
+  private double guess(Stage stage) {
+    Costs costs = setup.costs();
+    if (stage == Stage.VERIFYING) {
+      return 0.8e9 / (costs.check() + costs.verifyHead());
+    }
+    return 0.8e9
+        / (setup.mode() == SignMode.SIMPLE
+            ? setup.batchNanos(0)
+            : costs.signMessage() + costs.hash());
+  }
+
+  private Capacity.Point point(Stage stage, double rate) {
+    Trial trial = trial(stage, rate);
+    return new Capacity.Point(
+        spread.fleetRate(stage, rate),
+        rate,
+        trial.latency(),
+        trial.overloaded(),
+        trial.keyOperationsPerSecond(),
+        trial.signatureBytes());
+  }
+
+  /** Runs a queue at this many messages a second. */
+  Trial trial(Stage stage, double rate) {
+    double copies = spread.copies(stage, rate);
+    Traffic traffic = spread.sample(copies, length(stage, rate, copies));
+    int server = spread.server(stage);
+    int servers = traffic.homes().servers();
+    Trial trial =
+        Trial.of(
+            setup,
+            stage,
+            server,
+            servers,
+            setup.rules(traffic.nanos(), traffic.warmUpNanos(), targetNanos));
+    Source<Post> posts = traffic.at(server, stage);
+    if (stage == Stage.SIGNING) {
+      trial.sign(posts, setup.fleet(servers));
+    } else {
+      Fleet fleet = setup.fleet(servers);
+      double others = spread.peersOthers(rate);
+      Peers.Habits habits = new Peers.Habits(setup.batchNanos(others), others);
+      trial.verify(
+          new Peers(posts, fleet, habits, setup.isRealTime(), spread.dice),
+          fleet,
+          faults,
+          spread.dice);
+    }
+    afterTrial.run();
+    return trial;
+  }
+
+  private long length(Stage stage, double rate, double copies) {
+    double wanted = (stage == Stage.SIGNING ? SIGNED : VERIFIED) / rate;
+    double least =
+        Math.max(
+            setup.isRealTime() ? 1 : 0.25,
+            Math.max(5.0 * targetNanos, 30.0 * setup.slowestNanos()) / 1e9);
+    double most =
+        Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * spread.window.rate()));
+    double seconds =
+        Math.min(most, Math.max(least, Math.min(wanted, setup.isRealTime() ? 3 : 86_400)));
+    // Too few batches would say nothing, whatever they cost to make.
+    return (long) Math.max(seconds * 1e9, 6.0 * setup.slowestNanos() + 1e6);
+  }
+}

@@ -1,0 +1,118 @@
+package org.splicesig.replay.capacity;
+
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.run.ReplayFailure;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Homes;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Script;
+import org.splicesig.replay.traffic.Source;
+import org.splicesig.replay.traffic.Traffic;
+import org.splicesig.replay.traffic.Window;
+
+/** Relates the load of a whole fleet, in copies of a window, to that of its busiest server. */
+public final class Spread {
+  private static final int SAMPLE = 200_000;
+
+  /** A probe plays at most this many times its server's traffic, however large the fleet. */
+  private static final int MAX_SHARE = 32;
+
+  final Window window;
+  final Homes homes;
+  final Dice dice;
+  private final Script script;
+  private final Homes probed;
+  private final Census one;
+  private final Census many;
+  private final double probedSigning;
+  private final double probedVerifying;
+
+  public Spread(Script script, Homes homes, Window window, StreamChoice stream, Dice dice) {
+    this.script = script;
+    this.homes = homes;
+    this.window = window;
+    this.dice = dice;
+    int servers = homes.servers();
+    probed =
+        homes.isRandom() && servers > MAX_SHARE
+            ? Homes.around(script, MAX_SHARE, servers - 1, dice)
+            : homes;
+    double copies = homes.isRandom() ? Math.ceil((double) SAMPLE / window.messages()) : 1;
+    one = new Census(Traffic.once(script, homes, window, 1, dice), stream);
+    many =
+        copies == 1 ? one : new Census(Traffic.once(script, homes, window, copies, dice), stream);
+    Traffic sample = Traffic.once(script, probed, window, copies, dice);
+    probedSigning = probedShare(sample, Stage.SIGNING, stream);
+    probedVerifying = probedShare(sample, Stage.VERIFYING, stream);
+    if (many.total.received == 0 || probedSigning == 0 || probedVerifying == 0) {
+      throw new ReplayFailure(
+          "too few messages in the trace's busiest window go from one server to another to size"
+              + " them; check the sender, recipient and conversation columns, or widen the window");
+    }
+  }
+
+  private double probedShare(Traffic sample, Stage stage, StreamChoice stream) {
+    double taken = 0;
+    Source<Post> posts = sample.at(server(stage), stage);
+    for (Post post; (post = posts.next()) != null; ) {
+      taken += stream == StreamChoice.SERVER ? post.to().length : 1;
+    }
+    return taken / (sample.copies() * window.messages());
+  }
+
+  /** Returns the server to probe. With random homes, any will do. */
+  int server(Stage stage) {
+    return homes.isRandom() ? 0 : one.busiest(stage);
+  }
+
+  /** Returns the mix of sizes, fan-out and waits that the busiest server has. */
+  Census.Load mix(Stage stage) {
+    return homes.isRandom() ? many.total : one.servers[server(stage)];
+  }
+
+  /** Returns how many copies put this many messages a second on the probed queue. */
+  double copies(Stage stage, double serverRate) {
+    return serverRate / window.rate() / (stage == Stage.SIGNING ? probedSigning : probedVerifying);
+  }
+
+  /** Returns a steady sample of those copies. */
+  Traffic sample(double copies, long nanos) {
+    return new Traffic(script, probed, window, copies, 1, nanos, true, dice);
+  }
+
+  /** Returns what each peer signs for others, a second, when the probed server receives so many. */
+  double peersOthers(double received) {
+    double signed = many.meanShare(Stage.SIGNING) * fleetRate(Stage.VERIFYING, received);
+    return Math.max(0, signed - received / (homes.servers() - 1));
+  }
+
+  /**
+   * Returns the busiest queue's messages a second under the fleet's load. Random homes even out:
+   * the busiest server's lead in one copy shrinks with the square root of their number.
+   */
+  double serverRate(Stage stage, double fleetRate) {
+    double most = one.share(one.busiest(stage), stage);
+    if (!homes.isRandom()) {
+      return fleetRate * most;
+    }
+    double mean = many.meanShare(stage);
+    double copies = Math.max(1, fleetRate / window.rate());
+    return fleetRate * (mean + Math.max(0, most - mean) / Math.sqrt(copies));
+  }
+
+  /** The inverse of {@link #serverRate}. */
+  double fleetRate(Stage stage, double serverRate) {
+    double low = 0;
+    double high = serverRate / many.meanShare(stage);
+    for (int i = 0; i < 50; i++) {
+      double middle = (low + high) / 2;
+      if (serverRate(stage, middle) < serverRate) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return high;
+  }
+}

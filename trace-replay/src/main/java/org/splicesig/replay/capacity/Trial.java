@@ -1,0 +1,84 @@
+package org.splicesig.replay.capacity;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.splicesig.replay.result.Latency;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.run.Embedded;
+import org.splicesig.replay.run.Endpoints;
+import org.splicesig.replay.run.Fleet;
+import org.splicesig.replay.run.Letter;
+import org.splicesig.replay.run.Links;
+import org.splicesig.replay.run.Meter;
+import org.splicesig.replay.run.RealTime;
+import org.splicesig.replay.run.Recording;
+import org.splicesig.replay.run.Setup;
+import org.splicesig.replay.run.VirtualSigning;
+import org.splicesig.replay.run.VirtualVerifying;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Source;
+
+/**
+ * One queue of one server, with the machine to itself. In real time, its input is all made before
+ * its clock starts.
+ */
+public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Meter meter) {
+
+  public static Trial of(Setup setup, Stage stage, int server, int servers, Meter.Rules rules) {
+    return new Trial(setup, stage, server, rules, new Meter(rules, servers, String::valueOf));
+  }
+
+  public void sign(Source<Post> posts, Fleet fleet) {
+    if (!setup.isRealTime()) {
+      Source<Letter> letters = new VirtualSigning(posts, fleet, 1, setup.costs(), meter);
+      while (letters.next() != null) {}
+      return;
+    }
+    List<Post> ready = new ArrayList<>();
+    for (Post post; (post = posts.next()) != null; ) {
+      ready.add(post);
+    }
+    try (Endpoints alone = new Embedded(fleet, IntStream.of(server), IntStream.empty())) {
+      System.gc(); // Or the queue would pay for collecting its input.
+      RealTime.sign(Source.of(ready), alone, setup.stream(), meter, letter -> {});
+    }
+  }
+
+  public void verify(Source<Letter> letters, Fleet fleet, Links.Faults faults, Dice dice) {
+    if (!setup.isRealTime()) {
+      new VirtualVerifying(fleet, 1, setup.costs(), meter)
+          .run(new Links(letters, faults, dice, meter));
+      return;
+    }
+    try (Recording recording = new Recording();
+        Endpoints alone = new Embedded(fleet, IntStream.empty(), IntStream.of(server))) {
+      recording.addAll(letters);
+      System.gc();
+      RealTime.verify(new Links(recording.play(), faults, dice, meter), alone, meter);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Latency latency() {
+    return (stage == Stage.SIGNING ? meter.signWaits : meter.verifyWaits).latency();
+  }
+
+  /** Returns whether the queue fell behind. A short trial shows that only in how long it drains. */
+  public boolean overloaded() {
+    return meter.isOverloaded()
+        || meter.drainNanos() > rules.length() / 20 + 3 * setup.slowestNanos();
+  }
+
+  public double keyOperationsPerSecond() {
+    return (stage == Stage.SIGNING ? meter.seals : meter.checks).perSecondSince(rules.warmUp());
+  }
+
+  public double signatureBytes() {
+    return stage == Stage.SIGNING ? meter.meanSignatureBytes() : meter.meanReceivedBytes();
+  }
+}

@@ -1,0 +1,161 @@
+package org.splicesig.replay.run;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleSupplier;
+import org.splicesig.Message;
+import org.splicesig.SignMode;
+import org.splicesig.SignQueue;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.verify.VerifyQueue;
+
+/**
+ * Times a key and the queues on this machine, by the wall clock so that the collector counts. Each
+ * cost is the median of the later half of its rounds, by when the code is compiled.
+ */
+public final class Calibration {
+  private static final long KEY_NANOS = 150_000_000;
+  private static final long QUEUE_NANOS = 300_000_000;
+  private static final int MIN_ROUNDS = 9;
+
+  /** A head, after its prefix. */
+  private static final byte[] SEALED = new byte[162];
+
+  private static final int MESSAGES = 2048;
+
+  /** A receiver sees one in this many of a peer's messages, as in a fleet of eight. */
+  private static final int SEEN = 7;
+
+  private final Fleet fleet;
+  private final Meter meter = new Meter(new Meter.Rules(1, 0, Post.NEVER, Post.NEVER), 2, i -> "");
+  private final Outgoing outgoing;
+  private final Incoming incoming = new Incoming(new Bodies(false), meter, () -> 0, server -> {});
+  private final SignQueue signer;
+  private final VerifyQueue verifier;
+  private final List<Letter> letters = new ArrayList<>();
+  private long posted;
+  private double pathBytes;
+
+  private Calibration(SignMode mode, StreamChoice stream, int sealBytes) {
+    fleet = new Fleet(mode, stream, KeyTerms.LOCAL, 2, sealBytes, Fleet.standIns(sealBytes));
+    outgoing = new Outgoing(StreamChoice.CONVERSATION, new Bodies(false), meter, () -> 0);
+    signer = fleet.signQueue(0, 1, key -> key).stepped().build();
+    verifier = fleet.verifyQueue(1).stepped().build();
+  }
+
+  /** Returns the usual length of a key's seals. */
+  public static int sealBytes(SigningKey key) {
+    int length = key.seal(SEALED).join().length;
+    // ECDSA's and DSA's vary by a byte or two, and a replay must repeat exactly.
+    return switch (key.publicKey().algorithm()) {
+      case "p256", "secp256k1", "dsa-2048", "dsa-3072" -> 71;
+      case "p384" -> 103;
+      default -> length;
+    };
+  }
+
+  public static double seal(SigningKey key) {
+    byte[] data = SEALED.clone();
+    return median(
+        KEY_NANOS,
+        () ->
+            each(
+                4,
+                () -> {
+                  data[0]++; // ML-DSA's time depends on what it signs.
+                  key.seal(data).join();
+                }));
+  }
+
+  public static double check(SigningKey key) {
+    byte[] seal = key.seal(SEALED).join();
+    return median(
+        KEY_NANOS,
+        () ->
+            each(
+                4,
+                () -> {
+                  if (!key.publicKey().verifySeal(SEALED, seal)) {
+                    throw new ReplayFailure("the key does not verify its own seal");
+                  }
+                }));
+  }
+
+  public static double hash() {
+    byte[] node = new byte[65];
+    return median(KEY_NANOS, () -> each(1024, () -> node[0] = Message.of(node).digest()[0]));
+  }
+
+  /** Adds the costs of the queues in one mode to those of a key and a hash. */
+  public static Costs queues(Costs key, SignMode mode, StreamChoice stream, int sealBytes) {
+    Calibration queues = new Calibration(mode, stream, sealBytes);
+    double signAlone = median(QUEUE_NANOS, () -> queues.sign(1));
+    double head = median(QUEUE_NANOS, () -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
+    if (mode == SignMode.SIMPLE) {
+      return new Costs(key.seal(), key.check(), key.hash(), signAlone, 0, head, head);
+    }
+    double signMessage = median(QUEUE_NANOS, () -> queues.sign(MESSAGES));
+    double verifyMessage = median(QUEUE_NANOS, () -> queues.verify(MESSAGES));
+    return new Costs(
+        key.seal(),
+        key.check(),
+        key.hash(),
+        Math.max(0, signAlone - signMessage),
+        signMessage,
+        Math.max(0, head),
+        verifyMessage);
+  }
+
+  /** Signs some messages in batches of this size, and returns the time for each. */
+  private double sign(int batch) {
+    letters.clear();
+    int streams = fleet.stream == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
+    long start = System.nanoTime();
+    for (int i = 1; i <= MESSAGES; i++, posted++) {
+      outgoing.submit(new Post(0, posted, 0, posted % streams, 0, new int[0], new long[0]), signer);
+      if (i % batch == 0) {
+        signer.process();
+        outgoing.collect(letters::add);
+      }
+    }
+    letters.forEach(outgoing::count);
+    return (double) (System.nanoTime() - start) / MESSAGES;
+  }
+
+  /** Verifies a receiver's part of some new batches, and returns the time for each message. */
+  private double verify(int batch) {
+    sign(batch);
+    List<Letter> seen = letters.stream().filter(letter -> letter.post().id() % SEEN == 0).toList();
+    pathBytes = Math.max(0, seen.get(0).signature().length - fleet.bareSignatureBytes());
+    long start = System.nanoTime();
+    for (Letter letter : seen) {
+      Arrival arrival = new Arrival(0, 0, 1, letter.post().id(), 0, letter.signature(), 0, false);
+      incoming.submit(arrival, fleet.signer(0), verifier);
+      verifier.process();
+      incoming.collect();
+    }
+    return (double) (System.nanoTime() - start) / seen.size();
+  }
+
+  private static double each(int times, Runnable work) {
+    long start = System.nanoTime();
+    for (int i = 0; i < times; i++) {
+      work.run();
+    }
+    return (double) (System.nanoTime() - start) / times;
+  }
+
+  private static double median(long nanos, DoubleSupplier round) {
+    List<Double> rounds = new ArrayList<>();
+    for (long end = System.nanoTime() + nanos;
+        rounds.size() < MIN_ROUNDS || System.nanoTime() - end < 0; ) {
+      rounds.add(round.getAsDouble());
+    }
+    double[] later = rounds.stream().skip(rounds.size() / 2).mapToDouble(d -> d).toArray();
+    Arrays.sort(later);
+    return later[later.length / 2];
+  }
+}

@@ -1,0 +1,21 @@
+package org.splicesig.replay.run;
+
+import org.splicesig.Signer;
+import org.splicesig.verify.Verifier;
+
+/** What signs and verifies for each server in real time. All of it is ready before a run starts. */
+public interface Endpoints extends AutoCloseable {
+  Signer signer(int server);
+
+  Verifier verifier(int server);
+
+  /** Returns the name by which verifiers know a server. */
+  String name(int server);
+
+  /** Returns the seals checked so far, or zero if that cannot be known. */
+  long checks();
+
+  /** Abandons whatever is still waiting. */
+  @Override
+  void close();
+}

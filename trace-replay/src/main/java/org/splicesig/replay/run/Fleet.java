@@ -1,0 +1,116 @@
+package org.splicesig.replay.run;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignMode;
+import org.splicesig.SignQueue;
+import org.splicesig.keys.Sealer;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.verify.Policy;
+import org.splicesig.verify.VerifyQueue;
+
+/**
+ * The keys and queue settings of one run's servers. They all share one heap, so each server's
+ * caches shrink as the fleet grows.
+ */
+public final class Fleet {
+  private static final Duration FOR_EVER = Duration.ofDays(36_500);
+
+  final SignMode mode;
+  final StreamChoice stream;
+  final KeyTerms terms;
+  final int servers;
+
+  /** Seals checked, by any thread. */
+  final AtomicLong checks = new AtomicLong();
+
+  private final int sealBytes;
+  private final IntFunction<Sealer> keys;
+  private final TrustStore trust = new TrustStore();
+  private final @Nullable String[] names;
+
+  public Fleet(
+      SignMode mode,
+      StreamChoice stream,
+      KeyTerms terms,
+      int servers,
+      int sealBytes,
+      IntFunction<Sealer> keys) {
+    this.sealBytes = sealBytes;
+    this.mode = mode;
+    this.stream = stream;
+    this.terms = terms;
+    this.servers = servers;
+    this.keys = keys;
+    names = new String[servers];
+  }
+
+  /** Returns keys for virtual time, whose seals have this length. */
+  public static IntFunction<Sealer> standIns(int sealBytes) {
+    return server -> new StandIn(server, sealBytes);
+  }
+
+  /** Returns about the size of a signature with no path and no splice. */
+  int bareSignatureBytes() {
+    return sealBytes + (mode == SignMode.SPLICED ? 172 : 83);
+  }
+
+  /** Returns the name by which verifiers know a server. */
+  String signer(int server) {
+    String name = names[server];
+    if (name == null) {
+      name = Integer.toString(server);
+      names[server] = name;
+    }
+    return name;
+  }
+
+  /**
+   * Trusts a server's key, and begins one of so many queues around what {@code wrap} makes of that
+   * key.
+   */
+  SignQueue.Builder signQueue(int server, int queues, UnaryOperator<Sealer> wrap) {
+    Sealer key = keys.apply(server);
+    trust.add(signer(server), new Counted(key.publicKey()));
+    return SignQueue.builder(wrap.apply(key))
+        .mode(mode)
+        .maxBatch(mode == SignMode.SIMPLE ? 1 : terms.maxBatch())
+        .sealsPerSecond(terms.sealsPerSecond())
+        .sealsInFlight(terms.sealsInFlight())
+        .sealTimeout(FOR_EVER)
+        .epochLength(share(1 << 19, queues, 128))
+        .streams(share(1 << 18, queues, 128), 16 << 20);
+  }
+
+  /** Begins one of so many verifying queues. Only a force or a full queue starts a check. */
+  VerifyQueue.Builder verifyQueue(int queues) {
+    return VerifyQueue.builder(trust)
+        .policy(Policy.DEFERRED)
+        .maxDelay(FOR_EVER)
+        .rememberedEntries(share(1 << 16, queues, 8));
+  }
+
+  private static int share(int total, int queues, int least) {
+    return Math.max(least, Math.min(65_536, total / queues));
+  }
+
+  private final class Counted extends VerifyingKey {
+    private final VerifyingKey key;
+
+    Counted(VerifyingKey key) {
+      super(key.algorithm(), key.encoded());
+      this.key = key;
+    }
+
+    @Override
+    public boolean verifySeal(byte[] data, byte[] seal) {
+      checks.incrementAndGet();
+      return key.verifySeal(data, seal);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package org.splicesig.replay.run;
+
+/**
+ * How a server may use its key.
+ *
+ * @param latencyNanos the round trip to a simulated HSM or KMS, or zero for a local key
+ * @param sealsPerSecond the cap on each server's seals, which may be infinite
+ * @param sealsInFlight how many seals a server may await at once
+ */
+public record KeyTerms(long latencyNanos, double sealsPerSecond, int sealsInFlight) {
+  public static final KeyTerms LOCAL = new KeyTerms(0, Double.POSITIVE_INFINITY, 4);
+
+  public boolean isRemote() {
+    return latencyNanos > 0;
+  }
+
+  /** Returns the least mean time between seals that these terms allow. */
+  public double nanosBetweenSeals() {
+    return Math.max(1e9 / sealsPerSecond, (double) latencyNanos / sealsInFlight);
+  }
+
+  /** Returns the queue's own default, which it cannot tell for a stand-in key. */
+  int maxBatch() {
+    return nanosBetweenSeals() == 0 ? 4_096 : 65_536;
+  }
+}

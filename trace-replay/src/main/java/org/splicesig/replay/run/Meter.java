@@ -1,0 +1,206 @@
+package org.splicesig.replay.run;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignMode;
+import org.splicesig.replay.result.Run;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.verify.Verifier;
+import org.splicesig.verify.VerifyQueue;
+import org.splicesig.verify.VerifyStats;
+
+/** All that is counted in one run, and the judgment of overload. */
+public final class Meter {
+  /**
+   * How a run is judged, in nanoseconds.
+   *
+   * @param length how long messages are sent for
+   * @param warmUp latencies that begin before this are not recorded
+   * @param overload a longer wait means that a queue is not keeping up
+   * @param giveUp a longer wait ends the run
+   */
+  public record Rules(long length, long warmUp, long overload, long giveUp) {}
+
+  private static final int PERIODS = 120;
+
+  public final Waits signWaits = new Waits();
+  public final Waits verifyWaits = new Waits();
+  public final Series signatures;
+  public final Series seals;
+  public final Series deliveries;
+  public final Series checks;
+  final Waits lag = new Waits();
+  final Series messages;
+  final Series signBacklog;
+  final Series verifyBacklog;
+  final SortedMap<Integer, Long> batchSizes = new TreeMap<>();
+  final long[] signedBy;
+  final long[] deliveredTo;
+  long signatureBytes;
+  long receivedBytes;
+  long forcedForRoom;
+  long lost;
+  long verified;
+  long forced;
+  long forged;
+  long rejected;
+  long failed;
+
+  private final Rules rules;
+  private final IntFunction<String> names;
+  private Run.@Nullable Overload overload;
+  private long lastWantedAt;
+  private long lastAnswerAt;
+  private double bytesPerDeferred;
+  private long stoppedAt = -1;
+
+  public Meter(Rules rules, int servers, IntFunction<String> names) {
+    this.rules = rules;
+    this.names = names;
+    signatures = new Series(rules.length, PERIODS);
+    seals = new Series(rules.length, PERIODS);
+    deliveries = new Series(rules.length, PERIODS);
+    checks = new Series(rules.length, PERIODS);
+    messages = new Series(rules.length, PERIODS);
+    signBacklog = new Series(rules.length, PERIODS);
+    verifyBacklog = new Series(rules.length, PERIODS);
+    signedBy = new long[servers];
+    deliveredTo = new long[servers];
+  }
+
+  /** Records an answer that somebody had wanted since the given time, which may be yet to come. */
+  void answered(Stage stage, int server, long since, long at) {
+    if (since >= rules.warmUp) {
+      (stage == Stage.SIGNING ? signWaits : verifyWaits).add(Math.max(0, at - since));
+    }
+    lastWantedAt = Math.max(lastWantedAt, since);
+    lastAnswerAt = Math.max(lastAnswerAt, at);
+    waited(stage, server, since, at);
+  }
+
+  /** Judges a wait, whether or not it is over. */
+  void waited(Stage stage, int server, long since, long now) {
+    if (now - since > rules.giveUp) {
+      stop(stage, server, now);
+    } else if (now - since > rules.overload && overload == null) {
+      overload = new Run.Overload(stage, names.apply(server), now / 1e9, false);
+    }
+  }
+
+  /** Ends the run early, as overloaded. */
+  void stop(Stage stage, int server, long now) {
+    if (stoppedAt < 0) {
+      stoppedAt = now;
+      overload =
+          overload == null || overload.stage() != stage
+              ? new Run.Overload(stage, names.apply(server), now / 1e9, true)
+              : new Run.Overload(stage, overload.server(), overload.seconds(), true);
+    }
+  }
+
+  /** Forces what is left in a verifier with threads, and waits for it. */
+  void finish(Verifier verifier) {
+    if (verifier instanceof VerifyQueue queue) {
+      left(queue.stats());
+    }
+    verifier.forceAll().join();
+  }
+
+  /** Notes what a queue held when the messages ended. */
+  void left(VerifyStats stats) {
+    bytesPerDeferred = (double) stats.depthBytes() / Math.max(1, stats.depth());
+  }
+
+  /** Returns a queue's own estimate of a deferred message's memory, or zero if it had none. */
+  public double bytesPerDeferred() {
+    return bytesPerDeferred;
+  }
+
+  /** Returns how many deferred messages were forced only to bound the replayer's memory. */
+  public long forcedForRoom() {
+    return forcedForRoom;
+  }
+
+  public double meanReceivedBytes() {
+    return (double) receivedBytes / Math.max(1, deliveries.total());
+  }
+
+  long length() {
+    return rules.length;
+  }
+
+  public boolean isStopped() {
+    return stoppedAt >= 0;
+  }
+
+  public boolean isOverloaded() {
+    return overload != null;
+  }
+
+  /** Returns how long after the last message the queues were still catching up. */
+  public long drainNanos() {
+    return Math.max(0, lastAnswerAt - Math.max(lastWantedAt, rules.length));
+  }
+
+  public double meanSignatureBytes() {
+    return (double) signatureBytes / Math.max(1, signatures.total());
+  }
+
+  public Run run(SignMode mode, String algorithm, boolean realTime, boolean checksKnown) {
+    long nanos = isStopped() ? Math.min(stoppedAt, rules.length) : rules.length;
+    return new Run(
+        mode,
+        algorithm,
+        nanos / 1e9,
+        messages.total(),
+        signatures.total(),
+        seals.total(),
+        deliveries.total(),
+        lost,
+        verified,
+        forced,
+        checksKnown ? checks.total() : null,
+        forged,
+        rejected,
+        failed + signBacklog.total() + verifyBacklog.total(),
+        overload,
+        verifyWaits.latency(),
+        signWaits.latency(),
+        realTime ? lag.latency() : null,
+        meanSignatureBytes(),
+        Collections.unmodifiableSortedMap(batchSizes),
+        busiest(),
+        timeline(nanos));
+  }
+
+  private Run.Busiest busiest() {
+    int busiest = 0;
+    for (int server = 1; server < signedBy.length; server++) {
+      if (signedBy[server] + deliveredTo[server] > signedBy[busiest] + deliveredTo[busiest]) {
+        busiest = server;
+      }
+    }
+    return new Run.Busiest(names.apply(busiest), signedBy[busiest], deliveredTo[busiest]);
+  }
+
+  private List<Run.Period> timeline(long until) {
+    List<Run.Period> periods = new ArrayList<>();
+    double each = (double) rules.length / PERIODS;
+    for (int i = 0; i < PERIODS && (i == 0 || (i + 0.999) * each <= until); i++) {
+      periods.add(
+          new Run.Period(
+              i * each / 1e9,
+              messages.perSecond(i),
+              seals.perSecond(i),
+              checks.perSecond(i),
+              signBacklog.highest(i),
+              verifyBacklog.highest(i)));
+    }
+    return List.copyOf(periods);
+  }
+}

@@ -1,0 +1,107 @@
+package org.splicesig.replay.run;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.SignException;
+import org.splicesig.Signer;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Post;
+
+/** Submits posts to signers and accounts for their answers, which may come on any thread. */
+final class Outgoing {
+  /** Across the fleet. A run that leaves more unsigned is ended, to bound the replayer's memory. */
+  private static final int MAX_WAITING = 262_144;
+
+  /** A service's answers interleave batches, but not this many. */
+  private static final int RECENT_HEADS = 1024;
+
+  @SuppressWarnings("ArrayRecordComponent") // None is compared.
+  private record Answer(
+      Post post, long at, byte @Nullable [] signature, @Nullable Throwable failure) {}
+
+  private final StreamChoice stream;
+  private final Bodies bodies;
+  private final Meter meter;
+  private final LongSupplier clock;
+  private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
+  private final Set<ByteBuffer> recentHeads = new LinkedHashSet<>();
+  private byte[] lastSignature = Heads.NONE;
+
+  Outgoing(StreamChoice stream, Bodies bodies, Meter meter, LongSupplier clock) {
+    this.stream = stream;
+    this.bodies = bodies;
+    this.meter = meter;
+    this.clock = clock;
+  }
+
+  void submit(Post post, Signer signer) {
+    meter.messages.count(post.at(), 1);
+    Message message = bodies.of(post.id(), post.size());
+    if (stream == StreamChoice.CONVERSATION) {
+      sign(post, message, signer);
+    } else {
+      for (int i = 0; i < post.to().length; i++) {
+        sign(post.onlyFor(i), message, signer);
+      }
+    }
+    if (meter.signBacklog.total() > MAX_WAITING) {
+      meter.stop(Stage.SIGNING, post.home(), post.at());
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The handler takes both outcomes.
+  private void sign(Post post, Message message, Signer signer) {
+    meter.signBacklog.move(post.at(), 1);
+    // The home is part of the name for the sake of a service, which signs for all of them.
+    signer
+        .sign(message, Long.toHexString(Dice.mix(post.home(), post.stream())))
+        .handle((signed, e) -> answers.add(new Answer(post, clock.getAsLong(), signed, e)));
+  }
+
+  /** Passes on the letters signed since the last call, each dated when its answer came. */
+  void collect(Consumer<Letter> sink) {
+    for (Answer answer; (answer = answers.poll()) != null; ) {
+      if (answer.signature != null) {
+        sink.accept(new Letter(answer.at, answer.post, answer.signature));
+      } else if (meter.isStopped()
+          || (answer.failure instanceof SignException e
+              && e.reason() == SignException.Reason.OVERLOADED)) {
+        meter.signBacklog.move(answer.at, -1);
+        meter.failed++;
+        meter.stop(Stage.SIGNING, answer.post.home(), answer.at);
+      } else {
+        throw ReplayFailure.because("signing failed", answer.failure);
+      }
+    }
+  }
+
+  /** Counts a letter, once its date is final. */
+  void count(Letter letter) {
+    byte[] signature = letter.signature();
+    meter.signBacklog.move(letter.at(), -1);
+    meter.signatures.count(letter.at(), 1);
+    meter.signatureBytes += signature.length;
+    meter.signedBy[letter.post().home()]++;
+    meter.answered(Stage.SIGNING, letter.post().home(), letter.post().at(), letter.at());
+    // Read from the signatures, since a service tells nothing else of its batches.
+    if (!Heads.areSame(signature, lastSignature)
+        && recentHeads.add(ByteBuffer.wrap(signature, 0, Heads.PREFIX))) {
+      int size = Heads.parse(signature).head().batchSize();
+      meter.seals.count(letter.at(), 1);
+      meter.batchSizes.merge(size == 1 ? 1 : Integer.highestOneBit(size - 1) * 2, 1L, Long::sum);
+      if (recentHeads.size() > RECENT_HEADS) {
+        recentHeads.remove(recentHeads.iterator().next());
+      }
+    }
+    lastSignature = signature;
+  }
+}

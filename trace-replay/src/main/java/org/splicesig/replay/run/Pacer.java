@@ -1,0 +1,30 @@
+package org.splicesig.replay.run;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** The real clock of one stage, which starts at zero. Any thread may read it. */
+final class Pacer {
+  /** Parking overshoots by about this, so the last of a wait is spun. */
+  private static final long SPIN_NANOS = 80_000;
+
+  private static final long LONGEST_NAP = 1_000_000;
+
+  private final long origin = System.nanoTime();
+
+  long now() {
+    return System.nanoTime() - origin;
+  }
+
+  /** Waits for a time, but only briefly, and returns whether it had already come. */
+  boolean reached(long at) {
+    long left = at - now();
+    if (Thread.currentThread().isInterrupted()) {
+      throw new ReplayFailure("the replay was interrupted");
+    } else if (left > SPIN_NANOS) {
+      LockSupport.parkNanos(Math.min(left - SPIN_NANOS, LONGEST_NAP));
+    } else if (left > 0) {
+      Thread.onSpinWait();
+    }
+    return left <= 0;
+  }
+}

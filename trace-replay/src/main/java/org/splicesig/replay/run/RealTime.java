@@ -1,0 +1,71 @@
+package org.splicesig.replay.run;
+
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Source;
+
+/**
+ * Drives one stage by the real clock, open-loop: nothing waits for an earlier answer, and every
+ * latency runs from when the message was due, however late this thread was with it.
+ */
+public final class RealTime {
+  private RealTime() {}
+
+  /** Runs until every post is signed, or the meter stops the run. */
+  public static void sign(
+      Source<Post> posts,
+      Endpoints servers,
+      StreamChoice stream,
+      Meter meter,
+      Consumer<Letter> sink) {
+    Post post = posts.next();
+    Pacer pacer = new Pacer();
+    Outgoing outgoing = new Outgoing(stream, new Bodies(true), meter, pacer::now);
+    Consumer<Letter> counted = ((Consumer<Letter>) outgoing::count).andThen(sink);
+    while (!meter.isStopped() && (post != null || meter.signBacklog.total() > 0)) {
+      if (pacer.reached(post == null ? Post.NEVER : post.at()) && post != null) {
+        late(meter, Stage.SIGNING, post.home(), post.at(), pacer.now());
+        outgoing.submit(post, servers.signer(post.home()));
+        post = posts.next();
+      }
+      outgoing.collect(counted);
+    }
+  }
+
+  /** Runs until every arrival has its verdict, or the meter stops the run. */
+  public static void verify(Source<Arrival> arrivals, Endpoints servers, Meter meter) {
+    Arrival arrival = arrivals.next();
+    Pacer pacer = new Pacer();
+    Incoming incoming = new Incoming(new Bodies(true), meter, pacer::now, server -> {});
+    BitSet receivers = new BitSet();
+    while (!meter.isStopped() && (arrival != null || incoming.isAwaited())) {
+      long loginAt = incoming.nextLoginAt();
+      if (arrival == null || loginAt < arrival.at()) {
+        if (pacer.reached(loginAt)) {
+          incoming.logIn(loginAt);
+        }
+      } else if (pacer.reached(arrival.at())) {
+        late(meter, Stage.VERIFYING, arrival.to(), arrival.at(), pacer.now());
+        receivers.set(arrival.to());
+        incoming.submit(arrival, servers.name(arrival.from()), servers.verifier(arrival.to()));
+        arrival = arrivals.next();
+      }
+      incoming.collect();
+      meter.checks.count(pacer.now(), servers.checks() - meter.checks.total());
+    }
+    if (!meter.isStopped()) {
+      // What no reader came for counts in the checks, and in no latency.
+      receivers.stream().mapToObj(servers::verifier).distinct().forEach(meter::finish);
+      incoming.collect();
+      meter.checks.count(Post.NEVER, servers.checks() - meter.checks.total());
+    }
+  }
+
+  private static void late(Meter meter, Stage stage, int server, long due, long now) {
+    meter.lag.add(now - due);
+    meter.waited(stage, server, due, now);
+  }
+}

@@ -1,0 +1,121 @@
+package org.splicesig.replay.run;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Scratch;
+import org.splicesig.replay.traffic.Source;
+
+/**
+ * Letters in a temporary file. Verifiers are fed from here once the signing is over, so that they
+ * never compete with their peers for this machine.
+ */
+public final class Recording implements Closeable {
+  /** Holds the largest letter: 64 KiB of signature, for every server of the largest fleet. */
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(2 << 20);
+
+  private final FileChannel file = Scratch.open();
+  private long letters;
+  private long latest;
+  private boolean written;
+
+  public Recording() throws IOException {}
+
+  public void add(Letter letter) {
+    Post post = letter.post();
+    if (post.to().length == 0) {
+      return;
+    }
+    int length = 32 + 12 * post.to().length + letter.signature().length;
+    if (buffer.remaining() < Integer.BYTES + length) {
+      flush();
+    }
+    letters++;
+    latest = Math.max(latest, letter.at()); // Threads may answer a little out of order.
+    buffer.putInt(length).putLong(latest).putLong(post.id()).putInt(post.home());
+    buffer.putInt(post.size()).putInt(post.to().length).putInt(letter.signature().length);
+    for (int i = 0; i < post.to().length; i++) {
+      buffer.putInt(post.to()[i]).putLong(post.neededAt()[i]);
+    }
+    buffer.put(letter.signature());
+  }
+
+  /** Adds all that a source has. */
+  public void addAll(Source<Letter> source) {
+    for (Letter letter; (letter = source.next()) != null; ) {
+      add(letter);
+    }
+  }
+
+  private void flush() {
+    try {
+      for (buffer.flip(); buffer.hasRemaining(); ) {
+        file.write(buffer);
+      }
+      buffer.clear();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Plays the letters from the start. No more may be added, and any earlier playing ends. */
+  public Source<Letter> play() throws IOException {
+    if (!written) {
+      flush();
+      written = true;
+    }
+    file.position(0);
+    buffer.limit(0);
+    return new Source<>() {
+      private long left = letters;
+
+      @Override
+      public @Nullable Letter next() {
+        return left-- > 0 ? read() : null;
+      }
+    };
+  }
+
+  private Letter read() {
+    fill(Integer.BYTES);
+    fill(buffer.getInt());
+    long at = buffer.getLong();
+    long id = buffer.getLong();
+    int home = buffer.getInt();
+    int size = buffer.getInt();
+    int[] to = new int[buffer.getInt()];
+    byte[] signature = new byte[buffer.getInt()];
+    long[] neededAt = new long[to.length];
+    for (int i = 0; i < to.length; i++) {
+      to[i] = buffer.getInt();
+      neededAt[i] = buffer.getLong();
+    }
+    buffer.get(signature);
+    return new Letter(at, new Post(at, id, home, 0, size, to, neededAt), signature);
+  }
+
+  private void fill(int bytes) {
+    try {
+      while (buffer.remaining() < bytes) {
+        // In small pieces, so that no read holds up the arrivals behind it.
+        buffer.compact().limit(Math.max(bytes, 1 << 16));
+        if (file.read(buffer) < 0) {
+          throw new EOFException("a temporary file was cut short");
+        }
+        buffer.flip();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,65 @@
+package org.splicesig.replay.run;
+
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.SignMode;
+import org.splicesig.keys.Sealer;
+import org.splicesig.replay.result.StreamChoice;
+
+/**
+ * How servers sign and verify in one mode.
+ *
+ * @param mode the signers' mode
+ * @param stream what they name as the stream
+ * @param terms how they may use their keys
+ * @param sealBytes the length of a seal
+ * @param costs what the work costs; in real time, only an estimate
+ * @param realKeys each server's key in real time, or null in virtual time
+ */
+public record Setup(
+    SignMode mode,
+    StreamChoice stream,
+    KeyTerms terms,
+    int sealBytes,
+    Costs costs,
+    @Nullable IntFunction<Sealer> realKeys) {
+
+  /** A queue that is this far behind is overloaded, as in Crosby and Wallach's experiments. */
+  private static final long BEHIND_NANOS = 1_000_000_000L;
+
+  public boolean isRealTime() {
+    return realKeys != null;
+  }
+
+  /** Returns new servers, which have seen nothing. */
+  public Fleet fleet(int servers) {
+    return new Fleet(
+        mode,
+        stream,
+        terms,
+        servers,
+        sealBytes,
+        realKeys != null ? realKeys : Fleet.standIns(sealBytes));
+  }
+
+  /** Returns the longest that one public-key operation takes, or must wait for its turn. */
+  public long slowestNanos() {
+    double seal = terms.isRemote() ? terms.latencyNanos() : costs.seal();
+    return (long) Math.max(seal + 1e9 / terms.sealsPerSecond(), costs.check());
+  }
+
+  /** Returns the rules for a run in which a wait of {@code accepted} nanoseconds is in order. */
+  public Meter.Rules rules(long length, long warmUp, long accepted) {
+    long overload = Math.max(BEHIND_NANOS, Math.max(20 * slowestNanos(), 2 * accepted));
+    // Virtual time can afford to see whether a queue recovers.
+    return new Meter.Rules(
+        length, warmUp, overload, overload * (isRealTime() || warmUp > 0 ? 3 : 60));
+  }
+
+  /** Returns the time between a signer's batches, when it has work and signs this many a second. */
+  public long batchNanos(double perSecond) {
+    double spare = Math.max(0.1, 1 - perSecond * costs.signMessage() / 1e9);
+    double own = costs.signBatch() + (terms.isRemote() ? costs.check() : costs.seal());
+    return (long) Math.max(1, Math.max(terms.nanosBetweenSeals(), own / spare));
+  }
+}

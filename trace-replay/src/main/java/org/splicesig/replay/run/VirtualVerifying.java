@@ -1,0 +1,135 @@
+package org.splicesig.replay.run;
+
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Source;
+import org.splicesig.verify.VerifyQueue;
+
+/**
+ * Steps each server's verifying queue on a simulated core of its own. Arrivals take the core before
+ * checks do, as in the queue's own order of work.
+ */
+public final class VirtualVerifying {
+  private final Fleet fleet;
+  private final int queues;
+  private final Costs costs;
+  private final Meter meter;
+  private final Agenda agenda = new Agenda();
+  private final Incoming incoming;
+  private final @Nullable Server[] servers;
+
+  // The work under way: its core's time before any check, and the fleet's checks then.
+  private long workAt;
+  private long checksBefore;
+
+  /** Some {@code queues} of the fleet's servers will receive. */
+  public VirtualVerifying(Fleet fleet, int queues, Costs costs, Meter meter) {
+    this.fleet = fleet;
+    this.queues = queues;
+    this.costs = costs;
+    this.meter = meter;
+    servers = new Server[fleet.servers];
+    incoming = new Incoming(new Bodies(false), meter, this::coreTime, to -> server(to).wake());
+  }
+
+  private long coreTime() {
+    return workAt + (long) (costs.check() * (fleet.checks.get() - checksBefore));
+  }
+
+  /** Runs until every message has its verdict, or the meter stops the run. */
+  public void run(Source<Arrival> arrivals) {
+    Arrival upcoming = arrivals.next();
+    while (!meter.isStopped() && (upcoming != null || incoming.isAwaited())) {
+      long arrivesAt = upcoming == null ? Post.NEVER : upcoming.at();
+      long loginAt = incoming.nextLoginAt();
+      if (upcoming != null && arrivesAt <= loginAt && arrivesAt <= agenda.nextAt()) {
+        agenda.advanceTo(arrivesAt);
+        server(upcoming.to()).take(upcoming);
+        upcoming = arrivals.next();
+      } else if (loginAt <= agenda.nextAt() && loginAt != Post.NEVER) {
+        agenda.advanceTo(loginAt);
+        incoming.logIn(loginAt);
+      } else {
+        agenda.runNext();
+      }
+    }
+    if (!meter.isStopped()) {
+      agenda.advanceTo(meter.length());
+      for (Server server : servers) {
+        if (server != null) {
+          server.finish();
+        }
+      }
+    }
+  }
+
+  private Server server(int number) {
+    Server server = servers[number];
+    if (server == null) {
+      server = new Server(number);
+      servers[number] = server;
+    }
+    return server;
+  }
+
+  private final class Server {
+    private final int number;
+    private final VerifyQueue queue =
+        fleet.verifyQueue(queues).timeSource(agenda).stepped().build();
+    private long freeAt;
+    private boolean awake;
+
+    Server(int number) {
+      this.number = number;
+    }
+
+    private void begin(long cost) {
+      workAt = Math.max(freeAt, agenda.nanoTime()) + cost;
+      checksBefore = fleet.checks.get();
+    }
+
+    private void end() {
+      freeAt = coreTime();
+      meter.checks.count(workAt, fleet.checks.get() - checksBefore);
+      incoming.collect();
+    }
+
+    void take(Arrival arrival) {
+      int pathBytes = Math.max(0, arrival.signature().length - fleet.bareSignatureBytes());
+      begin(costs.verifying(arrival.size(), incoming.bringsNewHead(arrival), pathBytes));
+      incoming.submit(arrival, fleet.signer(arrival.from()), queue);
+      end();
+      meter.waited(Stage.VERIFYING, number, arrival.at(), freeAt);
+      wake();
+    }
+
+    void wake() {
+      if (!awake) {
+        awake = true;
+        agenda.at(Math.max(freeAt, agenda.nanoTime()), this::step);
+      }
+    }
+
+    private void step() {
+      awake = false;
+      if (freeAt > agenda.nanoTime() || process()) {
+        wake();
+      }
+    }
+
+    private boolean process() {
+      begin(0);
+      boolean worked = queue.process();
+      end();
+      return worked;
+    }
+
+    /** Verifies what no reader came for. It counts in the checks, and in no latency. */
+    void finish() {
+      meter.left(queue.stats());
+      queue.forceAll();
+      while (process()) {}
+    }
+  }
+}

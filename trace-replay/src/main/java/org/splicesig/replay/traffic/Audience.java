@@ -1,0 +1,134 @@
+package org.splicesig.replay.traffic;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Finds the servers that a message goes to, and when each next has a reader online. */
+final class Audience {
+  static final int ANY = -1;
+
+  /** Past this, looking at every member for every message would be quadratic. */
+  private static final int LARGE = 32;
+
+  private static final int MAX_REMEMBERED_MEMBERS = 1 << 20;
+  private static final long UNSEEN = -1;
+
+  private final Script script;
+  private final Homes homes;
+  private final IntArrayList found = new IntArrayList();
+  private final long[] onlineAt;
+  private final Map<Long, Crowd[]> crowds = new LinkedHashMap<>(16, 0.75f, true);
+  private long remembered;
+
+  Audience(Script script, Homes homes) {
+    this.script = script;
+    this.homes = homes;
+    onlineAt = new long[homes.servers()];
+    Arrays.fill(onlineAt, UNSEEN);
+  }
+
+  /** Looks at all servers but the sender's, or {@code only} one, and returns how many it found. */
+  int find(long row, long copy, int home, int only) {
+    for (int i = 0; i < found.size(); i++) {
+      onlineAt[found.getInt(i)] = UNSEEN;
+    }
+    found.clear();
+    long now = script.times.of(row);
+    long readers = script.readers(row);
+    int count = script.countOf(readers);
+    if (readers < 0 && count > LARGE && only == ANY) {
+      for (Crowd crowd : crowds(readers, copy)) {
+        if (crowd.server != home) {
+          note(crowd.server, crowd.onlineAt(now));
+        }
+      }
+      return found.size();
+    }
+    for (int i = 0; i < count && (only == ANY || onlineAt[only] != now); i++) {
+      int user = script.reader(readers, i);
+      int server = homes.of(user, copy);
+      if (server != home && (only == ANY || server == only) && onlineAt[server] != now) {
+        note(server, Math.max(now, script.presence.start(script.presence.session(user, now))));
+      }
+    }
+    return found.size();
+  }
+
+  private void note(int server, long at) {
+    if (onlineAt[server] == UNSEEN) {
+      found.add(server);
+      onlineAt[server] = at;
+    } else {
+      onlineAt[server] = Math.min(onlineAt[server], at);
+    }
+  }
+
+  int[] servers() {
+    return found.toIntArray();
+  }
+
+  /** Returns the played time from which a server that was found has a reader online. */
+  long onlineAt(int server) {
+    return onlineAt[server];
+  }
+
+  private Crowd[] crowds(long readers, long copy) {
+    Crowd[] known = crowds.get(Dice.mix(readers, copy));
+    if (known != null) {
+      return known;
+    }
+    for (Iterator<Crowd[]> eldest = crowds.values().iterator();
+        remembered > MAX_REMEMBERED_MEMBERS;
+        eldest.remove()) {
+      remembered -= weight(eldest.next());
+    }
+    Map<Integer, Crowd> byServer = new LinkedHashMap<>();
+    for (int i = 0; i < script.countOf(readers); i++) {
+      int user = script.reader(readers, i);
+      byServer.computeIfAbsent(homes.of(user, copy), Crowd::new).users.add(user);
+    }
+    Crowd[] made = byServer.values().toArray(Crowd[]::new);
+    crowds.put(Dice.mix(readers, copy), made);
+    remembered += weight(made);
+    return made;
+  }
+
+  /** Counts a crowd itself as the members whose memory it takes. */
+  private static long weight(Crowd[] conversation) {
+    return Arrays.stream(conversation).mapToLong(crowd -> crowd.users.size() + 24).sum();
+  }
+
+  /** A large conversation's members on one server, who are looked at once for each session. */
+  private final class Crowd {
+    final int server;
+    final IntArrayList users = new IntArrayList(1);
+
+    // The next stretch in which somebody is online. A copy's time only moves forward.
+    private long from;
+    private long until = -1;
+
+    Crowd(int server) {
+      this.server = server;
+    }
+
+    long onlineAt(long now) {
+      if (now > until) {
+        from = Post.NEVER;
+        until = Post.NEVER;
+        for (int i = 0; i < users.size(); i++) {
+          long session = script.presence.session(users.getInt(i), now);
+          long start = Math.max(now, script.presence.start(session));
+          if (session >= 0
+              && (start < from || (start == from && script.presence.end(session) > until))) {
+            from = start;
+            until = script.presence.end(session);
+          }
+        }
+      }
+      return Math.max(now, from);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package org.splicesig.replay.traffic;
+
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.Trace;
+
+/** Each user's server, in each copy of a trace. Servers are numbered from 0. */
+public interface Homes {
+  int servers();
+
+  int of(int user, long copy);
+
+  default String name(int server) {
+    return "server " + (server + 1);
+  }
+
+  /** Returns whether a user's copies land anywhere, so that more copies even out the load. */
+  default boolean isRandom() {
+    return true;
+  }
+
+  /**
+   * Deals the shuffled users round the servers, from a new starting point in each round and copy.
+   * Unlike independent draws, that cannot put a small trace's every user on one server.
+   */
+  static Homes dealt(Script script, int servers, Dice dice) {
+    Trace trace = script.trace();
+    int[] shuffled = IntStream.range(0, trace.users()).toArray();
+    long[] keys =
+        IntStream.of(shuffled)
+            .mapToLong(u -> Dice.mix(dice.seed(), trace.fingerprint(u)))
+            .toArray();
+    IntArrays.quickSort(shuffled, (a, b) -> Long.compare(keys[a], keys[b]));
+    int[] place = new int[script.users()];
+    place[script.reader()] = 1; // In the writer's round, and so on another server.
+    for (int i = 0; i < shuffled.length; i++) {
+      place[shuffled[i]] = i;
+    }
+    return new Homes() {
+      @Override
+      public int servers() {
+        return servers;
+      }
+
+      @Override
+      public int of(int user, long copy) {
+        return (int) ((place[user] + dice.below(servers, copy, place[user] / servers)) % servers);
+      }
+    };
+  }
+
+  /**
+   * Puts one user in every {@code share} on server 0, and the rest on its peers. Server 0 then sees
+   * a fleet of any size, though only {@code share} times its own traffic is played.
+   */
+  static Homes around(Script script, int share, int peers, Dice dice) {
+    Homes groups = dealt(script, share, dice);
+    Dice spread = dice.named("peers");
+    return new Homes() {
+      @Override
+      public int servers() {
+        return peers + 1;
+      }
+
+      @Override
+      public int of(int user, long copy) {
+        return groups.of(user, copy) == 0 ? 0 : 1 + (int) spread.below(peers, copy, user);
+      }
+    };
+  }
+
+  /** Returns a server for each domain in the users' ids, or null unless every id has one. */
+  static @Nullable Homes byDomain(Script script) {
+    Trace trace = script.trace();
+    Map<String, Integer> numbers = new TreeMap<>();
+    for (int user = 0; user < trace.users(); user++) {
+      String domain = trace.domain(user);
+      if (domain == null) {
+        return null;
+      }
+      numbers.put(domain, 0);
+    }
+    if (script.watched() > 0) {
+      return null;
+    }
+    List<String> names = List.copyOf(numbers.keySet());
+    IntStream.range(0, names.size()).forEach(server -> numbers.put(names.get(server), server));
+    int[] homes =
+        IntStream.range(0, trace.users())
+            .map(user -> numbers.getOrDefault(trace.domain(user), 0))
+            .toArray();
+    return new Homes() {
+      @Override
+      public int servers() {
+        return names.size();
+      }
+
+      @Override
+      public int of(int user, long copy) {
+        return homes[user];
+      }
+
+      @Override
+      public String name(int server) {
+        return names.get(server);
+      }
+
+      @Override
+      public boolean isRandom() {
+        return false;
+      }
+    };
+  }
+}

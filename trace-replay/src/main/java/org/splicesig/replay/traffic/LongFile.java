@@ -1,0 +1,81 @@
+package org.splicesig.replay.traffic;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A growing array of longs. All but its start is mapped from a temporary file, off the heap. */
+final class LongFile implements Closeable {
+  private static final int SHIFT = 18;
+  private static final int SEGMENT = 1 << SHIFT;
+
+  private LongBuffer[] segments = {LongBuffer.allocate(SEGMENT)};
+  private @Nullable FileChannel file;
+  private long size;
+
+  long size() {
+    return size;
+  }
+
+  long get(long index) {
+    return segments[(int) (index >>> SHIFT)].get((int) index & (SEGMENT - 1));
+  }
+
+  void set(long index, long value) {
+    segments[(int) (index >>> SHIFT)].put((int) index & (SEGMENT - 1), value);
+  }
+
+  void add(long value) {
+    if (size == (long) segments.length * SEGMENT) {
+      grow();
+    }
+    set(size++, value);
+  }
+
+  /** Returns the first index in an ascending range whose value is at least {@code least}. */
+  long search(long from, long to, long least) {
+    while (from < to) {
+      long middle = (from + to) >>> 1;
+      if (get(middle) < least) {
+        from = middle + 1;
+      } else {
+        to = middle;
+      }
+    }
+    return from;
+  }
+
+  private void grow() {
+    try {
+      if (file == null) {
+        file = Scratch.open();
+      }
+      long at = file.position();
+      // Written first, so that a full disk is an exception here and not a fault in the mapping.
+      ByteBuffer zeros = ByteBuffer.allocate(SEGMENT * Long.BYTES);
+      while (zeros.hasRemaining()) {
+        file.write(zeros);
+      }
+      segments = Arrays.copyOf(segments, segments.length + 1);
+      segments[segments.length - 1] =
+          file.map(FileChannel.MapMode.READ_WRITE, at, zeros.capacity())
+              .order(ByteOrder.nativeOrder())
+              .asLongBuffer();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package org.splicesig.replay.traffic;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.splicesig.replay.trace.Event;
+
+/**
+ * When each user is online. Users with login or logoff events follow those, and the rest are online
+ * from a minute before each message of theirs to a minute after. It is worked out on the trace's
+ * own clock, so that playing faster does not keep everybody online.
+ */
+final class Presence implements Closeable {
+  private static final long MINUTE = 60_000_000_000L;
+  private static final long NONE = Long.MIN_VALUE;
+
+  // Sessions, grouped by user and in time order: those of user u begin at first[u].
+  private final LongFile starts = new LongFile();
+  private final LongFile ends = new LongFile();
+  private final long[] first;
+
+  private Presence(int users) {
+    first = new long[users + 1];
+  }
+
+  /** Returns the user's session that is under way at this time or comes next, or -1. */
+  long session(int user, long nanos) {
+    long session = ends.search(first[user], first[user + 1], nanos);
+    return session == first[user + 1] ? -1 : session;
+  }
+
+  long start(long session) {
+    return session < 0 ? Post.NEVER : starts.get(session);
+  }
+
+  long end(long session) {
+    return ends.get(session);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (starts) {
+      ends.close();
+    }
+  }
+
+  /** Collects sessions from events in time order. */
+  static final class Builder implements Closeable {
+    private final BitSet logsIn;
+    private final long[] start;
+    private final long[] end;
+    private final BitSet seen = new BitSet();
+
+    /** A user, a start and an end for each session, in the order that they closed. */
+    private final LongFile closed = new LongFile();
+
+    Builder(int users, BitSet logsIn) {
+      this.logsIn = logsIn;
+      start = new long[users];
+      end = new long[users];
+      Arrays.fill(start, NONE);
+    }
+
+    void add(int user, Event.Kind kind, long nanos) {
+      if (!logsIn.get(user)) {
+        if (nanos - MINUTE > end[user]) {
+          close(user);
+        }
+        open(user, nanos - MINUTE, nanos + MINUTE);
+      } else if (kind == Event.Kind.LOGIN) {
+        open(user, nanos, Post.NEVER);
+      } else if (kind == Event.Kind.LOGOFF) {
+        if (!seen.get(user)) {
+          open(user, 0, nanos); // Online since before the trace.
+        }
+        end[user] = nanos;
+        close(user);
+      }
+    }
+
+    private void open(int user, long from, long until) {
+      seen.set(user);
+      if (start[user] == NONE) {
+        start[user] = from;
+      }
+      end[user] = until;
+    }
+
+    private void close(int user) {
+      if (start[user] != NONE) {
+        closed.add(user);
+        closed.add(start[user]);
+        closed.add(end[user]);
+        start[user] = NONE;
+      }
+    }
+
+    /** Returns the sessions in played time, after a counting sort by user. */
+    Presence build(Times times) {
+      for (int user = 0; user < start.length; user++) {
+        close(user);
+      }
+      Presence presence = new Presence(start.length);
+      for (long i = 0; i < closed.size(); i += 3) {
+        presence.first[(int) closed.get(i) + 1]++;
+        presence.starts.add(0);
+        presence.ends.add(0);
+      }
+      Arrays.parallelPrefix(presence.first, Long::sum);
+      long[] next = presence.first.clone();
+      for (long i = 0; i < closed.size(); i += 3) {
+        long session = next[(int) closed.get(i)]++;
+        long until = closed.get(i + 2);
+        presence.starts.set(session, times.playedAt(closed.get(i + 1)));
+        presence.ends.set(session, until == Post.NEVER ? until : times.playedAt(until));
+      }
+      return presence;
+    }
+
+    @Override
+    public void close() throws IOException {
+      closed.close();
+    }
+  }
+}

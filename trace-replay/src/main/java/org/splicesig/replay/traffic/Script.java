@@ -1,0 +1,187 @@
+package org.splicesig.replay.traffic;
+
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.BitSet;
+import org.splicesig.replay.trace.Event;
+import org.splicesig.replay.trace.Trace;
+
+/**
+ * A trace's messages, laid out so that any number of copies can each be read from any point. What
+ * grows with the trace's length is on disk, and the heap holds only its users and conversations.
+ */
+public final class Script implements Closeable {
+  /** The size of a message whose row gives none. */
+  public static final int DEFAULT_SIZE = 100;
+
+  // A row's words.
+  private static final int SENDER_AND_SIZE = 0;
+  private static final int STREAM = 1;
+  private static final int READERS = 2;
+  private static final int WORDS = 3;
+
+  final Times times;
+  final Presence presence;
+  final Members members;
+  private final LongFile rows = new LongFile();
+
+  /** A count and then that many users, for each row that names its readers. */
+  private final LongFile recipients = new LongFile();
+
+  private final Trace trace;
+  private final BitSet logsIn = new BitSet();
+  private boolean namesReaders;
+  private long unsized;
+  private long watched;
+
+  /** Reads a trace twice. A silence longer than {@code maxGap} is shortened to that. */
+  public Script(Trace trace, long maxGap) throws IOException {
+    this.trace = trace;
+    trace.forEach(this::survey);
+    times = new Times(trace.resolutionNanos(), maxGap);
+    // A lone writer's trace is as good as one that names no sender.
+    boolean alone = !namesReaders && trace.users() <= 1;
+    LongOpenHashSet pairs = new LongOpenHashSet();
+    try (Presence.Builder sessions = new Presence.Builder(users(), logsIn)) {
+      trace.forEach(event -> add(event, alone || event.sender() == Event.NONE, sessions, pairs));
+      times.finish();
+      presence = sessions.build(times);
+    }
+    members = new Members(trace.conversations() + 1, pairs);
+  }
+
+  private void survey(Event event) {
+    namesReaders |= event.recipients().length > 0;
+    if (event.sender() != Event.NONE && event.kind() != Event.Kind.MESSAGE) {
+      logsIn.set(event.sender());
+    }
+  }
+
+  private void add(Event event, boolean anonymous, Presence.Builder online, LongOpenHashSet pairs) {
+    int conversation =
+        event.conversation() == Event.NONE ? trace.conversations() : event.conversation();
+    if (!anonymous) {
+      online.add(event.sender(), event.kind(), event.nanos());
+      if (event.recipients().length == 0) {
+        pairs.add(Members.pair(conversation, event.sender()));
+      }
+    }
+    if (event.kind() != Event.Kind.MESSAGE) {
+      return;
+    }
+    int sender = anonymous ? writer() : event.sender();
+    unsized += event.size() == Event.NONE ? 1 : 0;
+    times.add(event.nanos());
+    rows.add((long) sender << 32 | (event.size() == Event.NONE ? DEFAULT_SIZE : event.size()));
+    rows.add(event.conversation() == Event.NONE ? thread(sender, event) : conversation);
+    if (anonymous) {
+      watched++;
+      online.add(reader(), event.kind(), event.nanos());
+      addReaders(reader());
+    } else if (event.recipients().length > 0) {
+      addReaders(event.recipients());
+    } else {
+      rows.add(~(long) conversation);
+    }
+  }
+
+  /** Names a conversation by the set of its users, or is the shared one if there are none. */
+  private long thread(int sender, Event event) {
+    long thread = event.recipients().length == 0 ? -1 : Dice.mix(0, sender);
+    for (int recipient : event.recipients()) {
+      thread += recipient == sender ? 0 : Dice.mix(0, recipient);
+    }
+    return thread;
+  }
+
+  private void addReaders(int... users) {
+    rows.add(recipients.size());
+    recipients.add(users.length);
+    for (int user : users) {
+      recipients.add(user);
+    }
+  }
+
+  /** Returns the trace's users, and two more for rows that name no sender. */
+  int users() {
+    return trace.users() + 2;
+  }
+
+  int writer() {
+    return trace.users();
+  }
+
+  int reader() {
+    return trace.users() + 1;
+  }
+
+  int sender(long row) {
+    return (int) (rows.get(row * WORDS + SENDER_AND_SIZE) >>> 32);
+  }
+
+  int size(long row) {
+    return (int) rows.get(row * WORDS + SENDER_AND_SIZE);
+  }
+
+  long stream(long row) {
+    return rows.get(row * WORDS + STREAM);
+  }
+
+  /** Returns a row's readers: the complement of a conversation, or else a list of recipients. */
+  long readers(long row) {
+    return rows.get(row * WORDS + READERS);
+  }
+
+  int countOf(long readers) {
+    return readers < 0 ? members.count((int) ~readers) : (int) recipients.get(readers);
+  }
+
+  int reader(long readers, int index) {
+    return readers < 0
+        ? members.get((int) ~readers, index)
+        : (int) recipients.get(readers + 1 + index);
+  }
+
+  public Trace trace() {
+    return trace;
+  }
+
+  public long messages() {
+    return times.size();
+  }
+
+  /** Returns how many messages shared a tick of the trace's clock with an earlier one. */
+  public long ties() {
+    return times.ties();
+  }
+
+  /** Returns how many silences were shortened. */
+  public long shortened() {
+    return times.shortened();
+  }
+
+  /** Returns how many messages were given the default size. */
+  public long unsized() {
+    return unsized;
+  }
+
+  /** Returns how many messages were given a reader that the trace does not have. */
+  public long watched() {
+    return watched;
+  }
+
+  /** Returns how many users have login or logoff events. */
+  public int usersWithLogins() {
+    return logsIn.cardinality();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (times;
+        presence;
+        rows) {
+      recipients.close();
+    }
+  }
+}
