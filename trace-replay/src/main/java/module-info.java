@@ -1,13 +1,14 @@
 /** The trace replayer. */
 module org.splicesig.replay {
+  requires transitive com.fasterxml.jackson.core;
   requires transitive org.splicesig.grpc;
   requires HdrHistogram;
-  requires com.fasterxml.jackson.core;
   requires it.unimi.dsi.fastutil.core;
   requires org.apache.commons.codec;
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
 
+  exports org.splicesig.replay.report;
   exports org.splicesig.replay.result;
   exports org.splicesig.replay.trace;
 }

@@ -1,0 +1,28 @@
+package org.splicesig.replay.report;
+
+/**
+ * How one series is drawn. Pens differ in width, dashes and marker as well as in colour (Okabe and
+ * Ito's, for colour-blind readers). Each is finer than the one before, so lines that coincide all
+ * show when drawn in this order.
+ */
+enum Pen {
+  BROAD("#c98500", 6, 0.45, "none", "m-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0z"),
+  DASHED("#008a65", 2.8, 1, "6 4", "m-3.4-3.4h6.8v6.8h-6.8z"),
+  FINE("#0060a8", 1.4, 1, "none", "m0-3.2l3 5.4h-6z");
+
+  final String colour;
+  final double width;
+  final double opacity;
+  final String dashes;
+
+  /** A path around the current point. */
+  final String marker;
+
+  Pen(String colour, double width, double opacity, String dashes, String marker) {
+    this.colour = colour;
+    this.width = width;
+    this.opacity = opacity;
+    this.dashes = dashes;
+    this.marker = marker;
+  }
+}

@@ -1,0 +1,68 @@
+package org.splicesig.replay.report;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.result.Capacity;
+import org.splicesig.replay.result.Replay;
+
+/**
+ * Every way of showing results. A trace's own text stays text in each of them. The methods keep no
+ * state, so any thread may call them.
+ */
+public final class Reports {
+  private Reports() {}
+
+  /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
+  public static String text(Replay replay) {
+    return TextReport.of(
+        replay.basis(), List.of(Tables.runs(replay)), Recommendation.of(replay, null));
+  }
+
+  /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
+  public static String text(Capacity capacity) {
+    return TextReport.of(
+        capacity.basis(),
+        List.of(Tables.limits(capacity), Tables.sizing(capacity)),
+        Recommendation.of(capacity));
+  }
+
+  /**
+   * Writes {@code runs}, {@code basis} and {@code recommendation} into an open object.
+   *
+   * @throws IOException if the generator cannot write
+   */
+  public static void json(Replay replay, JsonGenerator json) throws IOException {
+    Schemas.REPLAY.writeFields(replay, json);
+  }
+
+  /**
+   * Writes {@code p99_target_ms}, {@code window}, {@code modes}, {@code basis} and {@code
+   * recommendation} into an open object.
+   *
+   * @throws IOException if the generator cannot write
+   */
+  public static void json(Capacity capacity, JsonGenerator json) throws IOException {
+    Schemas.CAPACITY.writeFields(capacity, json);
+  }
+
+  /** Returns a header and one row for each mode, as in RFC 4180. */
+  public static String csv(Replay replay) {
+    return CsvReport.of(Schemas.RUN, replay.runs(), Schemas.REPLAY, replay);
+  }
+
+  /** Returns a header and one row for each mode, as in RFC 4180. */
+  public static String csv(Capacity capacity) {
+    return CsvReport.of(Schemas.MODE, capacity.modes(), Schemas.CAPACITY, capacity);
+  }
+
+  /**
+   * Returns a page, to be saved as UTF-8, that runs no script and loads nothing.
+   *
+   * @param capacity the same trace's limits, or null if they were not searched for
+   */
+  public static String html(Replay replay, @Nullable Capacity capacity) {
+    return HtmlReport.of(replay, capacity);
+  }
+}

@@ -1,0 +1,47 @@
+package org.splicesig.replay.report;
+
+import java.util.Locale;
+
+/**
+ * A picture under construction. Its attributes suit a light background, so it stands alone as a
+ * file; a page restyles it through its classes and {@code currentColor}.
+ */
+final class Svg {
+  /** Narrow enough that its text is still legible on a phone. */
+  static final int WIDTH = 400;
+
+  private final StringBuilder body = new StringBuilder();
+
+  /** Appends markup. The caller escapes any text in it. */
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not a dependency.
+  void add(String format, Object... arguments) {
+    body.append(String.format(Locale.ROOT, format, arguments));
+  }
+
+  void text(double x, double y, String anchor, String text) {
+    add("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>", x, y, anchor, Words.markup(text));
+  }
+
+  /** Opens a group in a pen's colour. */
+  void begin(String kind, Pen pen) {
+    add("<g class='%s %s' color='%s'>", kind, Words.id(pen), pen.colour);
+  }
+
+  void end() {
+    body.append("</g>\n");
+  }
+
+  /** Returns the element, with a title and description for those who cannot see it. */
+  String finish(double height, String title, String description) {
+    return String.format(
+        Locale.ROOT,
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %.0f' role='img' font-size='13'"
+            + " font-family='sans-serif' fill='currentColor'><title>%s</title><desc>%s</desc>"
+            + "%s</svg>",
+        WIDTH,
+        height,
+        Words.markup(title),
+        Words.markup(description),
+        body);
+  }
+}
