@@ -13,6 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
@@ -51,6 +52,10 @@ final class Figures {
       waits[waits.length - 1] = capacity.p99();
     }
     double[] loads = LineChart.values(series, Point::x);
+    if (capacity == null) {
+      // Keeps a lone point clear of the frame.
+      loads = Arrays.stream(loads).flatMap(load -> DoubleStream.of(load / 3, load * 3)).toArray();
+    }
     LineChart chart =
         new LineChart(
                 Axis.log("messages a second, all users", 10, loads, Axis::compact),

@@ -28,6 +28,9 @@ final class HtmlReport {
           + Base64.getEncoder().encodeToString(DigestUtils.sha256(STYLE))
           + "'";
 
+  /** A figure is never broken across lines, but longer text may be. */
+  private static final int LONGEST_FIGURE = 15;
+
   private final StringBuilder out = new StringBuilder();
 
   private HtmlReport() {}
@@ -121,16 +124,18 @@ final class HtmlReport {
     }
     out.append("<section>\n");
     element("h2", table.title());
-    out.append("<div class='figures'>\n<table>\n<thead><tr><td></td>");
+    out.append("<div class='figures'>\n<div>\n<table>\n<thead><tr><td></td>");
     table.columns().forEach(column -> element("th", " scope='col'", column));
     out.append("</tr></thead>\n<tbody>\n");
     for (Table.Row row : table.rows()) {
       out.append("<tr>");
       element("th", " scope='row'", row.label());
-      row.cells().forEach(cell -> element("td", cell));
+      for (String cell : row.cells()) {
+        element("td", cell.length() > LONGEST_FIGURE ? " class='long'" : "", cell);
+      }
       out.append("</tr>\n");
     }
-    out.append("</tbody>\n</table>\n<div>\n");
+    out.append("</tbody>\n</table>\n</div>\n<div>\n");
     table.notes().forEach(note -> element("p", note));
     out.append("</div>\n</div>\n</section>\n");
   }

@@ -139,7 +139,7 @@ final class LimitFindings {
           : List.of(peak + " That is more, so it needs more cores: size them with --target-rate.");
     }
     return List.of(
-        ("For %s messages a second with %s headroom, the busiest server needs %s to sign and %s to"
+        ("For %s messages a second with %s headroom, the busiest server is modelled to need %s to sign and %s to"
                 + " verify, on %s. It makes %s seals and %s checks a second.")
             .formatted(
                 number(sizing.targetRate()),
@@ -176,7 +176,9 @@ final class LimitFindings {
     double merkleBytes = signatureBytes(merkle);
     return List.of(
         splicedBytes > 0 && merkleBytes > 0
-            ? verdict + " There its " + Recommendation.price(splicedBytes, merkleBytes)
+            ? verdict
+                + " With both at their peaks, its "
+                + Recommendation.price(splicedBytes, merkleBytes)
             : verdict);
   }
 

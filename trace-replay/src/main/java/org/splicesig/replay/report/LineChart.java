@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** Draws series against two axes as SVG, with a legend below. It knows nothing of replays. */
 final class LineChart {
-  private static final double LEFT = 72;
+  private static final double LEFT = 80;
   private static final double RIGHT = Svg.WIDTH - 20;
   private static final double TOP = 12;
   private static final double BOTTOM = 208;

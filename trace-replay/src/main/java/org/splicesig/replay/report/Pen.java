@@ -1,14 +1,14 @@
 package org.splicesig.replay.report;
 
 /**
- * How one series is drawn. Pens differ in width, dashes and marker as well as in colour (Okabe and
- * Ito's, for colour-blind readers). Each is finer than the one before, so lines that coincide all
- * show when drawn in this order.
+ * How one series is drawn. Pens differ in width, dashes and marker as well as in colour (after
+ * Okabe and Ito's, for colour-blind readers). Each is finer than the one before, so lines that
+ * coincide all show when drawn in this order.
  */
 enum Pen {
-  BROAD("#c98500", 6, 0.45, "none", "m-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0z"),
-  DASHED("#008a65", 2.8, 1, "6 4", "m-3.4-3.4h6.8v6.8h-6.8z"),
-  FINE("#0060a8", 1.4, 1, "none", "m0-3.2l3 5.4h-6z");
+  BROAD("#c98500", 6, 0.45, "none", "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0z"),
+  DASHED("#008a65", 2.8, 1, "6 4", "m-4.2-4.2h8.4v8.4h-8.4z"),
+  FINE("#0060a8", 1.4, 1, "none", "m0-2.8l2.6 4.8h-5.2z");
 
   final String colour;
   final double width;

@@ -44,7 +44,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
       details.addAll(limits.needs(best));
       if (choice.mode != null) {
         // The operator asked about the target rate, which may want another mode than today's load.
-        choice = use(best, headline(limits, best));
+        choice = use(best, headline(limits, best, replay.basis()));
       }
     }
     SignMode mode = choice.mode;
@@ -54,24 +54,24 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     if (mode != null || runs.nothingCrossed()) {
       details.addAll(runs.splicing());
     }
-    details.addAll(RunFindings.troubles(replay));
     if (runs.light()) {
       details.add(
           "Batching does not help signing here: the traffic is so light that batches hold one"
               + " message, and simple mode keeps up.");
     }
     if (limits != null) {
+      details.addAll(limits.splicing());
       SignMode shown = mode == null ? best : mode;
       if (shown != null && !sized) {
         details.addAll(limits.needs(shown));
       }
-      details.addAll(limits.splicing());
       details.addAll(runs.allKeptUp() ? limits.room() : List.of());
     } else if (runs.saving() >= WORTHWHILE && runs.allKeptUp()) {
       details.add(
           (runs.idle() ? "Every mode is far from its limits" : "Every mode keeps up")
               + ", so the saving in checks matters only if they are costly or the load grows.");
     }
+    details.addAll(RunFindings.troubles(replay));
     return new Recommendation(mode, choice.headline, details);
   }
 
@@ -96,15 +96,15 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
       details.add("Even batching does not help: no mode clearly exceeds simple mode's peak rate.");
     }
     details.addAll(limits.room());
-    return new Recommendation(best, headline(limits, best), details);
+    return new Recommendation(best, headline(limits, best, capacity.basis()), details);
   }
 
-  private static String headline(LimitFindings limits, SignMode best) {
+  private static String headline(LimitFindings limits, SignMode best, Basis basis) {
     String name = Words.name(best);
     return limits.targetRate() > 0
         ? "For %s messages a second, use %s mode.".formatted(number(limits.targetRate()), name)
-        : "Use %s mode: it carries up to %s messages a second."
-            .formatted(name, number(limits.peakRate(best)));
+        : "Use %s mode: it carries a %s %s messages a second."
+            .formatted(name, Words.kind(basis), number(limits.peakRate(best)));
   }
 
   /** Picks the mode for the load that was replayed. */
@@ -140,10 +140,12 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     if (runs.keptUp(MERKLE)) {
       boolean judged =
           runs.overloaded(SPLICED) || runs.nothingCrossed() || !Double.isNaN(runs.saving());
-      return use(MERKLE, judged ? "Use Merkle mode: splicing does not help." : "Use Merkle mode.");
+      return use(
+          MERKLE,
+          judged ? "Use Merkle mode: splicing does not help." : "Use Merkle mode: it keeps up.");
     }
     return runs.keptUp(SPLICED)
-        ? use(SPLICED, "Use spliced mode.")
+        ? use(SPLICED, "Use spliced mode: it keeps up.")
         : use(SIMPLE, "Use simple mode: no other kept up.");
   }
 

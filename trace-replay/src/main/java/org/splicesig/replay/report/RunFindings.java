@@ -152,10 +152,16 @@ final class RunFindings {
                 cores,
                 operations,
                 Words.span(run.seconds()),
-                seals > 0 ? ", with " + number(seals) + " seals a second at the busiest" : "",
+                seals > 0 ? busiest(run, seals) : "",
                 Words.kind(replay.basis()),
                 millis(run.signLatency().p99()),
                 verifying));
+  }
+
+  /** A period of a long trace hides its bursts, so its length is part of the figure. */
+  private static String busiest(Run run, double seals) {
+    return ", with an average of %s seals a second in the busiest %s"
+        .formatted(number(seals), Words.span(run.seconds() / run.timeline().size()));
   }
 
   /** Says whether splicing helps, and at what price. */

@@ -52,7 +52,11 @@ final class Tables {
         .row("Verifying latency, p99", run -> wait(run.latency(), Latency::p99))
         .row("Replayer's own lag, p99", run -> wait(run.generatorLag(), Latency::p99))
         .row("Bytes per signature", run -> Words.count(Math.round(run.signatureBytes())))
-        .build("Modes side by side (" + Words.kind(replay.basis()) + ")", notes);
+        .build(
+            (replay.runs().size() == 1 ? "The run (" : "Modes side by side (")
+                + Words.kind(replay.basis())
+                + ")",
+            notes);
   }
 
   private static String outcome(Run run) {

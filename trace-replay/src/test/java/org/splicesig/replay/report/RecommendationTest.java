@@ -48,6 +48,7 @@ class RecommendationTest {
         "one core to sign and one to verify",
         "100,000 seals and 160,000 checks in 10 min",
         "modelled p99 latency is 1.23 ms to sign and 4.2 ms to verify",
+        "263 seals a second in the busiest 5 s",
         "366 bytes, 131 more",
         "Every mode keeps up");
   }
