@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
-      <artifactId>grpc-service</artifactId>
+      <artifactId>trace-replay</artifactId>
     </dependency>
     <dependency>
       <groupId>software.amazon.cryptools</groupId>

@@ -19,6 +19,8 @@ module org.splicesig.cli {
       info.picocli;
   opens org.splicesig.cli.keys to
       info.picocli;
+  opens org.splicesig.cli.replay to
+      info.picocli;
   opens org.splicesig.cli.serve to
       info.picocli;
   opens org.splicesig.cli.sign to

@@ -1,4 +1,6 @@
 package org.splicesig.cli;
+import org.splicesig.cli.replay.CapacityCommand;
+import org.splicesig.cli.replay.ReplayCommand;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -52,7 +54,9 @@ public final class Main {
         new VerifyCommand(shell),
         new ServeCommand(shell),
         new InspectCommand(shell),
-        TraceCommand.create(shell));
+        TraceCommand.create(shell),
+ new ReplayCommand(shell),
+ new CapacityCommand(shell));
   }
 
   /** Runs the command in this process's own streams and environment, and exits. */

@@ -21,7 +21,11 @@ final class Ranges {
   static long nanos(String name, Duration value, Duration min, Duration max) {
     if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
       throw new IllegalArgumentException(
-          name + " must be from " + time((double) min.toNanos()) + " to " + time((double) max.toNanos()));
+          name
+              + " must be from "
+              + time((double) min.toNanos())
+              + " to "
+              + time((double) max.toNanos()));
     }
     return value.toNanos();
   }

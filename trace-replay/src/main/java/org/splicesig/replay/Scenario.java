@@ -1,4 +1,5 @@
 package org.splicesig.replay;
+import org.splicesig.replay.capacity.Prober;
 
 import java.time.Duration;
 import java.util.EnumSet;
@@ -40,6 +41,9 @@ public final class Scenario {
   @Nullable Long sealNanos;
   @Nullable Long checkNanos;
   @Nullable Long hashNanos;
+
+  /** Tests take less. */
+  int sample = Prober.SAMPLE;
 
   /** Creates the default scenario. */
   public Scenario() {}

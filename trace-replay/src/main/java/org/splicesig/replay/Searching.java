@@ -61,8 +61,7 @@ final class Searching {
               spread,
               keys.setup(mode, realTime),
               scenario.faults,
-              goal.p99().toNanos(),
-              this::tried);
+              goal.p99().toNanos(), scenario.sample, this::tried);
       Capacity.Curve signing = prober.curve(Stage.SIGNING);
       Capacity.Curve verifying = prober.curve(Stage.VERIFYING);
       Double rate = goal.targetRate();

@@ -1,4 +1,5 @@
 package org.splicesig.cli.trace;
+import org.splicesig.cli.io.Draft;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
@@ -108,26 +109,20 @@ public final class GenerateCommand implements Callable<Integer> {
     }
   }
 
-  /** Writes under another name first, since a trace that was cut short would look whole. */
   private long save(WaveTrace trace) throws IOException {
     Path target = Path.of(name);
     // The move checks this too, but only after all the work.
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(name);
     }
-    Path draft = target.resolveSibling(".splicesig-" + UUID.randomUUID());
-    draft.toFile().deleteOnExit();
-    try {
+    try (Draft draft = new Draft(target)) {
       long rows;
-      try (OutputStream file = Files.newOutputStream(draft, CREATE_NEW);
-          OutputStream out =
-              name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new FastGzip(file) : file) {
+      try (OutputStream out =
+          name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new FastGzip(draft.out()) : draft.out()) {
         rows = trace.writeCsv(out);
       }
-      Files.move(draft, target);
+      draft.publish();
       return rows;
-    } finally {
-      Files.deleteIfExists(draft);
     }
   }
 

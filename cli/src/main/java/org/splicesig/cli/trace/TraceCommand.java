@@ -7,7 +7,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** Groups the commands that work on a trace without replaying it. */
-@Command(name = "trace", description = "Shows how a trace is read, or generates one.")
+@Command(name = "trace", description = "Show how a trace is read, or generate one.")
 public final class TraceCommand implements Callable<Integer> {
   private TraceCommand() {}
 

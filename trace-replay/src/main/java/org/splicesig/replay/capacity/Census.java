@@ -73,6 +73,13 @@ final class Census {
     return servers[server].of(stage) / messages;
   }
 
+  /** Returns the standard deviation of the servers' shares. */
+  double deviation(Stage stage) {
+    double mean = meanShare(stage);
+    return Math.sqrt(
+        IntStream.range(0, servers.length).mapToDouble(i -> Math.pow(share(i, stage) - mean, 2)).sum() / servers.length);
+  }
+
   double meanShare(Stage stage) {
     return total.of(stage) / servers.length / messages;
   }

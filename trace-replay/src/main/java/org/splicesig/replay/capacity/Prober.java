@@ -17,10 +17,11 @@ import org.splicesig.replay.traffic.Traffic;
 
 /** Tries the busiest server's queues at chosen loads, in one mode. */
 public final class Prober {
-  /** Deferred messages then wait for about as long as a full queue would let them. */
-  private static final int VERIFIED = 100_000;
+  /** With this many in a trial, deferred messages wait about as long as a full queue lets them. */
+  public static final int SAMPLE = 100_000;
 
-  private static final int SIGNED = 20_000;
+  /** Signing puts nothing off, and so needs less. */
+  private static final double SIGNING_SAMPLE = 0.2;
 
   // Bounds on one trial's work: the messages that its queue takes, and those played to find them.
   private static final double MAX_TAKEN = 1e6;
@@ -33,14 +34,16 @@ public final class Prober {
   private final Setup setup;
   private final Links.Faults faults;
   private final long targetNanos;
+  private final int sample;
   private final Runnable afterTrial;
 
   public Prober(
-      Spread spread, Setup setup, Links.Faults faults, long targetNanos, Runnable afterTrial) {
+      Spread spread, Setup setup, Links.Faults faults, long targetNanos, int sample, Runnable afterTrial) {
     this.spread = spread;
     this.setup = setup;
     this.faults = faults;
     this.targetNanos = targetNanos;
+    this.sample = sample;
     this.afterTrial = afterTrial;
   }
 
@@ -54,7 +57,7 @@ public final class Prober {
             guess(stage),
             rate -> {
               for (int i = 0; i < attempts; i++) {
-                Capacity.Point point = point(stage, rate);
+                Capacity.Point point = point(stage, rate, 1);
                 points.put(rate, point);
                 if (!point.overloaded() && point.latency().p99() * 1e6 <= targetNanos) {
                   return true;
@@ -63,7 +66,7 @@ public final class Prober {
               return false;
             });
     for (double share : peak > 0 ? LIGHTER : new double[0]) {
-      points.put(peak * share, point(stage, peak * share));
+      points.put(peak * share, point(stage, peak * share, share));
     }
     return new Capacity.Curve(spread.fleetRate(stage, peak), peak, List.copyOf(points.values()));
   }
@@ -79,8 +82,8 @@ public final class Prober {
             : costs.signMessage() + costs.hash());
   }
 
-  private Capacity.Point point(Stage stage, double rate) {
-    Trial trial = trial(stage, rate);
+  private Capacity.Point point(Stage stage, double rate, double effort) {
+    Trial trial = trial(stage, rate, effort);
     return new Capacity.Point(
         spread.fleetRate(stage, rate),
         rate,
@@ -90,10 +93,10 @@ public final class Prober {
         trial.signatureBytes());
   }
 
-  /** Runs a queue at this many messages a second. */
-  Trial trial(Stage stage, double rate) {
+  /** Runs a queue at this many messages a second, with some share of a full sample. */
+  Trial trial(Stage stage, double rate, double effort) {
     double copies = spread.copies(stage, rate);
-    Traffic traffic = spread.sample(copies, length(stage, rate, copies));
+    Traffic traffic = spread.sample(copies, length(effort * sample * (stage == Stage.SIGNING ? SIGNING_SAMPLE : 1), rate, copies));
     int server = spread.server(stage);
     int servers = traffic.homes().servers();
     Trial trial =
@@ -120,8 +123,8 @@ public final class Prober {
     return trial;
   }
 
-  private long length(Stage stage, double rate, double copies) {
-    double wanted = (stage == Stage.SIGNING ? SIGNED : VERIFIED) / rate;
+  private long length(double messages, double rate, double copies) {
+    double wanted = messages / rate;
     double least =
         Math.max(
             setup.isRealTime() ? 1 : 0.25,

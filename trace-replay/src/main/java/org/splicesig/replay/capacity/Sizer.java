@@ -21,8 +21,8 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
     long signers = cores(signed, signing);
     long verifiers = cores(verified, verifying);
     // Batches, and so key operations and signature sizes, depend on each core's own load.
-    Trial signer = prober.trial(Stage.SIGNING, signed / signers);
-    Trial verifier = prober.trial(Stage.VERIFYING, verified / verifiers);
+    Trial signer = prober.trial(Stage.SIGNING, signed / signers, 1);
+    Trial verifier = prober.trial(Stage.VERIFYING, verified / verifiers, 1);
     Census.Load out = spread.mix(Stage.SIGNING);
     Census.Load in = spread.mix(Stage.VERIFYING);
     return new Capacity.Sizing(

@@ -1,4 +1,5 @@
 package org.splicesig.replay.capacity;
+import java.util.function.DoubleUnaryOperator;
 
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.result.StreamChoice;
@@ -87,27 +88,34 @@ public final class Spread {
     return Math.max(0, signed - received / (homes.servers() - 1));
   }
 
-  /**
-   * Returns the busiest queue's messages a second under the fleet's load. Random homes even out:
-   * the busiest server's lead in one copy shrinks with the square root of their number.
-   */
+  /** Returns the busiest queue's messages a second under the fleet's load. */
   double serverRate(Stage stage, double fleetRate) {
+    return fleetRate * busiestShare(stage).applyAsDouble(Math.max(1, fleetRate / window.rate()));
+  }
+
+  /**
+   * Returns that queue's share of the load, given the copies. Random homes even out: its lead in
+   * one copy shrinks with the square root of their number, to the expected maximum of a normal.
+   */
+  private DoubleUnaryOperator busiestShare(Stage stage) {
     double most = one.share(one.busiest(stage), stage);
     if (!homes.isRandom()) {
-      return fleetRate * most;
+      return copies -> most;
     }
     double mean = many.meanShare(stage);
-    double copies = Math.max(1, fleetRate / window.rate());
-    return fleetRate * (mean + Math.max(0, most - mean) / Math.sqrt(copies));
+    double lead = Math.max(0, most - mean);
+    double normal = one.deviation(stage) * Math.sqrt(2 * Math.log(homes.servers()));
+    return copies -> mean + Math.min(lead, normal + lead / Math.sqrt(copies)) / Math.sqrt(copies);
   }
 
   /** The inverse of {@link #serverRate}. */
   double fleetRate(Stage stage, double serverRate) {
+    DoubleUnaryOperator share = busiestShare(stage);
     double low = 0;
     double high = serverRate / many.meanShare(stage);
     for (int i = 0; i < 50; i++) {
       double middle = (low + high) / 2;
-      if (serverRate(stage, middle) < serverRate) {
+      if (middle * share.applyAsDouble(Math.max(1, middle / window.rate())) < serverRate) {
         low = middle;
       } else {
         high = middle;

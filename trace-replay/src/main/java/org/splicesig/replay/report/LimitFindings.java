@@ -1,4 +1,5 @@
 package org.splicesig.replay.report;
+import java.util.Comparator;
 
 import static org.splicesig.SignMode.MERKLE;
 import static org.splicesig.SignMode.SPLICED;
@@ -182,11 +183,12 @@ final class LimitFindings {
             : verdict);
   }
 
-  /** Returns the size of a signature at the highest load tried within the peak rate, or NaN. */
+  /** Returns the size of a signature at the load tried that is nearest the peak rate, or NaN. */
   static double signatureBytes(Capacity.Mode mode) {
     return mode.signing().points().stream()
-        .filter(point -> point.rate() <= mode.peakRate())
-        .mapToDouble(Capacity.Point::signatureBytes)
-        .reduce(Double.NaN, (earlier, later) -> later);
+        .filter(point -> mode.peakRate() > 0 && !point.overloaded())
+        .min(Comparator.comparingDouble(point -> Math.abs(Math.log(point.rate() / mode.peakRate()))))
+        .map(Capacity.Point::signatureBytes)
+        .orElse(Double.NaN);
   }
 }

@@ -1,7 +1,8 @@
 package org.splicesig.replay.run;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import org.splicesig.Message;
@@ -12,14 +13,11 @@ import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.VerifyQueue;
 
-/**
- * Times a key and the queues on this machine, by the wall clock so that the collector counts. Each
- * cost is the median of the later half of its rounds, by when the code is compiled.
- */
+/** Times a key and the queues on this machine. Medians keep its other work out of the costs. */
 public final class Calibration {
-  private static final long KEY_NANOS = 150_000_000;
-  private static final long QUEUE_NANOS = 300_000_000;
-  private static final int MIN_ROUNDS = 9;
+  private static final long SPELL_NANOS = 40_000_000;
+  private static final int STEADY_SPELLS = 5;
+  private static final int MAX_SPELLS = 75;
 
   /** A head, after its prefix. */
   private static final byte[] SEALED = new byte[162];
@@ -59,8 +57,7 @@ public final class Calibration {
 
   public static double seal(SigningKey key) {
     byte[] data = SEALED.clone();
-    return median(
-        KEY_NANOS,
+    return settled(
         () ->
             each(
                 4,
@@ -72,8 +69,7 @@ public final class Calibration {
 
   public static double check(SigningKey key) {
     byte[] seal = key.seal(SEALED).join();
-    return median(
-        KEY_NANOS,
+    return settled(
         () ->
             each(
                 4,
@@ -86,19 +82,19 @@ public final class Calibration {
 
   public static double hash() {
     byte[] node = new byte[65];
-    return median(KEY_NANOS, () -> each(1024, () -> node[0] = Message.of(node).digest()[0]));
+    return settled(() -> each(1024, () -> node[0] = Message.of(node).digest()[0]));
   }
 
   /** Adds the costs of the queues in one mode to those of a key and a hash. */
   public static Costs queues(Costs key, SignMode mode, StreamChoice stream, int sealBytes) {
     Calibration queues = new Calibration(mode, stream, sealBytes);
-    double signAlone = median(QUEUE_NANOS, () -> queues.sign(1));
-    double head = median(QUEUE_NANOS, () -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
+    double signAlone = settled(() -> queues.sign(1));
+    double head = settled(() -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
     if (mode == SignMode.SIMPLE) {
       return new Costs(key.seal(), key.check(), key.hash(), signAlone, 0, head, head);
     }
-    double signMessage = median(QUEUE_NANOS, () -> queues.sign(MESSAGES));
-    double verifyMessage = median(QUEUE_NANOS, () -> queues.verify(MESSAGES));
+    double signMessage = settled(() -> queues.sign(MESSAGES));
+    double verifyMessage = settled(() -> queues.verify(MESSAGES));
     return new Costs(
         key.seal(),
         key.check(),
@@ -148,14 +144,34 @@ public final class Calibration {
     return (double) (System.nanoTime() - start) / times;
   }
 
-  private static double median(long nanos, DoubleSupplier round) {
-    List<Double> rounds = new ArrayList<>();
-    for (long end = System.nanoTime() + nanos;
-        rounds.size() < MIN_ROUNDS || System.nanoTime() - end < 0; ) {
-      rounds.add(round.getAsDouble());
+  /** Measures until the compiler has stopped making the work faster. */
+  private static double settled(DoubleSupplier round) {
+    List<Double> spells = new ArrayList<>();
+    double best = Double.POSITIVE_INFINITY;
+    for (int steady = 0; steady < STEADY_SPELLS && spells.size() < MAX_SPELLS; ) {
+      long compiled = compilerMillis();
+      List<Double> rounds = new ArrayList<>();
+      for (long end = System.nanoTime() + SPELL_NANOS;
+          rounds.isEmpty() || System.nanoTime() - end < 0; ) {
+        rounds.add(round.getAsDouble());
+      }
+      double spell = median(rounds);
+      spells.add(spell);
+      boolean compiling = (compilerMillis() - compiled) * 1e6 > SPELL_NANOS / 4.0;
+      steady = compiling || spell < 0.9 * best ? 0 : steady + 1;
+      best = Math.min(best, spell);
     }
-    double[] later = rounds.stream().skip(rounds.size() / 2).mapToDouble(d -> d).toArray();
-    Arrays.sort(later);
-    return later[later.length / 2];
+    return median(spells.subList(spells.size() - STEADY_SPELLS, spells.size()));
+  }
+
+  private static long compilerMillis() {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    return compiler != null && compiler.isCompilationTimeMonitoringSupported()
+        ? compiler.getTotalCompilationTime()
+        : 0;
+  }
+
+  private static double median(List<Double> values) {
+    return values.stream().sorted().toList().get(values.size() / 2);
   }
 }

@@ -1,7 +1,6 @@
 package org.splicesig.replay.run;
 
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.NavigableSet;
 import java.util.Queue;
@@ -70,7 +69,10 @@ final class Incoming {
   private final Set<Waiting> deferred = new LinkedHashSet<>();
   private final NavigableSet<Waiting> logins =
       new TreeSet<>(
-          Comparator.<Waiting>comparingLong(w -> w.forceAt).thenComparingLong(w -> w.number));
+          (a, b) ->
+              a.forceAt != b.forceAt
+                  ? Long.compare(a.forceAt, b.forceAt)
+                  : Long.compare(a.number, b.number));
   private final byte[][] lastSignature;
   private long arrived;
   private long deferredBytes;

@@ -40,6 +40,7 @@ public final class RealTime {
     Arrival arrival = arrivals.next();
     Pacer pacer = new Pacer();
     Incoming incoming = new Incoming(new Bodies(true), meter, pacer::now, server -> {});
+    long checksBefore = servers.checks();
     BitSet receivers = new BitSet();
     while (!meter.isStopped() && (arrival != null || incoming.isAwaited())) {
       long loginAt = incoming.nextLoginAt();
@@ -54,13 +55,13 @@ public final class RealTime {
         arrival = arrivals.next();
       }
       incoming.collect();
-      meter.checks.count(pacer.now(), servers.checks() - meter.checks.total());
+      meter.checks.count(pacer.now(), servers.checks() - checksBefore - meter.checks.total());
     }
     if (!meter.isStopped()) {
       // What no reader came for counts in the checks, and in no latency.
       receivers.stream().mapToObj(servers::verifier).distinct().forEach(meter::finish);
       incoming.collect();
-      meter.checks.count(Post.NEVER, servers.checks() - meter.checks.total());
+      meter.checks.count(Post.NEVER, servers.checks() - checksBefore - meter.checks.total());
     }
   }
 

@@ -1,0 +1,69 @@
+package org.splicesig.cli.replay;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.replay.Scenario;
+import org.splicesig.replay.result.StreamChoice;
+import picocli.CommandLine.Option;
+
+/** The arguments that describe the servers and the links between them. */
+final class FleetOptions {
+  private static final String BY_DOMAIN = "domain";
+
+  @Option(
+      names = "--servers",
+      paramLabel = "N|domain",
+      description =
+          "Spread the users over N servers at random, or by the domain in their ids (default: by"
+              + " domain if all have one, else 8).")
+  private @Nullable String servers;
+
+  @Option(names = "--seed", paramLabel = "N", description = "Seeds every choice (default: 1).")
+  long seed = 1;
+
+  @Option(
+      names = "--stream",
+      paramLabel = "WHAT",
+      description = {
+        "conversation (the default): sign each message once.",
+        "server: sign it once for each destination."
+      })
+  private StreamChoice stream = StreamChoice.CONVERSATION;
+
+  @Option(names = "--max-gap", paramLabel = "TIME", description = "Shorten longer silences.")
+  private @Nullable Duration maxGap;
+
+  @Option(names = "--link-delay", paramLabel = "TIME", description = "Delay every delivery.")
+  private Duration delay = Duration.ZERO;
+
+  @Option(names = "--loss", paramLabel = "SHARE", converter = Share.class, description = "Drop this share of them, such as 0.01 or 1%%.")
+  private double loss;
+
+  @Option(names = "--reorder", paramLabel = "SHARE", converter = Share.class, description = "Hold this share back, by up to a second.")
+  private double reorder;
+
+  @Option(names = "--forge", paramLabel = "SHARE", converter = Share.class, description = "Send a forgery before this share.")
+  private double forge;
+
+  void apply(Scenario scenario) throws CommandException {
+    scenario.seed(seed).stream(stream).links(delay, loss, reorder, forge);
+    ifGiven(maxGap, scenario::maxGap);
+    if (BY_DOMAIN.equalsIgnoreCase(servers)) {
+      scenario.serversByDomain();
+    } else if (servers != null && servers.matches("[0-9]{1,9}")) {
+      scenario.servers(Integer.parseInt(servers));
+    } else if (servers != null) {
+      throw new CommandException(
+          "--servers takes a number or 'domain', not '" + servers + "'",
+          "To use a running service, give --server HOST:PORT.");
+    }
+  }
+
+  static <T> void ifGiven(@Nullable T value, Consumer<T> action) {
+    if (value != null) {
+      action.accept(value);
+    }
+  }
+}

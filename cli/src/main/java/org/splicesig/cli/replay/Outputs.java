@@ -1,0 +1,86 @@
+package org.splicesig.cli.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Draft;
+import org.splicesig.cli.io.Json;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.replay.result.Basis;
+import picocli.CommandLine.Option;
+
+/** The arguments that choose how a result is shown. */
+final class Outputs {
+  interface Fields {
+    void write(JsonGenerator json) throws IOException;
+  }
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  private boolean json;
+
+  @Option(names = "--csv", description = "Print CSV, with a row for each mode.")
+  private boolean csv;
+
+  @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page of charts, from both a replay and a capacity search.")
+  private @Nullable String report;
+
+  /** Fails before the work, and not after it, if the report cannot be written. */
+  void check() throws CommandException {
+    if (json && csv) {
+      throw new CommandException("--json cannot be combined with --csv", "Choose one.");
+    }
+    if (report == null) {
+      return;
+    }
+    // Or "--report trace.csv", with the page's name forgotten, would replace the trace.
+    if (!report.toLowerCase(Locale.ROOT).matches("(?s).*\\.html?") || Files.isDirectory(Path.of(report))) {
+      throw new CommandException(
+          "--report needs the name of an .html file, not '" + report + "'", "Try --report report.html.");
+    }
+    try {
+      new Draft(Path.of(report)).close();
+    } catch (IOException e) {
+      throw CommandException.writing(report, e);
+    }
+  }
+
+  boolean wantsReport() {
+    return report != null;
+  }
+
+  void print(Shell shell, Basis basis, Supplier<String> text, Fields fields, Supplier<String> rows)
+      throws IOException {
+    if (json) {
+      JsonGenerator object = Json.begin(shell);
+      fields.write(object);
+      Json.end(object);
+    } else if (csv) {
+      basis.understanding().forEach(shell::note);
+      basis.notes().forEach(shell::note);
+      shell.out().write(rows.get().getBytes(UTF_8));
+    } else {
+      shell.println(text.get().stripTrailing());
+    }
+    shell.out().flush();
+  }
+
+  void report(Shell shell, String page) throws CommandException {
+    if (report != null) {
+      try (Draft draft = new Draft(Path.of(report))) {
+        draft.out().write(page.getBytes(UTF_8));
+        draft.publish(ATOMIC_MOVE);
+      } catch (IOException e) {
+        throw CommandException.writing(report, e);
+      }
+      shell.note("wrote " + report);
+    }
+  }
+}

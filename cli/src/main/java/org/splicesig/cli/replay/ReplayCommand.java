@@ -1,0 +1,94 @@
+package org.splicesig.cli.replay;
+
+import static org.splicesig.cli.replay.FleetOptions.ifGiven;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.ServerOptions;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.replay.Goal;
+import org.splicesig.replay.ReplayException;
+import org.splicesig.replay.Replayer;
+import org.splicesig.replay.Scenario;
+import org.splicesig.replay.report.Reports;
+import org.splicesig.replay.result.Capacity;
+import org.splicesig.replay.result.Replay;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Replays a trace, in each mode or against a service. */
+@Command(
+    name = "replay",
+    abbreviateSynopsis = true,
+    description = "Replay a message trace across federated servers, in each mode.",
+    footer = {
+      "%nWith no TRACE, ten minutes of 10,000 generated users are played. Time is real if that",
+      "takes at most a minute, and otherwise virtual.",
+      "%nExamples:",
+      "  splicesig replay",
+      "  splicesig replay chat.csv --copies 100 --algorithm ml-dsa-65 --report out.html",
+      "  splicesig replay chat.csv --seal-latency 30ms --seals-per-second 20",
+      "  splicesig replay chat.csv --duration 20s --server 127.0.0.1:50051"
+    })
+public final class ReplayCommand extends ModelCommand {
+  @Option(names = "--copies", paramLabel = "N", description = "Play N shifted copies with new ids.")
+  private @Nullable Integer copies;
+
+  @Option(names = "--speed", paramLabel = "N", description = "Play N times as fast.")
+  private @Nullable Double speed;
+
+  @Option(names = "--duration", paramLabel = "TIME", description = "Stop after this long.")
+  private @Nullable Duration duration;
+
+  @Option(names = "--p99", paramLabel = "TIME", description = "The report's target (default: 50ms).")
+  private @Nullable Duration p99;
+
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  private Goal goal = Goal.of(CapacityCommand.DEFAULT_P99);
+
+  public ReplayCommand(Shell shell) {
+    super(shell);
+  }
+
+  @Override
+  void configure(Scenario scenario) throws IOException {
+    server.check();
+    if (p99 != null && (server.isGiven() || !outputs.wantsReport())) {
+      throw new CommandException(
+          "--p99 here only sets the target in the --report of a replay with no --server",
+          "To find the load that meets it, use 'splicesig capacity'.");
+    }
+    ifGiven(p99, target -> goal = Goal.of(target));
+    ifGiven(copies, scenario::copies);
+    ifGiven(speed, scenario::speed);
+    ifGiven(duration, scenario::duration);
+    keys.apply(scenario, shell, server);
+  }
+
+  @Override
+  void run(Replayer replayer, Scenario scenario) throws IOException {
+    SplicesigClient client = server.isGiven() ? server.open(shell, opened -> opened) : null;
+    Replay replay =
+        tracked("replaying", bar -> client == null ? replayer.replay(bar) : replayer.replay(client, keys.key, bar));
+    outputs.print(shell, replay.basis(), () -> Reports.text(replay), json -> Reports.json(replay, json), () -> Reports.csv(replay));
+    if (outputs.wantsReport()) {
+      outputs.report(shell, Reports.html(replay, client == null ? curves(replayer, scenario) : null));
+    }
+  }
+
+  private @Nullable Capacity curves(Replayer replayer, Scenario scenario) throws IOException {
+    scenario.virtualTime(true);
+    try {
+      return tracked("charting", bar -> replayer.capacity(goal, bar));
+    } catch (ReplayException e) {
+      shell.note("the report has no latency against load: " + e.getMessage());
+      return null;
+    }
+  }
+}

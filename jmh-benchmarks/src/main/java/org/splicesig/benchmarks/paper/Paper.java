@@ -1,0 +1,42 @@
+package org.splicesig.benchmarks.paper;
+
+import java.io.IOException;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Runs one experiment, and prints its rows in Markdown as they come. */
+public final class Paper {
+  private Paper() {}
+
+  public static void main(String[] args) throws IOException {
+    switch (args.length == 1 ? args[0] : "") {
+      case "table3" -> PeakRates.signing();
+      case "table4" -> PeakRates.verifying();
+      case "table7" -> WaveLoads.run();
+      case "agreement" -> Agreement.run();
+      default -> {
+        System.err.println("usage: jmh-benchmarks/paper table3|table4|table7|agreement");
+        System.exit(2);
+      }
+    }
+  }
+
+  static void heading(String... columns) {
+    row((Object[]) columns);
+    System.out.println("|---".repeat(columns.length) + "|");
+  }
+
+  static void row(Object... cells) {
+    System.out.println(
+        Stream.of(cells).map(Paper::text).collect(Collectors.joining(" | ", "| ", " |")));
+  }
+
+  private static String text(Object cell) {
+    if (cell instanceof Double value) {
+      return String.format(
+          Locale.ROOT, value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : "%.2f", value);
+    }
+    return cell instanceof Enum<?> ? cell.toString().toLowerCase(Locale.ROOT) : cell.toString();
+  }
+}

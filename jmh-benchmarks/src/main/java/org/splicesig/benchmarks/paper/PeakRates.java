@@ -1,0 +1,132 @@
+package org.splicesig.benchmarks.paper;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.splicesig.SignMode;
+import org.splicesig.keys.Algorithm;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.replay.capacity.Search;
+import org.splicesig.replay.capacity.Trial;
+import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.result.StreamChoice;
+import org.splicesig.replay.run.Calibration;
+import org.splicesig.replay.run.Costs;
+import org.splicesig.replay.run.Fleet;
+import org.splicesig.replay.run.KeyTerms;
+import org.splicesig.replay.run.Letter;
+import org.splicesig.replay.run.Links;
+import org.splicesig.replay.run.Peers;
+import org.splicesig.replay.run.Setup;
+import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.traffic.Post;
+import org.splicesig.replay.traffic.Source;
+
+/**
+ * Tables 3 and 4: one queue in real time, fed evenly at 80% of the rate that overloads it. All
+ * messages are of one stream.
+ */
+final class PeakRates {
+  private static final List<Algorithm> KEYS = List.of(Algorithm.RSA_2048, Algorithm.DSA_2048);
+  private static final double SECONDS = 2;
+
+  /** Each costs a real seal to make, so every trial plays these same ones to a new verifier. */
+  private static final int MOST_LETTERS = 150_000;
+
+  private static final int[] TO = {0};
+  private static final long[] AT_ONCE = {0};
+  private static final Dice DICE = new Dice(1);
+
+  private PeakRates() {}
+
+  static void signing() {
+    Paper.heading("Key", "Mode", "Messages a second", "Mean latency, ms", "Mean batch");
+    for (Algorithm algorithm : KEYS) {
+      for (SignMode mode : SignMode.values()) {
+        Setup setup = setup(algorithm, mode);
+        DoubleFunction<Trial> signAt =
+            rate -> {
+              Trial trial = trial(setup, Stage.SIGNING, SECONDS);
+              trial.sign(posts((long) (rate * SECONDS), rate), setup.fleet(2));
+              return trial;
+            };
+        double rate = belowPeak(mode == SignMode.SIMPLE ? 1e9 / setup.costs().seal() : 4e5, signAt);
+        Trial trial = signAt.apply(rate);
+        double batch = (double) trial.meter().signatures.total() / trial.meter().seals.total();
+        Paper.row(algorithm, mode, rate, latency(trial), batch);
+      }
+    }
+  }
+
+  /** Each message has a batch of its own, and is forced on arrival. */
+  static void verifying() {
+    Paper.heading("Key", "Mode", "Messages a second", "Mean latency, ms", "Messages a check");
+    for (Algorithm algorithm : KEYS) {
+      for (SignMode mode : SignMode.values()) {
+        Setup setup = setup(algorithm, mode);
+        double checksPerSecond = 1e9 / setup.costs().check();
+        long count = mode == SignMode.SPLICED ? MOST_LETTERS : (long) (SECONDS * checksPerSecond);
+        Fleet fleet = setup.fleet(2);
+        List<Letter> letters = new ArrayList<>();
+        Source<Letter> peer = new Peers(posts(count, 1), fleet, new Peers.Habits(1, 0), true, DICE);
+        for (Letter letter; (letter = peer.next()) != null; ) {
+          letters.add(letter);
+        }
+        DoubleFunction<Trial> verifyAt =
+            rate -> {
+              long played = Math.min(count, (long) (rate * SECONDS));
+              Trial trial = trial(setup, Stage.VERIFYING, played / rate);
+              trial.verify(retimed(letters, played, rate), fleet, Links.Faults.NONE, DICE);
+              return trial;
+            };
+        double rate = belowPeak(checksPerSecond, verifyAt);
+        Trial trial = verifyAt.apply(rate);
+        double each = (double) trial.meter().deliveries.total() / trial.meter().checks.total();
+        Paper.row(algorithm, mode, rate, latency(trial), each);
+      }
+    }
+  }
+
+  private static Setup setup(Algorithm algorithm, SignMode mode) {
+    SigningKey key = SigningKey.generate(algorithm);
+    int sealBytes = Calibration.sealBytes(key);
+    Costs basic = Costs.counted(Calibration.seal(key), Calibration.check(key), Calibration.hash());
+    Costs costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, sealBytes);
+    return new Setup(mode, StreamChoice.CONVERSATION, KeyTerms.LOCAL, sealBytes, costs, s -> key);
+  }
+
+  private static Trial trial(Setup setup, Stage stage, double seconds) {
+    int server = stage == Stage.SIGNING ? 1 : 0;
+    return Trial.of(setup, stage, server, 2, setup.rules((long) (seconds * 1e9), 0, 0));
+  }
+
+  private static double belowPeak(double guess, DoubleFunction<Trial> at) {
+    // On a real machine, one failure may be a neighbour's doing.
+    return 0.8
+        * Search.peak(
+            guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
+  }
+
+  private static Object latency(Trial trial) {
+    return trial.overloaded() ? "overloaded" : trial.latency().mean();
+  }
+
+  private static Source<Post> posts(long count, double rate) {
+    return Source.of(
+        LongStream.range(0, count)
+            .mapToObj(i -> new Post((long) (i * 1e9 / rate), i, 1, 0, 100, TO, AT_ONCE))
+            .toList());
+  }
+
+  private static Source<Letter> retimed(List<Letter> letters, long count, double rate) {
+    return Source.of(
+        letters.stream()
+            .limit(count)
+            .map(
+                old ->
+                    new Letter((long) (old.post().id() * 1e9 / rate), old.post(), old.signature()))
+            .toList());
+  }
+}
