@@ -12,7 +12,7 @@ public final class TraceCommand implements Callable<Integer> {
   private TraceCommand() {}
 
   public static CommandLine create(Shell shell) {
-    return new CommandLine(new TraceCommand());
+    return new CommandLine(new TraceCommand()).addSubcommand(new SummaryCommand(shell));
   }
 
   @Override

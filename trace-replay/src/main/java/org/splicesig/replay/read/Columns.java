@@ -1,0 +1,238 @@
+package org.splicesig.replay.read;
+
+import static org.splicesig.replay.trace.TraceFiles.Column.EVENT;
+import static org.splicesig.replay.trace.TraceFiles.Column.RECIPIENT;
+import static org.splicesig.replay.trace.TraceFiles.Column.SIZE;
+import static org.splicesig.replay.trace.TraceFiles.Column.TIME;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.splicesig.replay.trace.TraceException;
+import org.splicesig.replay.trace.TraceFiles;
+import org.splicesig.replay.trace.TraceFiles.Column;
+
+/**
+ * Which columns play each role. A time may take two (a date and a clock), recipients three (to, cc
+ * and bcc), and any number may tell of logins.
+ */
+final class Columns {
+  private final List<String> names;
+  private final int width;
+  private final Sample sample;
+  private final Settings settings;
+  private final Map<Column, List<Integer>> roles = new EnumMap<>(Column.class);
+
+  /** With {@code unfinished}, a name that the user gave may yet turn up in a later record. */
+  Columns(Table table, Sample sample, Settings settings, boolean unfinished) throws TraceException {
+    this.names = List.copyOf(table.names());
+    this.width = Math.max(names.size(), table.width());
+    this.sample = sample;
+    this.settings = settings;
+    for (Map.Entry<Column, String> choice : settings.columns.entrySet()) {
+      Column role = choice.getKey();
+      roles.put(role, chosen(role, choice.getValue(), unfinished && role != TIME));
+    }
+    if (!roles.containsKey(TIME)) {
+      roles.put(TIME, findTime());
+    }
+    roles.put(TIME, withDate(of(TIME)));
+    if (names.isEmpty()) {
+      roles.putAll(Unnamed.people(sample, free(i -> true), first(TIME), settings));
+    }
+    for (Column role : Column.values()) {
+      if (!roles.containsKey(role)) {
+        roles.put(role, find(role));
+      }
+    }
+  }
+
+  List<Integer> of(Column role) {
+    return roles.getOrDefault(role, List.of());
+  }
+
+  /** Returns a role's column, or -1. */
+  int first(Column role) {
+    return of(role).isEmpty() ? -1 : of(role).get(0);
+  }
+
+  String name(int column) {
+    return column < names.size() ? names.get(column) : "";
+  }
+
+  static String word(Column role) {
+    return role.name().toLowerCase(Locale.ROOT);
+  }
+
+  private List<Integer> chosen(Column role, String choice, boolean mayBeAbsent)
+      throws TraceException {
+    List<Integer> found = all(i -> name(i).equals(choice) && Names.position(choice) < 0);
+    if (found.isEmpty()) {
+      found = all(i -> i == Names.position(choice) || Names.means(choice, name(i)));
+    }
+    if (found.size() > 1) {
+      throw ambiguous(role, found);
+    }
+    if (found.isEmpty() && !mayBeAbsent && (role == TIME || !choice.equals(TraceFiles.NO_COLUMN))) {
+      throw new TraceException(
+          "it has no column " + Words.quote(choice) + "; " + listing(),
+          "Give --" + word(role) + " one of their names, or a position from 1.");
+    }
+    for (Map.Entry<Column, List<Integer>> other : roles.entrySet()) {
+      // Mail to a list or a room has it as both recipient and conversation, but nothing else can.
+      boolean shared = other.getKey() == RECIPIENT && role == Column.CONVERSATION;
+      if (!found.isEmpty() && other.getValue().equals(found) && !shared) {
+        throw new TraceException(
+            "--" + word(other.getKey()) + " and --" + word(role) + " both name " + labels(found),
+            "Give each its own column.");
+      }
+    }
+    return found;
+  }
+
+  private List<Integer> findTime() throws TraceException {
+    List<Integer> named = free(i -> rank(TIME, i) != Names.UNKNOWN);
+    List<Integer> found = named.stream().filter(i -> sample.shape(i).mayBeTime()).toList();
+    if (found.isEmpty()) {
+      found = named.isEmpty() ? free(i -> sample.shape(i).isDated()) : named;
+    }
+    // A bare date gives way to a fuller time, and a bare clock to a dated one.
+    found = best(TIME, without(Shape.DATE, without(Shape.CLOCK, found)));
+    if (found.isEmpty() && names.isEmpty()) {
+      found = Unnamed.times(sample, free(i -> true));
+    }
+    if (found.size() > 1) {
+      throw ambiguous(TIME, found);
+    }
+    if (found.isEmpty()) {
+      throw new TraceException(
+          "no column is plainly the time; " + listing(),
+          "Name it with --time, by name or by position from 1.");
+    }
+    return found;
+  }
+
+  private List<Integer> without(Shape shape, List<Integer> columns) {
+    List<Integer> rest = columns.stream().filter(i -> sample.shape(i) != shape).toList();
+    return rest.isEmpty() ? columns : rest;
+  }
+
+  /** Pairs a bare date with a bare clock, whichever of the two was found. */
+  private List<Integer> withDate(List<Integer> time) throws TraceException {
+    int column = time.get(0);
+    Shape shape = sample.shape(column);
+    if (shape != Shape.DATE && shape != Shape.CLOCK) {
+      return time;
+    }
+    Shape missing = shape == Shape.DATE ? Shape.CLOCK : Shape.DATE;
+    List<Integer> others = best(TIME, free(i -> sample.shape(i) == missing));
+    if (others.size() > 1) {
+      others = others.stream().filter(i -> Math.abs(i - column) == 1).toList();
+      if (others.size() != 1) {
+        throw new TraceException(
+            "several columns could complete the time in " + labels(time),
+            "Leave only one date and one time of day in the file.");
+      }
+    }
+    if (others.isEmpty()) {
+      return time;
+    }
+    return shape == Shape.DATE ? List.of(column, others.get(0)) : List.of(others.get(0), column);
+  }
+
+  private List<Integer> find(Column role) throws TraceException {
+    // A nested field that few records have, such as an attachment's size, is something else's.
+    List<Integer> found =
+        free(
+            i ->
+                rank(role, i) < Names.NESTED
+                    || (rank(role, i) != Names.UNKNOWN
+                        && 10 * sample.column(i).size() >= 9 * sample.rows.size()));
+    if (role == EVENT) {
+      return found;
+    }
+    if (role == SIZE) {
+      found = found.stream().filter(i -> rank(SIZE, i) % Names.NESTED < 10 || isNumber(i)).toList();
+    }
+    found = best(role, found);
+    if (found.size() > 1) {
+      throw ambiguous(role, found);
+    }
+    List<Integer> copies = free(i -> role == RECIPIENT && Names.isCopyList(name(i)));
+    return Stream.concat(found.stream(), withoutNames(copies).stream()).toList();
+  }
+
+  /** Keeps {@code cc[].address} and drops {@code cc[].name}, which is the same people again. */
+  private List<Integer> withoutNames(List<Integer> copies) {
+    IntPredicate named = i -> Names.plain(name(i)).matches(".*names?");
+    List<Integer> unnamed = copies.stream().filter(i -> !named.test(i)).toList();
+    return unnamed.isEmpty() ? copies : unnamed;
+  }
+
+  private List<Integer> best(Column role, List<Integer> columns) {
+    int best = columns.stream().mapToInt(i -> rank(role, i)).min().orElse(0);
+    return columns.stream().filter(i -> rank(role, i) == best).toList();
+  }
+
+  private boolean isNumber(int column) {
+    return sample.shape(column) == Shape.NUMBER || sample.shape(column) == Shape.EMPTY;
+  }
+
+  private int rank(Column role, int column) {
+    return Names.rank(role, name(column));
+  }
+
+  private List<Integer> all(IntPredicate test) {
+    return IntStream.range(0, width).filter(test).boxed().toList();
+  }
+
+  private List<Integer> free(IntPredicate test) {
+    return all(i -> roles.values().stream().noneMatch(used -> used.contains(i)) && test.test(i));
+  }
+
+  private TraceException ambiguous(Column role, List<Integer> columns) {
+    return new TraceException(
+        "the " + word(role) + " could be any of " + labels(columns),
+        "Choose with --" + word(role) + ", by name or by position from 1.");
+  }
+
+  private String listing() {
+    return names.isEmpty()
+        ? "it has no header, and starts " + Words.quote(sample.rows.get(0).cells())
+        : "its columns are " + Words.quote(names);
+  }
+
+  String labels(List<Integer> columns) {
+    return Words.list(columns.stream().map(this::label).toList());
+  }
+
+  private String label(int column) {
+    String name = name(column);
+    return name.isEmpty() || names.indexOf(name) != names.lastIndexOf(name)
+        ? "column " + (column + 1)
+        : Words.quote(name);
+  }
+
+  /** Describes every role but the time and the event, and the columns left over. */
+  List<String> facts(boolean eventsUsed) {
+    List<String> facts = new ArrayList<>();
+    for (Column role : List.of(Column.SENDER, RECIPIENT, Column.CONVERSATION, SIZE)) {
+      boolean guessed = names.isEmpty() && !settings.columns.containsKey(role);
+      String how = guessed ? ", assumed from its place; --" + word(role) + " changes it" : "";
+      facts.add(word(role) + ": " + (of(role).isEmpty() ? "none" : labels(of(role)) + how));
+    }
+    List<Integer> unused = new ArrayList<>(free(i -> true));
+    if (!eventsUsed) {
+      unused.addAll(of(EVENT));
+    }
+    if (!unused.isEmpty()) {
+      facts.add("not used: " + labels(unused));
+    }
+    return facts;
+  }
+}

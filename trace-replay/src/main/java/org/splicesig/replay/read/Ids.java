@@ -1,0 +1,145 @@
+package org.splicesig.replay.read;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the spellings of an id to one: 12.0 is 12, and "Al &lt;Al@X.org&gt;" is al@x.org. */
+final class Ids {
+  private static final char REPLACEMENT = 0xFFFD;
+  private static final int MAX_DOMAIN = 255;
+  private static final Set<String> MISSING =
+      Set.of("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N");
+  private static final Pattern ERROR =
+      Pattern.compile("#(N/A|NAME\\?|(REF|VALUE|NUM|NULL|DIV/0|SPILL)!|#{3,})");
+
+  /** Not 12e4, which is more likely hexadecimal. */
+  private static final Pattern FLOAT =
+      Pattern.compile(
+          "\\d+[.,]0{1,2}|\\d+\\.0+|\\d([.,]\\d+)?[eE]\\+\\d\\d?|\\d\\.\\d+[eE]\\d\\d?");
+
+  private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([, ]\\d{3})+");
+  private static final Pattern LISTED = Pattern.compile("(?:\"[^\"]*+\"|<[^<>]*+>|[^,;|\\n])++");
+  private static final Pattern LISTED_NAMES = Pattern.compile("[^;\\n]++");
+
+  private Ids() {}
+
+  static boolean isMissing(String cell) {
+    return cell.length() <= 4 && MISSING.contains(cell);
+  }
+
+  static boolean isSpreadsheetError(String cell) {
+    return cell.startsWith("#") && ERROR.matcher(cell).matches();
+  }
+
+  /** Returns a cell's one id, or "" if it has none. */
+  static String one(String cell, String role) throws BadRow {
+    if (isMissing(cell)) {
+      return "";
+    }
+    if (isPlain(cell)) {
+      return cell;
+    }
+    if (cell.indexOf(REPLACEMENT) >= 0) {
+      throw new BadRow(
+          "the " + role + " " + Words.quote(cell) + " is not text in this encoding",
+          "Give --encoding, such as windows-1252");
+    }
+    if (cell.indexOf(Row.NEXT_VALUE) >= 0 || isSpreadsheetError(cell)) {
+      throw new BadRow("the " + role + " " + Words.quote(cell) + " is not one id");
+    }
+    int open = cell.lastIndexOf('<');
+    int close = cell.indexOf('>', open + 1);
+    String id = open >= 0 && close > open + 1 ? cell.substring(open + 1, close).strip() : cell;
+    if (id.indexOf('@') > 0) {
+      return id.toLowerCase(Locale.ROOT);
+    }
+    return Character.isDigit(cell.charAt(0)) && Numbers.looksLike(id) ? number(id, role) : id;
+  }
+
+  private static boolean isPlain(String cell) {
+    for (int i = 0; i < cell.length(); i++) {
+      char c = cell.charAt(i);
+      if (!(c >= '0' && c <= '9') && !(c >= 'a' && c <= 'z') && c != '-' && c != '_') {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static String number(String cell, String role) throws BadRow {
+    String id = Numbers.narrow(cell);
+    if (GROUPED.matcher(id).matches()) {
+      return id.replaceAll("\\D", "");
+    }
+    if (!FLOAT.matcher(id).matches()) {
+      return id;
+    }
+    BigDecimal value = new BigDecimal(id.replace(',', '.'));
+    if (value.scale() < 0 && value.doubleValue() >= 1e9) {
+      throw new BadRow(
+          "the " + role + " " + Words.quote(id) + " has lost its last digits, as in a spreadsheet",
+          "Export the trace again with that column as text");
+    }
+    return value.stripTrailingZeros().toPlainString();
+  }
+
+  /** Adds the ids of a cell that may list several. With {@code commaNumbers}, 12,0 is one. */
+  static void several(String cell, boolean commaNumbers, List<String> into) throws BadRow {
+    boolean single = isPlain(cell) || (commaNumbers && Numbers.looksLike(cell));
+    for (String part : single ? List.of(cell) : split(cell)) {
+      String id = one(part, "recipient");
+      if (!id.isEmpty()) {
+        into.add(id);
+      }
+    }
+  }
+
+  private static List<String> split(String cell) {
+    boolean bracketed = cell.matches("(?s)\\[.*]|\\{.*}");
+    String list = bracketed ? cell.substring(1, cell.length() - 1) : cell;
+    // "Doe, Jo; Roe, Al" is two people, and so is "Doe, Jo <j@x>, a@x".
+    boolean names = list.indexOf('@') < 0 && (list.contains(";") || list.contains("\n"));
+    boolean angled = list.indexOf('<') >= 0 && list.indexOf('@') >= 0;
+    List<String> parts = new ArrayList<>();
+    for (Matcher m = (names ? LISTED_NAMES : LISTED).matcher(list); m.find(); ) {
+      String part = unquote(m.group().strip());
+      if (!angled && part.indexOf(' ') > 0 && isRun(part)) {
+        parts.addAll(List.of(part.split(" +", -1)));
+      } else if (!angled || part.indexOf('@') >= 0) {
+        parts.add(part);
+      }
+    }
+    return parts;
+  }
+
+  /** Returns whether the words are all addresses or all numbers, and so not one name. */
+  private static boolean isRun(String part) {
+    List<String> words = List.of(part.split(" +", -1));
+    return words.stream().allMatch(word -> word.indexOf('@') >= 0)
+        || (part.charAt(0) != '0' && part.matches("[\\d ]+"));
+  }
+
+  private static String unquote(String part) {
+    int last = part.length() - 1;
+    boolean quoted =
+        last > 0 && "\"'".indexOf(part.charAt(0)) >= 0 && part.charAt(last) == part.charAt(0);
+    return quoted ? part.substring(1, last).strip() : part;
+  }
+
+  /** Returns the host of a@host, a@host/resource or @a:host, or null. */
+  static @Nullable String domain(String id) {
+    int at = id.lastIndexOf('@');
+    int start = (at == 0 ? id.indexOf(':') : at) + 1;
+    int slash = id.indexOf('/', start);
+    int end = slash < 0 ? id.length() : slash;
+    return start == 0 || start == end || end - start > MAX_DOMAIN
+        ? null
+        : id.substring(start, end).toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,17 @@
+package org.splicesig.replay.read;
+
+import java.time.Duration;
+
+/** What keeps a trace's memory bounded. The manual lists them. */
+final class Limits {
+  static final int ROW_CHARS = 1_000_000;
+  static final int IDS = 5_000_000;
+  static final int DOMAINS = 250_000;
+  static final int RECIPIENTS = 10_000;
+  static final int SIZE = 1 << 30;
+  static final int JSON_DEPTH = 100;
+  static final int COLUMNS = 2_000;
+  static final long SPAN_NANOS = Duration.ofDays(36_525).toNanos();
+
+  private Limits() {}
+}

@@ -1,0 +1,154 @@
+package org.splicesig.replay.read;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.TraceException;
+
+/**
+ * Times that are numbers: since 1970, since a start, or a spreadsheet's days. Where the size of the
+ * first ones chose the unit, every later one must be of a size that would have chosen the same.
+ */
+final class NumericTimes implements Times {
+  private static final String EXCEL = "excel";
+  private static final String UNITS =
+      "--time-format seconds, millis, micros, nanos, excel or a pattern such as yyyyMMddHHmmss";
+  private static final BigDecimal EXCEL_1970 =
+      BigDecimal.valueOf(-LocalDate.of(1899, 12, 30).toEpochDay());
+
+  private final Numbers numbers;
+  private final Unit unit;
+  private final boolean excel;
+  private final boolean guessed;
+  private final boolean dated;
+  private boolean fractional;
+
+  static boolean reads(@Nullable String format) {
+    return format != null && (format.equalsIgnoreCase(EXCEL) || unit(format) != null);
+  }
+
+  private static @Nullable Unit unit(String format) {
+    return Unit.named(
+        format.toLowerCase(Locale.ROOT).replaceFirst("^(epoch|unix|relative)[-_]", ""));
+  }
+
+  NumericTimes(String name, List<String> cells, Settings settings, boolean knownRelative)
+      throws TraceException {
+    String format = settings.timeFormat;
+    numbers = Numbers.of(cells, settings.decimalMark, false);
+    List<BigDecimal> values =
+        cells.stream().map(numbers::parse).filter(Objects::nonNull).sorted().toList();
+    double median = values.isEmpty() ? 0 : values.get(values.size() / 2).doubleValue();
+    excel = EXCEL.equalsIgnoreCase(format);
+    Unit stated = excel ? Unit.DAYS : format != null ? unit(format) : Names.unit(name);
+    Unit epoch = Unit.ofEpoch(median);
+    guessed = stated == null;
+    unit = stated != null ? stated : epoch != null ? epoch : Unit.SECONDS;
+    dated = excel || Unit.isEpoch(median * unit.nanos);
+    if (values.isEmpty()) {
+      return;
+    }
+    String example = Words.quote(cells.get(0));
+    if (dated && !excel && values.stream().allMatch(n -> n.scale() < 0 && n.precision() <= 7)) {
+      throw new TraceException(
+          "times such as " + example + " have lost their last digits, as in a spreadsheet",
+          "Export the trace again, with that column formatted as whole numbers or as text.");
+    }
+    boolean doubtful =
+        median >= Unit.FIRST_EPOCH || (!knownRelative && looksLikeDays(name, values));
+    if (guessed && !dated && doubtful) {
+      throw new TraceException(
+          "times such as " + example + " could be seconds, dates or another unit",
+          "Say which with " + UNITS + ".");
+    }
+  }
+
+  /** Recognises 20240131, and a spreadsheet's day numbers from 1982 to 2064. */
+  private static boolean looksLikeDays(String name, List<BigDecimal> sorted) {
+    boolean serial =
+        sorted.get(0).doubleValue() > 30_000
+            && sorted.get(sorted.size() - 1).doubleValue() < 60_000;
+    return serial
+        ? Names.plain(name).contains("date") || sorted.stream().anyMatch(n -> n.scale() > 0)
+        : sorted.stream()
+            .allMatch(n -> n.toString().matches("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d"));
+  }
+
+  @Override
+  public long parse(String cell) throws BadRow {
+    long nanos;
+    try {
+      nanos = excel ? -1 : plain(cell);
+      nanos = nanos < 0 ? spelled(cell) : nanos;
+    } catch (ArithmeticException e) {
+      throw unlike(cell);
+    }
+    double seconds = Math.abs((double) nanos) / Unit.SECONDS.nanos;
+    if (guessed && (dated ? !Unit.isEpoch((double) nanos) : seconds >= Unit.FIRST_EPOCH)) {
+      throw unlike(cell);
+    }
+    fractional = fractional || nanos % unit.nanos != 0;
+    return nanos;
+  }
+
+  /** Reads digits with an optional fraction, which is nearly every time, or returns -1. */
+  private long plain(String cell) {
+    int mark = cell.indexOf(numbers.mark());
+    long whole = Numbers.digits(cell, 0, mark < 0 ? cell.length() : mark);
+    if (whole < 0 || mark < 0) {
+      return whole < 0 ? -1 : Math.multiplyExact(whole, unit.nanos);
+    }
+    long fraction = Numbers.digits(cell, mark + 1, cell.length());
+    long step = unit.nanos;
+    for (int i = mark + 1; i < cell.length(); i++, step /= 10) {
+      if (fraction < 0 || step % 10 != 0) {
+        return -1;
+      }
+    }
+    return fraction < 0
+        ? -1
+        : Math.addExact(Math.multiplyExact(whole, unit.nanos), fraction * step);
+  }
+
+  private long spelled(String cell) throws BadRow {
+    boolean longDigits =
+        cell.length() == 19 && Numbers.digits(cell, 1, 19) >= 0 && cell.charAt(0) == '1';
+    BigDecimal value = longDigits ? new BigDecimal(cell) : numbers.parse(cell);
+    if (value == null) {
+      throw new BadRow(
+          "the time " + Words.quote(cell) + " is not a number like the others",
+          Numbers.looksLike(cell) ? "Give --decimal-mark" : "Correct the row");
+    }
+    BigDecimal nanos =
+        (excel ? value.subtract(EXCEL_1970) : value).multiply(BigDecimal.valueOf(unit.nanos));
+    // A fraction of a day is not exact, and a spreadsheet keeps only milliseconds.
+    return nanos.setScale(excel ? -6 : 0, RoundingMode.HALF_EVEN).longValueExact();
+  }
+
+  private BadRow unlike(String cell) {
+    return new BadRow(
+        "the time " + Words.quote(cell) + " is out of range for " + describe(),
+        "Correct the row, or state the unit with --time-format");
+  }
+
+  @Override
+  public boolean isDated() {
+    return dated;
+  }
+
+  @Override
+  public long tick() {
+    return fractional ? Unit.SECONDS.nanos : Math.max(unit.nanos, Unit.SECONDS.nanos);
+  }
+
+  @Override
+  public String describe() {
+    String counted = unit.word() + (dated ? " since 1970" : " from a start");
+    return (excel ? "a spreadsheet's day numbers, taken as UTC" : counted)
+        + (numbers.mark() == ',' ? ", with decimal commas" : "");
+  }
+}

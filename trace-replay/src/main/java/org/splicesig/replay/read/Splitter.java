@@ -1,0 +1,135 @@
+package org.splicesig.replay.read;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts lines into cells. Commons CSV reads those that have quotes. It is fed a line at a time, so
+ * that a comment cannot open a quote and a broken row does not take the next ones with it.
+ */
+final class Splitter {
+  private static final Pattern DAY =
+      Pattern.compile("(?i)\\[?\\d{1,4}[-/.]\\w{1,3}[-/.]\\d{1,4}|(event_?)?date");
+  private static final Pattern AFTER_CLOCK =
+      Pattern.compile("(?i)([ap]m|utc|gmt|[+-]\\d\\d:?\\d\\d)]?");
+
+  private final char delimiter;
+  private final Lines lines;
+  private final CSVFormat format;
+  private final List<String> cells = new ArrayList<>();
+  private final List<String> continued = new ArrayList<>();
+  private @Nullable Iterator<CSVRecord> parser;
+  private Reader feed = Reader.nullReader();
+  private int rowChars;
+  private boolean mayContinue;
+
+  /** A space as the delimiter stands for any run of spaces and tabs. */
+  Splitter(char delimiter, Lines lines) {
+    this.delimiter = delimiter;
+    this.lines = lines;
+    format =
+        CSVFormat.RFC4180
+            .builder()
+            .setDelimiter(delimiter)
+            .setIgnoreSurroundingSpaces(true)
+            .setQuoteMode(QuoteMode.ALL_NON_NULL) // Tells "" from nothing.
+            .get();
+  }
+
+  /** Splits the latest line, and with {@code mayContinue} those that an open quote runs on to. */
+  Row split(String line, boolean mayContinue) throws IOException {
+    long number = lines.number();
+    String text = delimiter == ' ' ? line.replace('\t', ' ').strip() : line;
+    this.mayContinue = mayContinue;
+    cells.clear();
+    if (text.indexOf('"') < 0) {
+      splitPlain(text);
+    } else if (!splitQuoted(text)) {
+      if (delimiter != '\t') {
+        return new Row(number, "a quote is not closed, or has text after it");
+      }
+      splitPlain(text); // Most writers of tab-separated text do not quote.
+    }
+    if (delimiter == ' ') {
+      joinDatesToClocks();
+    }
+    return new Row(number, cells.toArray(new String[0]));
+  }
+
+  private void splitPlain(String line) {
+    for (int start = 0, end; start <= line.length(); start = end + 1) {
+      end = line.indexOf(delimiter, start);
+      end = end < 0 ? line.length() : end;
+      if (end > start || delimiter != ' ') {
+        cells.add(line.substring(start, end).strip());
+      }
+    }
+  }
+
+  private boolean splitQuoted(String line) throws IOException {
+    feed = new StringReader(line + "\n");
+    rowChars = line.length();
+    continued.clear();
+    if (parser == null) {
+      parser = format.parse(new Feed()).iterator();
+    }
+    try {
+      for (String cell : parser.next().values()) {
+        if (cell != null || delimiter != ' ') {
+          cells.add(cell == null ? "" : cell.strip());
+        }
+      }
+      return true;
+    } catch (UncheckedIOException e) {
+      if (!(e.getCause() instanceof CSVException)) {
+        throw e.getCause();
+      }
+      parser = null;
+      lines.unread(continued);
+      return false;
+    }
+  }
+
+  /** Makes one cell of "2010-01-02 5:40 PM", and one name of a header's "date time". */
+  private void joinDatesToClocks() {
+    for (int i = 1; i < cells.size(); i++) {
+      String cell = cells.get(i);
+      boolean clock = cell.indexOf(':') > 0 && Character.isDigit(cell.charAt(0));
+      if ((clock || cell.equalsIgnoreCase("time")) && DAY.matcher(cells.get(i - 1)).matches()) {
+        do {
+          cells.set(i - 1, cells.get(i - 1) + " " + cells.remove(i));
+        } while (clock && i < cells.size() && AFTER_CLOCK.matcher(cells.get(i)).matches());
+      }
+    }
+  }
+
+  /** The parser asks for more than it was given only inside a quote. */
+  private final class Feed extends Reader {
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      int count = feed.read(buffer, offset, length);
+      String line = count < 0 && mayContinue && rowChars <= Limits.ROW_CHARS ? lines.next() : null;
+      if (line == null) {
+        return count;
+      }
+      continued.add(line);
+      rowChars += line.length() + 1;
+      feed = new StringReader(line + "\n");
+      return feed.read(buffer, offset, length);
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,46 @@
+package org.splicesig.replay.read;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.TraceException;
+
+/** Reads one input's times as nanoseconds, since 1970 if they are dates. */
+interface Times {
+  long parse(String cell) throws BadRow;
+
+  /** Returns whether the times are dates, and not counted from some start. */
+  boolean isDated();
+
+  /** Returns the coarsest tick that the way of writing allows, in nanoseconds. */
+  default long tick() {
+    return Unit.SECONDS.nanos;
+  }
+
+  /** Describes the times, once all have been read. */
+  String describe();
+
+  /** Chooses a reader for a column's first cells. {@code before} read the previous input. */
+  static Times of(
+      String name,
+      List<String> cells,
+      Settings settings,
+      @Nullable TimePattern pattern,
+      Calendar calendar,
+      @Nullable Times before)
+      throws TraceException {
+    if (pattern != null) {
+      return pattern;
+    }
+    Shape shape = Shape.commonest(cells.stream().limit(100).map(Shape::of).toList());
+    if (NumericTimes.reads(settings.timeFormat)
+        || (settings.timeFormat == null && shape == Shape.NUMBER)) {
+      return new NumericTimes(name, cells, settings, before != null && !before.isDated());
+    }
+    if (shape == Shape.CLOCK) {
+      throw new TraceException(
+          "times such as " + Words.quote(cells.get(0)) + " have no date",
+          "Add the dates or, if all are on one day, give such as --time-format H:mm:ss.");
+    }
+    return new DatedTimes(calendar);
+  }
+}

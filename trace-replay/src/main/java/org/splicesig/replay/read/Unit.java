@@ -1,0 +1,58 @@
+package org.splicesig.replay.read;
+
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What a time that is a number counts. */
+enum Unit {
+  SECONDS(1_000_000_000L, "s", "sec", "secs"),
+  MILLISECONDS(1_000_000L, "ms", "millis", "msec"),
+  MICROSECONDS(1_000L, "us", "\u03bcs", "micros", "usec"),
+  NANOSECONDS(1L, "ns", "nanos", "nsec"),
+  MINUTES(60_000_000_000L, "min", "mins"),
+  HOURS(3_600_000_000_000L, "h", "hrs"),
+  DAYS(86_400_000_000_000L, "d");
+
+  /** Times from 1979 to 2099, in seconds, are taken to count from 1970. */
+  static final double FIRST_EPOCH = 3e8;
+
+  private static final double LAST_EPOCH = 4.1e9;
+
+  final long nanos;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<String> spellings;
+
+  Unit(long nanos, String... spellings) {
+    this.nanos = nanos;
+    this.spellings = List.of(spellings);
+  }
+
+  static @Nullable Unit named(String word) {
+    for (Unit unit : values()) {
+      if (unit.word().equals(word) || unit.spellings.contains(word)) {
+        return unit;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the unit in which a number is a likely Unix time, or null. No two overlap. */
+  static @Nullable Unit ofEpoch(double value) {
+    for (Unit unit : List.of(SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS)) {
+      if (isEpoch(value * unit.nanos)) {
+        return unit;
+      }
+    }
+    return null;
+  }
+
+  static boolean isEpoch(double nanos) {
+    return nanos >= FIRST_EPOCH * SECONDS.nanos && nanos < LAST_EPOCH * SECONDS.nanos;
+  }
+
+  String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,160 @@
+package org.splicesig.replay.trace;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.splicesig.replay.read.Loader;
+import org.splicesig.replay.read.Settings;
+
+/**
+ * Reads delimited text and JSON as one {@link Trace}. Whatever is not set here is worked out for
+ * each input, and what cannot be is an error. Not thread-safe.
+ *
+ * <pre>{@code
+ * try (Trace trace = new TraceFiles().add(Path.of("messages.csv.gz")).read()) {
+ *   System.out.println(Summary.of(trace).messages());
+ * }
+ * }</pre>
+ */
+public final class TraceFiles {
+  /** As a column's name, says that no column has the role. */
+  public static final String NO_COLUMN = "none";
+
+  private final List<Map.Entry<String, Source>> inputs = new ArrayList<>();
+  private final Settings settings = new Settings();
+
+  /** What a column can hold. */
+  public enum Column {
+    /** When the row happened. It alone is required. */
+    TIME,
+    /** Who wrote. */
+    SENDER,
+    /** One or more addressees. */
+    RECIPIENT,
+    /** The room, thread or document. */
+    CONVERSATION,
+    /** The message's bytes. */
+    SIZE,
+    /** Whether the row is a login, a logoff or a message. */
+    EVENT
+  }
+
+  /** How to read a date such as 1/2/2010. */
+  public enum DateOrder {
+    /** The day is first. */
+    DMY,
+    /** The month is first. */
+    MDY
+  }
+
+  /** An input that is opened when its turn comes, read once and closed. */
+  public interface Source {
+    /** Opens the input. */
+    InputStream open() throws IOException;
+  }
+
+  /** Starts with no inputs. */
+  public TraceFiles() {}
+
+  /** Adds a file. */
+  public TraceFiles add(Path file) {
+    return add(file.toString(), () -> Files.newInputStream(file));
+  }
+
+  /** Adds any input, under the name that messages will call it. */
+  public TraceFiles add(String name, Source source) {
+    inputs.add(Map.entry(name, source));
+    return this;
+  }
+
+  /** Chooses a column by name, by a path such as {@code author.id}, or by position from 1. */
+  public TraceFiles column(Column role, String nameOrPosition) {
+    settings.columns.put(role, nameOrPosition);
+    return this;
+  }
+
+  /**
+   * Says how times are written: a unit such as {@code millis}, {@code excel}, {@code iso}, or a
+   * pattern for {@link java.time.format.DateTimeFormatter} or strftime.
+   */
+  public TraceFiles timeFormat(String format) {
+    settings.timeFormat = format;
+    return this;
+  }
+
+  /** Sets the zone of dates that have none. The default is UTC. */
+  public TraceFiles zone(ZoneId zone) {
+    settings.zone = zone;
+    return this;
+  }
+
+  /** Says whether the day or the month comes first. */
+  public TraceFiles dateOrder(DateOrder order) {
+    settings.dateOrder = order;
+    return this;
+  }
+
+  /** Says whether numbers have a decimal comma or a decimal point. */
+  public TraceFiles decimalComma(boolean comma) {
+    settings.decimalMark = comma ? ',' : '.';
+    return this;
+  }
+
+  /**
+   * Sets the delimiter. A space stands for any run of spaces and tabs.
+   *
+   * @throws IllegalArgumentException for a quote or a line end
+   */
+  public TraceFiles delimiter(char delimiter) {
+    if ("\"\r\n".indexOf(delimiter) >= 0) {
+      throw new IllegalArgumentException("a quote or a line end cannot be the delimiter");
+    }
+    settings.delimiter = delimiter;
+    return this;
+  }
+
+  /** Says whether delimited text has a header. */
+  public TraceFiles header(boolean present) {
+    settings.header = present;
+    return this;
+  }
+
+  /** Names the JSON array that holds the records, by a path such as {@code data.messages}. */
+  public TraceFiles array(String path) {
+    settings.array = path;
+    return this;
+  }
+
+  /** Sets the encoding of inputs that have no byte-order mark. The default is UTF-8. */
+  public TraceFiles encoding(Charset encoding) {
+    settings.encoding = encoding;
+    return this;
+  }
+
+  /** Counts bad rows and leaves them out, instead of failing at the first. */
+  public TraceFiles skipBadRows() {
+    settings.skipBadRows = true;
+    return this;
+  }
+
+  /**
+   * Reads every input to its end. A long trace is kept in {@code java.io.tmpdir} until it is
+   * closed.
+   *
+   * @throws TraceException if the trace is bad, ambiguous or past a limit
+   * @throws IOException if an input cannot be read
+   * @throws IllegalStateException if there are no inputs
+   */
+  public Trace read() throws IOException {
+    if (inputs.isEmpty()) {
+      throw new IllegalStateException("no input was added");
+    }
+    return Loader.load(inputs, settings);
+  }
+}

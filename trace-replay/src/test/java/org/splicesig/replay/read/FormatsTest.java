@@ -1,0 +1,173 @@
+package org.splicesig.replay.read;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.splicesig.replay.read.Traces.files;
+import static org.splicesig.replay.read.Traces.refuses;
+import static org.splicesig.replay.read.Traces.summary;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.SequenceInputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.splicesig.replay.trace.Summary;
+import org.splicesig.replay.trace.TraceFiles;
+
+/** One small trace, saved in many ways. */
+class FormatsTest {
+  private static final String[][] ROWS = {
+    {"2024-01-31 10:00:00", "12", "7", "1706695200"},
+    {"2024-01-31 10:00:01", "12", "7", "1706695201"},
+    {"2024-01-31 10:00:01", "7", "12", "1706695201"},
+    {"2024-01-31 10:01:40", "30", "7", "1706695300"}
+  };
+  private static final String CSV = "time,sender,recipient\n" + rows("T,S,R\n");
+
+  /** Repeats a template in which T, S, R and E are the time, sender, recipient and epoch time. */
+  private static String rows(String template) {
+    StringBuilder text = new StringBuilder();
+    for (String[] r : ROWS) {
+      text.append(
+          template.replace("T", r[0]).replace("S", r[1]).replace("R", r[2]).replace("E", r[3]));
+    }
+    return text.toString().replace('\'', '"');
+  }
+
+  private static String records(String template) {
+    return rows(template + ",\n").replaceAll(",\n$", "");
+  }
+
+  static Stream<String> forms() {
+    return Stream.of(
+        "TIME;FROM;TO\r\n" + rows("T;S;R\r\n"),
+        "To\tSender ID\tEvent Date\r" + rows("R\tS\tT\r"),
+        "ts|src|dst\n" + rows("E|S|R\n"),
+        "\"time\", \"sender\", \"recipient\"\n" + rows("'T', 'S', 'R'\n"),
+        "sep=;\nMessages, 2024;;\nexported;2024-02-01;\n;;\ntime;from;to\n" + rows("T;S;R\n;;\n"),
+        ",time,sender,recipient\n" + rows("0,T,S.0,R.0\n"),
+        "time;sender;recipient\n" + rows("E,0;S,0;R,0\n"),
+        "time,sender,recipient,type,text\n" + rows("T,S,R,sms,'a, ''b''\n# c'\n"),
+        "time\tsender\trecipient\ttext\n" + rows("T\tS\tR\t'so' he said\n"),
+        "date,time,sender,recipient\n" + rows("T,S,R\n").replace(' ', ','),
+        "date time sender recipient\n" + rows("T  S\tR\n"),
+        "sender recipient time\n" + rows("S R 'T'\n"),
+        "# it's \"odd\n% asym\n" + rows("S R E\n"),
+        "# An edge list\n# time\tdst\tsrc\n" + rows("E\tR\tS\n#1706695200\t1\t2\n"),
+        rows("T,S,R,\n"),
+        rows("time,sender,recipient\nT,S,R\n"),
+        rows("{'time':'T','sender':S,'recipient':'R'}\n\n"),
+        rows("{\n 'meta': {'ts': E000},\n 'author': {'id': S, 'name': 'x'},\n 'to': [R]\n}\n"),
+        "[" + records("{'timestamp':E.0,'from':S,'to':[{'id':R,'name':'x'}]}") + "]",
+        "{\"users\":[{\"id\":1}],\"data\":{\"log\":[" + records("{'t':E,'from':S,'to':R}") + "]}}",
+        "{\"date\":5,\"log\":[" + rows("{'t':E,'from':S,'to':R},") + "]}");
+  }
+
+  @ParameterizedTest
+  @MethodSource("forms")
+  void everyFormIsTheSameTrace(String text) throws IOException {
+    assertEquals(summary(files(CSV)), summary(files(text)));
+  }
+
+  @Test
+  void theFiguresAreRight() throws IOException {
+    Duration second = Duration.ofSeconds(1);
+    Duration start = Duration.between(Instant.EPOCH, Instant.parse("2024-01-31T10:00:00Z"));
+    Duration span = Duration.ofSeconds(100);
+    assertEquals(
+        new Summary(
+            4,
+            0,
+            0,
+            0,
+            3,
+            2,
+            3,
+            0,
+            0,
+            0,
+            0,
+            start,
+            true,
+            span,
+            second,
+            1,
+            span.minus(second),
+            2,
+            1,
+            1),
+        summary(files(CSV)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+  void encodings(String charset) throws IOException {
+    assertEquals(summary(files(CSV)), summary(files(CSV.getBytes(charset))));
+    assertEquals(summary(files(CSV)), summary(files(("\ufeff" + CSV).getBytes(charset))));
+  }
+
+  @Test
+  void anotherEncodingMattersOnlyInIds() throws IOException {
+    byte[] text = "time,sender,text\n1,a,caf\u00e9".getBytes(ISO_8859_1);
+    byte[] ids = "time,sender\n1,\u00e9\n2,\u00e8".getBytes(ISO_8859_1);
+    assertEquals(1, summary(files(text)).messages());
+    refuses(files(ids), "line 2", "--encoding");
+    assertEquals(2, summary(files(ids).encoding(ISO_8859_1)).senders());
+  }
+
+  @Test
+  void gzipIsReadToItsLastMember() throws IOException {
+    byte[] member = Traces.gzip(CSV);
+    TraceFiles piped =
+        new TraceFiles()
+            .add(
+                "pipe",
+                () ->
+                    new SequenceInputStream(
+                        new ByteArrayInputStream(member), new ByteArrayInputStream(member)));
+    assertEquals(8, summary(piped).messages());
+    refuses(files(Arrays.copyOf(member, member.length - 12)), "cut short");
+  }
+
+  @Test
+  void partsMayDifferInFormatButNotInKind() throws IOException {
+    Summary whole = summary(files(CSV, "", "time\n", rows("{'ts':E,'user':S,'to':R}\n")));
+    assertEquals(8, whole.messages());
+    assertEquals(3, whole.users());
+    refuses(files(CSV, "time,sender\n5,a"), "part2", "counts from a start");
+    refuses(files(CSV, "time,who\n2024-01-01,a"), "part2", "--sender");
+  }
+
+  @Test
+  void twoTimedArraysNeedAChoice() throws IOException {
+    String text = "{\"a\":[{\"time\":1}],\"b\":{\"c\":[{\"time\":1},{\"time\":2}]}}";
+    refuses(files(text), "'a'", "'b.c'", "--array");
+    refuses(files(text).array("z"), "'z'", "'b.c'");
+    assertEquals(2, summary(files(text).array("b.c")).messages());
+  }
+
+  @Test
+  void whatIsNotATraceIsNamed() {
+    refuses(files(""), "no rows");
+    refuses(files("time,sender\n"), "no rows");
+    refuses(files("[]"), "no rows");
+    refuses(files("PK\3\4 and more"), "not text");
+    refuses(files("<!DOCTYPE html>\n<p>404"), "HTML");
+    refuses(files("[{\"time\":1},\n{\"time\":"), "line 2", "cut short");
+  }
+
+  @Test
+  void limitsAreRefused() {
+    refuses(files("time\n1\n" + "9".repeat(Limits.ROW_CHARS + 1)), "line 3 is longer");
+    refuses(files("[".repeat(1000)), "past a limit");
+    refuses(files("time,to\n1," + "a;".repeat(Limits.RECIPIENTS + 1)), "10,000 recipients");
+    refuses(files("time,size\n1,1073741825"), "line 2", "1 GiB");
+    refuses(files("time\n1900-01-01\n2024-01-01"), "hundred years");
+  }
+}
