@@ -103,8 +103,11 @@ final class Columns {
     }
     // A bare date gives way to a fuller time, and a bare clock to a dated one.
     found = best(TIME, without(Shape.DATE, without(Shape.CLOCK, found)));
-    if (found.isEmpty() && names.isEmpty()) {
-      found = Unnamed.times(sample, free(i -> true));
+    if (found.isEmpty()) {
+      found =
+          names.isEmpty()
+              ? Unnamed.times(sample, free(i -> true))
+              : free(i -> Unnamed.isEpoch(sample, i) && Unnamed.rises(sample.column(i)));
     }
     if (found.size() > 1) {
       throw ambiguous(TIME, found);
@@ -231,7 +234,8 @@ final class Columns {
       unused.addAll(of(EVENT));
     }
     if (!unused.isEmpty()) {
-      facts.add("not used: " + labels(unused));
+      String advice = first(Column.SENDER) < 0 ? "; if one is the sender, give --sender" : "";
+      facts.add("not used: " + labels(unused) + advice);
     }
     return facts;
   }

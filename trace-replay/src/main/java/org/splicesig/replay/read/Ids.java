@@ -109,9 +109,11 @@ final class Ids {
     List<String> parts = new ArrayList<>();
     for (Matcher m = (names ? LISTED_NAMES : LISTED).matcher(list); m.find(); ) {
       String part = unquote(m.group().strip());
+      boolean surname = angled && part.indexOf('@') < 0 && list.startsWith(",", m.end());
+      boolean emptyGroup = part.endsWith(":"); // As in "undisclosed-recipients:;".
       if (!angled && part.indexOf(' ') > 0 && isRun(part)) {
         parts.addAll(List.of(part.split(" +", -1)));
-      } else if (!angled || part.indexOf('@') >= 0) {
+      } else if (!surname && !emptyGroup) {
         parts.add(part);
       }
     }

@@ -49,13 +49,13 @@ final class Names {
               ID_SUFFIXES,
               "sender from src author writer sentby",
               "user source actor originator caller poster creator usera user1 node1",
-              "agent nick nickname uid account client origin u"),
+              "agent who nick nickname uid account client origin u"),
           Column.RECIPIENT,
           ranks(
               ID_SUFFIXES,
               "recipient recipients to receiver receivers dst dest rcpt rcptto torecipients sentto",
               "target targets tgt destination addressee callee userb user2 node2",
-              "v"),
+              "whom v"),
           Column.CONVERSATION,
           ranks(
               ID_SUFFIXES,
@@ -163,12 +163,12 @@ final class Names {
 
   boolean namesTime(List<String> names) {
     String choice = settings.columns.get(Column.TIME);
+    if (choice != null && position(choice) >= 0) {
+      return position(choice) < names.size();
+    }
     return names.stream()
         .anyMatch(
-            name ->
-                (choice == null || position(choice) >= 0)
-                    ? rank(Column.TIME, name) != UNKNOWN
-                    : means(choice, name));
+            name -> choice == null ? rank(Column.TIME, name) != UNKNOWN : means(choice, name));
   }
 
   /** Returns whether any cell could be a time, as none in a header could. */

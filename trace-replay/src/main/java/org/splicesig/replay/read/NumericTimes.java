@@ -25,6 +25,8 @@ final class NumericTimes implements Times {
   private final boolean excel;
   private final boolean guessed;
   private final boolean dated;
+  private final boolean fullExponents;
+  private final Calendar calendar;
   private boolean fractional;
 
   static boolean reads(@Nullable String format) {
@@ -36,8 +38,10 @@ final class NumericTimes implements Times {
         format.toLowerCase(Locale.ROOT).replaceFirst("^(epoch|unix|relative)[-_]", ""));
   }
 
-  NumericTimes(String name, List<String> cells, Settings settings, boolean knownRelative)
+  NumericTimes(
+      String name, List<String> cells, Settings settings, Calendar calendar, boolean knownRelative)
       throws TraceException {
+    this.calendar = calendar;
     String format = settings.timeFormat;
     numbers = Numbers.of(cells, settings.decimalMark, false);
     List<BigDecimal> values =
@@ -49,15 +53,11 @@ final class NumericTimes implements Times {
     guessed = stated == null;
     unit = stated != null ? stated : epoch != null ? epoch : Unit.SECONDS;
     dated = excel || Unit.isEpoch(median * unit.nanos);
+    fullExponents = cells.stream().anyMatch(cell -> cell.matches("\\d[.,]\\d{7,}[eE].*"));
     if (values.isEmpty()) {
       return;
     }
     String example = Words.quote(cells.get(0));
-    if (dated && !excel && values.stream().allMatch(n -> n.scale() < 0 && n.precision() <= 7)) {
-      throw new TraceException(
-          "times such as " + example + " have lost their last digits, as in a spreadsheet",
-          "Export the trace again, with that column formatted as whole numbers or as text.");
-    }
     boolean doubtful =
         median >= Unit.FIRST_EPOCH || (!knownRelative && looksLikeDays(name, values));
     if (guessed && !dated && doubtful) {
@@ -84,6 +84,11 @@ final class NumericTimes implements Times {
     try {
       nanos = excel ? -1 : plain(cell);
       nanos = nanos < 0 ? spelled(cell) : nanos;
+      fractional = fractional || nanos % unit.nanos != 0;
+      if (excel) {
+        LocalDate day = LocalDate.ofEpochDay(Math.floorDiv(nanos, unit.nanos));
+        return calendar.nanos(day, Math.floorMod(nanos, unit.nanos), null);
+      }
     } catch (ArithmeticException e) {
       throw unlike(cell);
     }
@@ -91,7 +96,6 @@ final class NumericTimes implements Times {
     if (guessed && (dated ? !Unit.isEpoch((double) nanos) : seconds >= Unit.FIRST_EPOCH)) {
       throw unlike(cell);
     }
-    fractional = fractional || nanos % unit.nanos != 0;
     return nanos;
   }
 
@@ -115,6 +119,7 @@ final class NumericTimes implements Times {
   }
 
   private long spelled(String cell) throws BadRow {
+    // Nanoseconds since 1970 have one digit more than plain takes.
     boolean longDigits =
         cell.length() == 19 && Numbers.digits(cell, 1, 19) >= 0 && cell.charAt(0) == '1';
     BigDecimal value = longDigits ? new BigDecimal(cell) : numbers.parse(cell);
@@ -122,6 +127,12 @@ final class NumericTimes implements Times {
       throw new BadRow(
           "the time " + Words.quote(cell) + " is not a number like the others",
           Numbers.looksLike(cell) ? "Give --decimal-mark" : "Correct the row");
+    }
+    // 1.7E9 is exact only from a writer that gives other times in full, as 1.700000001E9.
+    if (dated && !excel && !fullExponents && value.scale() < 0 && value.precision() <= 7) {
+      throw new BadRow(
+          "the time " + Words.quote(cell) + " has lost its last digits, as in a spreadsheet",
+          "Export the trace again with that column as whole numbers");
     }
     BigDecimal nanos =
         (excel ? value.subtract(EXCEL_1970) : value).multiply(BigDecimal.valueOf(unit.nanos));
@@ -131,7 +142,7 @@ final class NumericTimes implements Times {
 
   private BadRow unlike(String cell) {
     return new BadRow(
-        "the time " + Words.quote(cell) + " is out of range for " + describe(),
+        "the time " + Words.quote(cell) + " is out of range for " + counted(),
         "Correct the row, or state the unit with --time-format");
   }
 
@@ -147,8 +158,13 @@ final class NumericTimes implements Times {
 
   @Override
   public String describe() {
-    String counted = unit.word() + (dated ? " since 1970" : " from a start");
-    return (excel ? "a spreadsheet's day numbers, taken as UTC" : counted)
-        + (numbers.mark() == ',' ? ", with decimal commas" : "");
+
+    return (excel ? "a spreadsheet's day numbers" : counted())
+        + (numbers.mark() == ',' ? ", with decimal commas" : "")
+        + (guessed && !dated ? "; --time-format changes the unit" : "");
+  }
+
+  private String counted() {
+    return unit.word() + (dated ? " since 1970" : " from a start");
   }
 }

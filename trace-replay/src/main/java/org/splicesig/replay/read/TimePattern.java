@@ -45,6 +45,7 @@ final class TimePattern implements Times {
   private final DateTimeFormatter formatter;
   private final Calendar calendar;
   private final String letters;
+  private final boolean hasClock;
 
   /** Returns null if the format is not a pattern. */
   static @Nullable TimePattern of(@Nullable String format, Calendar calendar)
@@ -80,6 +81,7 @@ final class TimePattern implements Times {
     if (letters.matches(".*[MLdD].*") != isDated() || letters.contains("Y")) {
       throw new IllegalArgumentException("a date needs a year (yyyy), month (MM) and day (dd)");
     }
+    hasClock = letters.matches(".*[HhKkms].*");
     formatter = builder.toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT);
   }
 
@@ -115,7 +117,7 @@ final class TimePattern implements Times {
   public long parse(String cell) throws BadRow {
     try {
       TemporalAccessor parsed = formatter.parse(cell);
-      LocalTime clock = letters.matches(".*[HhKkms].*") ? LocalTime.from(parsed) : LocalTime.MIN;
+      LocalTime clock = hasClock ? LocalTime.from(parsed) : LocalTime.MIN;
       if (!isDated()) {
         return clock.toNanoOfDay();
       }
@@ -138,7 +140,7 @@ final class TimePattern implements Times {
     if (letters.contains("s") || letters.contains("m")) {
       return (letters.contains("s") ? Unit.SECONDS : Unit.MINUTES).nanos;
     }
-    return (letters.matches(".*[HhKk].*") ? Unit.HOURS : Unit.DAYS).nanos;
+    return (hasClock ? Unit.HOURS : Unit.DAYS).nanos;
   }
 
   @Override

@@ -31,10 +31,11 @@ interface Times {
     if (pattern != null) {
       return pattern;
     }
-    Shape shape = Shape.commonest(cells.stream().limit(100).map(Shape::of).toList());
+    Shape shape =
+        Shape.commonest(cells.stream().limit(100).map(Shape::of).filter(Shape::mayBeTime).toList());
     if (NumericTimes.reads(settings.timeFormat)
         || (settings.timeFormat == null && shape == Shape.NUMBER)) {
-      return new NumericTimes(name, cells, settings, before != null && !before.isDated());
+      return new NumericTimes(name, cells, settings, calendar, before != null && !before.isDated());
     }
     if (shape == Shape.CLOCK) {
       throw new TraceException(

@@ -18,15 +18,16 @@ final class Unnamed {
   /** Returns the columns of numbers that could be the time. */
   static List<Integer> times(Sample sample, List<Integer> free) {
     List<Integer> numeric = free.stream().filter(i -> sample.shape(i).mayBeTime()).toList();
-    List<Integer> epochs =
-        numeric.stream()
-            .filter(i -> Unit.ofEpoch(Numbers.median(sample.column(i))) != null)
-            .toList();
+    List<Integer> epochs = numeric.stream().filter(i -> isEpoch(sample, i)).toList();
     if (numeric.size() <= 1 || !epochs.isEmpty()) {
       return epochs.isEmpty() ? numeric : epochs;
     }
     List<Integer> rising = numeric.stream().filter(i -> rises(sample.column(i))).toList();
     return rising.size() == 1 && !counts(sample.column(rising.get(0))) ? rising : numeric;
+  }
+
+  static boolean isEpoch(Sample sample, int column) {
+    return Unit.ofEpoch(Numbers.median(sample.column(column))) != null;
   }
 
   /** Takes one other column as the sender, and two as an edge list's sender and recipient. */
@@ -55,7 +56,7 @@ final class Unnamed {
   }
 
   /** An edge list in order of sender also rises, but with many repeats. */
-  private static boolean rises(List<String> cells) {
+  static boolean rises(List<String> cells) {
     double[] values = cells.stream().mapToDouble(Numbers::roughly).toArray();
     return values.length >= CONVINCING_ROWS
         && 2 * new HashSet<>(cells).size() > values.length

@@ -14,6 +14,8 @@ import static org.splicesig.replay.trace.Event.Kind.MESSAGE;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,7 +76,18 @@ class ColumnsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a;b", "a, b", "a|b", "['a', 'b']", "a@x b@x", "1 2", "Doe, J; Roe, A"})
+  @ValueSource(
+      strings = {
+        "a;b",
+        "a, b",
+        "a|b",
+        "['a', 'b']",
+        "a@x b@x",
+        "1 2",
+        "Doe, J; Roe, A",
+        "Jo; Al <a@x>",
+        "a;b;undisclosed-recipients:;"
+      })
   void twoRecipients(String cell) throws IOException {
     assertEquals(2, summary(files("time\tto\n1\t" + cell)).recipients());
   }
@@ -117,6 +130,16 @@ class ColumnsTest {
     refuses(files("1,a\ntime,sender\n2,b"), "line 1", "above the header");
     says(files("time,from,author\n1,a,b").column(Column.SENDER, "3"), "sender: 'author'");
     says(files("Zeitpunkt;Absender\n2024-01-31;a"), "not used: 'Absender'");
+  }
+
+  @Test
+  void risingUnixTimesNeedNoKnownName() throws IOException {
+    String rows =
+        IntStream.range(0, 10)
+            .mapToObj(i -> "7,170672280" + i + "\n")
+            .collect(Collectors.joining());
+    says(files("a,b\n" + rows), "time: 'b', seconds since 1970");
+    says(json("{'log':[{'k':5}]}").column(Column.TIME, "1"), "time: 'k'");
   }
 
   @Test

@@ -141,7 +141,7 @@ class FormatsTest {
     assertEquals(8, whole.messages());
     assertEquals(3, whole.users());
     refuses(files(CSV, "time,sender\n5,a"), "part2", "counts from a start");
-    refuses(files(CSV, "time,who\n2024-01-01,a"), "part2", "--sender");
+    refuses(files(CSV, "time,Absender\n2024-01-01,a"), "part2", "--sender");
   }
 
   @Test
@@ -164,6 +164,11 @@ class FormatsTest {
 
   @Test
   void limitsAreRefused() {
+    StringBuilder hosts = new StringBuilder("time,sender\n");
+    for (int i = 0; i <= Limits.DOMAINS; i++) {
+      hosts.append("1,a@").append(i).append('\n');
+    }
+    refuses(files(hosts.toString()), "250,000 domains");
     refuses(files("time\n1\n" + "9".repeat(Limits.ROW_CHARS + 1)), "line 3 is longer");
     refuses(files("[".repeat(1000)), "past a limit");
     refuses(files("time,to\n1," + "a;".repeat(Limits.RECIPIENTS + 1)), "10,000 recipients");

@@ -80,7 +80,8 @@ class TimesTest {
         "2023-02-28 | 2023-02-29 | line 3",
         "2023-02-28 10:00:00 | 2023-02-28 25:00:00 | line 3",
         "2023-02-28 10:00:00 | 2023-02-28 10:00:00 IST | line 3",
-        "1.7E+09 | 1.71E+09 | lost their last digits",
+        "1.7E+09 | 1.71E+09 | lost its last digits",
+        "1700000001 | 1.7E+09 | lost its last digits",
         "45322.5 | 45323.25 | excel",
         "20240131 | 20240201 | --time-format",
         "20240131174000 | 20240131174001 | --time-format",
@@ -107,11 +108,15 @@ class TimesTest {
   @Test
   void zonelessTimesAreUtcUnlessToldOtherwise() throws IOException {
     says(times("2024-01-31 17:40:00"), "taken as UTC");
+    assertEquals(
+        WHEN,
+        summary(times("45322.7777777778").timeFormat("excel").zone(ZoneId.of("+01"))).first());
     assertEquals(WHEN, summary(times("2024-01-31 18:40").zone(ZoneId.of("Europe/Warsaw"))).first());
   }
 
   @Test
   void relativeTimes() throws IOException {
+    assertEquals(1, summary(times("5", "soon", "later").skipBadRows()).messages());
     assertEquals(Duration.ofMillis(1250), summary(times("0.000", "1.250")).span());
     assertEquals(Duration.ofMillis(1750), summary(times("-0,5", "1,25")).span());
     assertEquals(
