@@ -1,6 +1,4 @@
 package org.splicesig.cli;
-import org.splicesig.cli.replay.CapacityCommand;
-import org.splicesig.cli.replay.ReplayCommand;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -15,6 +13,8 @@ import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeygenCommand;
+import org.splicesig.cli.replay.CapacityCommand;
+import org.splicesig.cli.replay.ReplayCommand;
 import org.splicesig.cli.serve.ServeCommand;
 import org.splicesig.cli.sign.SignCommand;
 import org.splicesig.cli.trace.TraceCommand;
@@ -55,8 +55,8 @@ public final class Main {
         new ServeCommand(shell),
         new InspectCommand(shell),
         TraceCommand.create(shell),
- new ReplayCommand(shell),
- new CapacityCommand(shell));
+        new ReplayCommand(shell),
+        new CapacityCommand(shell));
   }
 
   /** Runs the command in this process's own streams and environment, and exits. */

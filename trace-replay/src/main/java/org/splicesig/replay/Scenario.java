@@ -1,5 +1,4 @@
 package org.splicesig.replay;
-import org.splicesig.replay.capacity.Prober;
 
 import java.time.Duration;
 import java.util.EnumSet;
@@ -10,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.replay.capacity.Prober;
 import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.run.KeyTerms;
 import org.splicesig.replay.run.Links;

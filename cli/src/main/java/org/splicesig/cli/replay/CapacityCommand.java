@@ -29,19 +29,35 @@ import picocli.CommandLine.Option;
 public final class CapacityCommand extends ModelCommand {
   static final Duration DEFAULT_P99 = Duration.ofMillis(50);
 
-  @Option(names = "--p99", paramLabel = "TIME", description = "The latency that signing and verifying must each meet (default: 50ms).")
+  @Option(
+      names = "--p99",
+      paramLabel = "TIME",
+      description = "The latency that signing and verifying must each meet (default: 50ms).")
   private Duration p99 = DEFAULT_P99;
 
-  @Option(names = "--target-rate", paramLabel = "N", description = "Size for N messages a second, from all users together.")
+  @Option(
+      names = "--target-rate",
+      paramLabel = "N",
+      description = "Size for N messages a second, from all users together.")
   private @Nullable Double targetRate;
 
-  @Option(names = "--headroom", paramLabel = "SHARE", converter = Share.class, description = "The share of each core's peak to leave spare (default: 30%%).")
+  @Option(
+      names = "--headroom",
+      paramLabel = "SHARE",
+      converter = Share.class,
+      description = "The share of each core's peak to leave spare (default: 30%%).")
   private double headroom = 0.3;
 
-  @Option(names = "--replica-cores", paramLabel = "N", description = "The cores of one replica (default: 4).")
+  @Option(
+      names = "--replica-cores",
+      paramLabel = "N",
+      description = "The cores of one replica (default: 4).")
   private int replicaCores = 4;
 
-  @Option(names = "--window", paramLabel = "TIME", description = "The busiest window's length (default: 1m, or longer in a sparse trace).")
+  @Option(
+      names = "--window",
+      paramLabel = "TIME",
+      description = "The busiest window's length (default: 1m, or longer in a sparse trace).")
   private @Nullable Duration window;
 
   public CapacityCommand(Shell shell) {
@@ -61,7 +77,12 @@ public final class CapacityCommand extends ModelCommand {
   @Override
   void run(Replayer replayer, Scenario scenario) throws IOException {
     Capacity capacity = tracked("searching", bar -> replayer.capacity(goal(), bar));
-    outputs.print(shell, capacity.basis(), () -> Reports.text(capacity), json -> Reports.json(capacity, json), () -> Reports.csv(capacity));
+    outputs.print(
+        shell,
+        capacity.basis(),
+        () -> Reports.text(capacity),
+        json -> Reports.json(capacity, json),
+        () -> Reports.csv(capacity));
     if (outputs.wantsReport()) {
       scenario.virtualTime(true);
       outputs.report(shell, Reports.html(tracked("replaying", replayer::replay), capacity));

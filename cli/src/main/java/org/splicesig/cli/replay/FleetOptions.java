@@ -38,13 +38,25 @@ final class FleetOptions {
   @Option(names = "--link-delay", paramLabel = "TIME", description = "Delay every delivery.")
   private Duration delay = Duration.ZERO;
 
-  @Option(names = "--loss", paramLabel = "SHARE", converter = Share.class, description = "Drop this share of them, such as 0.01 or 1%%.")
+  @Option(
+      names = "--loss",
+      paramLabel = "SHARE",
+      converter = Share.class,
+      description = "Drop this share of them, such as 0.01 or 1%%.")
   private double loss;
 
-  @Option(names = "--reorder", paramLabel = "SHARE", converter = Share.class, description = "Hold this share back, by up to a second.")
+  @Option(
+      names = "--reorder",
+      paramLabel = "SHARE",
+      converter = Share.class,
+      description = "Hold this share back, by up to a second.")
   private double reorder;
 
-  @Option(names = "--forge", paramLabel = "SHARE", converter = Share.class, description = "Send a forgery before this share.")
+  @Option(
+      names = "--forge",
+      paramLabel = "SHARE",
+      converter = Share.class,
+      description = "Send a forgery before this share.")
   private double forge;
 
   void apply(Scenario scenario) throws CommandException {

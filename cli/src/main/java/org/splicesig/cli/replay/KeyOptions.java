@@ -17,37 +17,67 @@ import picocli.CommandLine.Option;
 
 /** The arguments that say how servers sign, and on which clock. */
 final class KeyOptions {
-  @Option(names = "--mode", paramLabel = "MODE", split = ",", description = "simple, merkle or spliced (default: all three).")
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      split = ",",
+      description = "simple, merkle or spliced (default: all three).")
   private @Nullable List<SignMode> modes;
 
-  @Option(names = "--algorithm", paramLabel = "NAME", description = "The servers' keys, as for keygen (default: ed25519).")
+  @Option(
+      names = "--algorithm",
+      paramLabel = "NAME",
+      description = "The servers' keys, as for keygen (default: ed25519).")
   private @Nullable String algorithm;
 
-  @Option(names = "--key", paramLabel = "KEY", description = "A private key for all servers. With --server, the name of one of its keys.")
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "A private key for all servers. With --server, the name of one of its keys.")
   @Nullable String key;
 
-  @Option(names = "--seal-latency", paramLabel = "TIME", description = "Simulate an HSM or KMS with this round trip.")
+  @Option(
+      names = "--seal-latency",
+      paramLabel = "TIME",
+      description = "Simulate an HSM or KMS with this round trip.")
   private @Nullable Duration sealLatency;
 
-  @Option(names = "--seals-per-second", paramLabel = "N", description = "Cap each server's seals (default: no cap).")
+  @Option(
+      names = "--seals-per-second",
+      paramLabel = "N",
+      description = "Cap each server's seals (default: no cap).")
   private @Nullable Double sealsPerSecond;
 
-  @Option(names = "--seals-in-flight", paramLabel = "N", description = "Seals that a server may await at once (default: 4).")
+  @Option(
+      names = "--seals-in-flight",
+      paramLabel = "N",
+      description = "Seals that a server may await at once (default: 4).")
   private @Nullable Integer sealsInFlight;
 
   @Option(names = "--real-time", description = "Use real keys and the real clock.")
   private boolean realTime;
 
-  @Option(names = "--virtual-time", description = "Use a simulated clock, with costs measured here.")
+  @Option(
+      names = "--virtual-time",
+      description = "Use a simulated clock, with costs measured here.")
   private boolean virtualTime;
 
-  @Option(names = "--seal-cost", paramLabel = "TIME", description = "In virtual time, a seal's CPU time.")
+  @Option(
+      names = "--seal-cost",
+      paramLabel = "TIME",
+      description = "In virtual time, a seal's CPU time.")
   private @Nullable Duration sealCost;
 
-  @Option(names = "--check-cost", paramLabel = "TIME", description = "In virtual time, a check's. With both, a run repeats exactly.")
+  @Option(
+      names = "--check-cost",
+      paramLabel = "TIME",
+      description = "In virtual time, a check's. With both, a run repeats exactly.")
   private @Nullable Duration checkCost;
 
-  @Option(names = "--hash-cost", paramLabel = "TIME", description = "In virtual time, one SHA-256's.")
+  @Option(
+      names = "--hash-cost",
+      paramLabel = "TIME",
+      description = "In virtual time, one SHA-256's.")
   private @Nullable Duration hashCost;
 
   void apply(Scenario scenario, Shell shell, ServerOptions server) throws IOException {

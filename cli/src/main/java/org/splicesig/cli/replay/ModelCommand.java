@@ -61,13 +61,16 @@ abstract class ModelCommand implements Callable<Integer> {
     } catch (CommandException e) {
       throw e;
     } catch (IOException e) {
-      throw CommandException.writing("a temporary file in " + System.getProperty("java.io.tmpdir"), e);
+      throw CommandException.writing(
+          "a temporary file in " + System.getProperty("java.io.tmpdir"), e);
     }
     return Exit.OK;
   }
 
   private Trace open() throws IOException {
-    return traces.isGiven() ? traces.open(shell) : WaveTrace.of(GENERATED_USERS, GENERATED_LENGTH, fleet.seed);
+    return traces.isGiven()
+        ? traces.open(shell)
+        : WaveTrace.of(GENERATED_USERS, GENERATED_LENGTH, fleet.seed);
   }
 
   final <T> T tracked(String task, Work<T> work) throws IOException {

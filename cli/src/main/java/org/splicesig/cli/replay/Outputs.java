@@ -29,7 +29,10 @@ final class Outputs {
   @Option(names = "--csv", description = "Print CSV, with a row for each mode.")
   private boolean csv;
 
-  @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a page of charts, from both a replay and a capacity search.")
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.html",
+      description = "Also write a page of charts, from both a replay and a capacity search.")
   private @Nullable String report;
 
   /** Fails before the work, and not after it, if the report cannot be written. */
@@ -41,9 +44,11 @@ final class Outputs {
       return;
     }
     // Or "--report trace.csv", with the page's name forgotten, would replace the trace.
-    if (!report.toLowerCase(Locale.ROOT).matches("(?s).*\\.html?") || Files.isDirectory(Path.of(report))) {
+    if (!report.toLowerCase(Locale.ROOT).matches("(?s).*\\.html?")
+        || Files.isDirectory(Path.of(report))) {
       throw new CommandException(
-          "--report needs the name of an .html file, not '" + report + "'", "Try --report report.html.");
+          "--report needs the name of an .html file, not '" + report + "'",
+          "Try --report report.html.");
     }
     try {
       new Draft(Path.of(report)).close();

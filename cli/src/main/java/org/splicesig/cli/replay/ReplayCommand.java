@@ -4,7 +4,6 @@ import static org.splicesig.cli.replay.FleetOptions.ifGiven;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
@@ -45,7 +44,10 @@ public final class ReplayCommand extends ModelCommand {
   @Option(names = "--duration", paramLabel = "TIME", description = "Stop after this long.")
   private @Nullable Duration duration;
 
-  @Option(names = "--p99", paramLabel = "TIME", description = "The report's target (default: 50ms).")
+  @Option(
+      names = "--p99",
+      paramLabel = "TIME",
+      description = "The report's target (default: 50ms).")
   private @Nullable Duration p99;
 
   @Mixin private ServerOptions server = new ServerOptions();
@@ -75,10 +77,18 @@ public final class ReplayCommand extends ModelCommand {
   void run(Replayer replayer, Scenario scenario) throws IOException {
     SplicesigClient client = server.isGiven() ? server.open(shell, opened -> opened) : null;
     Replay replay =
-        tracked("replaying", bar -> client == null ? replayer.replay(bar) : replayer.replay(client, keys.key, bar));
-    outputs.print(shell, replay.basis(), () -> Reports.text(replay), json -> Reports.json(replay, json), () -> Reports.csv(replay));
+        tracked(
+            "replaying",
+            bar -> client == null ? replayer.replay(bar) : replayer.replay(client, keys.key, bar));
+    outputs.print(
+        shell,
+        replay.basis(),
+        () -> Reports.text(replay),
+        json -> Reports.json(replay, json),
+        () -> Reports.csv(replay));
     if (outputs.wantsReport()) {
-      outputs.report(shell, Reports.html(replay, client == null ? curves(replayer, scenario) : null));
+      outputs.report(
+          shell, Reports.html(replay, client == null ? curves(replayer, scenario) : null));
     }
   }
 

@@ -1,7 +1,4 @@
 package org.splicesig.cli.trace;
-import org.splicesig.cli.io.Draft;
-
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,12 +9,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Draft;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.replay.trace.WaveTrace;

@@ -12,7 +12,9 @@ public final class TraceCommand implements Callable<Integer> {
   private TraceCommand() {}
 
   public static CommandLine create(Shell shell) {
-    return new CommandLine(new TraceCommand()).addSubcommand(new GenerateCommand(shell));
+    return new CommandLine(new TraceCommand())
+        .addSubcommand(new SummaryCommand(shell))
+        .addSubcommand(new GenerateCommand(shell));
   }
 
   @Override

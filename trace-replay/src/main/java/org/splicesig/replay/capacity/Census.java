@@ -77,7 +77,10 @@ final class Census {
   double deviation(Stage stage) {
     double mean = meanShare(stage);
     return Math.sqrt(
-        IntStream.range(0, servers.length).mapToDouble(i -> Math.pow(share(i, stage) - mean, 2)).sum() / servers.length);
+        IntStream.range(0, servers.length)
+                .mapToDouble(i -> Math.pow(share(i, stage) - mean, 2))
+                .sum()
+            / servers.length);
   }
 
   double meanShare(Stage stage) {

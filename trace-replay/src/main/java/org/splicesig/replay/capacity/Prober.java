@@ -38,7 +38,12 @@ public final class Prober {
   private final Runnable afterTrial;
 
   public Prober(
-      Spread spread, Setup setup, Links.Faults faults, long targetNanos, int sample, Runnable afterTrial) {
+      Spread spread,
+      Setup setup,
+      Links.Faults faults,
+      long targetNanos,
+      int sample,
+      Runnable afterTrial) {
     this.spread = spread;
     this.setup = setup;
     this.faults = faults;
@@ -96,7 +101,10 @@ public final class Prober {
   /** Runs a queue at this many messages a second, with some share of a full sample. */
   Trial trial(Stage stage, double rate, double effort) {
     double copies = spread.copies(stage, rate);
-    Traffic traffic = spread.sample(copies, length(effort * sample * (stage == Stage.SIGNING ? SIGNING_SAMPLE : 1), rate, copies));
+    Traffic traffic =
+        spread.sample(
+            copies,
+            length(effort * sample * (stage == Stage.SIGNING ? SIGNING_SAMPLE : 1), rate, copies));
     int server = spread.server(stage);
     int servers = traffic.homes().servers();
     Trial trial =

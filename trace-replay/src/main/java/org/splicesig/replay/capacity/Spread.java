@@ -1,6 +1,6 @@
 package org.splicesig.replay.capacity;
-import java.util.function.DoubleUnaryOperator;
 
+import java.util.function.DoubleUnaryOperator;
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.run.ReplayFailure;

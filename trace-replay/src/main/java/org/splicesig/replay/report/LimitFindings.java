@@ -1,5 +1,4 @@
 package org.splicesig.replay.report;
-import java.util.Comparator;
 
 import static org.splicesig.SignMode.MERKLE;
 import static org.splicesig.SignMode.SPLICED;
@@ -7,6 +6,7 @@ import static org.splicesig.replay.report.Words.millis;
 import static org.splicesig.replay.report.Words.number;
 import static org.splicesig.replay.report.Words.percent;
 
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -187,7 +187,8 @@ final class LimitFindings {
   static double signatureBytes(Capacity.Mode mode) {
     return mode.signing().points().stream()
         .filter(point -> mode.peakRate() > 0 && !point.overloaded())
-        .min(Comparator.comparingDouble(point -> Math.abs(Math.log(point.rate() / mode.peakRate()))))
+        .min(
+            Comparator.comparingDouble(point -> Math.abs(Math.log(point.rate() / mode.peakRate()))))
         .map(Capacity.Point::signatureBytes)
         .orElse(Double.NaN);
   }

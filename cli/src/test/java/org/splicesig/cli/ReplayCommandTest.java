@@ -1,0 +1,170 @@
+package org.splicesig.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.keys.SigningKey;
+
+class ReplayCommandTest extends CommandFixture {
+  private static final String[] COSTS = {"--seal-cost", "868us", "--check-cost", "1.72ms"};
+  private String trace;
+
+  @BeforeEach
+  void writeTrace() throws IOException {
+    StringBuilder rows = new StringBuilder("time,from,to\n");
+    for (int i = 0; i < 100; i++) {
+      rows.append(i * 2 / 1000.0).append(i % 2 == 0 ? ",a@=x,b@<y>\n" : ",b@<y>,a@=x\n");
+    }
+    trace = write("t.csv", rows.toString());
+  }
+
+  @Test
+  void printsEachModeAndRepeatsExactly() throws IOException {
+    String[] args = join(COSTS, "replay", trace, "--json", "--forge", "20%");
+    Result result = run(args).exits(0);
+    JsonNode runs = result.json().get("runs");
+    assertEquals(List.of("simple", "merkle", "spliced"), runs.findValuesAsText("mode"));
+    for (JsonNode run : runs) {
+      assertEquals("ed25519", run.get("algorithm").asText());
+      assertEquals(100, run.get("messages").asInt());
+      assertEquals(100, run.get("forced").asInt());
+      assertEquals(100, run.get("seals").asInt());
+      assertTrue(run.get("public_key_checks").asInt() > 50);
+      assertTrue(run.get("rejected").asInt() > 5);
+      assertEquals(run.get("forged"), run.get("rejected"));
+      assertFalse(run.get("overloaded").asBoolean(true));
+      assertTrue(run.at("/latency_ms/p99").asDouble() >= run.at("/latency_ms/p50").asDouble());
+      assertTrue(run.at("/latency_ms/mean").asDouble() > 1.72);
+      assertEquals(0.87, run.at("/sign_latency_ms/p50").asDouble(), 0.01);
+    }
+    assertEquals(result, run(args));
+    run(join(COSTS, "replay", trace, "--stream", "server"))
+        .exits(0)
+        .prints("Stream: server")
+        .prints("Servers: 2")
+        .prints("modelled");
+    assertEquals(
+        4, run(join(COSTS, "replay", trace, "--csv")).exits(0).warns("time").out().lines().count());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "manufacturing-email.csv,82927",
+    "copenhagen-sms.csv,24333",
+    "clownschool.json,23136",
+    "json-crdt-patch.json,18639"
+  })
+  void replaysRealTraces(String name, int rows) throws IOException {
+    Path file = Path.of(System.getProperty("splicesig.testData"), "traces", name);
+    assumeTrue(Files.exists(file), "the third-party traces are not here");
+    JsonNode run =
+        run(join(COSTS, "replay", file.toString(), "--mode", "spliced", "--json"))
+            .exits(0)
+            .json()
+            .at("/runs/0");
+    assertEquals(rows, run.get("messages").asInt());
+    assertTrue(run.get("verified").asInt() > 0.8 * rows);
+    assertEquals(run.get("deliveries"), run.get("verified"));
+    assertEquals(0, run.get("rejected").asInt(-1));
+  }
+
+  @Test
+  void replaysAgainstAService() throws IOException {
+    InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    try (SplicesigServer server = SplicesigServer.start(any, SigningKey.generate())) {
+      String address = "127.0.0.1:" + server.address().getPort();
+      JsonNode run =
+          run(
+                  "replay",
+                  trace,
+                  "--server",
+                  address,
+                  "--forge",
+                  "0.2",
+                  "--json",
+                  "--report",
+                  path("r.html"))
+              .exits(0)
+              .json()
+              .at("/runs/0");
+      assertEquals("spliced", run.get("mode").asText());
+      assertEquals(100, run.get("verified").asInt());
+      assertTrue(run.get("public_key_checks").isNull());
+      assertEquals(
+          server.verifyStats().rejected().values().stream().mapToLong(n -> n).sum(),
+          run.get("forged").asLong());
+      assertTrue(read("r.html").contains("<svg"));
+      run("replay", "--server", address).fails("--real-time");
+      run("replay", trace, "--server", address, "--key", "absent").fails("absent");
+    }
+  }
+
+  @Test
+  void sizesAServerAndWritesAReport() throws IOException {
+    JsonNode mode =
+        run(join(
+                COSTS,
+                "capacity",
+                trace,
+                "--mode",
+                "simple",
+                "--p99",
+                "100ms",
+                "--target-rate",
+                "1e4",
+                "--json",
+                "--report",
+                path("r.html")))
+            .exits(0)
+            .warns("wrote")
+            .json()
+            .at("/modes/0");
+    // Each of two servers checks half the messages, at 581 a second.
+    assertEquals(2 * 581, mode.get("peak_rate").asDouble(), 120);
+    assertEquals(13, mode.at("/sizing/verifying_cores").asInt(), 1);
+    assertTrue(read("r.html").contains("&lt;y&gt;") && !read("r.html").contains("<y>"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "replay --speed 0|--speed must be from",
+        "replay --speed NaN|--speed must be from",
+        "replay --copies 0|--copies must be from 1",
+        "replay --servers 1|--servers must be from 2",
+        "replay --servers localhost:1|--server HOST:PORT",
+        "replay --loss 5|--loss must be from 0 to 1",
+        "replay --forge many|not a share",
+        "replay --duration 10|not a time such as 50ms",
+        "replay --duration 99999999d|hundred years",
+        "replay --algorithm rsa|unknown algorithm",
+        "replay --real-time --check-cost 1ms|virtual time only",
+        "replay --server 127.0.0.1:1 --mode merkle|cannot be combined",
+        "replay --json --csv|Choose one",
+        "replay --report trace.csv|.html",
+        "replay --report no/such/dir/r.html|cannot write",
+        "replay --p99 1s|capacity",
+        "replay absent.csv|absent.csv",
+        "capacity --p99 0|--p99 must be from",
+        "capacity --headroom 100%|--headroom must be from",
+        "capacity --speed 2|--speed"
+      })
+  void refusesBadArguments(String args, String why) {
+    run(args.split(" ")).fails(why);
+  }
+}
