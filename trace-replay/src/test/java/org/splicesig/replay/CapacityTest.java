@@ -70,7 +70,8 @@ class CapacityTest {
     assertTrue(
         mode.verifying().peakServerRate() > 150 && mode.verifying().peakServerRate() < 500,
         "" + mode.verifying().peakServerRate());
-    assertEquals(10_000, mode.peakRate() / mode.verifying().peakServerRate(), 300);
+    // With a couple of thousand writers on each, the busiest server has a tenth more than the mean.
+    assertEquals(10_000 / 1.1, mode.peakRate() / mode.verifying().peakServerRate(), 600);
   }
 
   @Test

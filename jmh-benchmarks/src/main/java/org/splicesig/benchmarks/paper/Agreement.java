@@ -22,18 +22,16 @@ final class Agreement {
 
   private Agreement() {}
 
-  static void run() throws IOException {
+  static void run(SignMode mode) throws IOException {
     Trace trace = WaveTrace.of(10_000, Duration.ofMinutes(10), 1);
     Paper.heading("Mode", "Peak of", "Virtual", "Real", "Median ratio", "Least", "Most");
-    for (SignMode mode : SignMode.values()) {
-      List<Pair> pairs = new ArrayList<>();
-      for (int run = 0; run < RUNS; run++) {
-        pairs.add(new Pair(peak(trace, mode, true), peak(trace, mode, false)));
-      }
-      row(mode, "the fleet", pairs, Capacity.Mode::peakRate);
-      row(mode, "one signer", pairs, found -> found.signing().peakServerRate());
-      row(mode, "one verifier", pairs, found -> found.verifying().peakServerRate());
+    List<Pair> pairs = new ArrayList<>();
+    for (int run = 0; run < RUNS; run++) {
+      pairs.add(new Pair(peak(trace, mode, true), peak(trace, mode, false)));
     }
+    row(mode, "the fleet", pairs, Capacity.Mode::peakRate);
+    row(mode, "one signer", pairs, found -> found.signing().peakServerRate());
+    row(mode, "one verifier", pairs, found -> found.verifying().peakServerRate());
   }
 
   /** Each search calibrates afresh. */

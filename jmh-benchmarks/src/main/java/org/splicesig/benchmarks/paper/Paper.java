@@ -4,19 +4,23 @@ import java.io.IOException;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.splicesig.SignMode;
 
 /** Runs one experiment, and prints its rows in Markdown as they come. */
 public final class Paper {
   private Paper() {}
 
   public static void main(String[] args) throws IOException {
-    switch (args.length == 1 ? args[0] : "") {
+    switch (String.join(" ", args)) {
       case "table3" -> PeakRates.signing();
       case "table4" -> PeakRates.verifying();
       case "table7" -> WaveLoads.run();
-      case "agreement" -> Agreement.run();
+      case "agreement" -> Agreement.run(SignMode.SPLICED);
+      case "agreement merkle" -> Agreement.run(SignMode.MERKLE);
+      case "agreement simple" -> Agreement.run(SignMode.SIMPLE);
       default -> {
-        System.err.println("usage: jmh-benchmarks/paper table3|table4|table7|agreement");
+        System.err.println(
+            "usage: jmh-benchmarks/paper table3|table4|table7|agreement [merkle|simple]");
         System.exit(2);
       }
     }

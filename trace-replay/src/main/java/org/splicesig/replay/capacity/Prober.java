@@ -94,7 +94,7 @@ public final class Prober {
         rate,
         trial.latency(),
         trial.overloaded(),
-        trial.keyOperationsPerSecond(),
+        rate * trial.keyOperationsPerMessage(),
         trial.signatureBytes());
   }
 
@@ -140,7 +140,7 @@ public final class Prober {
     double most =
         Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * spread.window.rate()));
     double seconds =
-        Math.min(most, Math.max(least, Math.min(wanted, setup.isRealTime() ? 3 : 86_400)));
+        Math.min(most, Math.max(least, Math.min(wanted, setup.isRealTime() ? 2 : 86_400)));
     // Too few batches would say nothing, whatever they cost to make.
     return (long) Math.max(seconds * 1e9, 6.0 * setup.slowestNanos() + 1e6);
   }

@@ -39,8 +39,8 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
         signed * (out.sentBytes + out.sent * signer.signatureBytes()) / out.signed,
         verified * (in.receivedBytes / in.received + verifier.signatureBytes()),
         DAY * (signed * signer.signatureBytes() + verified * verifier.signatureBytes()),
-        signers * signer.keyOperationsPerSecond(),
-        verifiers * verifier.keyOperationsPerSecond());
+        signed * signer.keyOperationsPerMessage(),
+        verified * verifier.keyOperationsPerMessage());
   }
 
   private long cores(double rate, Capacity.Curve curve) {

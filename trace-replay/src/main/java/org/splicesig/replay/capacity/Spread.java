@@ -40,9 +40,8 @@ public final class Spread {
             ? Homes.around(script, MAX_SHARE, servers - 1, dice)
             : homes;
     double copies = homes.isRandom() ? Math.ceil((double) SAMPLE / window.messages()) : 1;
-    one = new Census(Traffic.once(script, homes, window, 1, dice), stream);
-    many =
-        copies == 1 ? one : new Census(Traffic.once(script, homes, window, copies, dice), stream);
+    one = census(1, stream);
+    many = copies == 1 ? one : census(copies, stream);
     Traffic sample = Traffic.once(script, probed, window, copies, dice);
     probedSigning = probedShare(sample, Stage.SIGNING, stream);
     probedVerifying = probedShare(sample, Stage.VERIFYING, stream);
@@ -51,6 +50,12 @@ public final class Spread {
           "too few messages in the trace's busiest window go from one server to another to size"
               + " them; check the sender, recipient and conversation columns, or widen the window");
     }
+  }
+
+  private Census census(double copies, StreamChoice stream) {
+    // With no end, so that a reader who comes after the window still counts as coming.
+    return new Census(
+        new Traffic(script, homes, window, copies, 1, Post.NEVER, false, dice), stream);
   }
 
   private double probedShare(Traffic sample, Stage stage, StreamChoice stream) {

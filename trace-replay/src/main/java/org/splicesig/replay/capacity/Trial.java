@@ -15,6 +15,7 @@ import org.splicesig.replay.run.Links;
 import org.splicesig.replay.run.Meter;
 import org.splicesig.replay.run.RealTime;
 import org.splicesig.replay.run.Recording;
+import org.splicesig.replay.run.Series;
 import org.splicesig.replay.run.Setup;
 import org.splicesig.replay.run.VirtualSigning;
 import org.splicesig.replay.run.VirtualVerifying;
@@ -74,8 +75,16 @@ public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Met
         || meter.drainNanos() > rules.length() / 20 + 3 * setup.slowestNanos();
   }
 
-  public double keyOperationsPerSecond() {
-    return (stage == Stage.SIGNING ? meter.seals : meter.checks).perSecondSince(rules.warmUp());
+  /** Returns the seals or checks for each message, which sampling disturbs less than their rate. */
+  double keyOperationsPerMessage() {
+    return stage == Stage.SIGNING
+        ? ratio(meter.seals, meter.signatures)
+        : ratio(meter.checks, meter.deliveries);
+  }
+
+  private double ratio(Series operations, Series messages) {
+    double all = messages.perSecondSince(rules.warmUp());
+    return all == 0 ? 0 : operations.perSecondSince(rules.warmUp()) / all;
   }
 
   public double signatureBytes() {

@@ -161,7 +161,8 @@ public final class Calibration {
       steady = compiling || spell < 0.9 * best ? 0 : steady + 1;
       best = Math.min(best, spell);
     }
-    return median(spells.subList(spells.size() - STEADY_SPELLS, spells.size()));
+    // A growing heap slows whole spells, by page faults that a running server no longer has.
+    return median(spells.stream().sorted().limit(STEADY_SPELLS).toList());
   }
 
   private static long compilerMillis() {
