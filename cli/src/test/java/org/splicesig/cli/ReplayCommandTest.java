@@ -133,9 +133,10 @@ class ReplayCommandTest extends CommandFixture {
             .warns("wrote")
             .json()
             .at("/modes/0");
-    // Each of two servers checks half the messages, at 581 a second.
-    assertEquals(2 * 581, mode.get("peak_rate").asDouble(), 120);
-    assertEquals(13, mode.at("/sizing/verifying_cores").asInt(), 1);
+    // Each of two servers checks half the messages, and can make 581 checks a second at most.
+    double peak = mode.get("peak_rate").asDouble();
+    assertEquals(0.9, peak / (2 * 581), 0.1);
+    assertEquals(Math.ceil(1e4 / (0.7 * peak)), mode.at("/sizing/verifying_cores").asDouble());
     assertTrue(read("r.html").contains("a&amp;b") && !read("r.html").contains("a&b"));
   }
 

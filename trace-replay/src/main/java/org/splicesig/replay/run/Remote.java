@@ -27,6 +27,11 @@ public final class Remote implements Endpoints {
   /** Connects, and signs and verifies some trial messages. */
   public Remote(SplicesigClient client, @Nullable String keyName) throws IOException {
     List<ServerKey> keys = client.keys();
+    if (keyName != null && keys.stream().noneMatch(key -> key.name().equals(keyName))) {
+      throw new ReplayFailure(
+          "the service has no key '" + keyName + "' for this client; it lists "
+              + keys.stream().map(ServerKey::name).distinct().toList());
+    }
     signer = keyName == null ? client.signer() : client.signer(keyName);
     verifier = client.verifier();
     try {
