@@ -56,7 +56,7 @@ public final class HistoryTree {
     if (offset(0, size) == full.length) {
       full = Arrays.copyOf(full, 2 * full.length);
     }
-    System.arraycopy(leafHash, 0, full, offset(0, size), HASH_BYTES);
+    Hashes.copy(leafHash, 0, full, offset(0, size));
     for (int level = 0, i = size; i % 2 == 1; level++, i /= 2) {
       hasher.node(
           full, offset(level, i - 1), full, offset(level, i), full, offset(level + 1, i / 2));
@@ -110,7 +110,7 @@ public final class HistoryTree {
     byte[] proof = new byte[LEVELS * HASH_BYTES];
     int at = 0;
     if (index != 0) {
-      System.arraycopy(full, offset(level, index), proof, 0, HASH_BYTES);
+      Hashes.copy(full, offset(level, index), proof, 0);
       at = HASH_BYTES;
     }
     return Arrays.copyOf(proof, copyPath(level, index, proof, at));
@@ -120,10 +120,10 @@ public final class HistoryTree {
     for (int last = (edgeSize - 1) >>> level; last > 0; level++, index >>>= 1, last >>>= 1) {
       int sibling = index ^ 1;
       if (sibling < last) {
-        System.arraycopy(full, offset(level, sibling), out, at, HASH_BYTES);
+        Hashes.copy(full, offset(level, sibling), out, at);
         at += HASH_BYTES;
       } else if (sibling == last) {
-        System.arraycopy(edge, level * HASH_BYTES, out, at, HASH_BYTES);
+        Hashes.copy(edge, level * HASH_BYTES, out, at);
         at += HASH_BYTES;
       }
     }
@@ -135,13 +135,13 @@ public final class HistoryTree {
     if (treeSize == edgeSize) {
       return;
     }
-    System.arraycopy(full, offset(0, last), edge, 0, HASH_BYTES);
+    Hashes.copy(full, offset(0, last), edge, 0);
     for (int level = 0; last > 0; level++, last >>>= 1) {
       int at = level * HASH_BYTES;
       if (last % 2 == 1) {
         hasher.node(full, offset(level, last - 1), edge, at, edge, at + HASH_BYTES);
       } else {
-        System.arraycopy(edge, at, edge, at + HASH_BYTES, HASH_BYTES);
+        Hashes.copy(edge, at, edge, at + HASH_BYTES);
       }
     }
     edgeSize = treeSize;

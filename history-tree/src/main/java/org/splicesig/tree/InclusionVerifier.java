@@ -13,7 +13,7 @@ import java.util.Objects;
  * size. Its verdicts are those of {@link Proofs#verifyInclusion}. Not thread-safe.
  */
 public final class InclusionVerifier {
-  private final TreeHasher hasher = new TreeHasher();
+  private final TreeHasher hasher;
   private final byte[] knownRoot = new byte[HASH_BYTES];
   private long knownSize; // 0 when nothing is known
   private long knownIndex;
@@ -27,7 +27,14 @@ public final class InclusionVerifier {
   private final byte[] expected = new byte[HASH_BYTES];
 
   /** Creates a verifier that remembers nothing yet. */
-  public InclusionVerifier() {}
+  public InclusionVerifier() {
+    this(new TreeHasher());
+  }
+
+  /** Creates one that shares a hasher with other work on the same thread. */
+  public InclusionVerifier(TreeHasher hasher) {
+    this.hasher = hasher;
+  }
 
   /**
    * Returns whether {@code proofBytes} bytes at {@code proof[at]} put the leaf at that index of the
@@ -45,7 +52,8 @@ public final class InclusionVerifier {
         || proofBytes != Proofs.inclusionLength(index, size) * HASH_BYTES) {
       return false;
     }
-    boolean sameTree = size == knownSize && index != knownIndex && Arrays.equals(root, knownRoot);
+    boolean sameTree =
+        size == knownSize && index != knownIndex && Hashes.same(root, 0, knownRoot, 0);
     knownSize = 0; // What follows overwrites the last good path.
     boolean good =
         sameTree
@@ -66,9 +74,9 @@ public final class InclusionVerifier {
       siblings = new byte[height * HASH_BYTES];
     }
     System.arraycopy(proof, at, siblings, siblings.length - proofBytes, proofBytes);
-    System.arraycopy(root, 0, knownRoot, 0, HASH_BYTES);
+    Hashes.copy(root, 0, knownRoot, 0);
     climb(leafHash, index, size, siblings.length - proofBytes, height);
-    return same(nodes, height * HASH_BYTES, knownRoot, 0, HASH_BYTES);
+    return Hashes.same(nodes, height * HASH_BYTES, knownRoot, 0);
   }
 
   private boolean joinsKnownPath(
@@ -79,21 +87,21 @@ public final class InclusionVerifier {
     int sharedBytes = shared * HASH_BYTES;
     int sharedAt = siblings.length - sharedBytes;
     int ownBytes = end - at - sharedBytes;
-    if (!same(proof, end - sharedBytes, siblings, sharedAt, sharedBytes)) {
+    if (!Arrays.equals(proof, end - sharedBytes, end, siblings, sharedAt, siblings.length)) {
       return false;
     }
-    System.arraycopy(siblings, sharedAt - HASH_BYTES, expected, 0, HASH_BYTES);
+    Hashes.copy(siblings, sharedAt - HASH_BYTES, expected, 0);
     System.arraycopy(proof, at, siblings, sharedAt - ownBytes, ownBytes);
-    if (!same(siblings, sharedAt - HASH_BYTES, nodes, level * HASH_BYTES, HASH_BYTES)) {
+    if (!Hashes.same(siblings, sharedAt - HASH_BYTES, nodes, level * HASH_BYTES)) {
       return false;
     }
     climb(leafHash, index, size, sharedAt - ownBytes, level);
-    return same(nodes, level * HASH_BYTES, expected, 0, HASH_BYTES);
+    return Hashes.same(nodes, level * HASH_BYTES, expected, 0);
   }
 
   /** Fills {@link #nodes} up to level {@code top}, from the siblings that start at {@code at}. */
   private void climb(byte[] leafHash, long index, long size, int at, int top) {
-    System.arraycopy(leafHash, 0, nodes, 0, HASH_BYTES);
+    Hashes.copy(leafHash, 0, nodes, 0);
     long last = size - 1;
     for (int in = 0; in < top * HASH_BYTES; in += HASH_BYTES, index >>>= 1, last >>>= 1) {
       if ((index & 1) == 1) {
@@ -103,12 +111,8 @@ public final class InclusionVerifier {
         hasher.node(nodes, in, siblings, at, nodes, in + HASH_BYTES);
         at += HASH_BYTES;
       } else {
-        System.arraycopy(nodes, in, nodes, in + HASH_BYTES, HASH_BYTES);
+        Hashes.copy(nodes, in, nodes, in + HASH_BYTES);
       }
     }
-  }
-
-  private static boolean same(byte[] a, int aAt, byte[] b, int bAt, int length) {
-    return Arrays.equals(a, aAt, aAt + length, b, bAt, bAt + length);
   }
 }

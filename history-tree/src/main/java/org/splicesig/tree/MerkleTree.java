@@ -90,12 +90,33 @@ public final class MerkleTree {
    * @throws IndexOutOfBoundsException if there is no such leaf, or too little room
    */
   public int copyInclusionProof(int index, byte[] out, int at) {
+    return copyLevels(index, Integer.SIZE, out, at);
+  }
+
+  /**
+   * Turns one leaf's proof at {@code out[at]} into another's, if they have the same shape. For
+   * neighbours that takes two hashes on average, since the upper ones are the same.
+   *
+   * @return false, with nothing changed, if the proof must be copied whole
+   * @throws IndexOutOfBoundsException if either leaf is absent, or there is too little room
+   */
+  public boolean moveInclusionProof(int from, int to, byte[] out, int at) {
+    Objects.checkIndex(from, size);
+    int levels = Integer.SIZE - Integer.numberOfLeadingZeros(from ^ Objects.checkIndex(to, size));
+    if ((to | ((1 << levels) - 1)) >= size) {
+      return false; // The subtree that holds both is not full.
+    }
+    copyLevels(to, levels, out, at);
+    return true;
+  }
+
+  private int copyLevels(int index, int levels, byte[] out, int at) {
     Objects.checkIndex(index, size);
     int levelStart = 0;
-    for (int width = size; width > 1; width = (width + 1) >>> 1, index >>>= 1) {
+    for (int width = size; width > 1 && levels-- > 0; width = (width + 1) >>> 1, index >>>= 1) {
       int sibling = index ^ 1;
       if (sibling < width) {
-        System.arraycopy(nodes, (levelStart + sibling) * HASH_BYTES, out, at, HASH_BYTES);
+        Hashes.copy(nodes, (levelStart + sibling) * HASH_BYTES, out, at);
         at += HASH_BYTES;
       }
       levelStart += width;

@@ -42,8 +42,8 @@ public final class TreeHasher {
 
   /** Writes {@code H(0x01 ‖ left ‖ right)} to {@code out}, which may overlap either input. */
   public void node(byte[] left, int leftAt, byte[] right, int rightAt, byte[] out, int outAt) {
-    System.arraycopy(left, leftAt, node, 1, HASH_BYTES);
-    System.arraycopy(right, rightAt, node, 1 + HASH_BYTES, HASH_BYTES);
+    Hashes.copy(left, leftAt, node, 1);
+    Hashes.copy(right, rightAt, node, 1 + HASH_BYTES);
     hash(node, 0, node.length, out, outAt);
   }
 

@@ -148,6 +148,39 @@ class TreeTest {
     }
   }
 
+  @Test
+  void everyByteOfAProofAndOfARootCounts() {
+    InclusionVerifier verifier = new InclusionVerifier();
+    MerkleTree tree = merkle(16);
+    for (int known = 0; known < 16; known++) {
+      for (int at = 0; at < 4 * 32; at++) {
+        byte[] proof = tree.inclusionProof(5);
+        byte[] root = tree.root();
+        root[at % 32] ^= 1;
+        assertTrue(check(verifier, tree, known, leaf(known), tree.inclusionProof(known)));
+        assertFalse(verifier.verify(leaf(5), 5, 16, proof, 0, proof.length, root));
+        proof[at] ^= 1;
+        assertTrue(check(verifier, tree, known, leaf(known), tree.inclusionProof(known)));
+        assertFalse(check(verifier, tree, 5, leaf(5), proof));
+      }
+    }
+  }
+
+  @Test
+  void aMovedProofIsTheOtherLeafsOrIsLeftAlone() {
+    for (int size = 1; size <= 40; size++) {
+      MerkleTree tree = merkle(size);
+      for (int from = 0; from < size; from++) {
+        for (int to = 0; to < size; to++) {
+          byte[] proof = tree.inclusionProof(from);
+          boolean moved = tree.moveInclusionProof(from, to, proof, 0);
+          assertArrayEquals(tree.inclusionProof(moved ? to : from), proof);
+          assertTrue(moved || Integer.bitCount(size) > 1);
+        }
+      }
+    }
+  }
+
   private static boolean check(
       InclusionVerifier verifier, MerkleTree tree, int index, byte[] leaf, byte[] proof) {
     return verifier.verify(leaf, index, tree.size(), proof, 0, proof.length, tree.root());

@@ -23,11 +23,9 @@ public final class Entry {
     id = EntryId.of(Format.entryId(this.head, seal, hasher));
     keyId = head.keyId();
     time = head.time();
-    previous =
-        head.history()
-            .map(history -> EntryId.of(history.previousEntryId()))
-            .filter(entry -> !entry.isZero())
-            .orElse(null);
+    Head.History history = head.history().orElse(null);
+    EntryId named = history == null ? null : EntryId.of(history.previousEntryId());
+    previous = named == null || named.isZero() ? null : named;
   }
 
   public EntryId id() {

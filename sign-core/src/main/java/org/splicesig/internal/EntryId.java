@@ -1,19 +1,39 @@
 package org.splicesig.internal;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entry's 32-byte id. An adversary chooses the ids in splices, so this is comparable: a hash map
  * then keeps colliding keys in a tree.
  */
 public record EntryId(long a, long b, long c, long d) implements Comparable<EntryId> {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
   public static EntryId of(byte[] hash) {
-    ByteBuffer in = ByteBuffer.wrap(hash);
-    return new EntryId(in.getLong(), in.getLong(), in.getLong(), in.getLong());
+    return new EntryId(word(hash, 0), word(hash, 8), word(hash, 16), word(hash, 24));
+  }
+
+  private static long word(byte[] hash, int at) {
+    return (long) LONGS.get(hash, at);
   }
 
   public boolean isZero() {
     return (a | b | c | d) == 0;
+  }
+
+  // A record's own go through method handles, which are slow until they are fully compiled.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof EntryId id && a == id.a && b == id.b && c == id.c && d == id.d;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(a ^ b ^ c ^ d);
   }
 
   @Override

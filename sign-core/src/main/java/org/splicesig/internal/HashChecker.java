@@ -32,8 +32,8 @@ public final class HashChecker {
   private final SignatureReader fields = new SignatureReader();
   private final TreeHasher hasher = new TreeHasher();
   private final LeafHasher leaves = new LeafHasher(hasher);
-  private final InclusionVerifier batchPaths = new InclusionVerifier();
-  private final InclusionVerifier historyPaths = new InclusionVerifier();
+  private final InclusionVerifier batchPaths = new InclusionVerifier(hasher);
+  private final InclusionVerifier historyPaths = new InclusionVerifier(hasher);
   private final byte[] leaf = new byte[HASH_BYTES];
 
   // The head most recently read, which is that of the claim if there is one.

@@ -45,7 +45,7 @@ public final class Runner {
   private final boolean blocks;
   private final Outbox outbox;
   private final ForeignCalls calls;
-  private boolean closing;
+  private volatile boolean closing;
   private boolean stopped;
 
   public Runner(String name, RunnerSettings settings, Machine machine) {
@@ -72,7 +72,7 @@ public final class Runner {
     return calls;
   }
 
-  /** Lock held. */
+  /** Needs no lock. */
   public boolean isClosing() {
     return closing;
   }

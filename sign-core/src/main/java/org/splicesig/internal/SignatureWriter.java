@@ -9,40 +9,60 @@ import org.splicesig.tree.Proofs;
 
 /**
  * Assembles one batch's signatures in canonical encoding, each straight into an array of its exact
- * size. Thread-safe.
+ * size. Neighbouring leaves' signatures differ in about 80 bytes, so it keeps the last one, changes
+ * those and makes one copy. Not thread-safe.
  */
 public final class SignatureWriter {
-  private final byte[] headAndSeal;
   private final MerkleTree tree;
   private final byte[] salts;
+  private final int leafAt;
+
+  // The last signature, without its splices, in an array with room for the longest path.
+  private final byte[] draft;
+  private int leaf;
+  private int saltAt;
+  private int pathAt;
+  private int end;
 
   public SignatureWriter(byte[] head, byte[] seal, MerkleTree tree, byte[] salts) {
     this.tree = tree;
     this.salts = salts;
-    headAndSeal = new byte[bytesSize(head.length) + bytesSize(seal.length)];
-    int at = bytesField(headAndSeal, 0, Format.HEAD_TAG, head);
-    bytesField(headAndSeal, at, Format.SEAL_TAG, seal);
+    leafAt = bytesSize(head.length) + bytesSize(seal.length);
+    int longestPath = Proofs.inclusionLength(0, tree.size()) * HASH_BYTES;
+    draft =
+        new byte[leafAt + numberSize(tree.size()) + bytesSize(SALT_BYTES) + bytesSize(longestPath)];
+    bytesField(draft, bytesField(draft, 0, Format.HEAD_TAG, head), Format.SEAL_TAG, seal);
+    layOut(0);
   }
 
-  /** Returns a leaf's signature, ending in what {@link #appendSplice} made. */
-  public byte[] write(int leaf, byte[] splices) {
-    int pathBytes = Proofs.inclusionLength(leaf, tree.size()) * HASH_BYTES;
-    int rest = numberSize(leaf) + bytesSize(SALT_BYTES) + bytesSize(pathBytes) + splices.length;
-    byte[] out = Arrays.copyOf(headAndSeal, headAndSeal.length + rest);
-    int at = numberField(out, headAndSeal.length, Format.LEAF_INDEX_TAG, leaf);
-    at = numberField(out, at, Format.SALT_TAG, SALT_BYTES);
-    System.arraycopy(salts, leaf * SALT_BYTES, out, at, SALT_BYTES);
-    at = numberField(out, at + SALT_BYTES, Format.PATH_TAG, pathBytes);
-    at = tree.copyInclusionProof(leaf, out, at);
-    System.arraycopy(splices, 0, out, at, splices.length);
+  /** Returns a leaf's signature, ending in what {@link #splice} made. */
+  public byte[] write(int next, byte[] splices) {
+    if (numberSize(next) != numberSize(leaf)
+        || !tree.moveInclusionProof(leaf, next, draft, pathAt)) {
+      layOut(next);
+    }
+    leaf = next;
+    numberField(draft, leafAt, Format.LEAF_INDEX_TAG, leaf);
+    System.arraycopy(salts, leaf * SALT_BYTES, draft, saltAt, SALT_BYTES);
+    byte[] out = Arrays.copyOf(draft, end + splices.length);
+    if (splices.length > 0) {
+      System.arraycopy(splices, 0, out, end, splices.length);
+    }
     return out;
   }
 
-  /** Returns encoded splices with one more. */
-  public static byte[] appendSplice(byte[] splices, int index, byte[] entryId, byte[] path) {
+  private void layOut(int next) {
+    int pathBytes = Proofs.inclusionLength(next, tree.size()) * HASH_BYTES;
+    saltAt = numberField(draft, leafAt + numberSize(next), Format.SALT_TAG, SALT_BYTES);
+    pathAt = numberField(draft, saltAt + SALT_BYTES, Format.PATH_TAG, pathBytes);
+    end = tree.copyInclusionProof(next, draft, pathAt);
+  }
+
+  /** Returns an encoded splice. Several are simply put end to end. */
+  public static byte[] splice(int index, byte[] entryId, byte[] path) {
     int length = numberSize(index) + bytesSize(entryId.length) + bytesSize(path.length);
-    byte[] out = Arrays.copyOf(splices, splices.length + bytesSize(length));
-    int at = numberField(out, splices.length, Format.SPLICE_TAG, length);
+    byte[] out = new byte[bytesSize(length)];
+    int at = numberField(out, 0, Format.SPLICE_TAG, length);
     at = numberField(out, at, Format.SPLICE_INDEX_TAG, index);
     at = bytesField(out, at, Format.SPLICE_ENTRY_TAG, entryId);
     bytesField(out, at, Format.SPLICE_PATH_TAG, path);

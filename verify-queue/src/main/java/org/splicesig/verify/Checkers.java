@@ -1,6 +1,8 @@
 package org.splicesig.verify;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.RejectedException;
 import org.splicesig.internal.HashChecker;
@@ -12,20 +14,20 @@ import org.splicesig.internal.HashChecker.Claim;
  * the hashing that it would have saved. Thread-safe.
  */
 final class Checkers {
-  private static final int MAX_SLOTS = 256;
-
   /** A signature larger than any key's is not worth keeping a copy of. */
   private static final int MAX_REMEMBERED_BYTES = 16 << 10;
 
   /** Inside the batch root, whether the head's length takes one byte or two. */
   private static final int ROOT_BYTE = 40;
 
-  private final AtomicReferenceArray<HashChecker> slots;
+  /** Lent by its flag: writing references to the table would make work for the collector. */
+  private record Loan(AtomicBoolean taken, HashChecker checker) {}
 
-  /** A queue that is told to remember few entries keeps few checkers too. */
-  Checkers(int rememberedEntries) {
-    int count = Math.max(1, Math.min(MAX_SLOTS, rememberedEntries / 32));
-    slots = new AtomicReferenceArray<>(Integer.highestOneBit(count));
+  private final AtomicReferenceArray<@Nullable Loan> slots;
+
+  /** Takes a power of two. */
+  Checkers(int slots) {
+    this.slots = new AtomicReferenceArray<>(slots);
   }
 
   Claim check(Message message, byte[] signature) throws RejectedException {
@@ -34,19 +36,20 @@ final class Checkers {
     }
     // Threads that share a batch each follow their own run of its leaves.
     int slot = (signature[ROOT_BYTE] + (int) Thread.currentThread().getId()) & (slots.length() - 1);
-    HashChecker checker = slots.getAndSet(slot, null);
-    if (checker == null) {
-      checker = new HashChecker();
+    Loan loan = slots.getAcquire(slot);
+    if (loan == null || !loan.taken.compareAndSet(false, true)) {
+      loan = new Loan(new AtomicBoolean(true), new HashChecker());
+      slots.setRelease(slot, loan);
     }
     Claim claim;
     try {
-      claim = checker.check(message, signature);
+      claim = loan.checker.check(message, signature);
     } catch (RejectedException e) {
-      slots.setRelease(slot, checker);
+      loan.taken.setRelease(false);
       throw e;
     }
     // Not in a finally block: any other failure may have left the checker half updated.
-    slots.setRelease(slot, checker);
+    loan.taken.setRelease(false);
     return claim;
   }
 }

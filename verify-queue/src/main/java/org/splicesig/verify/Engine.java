@@ -19,7 +19,6 @@ import org.splicesig.Verified;
 import org.splicesig.internal.HashChecker.Claim;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Runner;
-import org.splicesig.internal.Trust;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
@@ -28,16 +27,17 @@ import org.splicesig.keys.TrustedKey;
 /**
  * Admits messages and runs their checks.
  *
- * <p>That one lock guards every lane, graph and table, and every verdict is decided under it just
- * after the key is read, which is what makes revocation immediate. All that is slow happens outside
- * it: hashing on the submitter's thread, public-key checks on the workers, look-ups on spare
- * threads, and callbacks on the executor.
+ * <p>One lock guards every lane, graph and table, and every verdict is decided under it just after
+ * the key is read, which is what makes revocation immediate. {@link Shortcuts} only repeats one.
+ * All that is slow happens outside it: hashing on the submitter's thread, public-key checks on the
+ * workers, look-ups on spare threads, and callbacks on the executor.
  *
  * <p>A submitter puts its message in the graph itself. So arrivals always come before forces, and
  * forces before the oldest, and each check serves all that arrived while the last was being made.
  */
 final class Engine implements Runner.Machine {
   static final String[] NO_TAGS = {};
+  private static final int MAX_SLOTS = 256;
 
   final Runner runner;
   private final Lock lock;
@@ -46,6 +46,7 @@ final class Engine implements Runner.Machine {
   private final Limit capacity;
   private final Limit capacityAndIntake;
   private final Checkers checkers;
+  private final Shortcuts shortcuts;
 
   private final Ledger ledger = new Ledger();
   private final Tags tags = new Tags(this::forceIsOver);
@@ -66,14 +67,18 @@ final class Engine implements Runner.Machine {
     eager = settings.policy != Policy.DEFERRED;
     capacity = settings.capacity;
     capacityAndIntake = capacity.plus(settings.intake);
-    checkers = new Checkers(settings.rememberedEntries);
+    // A queue that is told to remember few entries keeps few of these too.
+    int slots =
+        Integer.highestOneBit(Math.max(1, Math.min(MAX_SLOTS, settings.rememberedEntries / 32)));
+    checkers = new Checkers(slots);
+    shortcuts = new Shortcuts(slots);
     memory = new Memory(settings.rememberedEntries);
     schedule = new Schedule(settings.maxDelayNanos);
     parking = new Parking(settings.lookupQuota);
     hasQuota = parking::hasRoom;
     keys =
         resolver instanceof TrustStore store
-            ? (signer, id) -> store.find(signer, id).orElseThrow(() -> Trust.unknownKey(id))
+            ? new StoredKeys(store)
             : new KeyCache(resolver, settings, runner, clock, this::answered);
     Lane.Shared shared =
         new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search);
@@ -93,6 +98,11 @@ final class Engine implements Runner.Machine {
       } finally {
         lock.unlock();
       }
+    }
+    Verified known = shortcuts.find(signer, claim);
+    if (known != null && !runner.isClosing()) {
+      ledger.countShortcut();
+      return CompletableFuture.completedFuture(known);
     }
     lock.lock();
     try {
@@ -162,6 +172,7 @@ final class Engine implements Runner.Machine {
         Verified verified = lane.recall(claim, key);
         if (verified != null) {
           ledger.count(1, null);
+          shortcuts.add(claim, keys.lease(signer, key), verified);
           return CompletableFuture.completedFuture(verified);
         }
         return room ? lane.add(this, claim, tagNames, force, clock) : null;
@@ -254,15 +265,23 @@ final class Engine implements Runner.Machine {
   }
 
   void invalidate(String signer) {
-    change(() -> keys.invalidate(signer));
+    changeKeys(() -> keys.invalidate(signer));
   }
 
   void revoke(String signer, @Nullable KeyId id) {
-    change(() -> lanes.revoke(signer, id));
+    changeKeys(() -> lanes.revoke(signer, id));
   }
 
   private void answered(String signer, KeySource answer) {
-    change(() -> lanes.answered(signer, answer));
+    changeKeys(() -> lanes.answered(signer, answer));
+  }
+
+  private void changeKeys(Runnable action) {
+    change(
+        () -> {
+          shortcuts.cancelAll();
+          action.run();
+        });
   }
 
   private void change(Runnable action) {

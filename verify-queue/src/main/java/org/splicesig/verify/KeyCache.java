@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
@@ -136,6 +137,12 @@ final class KeyCache implements KeySource {
       throw Trust.unknownKey(id);
     }
     return null;
+  }
+
+  @Override
+  public BooleanSupplier lease(String signer, TrustedKey key) {
+    long refreshAt = Objects.requireNonNull(cache.get(signer)).refreshAt;
+    return () -> clock.now() < refreshAt;
   }
 
   @Override

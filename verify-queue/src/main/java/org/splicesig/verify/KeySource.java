@@ -1,5 +1,6 @@
 package org.splicesig.verify;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
 import org.splicesig.internal.Runner;
@@ -18,6 +19,14 @@ interface KeySource {
    * @throws VerificationException if the signer has no such key, or its look-up has just failed
    */
   @Nullable TrustedKey find(String signer, KeyId id) throws VerificationException;
+
+  /**
+   * Returns a test, which needs no lock, of whether a key that was just found still stands. It need
+   * not notice an invalidation or a later look-up's answer.
+   */
+  default BooleanSupplier lease(String signer, TrustedKey key) {
+    return () -> false;
+  }
 
   /** Arranges a look-up, after which {@link #find} has an answer for this id. */
   default void lookUp(String signer, KeyId id) {}

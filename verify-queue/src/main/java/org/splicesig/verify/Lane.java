@@ -1,10 +1,8 @@
 package org.splicesig.verify;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.VerificationException;
@@ -38,17 +36,13 @@ final class Lane {
   private final Shared shared;
 
   // Each waiting head is in one of these, in the order of arrival and of forcing.
-  private final Set<Waiting> unforced = new LinkedHashSet<>();
-  private final Set<Waiting> forced = new LinkedHashSet<>();
+  private final Line<Waiting> unforced = new Line<>();
+  private final Line<Waiting> forced = new Line<>();
 
   private @Nullable TrustedKey key;
 
   /** From its start until its result is applied. One at a time, so that no two overlap in work. */
   private @Nullable SealCheck check;
-
-  // The last claim accepted on arrival. The rest of its batch mostly brings the same object.
-  private @Nullable Claim lastClaim;
-  private @Nullable Verified lastVerified;
 
   /** Not null while the lane waits for a key look-up. */
   Parking.@Nullable Spot parked;
@@ -69,7 +63,6 @@ final class Lane {
     if (changed) {
       // What was concluded under other terms may rest on a head that these exclude.
       graph.forgetAll();
-      lastClaim = null;
     }
     // A head that arrived while the lane was parked has not yet been held to any terms.
     if (changed || parked != null) {
@@ -120,11 +113,7 @@ final class Lane {
   }
 
   /** Returns or throws an arrival's verdict if it needs no check, and otherwise returns null. */
-  @SuppressWarnings("ReferenceEquality") // A shortcut: an equal claim takes the long way.
   @Nullable Verified recall(Claim claim, TrustedKey present) throws RejectedException {
-    if (claim == lastClaim) {
-      return lastVerified;
-    }
     Entry entry = claim.entry();
     if (!present.covers(entry.time())) {
       throw Trust.notValidThen(entry);
@@ -145,9 +134,7 @@ final class Lane {
       }
     }
     shared.memory.remember(node);
-    lastClaim = claim;
-    lastVerified = new Verified(signer, keyId, entry.time());
-    return lastVerified;
+    return new Verified(signer, keyId, entry.time());
   }
 
   /** Adds a message to its head, and the head and its edges to the graph. */
@@ -203,10 +190,10 @@ final class Lane {
    * the result. If it waited, a crowded cache could lose each answer before the lane's next turn.
    */
   @Nullable SealCheck startCheck() {
-    if (key == null || forced.isEmpty()) {
+    Waiting target = forced.oldest();
+    if (key == null || target == null) {
       return null;
     }
-    Waiting target = forced.iterator().next();
     Waiting root = target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
     check = new SealCheck(this, key.key(), root);
     return check;
@@ -252,8 +239,9 @@ final class Lane {
   }
 
   private List<Waiting> heads() {
-    List<Waiting> heads = new ArrayList<>(forced);
-    heads.addAll(unforced);
+    List<Waiting> heads = new ArrayList<>();
+    forced.forEach(heads::add);
+    unforced.forEach(heads::add);
     return heads;
   }
 
@@ -262,7 +250,7 @@ final class Lane {
   }
 
   @Nullable Waiting oldestUnforced() {
-    return unforced.isEmpty() ? null : unforced.iterator().next();
+    return unforced.oldest();
   }
 
   /** Returns whether a check could start now. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
@@ -24,6 +25,7 @@ final class Ledger {
       new EnumMap<>(RejectedException.Reason.class);
   private final Map<UndecidedException.Reason, Long> undecided =
       new EnumMap<>(UndecidedException.Reason.class);
+  private final LongAdder shortcuts = new LongAdder();
   private long valid;
   private long cancelled;
   private long checks;
@@ -82,13 +84,18 @@ final class Ledger {
     }
   }
 
+  /** Counts a message that was accepted without the lock. */
+  void countShortcut() {
+    shortcuts.increment();
+  }
+
   void countCheck() {
     checks++;
   }
 
   VerifyStats stats(long lookups, long remembered) {
     return new VerifyStats(
-        valid,
+        valid + shortcuts.sum(),
         Map.copyOf(rejected),
         Map.copyOf(undecided),
         cancelled,

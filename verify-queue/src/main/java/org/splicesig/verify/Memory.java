@@ -1,12 +1,10 @@
 package org.splicesig.verify;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of all keys whose verdict is remembered, least recently used first. */
 final class Memory {
-  private final Map<Node, Node> nodes = new LinkedHashMap<>(16, 0.75f, true);
+  private final Line<Node> nodes = new Line<>();
   private final int limit;
 
   Memory(int limit) {
@@ -14,7 +12,8 @@ final class Memory {
   }
 
   void remember(Node node) {
-    nodes.put(node, node);
+    nodes.remove(node);
+    nodes.add(node);
   }
 
   void forget(Node node) {
@@ -23,7 +22,7 @@ final class Memory {
 
   /** Returns the entry to forget next, or null while within the limit. */
   @Nullable Node surplus() {
-    return nodes.size() > limit ? nodes.keySet().iterator().next() : null;
+    return nodes.size() > limit ? nodes.oldest() : null;
   }
 
   int size() {

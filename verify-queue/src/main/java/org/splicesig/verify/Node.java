@@ -7,7 +7,7 @@ import org.splicesig.internal.EntryId;
  * An entry in one key's graph. It exists while it has a remembered verdict, waiting messages, or a
  * waiting head that vouches for it.
  */
-final class Node {
+final class Node extends Line.Item<Node> {
   enum Status {
     UNKNOWN,
     /** Its seal is good, or a good head vouches for it, whether or not it has arrived. */

@@ -3,7 +3,7 @@ package org.splicesig.verify;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -20,17 +20,34 @@ import org.splicesig.internal.Limit;
  */
 final class Tags {
   /** As if each filing were alone under its tag. */
-  private static final int FILING_BYTES = 440;
+  private static final int FILING_BYTES = 480;
 
-  static final class Cohort {
+  /** A head's place in a cohort. */
+  static final class Filing extends Line.Item<Filing> {
+    private final Waiting head;
+    private final Cohort cohort;
+    private final @Nullable Filing earlier;
+
+    private Filing(Waiting head, Cohort cohort) {
+      this.head = head;
+      this.cohort = cohort;
+      earlier = head.filing;
+    }
+  }
+
+  private static final class Cohort {
     private final @Nullable String tag;
-    private final Set<Waiting> heads = new LinkedHashSet<>(2);
+    private final Line<Filing> heads = new Line<>();
+
+    /** Not needed without a tag, as a head is filed that way only once. */
+    private final @Nullable Set<Waiting> filed;
 
     /** Not null once forced, when it takes no more heads. */
     private @Nullable CompletableFuture<Void> over;
 
     private Cohort(@Nullable String tag) {
       this.tag = tag;
+      filed = tag == null ? null : new HashSet<>(2);
     }
   }
 
@@ -55,10 +72,12 @@ final class Tags {
     if (line.isEmpty() || line.getLast().over != null) {
       line.add(new Cohort(tag));
     }
-    if (!line.getLast().heads.add(head)) {
+    Cohort cohort = line.getLast();
+    if (cohort.filed != null && !cohort.filed.add(head)) {
       return 0;
     }
-    head.cohorts.add(line.getLast());
+    head.filing = new Filing(head, cohort);
+    cohort.heads.add(head.filing);
     return tag == null ? 0 : FILING_BYTES + Limit.bytesOf(tag);
   }
 
@@ -67,14 +86,18 @@ final class Tags {
     Cohort last = line(tag).peekLast();
     if (last != null && last.over == null) {
       last.over = new CompletableFuture<>();
-      last.heads.forEach(force);
+      last.heads.forEach(filing -> force.accept(filing.head));
     }
     return last == null ? null : last.over;
   }
 
   void remove(Waiting head) {
-    for (Cohort cohort : head.cohorts) {
-      cohort.heads.remove(head);
+    for (Filing filing = head.filing; filing != null; filing = filing.earlier) {
+      Cohort cohort = filing.cohort;
+      cohort.heads.remove(filing);
+      if (cohort.filed != null) {
+        cohort.filed.remove(head);
+      }
       Deque<Cohort> line = line(cohort.tag);
       while (!line.isEmpty() && line.element().heads.isEmpty()) {
         CompletableFuture<Void> over = line.remove().over;

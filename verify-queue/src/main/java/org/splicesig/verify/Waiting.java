@@ -7,7 +7,7 @@ import org.splicesig.internal.Entry;
 import org.splicesig.internal.EntryId;
 
 /** A head that has arrived and is undecided, with the messages that wait on it. */
-final class Waiting {
+final class Waiting extends Line.Item<Waiting> {
   /** This object, its node and its places in the queue's tables, without the head and seal. */
   static final int BYTES = 640;
 
@@ -33,7 +33,8 @@ final class Waiting {
   /** The splices last turned into edges; a stream's messages in one batch all bring the same. */
   @Nullable List<EntryId> lastSplices;
 
-  final List<Tags.Cohort> cohorts = new ArrayList<>(1);
+  /** The latest of its places under the tags. */
+  Tags.@Nullable Filing filing;
 
   // Its place in a search's path.
   Search.@Nullable Path path;

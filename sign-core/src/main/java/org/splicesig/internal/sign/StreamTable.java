@@ -1,6 +1,7 @@
 package org.splicesig.internal.sign;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -59,12 +60,14 @@ final class StreamTable {
 
   /** Gives each message of the batch with this index its splices into the present history. */
   void splice(Batch batch, int index) {
+    // A batch's many streams have few targets between them, so each is encoded once.
+    Map<Integer, byte[]> encoded = new HashMap<>();
     for (int i = 0; i < batch.requests.length; i++) {
       String name = batch.requests[i].stream;
       if (name != null) {
         Stream stream = find(name);
         if (stream.batch != index) {
-          batch.debts.add(takeTargets(stream, index));
+          batch.debts.add(takeTargets(stream, index, encoded));
         }
         batch.splices[i] = stream.splices;
       }
@@ -88,7 +91,7 @@ final class StreamTable {
     return stream;
   }
 
-  private Debt takeTargets(Stream stream, int index) {
+  private Debt takeTargets(Stream stream, int index, Map<Integer, byte[]> encoded) {
     int size = history.size();
     int[] targets = new int[stream.due.length];
     int[] stillDue = new int[stream.due.length + 1];
@@ -99,12 +102,7 @@ final class StreamTable {
         targets[taken++] = target; // The head names the previous entry, so it needs no splice.
       } else if (target < size && taken < Format.MAX_SPLICES) {
         targets[taken++] = target;
-        stream.splices =
-            SignatureWriter.appendSplice(
-                stream.splices,
-                target,
-                history.leafHash(target),
-                history.inclusionProof(target, size));
+        stream.splices = join(stream.splices, encoded.computeIfAbsent(target, this::encode));
       } else {
         stillDue[left++] = target;
       }
@@ -113,5 +111,19 @@ final class StreamTable {
     stream.due = Arrays.copyOf(stillDue, left);
     stream.batch = index;
     return new Debt(stream, index, Arrays.copyOf(targets, taken));
+  }
+
+  private byte[] encode(int target) {
+    return SignatureWriter.splice(
+        target, history.leafHash(target), history.inclusionProof(target, history.size()));
+  }
+
+  private static byte[] join(byte[] splices, byte[] next) {
+    if (splices.length == 0) {
+      return next;
+    }
+    byte[] both = Arrays.copyOf(splices, splices.length + next.length);
+    System.arraycopy(next, 0, both, splices.length, next.length);
+    return both;
   }
 }
