@@ -5,7 +5,6 @@ module org.splicesig.replay {
   requires static com.google.errorprone.annotations;
   requires HdrHistogram;
   requires it.unimi.dsi.fastutil.core;
-  requires java.management;
   requires org.apache.commons.codec;
   requires org.apache.commons.csv;
   requires org.apache.commons.io;

@@ -26,7 +26,9 @@ final class Account {
     modelled.add(
         script.usersWithLogins() == 0
             ? "who is online: a minute either side of each message"
-            : "who is online, for users with no login or logoff event");
+            : "who is online: from login to logoff, and a minute either side of each message");
+    modelled.add(
+        "spliced verifiers defer until a reader comes, with no longest delay; others are eager");
     describeTrace();
     describeLinks(scenario.faults);
   }

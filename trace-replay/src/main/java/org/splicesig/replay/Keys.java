@@ -29,11 +29,13 @@ final class Keys {
     this.scenario = scenario;
     first = key(0);
     sealBytes = Calibration.sealBytes(first);
+    boolean remote = scenario.terms.isRemote();
     counted =
-        scenario.hashNanos != null || (scenario.sealNanos != null && scenario.checkNanos != null);
+        scenario.hashNanos != null
+            || ((scenario.sealNanos != null || remote) && scenario.checkNanos != null);
     basic =
         Costs.counted(
-            scenario.sealNanos != null ? scenario.sealNanos : Calibration.seal(first),
+            scenario.sealNanos != null ? scenario.sealNanos : remote ? 0 : Calibration.seal(first),
             scenario.checkNanos != null ? scenario.checkNanos : Calibration.check(first),
             counted
                 ? Objects.requireNonNullElse(scenario.hashNanos, ASSUMED_HASH_NANOS)

@@ -41,7 +41,7 @@ final class Playing {
   /** Signing and verifying each take the trace's length. */
   private static final int STAGES = 2;
 
-  private static final long SERVICE_BEHIND_NANOS = 1_000_000_000L;
+  private static final int SERVICE_PATIENCE = 10;
 
   private final Scenario scenario;
   private final Traffic traffic;
@@ -72,6 +72,12 @@ final class Playing {
             (long) nanos,
             false,
             new Dice(scenario.seed));
+    if (servers > Scenario.DEFAULT_SERVERS) {
+      account.note(
+          "To fit one heap, the %,d servers have shorter epochs and smaller caches than the"
+              + " defaults. That shortens splices, and may cost a few more checks.",
+          servers);
+    }
     if (scenario.copies > 1) {
       account.note(
           "%,d copies play at once, each with new ids and shifted by up to an hour.",
@@ -93,7 +99,7 @@ final class Playing {
     List<Run> runs = new ArrayList<>();
     for (SignMode mode : scenario.modes) {
       Setup setup = keys.setup(mode, realTime);
-      Meter meter = new Meter(setup.rules(traffic.nanos(), 0, 0), servers, traffic.homes()::name);
+      Meter meter = new Meter(setup.replayRules(traffic.nanos()), servers, traffic.homes()::name);
       Fleet fleet = setup.fleet(servers);
       if (realTime) {
         try (Endpoints all =
@@ -118,11 +124,17 @@ final class Playing {
     return new Replay(account.embedded(keys, realTime), List.copyOf(runs));
   }
 
+  /** Returns about how long one mode takes in real time. */
+  private double realNanos() {
+    double seal = scenario.terms.latencyNanos() + 1e9 / scenario.terms.sealsPerSecond();
+    return STAGES * (traffic.nanos() + seal) + scenario.faults.delayNanos();
+  }
+
   private boolean choosesRealTime() {
     if (scenario.virtualTime != null) {
       return !scenario.virtualTime;
     }
-    double nanos = (double) traffic.nanos() * STAGES * scenario.modes.size();
+    double nanos = realNanos() * scenario.modes.size();
     if (nanos > MINUTE) {
       account.note("Time is virtual, since real time would take %s.", Ranges.time(nanos));
     }
@@ -130,7 +142,7 @@ final class Playing {
   }
 
   Replay remote(SplicesigClient client, @Nullable String keyName) throws IOException {
-    double nanos = (double) traffic.nanos() * STAGES;
+    double nanos = realNanos();
     if (scenario.virtualTime == null && nanos > MINUTE) {
       throw new ReplayFailure(
           "a service is used in real time, which would take "
@@ -138,8 +150,7 @@ final class Playing {
               + "; shorten that with --duration, --max-gap or --speed, or confirm it with --real-time");
     }
     passes = STAGES;
-    Meter.Rules rules =
-        new Meter.Rules(traffic.nanos(), 0, SERVICE_BEHIND_NANOS, 10 * SERVICE_BEHIND_NANOS);
+    Meter.Rules rules = Meter.Rules.replay(traffic.nanos(), 0, SERVICE_PATIENCE);
     Meter meter = new Meter(rules, servers, traffic.homes()::name);
     try (Remote service = new Remote(client, keyName)) {
       inRealTime(service, meter);

@@ -73,6 +73,9 @@ public final class Replayer implements Closeable {
 
   /** Finds, in each mode, the highest load that meets a goal, by copying the busiest window. */
   public Capacity capacity(Goal goal, DoubleConsumer progress) throws IOException {
+    if (scenario.faults.loss() == 1) {
+      throw new ReplayException("with every message lost, there is no verifying to size");
+    }
     return checked(
         () -> new Searching(script, embeddedHomes(), scenario, goal, progress).run(keys()));
   }

@@ -3,6 +3,7 @@ package org.splicesig.replay;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.DoubleConsumer;
 import org.splicesig.SignMode;
 import org.splicesig.replay.capacity.Prober;
@@ -72,9 +73,25 @@ final class Searching {
               ? null
               : new Sizer(spread, rate, goal.headroom(), goal.coresPerReplica())
                   .size(prober, signing, verifying);
+      if (sizing != null
+          && sizing.signingCores() > 1
+          && sizing.sealsPerSecond() > scenario.terms.sealsPerSecond()) {
+        account.note(
+            "The sizing in %s mode goes over the cap on seals, with %,.0f a second: each of its %,d"
+                + " signing cores was given the whole cap.",
+            mode.name().toLowerCase(Locale.ROOT), sizing.sealsPerSecond(), sizing.signingCores());
+      }
       modes.add(new Capacity.Mode(mode, keys.algorithm(), signing, verifying, sizing));
     }
     account.modelled.add("the peers, and the fleet's load, from one server's");
+    account.note(
+        "A trial is about %,d deliveries long, and every reader looks in three times during it. So"
+            + " deferred checks are paid for, and a spliced verifier may do somewhat better.",
+        scenario.sample);
+    if (realTime) {
+      account.note(
+          "In real time, the thread that submits also hashes, beside the queue's one thread.");
+    }
     if (goal.targetRate() != null) {
       account.modelled.add("the sizing, which takes the load to divide evenly among cores");
     }

@@ -76,11 +76,12 @@ class ReplayTest {
           List.of(run.messages(), run.seals(), run.verified(), run.forced()));
       assertEquals(2, run.signLatency().mean(), 0.01);
       assertEquals(new Run.Busiest("b", 1, 3), run.busiest());
-      assertEquals(3, run.timeline().get(30).verifyBacklog());
+      assertEquals(run.mode() == SignMode.SPLICED ? 3 : 0, run.timeline().get(30).verifyBacklog());
       assertEquals(0, run.timeline().get(80).verifyBacklog());
     }
     assertEquals(List.of(4L, 4L, 2L), runs.stream().map(Run::publicKeyChecks).toList());
-    assertEquals(20, runs.get(1).latency().mean(), 0.01);
+    // An idle Merkle verifier has long since checked them, one by one.
+    assertEquals(0, runs.get(1).latency().mean(), 0.01);
     assertEquals(10, runs.get(2).latency().mean(), 0.01);
   }
 
@@ -105,6 +106,20 @@ class ReplayTest {
     assertNull(runs.get(1).overload());
     assertTrue(runs.get(1).publicKeyChecks() < 0.6 * runs.get(1).forced());
     runs.forEach(ReplayTest::assertWhole);
+  }
+
+  @Test
+  void overloadShowsInATraceTooShortForAWaitOfASecond() throws IOException {
+    Run run = replay(poisson(1_500, 1_500), costing(1, 0, SignMode.SIMPLE)).runs().get(0);
+    assertTrue(run.signLatency().max() < 1_000);
+    assertEquals(Stage.SIGNING, run.overload().stage());
+  }
+
+  @Test
+  void aLongDelayChoosesVirtualTime() throws IOException {
+    Scenario slow =
+        new Scenario().modes(List.of(SignMode.SIMPLE)).links(Duration.ofHours(1), 0, 0, 0);
+    assertTrue(replay(poisson(2, 100), slow).basis().virtualTime());
   }
 
   @Test

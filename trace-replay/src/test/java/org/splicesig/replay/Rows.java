@@ -32,8 +32,8 @@ public final class Rows implements Trace {
     return add(at, Event.Kind.LOGOFF, user, new int[0], null);
   }
 
-  public Rows inWholeSeconds() {
-    resolution = 1_000_000_000;
+  public Rows ticking(long seconds) {
+    resolution = seconds * 1_000_000_000;
     return this;
   }
 

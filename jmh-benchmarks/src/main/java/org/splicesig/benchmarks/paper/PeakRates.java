@@ -99,7 +99,7 @@ final class PeakRates {
 
   private static Trial trial(Setup setup, Stage stage, double seconds) {
     int server = stage == Stage.SIGNING ? 1 : 0;
-    return Trial.of(setup, stage, server, 2, setup.rules((long) (seconds * 1e9), 0, 0));
+    return Trial.of(setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0));
   }
 
   private static double belowPeak(double guess, DoubleFunction<Trial> at) {

@@ -77,9 +77,15 @@ final class WaveLoads {
         for (double load : LOADS) {
           Traffic traffic =
               Traffic.once(script, homes, Window.whole(script), load * SHARE / received, DICE);
-          verify(traffic, key, SignMode.MERKLE, StreamChoice.CONVERSATION);
-          verify(traffic, key, SignMode.SPLICED, StreamChoice.CONVERSATION);
-          verify(traffic, key, SignMode.SPLICED, StreamChoice.SERVER);
+          // RSA's loads are only those that the paper gives, to save time.
+          boolean all = key.name.equals("DSA");
+          if (all || load < LOADS[2]) {
+            verify(traffic, key, SignMode.MERKLE, StreamChoice.CONVERSATION);
+          }
+          if (all || load > LOADS[0]) {
+            verify(traffic, key, SignMode.SPLICED, StreamChoice.CONVERSATION);
+            verify(traffic, key, SignMode.SPLICED, StreamChoice.SERVER);
+          }
         }
       }
     }
@@ -96,7 +102,7 @@ final class WaveLoads {
             false,
             DICE);
     Trial trial =
-        Trial.of(setup, Stage.VERIFYING, 0, PEERS + 1, setup.rules(traffic.nanos(), 0, 0));
+        Trial.of(setup, Stage.VERIFYING, 0, PEERS + 1, setup.replayRules(traffic.nanos()));
     trial.verify(peers, fleet, Links.Faults.NONE, DICE);
     Run run = trial.meter().run(mode, key.name, false, true);
     double checks = (double) trial.meter().checks.total();

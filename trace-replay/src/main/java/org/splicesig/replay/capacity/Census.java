@@ -14,6 +14,8 @@ final class Census {
   /** Messages and deliveries together; more would not change the shares. */
   private static final long ENOUGH = 3_000_000;
 
+  static final double DAY = 86_400;
+
   /** What one server, or all of them, sent and received. */
   static final class Load {
     double signed;
@@ -22,7 +24,7 @@ final class Census {
     double received;
     double receivedBytes;
 
-    /** The sum of the times that deliveries wait for a reader; infinite if one never comes. */
+    /** The sum of the times that deliveries wait for a reader, up to a day each. */
     double deferredSeconds;
 
     double of(Stage stage) {
@@ -57,8 +59,7 @@ final class Census {
   private static void receive(Load load, Post post, long neededAt) {
     load.received++;
     load.receivedBytes += post.size();
-    load.deferredSeconds +=
-        neededAt == Post.NEVER ? Double.POSITIVE_INFINITY : (neededAt - post.at()) / 1e9;
+    load.deferredSeconds += Math.min(DAY, (neededAt - post.at()) / 1e9);
   }
 
   int busiest(Stage stage) {

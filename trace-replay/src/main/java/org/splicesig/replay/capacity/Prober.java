@@ -27,6 +27,9 @@ public final class Prober {
   private static final double MAX_TAKEN = 1e6;
   private static final double MAX_PLAYED = 2e7;
 
+  /** A trial with fewer shows nothing. */
+  private static final int MIN_WAITS = 10;
+
   /** Where the curve is filled in, as shares of the peak. */
   private static final double[] LIGHTER = {0.1, 0.3, 0.6};
 
@@ -46,7 +49,8 @@ public final class Prober {
       Runnable afterTrial) {
     this.spread = spread;
     this.setup = setup;
-    this.faults = faults;
+    // A delay that is the same for all changes no load, and would move arrivals out of the trial.
+    this.faults = new Links.Faults(0, faults.loss(), faults.reordering(), faults.forgery());
     this.targetNanos = targetNanos;
     this.sample = sample;
     this.afterTrial = afterTrial;
@@ -64,7 +68,9 @@ public final class Prober {
               for (int i = 0; i < attempts; i++) {
                 Capacity.Point point = point(stage, rate, 1);
                 points.put(rate, point);
-                if (!point.overloaded() && point.latency().p99() * 1e6 <= targetNanos) {
+                if (!point.overloaded()
+                    && point.latency().count() >= MIN_WAITS
+                    && point.latency().p99() * 1e6 <= targetNanos) {
                   return true;
                 }
               }
@@ -113,7 +119,7 @@ public final class Prober {
             stage,
             server,
             servers,
-            setup.rules(traffic.nanos(), traffic.warmUpNanos(), targetNanos));
+            setup.trialRules(traffic.nanos(), traffic.warmUpNanos(), targetNanos));
     Source<Post> posts = traffic.at(server, stage);
     if (stage == Stage.SIGNING) {
       trial.sign(posts, setup.fleet(servers));
@@ -137,6 +143,9 @@ public final class Prober {
         Math.max(
             setup.isRealTime() ? 1 : 0.25,
             Math.max(5.0 * targetNanos, 30.0 * setup.slowestNanos()) / 1e9);
+    if (faults.reordering() > 0) {
+      least = Math.max(least, 10 * Links.HOLD_NANOS / 1e9);
+    }
     double most =
         Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * spread.window.rate()));
     double seconds =

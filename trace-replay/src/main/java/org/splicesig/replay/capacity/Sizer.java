@@ -1,8 +1,8 @@
 package org.splicesig.replay.capacity;
 
+import org.splicesig.SignMode;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
-import org.splicesig.replay.run.Meter;
 
 /** Turns one core's peak rates into what the busiest server needs for a load. */
 public record Sizer(Spread spread, double targetRate, double headroom, int coresPerReplica) {
@@ -11,8 +11,6 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
 
   /** Taken for a deferred message if the trial ended with none to measure. */
   private static final double DEFERRED_BYTES = 1_000;
-
-  private static final double DAY = 86_400;
 
   /** Both curves must have a peak. */
   public Capacity.Sizing size(Prober prober, Capacity.Curve signing, Capacity.Curve verifying) {
@@ -35,10 +33,10 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
         verifiers,
         (signers + verifiers + coresPerReplica - 1) / coresPerReplica,
         coresPerReplica,
-        (long) Math.min(verifiers * QUEUE_BYTES, backlogBytes(verified, in, verifier.meter())),
+        (long) Math.min(verifiers * QUEUE_BYTES, backlogBytes(verified, in, verifier)),
         signed * (out.sentBytes + out.sent * signer.signatureBytes()) / out.signed,
         verified * (in.receivedBytes / in.received + verifier.signatureBytes()),
-        DAY * (signed * signer.signatureBytes() + verified * verifier.signatureBytes()),
+        Census.DAY * (signed * signer.signatureBytes() + verified * verifier.signatureBytes()),
         signed * signer.keyOperationsPerMessage(),
         verified * verifier.keyOperationsPerMessage());
   }
@@ -48,9 +46,12 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
   }
 
   /** By Little's law, as if no later check decided a deferred message early. */
-  private static double backlogBytes(double rate, Census.Load in, Meter meter) {
-    double each = meter.bytesPerDeferred() > 0 ? meter.bytesPerDeferred() : DEFERRED_BYTES;
-    return rate * in.deferredSeconds / in.received * each;
+  private static double backlogBytes(double rate, Census.Load in, Trial trial) {
+    double measured = trial.meter().bytesPerDeferred();
+    double deferred =
+        trial.setup().mode() == SignMode.SPLICED ? in.deferredSeconds / in.received : 0;
+    return Math.max(1, rate * (deferred + trial.latency().max() / 1e3))
+        * (measured > 0 ? measured : DEFERRED_BYTES);
   }
 
   private String name() {

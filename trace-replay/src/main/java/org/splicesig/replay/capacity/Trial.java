@@ -69,10 +69,8 @@ public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Met
     return (stage == Stage.SIGNING ? meter.signWaits : meter.verifyWaits).latency();
   }
 
-  /** Returns whether the queue fell behind. A short trial shows that only in how long it drains. */
   public boolean overloaded() {
-    return meter.isOverloaded()
-        || meter.drainNanos() > rules.length() / 20 + 3 * setup.slowestNanos();
+    return meter.isOverloaded();
   }
 
   /** Returns the seals or checks for each message, which sampling disturbs less than their rate. */

@@ -1,7 +1,6 @@
 package org.splicesig.replay.run;
 
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleSupplier;
@@ -15,22 +14,25 @@ import org.splicesig.verify.VerifyQueue;
 
 /** Times a key and the queues on this machine. Medians keep its other work out of the costs. */
 public final class Calibration {
-  private static final long SPELL_NANOS = 40_000_000;
+  private static final long SPELL_NANOS = 50_000_000;
   private static final int STEADY_SPELLS = 5;
   private static final int MAX_SPELLS = 75;
 
   /** A head, after its prefix. */
   private static final byte[] SEALED = new byte[162];
 
+  private static final int LONG_BODY = 8192;
   private static final int MESSAGES = 2048;
 
   /** A receiver sees one in this many of a peer's messages, as in a fleet of eight. */
   private static final int SEEN = 7;
 
   private final Fleet fleet;
-  private final Meter meter = new Meter(new Meter.Rules(1, 0, Post.NEVER, Post.NEVER), 2, i -> "");
+  private final Meter meter =
+      new Meter(new Meter.Rules(1, 0, Post.NEVER, Post.NEVER, Post.NEVER), 2, i -> "");
   private final Outgoing outgoing;
-  private final Incoming incoming = new Incoming(new Bodies(false), meter, () -> 0, server -> {});
+  private final Incoming incoming =
+      new Incoming(new Bodies(false), false, meter, () -> 0, server -> {});
   private final SignQueue signer;
   private final VerifyQueue verifier;
   private final List<Letter> letters = new ArrayList<>();
@@ -81,17 +83,22 @@ public final class Calibration {
   }
 
   public static double hash() {
-    byte[] node = new byte[65];
-    return settled(() -> each(1024, () -> node[0] = Message.of(node).digest()[0]));
+    return digest(65);
+  }
+
+  private static double digest(int bytes) {
+    byte[] data = new byte[bytes];
+    return settled(() -> each(256, () -> data[0] = Message.of(data).digest()[0]));
   }
 
   /** Adds the costs of the queues in one mode to those of a key and a hash. */
   public static Costs queues(Costs key, SignMode mode, StreamChoice stream, int sealBytes) {
     Calibration queues = new Calibration(mode, stream, sealBytes);
+    double bodyByte = digest(LONG_BODY) / LONG_BODY;
     double signAlone = settled(() -> queues.sign(1));
     double head = settled(() -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
     if (mode == SignMode.SIMPLE) {
-      return new Costs(key.seal(), key.check(), key.hash(), signAlone, 0, head, head);
+      return new Costs(key.seal(), key.check(), key.hash(), bodyByte, signAlone, 0, head, head);
     }
     double signMessage = settled(() -> queues.sign(MESSAGES));
     double verifyMessage = settled(() -> queues.verify(MESSAGES));
@@ -99,6 +106,7 @@ public final class Calibration {
         key.seal(),
         key.check(),
         key.hash(),
+        bodyByte,
         Math.max(0, signAlone - signMessage),
         signMessage,
         Math.max(0, head),
@@ -149,15 +157,15 @@ public final class Calibration {
     List<Double> spells = new ArrayList<>();
     double best = Double.POSITIVE_INFINITY;
     for (int steady = 0; steady < STEADY_SPELLS && spells.size() < MAX_SPELLS; ) {
-      long compiled = compilerMillis();
+      long cpuBefore = cpuNanos();
+      long start = System.nanoTime();
       List<Double> rounds = new ArrayList<>();
-      for (long end = System.nanoTime() + SPELL_NANOS;
-          rounds.isEmpty() || System.nanoTime() - end < 0; ) {
+      while (rounds.isEmpty() || System.nanoTime() - start < SPELL_NANOS) {
         rounds.add(round.getAsDouble());
       }
       double spell = median(rounds);
       spells.add(spell);
-      boolean compiling = (compilerMillis() - compiled) * 1e6 > SPELL_NANOS / 4.0;
+      boolean compiling = cpuNanos() - cpuBefore > 1.5 * (System.nanoTime() - start);
       steady = compiling || spell < 0.9 * best ? 0 : steady + 1;
       best = Math.min(best, spell);
     }
@@ -165,11 +173,8 @@ public final class Calibration {
     return median(spells.stream().sorted().limit(STEADY_SPELLS).toList());
   }
 
-  private static long compilerMillis() {
-    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    return compiler != null && compiler.isCompilationTimeMonitoringSupported()
-        ? compiler.getTotalCompilationTime()
-        : 0;
+  private static long cpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toNanos();
   }
 
   private static double median(List<Double> values) {

@@ -5,7 +5,8 @@ package org.splicesig.replay.run;
  *
  * @param seal one public-key signature
  * @param check one public-key check
- * @param hash one node of a path, or 64 bytes of a body
+ * @param hash one node of a path, which is two blocks
+ * @param bodyByte each byte of a long body
  * @param signBatch the rest of making a batch
  * @param signMessage the rest of signing a message
  * @param verifyHead the rest of verifying the first message to arrive from a batch
@@ -15,6 +16,7 @@ public record Costs(
     double seal,
     double check,
     double hash,
+    double bodyByte,
     double signBatch,
     double signMessage,
     double verifyHead,
@@ -22,15 +24,19 @@ public record Costs(
 
   /** Returns costs that count the format's hashes, and so depend on no measurement. */
   public static Costs counted(double seal, double check, double hash) {
-    return new Costs(seal, check, hash, 5 * hash, 2 * hash, 5 * hash, 2 * hash);
+    return new Costs(seal, check, hash, hash / 128, 5 * hash, 2 * hash, 5 * hash, 2 * hash);
   }
 
   long signing(int bodyBytes) {
-    return (long) (signMessage + bodyBytes * hash / 64);
+    return (long) (signMessage + body(bodyBytes));
   }
 
   long verifying(int bodyBytes, boolean newHead, int pathBytes) {
     return (long)
-        ((newHead ? verifyHead + pathBytes * hash / 32 : verifyMessage) + bodyBytes * hash / 64);
+        ((newHead ? verifyHead + pathBytes * hash / 32 : verifyMessage) + body(bodyBytes));
+  }
+
+  private double body(int bytes) {
+    return hash / 2 + bytes * bodyByte;
   }
 }

@@ -68,6 +68,11 @@ public final class Embedded implements Endpoints {
   }
 
   @Override
+  public boolean isEager() {
+    return fleet.isEager();
+  }
+
+  @Override
   public void close() {
     signers.values().forEach(queue -> queue.close(Duration.ZERO));
     verifiers.values().forEach(queue -> queue.close(Duration.ZERO));

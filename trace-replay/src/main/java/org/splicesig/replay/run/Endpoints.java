@@ -15,7 +15,10 @@ public interface Endpoints extends AutoCloseable {
   /** Returns the seals checked so far, or zero if that cannot be known. */
   long checks();
 
-  /** Abandons whatever is still waiting. */
+  /** Returns whether the verifiers are known to put nothing off. */
+  boolean isEager();
+
+  /** Ends what is still waiting: at once, or for a service within the client's timeout. */
   @Override
   void close();
 }

@@ -87,10 +87,17 @@ public final class Fleet {
         .streams(share(1 << 18, queues, 128), 16 << 20);
   }
 
-  /** Begins one of so many verifying queues. Only a force or a full queue starts a check. */
+  /**
+   * Only splices gain from waiting. In other modes, an idle queue checks what is not needed yet.
+   */
+  boolean isEager() {
+    return mode != SignMode.SPLICED;
+  }
+
+  /** Begins one of so many verifying queues. */
   VerifyQueue.Builder verifyQueue(int queues) {
     return VerifyQueue.builder(trust)
-        .policy(Policy.DEFERRED)
+        .policy(isEager() ? Policy.EAGER : Policy.DEFERRED)
         .maxDelay(FOR_EVER)
         .rememberedEntries(share(1 << 16, queues, 8));
   }

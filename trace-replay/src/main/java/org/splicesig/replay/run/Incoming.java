@@ -37,6 +37,7 @@ final class Incoming {
   private static final class Waiting {
     final long number;
     final int to;
+    final long arrivedAt;
     final long forceAt;
     final boolean forged;
     final int bytes;
@@ -53,6 +54,7 @@ final class Incoming {
         CompletableFuture<Verified> future) {
       this.number = number;
       to = arrival.to();
+      arrivedAt = arrival.at();
       forceAt = Math.max(arrival.at(), arrival.neededAt());
       forged = arrival.forged();
       this.bytes = bytes;
@@ -62,6 +64,7 @@ final class Incoming {
   }
 
   private final Bodies bodies;
+  private final boolean eager;
   private final Meter meter;
   private final LongSupplier clock;
   private final IntConsumer onForce;
@@ -80,8 +83,9 @@ final class Incoming {
   private long needed;
 
   /** {@code onForce} is told of the server whenever a deferred message is forced. */
-  Incoming(Bodies bodies, Meter meter, LongSupplier clock, IntConsumer onForce) {
+  Incoming(Bodies bodies, boolean eager, Meter meter, LongSupplier clock, IntConsumer onForce) {
     this.bodies = bodies;
+    this.eager = eager;
     this.meter = meter;
     this.clock = clock;
     this.onForce = onForce;
@@ -206,6 +210,10 @@ final class Incoming {
       throw ReplayFailure.because("a genuine message was rejected", waiting.failure);
     } else {
       meter.verified++;
+      if (eager) {
+        // Such a queue puts nothing off, so any long wait is overload, wanted or not.
+        meter.waited(Stage.VERIFYING, waiting.to, waiting.arrivedAt, waiting.answeredAt);
+      }
       if (waiting.forceAt != Post.NEVER) {
         meter.answered(Stage.VERIFYING, waiting.to, waiting.forceAt, waiting.answeredAt);
       }

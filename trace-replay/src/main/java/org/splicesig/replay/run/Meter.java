@@ -23,8 +23,28 @@ public final class Meter {
    * @param warmUp latencies that begin before this are not recorded
    * @param overload a longer wait means that a queue is not keeping up
    * @param giveUp a longer wait ends the run
+   * @param drain how long a queue may go on catching up once the messages have ended. In a short
+   *     run, that is the only sign of overload.
    */
-  public record Rules(long length, long warmUp, long overload, long giveUp) {}
+  public record Rules(long length, long warmUp, long overload, long giveUp, long drain) {
+    private static final long SECOND = 1_000_000_000L;
+
+    /** Returns the rules for a trace, which may end in a burst. */
+    public static Rules replay(long length, long slowestOperation, int patience) {
+      long overload = overload(slowestOperation);
+      return new Rules(
+          length,
+          0,
+          overload,
+          patience * overload,
+          (length + overload) / 10 + 3 * slowestOperation);
+    }
+
+    /** A second, as in Crosby and Wallach's experiments, unless the key is too slow for that. */
+    static long overload(long slowestOperation) {
+      return Math.max(SECOND, 20 * slowestOperation);
+    }
+  }
 
   private static final int PERIODS = 120;
 
@@ -54,8 +74,6 @@ public final class Meter {
   private final Rules rules;
   private final IntFunction<String> names;
   private Run.@Nullable Overload overload;
-  private long lastWantedAt;
-  private long lastAnswerAt;
   private double bytesPerDeferred;
   private long stoppedAt = -1;
 
@@ -78,8 +96,6 @@ public final class Meter {
     if (since >= rules.warmUp) {
       (stage == Stage.SIGNING ? signWaits : verifyWaits).add(Math.max(0, at - since));
     }
-    lastWantedAt = Math.max(lastWantedAt, since);
-    lastAnswerAt = Math.max(lastAnswerAt, at);
     waited(stage, server, since, at);
   }
 
@@ -87,7 +103,8 @@ public final class Meter {
   void waited(Stage stage, int server, long since, long now) {
     if (now - since > rules.giveUp) {
       stop(stage, server, now);
-    } else if (now - since > rules.overload && overload == null) {
+    } else if (overload == null
+        && (now - since > rules.overload || now - Math.max(since, rules.length) > rules.drain)) {
       overload = new Run.Overload(stage, names.apply(server), now / 1e9, false);
     }
   }
@@ -140,11 +157,6 @@ public final class Meter {
 
   public boolean isOverloaded() {
     return overload != null;
-  }
-
-  /** Returns how long after the last message the queues were still catching up. */
-  public long drainNanos() {
-    return Math.max(0, lastAnswerAt - Math.max(lastWantedAt, rules.length));
   }
 
   public double meanSignatureBytes() {

@@ -39,7 +39,8 @@ public final class RealTime {
   public static void verify(Source<Arrival> arrivals, Endpoints servers, Meter meter) {
     Arrival arrival = arrivals.next();
     Pacer pacer = new Pacer();
-    Incoming incoming = new Incoming(new Bodies(true), meter, pacer::now, server -> {});
+    Incoming incoming =
+        new Incoming(new Bodies(true), servers.isEager(), meter, pacer::now, server -> {});
     long checksBefore = servers.checks();
     BitSet receivers = new BitSet();
     while (!meter.isStopped() && (arrival != null || incoming.isAwaited())) {

@@ -29,7 +29,9 @@ public final class Remote implements Endpoints {
     List<ServerKey> keys = client.keys();
     if (keyName != null && keys.stream().noneMatch(key -> key.name().equals(keyName))) {
       throw new ReplayFailure(
-          "the service has no key '" + keyName + "' for this client; it lists "
+          "the service has no key '"
+              + keyName
+              + "' for this client; it lists "
               + keys.stream().map(ServerKey::name).distinct().toList());
     }
     signer = keyName == null ? client.signer() : client.signer(keyName);
@@ -104,6 +106,11 @@ public final class Remote implements Endpoints {
   @Override
   public long checks() {
     return 0;
+  }
+
+  @Override
+  public boolean isEager() {
+    return false;
   }
 
   @Override

@@ -24,9 +24,6 @@ public record Setup(
     Costs costs,
     @Nullable IntFunction<Sealer> realKeys) {
 
-  /** A queue that is this far behind is overloaded, as in Crosby and Wallach's experiments. */
-  private static final long BEHIND_NANOS = 1_000_000_000L;
-
   public boolean isRealTime() {
     return realKeys != null;
   }
@@ -48,12 +45,16 @@ public record Setup(
     return (long) Math.max(seal + 1e9 / terms.sealsPerSecond(), costs.check());
   }
 
-  /** Returns the rules for a run in which a wait of {@code accepted} nanoseconds is in order. */
-  public Meter.Rules rules(long length, long warmUp, long accepted) {
-    long overload = Math.max(BEHIND_NANOS, Math.max(20 * slowestNanos(), 2 * accepted));
-    // Virtual time can afford to see whether a queue recovers.
+  /** Returns the rules for a replay. Virtual time can afford to see whether a queue recovers. */
+  public Meter.Rules replayRules(long length) {
+    return Meter.Rules.replay(length, slowestNanos(), isRealTime() ? 3 : 60);
+  }
+
+  /** Returns the rules for a steady load, in which a wait of {@code accepted} is in order. */
+  public Meter.Rules trialRules(long length, long warmUp, long accepted) {
+    long overload = Math.max(Meter.Rules.overload(slowestNanos()), 2 * accepted);
     return new Meter.Rules(
-        length, warmUp, overload, overload * (isRealTime() || warmUp > 0 ? 3 : 60));
+        length, warmUp, overload, 3 * overload, length / 20 + 3 * slowestNanos());
   }
 
   /** Returns the time between a signer's batches, when it has work and signs this many a second. */

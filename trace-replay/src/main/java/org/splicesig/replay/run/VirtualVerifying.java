@@ -30,7 +30,9 @@ public final class VirtualVerifying {
     this.costs = costs;
     this.meter = meter;
     servers = new Server[fleet.servers];
-    incoming = new Incoming(new Bodies(false), meter, this::coreTime, to -> server(to).wake());
+    incoming =
+        new Incoming(
+            new Bodies(false), fleet.isEager(), meter, this::coreTime, to -> server(to).wake());
   }
 
   private long coreTime() {

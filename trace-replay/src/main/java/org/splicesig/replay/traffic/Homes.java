@@ -1,6 +1,7 @@
 package org.splicesig.replay.traffic;
 
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,8 +25,8 @@ public interface Homes {
   }
 
   /**
-   * Deals the shuffled users round the servers, from a new starting point in each round and copy.
-   * Unlike independent draws, that cannot put a small trace's every user on one server.
+   * Deals the shuffled users round the servers, from a new start and by a new stride in each round
+   * and copy. Unlike independent draws, that cannot put a small trace's every user on one server.
    */
   static Homes dealt(Script script, int servers, Dice dice) {
     Trace trace = script.trace();
@@ -40,6 +41,10 @@ public interface Homes {
     for (int i = 0; i < shuffled.length; i++) {
       place[shuffled[i]] = i;
     }
+    int[] strides =
+        IntStream.range(1, servers)
+            .filter(n -> BigInteger.valueOf(n).gcd(BigInteger.valueOf(servers)).intValue() == 1)
+            .toArray();
     return new Homes() {
       @Override
       public int servers() {
@@ -48,7 +53,8 @@ public interface Homes {
 
       @Override
       public int of(int user, long copy) {
-        return (int) ((place[user] + dice.below(servers, copy, place[user] / servers)) % servers);
+        long draw = dice.below((long) servers * strides.length, copy, place[user] / servers);
+        return (int) ((draw + (long) place[user] * strides[(int) (draw / servers)]) % servers);
       }
     };
   }

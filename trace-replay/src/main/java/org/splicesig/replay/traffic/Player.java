@@ -116,7 +116,9 @@ final class Player implements Source<Post> {
         return null;
       }
       double share = traffic.copies() - number;
-      if ((share < 1 && !kept.chance(share, copy, script.stream(row)))
+      // Below one copy, whole conversations would leave some traces with all or nothing.
+      long kind = number == 0 ? row : script.stream(row);
+      if ((share < 1 && !kept.chance(share, copy, kind))
           || (audience.find(row, copy, home, onlyTo) == 0 && onlyTo != Audience.ANY)) {
         return null;
       }

@@ -7,9 +7,9 @@ import java.util.BitSet;
 import org.splicesig.replay.trace.Event;
 
 /**
- * When each user is online. Users with login or logoff events follow those, and the rest are online
- * from a minute before each message of theirs to a minute after. It is worked out on the trace's
- * own clock, so that playing faster does not keep everybody online.
+ * When each user is online: from a login to a logoff, and from a minute before each message of
+ * theirs to a minute after, or to a logoff before then. It is worked out on the trace's own clock,
+ * so that playing faster does not keep everybody online.
  */
 final class Presence implements Closeable {
   private static final long MINUTE = 60_000_000_000L;
@@ -47,44 +47,33 @@ final class Presence implements Closeable {
 
   /** Collects sessions from events in time order. */
   static final class Builder implements Closeable {
-    private final BitSet logsIn;
     private final long[] start;
     private final long[] end;
-    private final BitSet seen = new BitSet();
 
     /** A user, a start and an end for each session, in the order that they closed. */
     private final LongFile closed = new LongFile();
 
-    Builder(int users, BitSet logsIn) {
-      this.logsIn = logsIn;
+    Builder(int users, BitSet onlineAtFirst) {
       start = new long[users];
       end = new long[users];
       Arrays.fill(start, NONE);
+      onlineAtFirst.stream().forEach(user -> open(user, 0, Post.NEVER));
     }
 
     void add(int user, Event.Kind kind, long nanos) {
-      if (!logsIn.get(user)) {
-        if (nanos - MINUTE > end[user]) {
-          close(user);
-        }
-        open(user, nanos - MINUTE, nanos + MINUTE);
-      } else if (kind == Event.Kind.LOGIN) {
-        open(user, nanos, Post.NEVER);
-      } else if (kind == Event.Kind.LOGOFF) {
-        if (!seen.get(user)) {
-          open(user, 0, nanos); // Online since before the trace.
-        }
-        end[user] = nanos;
-        close(user);
+      switch (kind) {
+        case MESSAGE -> open(user, nanos - MINUTE, nanos + MINUTE);
+        case LOGIN -> open(user, nanos, Post.NEVER);
+        case LOGOFF -> end[user] = Math.max(start[user], Math.min(end[user], nanos));
       }
     }
 
     private void open(int user, long from, long until) {
-      seen.set(user);
-      if (start[user] == NONE) {
-        start[user] = from;
+      if (from > end[user]) {
+        close(user);
       }
-      end[user] = until;
+      start[user] = start[user] == NONE ? from : Math.min(start[user], from);
+      end[user] = Math.max(end[user], until);
     }
 
     private void close(int user) {

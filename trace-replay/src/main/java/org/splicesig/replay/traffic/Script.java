@@ -31,41 +31,58 @@ public final class Script implements Closeable {
 
   private final Trace trace;
   private final BitSet logsIn = new BitSet();
+  private final BitSet onlineAtFirst = new BitSet();
   private boolean namesReaders;
   private long unsized;
   private long watched;
 
-  /** Reads a trace twice. A silence longer than {@code maxGap} is shortened to that. */
+  /** Reads a trace three times. A silence longer than {@code maxGap} is shortened to that. */
   public Script(Trace trace, long maxGap) throws IOException {
     this.trace = trace;
     trace.forEach(this::survey);
     times = new Times(trace.resolutionNanos(), maxGap);
-    // A lone writer's trace is as good as one that names no sender.
-    boolean alone = !namesReaders && trace.users() <= 1;
     LongOpenHashSet pairs = new LongOpenHashSet();
-    try (Presence.Builder sessions = new Presence.Builder(users(), logsIn)) {
-      trace.forEach(event -> add(event, alone || event.sender() == Event.NONE, sessions, pairs));
-      times.finish();
-      presence = sessions.build(times);
-    }
+    trace.forEach(event -> add(event, pairs));
+    times.finish();
+    presence = presence();
     members = new Members(trace.conversations() + 1, pairs);
   }
 
   private void survey(Event event) {
     namesReaders |= event.recipients().length > 0;
     if (event.sender() != Event.NONE && event.kind() != Event.Kind.MESSAGE) {
+      if (!logsIn.get(event.sender()) && event.kind() == Event.Kind.LOGOFF) {
+        onlineAtFirst.set(event.sender());
+      }
       logsIn.set(event.sender());
     }
   }
 
-  private void add(Event event, boolean anonymous, Presence.Builder online, LongOpenHashSet pairs) {
+  /** A lone writer's trace is as good as one that names no sender. */
+  private boolean isAnonymous(Event event) {
+    return event.sender() == Event.NONE || (!namesReaders && trace.users() <= 1);
+  }
+
+  /** Follows the spread times, or on a coarse clock writers would be offline as they wrote. */
+  private Presence presence() throws IOException {
+    try (Presence.Builder online = new Presence.Builder(users(), onlineAtFirst)) {
+      long[] row = {0};
+      trace.forEach(
+          event -> {
+            long nanos =
+                event.kind() == Event.Kind.MESSAGE ? times.traced(row[0]++) : event.nanos();
+            online.add(isAnonymous(event) ? reader() : event.sender(), event.kind(), nanos);
+          });
+      return online.build(times);
+    }
+  }
+
+  private void add(Event event, LongOpenHashSet pairs) {
+    boolean anonymous = isAnonymous(event);
     int conversation =
         event.conversation() == Event.NONE ? trace.conversations() : event.conversation();
-    if (!anonymous) {
-      online.add(event.sender(), event.kind(), event.nanos());
-      if (event.recipients().length == 0) {
-        pairs.add(Members.pair(conversation, event.sender()));
-      }
+    if (!anonymous && event.recipients().length == 0) {
+      pairs.add(Members.pair(conversation, event.sender()));
     }
     if (event.kind() != Event.Kind.MESSAGE) {
       return;
@@ -77,7 +94,6 @@ public final class Script implements Closeable {
     rows.add(event.conversation() == Event.NONE ? thread(sender, event) : conversation);
     if (anonymous) {
       watched++;
-      online.add(reader(), event.kind(), event.nanos());
       addReaders(reader());
     } else if (event.recipients().length > 0) {
       addReaders(event.recipients());

@@ -5,6 +5,9 @@ import java.io.IOException;
 
 /** When each message is played: its time in the trace, with ties spread and silences shortened. */
 final class Times implements Closeable {
+  private static final long MIN_PERIOD = 1_000_000;
+  private static final long MAX_LAST_GAP = 3_600_000_000_000L;
+
   private final LongFile traced = new LongFile();
   private final LongFile played = new LongFile();
   private final long resolution;
@@ -45,6 +48,10 @@ final class Times implements Closeable {
     return traced.size();
   }
 
+  long traced(long row) {
+    return traced.get(row);
+  }
+
   long of(long row) {
     return played.get(row);
   }
@@ -63,7 +70,8 @@ final class Times implements Closeable {
   /** Returns the length of one playing, with a mean gap after the last message for looping. */
   long period() {
     long last = of(size() - 1);
-    return last + Math.max(1, size() == 1 ? Math.min(resolution, maxGap) : last / (size() - 1));
+    long gap = size() == 1 ? Math.min(resolution, maxGap) : last / (size() - 1);
+    return Math.max(MIN_PERIOD, last + Math.max(1, Math.min(gap, MAX_LAST_GAP)));
   }
 
   long ties() {

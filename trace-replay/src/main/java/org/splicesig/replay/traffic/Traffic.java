@@ -10,7 +10,8 @@ import org.splicesig.replay.result.Stage;
  * @param script the messages
  * @param homes the users' servers
  * @param window the part of the script to play
- * @param copies how many; a fraction keeps that share of the last copy's conversations
+ * @param copies how many; a fraction keeps that share of the last copy's conversations, or of the
+ *     only copy's messages
  * @param speed how many times faster than the script to play
  * @param nanos how long to play, after the speed is applied
  * @param steady whether this is a sample of an endless load. Each copy then plays another slice of

@@ -28,8 +28,8 @@ class VerdictsTest {
   }
 
   private String outcome(SigningKey key, Arrival real, long id, boolean forged) {
-    Meter meter = new Meter(new Meter.Rules(1, 0, 1, 1), 2, String::valueOf);
-    Incoming incoming = new Incoming(bodies, meter, () -> 0, server -> {});
+    Meter meter = new Meter(new Meter.Rules(1, 0, 1, 1, 1), 2, String::valueOf);
+    Incoming incoming = new Incoming(bodies, false, meter, () -> 0, server -> {});
     try (VerifyQueue queue = VerifyQueue.create(new TrustStore().add("s", key.publicKey()))) {
       incoming.submit(
           new Arrival(0, 0, 1, id, real.size(), real.signature(), 0, forged), "s", queue);

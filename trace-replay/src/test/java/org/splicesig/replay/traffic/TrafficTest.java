@@ -113,22 +113,42 @@ class TrafficTest {
   }
 
   @Test
-  void loginEventsTakeThePlaceOfInference() throws IOException {
-    Rows rows =
-        new Rows()
-            .mail(0, "1@a", "2@b")
-            .logoff(1, "2@b")
-            .mail(2, "2@b", "1@a")
-            .mail(3, "1@a", "2@b");
+  void loginsAndLogoffsAddToTheMinutes() throws IOException {
+    Rows rows = new Rows().mail(0, "1@a", "2@b").logoff(1, "2@b").mail(2, "1@a", "2@b");
+    rows.mail(200, "2@b", "1@a").logoff(210, "2@b").mail(220, "1@a", "2@b");
     rows.login(500, "2@b").login(600, "2@b").mail(900, "1@a", "2@b");
     assertEquals(
-        List.of("0.0 a {b=0.0}", "2.0 b {a=2.0}", "3.0 a {b=500.0}", "900.0 a {b=900.0}"),
+        List.of(
+            "0.0 a {b=0.0}",
+            "2.0 a {b=140.0}",
+            "200.0 b {a=200.0}",
+            "220.0 a {b=500.0}",
+            "900.0 a {b=900.0}"),
         told(script(rows), 1));
   }
 
   @Test
+  void onACoarseClockWritersAreOnlineAroundTheirSpreadMessages() throws IOException {
+    Rows rows = new Rows().ticking(3_600);
+    for (int i = 0; i < 200; i++) {
+      rows.chat(0, "" + i % 2, "r");
+    }
+    List<Post> posts = all(dealt(script(rows), 2, 1).all());
+    assertEquals(
+        posts.stream().map(Post::at).toList(),
+        posts.stream().map(post -> post.neededAt()[0]).toList());
+  }
+
+  @Test
+  void copiesOfOnePairJoinEveryPairOfServers() throws IOException {
+    List<Post> posts = all(dealt(script(new Rows().mail(0, "a", "b")), 7, 2_000).all());
+    assertEquals(
+        7 * 6, posts.stream().map(post -> post.home() + ">" + post.to()[0]).distinct().count());
+  }
+
+  @Test
   void spreadsTiesOverTheirTick() throws IOException {
-    Rows rows = new Rows().inWholeSeconds();
+    Rows rows = new Rows().ticking(1);
     for (int second : new int[] {0, 0, 0, 0, 1, 5, 5}) {
       rows.mail(second, "1@a", "2@b");
     }
