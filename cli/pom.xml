@@ -93,6 +93,8 @@
                       <manifestEntries>
                         <Multi-Release>true</Multi-Release>
                         <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                        <!-- Lets a busy signer load the vector module, with no warning and no cost at start-up. -->
+                        <Add-Exports>java.base/jdk.internal.module</Add-Exports>
                       </manifestEntries>
                     </transformer>
                   </transformers>

@@ -19,4 +19,49 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/VectorCompressor.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Only -Xlint:none silences Java 17's warning about an incubating module. The module
+               descriptor does not name it, or every dependent's build would get that warning. -->
+          <execution>
+            <id>vector</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>module-info.java</include>
+                <include>**/VectorCompressor.java</include>
+              </includes>
+              <proc>none</proc>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:none</arg>
+                <arg>-implicit:none</arg>
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>--add-reads=org.splicesig.tree=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>--add-exports=java.base/jdk.internal.module=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,6 +4,7 @@ import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.util.Arrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tree over leaves that are all known at the start. To append, use {@link HistoryTree}.
@@ -30,12 +31,57 @@ public final class MerkleTree {
     void write(int index, byte[] out, int at);
   }
 
+  /** Writes the data of leaves, for the tree to hash. */
+  @FunctionalInterface
+  public interface LeafData {
+    /** The most data in a leaf. With its prefix and padding, that is five blocks of SHA-256. */
+    int MAX_BYTES = 310;
+
+    /**
+     * Writes the data of leaf {@code index} at {@code out[at]}, and nothing else. It keeps no hold
+     * on the array, and builds no tree with the same hasher.
+     *
+     * @return the offset just past the data
+     */
+    int write(int index, byte[] out, int at);
+  }
+
   /**
    * Builds a tree with {@code size - 1} node hashes, asking for the leaves in order.
    *
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
    */
   public static MerkleTree build(int size, Leaves leaves, TreeHasher hasher) {
+    byte[] nodes = allocate(size);
+    for (int i = 0; i < size; i++) {
+      leaves.write(i, nodes, i * HASH_BYTES);
+    }
+    return join(size, nodes, hasher, null);
+  }
+
+  /**
+   * Builds the tree whose leaves are {@code H(0x00 ‖ data)}, asking for the data in order. Where
+   * the JVM has the {@code jdk.incubator.vector} module and the CPU has 512-bit vectors, a busy
+   * process comes to hash wide trees sixteen nodes at a time.
+   *
+   * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}, or if a leaf
+   *     has more than {@link LeafData#MAX_BYTES}
+   */
+  public static MerkleTree ofData(int size, LeafData data, TreeHasher hasher) {
+    return ofData(size, data, hasher, Vectors.lanesFor(size, hasher));
+  }
+
+  static MerkleTree ofData(int size, LeafData data, TreeHasher hasher, @Nullable LaneHasher lanes) {
+    byte[] nodes = allocate(size);
+    int done = lanes == null ? 0 : lanes.leaves(data, size, nodes);
+    byte[] leaf = LaneHasher.newLeaf();
+    for (int i = done; i < size; i++) {
+      hasher.hash(leaf, 0, LaneHasher.fill(leaf, data, i), nodes, i * HASH_BYTES);
+    }
+    return join(size, nodes, hasher, lanes);
+  }
+
+  private static byte[] allocate(int size) {
     if (size < 1 || size > MAX_SIZE) {
       throw new IllegalArgumentException("a tree has 1 to " + MAX_SIZE + " leaves, not " + size);
     }
@@ -43,14 +89,19 @@ public final class MerkleTree {
     for (int width = size; width > 1; width = (width + 1) / 2) {
       count += width;
     }
-    byte[] nodes = new byte[count * HASH_BYTES];
-    for (int i = 0; i < size; i++) {
-      leaves.write(i, nodes, i * HASH_BYTES);
-    }
+    return new byte[count * HASH_BYTES];
+  }
+
+  /** Fills in the levels above the leaves. */
+  private static MerkleTree join(
+      int size, byte[] nodes, TreeHasher hasher, @Nullable LaneHasher lanes) {
     int in = 0;
     int out = size * HASH_BYTES;
     for (int width = size; width > 1; width = (width + 1) / 2) {
-      for (int pair = 0; pair < width / 2; pair++, in += 2 * HASH_BYTES, out += HASH_BYTES) {
+      int done = lanes == null ? 0 : lanes.nodes(nodes, in, out, width / 2);
+      in += done * 2 * HASH_BYTES;
+      out += done * HASH_BYTES;
+      for (int pair = done; pair < width / 2; pair++, in += 2 * HASH_BYTES, out += HASH_BYTES) {
         hasher.node(nodes, in, nodes, in + HASH_BYTES, nodes, out);
       }
       if (width % 2 == 1) {

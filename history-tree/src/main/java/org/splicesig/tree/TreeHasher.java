@@ -4,6 +4,7 @@ import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.NoSuchProviderException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The trees' hash functions, writing into the caller's arrays so that nothing is allocated.
@@ -14,12 +15,15 @@ public final class TreeHasher {
   /** The length of a hash in bytes. */
   public static final int HASH_BYTES = 32;
 
-  private static final byte LEAF_PREFIX = 0;
-  private static final byte NODE_PREFIX = 1;
+  static final byte LEAF_PREFIX = 0;
+  static final byte NODE_PREFIX = 1;
 
   private final MessageDigest sha256 = newSha256();
   // One update of a staged input is faster than three of its parts.
   private final byte[] node = new byte[1 + 2 * HASH_BYTES];
+
+  /** Made for the first tree that can use it. */
+  @Nullable LaneHasher lanes;
 
   /** Creates a hasher. */
   public TreeHasher() {

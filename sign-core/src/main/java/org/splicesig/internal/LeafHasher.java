@@ -8,21 +8,25 @@ import org.splicesig.tree.TreeHasher;
 
 /** Hashes batch leaves, {@code 0x00 ‖ salt ‖ H(message) ‖ context}. Not thread-safe. */
 public final class LeafHasher {
-  private static final int DIGEST_AT = 1 + SALT_BYTES;
-  private static final int CONTEXT_AT = DIGEST_AT + HASH_BYTES;
+  private static final int CONTEXT_AT = SALT_BYTES + HASH_BYTES;
 
   private final TreeHasher hasher;
-  private final byte[] data = new byte[CONTEXT_AT + Message.MAX_CONTEXT_BYTES];
+  private final byte[] data = new byte[1 + CONTEXT_AT + Message.MAX_CONTEXT_BYTES];
 
   public LeafHasher(TreeHasher hasher) {
     this.hasher = hasher;
   }
 
-  public void hash(byte[] salt, int saltAt, Message message, byte[] out, int outAt) {
+  /** Writes what follows a leaf's prefix, and returns the offset just past it. */
+  public static int write(byte[] salt, int saltAt, Message message, byte[] out, int at) {
     byte[] context = message.context();
-    System.arraycopy(salt, saltAt, data, 1, SALT_BYTES);
-    System.arraycopy(message.digest(), 0, data, DIGEST_AT, HASH_BYTES);
-    System.arraycopy(context, 0, data, CONTEXT_AT, context.length);
-    hasher.hash(data, 0, CONTEXT_AT + context.length, out, outAt);
+    System.arraycopy(salt, saltAt, out, at, SALT_BYTES);
+    System.arraycopy(message.digest(), 0, out, at + SALT_BYTES, HASH_BYTES);
+    System.arraycopy(context, 0, out, at + CONTEXT_AT, context.length);
+    return at + CONTEXT_AT + context.length;
+  }
+
+  public void hash(byte[] salt, int saltAt, Message message, byte[] out, int outAt) {
+    hasher.hash(data, 0, write(salt, saltAt, message, data, 1), out, outAt);
   }
 }

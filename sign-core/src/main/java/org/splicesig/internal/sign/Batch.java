@@ -44,13 +44,14 @@ final class Batch {
   }
 
   /** Builds the tree and issues the head. */
-  void build(Salts source, TreeHasher hasher, LeafHasher leaves) {
+  void build(Salts source, TreeHasher hasher) {
     byte[] drawn = source.draw(requests.length);
     salts = drawn;
     tree =
-        MerkleTree.build(
+        MerkleTree.ofData(
             requests.length,
-            (i, out, at) -> leaves.hash(drawn, i * Format.SALT_BYTES, requests[i].message, out, at),
+            (i, out, at) ->
+                LeafHasher.write(drawn, i * Format.SALT_BYTES, requests[i].message, out, at),
             hasher);
     head = heads.issue(this);
   }

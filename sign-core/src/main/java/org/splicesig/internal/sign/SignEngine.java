@@ -15,7 +15,6 @@ import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
-import org.splicesig.internal.LeafHasher;
 import org.splicesig.internal.Runner;
 import org.splicesig.keys.Sealer;
 import org.splicesig.tree.TreeHasher;
@@ -52,7 +51,6 @@ public final class SignEngine implements Runner.Machine {
   private final AtomicBoolean stepping = new AtomicBoolean();
   private final Salts salts = new Salts();
   private final TreeHasher hasher = new TreeHasher();
-  private final LeafHasher leaves = new LeafHasher(hasher);
 
   private SignEngine(Sealer sealer, SignSettings settings) {
     time = settings.runner.time;
@@ -138,7 +136,7 @@ public final class SignEngine implements Runner.Machine {
       if (call == null) {
         return worked;
       }
-      call.batch.build(salts, hasher, leaves);
+      call.batch.build(salts, hasher);
       call.start(runner.calls(), this::wake);
       settleDue();
       return true;

@@ -1,0 +1,33 @@
+package org.splicesig.tree;
+
+import java.math.BigInteger;
+
+/**
+ * SHA-256's compression function on sixteen inputs at once. Its arrays are sliced by word: word
+ * {@code i} of lane {@code n} is at {@code i * LANES + n}. Stateless and thread-safe.
+ */
+interface Compressor {
+  int LANES = 16;
+
+  /**
+   * Folds a block into each lane's state.
+   *
+   * @param state 8 words a lane
+   * @param schedule 64 words a lane: the block, then room that is overwritten
+   */
+  void compress(int[] state, int[] schedule);
+
+  /** Returns whether one of this CPU's registers holds all the lanes. */
+  boolean isNative();
+
+  /** Returns SHA-256's constants: the first 32 fractional bits of a root of the first primes. */
+  static int[] rootsOfPrimes(int count, int degree) {
+    int[] words = new int[count];
+    BigInteger prime = BigInteger.ONE;
+    for (int i = 0; i < count; i++) {
+      prime = prime.nextProbablePrime();
+      words[i] = (int) (long) (StrictMath.pow(prime.intValue(), 1.0 / degree) * 0x1p32);
+    }
+    return words;
+  }
+}

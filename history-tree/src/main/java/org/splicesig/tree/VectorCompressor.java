@@ -1,0 +1,87 @@
+package org.splicesig.tree;
+
+import static jdk.incubator.vector.VectorOperators.LSHR;
+import static jdk.incubator.vector.VectorOperators.ROR;
+import static jdk.incubator.vector.VectorOperators.XOR;
+
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * The only class that needs {@code jdk.incubator.vector}. It is compiled apart and loaded by name.
+ *
+ * <p>Keep {@link #compress} one method with one round in its loop. A vector that crosses a call
+ * which the JIT does not inline is allocated, and unrolling would exhaust its inlining budget.
+ */
+final class VectorCompressor implements Compressor {
+  private static final VectorSpecies<Integer> S = IntVector.SPECIES_512;
+  private static final int[] K = Compressor.rootsOfPrimes(64, 3);
+
+  @Override
+  public boolean isNative() {
+    return IntVector.SPECIES_PREFERRED.length() >= LANES;
+  }
+
+  /** Follows FIPS 180-4, section 6.2.2, extending the schedule sixteen words ahead of its use. */
+  @Override
+  public void compress(int[] state, int[] w) {
+    IntVector a = IntVector.fromArray(S, state, 0);
+    IntVector b = IntVector.fromArray(S, state, LANES);
+    IntVector c = IntVector.fromArray(S, state, 2 * LANES);
+    IntVector d = IntVector.fromArray(S, state, 3 * LANES);
+    IntVector e = IntVector.fromArray(S, state, 4 * LANES);
+    IntVector f = IntVector.fromArray(S, state, 5 * LANES);
+    IntVector g = IntVector.fromArray(S, state, 6 * LANES);
+    IntVector h = IntVector.fromArray(S, state, 7 * LANES);
+    for (int t = 0; t < 64; t++) {
+      int at = t * LANES;
+      IntVector word = IntVector.fromArray(S, w, at);
+      if (t < 48) {
+        IntVector x = IntVector.fromArray(S, w, at + LANES);
+        IntVector y = IntVector.fromArray(S, w, at + 14 * LANES);
+        word.add(IntVector.fromArray(S, w, at + 9 * LANES))
+            .add(
+                x.lanewise(ROR, 7)
+                    .lanewise(XOR, x.lanewise(ROR, 18))
+                    .lanewise(XOR, x.lanewise(LSHR, 3)))
+            .add(
+                y.lanewise(ROR, 17)
+                    .lanewise(XOR, y.lanewise(ROR, 19))
+                    .lanewise(XOR, y.lanewise(LSHR, 10)))
+            .intoArray(w, at + 16 * LANES);
+      }
+      IntVector t1 =
+          word.add(K[t])
+              .add(h)
+              .add(f.lanewise(XOR, g).and(e).lanewise(XOR, g))
+              .add(
+                  e.lanewise(ROR, 6)
+                      .lanewise(XOR, e.lanewise(ROR, 11))
+                      .lanewise(XOR, e.lanewise(ROR, 25)));
+      IntVector t2 =
+          a.or(b)
+              .and(c)
+              .or(a.and(b))
+              .add(
+                  a.lanewise(ROR, 2)
+                      .lanewise(XOR, a.lanewise(ROR, 13))
+                      .lanewise(XOR, a.lanewise(ROR, 22)));
+      h = g;
+      g = f;
+      f = e;
+      e = d.add(t1);
+      d = c;
+      c = b;
+      b = a;
+      a = t1.add(t2);
+    }
+    a.add(IntVector.fromArray(S, state, 0)).intoArray(state, 0);
+    b.add(IntVector.fromArray(S, state, LANES)).intoArray(state, LANES);
+    c.add(IntVector.fromArray(S, state, 2 * LANES)).intoArray(state, 2 * LANES);
+    d.add(IntVector.fromArray(S, state, 3 * LANES)).intoArray(state, 3 * LANES);
+    e.add(IntVector.fromArray(S, state, 4 * LANES)).intoArray(state, 4 * LANES);
+    f.add(IntVector.fromArray(S, state, 5 * LANES)).intoArray(state, 5 * LANES);
+    g.add(IntVector.fromArray(S, state, 6 * LANES)).intoArray(state, 6 * LANES);
+    h.add(IntVector.fromArray(S, state, 7 * LANES)).intoArray(state, 7 * LANES);
+  }
+}

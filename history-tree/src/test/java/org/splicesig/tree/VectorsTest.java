@@ -1,0 +1,124 @@
+package org.splicesig.tree;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongSupplier;
+import org.junit.jupiter.api.Test;
+import org.splicesig.tree.MerkleTree.LeafData;
+
+/** Runs the vector code on any CPU: without wide registers, the JDK emulates them. */
+class VectorsTest {
+  private final Compressor vectors = Vectors.load().orElseThrow();
+  private final TreeHasher hasher = new TreeHasher();
+  private final Random random = new Random(1);
+  private int passes;
+  private final LaneHasher lanes = new LaneHasher(after((state, schedule) -> passes++));
+
+  @Test
+  void everyWidthMatchesTheJdk() {
+    for (int size = 1; size <= 130; size++) {
+      passes = 0;
+      check(size, i -> random.nextInt(80));
+      assertEquals(size >= LaneHasher.FEWEST, passes > 0);
+    }
+    check(4099, i -> 48);
+  }
+
+  @Test
+  void everyLengthMatchesTheJdkAloneAndMixed() {
+    for (int length = 0; length <= LeafData.MAX_BYTES; length++) {
+      int same = length;
+      check(LaneHasher.FEWEST, i -> same);
+    }
+    check(LeafData.MAX_BYTES + 1, i -> LeafData.MAX_BYTES - i);
+    check(500, i -> random.nextInt(LeafData.MAX_BYTES + 1));
+  }
+
+  @Test
+  void refusesALeafOfImpossibleLength() {
+    for (int length : new int[] {-1, LeafData.MAX_BYTES + 1}) {
+      LeafData data = (i, out, at) -> at + length;
+      assertThrows(
+          IllegalArgumentException.class, () -> MerkleTree.ofData(16, data, hasher, lanes));
+      assertThrows(IllegalArgumentException.class, () -> MerkleTree.ofData(1, data, hasher));
+    }
+  }
+
+  @Test
+  void adoptsOnlyWhatIsFaster() {
+    assertTrue(Vectors.wins(vectors, clock(2, 1)));
+    assertFalse(Vectors.wins(vectors, clock(100_000_000, 200_000_000)));
+  }
+
+  @Test
+  void refusesWhatIsWrongInOneLaneOrFailsToLink() {
+    assertFalse(
+        Vectors.wins(after((state, schedule) -> state[state.length - 1] ^= 1), clock(2, 1)));
+    Compressor unlinked =
+        after(
+            (state, schedule) -> {
+              throw new NoSuchMethodError();
+            });
+    assertFalse(Vectors.wins(unlinked, clock(2, 1)));
+  }
+
+  private void check(int size, IntUnaryOperator lengths) {
+    byte[][] leaves = new byte[size][];
+    for (int i = 0; i < size; i++) {
+      leaves[i] = new byte[lengths.applyAsInt(i)];
+      random.nextBytes(leaves[i]);
+    }
+    LeafData data =
+        (i, out, at) -> {
+          System.arraycopy(leaves[i], 0, out, at, leaves[i].length);
+          return at + leaves[i].length;
+        };
+    MerkleTree expected =
+        MerkleTree.build(
+            size, (i, out, at) -> System.arraycopy(hasher.leaf(leaves[i]), 0, out, at, 32), hasher);
+    MerkleTree actual = MerkleTree.ofData(size, data, hasher, lanes);
+    assertArrayEquals(expected.root(), actual.root());
+    assertArrayEquals(expected.root(), MerkleTree.ofData(size, data, hasher, null).root());
+    for (int i = 0; i < size; i++) {
+      assertArrayEquals(expected.inclusionProof(i), actual.inclusionProof(i));
+    }
+  }
+
+  /** Returns the real compressor, followed by an action. */
+  private Compressor after(BiConsumer<int[], int[]> action) {
+    return new Compressor() {
+      @Override
+      public void compress(int[] state, int[] schedule) {
+        vectors.compress(state, schedule);
+        action.accept(state, schedule);
+      }
+
+      @Override
+      public boolean isNative() {
+        return vectors.isNative();
+      }
+    };
+  }
+
+  /** A trial reads the clock once, then before, between and after each round's two trees. */
+  private static LongSupplier clock(long jdkNanos, long vectorNanos) {
+    long[] steps = {vectorNanos, 0, jdkNanos};
+    return new LongSupplier() {
+      private int readings;
+      private long now;
+
+      @Override
+      public long getAsLong() {
+        now += steps[readings++ % steps.length];
+        return now;
+      }
+    };
+  }
+}
