@@ -5,6 +5,9 @@ import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -25,17 +28,40 @@ public final class Message {
   public static final int MAX_CONTEXT_BYTES = 255;
 
   private static final byte[] NO_CONTEXT = {};
-  private static final ThreadLocal<TreeHasher> HASHER = ThreadLocal.withInitial(TreeHasher::new);
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final byte[] digest;
+  private static final class Scratch {
+    final TreeHasher hasher = new TreeHasher();
+    final byte[] digest = new byte[HASH_BYTES];
+  }
+
+  private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
+
+  // The digest. An array would be a second object for each message, to allocate and to follow.
+  private final long a;
+  private final long b;
+  private final long c;
+  private final long d;
   private final byte[] context;
 
-  private Message(byte[] digest, byte[] context) {
+  private Message(byte[] digest) {
+    a = (long) WORDS.get(digest, 0);
+    b = (long) WORDS.get(digest, 8);
+    c = (long) WORDS.get(digest, 16);
+    d = (long) WORDS.get(digest, 24);
+    context = NO_CONTEXT;
+  }
+
+  private Message(Message body, byte[] context) {
     if (context.length > MAX_CONTEXT_BYTES) {
       throw new IllegalArgumentException(
           "a context has at most " + MAX_CONTEXT_BYTES + " bytes, not " + context.length);
     }
-    this.digest = digest;
+    a = body.a;
+    b = body.b;
+    c = body.c;
+    d = body.d;
     this.context = context;
   }
 
@@ -51,9 +77,9 @@ public final class Message {
    */
   public static Message of(byte[] array, int offset, int length) {
     Objects.checkFromIndexSize(offset, length, array.length);
-    byte[] digest = new byte[HASH_BYTES];
-    HASHER.get().hash(array, offset, length, digest, 0);
-    return new Message(digest, NO_CONTEXT);
+    Scratch scratch = SCRATCH.get();
+    scratch.hasher.hash(array, offset, length, scratch.digest, 0);
+    return new Message(scratch.digest);
   }
 
   /**
@@ -81,7 +107,7 @@ public final class Message {
     for (int n; (n = body.read(buffer)) >= 0; ) {
       sha256.update(buffer, 0, n);
     }
-    return new Message(sha256.digest(), NO_CONTEXT);
+    return new Message(sha256.digest());
   }
 
   /**
@@ -93,7 +119,7 @@ public final class Message {
     if (sha256.length != HASH_BYTES) {
       throw new IllegalArgumentException("a SHA-256 digest has 32 bytes, not " + sha256.length);
     }
-    return new Message(sha256.clone(), NO_CONTEXT);
+    return new Message(sha256);
   }
 
   /**
@@ -102,7 +128,7 @@ public final class Message {
    * @throws IllegalArgumentException if that is over 255 bytes, or has an unpaired surrogate
    */
   public Message withContext(String context) {
-    return new Message(digest, utf8(context));
+    return new Message(this, utf8(context));
   }
 
   /**
@@ -111,12 +137,27 @@ public final class Message {
    * @throws IllegalArgumentException if it is over 255 bytes
    */
   public Message withContext(byte[] context) {
-    return new Message(digest, context.clone());
+    return new Message(this, context.clone());
   }
 
   /** Returns the SHA-256 of the body. */
   public byte[] digest() {
-    return digest.clone();
+    byte[] digest = new byte[HASH_BYTES];
+    copyDigest(digest, 0);
+    return digest;
+  }
+
+  /**
+   * Writes the SHA-256 of the body at {@code out[offset]}.
+   *
+   * @throws IndexOutOfBoundsException if there is no room for its 32 bytes
+   */
+  public void copyDigest(byte[] out, int offset) {
+    Objects.checkFromIndexSize(offset, HASH_BYTES, out.length);
+    WORDS.set(out, offset, a);
+    WORDS.set(out, offset + 8, b);
+    WORDS.set(out, offset + 16, c);
+    WORDS.set(out, offset + 24, d);
   }
 
   /** Returns the context. */
@@ -138,17 +179,20 @@ public final class Message {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Message message
-        && Arrays.equals(digest, message.digest)
+        && a == message.a
+        && b == message.b
+        && c == message.c
+        && d == message.d
         && Arrays.equals(context, message.context);
   }
 
   @Override
   public int hashCode() {
-    return 31 * Arrays.hashCode(digest) + Arrays.hashCode(context);
+    return 31 * Long.hashCode(a ^ b ^ c ^ d) + Arrays.hashCode(context);
   }
 
   @Override
   public String toString() {
-    return "message with SHA-256 " + HexFormat.of().formatHex(digest);
+    return "message with SHA-256 " + HexFormat.of().formatHex(digest());
   }
 }

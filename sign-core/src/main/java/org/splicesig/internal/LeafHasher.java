@@ -21,8 +21,10 @@ public final class LeafHasher {
   public static int write(byte[] salt, int saltAt, Message message, byte[] out, int at) {
     byte[] context = message.context();
     System.arraycopy(salt, saltAt, out, at, SALT_BYTES);
-    System.arraycopy(message.digest(), 0, out, at + SALT_BYTES, HASH_BYTES);
-    System.arraycopy(context, 0, out, at + CONTEXT_AT, context.length);
+    message.copyDigest(out, at + SALT_BYTES);
+    if (context.length > 0) {
+      System.arraycopy(context, 0, out, at + CONTEXT_AT, context.length);
+    }
     return at + CONTEXT_AT + context.length;
   }
 
