@@ -1,42 +1,109 @@
 package org.splicesig.benchmarks;
 
-import java.security.GeneralSecurityException;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.infra.Blackhole;
-import org.splicesig.Message;
+import static org.splicesig.benchmarks.WrongResult.require;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.splicesig.SignQueue;
-import org.splicesig.StandaloneVerifier;
-import org.splicesig.VerificationException;
+import org.splicesig.Signer;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
 
-/** Signing at saturation, from one caller. */
-public class Signing extends Workload {
-  private final PlainEd25519 plain = new PlainEd25519();
+/** Keeps a signer saturated with one stream's messages. Closing it closes the signer. */
+final class Signing implements Load {
+  static final String STREAM = "stream";
 
-  /** The queue's largest batch, or 0 for its default. */
-  @Param("0")
-  public int maxBatch;
+  /** The default largest batch of a local key. */
+  static final int BATCH = 4096;
 
-  @Benchmark
-  @OperationsPerInvocation(PLAIN_MESSAGES)
-  public void plain(Blackhole sink) throws GeneralSecurityException {
-    for (int i = 0; i < PLAIN_MESSAGES; i++) {
-      sink.consume(plain.sign(bodies[i]));
+  private final Signer signer;
+  private final VerifyingKey key;
+  private final int window;
+  private final int callers;
+  private final Runnable afterBurst;
+  private final AtomicLong next = new AtomicLong();
+  private List<Audit> audits = List.of();
+  private long messages;
+  private long bytes;
+  private long batches;
+
+  private Signing(Signer signer, VerifyingKey key, int window, int callers, Runnable afterBurst) {
+    this.signer = signer;
+    this.key = key;
+    this.window = window;
+    this.callers = callers;
+    this.afterBurst = afterBurst;
+  }
+
+  /** One caller, who has up to {@code window} messages outstanding. */
+  static Signing with(Signer signer, VerifyingKey key, int window) {
+    return new Signing(signer, key, window, 1, () -> {});
+  }
+
+  /** A queue with the default settings. */
+  static Signing saturated(SigningKey key, int callers) {
+    return new Signing(
+        SignQueue.create(key), key.publicKey(), Window.SATURATING, callers, () -> {});
+  }
+
+  /** One thread that submits a full batch and then steps the queue. */
+  static Signing stepped(SigningKey key) {
+    SignQueue queue = SignQueue.builder(key).stepped().build();
+    return new Signing(queue, key.publicKey(), BATCH, 1, () -> drain(queue));
+  }
+
+  static void drain(SignQueue stepped) {
+    while (stepped.process()) {}
+  }
+
+  @Override
+  public long run(long nanos) {
+    long deadline = System.nanoTime() + nanos;
+    audits = Callers.run(callers, () -> call(deadline));
+    return audits.stream().mapToLong(audit -> audit.messages).sum();
+  }
+
+  private Audit call(long deadline) {
+    Audit audit = new Audit();
+    Bodies bodies = new Bodies();
+    Window<byte[]> outstanding = new Window<>(window, audit);
+    int burst = Math.min(window, BATCH);
+    do {
+      submit(next.getAndAdd(burst), burst, bodies, outstanding);
+      afterBurst.run();
+      outstanding.poll();
+    } while (System.nanoTime() - deadline < 0);
+    outstanding.finish();
+    return audit;
+  }
+
+  private void submit(long first, int count, Bodies bodies, Window<byte[]> outstanding) {
+    for (int i = 0; i < count; i++) {
+      outstanding.add(first + i, signer.sign(bodies.message(first + i), STREAM));
     }
   }
 
-  @Benchmark
-  @OperationsPerInvocation(MESSAGES)
-  public void queue(Blackhole sink) throws VerificationException {
-    SignQueue.Builder builder = SignQueue.builder(key);
-    Window<byte[]> window = new Window<>(1 << 14, sink::consume);
-    try (SignQueue queue = (maxBatch > 0 ? builder.maxBatch(maxBatch) : builder).build()) {
-      for (byte[] body : bodies) {
-        window.add(queue.sign(Message.of(body), "stream"));
-      }
+  @Override
+  public void check() {
+    batches += Audit.check(audits, key);
+    for (Audit audit : audits) {
+      messages += audit.messages;
+      bytes += audit.bytes;
     }
-    new StandaloneVerifier(trust)
-        .verify("signer", Message.of(bodies[MESSAGES - 1]), window.finish());
+    audits = List.of();
+    require(messages == next.get(), "not every message was signed");
+  }
+
+  double meanBytes() {
+    return (double) bytes / messages;
+  }
+
+  double meanBatch() {
+    return (double) messages / batches;
+  }
+
+  @Override
+  public void close() {
+    signer.close();
   }
 }

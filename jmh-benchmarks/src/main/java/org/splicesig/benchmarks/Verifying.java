@@ -1,61 +1,110 @@
 package org.splicesig.benchmarks;
 
-import java.security.GeneralSecurityException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import static org.splicesig.benchmarks.WrongResult.require;
+
 import java.util.concurrent.CompletableFuture;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.infra.Blackhole;
-import org.splicesig.Message;
-import org.splicesig.SignQueue;
-import org.splicesig.Signer;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.splicesig.RejectedException;
 import org.splicesig.Verified;
+import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
+import org.splicesig.verify.VerifyStats;
 
-/** Verifying at saturation, from one caller that receives every message in order. */
-public class Verifying extends Workload {
-  private final PlainEd25519 plain = new PlainEd25519();
-  private final byte[][] plainSignatures = new byte[PLAIN_MESSAGES][];
-  private final byte[][] signatures = new byte[MESSAGES][];
+/** Passes over a corpus, each with a new queue, so that none is shown what it has seen. */
+final class Verifying implements Load {
+  enum Style {
+    /** The default settings. */
+    EAGER,
+    /** The deferred policy, and one force at the end. */
+    DEFERRED,
+    /** No thread but the caller's, which steps the queue whenever a verdict is not ready. */
+    STEPPED
+  }
 
-  @Setup
-  public void sign() throws GeneralSecurityException {
-    for (int i = 0; i < PLAIN_MESSAGES; i++) {
-      plainSignatures[i] = plain.sign(bodies[i]);
-    }
-    List<CompletableFuture<byte[]>> signed = new ArrayList<>();
-    // Lingering makes the batches full, as a saturated signer's are.
-    try (Signer queue = SignQueue.builder(key).linger(Duration.ofSeconds(1)).build()) {
-      for (byte[] body : bodies) {
-        signed.add(queue.sign(Message.of(body), "stream"));
-      }
-    }
-    for (int i = 0; i < MESSAGES; i++) {
-      signatures[i] = signed.get(i).join();
+  private final Corpus corpus;
+  private final Style style;
+  private final int callers;
+  private long messages;
+  private long checks;
+
+  Verifying(Corpus corpus, Style style, int callers) {
+    this.corpus = corpus;
+    this.style = style;
+    this.callers = callers;
+  }
+
+  static Verifying saturated(Corpus corpus) {
+    return new Verifying(corpus, Style.EAGER, 1);
+  }
+
+  @Override
+  public long run(long nanos) throws Exception {
+    return Load.repeat(nanos, this::pass);
+  }
+
+  private long pass() {
+    try (VerifyQueue queue = newQueue()) {
+      AtomicInteger next = new AtomicInteger();
+      Callers.run(callers, () -> call(queue, next));
+      VerifyStats stats = queue.stats();
+      require(stats.valid() == corpus.size(), "not every message was accepted");
+      require(stats.publicKeyChecks() > 0, "messages were accepted with no seal checked");
+      messages += stats.valid();
+      checks += stats.publicKeyChecks();
+      return corpus.size();
     }
   }
 
-  @Benchmark
-  @OperationsPerInvocation(PLAIN_MESSAGES)
-  public void plain() throws GeneralSecurityException {
-    for (int i = 0; i < PLAIN_MESSAGES; i++) {
-      plain.verify(bodies[i], plainSignatures[i]);
+  private VerifyQueue newQueue() {
+    VerifyQueue.Builder builder = VerifyQueue.builder(corpus.trust);
+    return switch (style) {
+      case EAGER -> builder.build();
+      case DEFERRED -> builder.policy(Policy.DEFERRED).build();
+      case STEPPED -> builder.stepped().build();
+    };
+  }
+
+  /** Takes the next default batch's worth of messages until none is left. */
+  private Window<Verified> call(VerifyQueue queue, AtomicInteger next) {
+    Bodies bodies = new Bodies();
+    int size = corpus.size();
+    Window<Verified> window =
+        new Window<>(
+            style == Style.DEFERRED ? size : Math.min(size, Window.SATURATING), corpus::confirm);
+    for (int from; (from = next.getAndAdd(Signing.BATCH)) < size; ) {
+      submit(queue, from, Math.min(size, from + Signing.BATCH), bodies, window);
+    }
+    if (style == Style.DEFERRED) {
+      queue.forceAll().join();
+    }
+    window.finish();
+    return window;
+  }
+
+  private void submit(VerifyQueue queue, int from, int to, Bodies bodies, Window<Verified> window) {
+    for (int i = from; i < to; i++) {
+      CompletableFuture<Verified> verdict =
+          style == Style.DEFERRED
+              ? queue.submit(corpus.signer(i), bodies.message(i), corpus.signatures[i])
+              : queue.verify(corpus.signer(i), bodies.message(i), corpus.signatures[i]);
+      while (style == Style.STEPPED && !verdict.isDone() && queue.process()) {}
+      window.add(i, verdict);
     }
   }
 
-  /** A new queue each time, so that none is shown a signature that it has seen. */
-  @Benchmark
-  @OperationsPerInvocation(MESSAGES)
-  public Verified queue(Blackhole sink) {
-    Window<Verified> window = new Window<>(1 << 14, sink::consume);
-    try (VerifyQueue queue = VerifyQueue.create(trust)) {
-      for (int i = 0; i < MESSAGES; i++) {
-        window.add(queue.submit("signer", Message.of(bodies[i]), signatures[i]));
-      }
+  double messagesPerCheck() {
+    return (double) messages / checks;
+  }
+
+  /** A verifier that accepted everything would pass the rounds, so it is shown one forgery. */
+  @Override
+  public void close() {
+    CompletableFuture<Verified> forged;
+    try (VerifyQueue queue = newQueue()) {
+      forged = queue.verify(corpus.signer(0), new Bodies().message(-1), corpus.signatures[0]);
     }
-    return window.finish();
+    require(
+        forged.handle((verdict, failure) -> failure instanceof RejectedException).join(),
+        "a forgery was not rejected");
   }
 }

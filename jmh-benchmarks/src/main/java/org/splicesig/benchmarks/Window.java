@@ -1,31 +1,78 @@
 package org.splicesig.benchmarks;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A caller's outstanding futures. Every result is consumed, and a failed one ends the run. */
+/** A caller's outstanding futures. Each result is consumed, and a failed one ends the run. */
 final class Window<T> {
-  private final Deque<CompletableFuture<T>> futures = new ArrayDeque<>();
-  private final int size;
-  private final Consumer<T> sink;
+  /** Four default batches, so that neither the caller nor the queue runs out of work. */
+  static final int SATURATING = 1 << 14;
 
-  Window(int size, Consumer<T> sink) {
-    this.size = size;
+  interface Sink<T> {
+    void accept(long number, T result);
+  }
+
+  private final @Nullable CompletableFuture<?>[] futures;
+  private final long[] numbers;
+  private final int mask;
+  private final Sink<T> sink;
+  private int head;
+  private int tail;
+
+  /** Makes room for at least this many, rounded up to a power of two. */
+  Window(int size, Sink<T> sink) {
+    mask = Integer.highestOneBit(2 * size - 1) - 1;
+    futures = new CompletableFuture<?>[mask + 1];
+    numbers = new long[mask + 1];
     this.sink = sink;
   }
 
-  void add(CompletableFuture<T> future) {
-    while (futures.size() == size || (!futures.isEmpty() && futures.element().isDone())) {
-      sink.accept(futures.remove().join());
+  void add(long number, CompletableFuture<T> future) {
+    poll();
+    if (isEmpty() && future.isDone()) {
+      sink.accept(number, future.join());
+      return;
     }
-    futures.add(future);
+    if (tail - head > mask) {
+      await(mask / 4 + 1);
+    }
+    futures[tail & mask] = future;
+    numbers[tail++ & mask] = number;
   }
 
-  /** Consumes the rest, and returns the last result. */
-  T finish() {
-    futures.forEach(future -> sink.accept(future.join()));
-    return futures.getLast().join();
+  /** Consumes the oldest results, as far as they are ready. */
+  void poll() {
+    while (!isEmpty() && at(head).isDone()) {
+      consume();
+    }
+  }
+
+  void finish() {
+    if (!isEmpty()) {
+      await(tail - head);
+    }
+  }
+
+  boolean isEmpty() {
+    return head == tail;
+  }
+
+  /** Waits for the last of them first, so as to park once for them all. */
+  private void await(int oldest) {
+    at(head + oldest - 1).join();
+    for (int i = 0; i < oldest; i++) {
+      consume();
+    }
+  }
+
+  private void consume() {
+    sink.accept(numbers[head & mask], at(head).join());
+    futures[head++ & mask] = null;
+  }
+
+  @SuppressWarnings("unchecked") // Only add() stores one.
+  private CompletableFuture<T> at(int position) {
+    return (CompletableFuture<T>) Objects.requireNonNull(futures[position & mask]);
   }
 }

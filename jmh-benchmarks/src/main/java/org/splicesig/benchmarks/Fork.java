@@ -1,0 +1,88 @@
+package org.splicesig.benchmarks;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Measures a part in a new JVM, so that no part runs code that was compiled for another. */
+public final class Fork {
+  /** The library uses this module if it is there, as it is under {@code bin/splicesig}. */
+  private static final List<String> VECTOR_API = List.of("--add-modules=jdk.incubator.vector");
+
+  private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
+  private static final long TIMEOUT_SECONDS = 120;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Fork() {}
+
+  /** Returns the options of each measuring JVM: the launcher's, ours, and then JAVA_OPTS. */
+  static List<String> options() {
+    List<String> options = new ArrayList<>();
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("-XX:+Use"))
+        .forEach(options::add);
+    options.addAll(HEAP);
+    options.addAll(VECTOR_API);
+    Arrays.stream(System.getenv().getOrDefault("JAVA_OPTS", "").split("\\s+", -1))
+        .filter(option -> !option.isEmpty())
+        .forEach(options::add);
+    return options;
+  }
+
+  /** Returns the part's result. All that its JVM prints goes to standard error. */
+  static <T> T measure(Part<T> part, Effort effort) throws IOException, InterruptedException {
+    Path result = Files.createTempFile("scorecard", ".json");
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(options());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Fork.class.getName()));
+    command.addAll(List.of(part.name(), String.valueOf(effort.scale()), result.toString()));
+    Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
+    Thread killer = new Thread(jvm::destroyForcibly);
+    Runtime.getRuntime().addShutdownHook(killer);
+    try {
+      Thread relay = new Thread(() -> relay(jvm));
+      relay.start();
+      long seconds = (long) (TIMEOUT_SECONDS * Math.max(1, effort.scale()));
+      if (!jvm.waitFor(seconds, TimeUnit.SECONDS)) {
+        throw new IOException(part.name() + " did not end within " + seconds + " seconds");
+      }
+      relay.join();
+      if (jvm.exitValue() != 0) {
+        throw new IOException(part.name() + " failed, for the reason above");
+      }
+      return JSON.readValue(result.toFile(), part.type());
+    } finally {
+      jvm.destroyForcibly();
+      Runtime.getRuntime().removeShutdownHook(killer);
+      Files.delete(result);
+    }
+  }
+
+  private static void relay(Process jvm) {
+    jvm.inputReader()
+        .lines()
+        .filter(line -> !line.startsWith("WARNING: Using incubator modules"))
+        .forEach(System.err::println);
+  }
+
+  /** The new JVM's entry: takes a part's name, the scale, and the file for the result. */
+  @SuppressWarnings("CatchAndPrintStackTrace") // The trace is the report.
+  public static void main(String[] args) {
+    int status = 1;
+    try {
+      Effort effort = new Effort(Double.parseDouble(args[1]));
+      JSON.writeValue(Path.of(args[2]).toFile(), Part.named(args[0]).method().measure(effort));
+      status = 0;
+    } catch (Throwable e) {
+      e.printStackTrace();
+    }
+    System.exit(status); // A failure may have left threads behind.
+  }
+}

@@ -1,0 +1,73 @@
+package org.splicesig.benchmarks;
+
+import static org.splicesig.benchmarks.WrongResult.require;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Arrays;
+import java.util.List;
+import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.keys.SigningKey;
+
+/** The service against an echo, both on loopback and in the client's JVM. */
+final class GrpcRows {
+  static final InetSocketAddress LOOPBACK =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
+  private GrpcRows() {}
+
+  static Ratio stream(Effort effort) throws Exception {
+    return measure(effort.plan(9, 0.4, 11), true);
+  }
+
+  static Ratio unary(Effort effort) throws Exception {
+    return measure(effort.plan(15, 0.4, 11), false);
+  }
+
+  private static Ratio measure(Rounds rounds, boolean streams) throws Exception {
+    SigningKey key = SigningKey.generate();
+    try (SplicesigServer server = SplicesigServer.start(LOOPBACK, key);
+        Echo echo = new Echo(LOOPBACK);
+        RawClient toServer = new RawClient(server.address(), streams);
+        RawClient toEcho = new RawClient(echo.address(), streams)) {
+      Load ours =
+          new Load() {
+            @Override
+            public long run(long nanos) {
+              return toServer.run(nanos);
+            }
+
+            @Override
+            public void check() {
+              toServer.kept.verify(key.publicKey());
+            }
+          };
+      Load baseline =
+          new Load() {
+            private byte[] expected = {};
+
+            @Override
+            public long run(long nanos) {
+              // A signature's size follows the size of the batches that the service happens to
+              // make.
+              expected = echo.answerWith((int) Math.round(toServer.meanBytes()));
+              return toEcho.run(nanos);
+            }
+
+            @Override
+            public void check() {
+              require(
+                  toEcho.kept.all.stream().allMatch(s -> Arrays.equals(s.signature(), expected)),
+                  "the echo answered with other bytes");
+              toEcho.kept.all.clear();
+            }
+          };
+      List<Series> series = rounds.measure(ours, baseline);
+      return Ratio.ofWall(series.get(0), series.get(1))
+          .with("messages a second", series.get(0).rate())
+          .with("the echo's", series.get(1).rate())
+          .with("bytes a signature", toServer.meanBytes())
+          .with("the echo's bytes", toEcho.meanBytes());
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package org.splicesig.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.splicesig.Verified;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.verify.Policy;
+import org.splicesig.verify.VerifyQueue;
+
+/** Signatures that are kept to be verified in full, once the clock has stopped. */
+final class Kept {
+  /** One signature in this many is kept. A prime, so that every place in a batch has its turn. */
+  static final int STRIDE = 61;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Signed(long number, byte[] signature) {}
+
+  final List<Signed> all = new ArrayList<>();
+  private int skip;
+
+  /** Returns whether the next signature is in the sample, as the first always is. */
+  boolean isDue() {
+    if (skip-- > 0) {
+      return false;
+    }
+    skip = STRIDE - 1;
+    return true;
+  }
+
+  void add(long number, byte[] signature) {
+    all.add(new Signed(number, signature));
+  }
+
+  /** Checks each against its own message and its own seal, and forgets them. */
+  void verify(VerifyingKey key) {
+    Bodies bodies = new Bodies();
+    TrustStore trust = new TrustStore().add("signer", key);
+    try (VerifyQueue queue = VerifyQueue.builder(trust).policy(Policy.STRICT).stepped().build()) {
+      for (Signed signed : all) {
+        CompletableFuture<Verified> verdict =
+            queue.verify("signer", bodies.message(signed.number), signed.signature);
+        while (!verdict.isDone() && queue.process()) {}
+        verdict.join();
+      }
+    } catch (CompletionException e) {
+      throw new WrongResult("a signature does not verify", e.getCause());
+    }
+    all.clear();
+  }
+}

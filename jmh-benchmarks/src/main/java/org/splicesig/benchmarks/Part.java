@@ -1,0 +1,48 @@
+package org.splicesig.benchmarks;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A piece of the scorecard, which is measured in a JVM of its own. */
+record Part<T>(String name, String title, Class<T> type, Method<T> method) {
+  interface Method<T> {
+    T measure(Effort effort) throws Exception;
+  }
+
+  /** A ratio that should be at least {@code target}. */
+  record Row(Part<Ratio> part, double target) {}
+
+  static final List<Row> ROWS =
+      List.of(
+          row("sign", 13, "CPU; ACCP Ed25519", QueueRows::sign),
+          row("sign_rsa", 600, "CPU; ACCP RSA-2048", QueueRows::signRsa),
+          row("verify_dense", 55, "CPU; ACCP Ed25519", QueueRows::verifyDense),
+          row("verify_sparse", 8, "CPU; ACCP Ed25519", QueueRows::verifySparse),
+          row("verify_alone", 0.9, "CPU; ACCP Ed25519", QueueRows::verifyAlone),
+          row("two_cores", 1.4, "wall; one stepped thread", QueueRows::twoCores),
+          row("idle", 0.6, "latency; ACCP on an executor", Idle::measure),
+          row("grpc_stream", 0.45, "wall; echo service", GrpcRows::stream),
+          row("grpc_unary", 0.7, "wall; echo service", GrpcRows::unary));
+
+  static final List<Part<Table>> EXTRAS = List.of();
+
+  static List<Part<?>> all() {
+    return Stream.<Part<?>>concat(ROWS.stream().map(Row::part), EXTRAS.stream()).toList();
+  }
+
+  /** Returns the part of this name, or throws {@link IllegalArgumentException}. */
+  static Part<?> named(String name) {
+    for (Part<?> part : all()) {
+      if (part.name.equals(name)) {
+        return part;
+      }
+    }
+    throw new IllegalArgumentException(
+        "choose from " + all().stream().map(Part::name).collect(Collectors.joining(", ")));
+  }
+
+  private static Row row(String name, double target, String against, Method<Ratio> method) {
+    return new Row(new Part<>(name, against, Ratio.class, method), target);
+  }
+}

@@ -1,0 +1,135 @@
+package org.splicesig.benchmarks;
+
+import static org.splicesig.benchmarks.WrongResult.require;
+
+import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Signature;
+import java.security.spec.MGF1ParameterSpec;
+import java.security.spec.PSSParameterSpec;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A library that signs each message by itself. Not thread-safe. */
+record Plain(Sign sign, Verify verify) {
+  private static final int PASS = 16;
+
+  interface Sign {
+    byte[] apply(byte[] body) throws GeneralSecurityException;
+  }
+
+  interface Verify {
+    boolean test(byte[] body, byte[] signature) throws GeneralSecurityException;
+  }
+
+  static Plain accpEd25519() throws GeneralSecurityException {
+    return accp(KeyPairGenerator.getInstance("Ed25519", accp()), "Ed25519", null);
+  }
+
+  /** With the padding of our own seals. */
+  static Plain accpRsa2048() throws GeneralSecurityException {
+    KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA", accp());
+    generator.initialize(2048);
+    return accp(
+        generator,
+        "RSASSA-PSS",
+        new PSSParameterSpec("SHA-256", "MGF1", MGF1ParameterSpec.SHA256, 32, 1));
+  }
+
+  /** The keys are ACCP's own, and each object is initialised once. */
+  private static Plain accp(
+      KeyPairGenerator generator, String algorithm, @Nullable PSSParameterSpec padding)
+      throws GeneralSecurityException {
+    KeyPair keys = generator.generateKeyPair();
+    Signature signer = Signature.getInstance(algorithm, accp());
+    Signature verifier = Signature.getInstance(algorithm, accp());
+    if (padding != null) {
+      signer.setParameter(padding);
+      verifier.setParameter(padding);
+    }
+    signer.initSign(keys.getPrivate());
+    verifier.initVerify(keys.getPublic());
+    return new Plain(
+        body -> {
+          signer.update(body);
+          return signer.sign();
+        },
+        (body, signature) -> {
+          verifier.update(body);
+          return verifier.verify(signature);
+        });
+  }
+
+  private static AmazonCorrettoCryptoProvider accp() {
+    AmazonCorrettoCryptoProvider accp = AmazonCorrettoCryptoProvider.INSTANCE;
+    if (accp.getLoadingError() != null) {
+      throw new IllegalStateException(
+          "ACCP does not load here, so there is no baseline", accp.getLoadingError());
+    }
+    return accp;
+  }
+
+  /** Checks every signature's length, and verifies a sample. */
+  Load signing() throws GeneralSecurityException {
+    Bodies bodies = new Bodies();
+    int length = sign.apply(bodies.body(-1)).length;
+    Kept kept = new Kept();
+    return new Load() {
+      private long next;
+
+      @Override
+      public long run(long nanos) throws Exception {
+        return Load.repeat(nanos, this::pass);
+      }
+
+      private long pass() throws GeneralSecurityException {
+        for (int i = 0; i < PASS; i++, next++) {
+          byte[] signature = sign.apply(bodies.body(next));
+          require(signature.length == length, "a plain signature has the wrong length");
+          if (kept.isDue()) {
+            kept.add(next, signature);
+          }
+        }
+        return PASS;
+      }
+
+      @Override
+      public void check() throws GeneralSecurityException {
+        confirm(kept);
+      }
+    };
+  }
+
+  /** Verifies what was kept, and forgets it. */
+  void confirm(Kept kept) throws GeneralSecurityException {
+    Bodies bodies = new Bodies();
+    for (Kept.Signed signed : kept.all) {
+      confirm(bodies.body(signed.number()), signed.signature());
+    }
+    kept.all.clear();
+  }
+
+  private void confirm(byte[] body, byte[] signature) throws GeneralSecurityException {
+    require(verify.test(body, signature), "a plain signature does not verify");
+  }
+
+  /** Goes round a set of signatures, since these verifiers remember nothing. */
+  Load verifying(Effort effort) throws GeneralSecurityException {
+    Bodies bodies = new Bodies();
+    byte[][] signatures = new byte[effort.size(4096)][];
+    for (int i = 0; i < signatures.length; i++) {
+      signatures[i] = sign.apply(bodies.body(i));
+    }
+    AtomicInteger next = new AtomicInteger();
+    Load.Pass pass =
+        () -> {
+          for (int i = next.getAndAdd(PASS), end = i + PASS; i < end; i++) {
+            confirm(bodies.body(i % signatures.length), signatures[i % signatures.length]);
+          }
+          return PASS;
+        };
+    return nanos -> Load.repeat(nanos, pass);
+  }
+}

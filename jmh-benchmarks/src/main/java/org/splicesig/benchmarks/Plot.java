@@ -1,0 +1,166 @@
+package org.splicesig.benchmarks;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Draws a report as an SVG. It has no background, and its colours are middle tones that read on
+ * light and dark pages alike.
+ */
+final class Plot {
+  static final String SWEEP = "batch_size";
+  static final String BATCH = "batch";
+  static final String SIGN = "sign, CPU ns";
+  static final String VERIFY = "verify, CPU ns";
+  static final String BYTES = "signature, bytes";
+
+  private static final String GREY = "#7a828c";
+  private static final String BLUE = "#2f81d8";
+  private static final String ORANGE = "#cf6a14";
+  private static final int WIDTH = 720;
+  private static final int CHART_WIDTH = 270;
+  private static final int CHART_HEIGHT = 150;
+
+  private final StringBuilder svg = new StringBuilder();
+  private int y = 20;
+
+  private Plot() {}
+
+  static boolean draws(Part<?> part) {
+    return part.type() == Ratio.class || part.name().equals(SWEEP);
+  }
+
+  static String of(Report report) {
+    Plot plot = new Plot();
+    if (!report.rows().isEmpty()) {
+      plot.ratios(report);
+    }
+    Table sweep = report.extras().get(SWEEP);
+    if (sweep != null) {
+      plot.sweep(sweep);
+    }
+    return """
+        <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %s %s" width="%1$s" role="img" \
+        font-family="sans-serif" font-size="13">
+        <title>Speed against its targets, and cost and size against batch size</title>
+        %s</svg>
+        """
+        .formatted(WIDTH, plot.y, plot.svg);
+  }
+
+  /** Each bar is a share of its own target, so that all the targets lie on one line. */
+  private void ratios(Report report) {
+    int left = 110;
+    int target = 200;
+    DoubleUnaryOperator x = share -> left + target * Math.min(share, 2.1);
+    text(0, y, "start", GREY, "Speed over the baseline's, with its quartiles");
+    text(left + target, y + 20, "middle", GREY, "target");
+    y += 26;
+    int top = y;
+    report.forEachRow(
+        (row, ratio) -> {
+          boolean met = ratio.ratio() >= row.target();
+          String colour = met ? BLUE : ORANGE;
+          DoubleUnaryOperator at = value -> x.applyAsDouble(value / row.target());
+          y += 22;
+          text(left - 8, y - 4, "end", GREY, row.part().name());
+          line(left, y - 8, at.applyAsDouble(ratio.ratio()), y - 8, colour, 14);
+          line(
+              at.applyAsDouble(ratio.low()), y - 8, at.applyAsDouble(ratio.high()), y - 8, GREY, 3);
+          String verdict = met ? "×, target " : "×, short of ";
+          String label = Table.text(ratio.ratio()) + verdict + Table.text(row.target()) + "×";
+          text(x.applyAsDouble(2.1) + 10, y - 4, "start", colour, label);
+        });
+    line(left + target, top, left + target, y + 4, GREY, 1.5);
+    y += 40;
+  }
+
+  private void sweep(Table table) {
+    double[] batches = table.column(BATCH);
+    double[] sign = table.column(SIGN);
+    double[] verify = table.column(VERIFY);
+    double[] bytes = table.column(BYTES);
+    text(0, y, "start", GREY, "CPU a message, ns");
+    text(200, y, "start", BLUE, "signing");
+    text(270, y, "start", ORANGE, "verifying");
+    text(380, y, "start", GREY, "Signature, bytes");
+    y += 20 + CHART_HEIGHT;
+
+    double[] costs =
+        Stream.of(sign, verify).flatMapToDouble(Arrays::stream).map(Math::log10).sorted().toArray();
+    double low = Math.floor(costs[0]);
+    double high = Math.floor(costs[costs.length - 1]) + 1;
+    Chart cost = new Chart(60, batches, value -> (Math.log10(value) - low) / (high - low));
+    for (int power = (int) low; power <= high; power++) {
+      cost.rule(Math.pow(10, power));
+    }
+    cost.curve(sign, BLUE);
+    cost.curve(verify, ORANGE);
+
+    int most = 200 * (int) Math.ceil(Arrays.stream(bytes).max().orElseThrow() / 200);
+    Chart size = new Chart(420, batches, value -> value / most);
+    for (int value = 0; value <= most; value += 200) {
+      size.rule(value);
+    }
+    size.curve(bytes, BLUE);
+    y += 46;
+  }
+
+  /** A chart that stands on the present line, with batch sizes on a logarithmic axis. */
+  private final class Chart {
+    private final int left;
+    private final double[] xs;
+    private final DoubleUnaryOperator height;
+
+    Chart(int left, double[] batches, DoubleUnaryOperator share) {
+      this.left = left;
+      height = value -> y - CHART_HEIGHT * share.applyAsDouble(value);
+      double span = Math.log(batches[batches.length - 1]);
+      xs = Arrays.stream(batches).map(b -> left + CHART_WIDTH * Math.log(b) / span).toArray();
+      for (int i = 0; i < xs.length; i += 2) {
+        text(xs[i], y + 18, "middle", GREY, Table.text((int) batches[i]));
+      }
+      text(left + CHART_WIDTH / 2.0, y + 36, "middle", GREY, "messages a batch");
+    }
+
+    void rule(double value) {
+      double at = height.applyAsDouble(value);
+      line(left, at, left + CHART_WIDTH, at, GREY, 0.4);
+      text(left - 8, at + 4, "end", GREY, Table.text(value));
+    }
+
+    void curve(double[] values, String colour) {
+      double[] ys = Arrays.stream(values).map(height).toArray();
+      for (int i = 1; i < xs.length; i++) {
+        line(xs[i - 1], ys[i - 1], xs[i], ys[i], colour, 2);
+      }
+    }
+  }
+
+  private void line(double x1, double y1, double x2, double y2, String colour, double width) {
+    svg.append(
+        String.format(
+            Locale.ROOT,
+            "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\" stroke-width=\"%s\"/>\n",
+            x1,
+            y1,
+            x2,
+            y2,
+            colour,
+            width));
+  }
+
+  private void text(double x, double baseline, String anchor, String colour, String text) {
+    svg.append(
+        String.format(
+            Locale.ROOT,
+            "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"%s\" fill=\"%s\">%s</text>\n",
+            x,
+            baseline,
+            anchor,
+            colour,
+            text));
+  }
+}

@@ -1,0 +1,65 @@
+package org.splicesig.benchmarks;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A row's result: the baseline's cost over ours, for each pair of rounds.
+ *
+ * @param ratio the median over the pairs
+ * @param low the lower quartile
+ * @param high the upper quartile
+ * @param oursNanos our median cost of a message
+ * @param settled whether compilation had settled before the first pair
+ * @param details other figures that explain it, by name
+ */
+record Ratio(
+    double ratio,
+    double low,
+    double high,
+    int pairs,
+    double oursNanos,
+    double baselineNanos,
+    boolean settled,
+    Map<String, Double> details) {
+
+  static Ratio ofCpu(Series ours, Series baseline) {
+    return of(ours.cpu(), baseline.cpu(), ours.settled);
+  }
+
+  static Ratio ofWall(Series ours, Series baseline) {
+    return of(ours.wall(), baseline.wall(), ours.settled);
+  }
+
+  static Ratio of(double[] ours, double[] baseline, boolean settled) {
+    double[] ratios = new double[ours.length];
+    Arrays.setAll(ratios, i -> baseline[i] / ours[i]);
+    return new Ratio(
+        median(ratios),
+        quantile(ratios, 0.25),
+        quantile(ratios, 0.75),
+        ratios.length,
+        median(ours),
+        median(baseline),
+        settled,
+        Map.of());
+  }
+
+  Ratio with(String detail, double value) {
+    Map<String, Double> more = new LinkedHashMap<>(details);
+    more.put(detail, value);
+    return new Ratio(ratio, low, high, pairs, oursNanos, baselineNanos, settled, more);
+  }
+
+  static double median(double[] values) {
+    return quantile(values, 0.5);
+  }
+
+  private static double quantile(double[] values, double share) {
+    double[] sorted = Arrays.stream(values).sorted().toArray();
+    double at = share * (sorted.length - 1);
+    double below = sorted[(int) at];
+    return below + (at - (int) at) * (sorted[(int) Math.ceil(at)] - below);
+  }
+}

@@ -1,0 +1,166 @@
+package org.splicesig.benchmarks;
+
+import static org.splicesig.benchmarks.WrongResult.require;
+
+import com.google.protobuf.ByteString;
+import io.grpc.CallOptions;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.StreamObserver;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.SignItem;
+import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.SignResult;
+import org.splicesig.proto.v1.SignStreamRequest;
+
+/**
+ * Signs with gRPC's own stubs on one connection. Each response sends the next request, so the same
+ * number is always outstanding and no thread waits for one.
+ */
+final class RawClient implements AutoCloseable {
+  private static final int FRAME_ITEMS = 256;
+  private static final int FRAMES = Window.SATURATING / FRAME_ITEMS;
+  private static final int CALLS = 512;
+
+  private final ManagedChannel channel;
+  private final boolean streams;
+  private final Bodies bodies = new Bodies();
+  final Kept kept = new Kept();
+  private long next;
+  private long answered;
+  private double meanBytes;
+
+  RawClient(InetSocketAddress address, boolean streams) {
+    channel =
+        NettyChannelBuilder.forAddress(address)
+            .usePlaintext()
+            .directExecutor()
+            .disableRetry()
+            .build();
+    this.streams = streams;
+  }
+
+  /** As {@link Load#run}. */
+  long run(long nanos) {
+    Round round = new Round(System.nanoTime() + nanos);
+    round.start();
+    return round.done.join();
+  }
+
+  /** Returns the mean length of the last run's signatures. */
+  synchronized double meanBytes() {
+    return meanBytes;
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+
+  private SignItem nextItem() {
+    return SignItem.newBuilder()
+        .setMessage(ByteString.copyFrom(bodies.body(next++)))
+        .setStream(Signing.STREAM)
+        .build();
+  }
+
+  /** Guarded by the client's lock, which is contended only while the first requests are sent. */
+  private final class Round {
+    final CompletableFuture<Long> done = new CompletableFuture<>();
+    private final long deadline;
+    private final long first = next;
+    private @Nullable StreamObserver<SignStreamRequest> stream;
+    private long bytes;
+
+    Round(long deadline) {
+      this.deadline = deadline;
+    }
+
+    void start() {
+      synchronized (RawClient.this) {
+        if (streams) {
+          stream =
+              ClientCalls.asyncBidiStreamingCall(
+                  channel.newCall(Methods.SIGN_STREAM, CallOptions.DEFAULT),
+                  observer(frame -> take(answered, frame.getResultsList(), FRAME_ITEMS)));
+        }
+        for (int i = 0; i < (streams ? FRAMES : CALLS); i++) {
+          send();
+        }
+      }
+    }
+
+    private void send() {
+      if (stream != null) {
+        SignStreamRequest.Builder frame = SignStreamRequest.newBuilder();
+        for (int i = 0; i < FRAME_ITEMS; i++) {
+          frame.addItems(nextItem());
+        }
+        stream.onNext(frame.build());
+      } else {
+        long number = next;
+        ClientCalls.asyncUnaryCall(
+            channel.newCall(Methods.SIGN, CallOptions.DEFAULT),
+            SignRequest.newBuilder().addItems(nextItem()).build(),
+            observer(response -> take(number, response.getResultsList(), 1)));
+      }
+    }
+
+    private void take(long number, List<SignResult> results, int items) {
+      require(results.size() == items, "a response has the wrong number of results");
+      for (int i = 0; i < items; i++) {
+        SignResult result = results.get(i);
+        if (result.getSignature().isEmpty()) {
+          throw new WrongResult("an item was not signed: " + result.getError(), null);
+        }
+        bytes += result.getSignature().size();
+        if (kept.isDue()) {
+          kept.add(number + i, result.getSignature().toByteArray());
+        }
+      }
+      answered += items;
+      if (System.nanoTime() - deadline < 0) {
+        send();
+      } else if (answered == next) {
+        if (stream != null) {
+          stream.onCompleted();
+        }
+        meanBytes = (double) bytes / (next - first);
+        done.complete(next - first);
+      }
+    }
+
+    private <R> StreamObserver<R> observer(Consumer<R> taker) {
+      return new StreamObserver<>() {
+        @Override
+        public void onNext(R response) {
+          synchronized (RawClient.this) {
+            try {
+              taker.accept(response);
+            } catch (RuntimeException e) {
+              onError(e);
+            }
+          }
+        }
+
+        @Override
+        public void onError(Throwable cause) {
+          done.completeExceptionally(cause);
+        }
+
+        @Override
+        public void onCompleted() {
+          if (streams && !done.isDone()) {
+            onError(new WrongResult("a stream ended with frames unanswered", null));
+          }
+        }
+      };
+    }
+  }
+}

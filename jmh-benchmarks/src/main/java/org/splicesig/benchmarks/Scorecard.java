@@ -1,0 +1,147 @@
+package org.splicesig.benchmarks;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The command {@code jmh-benchmarks/scorecard}. */
+@Command(
+    name = "scorecard",
+    sortOptions = false,
+    description = "Measures each speed target beside its baseline, in about six minutes.",
+    footer = {
+      "",
+      "JAVA_OPTS adds options, such as a profiler, to the measuring JVMs.",
+      "Exits with 0 even if a row is short, 1 on a wrong result, and 2 on bad usage."
+    })
+public final class Scorecard implements Callable<Integer> {
+  /** Stands between the command and the JVMs that it starts. */
+  interface Measurer {
+    Object measure(Part<?> part, Effort effort) throws IOException, InterruptedException;
+  }
+
+  static final class Names implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Part.all().stream().map(Part::name).iterator();
+    }
+  }
+
+  @Option(names = "--json", description = "Print one JSON object instead of Markdown.")
+  boolean json;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "NAME",
+      completionCandidates = Names.class,
+      description = "Measure only these: ${COMPLETION-CANDIDATES}.")
+  List<String> only = new ArrayList<>();
+
+  @Option(
+      names = "--plot",
+      paramLabel = "FILE.svg",
+      description = "Also draw the rows and batch_size.")
+  @Nullable Path plot;
+
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      description = "Measure this many times as long, from 0.01 to 100. Below 1 is only a trial.")
+  double scale = 1;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  @Spec
+  CommandSpec spec;
+
+  private final Measurer measurer;
+
+  private Scorecard(Measurer measurer) {
+    this.measurer = measurer;
+  }
+
+  public static void main(String[] args) {
+    System.exit(command(Fork::measure).execute(args));
+  }
+
+  static CommandLine command(Measurer measurer) {
+    return new CommandLine(new Scorecard(measurer));
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    List<Part<?>> parts = parts();
+    PrintWriter err = spec.commandLine().getErr();
+    Report report = new Report();
+    report.environment().put("scale", scale);
+    try {
+      for (Part<?> part : parts) {
+        long start = System.nanoTime();
+        Object result = measurer.measure(part, new Effort(scale));
+        String figure = "";
+        if (result instanceof Ratio ratio) {
+          report.rows().put(part.name(), ratio);
+          figure = ", ratio " + Table.text(ratio.ratio());
+        } else {
+          report.extras().put(part.name(), (Table) result);
+        }
+        err.printf(
+            "%s: %d s%s%n", part.name(), (System.nanoTime() - start) / 1_000_000_000, figure);
+      }
+      spec.commandLine().getOut().append(json ? report.json() : report.markdown()).flush();
+      if (plot != null) {
+        Files.writeString(plot, Plot.of(report));
+      }
+      return 0;
+    } catch (IOException e) {
+      err.println("scorecard: " + e.getMessage());
+      return 1;
+    }
+  }
+
+  /** Refuses bad options now, not after minutes of measuring. */
+  private List<Part<?>> parts() {
+    if (!(scale >= 0.01 && scale <= 100)) {
+      throw refuse("--scale must be from 0.01 to 100");
+    }
+    List<Part<?>> parts;
+    try {
+      parts =
+          only.isEmpty() ? Part.all() : only.stream().distinct().<Part<?>>map(Part::named).toList();
+    } catch (IllegalArgumentException e) {
+      throw refuse("--only has an unknown name; " + e.getMessage());
+    }
+    if (plot != null) {
+      Path directory = plot.toAbsolutePath().getParent();
+      if (directory == null || !Files.isDirectory(directory) || Files.isDirectory(plot)) {
+        throw refuse("--plot must name a file in a directory that exists");
+      }
+      if (parts.stream().noneMatch(Plot::draws)) {
+        throw refuse("--plot has nothing to draw; add a row or batch_size to --only");
+      }
+    }
+    return parts;
+  }
+
+  private ParameterException refuse(String why) {
+    return new ParameterException(spec.commandLine(), why);
+  }
+}

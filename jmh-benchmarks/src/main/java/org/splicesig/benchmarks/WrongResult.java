@@ -1,0 +1,18 @@
+package org.splicesig.benchmarks;
+
+import org.jspecify.annotations.Nullable;
+
+/** What was measured gave a wrong answer, so its speed means nothing. */
+final class WrongResult extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  WrongResult(String what, @Nullable Throwable cause) {
+    super(what, cause);
+  }
+
+  static void require(boolean right, String otherwise) {
+    if (!right) {
+      throw new WrongResult(otherwise, null);
+    }
+  }
+}
