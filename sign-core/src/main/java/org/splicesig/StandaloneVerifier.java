@@ -14,12 +14,15 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
+import org.splicesig.tree.TreeHasher;
 
 /**
  * Verifies one message on the caller's thread, with one key look-up and one public-key check, and
  * remembers nothing. For many messages, {@code VerifyQueue} is far cheaper. Thread-safe.
  */
 public final class StandaloneVerifier {
+  private static final ThreadLocal<TreeHasher> HASHER = ThreadLocal.withInitial(TreeHasher::new);
+
   private final KeyResolver keys;
   private final long lookupNanos;
 
@@ -49,7 +52,7 @@ public final class StandaloneVerifier {
   public Verified verify(String signer, Message message, byte[] signature)
       throws RejectedException, UndecidedException {
     Require.name("a signer's name", signer);
-    Entry entry = new HashChecker().check(message, signature).entry();
+    Entry entry = new HashChecker(HASHER.get()).check(message, signature).entry();
     TrustedKey key = find(signer, entry.keyId());
     if (key == null) {
       throw Trust.unknownKey(entry.keyId());

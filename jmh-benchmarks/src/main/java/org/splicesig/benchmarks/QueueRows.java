@@ -48,7 +48,7 @@ final class QueueRows {
   }
 
   private static Ratio perCpu(Effort effort, Load ours, Load baseline) throws Exception {
-    List<Series> series = effort.plan(6, 0.3, 13).measure(ours, baseline);
+    List<Series> series = effort.plan(14, 0.3, 13).measure(ours, baseline);
     return Ratio.ofCpu(series.get(0), series.get(1));
   }
 

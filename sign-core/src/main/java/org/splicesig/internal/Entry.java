@@ -17,8 +17,9 @@ public final class Entry {
   private final Instant time;
   private final @Nullable EntryId previous;
 
-  Entry(Head head, byte[] seal, TreeHasher hasher) {
-    this.head = head.bytes();
+  /** Keeps both arrays, the first of which is the head's encoding. */
+  Entry(Head head, byte[] bytes, byte[] seal, TreeHasher hasher) {
+    this.head = bytes;
     this.seal = seal;
     id = EntryId.of(Format.entryId(this.head, seal, hasher));
     keyId = head.keyId();

@@ -28,12 +28,14 @@ public final class HashChecker {
   public record Claim(Entry entry, List<EntryId> spliced) {}
 
   private static final byte[] NONE = {};
+  private static final int CACHE_LINE = 64;
+  private static final int FETCHED_BYTES = 2048;
 
   private final SignatureReader fields = new SignatureReader();
-  private final TreeHasher hasher = new TreeHasher();
-  private final LeafHasher leaves = new LeafHasher(hasher);
-  private final InclusionVerifier batchPaths = new InclusionVerifier(hasher);
-  private final InclusionVerifier historyPaths = new InclusionVerifier(hasher);
+  private final TreeHasher hasher;
+  private final LeafHasher leaves;
+  private final InclusionVerifier batchPaths;
+  private final InclusionVerifier historyPaths;
   private final byte[] leaf = new byte[HASH_BYTES];
 
   // The head most recently read, which is that of the claim if there is one.
@@ -44,25 +46,52 @@ public final class HashChecker {
 
   private @Nullable Claim last;
   private byte[] lastSplices = NONE;
+  private int lastSplicesBytes;
+
+  /** Only written, so that the compiler keeps the reads in {@link #fetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
+
+  public HashChecker() {
+    this(new TreeHasher());
+  }
+
+  public HashChecker(TreeHasher hasher) {
+    this.hasher = hasher;
+    leaves = new LeafHasher(hasher);
+    batchPaths = new InclusionVerifier(hasher);
+    historyPaths = new InclusionVerifier(hasher);
+  }
 
   public Claim check(Message message, byte[] signature) throws RejectedException {
+    fetch(signature);
     fields.read(signature);
     Claim known = last;
     if (known == null || !fields.holds(signature, known.entry.head, known.entry.seal)) {
-      Head head = readHead(signature);
+      byte[] bytes = fields.head(signature);
+      Head head = readHead(bytes);
       checkLeaf(message, signature);
-      return checkSplices(new Entry(head, fields.seal(signature), hasher), signature);
+      return checkSplices(new Entry(head, bytes, fields.seal(signature), hasher), signature);
     }
     checkLeaf(message, signature);
     int at = fields.splicesAt();
-    return Arrays.equals(signature, at, signature.length, lastSplices, 0, lastSplices.length)
+    return Arrays.equals(signature, at, signature.length, lastSplices, 0, lastSplicesBytes)
         ? known
         : checkSplices(known.entry, signature);
   }
 
-  private Head readHead(byte[] signature) throws RejectedException {
+  /** Brings a signature into the cache all at once, rather than a miss at a time between hashes. */
+  private void fetch(byte[] signature) {
+    int sum = 0;
+    for (int at = Math.min(signature.length, FETCHED_BYTES) - 1; at >= 0; at -= CACHE_LINE) {
+      sum += signature[at];
+    }
+    fetched = sum;
+  }
+
+  private Head readHead(byte[] bytes) throws RejectedException {
     last = null;
-    Head head = Head.parse(fields.head(signature));
+    Head head = Head.parse(bytes);
     batchSize = head.batchSize();
     batchRoot = head.batchRoot();
     Head.History history = head.history().orElse(null);
@@ -85,16 +114,20 @@ public final class HashChecker {
     EntryId[] spliced = new EntryId[fields.spliceCount()];
     for (int i = 0; i < spliced.length; i++) {
       SignatureReader.Splice splice = fields.splices[i];
-      byte[] id = splice.entryId.copy(signature);
+      System.arraycopy(signature, splice.entryId.at, leaf, 0, HASH_BYTES);
       SignatureReader.Span path = splice.path;
       if (!historyPaths.verify(
-          id, splice.index, historySize, signature, path.at, path.length, historyRoot)) {
+          leaf, splice.index, historySize, signature, path.at, path.length, historyRoot)) {
         throw mismatch("a splice is not in the head's history");
       }
-      spliced[i] = EntryId.of(id);
+      spliced[i] = EntryId.of(leaf);
     }
     Claim claim = new Claim(entry, List.of(spliced));
-    lastSplices = Arrays.copyOfRange(signature, fields.splicesAt(), signature.length);
+    lastSplicesBytes = signature.length - fields.splicesAt();
+    if (lastSplices.length < lastSplicesBytes) {
+      lastSplices = new byte[lastSplicesBytes];
+    }
+    System.arraycopy(signature, fields.splicesAt(), lastSplices, 0, lastSplicesBytes);
     last = claim;
     return claim;
   }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.EntryId;
 import org.splicesig.verify.Node.Status;
@@ -13,12 +14,12 @@ import org.splicesig.verify.Node.Status;
  * along these edges, so it never passes from one key to another.
  */
 final class Graph {
-  private final Lane lane;
+  private final Function<EntryId, Node> newNode;
   private final Memory memory;
   private final Map<EntryId, Node> nodes = new HashMap<>();
 
   Graph(Lane lane, Memory memory) {
-    this.lane = lane;
+    newNode = id -> new Node(lane, id);
     this.memory = memory;
   }
 
@@ -31,7 +32,7 @@ final class Graph {
   }
 
   Node findOrAdd(EntryId id) {
-    return nodes.computeIfAbsent(id, absent -> new Node(lane, absent));
+    return nodes.computeIfAbsent(id, newNode);
   }
 
   /** Adds an edge unless it is useless or was just added, and returns whether it did. */
