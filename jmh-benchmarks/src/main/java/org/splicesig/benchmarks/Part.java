@@ -25,7 +25,18 @@ record Part<T>(String name, String title, Class<T> type, Method<T> method) {
           row("grpc_stream", 0.45, "wall; echo service", GrpcRows::stream),
           row("grpc_unary", 0.7, "wall; echo service", GrpcRows::unary));
 
-  static final List<Part<Table>> EXTRAS = List.of();
+  static final List<Part<Table>> EXTRAS =
+      List.of(
+          extra("floor", "Share of the hash floor", Comparisons::floor),
+          extra("peers", "Ed25519 on each message", Comparisons::peers),
+          extra("algorithms", "Every algorithm in every mode", Sweeps::algorithms),
+          extra("allocation", "Bytes allocated for a message", Allocation::measure),
+          extra(Plot.SWEEP, "Cost and size against batch size", Sweeps::batchSizes),
+          extra("trees", "Building trees and proofs", Trees::measure),
+          extra("latency", "Latency under load", Latency::measure),
+          extra("light", "Light traffic", LightTraffic::measure),
+          extra("flat", "Cost against messages and signers", Flatness::measure),
+          extra("client", "The Java client, and scarce seals", JavaClient::measure));
 
   static List<Part<?>> all() {
     return Stream.<Part<?>>concat(ROWS.stream().map(Row::part), EXTRAS.stream()).toList();
@@ -40,6 +51,10 @@ record Part<T>(String name, String title, Class<T> type, Method<T> method) {
     }
     throw new IllegalArgumentException(
         "choose from " + all().stream().map(Part::name).collect(Collectors.joining(", ")));
+  }
+
+  private static Part<Table> extra(String name, String title, Method<Table> method) {
+    return new Part<>(name, title, Table.class, method);
   }
 
   private static Row row(String name, double target, String against, Method<Ratio> method) {

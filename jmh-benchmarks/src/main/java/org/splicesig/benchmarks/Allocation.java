@@ -1,0 +1,55 @@
+package org.splicesig.benchmarks;
+
+import java.lang.management.ManagementFactory;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.splicesig.keys.SigningKey;
+
+/** Bytes that the whole process allocates for each message. */
+final class Allocation {
+  private static final int SIGNING_LIMIT = 300;
+  private static final int VERIFYING_LIMIT = 400;
+
+  private Allocation() {}
+
+  static Table measure(Effort effort) throws Exception {
+    Table table =
+        new Table(
+            "All threads, with the loads of `sign` and `verify_dense`, `Message.of` included."
+                + " Signing's limit is the signature's size plus "
+                + SIGNING_LIMIT
+                + ".");
+    try (Signing signing = Signing.saturated(SigningKey.generate(), 1);
+        Load verifying = Verifying.saturated(Corpus.dense(effort))) {
+      effort.plan(4, 0.1, 1).warmUp(signing, verifying);
+      long signed = perMessage(signing, effort);
+      add(table, "signing", signed, Math.round(signing.meanBytes()) + SIGNING_LIMIT);
+      add(table, "verifying", perMessage(verifying, effort), VERIFYING_LIMIT);
+    }
+    return table;
+  }
+
+  private static void add(Table table, String work, long bytes, long limit) {
+    table
+        .row("work", work)
+        .and("bytes", bytes)
+        .and("at most", limit)
+        .and("result", bytes <= limit ? "met" : "**OVER**");
+  }
+
+  private static long perMessage(Load load, Effort effort) throws Exception {
+    long before = allocated();
+    long messages = load.run(effort.nanos(0.5));
+    long bytes = allocated() - before;
+    load.check();
+    return Math.round((double) bytes / messages);
+  }
+
+  /** Counts threads that have ended too. Java 17 has it from 17.0.9, but not in its API. */
+  private static long allocated() throws JMException {
+    return (Long)
+        ManagementFactory.getPlatformMBeanServer()
+            .getAttribute(
+                new ObjectName(ManagementFactory.THREAD_MXBEAN_NAME), "TotalThreadAllocatedBytes");
+  }
+}

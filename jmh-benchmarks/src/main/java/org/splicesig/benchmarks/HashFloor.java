@@ -1,0 +1,56 @@
+package org.splicesig.benchmarks;
+
+import static org.splicesig.benchmarks.WrongResult.require;
+
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.bouncycastle.crypto.digests.SHA256Digest;
+
+/** The three hashes that each message needs, of the format's lengths, and nothing else. */
+final class HashFloor implements Load {
+  private static final int PASS = 1024;
+
+  private final MessageDigest sha256;
+  private final Bodies bodies = new Bodies();
+  private final byte[] leaf = new byte[1 + 16 + 32];
+  private final byte[] node = new byte[1 + 32 + 32];
+  private final byte[] parent = new byte[32];
+  private long next;
+
+  HashFloor() throws GeneralSecurityException {
+    sha256 = MessageDigest.getInstance("SHA-256", "SUN");
+  }
+
+  @Override
+  public long run(long nanos) throws Exception {
+    return Load.repeat(nanos, this::pass);
+  }
+
+  private long pass() throws GeneralSecurityException {
+    for (int i = 0; i < PASS; i++) {
+      hash(bodies.body(next++), leaf);
+      hash(leaf, node);
+      hash(node, parent);
+    }
+    return PASS;
+  }
+
+  private void hash(byte[] data, byte[] endOf) throws GeneralSecurityException {
+    sha256.update(data);
+    sha256.digest(endOf, endOf.length - 32, 32);
+  }
+
+  /** Redoes the last message with another implementation. */
+  @Override
+  public void check() {
+    byte[] data = bodies.body(next - 1);
+    for (int length : new int[] {leaf.length, node.length, parent.length}) {
+      SHA256Digest other = new SHA256Digest();
+      other.update(data, 0, data.length);
+      data = new byte[length];
+      other.doFinal(data, length - 32);
+    }
+    require(Arrays.equals(data, parent), "the floor's hashes are wrong");
+  }
+}

@@ -1,0 +1,135 @@
+package org.splicesig.benchmarks;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+import org.splicesig.SignQueue;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.verify.VerifyQueue;
+
+/**
+ * Open-loop latency. Messages are due at even intervals whatever the queue does, and each is timed
+ * from when it was due, so a stall counts against every message that it holds up.
+ */
+final class Latency {
+  private static final int[] PERCENTS = {10, 50, 80};
+  private static final int WINDOW = 1 << 17;
+
+  /** The most that are sent between readings of the clock. */
+  private static final int BURST = 16;
+
+  private interface Trial {
+    Histogram run(double rate, int messages);
+  }
+
+  private final Histogram latencies = new Histogram(TimeUnit.MINUTES.toNanos(2), 3);
+  private final double nanosApart;
+  private long now;
+
+  private Latency(double rate) {
+    nanosApart = 1e9 / rate;
+  }
+
+  static Table measure(Effort effort) throws Exception {
+    Table table =
+        new Table(
+            "The peak is one caller's rate at saturation. The sender spins on one core, and times"
+                + " each message from when it was due until it sees the result.");
+    SigningKey key = SigningKey.generate();
+    try (Load peak = Signing.saturated(key, 1)) {
+      add(table, "signing", effort, peak, (rate, messages) -> signing(key, rate, messages));
+    }
+    Corpus corpus = Corpus.dense(effort);
+    try (Load peak = Verifying.saturated(corpus)) {
+      add(table, "verifying", effort, peak, (rate, messages) -> verifying(corpus, rate, messages));
+    }
+    return table;
+  }
+
+  private static void add(Table table, String work, Effort effort, Load saturated, Trial trial)
+      throws Exception {
+    Rounds rounds = effort.plan(3, 0.2, 3);
+    double peak = rounds.measure(saturated).get(0).rate();
+    for (int percent : PERCENTS) {
+      double rate = peak * percent / 100;
+      trial.run(rate, effort.size((int) (0.5 * rate))); // Each rate takes paths of its own.
+      Histogram nanos = trial.run(rate, (int) Math.max(1, 1.5 * rate * effort.scale()));
+      table
+          .row("work", work)
+          .and("% of peak", percent)
+          .and("messages a second", rate)
+          .and("p50, us", nanos.getValueAtPercentile(50) / 1e3)
+          .and("p99, us", nanos.getValueAtPercentile(99) / 1e3)
+          .and("p99.9, us", nanos.getValueAtPercentile(99.9) / 1e3);
+    }
+  }
+
+  private static Histogram signing(SigningKey key, double rate, int messages) {
+    Bodies bodies = new Bodies();
+    Audit audit = new Audit();
+    try (SignQueue queue = SignQueue.create(key)) {
+      Histogram nanos =
+          new Latency(rate)
+              .run(messages, i -> queue.sign(bodies.message(i), Signing.STREAM), audit);
+      Audit.check(List.of(audit), key.publicKey());
+      return nanos;
+    }
+  }
+
+  /** A queue for each pass over the corpus is started beforehand. */
+  private static Histogram verifying(Corpus corpus, double rate, int messages) {
+    Bodies bodies = new Bodies();
+    int size = corpus.size();
+    List<VerifyQueue> queues =
+        Stream.generate(() -> VerifyQueue.create(corpus.trust))
+            .limit(messages / size + 1L)
+            .toList();
+    try {
+      return new Latency(rate)
+          .run(
+              messages,
+              sent -> {
+                int i = sent % size;
+                return queues
+                    .get(sent / size)
+                    .verify(corpus.signer(i), bodies.message(i), corpus.signatures[i]);
+              },
+              (sent, verdict) -> corpus.confirm((int) sent % size, verdict));
+    } finally {
+      queues.forEach(VerifyQueue::close);
+    }
+  }
+
+  private <T> Histogram run(
+      int messages, IntFunction<CompletableFuture<T>> send, Window.Sink<T> sink) {
+    // Results wait here for the next reading of the clock, so that none is timed too early.
+    long[] seen = new long[WINDOW + BURST];
+    int[] count = {0};
+    Window<T> window =
+        new Window<>(
+            WINDOW,
+            (number, result) -> {
+              sink.accept(number, result);
+              seen[count[0]++] = number;
+            });
+    long start = System.nanoTime();
+    for (int sent = 0; sent < messages || !window.isEmpty(); ) {
+      for (int end = Math.min(messages, sent + BURST); sent < end && due(sent) <= now; sent++) {
+        window.add(sent, send.apply(sent));
+      }
+      window.poll();
+      now = System.nanoTime() - start;
+      for (; count[0] > 0; count[0]--) {
+        latencies.recordValue(now - due(seen[count[0] - 1]));
+      }
+    }
+    return latencies;
+  }
+
+  private long due(long number) {
+    return (long) (number * nanosApart);
+  }
+}

@@ -1,0 +1,84 @@
+package org.splicesig.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.splicesig.SignMode;
+import org.splicesig.SignQueue;
+import org.splicesig.keys.Algorithm;
+import org.splicesig.keys.SigningKey;
+
+/** Costs at saturation as one setting varies. */
+final class Sweeps {
+  private Sweeps() {}
+
+  static Table algorithms(Effort effort) throws Exception {
+    Table table =
+        new Table(
+            "One short round each, so good to about a quarter. Batches are full, but in simple"
+                + " mode. A verifier lasts for 4 batches, or 128 messages in simple mode.");
+    for (Algorithm algorithm : Algorithm.values()) {
+      SigningKey key = SigningKey.generate(algorithm);
+      List<Setting> settings = new ArrayList<>();
+      for (SignMode mode : SignMode.values()) {
+        settings.add(
+            mode == SignMode.SIMPLE
+                ? new Setting(key, mode, 1, 16, effort.size(128))
+                : new Setting(key, mode, Signing.BATCH, Window.SATURATING, effort.size(4)));
+      }
+      // The first key also warms up the code that they all share.
+      Rounds rounds = effort.plan(table.rows().isEmpty() ? 4 : 0.5, 0.2, 1);
+      measure(
+          rounds,
+          settings,
+          setting ->
+              table
+                  .row("algorithm", algorithm.toString())
+                  .and("provider", algorithm.provider())
+                  .and("mode", setting.mode.name().toLowerCase(Locale.ROOT)));
+    }
+    return table;
+  }
+
+  static Table batchSizes(Effort effort) throws Exception {
+    SigningKey key = SigningKey.generate();
+    List<Setting> settings = new ArrayList<>();
+    for (int batch = 1; batch <= 16_384; batch *= 4) {
+      int window = Math.max(4 * batch, Math.min(Window.SATURATING, 256 * batch));
+      int batches = effort.size(Math.min(1024, 65_536 / batch));
+      settings.add(new Setting(key, SignMode.SPLICED, batch, window, batches));
+    }
+    Table table =
+        new Table("Spliced Ed25519 with `maxBatch` set. The receiver sees whole, full batches.");
+    measure(effort.plan(4, 0.15, 3), settings, setting -> table.row(Plot.BATCH, setting.batch));
+    return table;
+  }
+
+  /** A queue's settings, its caller's window, and the batches in a verifier's pass. */
+  private record Setting(SigningKey key, SignMode mode, int batch, int window, int batches) {}
+
+  private static void measure(
+      Rounds rounds, List<Setting> settings, Function<Setting, Table.Cells> row) throws Exception {
+    List<Load> loads = new ArrayList<>();
+    List<Corpus> corpora = new ArrayList<>();
+    try {
+      for (Setting s : settings) {
+        SignQueue queue = SignQueue.builder(s.key).mode(s.mode).maxBatch(s.batch).build();
+        loads.add(Signing.with(queue, s.key.publicKey(), s.window));
+        Corpus corpus = Corpus.whole(List.of(s.key), s.mode, s.batch, s.batches);
+        corpora.add(corpus);
+        loads.add(Verifying.saturated(corpus));
+      }
+      List<Series> series = rounds.measure(loads.toArray(Load[]::new));
+      for (int i = 0; i < settings.size(); i++) {
+        row.apply(settings.get(i))
+            .and(Plot.SIGN, series.get(2 * i).medianCpu())
+            .and(Plot.VERIFY, series.get(2 * i + 1).medianCpu())
+            .and(Plot.BYTES, Math.round(corpora.get(i).meanBytes()));
+      }
+    } finally {
+      loads.forEach(Load::close);
+    }
+  }
+}
