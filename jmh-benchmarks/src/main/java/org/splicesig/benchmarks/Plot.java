@@ -85,14 +85,14 @@ final class Plot {
     text(0, y, "start", GREY, "CPU a message, ns");
     text(200, y, "start", BLUE, "signing");
     text(270, y, "start", ORANGE, "verifying");
-    text(380, y, "start", GREY, "Signature, bytes");
+    text(390, y, "start", GREY, "Signature, bytes");
     y += 20 + CHART_HEIGHT;
 
     double[] costs =
         Stream.of(sign, verify).flatMapToDouble(Arrays::stream).map(Math::log10).sorted().toArray();
     double low = Math.floor(costs[0]);
     double high = Math.floor(costs[costs.length - 1]) + 1;
-    Chart cost = new Chart(60, batches, value -> (Math.log10(value) - low) / (high - low));
+    Chart cost = new Chart(70, batches, value -> (Math.log10(value) - low) / (high - low));
     for (int power = (int) low; power <= high; power++) {
       cost.rule(Math.pow(10, power));
     }
@@ -100,7 +100,7 @@ final class Plot {
     cost.curve(verify, ORANGE);
 
     int most = 200 * (int) Math.ceil(Arrays.stream(bytes).max().orElseThrow() / 200);
-    Chart size = new Chart(420, batches, value -> value / most);
+    Chart size = new Chart(430, batches, value -> value / most);
     for (int value = 0; value <= most; value += 200) {
       size.rule(value);
     }
