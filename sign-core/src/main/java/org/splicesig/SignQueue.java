@@ -123,7 +123,7 @@ public final class SignQueue implements Signer {
 
     /**
      * Sets the largest batch, up to 2^20. Each doubling adds 32 bytes to a signature. The default
-     * is 4,096 for a local key without a cap on seals, and otherwise 65,536.
+     * is 8,192 for a local key without a cap on seals, and otherwise 65,536.
      */
     public Builder maxBatch(int messages) {
       settings.maxBatch = Require.inRange("maxBatch", messages, 1, Format.MAX_BATCH);

@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -145,6 +146,33 @@ class SignSettlementTest {
     assertTrue(thrower.isCompletedExceptionally());
     assertEquals(2, info(last).head().batchSize());
     assertEquals(1, queue.stats().cancelled());
+  }
+
+  @Test
+  void everyMessageKeepsItsPlaceAcrossBatchesAndCancellations() throws Exception {
+    Random random = new Random(1);
+    SignQueue queue = SignQueue.builder(KEY).maxBatch(300).stepped().build();
+    List<Integer> wanted = new ArrayList<>();
+    List<Integer> signed = new ArrayList<>();
+    List<CompletableFuture<Void>> all = new ArrayList<>();
+    for (int i = 0; i < 20_000; i++) {
+      int number = i;
+      CompletableFuture<byte[]> future = queue.sign(message(i));
+      // Long runs too, so that whole batches are cancelled.
+      if (i / 1_000 % 3 == 1 || random.nextInt(9) == 0) {
+        future.cancel(false);
+      } else {
+        wanted.add(i);
+        all.add(future.thenRun(() -> signed.add(number)));
+      }
+      if (random.nextInt(250) == 0) {
+        queue.process();
+      }
+    }
+    drain(queue);
+    assertEquals(wanted, signed);
+    assertEquals(all.size(), queue.stats().signed());
+    assertEquals(0, queue.stats().depth());
   }
 
   @Test

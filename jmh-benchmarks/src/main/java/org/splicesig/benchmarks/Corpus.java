@@ -14,7 +14,7 @@ import org.splicesig.keys.TrustStore;
 /** What a receiver is sent: a signature on each of the {@link Bodies} from number 0. */
 final class Corpus {
   /** Enough that starting a queue for each pass costs next to nothing. */
-  static final int DENSE_BATCHES = 64;
+  static final int DENSE_BATCHES = 32;
 
   /** Every third batch of a default epoch. */
   static final int SPARSE_MESSAGES = 65_536 / 3;

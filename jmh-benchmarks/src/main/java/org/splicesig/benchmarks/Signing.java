@@ -14,7 +14,7 @@ final class Signing implements Load {
   static final String STREAM = "stream";
 
   /** The default largest batch of a local key. */
-  static final int BATCH = 4096;
+  static final int BATCH = 8192;
 
   private final Signer signer;
   private final VerifyingKey key;

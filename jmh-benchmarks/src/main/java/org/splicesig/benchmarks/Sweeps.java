@@ -16,7 +16,7 @@ final class Sweeps {
   static Table algorithms(Effort effort) throws Exception {
     Table table =
         new Table(
-            "One short round each, so good to about a quarter. Batches hold 4,096, or one in simple"
+            "One short round each, so good to about a quarter. Batches hold 8,192, or one in simple"
                 + " mode. A verifier lasts for 4 batches, or 128 messages in simple mode.");
     for (Algorithm algorithm : Algorithm.values()) {
       SigningKey key = SigningKey.generate(algorithm);

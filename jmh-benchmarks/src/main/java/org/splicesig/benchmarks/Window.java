@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A caller's outstanding futures. Each result is consumed, and a failed one ends the run. */
 final class Window<T> {
   /** Four default batches, so that neither the caller nor the queue runs out of work. */
-  static final int SATURATING = 1 << 14;
+  static final int SATURATING = 4 * Signing.BATCH;
 
   interface Sink<T> {
     void accept(long number, T result);

@@ -4,6 +4,7 @@ import static org.splicesig.internal.Format.SALT_BYTES;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.Proofs;
 
@@ -17,8 +18,9 @@ public final class SignatureWriter {
   private final byte[] salts;
   private final int leafAt;
 
-  // The last signature, without its splices, in an array with room for the longest path.
-  private final byte[] draft;
+  // The last signature, in an array with room for the longest path.
+  private byte[] draft;
+  private byte @Nullable [] drafted;
   private int leaf;
   private int saltAt;
   private int pathAt;
@@ -35,7 +37,7 @@ public final class SignatureWriter {
     layOut(0);
   }
 
-  /** Returns a leaf's signature, ending in what {@link #splice} made. */
+  /** Returns a leaf's signature, ending in what {@link #splice} made, which must not change. */
   public byte[] write(int next, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)
         || !tree.moveInclusionProof(leaf, next, draft, pathAt)) {
@@ -44,10 +46,17 @@ public final class SignatureWriter {
     leaf = next;
     numberField(draft, leafAt, Format.LEAF_INDEX_TAG, leaf);
     System.arraycopy(salts, leaf * SALT_BYTES, draft, saltAt, SALT_BYTES);
-    byte[] out = Arrays.copyOf(draft, end + splices.length);
-    if (splices.length > 0) {
-      System.arraycopy(splices, 0, out, end, splices.length);
+    if (splices != drafted) {
+      if (draft.length < end + splices.length) {
+        draft = Arrays.copyOf(draft, draft.length + splices.length);
+      }
+      System.arraycopy(splices, 0, draft, end, splices.length);
+      drafted = splices;
     }
+    // One copy that fills the array, which the JIT then need not clear first.
+    int length = end + splices.length;
+    byte[] out = new byte[length];
+    System.arraycopy(draft, 0, out, 0, length);
     return out;
   }
 
@@ -56,6 +65,7 @@ public final class SignatureWriter {
     saltAt = numberField(draft, leafAt + numberSize(next), Format.SALT_TAG, SALT_BYTES);
     pathAt = numberField(draft, saltAt + SALT_BYTES, Format.PATH_TAG, pathBytes);
     end = tree.copyInclusionProof(next, draft, pathAt);
+    drafted = null;
   }
 
   /** Returns an encoded splice. Several are simply put end to end. */

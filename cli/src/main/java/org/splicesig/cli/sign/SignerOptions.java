@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 
 /** The arguments that say who signs, and the one place that knows what kind of signer it is. */
 final class SignerOptions {
-  /** Twice the queue's default: 32 more bytes a signature, for half the eager verifier's checks. */
+  /** The queue's default, which the command's read-ahead is sized by. */
   static final int BATCH = 8192;
 
   private static final Duration PIPE_LINGER = Duration.ofMillis(250);

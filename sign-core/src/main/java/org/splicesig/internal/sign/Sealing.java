@@ -19,7 +19,7 @@ final class Sealing {
       Limit streams) {}
 
   /** Enough that a local seal is a small part of a batch's cost; see docs/performance.md. */
-  private static final int LOCAL_BATCH = 4_096;
+  private static final int LOCAL_BATCH = 8_192;
 
   /** Where seals are scarce, the largest batch caps the message rate. */
   private static final int SCARCE_BATCH = 65_536;

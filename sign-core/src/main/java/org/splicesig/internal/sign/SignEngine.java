@@ -1,11 +1,9 @@
 package org.splicesig.internal.sign;
 
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
@@ -39,7 +37,7 @@ public final class SignEngine implements Runner.Machine {
 
   // Guarded by the lock.
   private final SignLedger ledger;
-  private final Queue<SignRequest> intake = new ArrayDeque<>();
+  private final Intake intake = new Intake();
   private final List<SealCall> inFlight = new ArrayList<>();
   private Heads heads;
   private long lingeringSince;
@@ -161,7 +159,10 @@ public final class SignEngine implements Runner.Machine {
       if (nanosUntilBatch(now) > 0) {
         return null;
       }
-      SignRequest[] requests = takeRequests(heads.sealing.maxBatch);
+      SignRequest[] requests;
+      do {
+        requests = takeRequests(heads.sealing.maxBatch);
+      } while (requests.length == 0 && !intake.isEmpty());
       if (requests.length == 0) {
         return null;
       }
@@ -182,15 +183,14 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private SignRequest[] takeRequests(int most) {
-    SignRequest[] requests = new SignRequest[Math.min(most, intake.size())];
+    SignRequest[] requests = intake.take(most);
     int count = 0;
-    while (count < requests.length && !intake.isEmpty()) {
-      SignRequest request = intake.remove();
-      if (request.isDone()) {
-        ledger.cancelled(request);
+    for (int i = 0; i < requests.length; i++) {
+      if (requests[i].isDone()) {
+        ledger.cancelled(requests[i]);
         runner.roomFreed();
-      } else {
-        requests[count++] = request;
+      } else if (count++ < i) {
+        requests[count - 1] = requests[i];
       }
     }
     return count == requests.length ? requests : Arrays.copyOf(requests, count);

@@ -21,6 +21,6 @@ public record KeyTerms(long latencyNanos, double sealsPerSecond, int sealsInFlig
 
   /** Returns the queue's own default, which it cannot tell for a stand-in key. */
   int maxBatch() {
-    return nanosBetweenSeals() == 0 ? 4_096 : 65_536;
+    return nanosBetweenSeals() == 0 ? 8_192 : 65_536;
   }
 }
