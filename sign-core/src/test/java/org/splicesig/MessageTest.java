@@ -1,6 +1,7 @@
 package org.splicesig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -10,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.security.MessageDigest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.splicesig.internal.EntryId;
 
 class MessageTest {
   @Test
@@ -32,6 +34,17 @@ class MessageTest {
     Message message = Message.ofDigest(digest).withContext(context);
     digest[0] = context[0] = message.digest()[0] = message.context()[0] = 9;
     assertEquals(Message.ofDigest(new byte[32]).withContext(new byte[] {1}), message);
+  }
+
+  @Test
+  void everyByteOfADigestIsKeptAndCompared() {
+    for (int at = 0; at < 32; at++) {
+      byte[] digest = new byte[32];
+      digest[at] = 1;
+      assertArrayEquals(digest, Message.ofDigest(digest).withContext("c").digest());
+      assertNotEquals(Message.ofDigest(new byte[32]), Message.ofDigest(digest));
+      assertNotEquals(EntryId.of(new byte[32]), EntryId.of(digest));
+    }
   }
 
   @Test

@@ -176,6 +176,19 @@ class SignSettlementTest {
   }
 
   @Test
+  void cancelledMessagesTakeNoRoomInABatch() {
+    SignQueue queue = SignQueue.builder(KEY).maxBatch(10).stepped().build();
+    for (int i = 0; i < 1_000; i++) {
+      CompletableFuture<byte[]> future = queue.sign(message(i));
+      if (i % 100 != 0) {
+        future.cancel(false);
+      }
+    }
+    drain(queue);
+    assertEquals(List.of(10L, 1L), List.of(queue.stats().signed(), queue.stats().seals()));
+  }
+
+  @Test
   void anExecutorGetsOneTaskABatchAndMayRefuseOrDropIt() {
     List<Runnable> tasks = new ArrayList<>();
     SignQueue held = SignQueue.builder(KEY).stepped().executor(tasks::add).build();

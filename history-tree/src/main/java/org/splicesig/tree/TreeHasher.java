@@ -59,6 +59,9 @@ public final class TreeHasher {
     } catch (DigestException | RuntimeException e) {
       sha256.reset(); // Or the next hash would start from this one's input.
       throw new IllegalArgumentException("a range lies outside its array", e);
+    } catch (Error e) {
+      sha256.reset(); // Its thread may outlive a stack overflow, and use it again.
+      throw e;
     }
   }
 

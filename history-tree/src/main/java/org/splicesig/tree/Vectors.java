@@ -47,8 +47,10 @@ final class Vectors {
   }
 
   private static void startTrial() {
-    Runnable trial =
-        () -> adopted = load().filter(c -> c.isNative() && wins(c, System::nanoTime)).orElse(null);
+    if ("false".equals(System.getProperty("splicesig.vectors"))) {
+      return;
+    }
+    Runnable trial = () -> load().ifPresent(found -> adopt(found, System::nanoTime));
     try {
       Thread thread = new Thread(null, trial, "splicesig-vectors", 0, false);
       thread.setDaemon(true);
@@ -56,6 +58,11 @@ final class Vectors {
     } catch (OutOfMemoryError | SecurityException e) {
       // No thread is to be had, and the caller's tree does not depend on one.
     }
+  }
+
+  /** Has later trees use a compressor if it earns that, and otherwise the JDK's digest. */
+  static void adopt(Compressor compressor, LongSupplier nanos) {
+    adopted = compressor.isNative() && wins(compressor, nanos) ? compressor : null;
   }
 
   /** Returns the vector compressor, if this JVM has its module or lets it be loaded. */

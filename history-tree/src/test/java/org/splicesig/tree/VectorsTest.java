@@ -3,6 +3,7 @@ package org.splicesig.tree;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -69,6 +70,22 @@ class VectorsTest {
     assertFalse(Vectors.wins(unlinked, clock(2, 1)));
   }
 
+  @Test
+  void treesUseACompressorOnlyOnceItIsAdopted() {
+    int[] calls = {0};
+    LeafData data = (i, out, at) -> at + i % 2;
+    byte[] expected = MerkleTree.ofData(64, data, hasher, null).root();
+    Vectors.adopt(after((state, schedule) -> calls[0]++), clock(2, 1));
+    int inTheTrial = calls[0];
+    assertArrayEquals(expected, MerkleTree.ofData(64, data, new TreeHasher()).root());
+    assertTrue(calls[0] > inTheTrial);
+
+    Vectors.adopt(after((state, schedule) -> state[0] ^= 1), clock(2, 1));
+    assertNull(Vectors.lanesFor(64, new TreeHasher()));
+    Vectors.adopt(after(false, (state, schedule) -> {}), clock(2, 1));
+    assertNull(Vectors.lanesFor(64, new TreeHasher()));
+  }
+
   private void check(int size, IntUnaryOperator lengths) {
     byte[][] leaves = new byte[size][];
     for (int i = 0; i < size; i++) {
@@ -93,6 +110,10 @@ class VectorsTest {
 
   /** Returns the real compressor, followed by an action. */
   private Compressor after(BiConsumer<int[], int[]> action) {
+    return after(true, action);
+  }
+
+  private Compressor after(boolean isNative, BiConsumer<int[], int[]> action) {
     return new Compressor() {
       @Override
       public void compress(int[] state, int[] schedule) {
@@ -102,7 +123,7 @@ class VectorsTest {
 
       @Override
       public boolean isNative() {
-        return vectors.isNative();
+        return isNative;
       }
     };
   }

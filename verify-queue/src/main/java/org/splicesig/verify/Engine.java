@@ -99,10 +99,9 @@ final class Engine implements Runner.Machine {
         lock.unlock();
       }
     }
-    Verified known = shortcuts.find(signer, claim);
-    if (known != null && !runner.isClosing()) {
-      ledger.countShortcut();
-      return CompletableFuture.completedFuture(known);
+    CompletableFuture<Verified> known = shortcut(signer, claim);
+    if (known != null) {
+      return known;
     }
     lock.lock();
     try {
@@ -120,6 +119,15 @@ final class Engine implements Runner.Machine {
     } finally {
       lock.unlock();
     }
+  }
+
+  private @Nullable CompletableFuture<Verified> shortcut(String signer, Claim claim) {
+    Verified known = shortcuts.find(signer, claim);
+    if (known == null || runner.isClosing()) {
+      return null;
+    }
+    ledger.countShortcut();
+    return CompletableFuture.completedFuture(known);
   }
 
   List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog) {
@@ -141,10 +149,12 @@ final class Engine implements Runner.Machine {
       backlog.forEach(item -> hadQuota.computeIfAbsent(item.signer(), parking::hasRoom));
       Predicate<String> quota = signer -> hadQuota.getOrDefault(signer, false);
       for (int i = 0; i < claims.length; i++) {
+        String signer = backlog.get(i).signer();
         CompletableFuture<Verified> future =
-            rejections[i] != null
-                ? failed(rejections[i])
-                : admit(backlog.get(i).signer(), claims[i], NO_TAGS, true, room, quota);
+            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i]);
+        if (future == null) {
+          future = admit(signer, claims[i], NO_TAGS, true, room, quota);
+        }
         futures.add(future != null ? future : failed(full()));
       }
       publish();

@@ -1,10 +1,8 @@
 package org.splicesig.grpc.server;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,50 +20,58 @@ final class Answer<V, T> {
   final Budget.Cost cost;
   private final Encoder<V, T> encoder;
   private final List<CompletableFuture<V>> futures;
-  private final List<T> results;
+  private final List<String> ids;
 
-  /** One more than the unfinished items until {@link #whenDone}. Publishes the results. */
-  private final AtomicInteger left = new AtomicInteger(1);
-
-  private Runnable onDone = () -> {};
+  private volatile boolean done;
 
   Answer(Budget.Cost cost, Encoder<V, T> encoder) {
     this.cost = cost;
     this.encoder = encoder;
     futures = new ArrayList<>((int) cost.items());
-    results = new ArrayList<>(Collections.nCopies((int) cost.items(), null));
+    ids = new ArrayList<>((int) cost.items());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
   void add(String id, CompletableFuture<V> future) {
-    int index = futures.size();
+    ids.add(id);
     futures.add(future);
-    left.incrementAndGet();
-    future.handle(
-        (value, failure) -> {
-          results.set(index, encoder.encode(id, value, failure));
-          countDown();
-          return null;
-        });
   }
 
   /** Says that every item has been added. */
   void whenDone(Runnable action) {
-    onDone = action;
-    countDown();
+    await(futures.size(), action);
   }
 
-  private void countDown() {
-    if (left.decrementAndGet() == 0) {
-      onDone.run();
+  /** Items mostly finish in order, so one callback on the last usually does for them all. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Only the completion matters here.
+  private void await(int from, Runnable action) {
+    int left = from;
+    while (left > 0 && futures.get(left - 1).isDone()) {
+      left--;
+    }
+    if (left == 0) {
+      done = true;
+      action.run();
+    } else {
+      int last = left - 1;
+      futures.get(last).whenComplete((value, failure) -> await(last, action));
     }
   }
 
   boolean isDone() {
-    return left.get() == 0;
+    return done;
   }
 
+  /** Encodes the results, once all are done. */
   List<T> results() {
+    List<T> results = new ArrayList<>(futures.size());
+    for (int i = 0; i < futures.size(); i++) {
+      CompletableFuture<V> future = futures.get(i);
+      String id = ids.get(i);
+      results.add(
+          future.isCompletedExceptionally()
+              ? future.handle((value, failure) -> encoder.encode(id, null, failure)).join()
+              : encoder.encode(id, future.join(), null));
+    }
     return results;
   }
 

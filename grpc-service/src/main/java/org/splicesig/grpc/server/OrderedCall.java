@@ -41,11 +41,11 @@ abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
   final void sendReady() {
     while (!answers.isEmpty() && answers.element().isDone() && canSend()) {
       Answer<?, T> answer = answers.remove();
-      if (!isStream() && allOverloaded(answer.results())) {
-        close(
-            Status.RESOURCE_EXHAUSTED.withDescription(error(answer.results().get(0)).getMessage()));
+      List<T> results = answer.results();
+      if (!isStream() && allOverloaded(results)) {
+        close(Status.RESOURCE_EXHAUSTED.withDescription(error(results.get(0)).getMessage()));
       } else {
-        send(response(answer.results()), answer.cost);
+        send(response(results), answer.cost);
       }
     }
   }

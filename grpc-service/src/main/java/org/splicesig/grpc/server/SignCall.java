@@ -5,6 +5,7 @@ import io.grpc.ServerCall;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
 import org.splicesig.proto.v1.SignItem;
@@ -24,6 +25,10 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   private static final int REQUEST_BYTES = 256;
 
   private final Function<List<SignResult>, R> response;
+
+  // A call never changes its client, so the scope is the same throughout.
+  private String lastStream = "";
+  private @Nullable String lastScoped;
 
   SignCall(
       Shared shared,
@@ -77,8 +82,16 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
       throw new ItemException(
           ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign under that context");
     }
-    return key.sign(
-        Items.message(item, shared.limits), stream.isEmpty() ? null : caller.scope(stream));
+    return key.sign(Items.message(item, shared.limits), scoped(stream, caller));
+  }
+
+  /** A run of one stream's items shares one string, which the queue then looks up once. */
+  private @Nullable String scoped(String stream, Caller caller) {
+    if (!stream.equals(lastStream)) {
+      lastStream = stream;
+      lastScoped = stream.isEmpty() ? null : caller.scope(stream);
+    }
+    return lastScoped;
   }
 
   @Override

@@ -1,8 +1,9 @@
 package org.splicesig.internal.sign;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that wait for a batch, oldest first. Guarded by the queue's lock.
@@ -13,8 +14,8 @@ import java.util.Deque;
 final class Intake {
   private static final int CHUNK = 256;
 
-  private final Deque<SignRequest[]> full = new ArrayDeque<>();
-  private SignRequest[] filling = new SignRequest[CHUNK];
+  private final Deque<@Nullable SignRequest[]> full = new ArrayDeque<>();
+  private @Nullable SignRequest[] filling = new SignRequest[CHUNK];
   private int filled;
 
   /** How many have been taken from the oldest array. */
@@ -29,27 +30,24 @@ final class Intake {
   }
 
   void add(SignRequest request) {
-    filling[filled++] = request;
     if (filled == CHUNK) {
+      // In this order, running out of memory changes nothing.
+      @Nullable SignRequest[] next = new SignRequest[CHUNK];
       full.add(filling);
-      filling = new SignRequest[CHUNK];
+      filling = next;
       filled = 0;
     }
+    filling[filled++] = request;
   }
 
-  SignRequest[] take(int most) {
-    SignRequest[] requests = new SignRequest[Math.min(most, size())];
-    for (int at = 0; at < requests.length; ) {
-      SignRequest[] oldest = full.isEmpty() ? filling : full.element();
-      int count = Math.min(requests.length - at, CHUNK - taken);
-      System.arraycopy(oldest, taken, requests, at, count);
-      Arrays.fill(oldest, taken, taken + count, null);
-      at += count;
-      taken = (taken + count) % CHUNK;
-      if (taken == 0) {
-        full.remove();
-      }
+  SignRequest remove() {
+    if (taken == CHUNK) {
+      full.remove();
+      taken = 0;
     }
-    return requests;
+    @Nullable SignRequest[] oldest = full.isEmpty() ? filling : full.element();
+    SignRequest request = Objects.requireNonNull(oldest[taken]);
+    oldest[taken++] = null;
+    return request;
   }
 }

@@ -50,6 +50,7 @@ final class Salts {
   private void refill() {
     if (pool.length < ZEROS.length) {
       pool = new byte[Math.max(PIECE, 2 * pool.length)];
+      used = pool.length; // Or a failure below would leave its zeros to be drawn.
     }
     byte[] key = new byte[32];
     random.nextBytes(key);

@@ -159,10 +159,7 @@ public final class SignEngine implements Runner.Machine {
       if (nanosUntilBatch(now) > 0) {
         return null;
       }
-      SignRequest[] requests;
-      do {
-        requests = takeRequests(heads.sealing.maxBatch);
-      } while (requests.length == 0 && !intake.isEmpty());
+      SignRequest[] requests = takeRequests(heads.sealing.maxBatch);
       if (requests.length == 0) {
         return null;
       }
@@ -183,14 +180,15 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private SignRequest[] takeRequests(int most) {
-    SignRequest[] requests = intake.take(most);
+    SignRequest[] requests = new SignRequest[Math.min(most, intake.size())];
     int count = 0;
-    for (int i = 0; i < requests.length; i++) {
-      if (requests[i].isDone()) {
-        ledger.cancelled(requests[i]);
+    while (count < requests.length && !intake.isEmpty()) {
+      SignRequest request = intake.remove();
+      if (request.isDone()) {
+        ledger.cancelled(request);
         runner.roomFreed();
-      } else if (count++ < i) {
-        requests[count - 1] = requests[i];
+      } else {
+        requests[count++] = request;
       }
     }
     return count == requests.length ? requests : Arrays.copyOf(requests, count);

@@ -64,7 +64,9 @@ final class StreamTable {
     Map<Integer, byte[]> encoded = new HashMap<>();
     for (int i = 0; i < batch.requests.length; i++) {
       String name = batch.requests[i].stream;
-      if (name != null) {
+      if (name != null && i > 0 && name.equals(batch.requests[i - 1].stream)) {
+        batch.splices[i] = batch.splices[i - 1];
+      } else if (name != null) {
         Stream stream = find(name);
         if (stream.batch != index) {
           batch.debts.add(takeTargets(stream, index, encoded));
