@@ -23,6 +23,7 @@
     <module>verify-queue</module>
     <module>grpc-service</module>
     <module>aws-kms-plugin</module>
+    <module>cosign</module>
     <module>trace-replay</module>
     <module>jmh-benchmarks</module>
     <module>cli</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>org.splicesig</groupId>
         <artifactId>trace-replay</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
+        <artifactId>cosign</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

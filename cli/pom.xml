@@ -26,6 +26,10 @@
       <artifactId>trace-replay</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>cosign</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

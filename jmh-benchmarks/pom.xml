@@ -22,6 +22,10 @@
       <artifactId>trace-replay</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>cosign</artifactId>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.cryptools</groupId>
       <artifactId>AmazonCorrettoCryptoProvider</artifactId>
       <classifier>${accp.classifier}</classifier>

@@ -5,6 +5,7 @@ module org.splicesig.cli {
   requires java.logging;
   requires jdk.unsupported;
   requires me.tongfei.progressbar;
+  requires org.splicesig.cosign;
   requires org.splicesig.grpc;
   requires org.splicesig.replay;
   requires org.splicesig.verify;

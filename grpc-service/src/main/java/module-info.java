@@ -1,7 +1,8 @@
 /** The gRPC service and its client. */
+@SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.grpc {
   requires transitive org.splicesig.verify;
-  requires io.grpc;
+  requires transitive io.grpc;
   requires io.grpc.netty;
   requires io.grpc.protobuf;
   requires io.grpc.services;
@@ -18,6 +19,11 @@ module org.splicesig.grpc {
   requires org.yaml.snakeyaml;
 
   exports org.splicesig.grpc;
+  exports org.splicesig.grpc.addon to
+      org.splicesig.cosign;
+  exports org.splicesig.grpc.wire to
+      org.splicesig.cosign;
 
+  uses org.splicesig.grpc.addon.Addon;
   uses org.splicesig.keys.SealerPlugin;
 }

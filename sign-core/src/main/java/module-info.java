@@ -9,6 +9,9 @@ module org.splicesig.core {
   exports org.splicesig;
   exports org.splicesig.keys;
   exports org.splicesig.internal to
+      org.splicesig.cosign,
       org.splicesig.grpc,
       org.splicesig.verify;
+  exports org.splicesig.internal.keyfile to
+      org.splicesig.cosign;
 }

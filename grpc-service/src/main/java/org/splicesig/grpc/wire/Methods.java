@@ -60,7 +60,7 @@ public final class Methods {
 
   private Methods() {}
 
-  private static <Q extends com.google.protobuf.Message, R extends com.google.protobuf.Message>
+  public static <Q extends com.google.protobuf.Message, R extends com.google.protobuf.Message>
       MethodDescriptor<Q, R> of(
           String service, String name, MethodType type, Q request, R response) {
     return MethodDescriptor.newBuilder(

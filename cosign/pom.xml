@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.splicesig</groupId>
+    <artifactId>splicesig-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>cosign</artifactId>
+  <description>Witness groups that seal batches together, and timestamps.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>grpc-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tech.pegasys</groupId>
+      <artifactId>jblst</artifactId>
+      <version>0.3.17</version>
+      <exclusions>
+        <!-- Unused by its classes, and older than gRPC's. -->
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

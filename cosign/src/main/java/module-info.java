@@ -1,0 +1,11 @@
+/** Witness groups and timestamps. */
+module org.splicesig.cosign {
+  requires transitive org.splicesig.grpc;
+  requires io.grpc.stub;
+  requires jblst;
+  requires org.bouncycastle.provider;
+  requires org.splicesig.proto;
+  requires org.splicesig.tree;
+
+  exports org.splicesig.cosign;
+}

@@ -1,0 +1,65 @@
+package org.splicesig.cosign.round;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.Absence;
+
+/** The messages of a CoSi round, and the shape of its tree. */
+public final class Cosi {
+  private Cosi() {}
+
+  /**
+   * The terms that all of a round's members share.
+   *
+   * @param hopNanos the time allowed for each level of the tree: a round trip and a member's checks
+   */
+  public record Terms(int branching, long hopNanos) {}
+
+  /**
+   * A member's answer for itself and its subtree.
+   *
+   * @param contribution null if it refused or could not be reached, as its own absence then says
+   */
+  public record Reply<S>(@Nullable Contribution<S> contribution, List<Absence> absences) {
+    public static <S> Reply<S> absent(int member, Absence.Cause cause, String detail) {
+      return new Reply<>(null, List.of(new Absence(member, cause, detail, member)));
+    }
+  }
+
+  /** Carries a round's head to other members, with whatever history each turns out to lack. */
+  public interface Network<S> {
+    /**
+     * Asks a member to sign, and to gather the signatures of {@code subtree}. Answers at most once,
+     * on the asker's {@link Loop}, and need not answer after the timeout.
+     */
+    void ask(int member, BitSet subtree, long timeoutNanos, Consumer<Reply<S>> answer);
+  }
+
+  /** Cuts members into at most {@code branching} runs of about one size. */
+  static List<BitSet> split(BitSet members, int branching) {
+    List<BitSet> groups = new ArrayList<>();
+    int left = members.cardinality();
+    int member = members.nextSetBit(0);
+    for (int parts = Math.min(branching, left); parts > 0; parts--) {
+      BitSet group = new BitSet();
+      for (int size = (left + parts - 1) / parts; size > 0; size--, left--) {
+        group.set(member);
+        member = members.nextSetBit(member + 1);
+      }
+      groups.add(group);
+    }
+    return groups;
+  }
+
+  /** Returns how many levels so many members fill below their root. */
+  public static int height(int members, int branching) {
+    int height = 0;
+    for (int left = members; left > 0; left = (left + branching - 1) / branching - 1) {
+      height++;
+    }
+    return height;
+  }
+}

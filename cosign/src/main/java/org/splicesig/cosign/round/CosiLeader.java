@@ -1,0 +1,126 @@
+package org.splicesig.cosign.round;
+
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.splicesig.cosign.Absence;
+import org.splicesig.cosign.Absence.Cause;
+
+/**
+ * The leader's part in a CoSi round.
+ *
+ * <p>It believes no report: a member that a parent blames is asked again directly, so no witness
+ * can keep another out of a seal. A direct question stays open until the round's deadline, which
+ * lets a member catch up, but with the threshold met nobody is awaited for more than a hop.
+ */
+public final class CosiLeader<S> extends Gathering<S> {
+  /**
+   * What a round is to achieve.
+   *
+   * @param threshold the fewest signers, the leader included
+   */
+  public record Goal(int members, int threshold, long timeoutNanos) {}
+
+  private final Goal goal;
+  private final BitSet suspects;
+  private final Consumer<Outcome<S>> done;
+
+  /** The open calls that are worth waiting for even with the threshold met. */
+  private final Set<Call> awaited = new HashSet<>();
+
+  private long deadline;
+  private boolean over;
+
+  /**
+   * Prepares a round.
+   *
+   * @param suspects those who failed when last asked, which this round keeps up to date even after
+   *     its outcome. They relay for nobody and are not awaited, so a stopped member delays one
+   *     round and not all.
+   */
+  public CosiLeader(
+      Contribution<S> own,
+      Cosi.Terms terms,
+      Goal goal,
+      BitSet suspects,
+      Scheme<S> scheme,
+      Cosi.Network<S> network,
+      Loop loop,
+      Consumer<Outcome<S>> done) {
+    super(own, terms, scheme, network, loop);
+    this.goal = goal;
+    this.suspects = suspects;
+    this.done = done;
+  }
+
+  /** Call once, on the loop. */
+  public void start() {
+    deadline = loop.nanoTime() + goal.timeoutNanos;
+    BitSet trusted = new BitSet();
+    trusted.set(1, goal.members);
+    trusted.andNot(suspects);
+    spread(trusted);
+    suspects.stream().forEach(member -> ask(member, new BitSet()));
+    progress();
+  }
+
+  @Override
+  long timeout(Call call) {
+    long left = deadline - loop.nanoTime();
+    if (left <= 0) {
+      return 0;
+    }
+    boolean direct = call.subtree.isEmpty();
+    if (!direct || !suspects.get(call.child)) {
+      awaited.add(call);
+    }
+    if (direct) {
+      loop.after(terms.hopNanos(), () -> overdue(call));
+    }
+    return direct ? left : Math.min(left, allowance(call));
+  }
+
+  private void overdue(Call call) {
+    if (!call.answered) {
+      suspects.set(call.child);
+      awaited.remove(call);
+      progress();
+    }
+  }
+
+  @Override
+  void blame(Absence absence, Call call) {
+    int member = absence.member();
+    absences.put(member, absence);
+    boolean firstHand = absence.reporter() == self;
+    // A relay may be slow only because its subtree is.
+    if (!firstHand || (absence.cause() == Cause.SLOW && !call.subtree.isEmpty())) {
+      ask(member, new BitSet());
+    }
+    if (firstHand) {
+      suspects.set(member);
+    }
+  }
+
+  @Override
+  void ended(Call call, boolean contributed) {
+    awaited.remove(call);
+    if (contributed && call.subtree.isEmpty() && !absences.containsKey(call.child)) {
+      suspects.clear(call.child);
+    }
+  }
+
+  @Override
+  void progress() {
+    if (!over && (open.isEmpty() || (awaited.isEmpty() && total.weight() >= goal.threshold))) {
+      over = true;
+      done.accept(
+          new Outcome<>(
+              total,
+              absentNow().stream()
+                  .filter(a -> a.cause() == Cause.LYING || !total.signers().get(a.member()))
+                  .toList()));
+    }
+  }
+}

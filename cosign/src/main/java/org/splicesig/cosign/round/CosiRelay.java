@@ -1,0 +1,54 @@
+package org.splicesig.cosign.round;
+
+import java.util.BitSet;
+import java.util.function.Consumer;
+import org.splicesig.cosign.Absence;
+
+/**
+ * A witness's part in a CoSi round, once it has checked and signed the head. It answers with what
+ * it has when its subtree's time is up, a hop before its parent would give up on it.
+ */
+public final class CosiRelay<S> extends Gathering<S> {
+  private final Consumer<Cosi.Reply<S>> answer;
+  private long deadline;
+  private boolean answered;
+
+  public CosiRelay(
+      Contribution<S> own,
+      Cosi.Terms terms,
+      Scheme<S> scheme,
+      Cosi.Network<S> network,
+      Loop loop,
+      Consumer<Cosi.Reply<S>> answer) {
+    super(own, terms, scheme, network, loop);
+    this.answer = answer;
+  }
+
+  /** Call once, on the loop. The subtree does not hold this member. */
+  public void start(BitSet subtree) {
+    deadline =
+        loop.nanoTime() + Cosi.height(subtree.cardinality(), terms.branching()) * terms.hopNanos();
+    spread(subtree);
+    progress();
+  }
+
+  @Override
+  long timeout(Call call) {
+    long left = deadline - loop.nanoTime();
+    // A call with far too little time would only get its child blamed. The leader takes it over.
+    return left > allowance(call) - terms.hopNanos() / 2 ? Math.min(left, allowance(call)) : 0;
+  }
+
+  @Override
+  void blame(Absence absence, Call call) {
+    absences.put(absence.member(), absence);
+  }
+
+  @Override
+  void progress() {
+    if (open.isEmpty() && !answered) {
+      answered = true;
+      answer.accept(new Cosi.Reply<>(total, absentNow()));
+    }
+  }
+}

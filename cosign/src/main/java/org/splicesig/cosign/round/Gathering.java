@@ -1,0 +1,151 @@
+package org.splicesig.cosign.round;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.splicesig.cosign.Absence;
+import org.splicesig.cosign.Absence.Cause;
+
+/**
+ * What the leader and an interior member both do in a CoSi round: ask children, check what each
+ * sends up, and adopt the subtree of one that fails.
+ *
+ * <p>Each member is in the care of at most one open call, and an answer counts only if its signers
+ * are within that call's group. So the parts are disjoint, whatever any child does. An adopted
+ * subtree is split again, so the groups shrink and the round ends.
+ */
+abstract class Gathering<S> {
+  /** A question to one child. Compared by identity. */
+  static final class Call {
+    final int child;
+    final BitSet subtree;
+    boolean answered;
+
+    private Call(int child, BitSet subtree) {
+      this.child = child;
+      this.subtree = subtree;
+    }
+  }
+
+  final int self;
+  final Cosi.Terms terms;
+  final Loop loop;
+  private final Scheme<S> scheme;
+  private final Cosi.Network<S> network;
+
+  final Set<Call> open = new HashSet<>();
+  final Map<Integer, Absence> absences = new TreeMap<>();
+  Contribution<S> total;
+
+  Gathering(
+      Contribution<S> own, Cosi.Terms terms, Scheme<S> scheme, Cosi.Network<S> network, Loop loop) {
+    self = own.signers().nextSetBit(0);
+    total = own;
+    this.terms = terms;
+    this.scheme = scheme;
+    this.network = network;
+    this.loop = loop;
+  }
+
+  /** Returns how long to wait for this call, or zero if it is too late to make it. */
+  abstract long timeout(Call call);
+
+  /** A child has failed, or says that one below it has. */
+  abstract void blame(Absence absence, Call call);
+
+  void ended(Call call, boolean contributed) {}
+
+  /** Runs after each call's end has been dealt with. */
+  abstract void progress();
+
+  /** Returns the time that a child needs for its subtree, its own timeouts included. */
+  final long allowance(Call call) {
+    return (Cosi.height(call.subtree.cardinality(), terms.branching()) + 1) * terms.hopNanos();
+  }
+
+  final void spread(BitSet members) {
+    for (BitSet group : Cosi.split(members, terms.branching())) {
+      int child = group.nextSetBit(0);
+      group.clear(child);
+      ask(child, group);
+    }
+  }
+
+  final void ask(int child, BitSet subtree) {
+    Call call = new Call(child, subtree);
+    long timeout = timeout(call);
+    if (timeout > 0) {
+      open.add(call);
+      loop.after(timeout, () -> answer(call, Cosi.Reply.absent(child, Cause.SLOW, "")));
+      network.ask(child, (BitSet) subtree.clone(), timeout, reply -> answer(call, reply));
+    }
+  }
+
+  private void answer(Call call, Cosi.Reply<S> reply) {
+    if (call.answered || !open.contains(call)) {
+      return;
+    }
+    call.answered = true;
+    Contribution<S> part = reply.contribution();
+    if (part == null) {
+      Absence own =
+          reply.absences().stream().filter(a -> a.member() == call.child).findFirst().orElse(null);
+      fail(call, own == null ? Cause.REFUSED : own.cause(), own == null ? "" : own.detail());
+      return;
+    }
+    BitSet strangers = (BitSet) part.signers().clone();
+    strangers.andNot(call.subtree);
+    if (strangers.cardinality() != 1 || !strangers.get(call.child)) {
+      fail(call, Cause.LYING, "it answered for the wrong members");
+      return;
+    }
+    loop.check(
+        () -> scheme.verify(part.signers(), part.signature()),
+        valid -> {
+          if (valid) {
+            accept(call, part, reply.absences());
+          } else {
+            fail(call, Cause.LYING, "");
+          }
+        });
+  }
+
+  private void accept(Call call, Contribution<S> part, List<Absence> reported) {
+    if (!open.remove(call)) {
+      return;
+    }
+    total = total.plus(part, scheme);
+    ended(call, true);
+    BitSet missing = (BitSet) call.subtree.clone();
+    missing.andNot(part.signers());
+    for (Absence absence : reported) {
+      if (absence.member() >= 0 && missing.get(absence.member())) {
+        missing.clear(absence.member());
+        // Whatever it says of its own sources, the child is who vouches for the report.
+        blame(new Absence(absence.member(), absence.cause(), absence.detail(), call.child), call);
+      }
+    }
+    spread(missing);
+    progress();
+  }
+
+  private void fail(Call call, Cause cause, String detail) {
+    if (open.remove(call)) {
+      ended(call, false);
+      blame(new Absence(call.child, cause, detail, self), call);
+      spread(call.subtree);
+      progress();
+    }
+  }
+
+  /** Returns the absences so far, with any child that is still awaited as slow. */
+  final List<Absence> absentNow() {
+    Map<Integer, Absence> all = new TreeMap<>(absences);
+    open.forEach(call -> all.putIfAbsent(call.child, new Absence(call.child, Cause.SLOW, "", self)));
+    return new ArrayList<>(all.values());
+  }
+}

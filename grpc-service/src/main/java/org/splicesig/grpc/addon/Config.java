@@ -1,0 +1,51 @@
+package org.splicesig.grpc.addon;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.keys.Sealer;
+
+/**
+ * A mapping in the configuration file. Each failure names the setting and its line, and each file
+ * read through it is watched for changes.
+ */
+public interface Config {
+  /** Makes something of a file's content, and does not keep the array. */
+  interface Parser<T> {
+    T parse(byte[] content) throws IOException;
+  }
+
+  /** Opens a sealer. */
+  interface Opener {
+    Sealer open() throws IOException;
+  }
+
+  boolean has(String name);
+
+  /** Returns a mapping within this one that may hold only these names. It is empty if absent. */
+  Config section(String name, String... known) throws IOException;
+
+  Path path(String name) throws IOException;
+
+  /** Reads the file that a setting names. An error never repeats what could be a pasted secret. */
+  <T> T file(String name, Parser<T> parser) throws IOException;
+
+  /** Returns the first line of the file that this setting names, or else the server's passphrase. */
+  char @Nullable [] passphrase(String name) throws IOException;
+
+  int count(String name, int min, int max, int otherwise) throws IOException;
+
+  Duration duration(String name, String least, Duration otherwise) throws IOException;
+
+  <E extends Enum<E>> E choice(String name, E otherwise) throws IOException;
+
+  IOException refuse(String name, String problem) throws IOException;
+
+  /** Returns a value that is equal for two readings of the same settings and files. */
+  List<String> fingerprint();
+
+  /** Returns the key's running sealer if its fingerprint is the same, or else opens one. */
+  Sealer sealer(String keyName, Opener opener) throws IOException;
+}
