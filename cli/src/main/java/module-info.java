@@ -30,4 +30,6 @@ module org.splicesig.cli {
       info.picocli;
   opens org.splicesig.cli.verify to
       info.picocli;
+  opens org.splicesig.cli.witness to
+      info.picocli;
 }

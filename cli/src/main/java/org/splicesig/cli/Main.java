@@ -19,6 +19,7 @@ import org.splicesig.cli.serve.ServeCommand;
 import org.splicesig.cli.sign.SignCommand;
 import org.splicesig.cli.trace.TraceCommand;
 import org.splicesig.cli.verify.VerifyCommand;
+import org.splicesig.cli.witness.WitnessCommand;
 import org.splicesig.keys.Algorithm;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,6 +55,7 @@ public final class Main {
         new VerifyCommand(shell),
         new ServeCommand(shell),
         new InspectCommand(shell),
+        WitnessCommand.create(shell),
         TraceCommand.create(shell),
         new ReplayCommand(shell),
         new CapacityCommand(shell));
