@@ -8,4 +8,7 @@ module org.splicesig.cosign {
   requires org.splicesig.tree;
 
   exports org.splicesig.cosign;
+
+  provides org.splicesig.grpc.addon.Addon with
+      org.splicesig.cosign.WitnessAddon;
 }

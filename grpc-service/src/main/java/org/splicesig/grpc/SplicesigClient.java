@@ -1,5 +1,6 @@
 package org.splicesig.grpc;
 
+import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -157,6 +158,14 @@ public final class SplicesigClient {
    */
   public Verifier verifier() {
     return new RemoteVerifier(options);
+  }
+
+  /**
+   * Opens a plain gRPC channel with this TLS and token, for the server's other services. It is the
+   * caller's to shut down. Its callbacks run on the transport's threads, and must not block.
+   */
+  public ManagedChannel channel() {
+    return Link.bare(options);
   }
 
   /**

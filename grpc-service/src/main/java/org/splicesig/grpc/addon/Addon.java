@@ -12,6 +12,11 @@ public interface Addon {
           .map(ServiceLoader.Provider::get)
           .toList();
 
+  /** Returns what those present add to a server that is no group's member. */
+  static List<Extension> usual() {
+    return PRESENT.stream().flatMap(addon -> addon.otherwise().stream()).toList();
+  }
+
   /** Returns the setting that makes a key one of this module's, as {@code file} does a local one. */
   String keyKind();
 

@@ -41,7 +41,7 @@ public interface Config {
 
   <E extends Enum<E>> E choice(String name, E otherwise) throws IOException;
 
-  IOException refuse(String name, String problem) throws IOException;
+  IOException refuse(String name, String problem);
 
   /** Returns a value that is equal for two readings of the same settings and files. */
   List<String> fingerprint();

@@ -27,6 +27,15 @@ public final class Link implements AutoCloseable {
   private final @Nullable Supplier<String> token;
 
   Link(Options options) {
+    this(options, false);
+  }
+
+  /** Returns a channel that adds the token to each call by itself. */
+  public static ManagedChannel bare(Options options) {
+    return new Link(options, true).channel;
+  }
+
+  private Link(Options options, boolean bare) {
     address = options.address;
     token = options.token;
     if (token != null && !options.tls && !options.plaintextToken && !address.isLoopback()) {
@@ -45,6 +54,9 @@ public final class Link implements AutoCloseable {
     if (address.isLoopback()) {
       builder.proxyDetector(target -> null); // A proxy would take a plain token off this machine.
     }
+    if (bare && token != null) {
+      builder.intercept(new Authorizing(token));
+    }
     channel = builder.build();
   }
 
@@ -59,6 +71,10 @@ public final class Link implements AutoCloseable {
 
   /** Returns new headers, with the token as it is now. */
   Metadata headers() throws StatusException {
+    return headers(token);
+  }
+
+  static Metadata headers(@Nullable Supplier<String> token) throws StatusException {
     Metadata headers = new Metadata();
     if (token == null) {
       return headers;

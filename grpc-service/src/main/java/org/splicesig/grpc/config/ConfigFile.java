@@ -1,5 +1,8 @@
 package org.splicesig.grpc.config;
 
+import org.splicesig.grpc.addon.Extension;
+import org.splicesig.grpc.addon.Addon;
+import java.util.stream.Stream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -16,24 +19,16 @@ import org.splicesig.verify.Policy;
 /** Reads the top level of a configuration file. See {@code docs/configuration.md}. */
 record ConfigFile(Origin origin) implements Loader {
   private static final long MIB = 1 << 20;
+  private static final List<String> SETTINGS =
+      List.of("listen", "admin", "tls", "plugins", "keys", "signers", "clients", "verification",
+          "limits", "drain_delay", "grace", "max_connection_age");
 
   @Override
   public Settings load(Attempt attempt) throws IOException {
+    Stream<String> roles = Addon.PRESENT.stream().map(Addon::role);
     Section top =
         Yaml.read(origin.path(), attempt.sources)
-            .section(
-                "listen",
-                "admin",
-                "tls",
-                "plugins",
-                "keys",
-                "signers",
-                "clients",
-                "verification",
-                "limits",
-                "drain_delay",
-                "grace",
-                "max_connection_age");
+            .section(Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new));
     Settings.Listen listen = listen(top);
     Verification verification = verification(top.section("verification", "policy", "max_delay"));
     Limits limits =
@@ -54,9 +49,19 @@ record ConfigFile(Origin origin) implements Loader {
     if (signers != null) {
       signers.read(trust::addDirectory);
     }
+    List<Extension> extensions = new ArrayList<>();
+    boolean isMember = false;
+    for (Addon addon : Addon.PRESENT) {
+      if (top.find(addon.role()) == null) {
+        extensions.addAll(addon.otherwise());
+      } else {
+        extensions.add(addon.member(new AddonConfig(top, origin, attempt)));
+        isMember = true;
+      }
+    }
     // Last, so that a slip elsewhere costs no visit to an HSM or a key service.
     Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt, trust).read();
-    if (keys.isEmpty() && signers == null) {
+    if (keys.isEmpty() && signers == null && !isMember) {
       throw top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both.");
     }
     return new Settings(
@@ -68,7 +73,8 @@ record ConfigFile(Origin origin) implements Loader {
         clients,
         verification,
         limits,
-        lifecycle);
+        lifecycle,
+        extensions);
   }
 
   private Settings.Listen listen(Section top) throws ConfigException {

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.config;
 
+import org.splicesig.grpc.addon.Addon;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -136,16 +137,12 @@ final class DataDirectory implements Loader {
   }
 
   private Settings settings(Sealer sealer, Trust trust) {
-    return new Settings(
-        new Settings.Listen(origin.listenOr(null), null, null),
+    return Settings.open(
+        origin.listenOr(null),
         origin.insecure(),
-        null,
         Map.of(NAME, new Settings.Key(sealer, Settings.Tuning.DEFAULT)),
         trust.bySigner(),
-        null,
-        Settings.Verification.DEFAULT,
-        Settings.Limits.DEFAULT,
-        Settings.Lifecycle.DEFAULT);
+        Addon.usual());
   }
 
   private interface Write {

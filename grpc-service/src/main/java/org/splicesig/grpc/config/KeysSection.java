@@ -1,5 +1,8 @@
 package org.splicesig.grpc.config;
 
+import org.splicesig.grpc.addon.Addon;
+import java.util.stream.Stream;
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -23,7 +26,11 @@ import org.splicesig.keys.VerifyingKey;
 
 /** Reads the signing keys, and adds their retired forerunners to what is trusted. */
 record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
-  Map<String, Settings.Key> read() throws ConfigException {
+  private static final List<String> OTHER_SETTINGS =
+      List.of("passphrase_file", "settings", "mode", "max_batch", "linger", "seals_per_second",
+          "seals_in_flight", "seal_timeout", "epoch_length", "retired");
+
+  Map<String, Settings.Key> read() throws IOException {
     Map<String, Settings.Key> keys = new LinkedHashMap<>();
     for (Map.Entry<String, Value> entry : top.map("keys").entrySet()) {
       Scalars.requireName(entry.getKey(), entry.getValue());
@@ -32,23 +39,12 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     return keys;
   }
 
-  private Settings.Key key(String name, Value value) throws ConfigException {
+  private Settings.Key key(String name, Value value) throws IOException {
+    List<String> kinds = new ArrayList<>(List.of("file", "pkcs11", "plugin"));
+    Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
     Section key =
-        value.section(
-            "file",
-            "passphrase_file",
-            "pkcs11",
-            "plugin",
-            "settings",
-            "mode",
-            "max_batch",
-            "linger",
-            "seals_per_second",
-            "seals_in_flight",
-            "seal_timeout",
-            "epoch_length",
-            "retired");
-    String kind = key.oneOf("file", "pkcs11", "plugin");
+        value.section(Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
+    String kind = key.oneOf(kinds.toArray(String[]::new));
     key.onlyWith("passphrase_file", "file");
     key.onlyWith("settings", "plugin");
     Settings.Tuning tuning = tuning(key);
@@ -62,7 +58,13 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
               pkcs11(
                   name,
                   key.section("pkcs11", "library", "token", "label", "pin_file", "public_key"));
-          default -> plugin(name, key);
+          case "plugin" -> plugin(name, key);
+          default ->
+              Addon.PRESENT.stream()
+                  .filter(addon -> addon.keyKind().equals(kind))
+                  .findFirst()
+                  .orElseThrow()
+                  .sealer(name, new AddonConfig(key, origin, attempt));
         };
     if (trust.bars(name, sealer.publicKey(), attempt.now)) {
       attempt.warnings.add(value.about("cannot sign: it is revoked, or not valid at present"));
@@ -88,7 +90,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
 
   private Sealer file(String name, Section key) throws ConfigException {
     Value passphraseFile = key.find("passphrase_file");
-    String passphrase = passphraseFile == null ? null : passphraseFile.readSecret(this::secret);
+    String passphrase = passphraseFile == null ? null : passphraseFile.readSecret(attempt.sources::firstLine);
     return key.require("file")
         .readSecret(file -> fromFile(name, file, passphrase, origin, attempt));
   }
@@ -125,7 +127,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     Path library = hsm.require("library").path().toAbsolutePath();
     String token = hsm.require("token").text();
     String label = hsm.require("label").text();
-    String pin = hsm.require("pin_file").readSecret(this::secret);
+    String pin = hsm.require("pin_file").readSecret(attempt.sources::firstLine);
     Value publicKeyFile = hsm.find("public_key");
     VerifyingKey publicKey = publicKeyFile == null ? null : publicKeyFile.read(trust::publicKey);
     try {
@@ -159,15 +161,6 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     } catch (IOException | RuntimeException | LinkageError e) {
       throw plugin.refuse(ConfigException.reason(e)).asTemporary();
     }
-  }
-
-  /** Returns a file's first line, as OpenSSL does. Spaces may be part of a passphrase. */
-  private String secret(Path file) throws ConfigException {
-    String secret = attempt.sources.text(file).lines().findFirst().orElse("");
-    if (secret.isEmpty()) {
-      throw new ConfigException("the first line of " + file + " is empty");
-    }
-    return secret;
   }
 
   private static String hash(String secret) {

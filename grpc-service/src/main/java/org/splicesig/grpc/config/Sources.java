@@ -68,6 +68,15 @@ final class Sources {
     }
   }
 
+  /** Returns a secret as OpenSSL reads it. Spaces may be part of a passphrase. */
+  String firstLine(Path file) throws ConfigException {
+    String secret = text(file).lines().findFirst().orElse("");
+    if (secret.isEmpty()) {
+      throw new ConfigException("the first line of " + file + " is empty");
+    }
+    return secret;
+  }
+
   /** Lists a directory in order, without hidden entries such as a mounted secret's own. */
   List<Path> list(Path directory) throws ConfigException {
     Source source = new Source(directory, true);

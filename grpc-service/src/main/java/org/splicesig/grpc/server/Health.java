@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import java.util.function.BooleanSupplier;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -16,6 +17,7 @@ import org.splicesig.grpc.wire.Methods;
 final class Health {
   private final HealthStatusManager manager = new HealthStatusManager();
   private final Keys keys;
+  private final Map<String, BooleanSupplier> others = new HashMap<>();
   private Map<String, Boolean> serving = Map.of();
   private boolean draining;
 
@@ -25,6 +27,10 @@ final class Health {
 
   ServerServiceDefinition service() {
     return ServerInterceptors.intercept(manager.getHealthService(), new SideCalls(null));
+  }
+
+  synchronized void add(String service, BooleanSupplier healthy) {
+    others.put(service, healthy);
   }
 
   synchronized void update() {
@@ -38,6 +44,7 @@ final class Health {
       now.put(Methods.SIGNING + "/" + key.name, key.isHealthy());
       signing &= key.isHealthy();
     }
+    others.forEach((service, healthy) -> now.put(service, healthy.getAsBoolean()));
     now.putAll(Map.of("", true, Methods.SIGNING, signing, Methods.VERIFICATION, true));
     serving.keySet().stream().filter(name -> !now.containsKey(name)).forEach(manager::clearStatus);
     now.forEach(

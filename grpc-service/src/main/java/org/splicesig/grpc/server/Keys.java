@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import org.splicesig.proto.v1.ErrorCode;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -108,6 +109,20 @@ final class Keys {
       return keys.get(name);
     }
     return keys.size() == 1 ? keys.values().iterator().next() : keys.get("default");
+  }
+
+  NamedKey usableBy(Caller caller, String name) throws ItemException {
+    NamedKey key = find(name);
+    // Before saying that there is no such key, so that a client learns nothing of others' keys.
+    if (!caller.mayUseKey(key != null ? key.name : name)) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign with that key");
+    }
+    if (key == null) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_KEY_NOT_FOUND, "there is no such key; ListKeys gives the names");
+    }
+    return key;
   }
 
   /** Returns the signing keys, sorted by name. */

@@ -1,5 +1,7 @@
 package org.splicesig.grpc.server;
 
+import java.util.Set;
+import java.util.function.LongSupplier;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.micrometer.core.instrument.Counter;
@@ -36,6 +38,7 @@ final class Metrics {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Map<Outcome, Timer> calls = new ConcurrentHashMap<>();
   private final Map<NamedKey, List<Meter>> keys = new HashMap<>();
+  private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
 
   void watch(Shared shared) {
     gauge("splicesig.calls.open", "Calls under way", shared, s -> s.calls.size());
@@ -171,6 +174,11 @@ final class Metrics {
         .description("Reloads of the configuration")
         .tag("result", applied ? "applied" : "refused")
         .register(registry);
+  }
+
+  void counter(String name, String help, LongSupplier value, String... tags) {
+    sources.add(value); // The registry holds it only weakly.
+    counter(name, help, value, LongSupplier::getAsLong, tags);
   }
 
   String scrape() {

@@ -1,5 +1,9 @@
 package org.splicesig.grpc.server;
 
+import org.splicesig.grpc.addon.QuorumException;
+import java.util.concurrent.CompletionException;
+import io.grpc.StatusException;
+import io.grpc.Status;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.UnsafeByteOperations;
 import java.time.Instant;
@@ -54,8 +58,7 @@ final class Results {
       return switch (e.reason()) {
         case OVERLOADED -> error(ErrorCode.ERROR_CODE_OVERLOADED, "the key's queue is full");
         case SEAL_FAILED ->
-            error(
-                ErrorCode.ERROR_CODE_SEAL_FAILED, "the key's sealer failed; see the server's log");
+            error(ErrorCode.ERROR_CODE_SEAL_FAILED, sealFailure(e) + "; see the server's log");
         case SEAL_TIMED_OUT ->
             error(ErrorCode.ERROR_CODE_SEAL_TIMED_OUT, "the key's sealer did not answer in time");
         default -> error(ErrorCode.ERROR_CODE_UNAVAILABLE, "the key's queue is closed");
@@ -66,6 +69,25 @@ final class Results {
       return error(ErrorCode.ERROR_CODE_OVERLOADED, "the verifying queue is full");
     }
     return error(ErrorCode.ERROR_CODE_UNAVAILABLE, "the server could not handle the item now");
+  }
+
+  private static String sealFailure(SignException e) {
+    Throwable cause = e.getCause() instanceof CompletionException c ? c.getCause() : e.getCause();
+    return cause instanceof QuorumException quorum ? quorum.summary() : "the key's sealer failed";
+  }
+
+  /** Returns an item's failure as the status of a whole call. */
+  static StatusException status(Throwable failure) {
+    ItemError error = error(failure);
+    Status status =
+        switch (error.getCode()) {
+          case ERROR_CODE_INVALID_ITEM -> Status.INVALID_ARGUMENT;
+          case ERROR_CODE_PERMISSION_DENIED -> Status.PERMISSION_DENIED;
+          case ERROR_CODE_KEY_NOT_FOUND -> Status.NOT_FOUND;
+          case ERROR_CODE_OVERLOADED -> Status.RESOURCE_EXHAUSTED;
+          default -> Status.UNAVAILABLE;
+        };
+    return status.withDescription(error.getMessage()).asException();
   }
 
   private static ItemError error(ErrorCode code, String message) {

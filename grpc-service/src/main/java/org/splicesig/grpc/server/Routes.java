@@ -1,5 +1,7 @@
 package org.splicesig.grpc.server;
 
+import org.splicesig.grpc.addon.Host;
+import com.google.protobuf.Descriptors;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -53,6 +55,22 @@ final class Routes {
         route(Methods.VERIFY, (call, headers) -> new VerifyCall(shared, call, headers)),
         route(
             Methods.VERIFY_STREAM, (call, headers) -> new VerifyStreamCall(shared, call, headers)));
+  }
+
+  static ServerServiceDefinition extension(
+      Shared shared, Descriptors.ServiceDescriptor service, List<Host.Unary<?, ?>> methods) {
+    return service(
+        service.getFullName(),
+        service.getFile(),
+        methods.stream()
+            .map(method -> route(shared, method))
+            .toArray(ServerMethodDefinition<?, ?>[]::new));
+  }
+
+  private static <Q, R> ServerMethodDefinition<byte[], R> route(
+      Shared shared, Host.Unary<Q, R> unary) {
+    return route(
+        unary.method(), (call, headers) -> new ExtensionCall<>(shared, call, headers, unary));
   }
 
   private static <R> ServerMethodDefinition<byte[], R> route(

@@ -31,6 +31,7 @@ public final class Service implements AutoCloseable {
   private final Settings initial;
   private final Shared shared;
   private final Health health;
+  private final Extensions extensions;
   private final @Nullable ReloadableTls tls;
   private @Nullable Server server;
   private @Nullable Server adminGrpc;
@@ -44,6 +45,7 @@ public final class Service implements AutoCloseable {
     tls = settings.tls() == null ? null : new ReloadableTls(settings.tls());
     shared = new Shared(settings, time);
     health = new Health(shared.keys);
+    extensions = new Extensions(shared, health, time);
   }
 
   /**
@@ -67,6 +69,7 @@ public final class Service implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor stops.
   private synchronized void listen() throws IOException {
+    extensions.start(initial.extensions());
     shared.metrics.watch(shared);
     shared.metrics.watchKeys(shared.keys.all());
     health.update();
@@ -128,6 +131,7 @@ public final class Service implements AutoCloseable {
             .maxInboundMessageSize(initial.limits().requestBytes())
             .addService(Routes.signing(shared))
             .addService(Routes.verification(shared))
+            .addServices(extensions.services)
             .addService(
                 ServerInterceptors.intercept(
                     ProtoReflectionServiceV1.newInstance(), new SideCalls(shared)))
@@ -169,11 +173,13 @@ public final class Service implements AutoCloseable {
     requireSame("the verification settings", initial.verification(), next.verification());
     requireSame("the limits", initial.limits(), next.limits());
     requireSame("the drain and connection settings", initial.lifecycle(), next.lifecycle());
+    requireSame("the membership of a group", Extensions.identities(initial), Extensions.identities(next));
     next.check();
     if (tls != null && next.tls() != null) {
       tls.replace(next.tls());
     }
     shared.reload(next);
+    extensions.reload(next.extensions());
     shared.metrics.watchKeys(shared.keys.all());
     shared.metrics.reloads(true).increment();
     health.update();
@@ -250,6 +256,7 @@ public final class Service implements AutoCloseable {
       adminHttp.close();
     }
     // No call is left to take an answer.
+    extensions.close();
     shared.keys.all().forEach(key -> key.queue().close(Duration.ZERO));
     shared.verifier.close(Duration.ZERO);
     shared.executor.shutdownNow();

@@ -1,5 +1,7 @@
 package org.splicesig.grpc.server;
 
+import org.splicesig.grpc.addon.Extension;
+import org.splicesig.grpc.addon.Addon;
 import java.net.InetSocketAddress;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -35,7 +37,8 @@ public record Settings(
     @Nullable List<Client> clients,
     Verification verification,
     Limits limits,
-    Lifecycle lifecycle) {
+    Lifecycle lifecycle,
+    List<Extension> extensions) {
 
   /**
    * The addresses, where port 0 picks a free one.
@@ -153,16 +156,28 @@ public record Settings(
 
   /** Returns the default settings for an open service with one key, named "default". */
   public static Settings local(InetSocketAddress address, Sealer sealer) {
+    return open(
+        address, false, Map.of("default", new Key(sealer, Tuning.DEFAULT)), Map.of(), Addon.usual());
+  }
+
+  /** Returns the default settings for a service with no TLS, which anybody may call. */
+  public static Settings open(
+      InetSocketAddress address,
+      boolean insecure,
+      Map<String, Key> keys,
+      Map<String, List<TrustedKey>> trusted,
+      List<Extension> extensions) {
     return new Settings(
         new Listen(address, null, null),
-        false,
+        insecure,
         null,
-        Map.of("default", new Key(sealer, Tuning.DEFAULT)),
-        Map.of(),
+        keys,
+        trusted,
         null,
         Verification.DEFAULT,
         Limits.DEFAULT,
-        Lifecycle.DEFAULT);
+        Lifecycle.DEFAULT,
+        extensions);
   }
 
   /**

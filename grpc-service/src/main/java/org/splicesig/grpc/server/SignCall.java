@@ -68,16 +68,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   private CompletableFuture<byte[]> sign(SignItem item, Caller caller) throws ItemException {
     Items.name("an id", item.getId());
     String stream = Items.name("a stream's name", item.getStream());
-    NamedKey key = shared.keys.find(item.getKey());
-    // Before saying that there is no such key, so that a client learns nothing of others' keys.
-    if (!caller.mayUseKey(key != null ? key.name : item.getKey())) {
-      throw new ItemException(
-          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign with that key");
-    }
-    if (key == null) {
-      throw new ItemException(
-          ErrorCode.ERROR_CODE_KEY_NOT_FOUND, "there is no such key; ListKeys gives the names");
-    }
+    NamedKey key = shared.keys.usableBy(caller, item.getKey());
     if (!caller.mayUseContext(Items.context(item))) {
       throw new ItemException(
           ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign under that context");

@@ -65,7 +65,7 @@ abstract class ServiceFixture {
         clients,
         Settings.Verification.DEFAULT,
         limits,
-        lifecycle);
+        lifecycle, List.of());
   }
 
   Peer start() throws IOException {

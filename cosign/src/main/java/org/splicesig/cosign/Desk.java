@@ -1,0 +1,139 @@
+package org.splicesig.cosign;
+
+import com.google.protobuf.ByteString;
+import io.grpc.Status;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.Locale;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.history.Behind;
+import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.history.Refusal;
+import org.splicesig.cosign.net.RealLoop;
+import org.splicesig.grpc.addon.Host;
+import org.splicesig.internal.Format;
+import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * The only place where a witness signs: after the authority's signature and the examiner's checks.
+ * One thread takes the heads in their order of arrival. Thread-safe.
+ */
+final class Desk implements AutoCloseable {
+  private static final int MOST_WAITING = 256;
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Roster roster;
+  private final WitnessKey key;
+  private final Examiner examiner;
+  private final LongAdder unauthorised = new LongAdder();
+  private final ThreadPoolExecutor thread =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(MOST_WAITING),
+          RealLoop.daemons("splicesig-witness"));
+
+  // Only on that thread.
+  private long loggedAt = System.nanoTime() - QUIET_NANOS;
+
+  Desk(Roster roster, WitnessKey key, Examiner examiner) {
+    this.roster = roster;
+    this.key = key;
+    this.examiner = examiner;
+  }
+
+  void count(Host host) {
+    host.counter("splicesig.witness.cosigned", "Heads cosigned", examiner::approved);
+    String refused = "splicesig.witness.refused";
+    host.counter(refused, "Heads refused", unauthorised::sum, "reason", "not-the-authority");
+    for (Refusal.Reason reason : Refusal.Reason.values()) {
+      String label = reason.name().toLowerCase(Locale.ROOT).replace('_', '-');
+      host.counter(refused, "Heads refused", () -> examiner.refused(reason), "reason", label);
+    }
+  }
+
+  /** Either passes on this witness's signature, or completes {@code answer} with why there is none. */
+  void submit(
+      Proposal proposal,
+      ByteString authority,
+      CompletableFuture<CosignResponse> answer,
+      Consumer<BlsSignature> signed) {
+    try {
+      thread.execute(
+          () -> {
+            try {
+              if (!answer.isDone()) {
+                decide(proposal, authority, answer, signed);
+              }
+            } catch (IOException e) {
+              log(Level.ERROR, "cannot sign, as the journal has failed: " + e.getMessage());
+              answer.completeExceptionally(
+                  Status.UNAVAILABLE.withDescription("its journal has failed").asException());
+            } catch (RuntimeException | Error e) {
+              answer.completeExceptionally(e);
+            }
+          });
+    } catch (RejectedExecutionException e) {
+      answer.completeExceptionally(
+          Status.RESOURCE_EXHAUSTED.withDescription("too many heads are waiting").asException());
+    }
+  }
+
+  private void decide(
+      Proposal proposal,
+      ByteString authority,
+      CompletableFuture<CosignResponse> answer,
+      Consumer<BlsSignature> signed)
+      throws IOException {
+    byte[] data = Format.sealedData(proposal.getHead().toByteArray());
+    // Otherwise any caller could take a place in the history from the real leader.
+    BlsSignature claim = BlsSignature.parse(authority.toByteArray());
+    if (claim == null || !roster.members().get(0).key().verify(data, claim)) {
+      unauthorised.increment();
+      refuse("the authority has not signed this head", answer);
+      return;
+    }
+    try {
+      examiner.approve(proposal);
+      signed.accept(key.secret().sign(data));
+    } catch (Behind behind) {
+      answer.complete(CosignResponse.newBuilder().setNeedsEntriesFrom(behind.from()).build());
+    } catch (Refusal refusal) {
+      refuse(String.valueOf(refusal.getMessage()), answer);
+    }
+  }
+
+  private void refuse(String why, CompletableFuture<CosignResponse> answer) {
+    log(Level.WARNING, "refused a head: " + why);
+    answer.complete(CosignResponse.newBuilder().setRefusal(why).build());
+  }
+
+  /** The metrics count what this leaves out. */
+  private void log(Level level, String message) {
+    if (System.nanoTime() - loggedAt >= QUIET_NANOS) {
+      loggedAt = System.nanoTime();
+      RealLoop.LOG.log(level, message);
+    }
+  }
+
+  /** Does not interrupt, which would close the journal under a write. */
+  @Override
+  public void close() {
+    thread.shutdown();
+    try {
+      examiner.close();
+    } catch (IOException e) {
+      RealLoop.LOG.log(Level.WARNING, "the journal failed to close: " + e.getMessage());
+    }
+  }
+}

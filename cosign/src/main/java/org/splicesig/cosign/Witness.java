@@ -1,0 +1,104 @@
+package org.splicesig.cosign;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+import org.splicesig.cosign.history.Examiner;
+import org.splicesig.grpc.addon.Standalone;
+import org.splicesig.internal.Require;
+
+/**
+ * A witness that runs in this process, on loopback and with no authentication. For TLS, clients and
+ * metrics, start a {@code SplicesigServer} from a file with a {@code witness} section instead.
+ * Thread-safe.
+ */
+public final class Witness implements AutoCloseable {
+  private final Standalone server;
+
+  private Witness(Standalone server) {
+    this.server = server;
+  }
+
+  /**
+   * Starts on a witness's settings.
+   *
+   * @param journal where it records what it signs; created if it is absent
+   * @throws IllegalArgumentException unless the key is that of one of the roster's witnesses
+   */
+  public static Builder builder(Roster roster, WitnessKey key, Path journal) {
+    return new Builder(roster, key, journal);
+  }
+
+  /** Returns its address, with its real port. */
+  public InetSocketAddress address() {
+    return server.address();
+  }
+
+  /** Answers the calls under way, and releases the journal. */
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  /** A witness's settings. Not thread-safe. */
+  public static final class Builder {
+    private final Roster roster;
+    private final WitnessKey key;
+    private final Path journal;
+    private @Nullable String address;
+    private Duration tolerance = Examiner.DEFAULT_TOLERANCE;
+    private TimeSource time = TimeSource.system();
+
+    private Builder(Roster roster, WitnessKey key, Path journal) {
+      this.roster = roster;
+      this.key = key;
+      this.journal = Objects.requireNonNull(journal, "journal");
+      address = roster.members().get(WitnessSettings.seat(roster, key)).address().orElse(null);
+    }
+
+    /** Sets {@code HOST:PORT}. The default is its address in the roster. */
+    public Builder listen(String address) {
+      this.address = Objects.requireNonNull(address, "address");
+      return this;
+    }
+
+    /**
+     * Sets how far a head's time may be from this clock, either way. The default is 30 seconds.
+     *
+     * @throws IllegalArgumentException unless it is positive
+     */
+    public Builder tolerance(Duration tolerance) {
+      this.tolerance = Duration.ofNanos(Require.positiveNanos("tolerance", tolerance));
+      return this;
+    }
+
+    /** Sets the clock that heads are checked against. */
+    public Builder timeSource(TimeSource time) {
+      this.time = Objects.requireNonNull(time, "time");
+      return this;
+    }
+
+    /**
+     * Opens the journal and listens.
+     *
+     * @throws IllegalArgumentException if there is no address, or it is not on loopback
+     * @throws IOException if the journal is damaged, in use or another group's, or it cannot listen
+     */
+    public Witness start() throws IOException {
+      if (address == null) {
+        throw new IllegalArgumentException(
+            "the roster has no address for this witness\nSay where it should listen.");
+      }
+      WitnessSettings settings =
+          new WitnessSettings(
+              roster, key, journal, tolerance, UnaryOperator.identity(), List.of());
+      return new Witness(new Standalone(address, settings, time));
+    }
+  }
+}

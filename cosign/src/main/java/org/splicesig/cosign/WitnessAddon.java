@@ -1,0 +1,94 @@
+package org.splicesig.cosign;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.splicesig.cosign.history.Chronicle;
+import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.net.PeerSettings;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.addon.Addon;
+import org.splicesig.grpc.addon.Config;
+import org.splicesig.grpc.addon.Extension;
+import org.splicesig.grpc.addon.Host;
+import org.splicesig.keys.Sealer;
+
+/** Lets the service's configuration name a witness group, or make the server a witness. */
+public final class WitnessAddon implements Addon {
+  @Override
+  public String keyKind() {
+    return "witnesses";
+  }
+
+  @Override
+  public Sealer sealer(String name, Config key) throws IOException {
+    key.count("epoch_length", 1, Examiner.MAX_EPOCH, Chronicle.DEFAULT_EPOCH);
+    Config group =
+        key.section(
+            keyKind(), "roster", "key", "passphrase_file", "peers", "branching", "patience");
+    Roster roster = group.file("roster", Roster::parse);
+    WitnessKey authority = secretKey(group);
+    UnaryOperator<SplicesigClient> credentials = PeerSettings.read(group);
+    int branching = group.count("branching", 2, Roster.MAX_MEMBERS, WitnessGroup.DEFAULT_BRANCHING);
+    Duration patience = group.duration("patience", "1ms", WitnessGroup.DEFAULT_PATIENCE);
+    Duration timeout = PeerSettings.roundTimeout(key);
+    try {
+      WitnessGroup.Builder builder =
+          WitnessGroup.builder(roster, authority)
+              .connectWith(credentials)
+              .branching(branching)
+              .patience(patience)
+              .timeout(timeout);
+      return key.sealer(name, builder::build);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      throw key.refuse(keyKind(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public String role() {
+    return "witness";
+  }
+
+  @Override
+  public Extension member(Config top) throws IOException {
+    Config witness =
+        top.section(role(), "roster", "key", "passphrase_file", "peers", "journal", "tolerance");
+    Roster roster = witness.file("roster", Roster::parse);
+    WitnessKey key = secretKey(witness);
+    Path journal = witness.path("journal");
+    Duration tolerance = witness.duration("tolerance", "1ms", Examiner.DEFAULT_TOLERANCE);
+    UnaryOperator<SplicesigClient> credentials = PeerSettings.read(witness);
+    try {
+      WitnessSettings.seat(roster, key);
+      Connections.check(roster, credentials);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      throw top.refuse(role(), String.valueOf(e.getMessage()));
+    }
+    return new WitnessSettings(roster, key, journal, tolerance, credentials, top.fingerprint());
+  }
+
+  private static WitnessKey secretKey(Config section) throws IOException {
+    char[] passphrase = section.passphrase("passphrase_file");
+    return section.file("key", content -> WitnessKey.parse(content, () -> passphrase));
+  }
+
+  @Override
+  public List<Extension> otherwise() {
+    return List.of(
+        new Extension() {
+          @Override
+          public Object identity() {
+            return Timestamps.class;
+          }
+
+          @Override
+          public Running start(Host host) {
+            return Timestamps.atLeader(host);
+          }
+        });
+  }
+}

@@ -1,0 +1,249 @@
+package org.splicesig.cosign;
+
+import com.google.protobuf.ByteString;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.history.Chronicle;
+import org.splicesig.cosign.net.BlsScheme;
+import org.splicesig.cosign.net.CosiCalls;
+import org.splicesig.cosign.net.CosiWire;
+import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.net.RealLoop;
+import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Cosi;
+import org.splicesig.cosign.round.CosiLeader;
+import org.splicesig.cosign.round.Outcome;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.addon.QuorumException;
+import org.splicesig.internal.Require;
+import org.splicesig.keys.Sealer;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * Seals each batch with the authority's key and a threshold of its witnesses. Thread-safe.
+ *
+ * <pre>{@code
+ * try (WitnessGroup group = WitnessGroup.builder(roster, authorityKey).build();
+ *     Signer signer = SignQueue.create(group)) {
+ *   ...
+ * }
+ * }</pre>
+ *
+ * <p>It connects to witnesses as it needs them, and does not itself listen. A seal fails, naming
+ * the absentees, if too few members sign before the timeout; the next may succeed. A queue's epochs
+ * must be no longer than 4,096 batches. Absences are logged to {@code org.splicesig.witness}.
+ */
+public final class WitnessGroup implements Sealer, AutoCloseable {
+  static final int DEFAULT_BRANCHING = 16;
+  static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(1);
+  static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
+
+  private final Roster roster;
+  private final WitnessKey authority;
+  private final Cosi.Terms terms;
+  private final CosiLeader.Goal goal;
+  private final Consumer<Absence> onAbsence;
+  private final Peers peers;
+  private final RealLoop loop = new RealLoop();
+  private final Chronicle chronicle = new Chronicle();
+  private final Set<CompletableFuture<byte[]>> sealing = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  // Only on the loop.
+  private final BitSet suspects = new BitSet();
+  private final Attendance attendance;
+
+  private WitnessGroup(Builder builder) {
+    roster = builder.roster;
+    authority = builder.authority;
+    terms = new Cosi.Terms(builder.branching, builder.patienceNanos);
+    goal = new CosiLeader.Goal(roster.members().size(), roster.threshold(), builder.timeoutNanos);
+    onAbsence = builder.onAbsence;
+    peers = Connections.to(roster, builder.credentials);
+    attendance = new Attendance(roster);
+  }
+
+  /**
+   * Starts on the settings for leading a group.
+   *
+   * @throws IllegalArgumentException if the key is not member 0's, or too few witnesses have an
+   *     address to meet the threshold
+   */
+  public static Builder builder(Roster roster, WitnessKey authority) {
+    return new Builder(roster, authority);
+  }
+
+  @Override
+  public Roster publicKey() {
+    return roster;
+  }
+
+  /** Returns 1,024, which bounds what a returning witness must catch up on. */
+  @Override
+  public int epochLength() {
+    return Chronicle.DEFAULT_EPOCH;
+  }
+
+  @Override
+  public void appended(byte[] head, byte @Nullable [] seal) {
+    chronicle.appended(head, seal);
+  }
+
+  @Override
+  public CompletionStage<byte[]> seal(byte[] data) {
+    CompletableFuture<byte[]> seal = new CompletableFuture<>();
+    sealing.add(seal);
+    try {
+      if (closed) {
+        throw isClosed();
+      }
+      Runnable round = round(data, outcome -> finish(outcome, seal));
+      loop.execute(round);
+    } catch (RuntimeException e) {
+      seal.completeExceptionally(e);
+    }
+    return seal.whenComplete((done, failure) -> sealing.remove(seal));
+  }
+
+  private Runnable round(byte[] data, Consumer<Outcome<BlsSignature>> done) {
+    Proposal proposal = chronicle.propose(data);
+    BlsSignature own = authority.secret().sign(data);
+    CosiCalls calls =
+        new CosiCalls(
+            CosiWire.announcement(ByteString.copyFrom(own.bytes()), terms)
+                .setProposal(proposal)
+                .build(),
+            from -> chronicle.since(proposal, from),
+            peers,
+            loop);
+    BlsScheme scheme = new BlsScheme(roster.keys(), data);
+    return () ->
+        new CosiLeader<>(Contribution.of(0, own), terms, goal, suspects, scheme, calls, loop, done)
+            .start();
+  }
+
+  private void finish(Outcome<BlsSignature> outcome, CompletableFuture<byte[]> seal) {
+    Contribution<BlsSignature> total = outcome.total();
+    try {
+      attendance.take(total.signers(), outcome.absences(), loop.nanoTime());
+      outcome.absences().forEach(onAbsence);
+    } finally {
+      if (total.weight() >= roster.threshold()) {
+        seal.complete(roster.seal(total.signers(), total.signature()));
+      } else {
+        seal.completeExceptionally(
+            new QuorumException(
+                "only %d of the group's %d members signed, and %d are needed"
+                    .formatted(total.weight(), goal.members(), goal.threshold()),
+                attendance.describe(outcome.absences())));
+      }
+    }
+  }
+
+  /** Fails the seals under way, and ends its connections and threads. Close its queues first. */
+  @Override
+  public void close() {
+    closed = true;
+    loop.close();
+    peers.close();
+    sealing.forEach(seal -> seal.completeExceptionally(isClosed()));
+  }
+
+  private static IllegalStateException isClosed() {
+    return new IllegalStateException("the witness group is closed");
+  }
+
+  /**
+   * A group's settings. Not thread-safe. A value out of range throws {@link
+   * IllegalArgumentException} when it is set.
+   */
+  public static final class Builder {
+    private final Roster roster;
+    private final WitnessKey authority;
+    private int branching = DEFAULT_BRANCHING;
+    private long patienceNanos = DEFAULT_PATIENCE.toNanos();
+    private long timeoutNanos = DEFAULT_TIMEOUT.toNanos();
+    private UnaryOperator<SplicesigClient> credentials = UnaryOperator.identity();
+    private Consumer<Absence> onAbsence = absence -> {};
+
+    private Builder(Roster roster, WitnessKey authority) {
+      int member = roster.indexOf(authority);
+      if (member != 0) {
+        throw new IllegalArgumentException(
+            (member < 0
+                    ? "the key is not in the roster"
+                    : "the key is the witness " + roster.members().get(member).name() + "'s")
+                + "\nOnly the first member, "
+                + roster.members().get(0).name()
+                + ", can lead.");
+      }
+      if (roster.members().stream().skip(1).filter(m -> m.address().isPresent()).count()
+          < roster.threshold() - 1) {
+        throw new IllegalArgumentException(
+            "the roster has addresses for too few witnesses to meet its threshold\n"
+                + "Use the members' copy of it, not the verifiers'.");
+      }
+      this.roster = roster;
+      this.authority = authority;
+    }
+
+    /** Sets the most children that a member has in the tree, from 2. The default is 16. */
+    public Builder branching(int children) {
+      branching = Require.inRange("branching", children, 2, Roster.MAX_MEMBERS);
+      return this;
+    }
+
+    /**
+     * Sets how long each level of the tree may take, from 1 ms to a minute, before a member counts
+     * as slow. It should cover a round trip and a disk write. The default is a second.
+     */
+    public Builder patience(Duration patience) {
+      patienceNanos = Require.positiveNanos("patience", patience);
+      if (patience.toMillis() < 1 || patience.toMillis() > CosiWire.MAX_HOP_MILLIS) {
+        throw new IllegalArgumentException("patience must be from 1 ms to a minute");
+      }
+      return this;
+    }
+
+    /**
+     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is within
+     * a queue's own default.
+     */
+    public Builder timeout(Duration timeout) {
+      timeoutNanos = Require.positiveNanos("timeout", timeout);
+      return this;
+    }
+
+    /** Sets the TLS and credentials for each witness, as in {@code client -> client.tls(ca)}. */
+    public Builder connectWith(UnaryOperator<SplicesigClient> credentials) {
+      this.credentials = Objects.requireNonNull(credentials, "credentials");
+      return this;
+    }
+
+    /** Sets what is told of each absence, as each round ends. It must not block. */
+    public Builder onAbsence(Consumer<Absence> listener) {
+      onAbsence = Objects.requireNonNull(listener, "listener");
+      return this;
+    }
+
+    /**
+     * Returns the group, without yet connecting to anybody.
+     *
+     * @throws IllegalArgumentException if the credentials are unusable
+     * @throws java.io.UncheckedIOException if a TLS file cannot be read
+     */
+    public WitnessGroup build() {
+      Connections.check(roster, credentials);
+      return new WitnessGroup(this);
+    }
+  }
+}

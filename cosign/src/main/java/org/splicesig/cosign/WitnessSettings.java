@@ -1,0 +1,75 @@
+package org.splicesig.cosign;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.net.Peers;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.addon.Extension;
+import org.splicesig.grpc.addon.Host;
+
+/**
+ * All that a witness runs on. A reload may change the members' addresses and the credentials.
+ *
+ * @param fingerprint differs if the addresses or credentials do
+ */
+record WitnessSettings(
+    Roster roster,
+    WitnessKey key,
+    Path journal,
+    Duration tolerance,
+    UnaryOperator<SplicesigClient> credentials,
+    List<String> fingerprint)
+    implements Extension {
+
+  /** Returns a witness's number, or throws {@link IllegalArgumentException}. */
+  static int seat(Roster roster, WitnessKey key) {
+    int member = roster.indexOf(key);
+    if (member < 0) {
+      throw new IllegalArgumentException(
+          "the key is not in the roster\nBuild the roster from this key's .member file.");
+    }
+    if (member == 0) {
+      throw new IllegalArgumentException(
+          "the key is the authority's, which leads and is no witness\n"
+              + "Name it under a signing key's 'witnesses' instead.");
+    }
+    return member;
+  }
+
+  @Override
+  public Object identity() {
+    return List.of(roster, seat(roster, key), journal, tolerance);
+  }
+
+  @Override
+  public Running start(Host host) throws IOException {
+    Examiner examiner = Examiner.open(journal, roster, tolerance, host.time());
+    Peers peers = Connections.to(roster, credentials);
+    Cosigner cosigner = new Cosigner(roster, key, examiner, peers);
+    cosigner.serve(host);
+    Running timestamps = Timestamps.atWitness(host, roster, () -> peers.channel(0));
+    return new Running() {
+      private List<String> applied = fingerprint;
+
+      @Override
+      public void reload(Extension next) {
+        WitnessSettings settings = (WitnessSettings) next;
+        if (!settings.fingerprint.equals(applied)) {
+          applied = settings.fingerprint;
+          peers.reconnect(Connections.addresses(settings.roster), settings.credentials);
+        }
+      }
+
+      @Override
+      public void close() {
+        timestamps.close();
+        cosigner.close();
+        peers.close();
+      }
+    };
+  }
+}

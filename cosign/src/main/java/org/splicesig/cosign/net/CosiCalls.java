@@ -1,0 +1,75 @@
+package org.splicesig.cosign.net;
+
+import io.grpc.Status;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.Absence.Cause;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.round.Cosi;
+import org.splicesig.proto.v1.CosignRequest;
+import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * Carries one CoSi round over gRPC.
+ *
+ * @param announcement what every child is told
+ * @param since gives the round's proposal with the entries from an index, if this member has them
+ */
+public record CosiCalls(
+    CosignRequest announcement,
+    IntFunction<Optional<Proposal>> since,
+    Peers peers,
+    RealLoop loop)
+    implements Cosi.Network<BlsSignature> {
+
+  /** A member that restarts between two tries needs a third. */
+  private static final int TRIES = 3;
+
+  @Override
+  public void ask(
+      int member, BitSet subtree, long timeoutNanos, Consumer<Cosi.Reply<BlsSignature>> answer) {
+    CosignRequest request =
+        announcement.toBuilder().setMember(member).setSubtree(Wires.encode(subtree)).build();
+    send(request, loop.nanoTime() + timeoutNanos, TRIES, answer);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
+  private void send(
+      CosignRequest request, long deadline, int tries, Consumer<Cosi.Reply<BlsSignature>> answer) {
+    peers
+        .call(request.getMember(), CosiWire.COSIGN, request, deadline - loop.nanoTime())
+        .whenComplete(
+            (response, failure) ->
+                loop.execute(() -> receive(request, deadline, tries, response, failure, answer)));
+  }
+
+  private void receive(
+      CosignRequest request,
+      long deadline,
+      int tries,
+      @Nullable CosignResponse response,
+      @Nullable Throwable failure,
+      Consumer<Cosi.Reply<BlsSignature>> answer) {
+    int member = request.getMember();
+    if (response == null) {
+      answer.accept(
+          Peers.status(failure).getCode() == Status.Code.DEADLINE_EXCEEDED
+              ? Cosi.Reply.absent(member, Cause.SLOW, "")
+              : Cosi.Reply.absent(member, Cause.UNREACHABLE, Peers.describe(failure)));
+      return;
+    }
+    Optional<Proposal> fuller =
+        response.hasNeedsEntriesFrom() && response.getNeedsEntriesFrom() >= 0 && tries > 1
+            ? since.apply(response.getNeedsEntriesFrom())
+            : Optional.empty();
+    if (fuller.isPresent()) {
+      send(request.toBuilder().setProposal(fuller.get()).build(), deadline, tries - 1, answer);
+    } else {
+      answer.accept(CosiWire.reply(member, response, peers.size()));
+    }
+  }
+}

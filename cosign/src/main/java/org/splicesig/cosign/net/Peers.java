@@ -1,0 +1,148 @@
+package org.splicesig.cosign.net;
+
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.SplicesigClient;
+
+/**
+ * A member's connections to the others, made on first use. It calls only the addresses that it was
+ * given, never one from a message. Thread-safe.
+ */
+public final class Peers implements AutoCloseable {
+  private final Map<Integer, ManagedChannel> channels = new HashMap<>();
+  private List<Optional<String>> addresses;
+  private UnaryOperator<SplicesigClient> credentials;
+  private boolean closed;
+
+  public Peers(List<Optional<String>> addresses, UnaryOperator<SplicesigClient> credentials) {
+    this.addresses = List.copyOf(addresses);
+    this.credentials = credentials;
+  }
+
+  public synchronized int size() {
+    return addresses.size();
+  }
+
+  /** Returns the channel to a member, or throws a {@code StatusRuntimeException}. */
+  public synchronized ManagedChannel channel(int member) {
+    ManagedChannel channel = channels.get(member);
+    if (channel == null) {
+      channel = open(member);
+      channels.put(member, channel);
+    }
+    // gRPC would wait up to two minutes before it tried again, and miss a member's return.
+    if (channel.getState(false) == ConnectivityState.TRANSIENT_FAILURE) {
+      channel.enterIdle();
+    }
+    return channel;
+  }
+
+  private ManagedChannel open(int member) {
+    Optional<String> address = addresses.get(member);
+    if (closed || address.isEmpty()) {
+      throw Status.UNAVAILABLE
+          .withDescription(closed ? "this member is stopping" : "the roster has no address for it")
+          .asRuntimeException();
+    }
+    try {
+      return credentials.apply(SplicesigClient.at(address.get())).channel();
+    } catch (RuntimeException e) {
+      throw Status.UNAVAILABLE.withDescription(e.getMessage()).asRuntimeException();
+    }
+  }
+
+  /** Makes a unary call, which cancelling the future ends. It fails with the call's status. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
+  public <Q, R> CompletableFuture<R> call(
+      int member, MethodDescriptor<Q, R> method, Q request, long timeoutNanos) {
+    CompletableFuture<R> result = new CompletableFuture<>();
+    try {
+      ClientCall<Q, R> call =
+          channel(member)
+              .newCall(
+                  method, CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS));
+      call.start(new Answer<>(result), new Metadata());
+      call.request(1);
+      call.sendMessage(request);
+      call.halfClose();
+      result.whenComplete(
+          (response, failure) -> {
+            if (result.isCancelled()) {
+              call.cancel("the round is over", null);
+            }
+          });
+    } catch (RuntimeException e) {
+      result.completeExceptionally(e);
+    }
+    return result;
+  }
+
+  private static final class Answer<R> extends ClientCall.Listener<R> {
+    private final CompletableFuture<R> result;
+
+    Answer(CompletableFuture<R> result) {
+      this.result = result;
+    }
+
+    @Override
+    public void onMessage(R response) {
+      result.complete(response);
+    }
+
+    @Override
+    public void onClose(Status status, Metadata trailers) {
+      if (!result.isDone()) {
+        result.completeExceptionally(
+            (status.isOk() ? Status.INTERNAL.withDescription("it sent no answer") : status)
+                .asException());
+      }
+    }
+  }
+
+  /** Says why a call failed, in a few printable words. */
+  public static String describe(@Nullable Throwable failure) {
+    Status status = status(failure);
+    Throwable cause = status.getCause();
+    while (cause != null && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    String words = cause != null ? cause.getMessage() : status.getDescription();
+    return Wires.printable(words == null ? status.getCode().name() : words);
+  }
+
+  public static Status status(@Nullable Throwable failure) {
+    return failure == null
+        ? Status.OK
+        : Status.fromThrowable(failure instanceof CompletionException e ? e.getCause() : failure);
+  }
+
+  /** Makes new connections from now on, and lets calls on the old ones end. */
+  public synchronized void reconnect(
+      List<Optional<String>> addresses, UnaryOperator<SplicesigClient> credentials) {
+    this.addresses = List.copyOf(addresses);
+    this.credentials = credentials;
+    channels.values().forEach(ManagedChannel::shutdown);
+    channels.clear();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    channels.values().forEach(ManagedChannel::shutdownNow);
+    channels.clear();
+  }
+}

@@ -1,0 +1,22 @@
+package org.splicesig.grpc.addon;
+
+/** Too few of a group's members could seal. The count is fit for clients, and the names for logs. */
+public final class QuorumException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  private final String summary;
+
+  public QuorumException(String summary, String who) {
+    super(who.isEmpty() ? summary : summary + ": " + who, null, false, false);
+    this.summary = summary;
+  }
+
+  public String summary() {
+    return summary;
+  }
+
+  @Override
+  public String toString() {
+    return String.valueOf(getMessage());
+  }
+}

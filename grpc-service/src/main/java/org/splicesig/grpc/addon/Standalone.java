@@ -1,0 +1,41 @@
+package org.splicesig.grpc.addon;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import org.splicesig.TimeSource;
+import org.splicesig.grpc.config.Origin;
+import org.splicesig.grpc.server.Service;
+import org.splicesig.grpc.server.Settings;
+
+/** A server with no files, keys or authentication, for one extension on loopback. Thread-safe. */
+public final class Standalone implements AutoCloseable {
+  private final Service service;
+
+  /**
+   * Starts it.
+   *
+   * @throws IllegalArgumentException if the address is malformed or beyond loopback
+   */
+  public Standalone(String address, Extension extension, TimeSource time) throws IOException {
+    InetSocketAddress listen = Origin.address(address);
+    if (!listen.getAddress().isLoopbackAddress()) {
+      throw new IllegalArgumentException(
+          "refusing to listen on "
+              + address
+              + " without TLS and client authentication\nSet them in a configuration file.");
+    }
+    service =
+        Service.start(Settings.open(listen, false, Map.of(), Map.of(), List.of(extension)), time);
+  }
+
+  public InetSocketAddress address() {
+    return service.addresses().service();
+  }
+
+  @Override
+  public void close() {
+    service.close();
+  }
+}

@@ -1,0 +1,100 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.addon.Config;
+import org.splicesig.keys.Sealer;
+
+/**
+ * A section as an add-on sees it.
+ *
+ * @param seen what has been read through this section and those within it, secrets only as hashes
+ */
+record AddonConfig(Section section, Origin origin, Attempt attempt, List<String> seen)
+    implements Config {
+  AddonConfig(Section section, Origin origin, Attempt attempt) {
+    this(section, origin, attempt, new ArrayList<>());
+  }
+
+  @Override
+  public boolean has(String name) {
+    return note(name, section.find(name) != null);
+  }
+
+  @Override
+  public Config section(String name, String... known) throws IOException {
+    return new AddonConfig(section.section(name, known), origin, attempt, seen);
+  }
+
+  @Override
+  public Path path(String name) throws IOException {
+    return note(name, section.require(name).path());
+  }
+
+  @Override
+  public <T> T file(String name, Parser<T> parser) throws IOException {
+    return section
+        .require(name)
+        .readSecret(
+            file -> {
+              byte[] content = attempt.sources.bytes(file);
+              try {
+                note(name, Sources.sha256(content));
+                return parser.parse(content);
+              } catch (IllegalArgumentException e) {
+                throw new IOException(e.getMessage(), e);
+              } finally {
+                Arrays.fill(content, (byte) 0);
+              }
+            });
+  }
+
+  @Override
+  public char @Nullable [] passphrase(String name) throws IOException {
+    Value file = section.find(name);
+    return file == null
+        ? origin.passphrase().get()
+        : file.readSecret(attempt.sources::firstLine).toCharArray();
+  }
+
+  @Override
+  public int count(String name, int min, int max, int otherwise) throws IOException {
+    return note(name, section.get(name, Scalars.count(min, max), otherwise));
+  }
+
+  @Override
+  public Duration duration(String name, String least, Duration otherwise) throws IOException {
+    return note(name, section.get(name, Scalars.durationFrom(least), otherwise));
+  }
+
+  @Override
+  public <E extends Enum<E>> E choice(String name, E otherwise) throws IOException {
+    return note(name, section.get(name, Scalars.choice(otherwise.getDeclaringClass()), otherwise));
+  }
+
+  @Override
+  public IOException refuse(String name, String problem) {
+    Value value = section.find(name);
+    return (value == null ? section.whole() : value).refuse(problem);
+  }
+
+  @Override
+  public List<String> fingerprint() {
+    return List.copyOf(seen);
+  }
+
+  @Override
+  public Sealer sealer(String keyName, Opener opener) throws IOException {
+    return attempt.sealer(List.of("addon", keyName, fingerprint()), opener::open);
+  }
+
+  private <T> T note(String name, T value) {
+    seen.add(name + "=" + value);
+    return value;
+  }
+}

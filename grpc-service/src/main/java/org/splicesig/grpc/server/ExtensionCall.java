@@ -1,0 +1,85 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.PrototypeMarshaller;
+import io.grpc.ServerCall;
+import io.grpc.StatusException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.addon.Host;
+
+/** A call to one of an extension's methods. */
+final class ExtensionCall<Q, R> extends Call<Q, R> {
+  private static final int REQUEST_BYTES = 256;
+
+  private final Host.Unary<Q, R> method;
+  private @Nullable CompletableFuture<R> pending;
+  private Budget.Cost pendingCost = Budget.Cost.NONE;
+
+  ExtensionCall(
+      Shared shared, ServerCall<byte[], R> call, Metadata headers, Host.Unary<Q, R> method) {
+    super(shared, call, headers, parser(method));
+    this.method = method;
+  }
+
+  @SuppressWarnings("unchecked") // A message's parser gives its own type.
+  private static <Q> Parser<Q> parser(Host.Unary<Q, ?> method) {
+    Object prototype =
+        ((PrototypeMarshaller<Q>) method.method().getRequestMarshaller()).getMessagePrototype();
+    return (Parser<Q>) ((MessageLite) Objects.requireNonNull(prototype)).getParserForType();
+  }
+
+  @Override
+  Budget.Cost cost(Q request) {
+    return new Budget.Cost(
+        method.items().applyAsInt(request), REQUEST_BYTES + method.bytes().applyAsLong(request));
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // sendReady reads the outcome.
+  void accept(Q request, Caller caller, Budget.Cost cost) {
+    try {
+      CompletableFuture<R> answer =
+          method.handler().answer(request, name -> Extensions.key(shared, caller, name));
+      pending = answer;
+      pendingCost = cost;
+      answer.whenComplete((response, failure) -> run(this::flush));
+    } catch (StatusException e) {
+      close(e.getStatus());
+    }
+  }
+
+  @Override
+  void sendReady() {
+    CompletableFuture<R> answer = pending;
+    if (answer == null || !answer.isDone()) {
+      return;
+    }
+    pending = null;
+    try {
+      send(answer.join(), pendingCost);
+    } catch (CompletionException e) {
+      if (!(e.getCause() instanceof StatusException refusal)) {
+        throw e;
+      }
+      close(refusal.getStatus());
+    }
+  }
+
+  @Override
+  boolean isAnswered() {
+    return pending == null;
+  }
+
+  @Override
+  void abandon() {
+    if (pending != null) {
+      pending.cancel(false);
+      pending = null;
+    }
+  }
+}
