@@ -68,7 +68,14 @@ public final class MerkleTree {
    *     has more than {@link LeafData#MAX_BYTES}
    */
   public static MerkleTree ofData(int size, LeafData data, TreeHasher hasher) {
-    return ofData(size, data, hasher, Vectors.lanesFor(size, hasher));
+    LaneHasher lanes = Vectors.lanesFor(size, hasher);
+    if (!Vectors.watches(size)) {
+      return ofData(size, data, hasher, lanes);
+    }
+    long start = System.nanoTime();
+    MerkleTree tree = ofData(size, data, hasher, lanes);
+    Vectors.built(size, System.nanoTime() - start);
+    return tree;
   }
 
   static MerkleTree ofData(int size, LeafData data, TreeHasher hasher, @Nullable LaneHasher lanes) {

@@ -1,5 +1,6 @@
 package org.splicesig.tree;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,12 +18,20 @@ import org.splicesig.tree.MerkleTree.LeafData;
  */
 final class Vectors {
   private static final String MODULE = "jdk.incubator.vector";
-  private static final long LEAVES_BEFORE_TRIAL = 1 << 21;
+
+  /** The trial waits until the JDK's digest has cost about as much, whatever this CPU's speed. */
+  private static final long NANOS_BEFORE_TRIAL = 400_000_000;
+
+  /** Or a short command would start it, for time that went on cold code. */
+  private static final long LEAVES_BEFORE_TRIAL = 1 << 18;
+
   private static final long TRIAL_NANOS = 10_000_000_000L;
   private static final int TRIAL_LEAVES = 128;
   private static final int WINS_IN_A_ROW = 8;
 
   private static final AtomicLong leavesSeen = new AtomicLong();
+  private static final AtomicLong nanosSpent = new AtomicLong();
+  private static final AtomicBoolean tried = new AtomicBoolean();
   private static volatile @Nullable Compressor adopted;
 
   private Vectors() {}
@@ -32,18 +41,25 @@ final class Vectors {
     if (size < Compressor.LANES) {
       return null;
     }
-    if (hasher.lanes == null) {
-      Compressor compressor = adopted;
-      if (compressor != null) {
-        hasher.lanes = new LaneHasher(compressor);
-      } else {
-        long before = leavesSeen.getAndAdd(size);
-        if (before < LEAVES_BEFORE_TRIAL && before + size >= LEAVES_BEFORE_TRIAL) {
-          startTrial();
-        }
-      }
+    Compressor compressor = adopted;
+    if (hasher.lanes == null && compressor != null) {
+      hasher.lanes = new LaneHasher(compressor);
     }
     return hasher.lanes;
+  }
+
+  /** Returns whether the time that a tree of this size takes is still of interest. */
+  static boolean watches(int size) {
+    return size >= Compressor.LANES && !tried.get();
+  }
+
+  static void built(int size, long nanos) {
+    long leaves = leavesSeen.addAndGet(size);
+    if (nanosSpent.addAndGet(nanos) >= NANOS_BEFORE_TRIAL
+        && leaves >= LEAVES_BEFORE_TRIAL
+        && !tried.getAndSet(true)) {
+      startTrial();
+    }
   }
 
   private static void startTrial() {

@@ -14,13 +14,15 @@ public final class Paper {
     switch (String.join(" ", args)) {
       case "table3" -> PeakRates.signing();
       case "table4" -> PeakRates.verifying();
-      case "table7" -> WaveLoads.run();
+      case "table7" -> WaveLoads.run("DSA", "RSA");
+      case "table7 dsa" -> WaveLoads.run("DSA");
+      case "table7 rsa" -> WaveLoads.run("RSA");
       case "agreement" -> Agreement.run(SignMode.SPLICED);
       case "agreement merkle" -> Agreement.run(SignMode.MERKLE);
       case "agreement simple" -> Agreement.run(SignMode.SIMPLE);
       default -> {
         System.err.println(
-            "usage: jmh-benchmarks/paper table3|table4|table7|agreement [merkle|simple]");
+            "usage: jmh-benchmarks/paper table3|table4|table7 [dsa|rsa]|agreement [merkle|simple]");
         System.exit(2);
       }
     }

@@ -50,7 +50,7 @@ final class WaveLoads {
 
   private WaveLoads() {}
 
-  static void run() throws IOException {
+  static void run(String... keyNames) throws IOException {
     try (Script script =
         new Script(WaveTrace.of(USERS, Duration.ofHours(1), DICE.seed()), Long.MAX_VALUE)) {
       Homes homes = Homes.around(script, SHARE, PEERS, DICE);
@@ -73,7 +73,7 @@ final class WaveLoads {
           "Mean latency, ms",
           "p99, ms",
           "Overloaded");
-      for (Key key : KEYS) {
+      for (Key key : KEYS.stream().filter(k -> List.of(keyNames).contains(k.name)).toList()) {
         for (double load : LOADS) {
           Traffic traffic =
               Traffic.once(script, homes, Window.whole(script), load * SHARE / received, DICE);
