@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "scorecard",
     sortOptions = false,
-    description = "Measures each speed target beside its baseline, in about six minutes.",
+    description = "Measures each speed target beside its baseline, in under ten minutes.",
     footer = {
       "",
       "JAVA_OPTS adds options, such as a profiler, to the measuring JVMs.",
