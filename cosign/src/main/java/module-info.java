@@ -8,4 +8,7 @@ module org.splicesig.cosign {
   requires org.splicesig.tree;
 
   exports org.splicesig.cosign;
+
+  provides org.splicesig.internal.keyfile.RosterParser with
+      org.splicesig.cosign.store.RosterProvider;
 }

@@ -14,4 +14,6 @@ module org.splicesig.core {
       org.splicesig.verify;
   exports org.splicesig.internal.keyfile to
       org.splicesig.cosign;
+
+  uses org.splicesig.internal.keyfile.RosterParser;
 }

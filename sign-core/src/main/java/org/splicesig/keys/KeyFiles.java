@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.internal.keyfile.KeyReader;
 import org.splicesig.internal.keyfile.KeyWriter;
+import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.RosterParser;
 
 /**
  * Reads keys in the forms that common tools write, and writes them as PEM.
@@ -56,7 +58,7 @@ public final class KeyFiles {
 
   /**
    * Reads a public key, the key of a certificate, or the public half of a private key. A
-   * certificate is only a wrapper here: its issuer, dates and usage are not checked.
+   * certificate is only a wrapper here: its issuer, dates and usage are not checked. With the {@code cosign} module present, it also reads a witness roster.
    */
   public static VerifyingKey readVerifyingKey(Path file) throws IOException {
     return readVerifyingKey(file, () -> null);
@@ -76,6 +78,9 @@ public final class KeyFiles {
   /** As {@link #readVerifyingKey(Path, Supplier)}, from a file's content. */
   public static VerifyingKey parseVerifyingKey(
       byte[] content, Supplier<char @Nullable []> passphrase) throws KeyFormatException {
+    if (new OwnFile(content).is(OwnFile.ROSTER)) {
+      return RosterParser.find().parse(content);
+    }
     return new SingleKey(KeyReader.read(content, passphrase).publicHalf());
   }
 
@@ -103,12 +108,12 @@ public final class KeyFiles {
   }
 
   /**
-   * Writes {@link #toPem} to a new file and syncs it. A failure leaves no file behind.
+   * Writes {@link #toPem}, or a group's {@link VerifyingKey#keyFile}, to a new file and syncs it. A failure leaves no file behind.
    *
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public static void write(VerifyingKey key, Path file) throws IOException {
-    Disk.create(file, toPem(key).getBytes(US_ASCII));
+    Disk.create(file, key.keyFile().orElseGet(() -> toPem(key)).getBytes(US_ASCII));
   }
 
   /**

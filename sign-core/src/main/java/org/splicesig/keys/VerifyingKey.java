@@ -1,6 +1,7 @@
 package org.splicesig.keys;
 
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.tree.TreeHasher;
 
@@ -45,6 +46,20 @@ public abstract class VerifyingKey {
   /** Returns the id by which signatures name this key. */
   public final KeyId id() {
     return id;
+  }
+
+  /** Returns a bound on the length of this key's seals, for budgeting memory. */
+  public int maxSealBytes() {
+    // No single key's seal is more than twice as long as the key.
+    return 2 * encoded.length;
+  }
+
+  /**
+   * For a key whose encoding is no SubjectPublicKeyInfo, returns the text of a file that {@code
+   * KeyFiles} reads as this key, fit to publish. Empty for any other.
+   */
+  public Optional<String> keyFile() {
+    return Optional.empty();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.client;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -51,7 +52,8 @@ public final class KeyList {
   }
 
   private static TrustedKey terms(PublicKey key) throws IOException {
-    TrustedKey any = TrustedKey.of(KeyFiles.parseVerifyingKey(key.getPublicKey().toByteArray()));
+    ByteString file = key.getKeyFile().isEmpty() ? key.getPublicKey() : key.getKeyFileBytes();
+    TrustedKey any = TrustedKey.of(KeyFiles.parseVerifyingKey(file.toByteArray()));
     try {
       return new TrustedKey(
           any.key(),

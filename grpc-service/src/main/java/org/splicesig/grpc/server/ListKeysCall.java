@@ -21,7 +21,10 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
   Budget.Cost cost(ListKeysRequest request) {
     long bytes = 0;
     for (NamedKey key : shared.keys.all()) {
-      bytes += (KEY_BYTES + key.sealBytes()) * (long) shared.keys.trusted(key.name).size();
+      for (TrustedKey terms : shared.keys.trusted(key.name)) {
+        VerifyingKey listed = terms.key();
+        bytes += KEY_BYTES + listed.encoded().length + listed.keyFile().orElse("").length();
+      }
     }
     return new Budget.Cost(0, bytes);
   }
@@ -47,6 +50,7 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
             .setPublicKey(ByteString.copyFrom(key.encoded()))
             .setRevoked(terms.revoked())
             .setActive(key.equals(named.publicKey()));
+    key.keyFile().ifPresent(described::setKeyFile);
     TrustedKey unbounded = TrustedKey.of(key);
     if (terms.notBefore().isAfter(unbounded.notBefore())) {
       described.setNotBefore(Results.timestamp(terms.notBefore()));

@@ -62,8 +62,7 @@ final class NamedKey {
   }
 
   private static Running running(SignQueue queue, Settings.Key settings, TrustedKey terms) {
-    // No algorithm's seal is more than twice as long as its public key.
-    return new Running(queue, settings, terms, 2 * terms.key().encoded().length);
+    return new Running(queue, settings, terms, terms.key().maxSealBytes());
   }
 
   /** Applies new settings, and returns the old queue if it is now to be closed. */

@@ -5,7 +5,9 @@ import org.splicesig.keys.KeyFormatException;
 
 /** Bounds the key derivation that one file can demand, over all its parts, to some seconds. */
 final class Budget {
-  private long rounds = 10_000_000;
+  static final int ROUNDS = 10_000_000;
+
+  private long rounds = ROUNDS;
 
   /** Returns {@code count} if it is within what is left. Call it before doing the work. */
   int spend(BigInteger count) throws KeyFormatException {

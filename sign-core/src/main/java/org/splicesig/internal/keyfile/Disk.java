@@ -1,5 +1,6 @@
 package org.splicesig.internal.keyfile;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -61,6 +62,27 @@ public final class Disk {
       // This serves where there are no hard links, and otherwise fails under the caller's path.
       createInPlace(file, content, attributes);
     }
+    syncDirectory(file);
+  }
+
+  /** Replaces an owner-only file, or what a link leads to, in one step. */
+  public static void replaceOwnerOnly(Path file, byte[] content) throws IOException {
+    Path real = file.toRealPath();
+    Path draft = draftOf(real);
+    createInPlace(draft, content, ownerOnly(real));
+    try {
+      Files.move(draft, real, ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+    syncDirectory(real);
+  }
+
+  private static Path draftOf(Path file) {
+    return file.resolveSibling(".splicesig-" + HexFormat.of().formatHex(Entropy.bytes(8)) + ".tmp");
+  }
+
+  private static void syncDirectory(Path file) {
     try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent(), READ)) {
       directory.force(true);
     } catch (IOException unsupported) {
@@ -70,8 +92,7 @@ public final class Disk {
 
   /** Names the file only once it is whole. A link, unlike a rename, never replaces anything. */
   private static boolean createByLink(Path file, byte[] content, FileAttribute<?>... attributes) {
-    Path draft =
-        file.resolveSibling(".splicesig-" + HexFormat.of().formatHex(Entropy.bytes(8)) + ".tmp");
+    Path draft = draftOf(file);
     boolean linked = false;
     try {
       createInPlace(draft, content, attributes);

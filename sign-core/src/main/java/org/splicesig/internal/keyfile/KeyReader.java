@@ -43,6 +43,7 @@ public final class KeyReader {
     String rest = readJwks(text, findings);
     LineReader.readAll(new PemReader(passphrase, findings).readAll(rest), findings);
     if (findings.isEmpty()) {
+      new OwnFile(content).refuseAsKey();
       byte[] decoded = bareBase64(text);
       if (!DerReader.looksLikeDer(decoded)) {
         throw Foreign.describe(content, text);

@@ -19,7 +19,9 @@ import org.splicesig.keys.KeyFormatException;
 
 /** Encodes keys as RFC 7468 PEM. */
 public final class KeyWriter {
-  private static final int PBKDF2_ROUNDS = 600_000;
+  static final int PBKDF2_ROUNDS = 600_000;
+  static final AlgorithmIdentifier HMAC_SHA_256 =
+      new AlgorithmIdentifier(PKCSObjectIdentifiers.id_hmacWithSHA256, DERNull.INSTANCE);
 
   private KeyWriter() {}
 
@@ -35,12 +37,10 @@ public final class KeyWriter {
 
   /** Encrypts and wraps a PKCS#8 key, with the PBES2 choices that the most tools can read. */
   public static byte[] encryptedPem(byte[] pkcs8, char[] passphrase) throws KeyFormatException {
-    AlgorithmIdentifier prf =
-        new AlgorithmIdentifier(PKCSObjectIdentifiers.id_hmacWithSHA256, DERNull.INSTANCE);
     KeyDerivationFunc kdf =
         new KeyDerivationFunc(
             PKCSObjectIdentifiers.id_PBKDF2,
-            new PBKDF2Params(Entropy.bytes(16), PBKDF2_ROUNDS, prf));
+            new PBKDF2Params(Entropy.bytes(16), PBKDF2_ROUNDS, HMAC_SHA_256));
     byte[] iv = Entropy.bytes(16);
     EncryptionScheme cipher =
         new EncryptionScheme(NISTObjectIdentifiers.id_aes256_CBC, new DEROctetString(iv));

@@ -18,8 +18,13 @@ final class Text {
 
   /** Decodes UTF-8 or UTF-16, drops byte-order marks, and makes every kind of space plain. */
   static String decode(byte[] content) {
+    return decodeUnstripped(content).strip();
+  }
+
+  /** As {@link #decode}, keeping blank lines at the start so that lines keep their numbers. */
+  static String decodeUnstripped(byte[] content) {
     String visible = INVISIBLE.matcher(new String(content, charset(content))).replaceAll("");
-    return SPACE.matcher(visible).replaceAll(" ").strip();
+    return SPACE.matcher(visible).replaceAll(" ");
   }
 
   /** Decodes base64 of either alphabet, padded or not. Only whitespace is skipped. */

@@ -1,0 +1,159 @@
+package org.splicesig.cosign;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.bls.BlsPublicKey;
+import org.splicesig.cosign.bls.BlsSecretKey;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.grpc.client.Address;
+import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.keys.KeyFormatException;
+
+/**
+ * One member of a witness group: a name, a public key whose proof of possession is good, and
+ * perhaps an address. Immutable and thread-safe; members are equal when all three are.
+ *
+ * <p>A name has 1 to 32 ASCII letters, digits and {@code . _ @ -}, and starts with a letter or
+ * digit. An address is {@code HOST:PORT} or {@code [IPV6]:PORT}. The proof covers neither.
+ */
+public final class Member {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.@-]{0,31}");
+  private static final String REMEDY = "Use the NAME.member that 'splicesig witness keygen' wrote";
+
+  private final String name;
+  private final BlsPublicKey key;
+  private final byte[] proof;
+  private final @Nullable String address;
+
+  private Member(String name, BlsPublicKey key, byte[] proof, @Nullable String address) {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "a member's name has 1 to 32 ASCII letters, digits and . _ @ -,"
+              + " and starts with a letter or digit");
+    }
+    this.name = name;
+    this.key = key;
+    this.proof = proof;
+    this.address = address == null ? null : Address.parse(address).toString();
+  }
+
+  static Member of(String name, BlsSecretKey secret, @Nullable String address) {
+    return new Member(name, secret.publicKey(), secret.provePossession().bytes(), address);
+  }
+
+  /**
+   * Reads a {@code .member} file and checks its proof.
+   *
+   * @throws KeyFormatException if it is anything but one good member
+   */
+  public static Member read(Path file) throws IOException {
+    return Disk.read(file, Member::parse);
+  }
+
+  /** As {@link #read}, from a file's content. */
+  public static Member parse(byte[] content) throws KeyFormatException {
+    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.MEMBER, REMEDY);
+    if (lines.size() > 1) {
+      throw lines.get(1).refuse("a .member file has only one line\n" + REMEDY);
+    }
+    return parse(lines.get(0));
+  }
+
+  static Member parse(OwnFile.Line line) throws KeyFormatException {
+    List<String> words = line.words();
+    try {
+      if (!words.get(0).equals(OwnFile.MEMBER) || words.size() < 4 || words.size() > 5) {
+        throw new IllegalArgumentException("expected 'member NAME KEY PROOF [ADDRESS]'");
+      }
+      Member member =
+          new Member(
+              words.get(1),
+              BlsPublicKey.parse(decode(words.get(2))),
+              decode(words.get(3)),
+              words.size() == 5 ? words.get(4) : null);
+      BlsSignature proof = BlsSignature.parse(member.proof);
+      if (proof == null || !member.key.verifyPossession(proof)) {
+        throw new IllegalArgumentException(
+            "the key of " + member.name + " has no valid proof of possession");
+      }
+      return member;
+    } catch (IllegalArgumentException e) {
+      throw line.refuse(e.getMessage() + "\nCopy the member's line again, whole and on one line");
+    }
+  }
+
+  /** Gives no bytes for what is not base64, and so no valid key or proof. */
+  private static byte[] decode(String base64) {
+    try {
+      return Base64.getDecoder().decode(base64);
+    } catch (IllegalArgumentException e) {
+      return new byte[0];
+    }
+  }
+
+  /** Returns the name, which is safe to print. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns where the other members reach this one. */
+  public Optional<String> address() {
+    return Optional.ofNullable(address);
+  }
+
+  /** Returns the line {@code member NAME KEY PROOF [ADDRESS]}, with a final line feed. */
+  public String toText() {
+    Base64.Encoder base64 = Base64.getEncoder();
+    return String.join(
+            " ",
+            OwnFile.MEMBER,
+            name,
+            base64.encodeToString(key.bytes()),
+            base64.encodeToString(proof))
+        + (address == null ? "\n" : " " + address + "\n");
+  }
+
+  /**
+   * Writes {@link #toText} to a new file.
+   *
+   * @throws FileAlreadyExistsException if the path exists, even as a link
+   */
+  public void write(Path file) throws IOException {
+    Disk.create(file, toText().getBytes(US_ASCII));
+  }
+
+  BlsPublicKey key() {
+    return key;
+  }
+
+  Member withoutAddress() {
+    return new Member(name, key, proof, null);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Member member
+        && key.equals(member.key)
+        && name.equals(member.name)
+        && address().equals(member.address());
+  }
+
+  @Override
+  public int hashCode() {
+    return key.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return address == null ? name : name + " at " + address;
+  }
+}

@@ -1,0 +1,62 @@
+package org.splicesig.cosign;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.IntStream;
+import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.keys.KeyFormatException;
+
+/** The roster file: inside the usual frame, {@code threshold N} and then a line for each member. */
+final class RosterText {
+  private static final String THRESHOLD = "threshold ";
+  private static final String REMEDY = "Use the file that 'splicesig witness roster' wrote";
+
+  private RosterText() {}
+
+  static String format(int threshold, List<Member> members) {
+    StringBuilder body = new StringBuilder(THRESHOLD).append(threshold).append('\n');
+    members.forEach(member -> body.append(member.toText()));
+    return OwnFile.frame(OwnFile.ROSTER, body);
+  }
+
+  static Roster parse(byte[] content) throws KeyFormatException {
+    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.ROSTER, REMEDY);
+    if (lines.isEmpty()) {
+      throw OwnFile.damaged(OwnFile.ROSTER);
+    }
+    String first = String.join(" ", lines.get(0).words());
+    if (!first.matches(THRESHOLD + "[0-9]{1,9}")) {
+      throw lines.get(0).refuse("expected 'threshold N'\n" + REMEDY);
+    }
+    int threshold = Integer.parseInt(first.substring(THRESHOLD.length()));
+    try {
+      Roster.checkCounts(threshold, lines.size() - 1);
+      return Roster.of(threshold, members(lines.subList(1, lines.size())));
+    } catch (IllegalArgumentException e) {
+      throw new KeyFormatException(e.getMessage() + "\n" + REMEDY);
+    }
+  }
+
+  /** Each proof costs a pairing check, so all cores share them. The first bad line is blamed. */
+  private static List<Member> members(List<OwnFile.Line> lines) throws KeyFormatException {
+    Member[] members = new Member[lines.size()];
+    ConcurrentSkipListMap<Integer, KeyFormatException> refusals = new ConcurrentSkipListMap<>();
+    IntStream.range(0, members.length)
+        .parallel()
+        .filter(i -> refusals.lowerKey(i) == null)
+        .forEach(
+            i -> {
+              try {
+                members[i] = Member.parse(lines.get(i));
+              } catch (KeyFormatException e) {
+                refusals.put(i, e);
+              }
+            });
+    Map.Entry<Integer, KeyFormatException> first = refusals.firstEntry();
+    if (first != null) {
+      throw first.getValue();
+    }
+    return List.of(members);
+  }
+}

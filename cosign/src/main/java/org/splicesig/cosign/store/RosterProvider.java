@@ -1,0 +1,14 @@
+package org.splicesig.cosign.store;
+
+import org.splicesig.cosign.Roster;
+import org.splicesig.internal.keyfile.RosterParser;
+import org.splicesig.keys.KeyFormatException;
+import org.splicesig.keys.VerifyingKey;
+
+/** Makes a roster work wherever a public key file does. */
+public final class RosterProvider implements RosterParser {
+  @Override
+  public VerifyingKey parse(byte[] content) throws KeyFormatException {
+    return Roster.parse(content);
+  }
+}

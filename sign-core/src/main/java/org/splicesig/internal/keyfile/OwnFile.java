@@ -1,0 +1,146 @@
+package org.splicesig.internal.keyfile;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.splicesig.keys.KeyFormatException;
+
+/**
+ * The frame of the files that only splicesig writes: a line {@code splicesig KIND VERSION}, lines
+ * of words, and a line {@code end} that shows the file to be whole. A {@code #} starts a comment. A
+ * member's file is one line with no frame.
+ */
+public final class OwnFile {
+  public static final String ROSTER = "roster";
+  public static final String MEMBER = "member";
+  public static final String WITNESS_KEY = "witness-key";
+
+  /** The most that any key file holds. */
+  public static final int MAX_BYTES = KeyReader.MAX_BYTES;
+
+  private static final String MAGIC = "splicesig";
+  private static final String VERSION = "v1";
+  private static final String END = "end";
+  private static final Pattern ANY_VERSION = Pattern.compile("v[0-9]{1,4}");
+  private static final Pattern SPACES = Pattern.compile(" +");
+
+  /** A line that has words, and its number from 1. */
+  public record Line(int number, List<String> words) {
+    /** Blames this line. */
+    public KeyFormatException refuse(String message) {
+      return new KeyFormatException("line " + number + ": " + message);
+    }
+  }
+
+  private final List<Line> lines = new ArrayList<>();
+  private final boolean tooLong;
+
+  /** Splits any content into lines. */
+  public OwnFile(byte[] content) {
+    tooLong = content.length > MAX_BYTES;
+    int number = 0;
+    for (String line : Text.decodeUnstripped(content).lines().toList()) {
+      number++;
+      int comment = line.indexOf('#');
+      String words = (comment < 0 ? line : line.substring(0, comment)).strip();
+      if (!words.isEmpty()) {
+        lines.add(new Line(number, List.of(SPACES.split(words))));
+      }
+    }
+  }
+
+  /** Returns the first line of a file of this kind, without its line end. */
+  public static String header(String kind) {
+    return MAGIC + " " + kind + " " + VERSION;
+  }
+
+  /** Frames lines that each have their line end. */
+  public static String frame(String kind, CharSequence body) {
+    return header(kind) + "\n" + body + END + "\n";
+  }
+
+  /** Returns whether the file starts as one of this kind. */
+  public boolean is(String kind) {
+    List<String> first = lines.isEmpty() ? List.of() : lines.get(0).words;
+    return kind.equals(MEMBER)
+        ? first.indexOf(MEMBER) == 0
+        : first.indexOf(MAGIC) == 0 && first.indexOf(kind) == 1;
+  }
+
+  /**
+   * Returns the lines inside the frame of a whole file of this kind.
+   *
+   * @param remedy where to get such a file, if this is something else
+   */
+  public List<Line> body(String kind, String remedy) throws KeyFormatException {
+    if (!is(kind)) {
+      throw new KeyFormatException("found " + found() + ", not " + name(kind) + "\n" + remedy);
+    }
+    if (tooLong) {
+      throw Foreign.notAKey("more than 1 MiB of data");
+    }
+    if (kind.equals(MEMBER)) {
+      return List.copyOf(lines);
+    }
+    List<String> header = lines.get(0).words;
+    if (header.size() != 3 || !ANY_VERSION.matcher(header.get(2)).matches()) {
+      throw Damage.in(name(kind));
+    }
+    if (!header.get(2).equals(VERSION)) {
+      throw new KeyFormatException(
+          "found %s in format %s, and this release reads %s\nUse a newer splicesig"
+              .formatted(name(kind), header.get(2), VERSION));
+    }
+    int end = lines.stream().map(Line::words).toList().indexOf(List.of(END));
+    if (end < 0) {
+      throw damaged(kind);
+    }
+    if (end < lines.size() - 1) {
+      throw lines.get(end + 1).refuse("found text after 'end'\nRemove it, or start it with #");
+    }
+    return List.copyOf(lines.subList(1, end));
+  }
+
+  /** Says that a file of this kind is damaged or cut short. */
+  public static KeyFormatException damaged(String kind) {
+    return Damage.in(name(kind));
+  }
+
+  /** Names a kind of file, with its article. */
+  public static String name(String kind) {
+    return switch (kind) {
+      case ROSTER -> "a witness roster";
+      case MEMBER -> "a witness's .member file";
+      case WITNESS_KEY -> "a witness's secret key";
+      default -> "a " + kind + " file";
+    };
+  }
+
+  /** Refuses a group's file where an ordinary key is wanted, and lets all else pass. */
+  void refuseAsKey() throws KeyFormatException {
+    if (is(ROSTER)) {
+      throw new KeyFormatException(
+          "found a witness roster, not a private key\n"
+              + "A roster verifies; to sign, its authority runs the group with its witness key");
+    }
+    if (is(MEMBER) || is(WITNESS_KEY)) {
+      throw new KeyFormatException(
+          "found "
+              + found()
+              + ", which serves only as part of a group\n"
+              + "To verify, use the group's roster; 'splicesig keygen' makes a key that signs alone");
+    }
+  }
+
+  private String found() {
+    for (String kind : List.of(ROSTER, MEMBER, WITNESS_KEY)) {
+      if (is(kind)) {
+        return name(kind);
+      }
+    }
+    if (lines.isEmpty()) {
+      return "an empty file";
+    }
+    return lines.get(0).words.get(0).equals("-----BEGIN") ? "a PEM file" : "some other file";
+  }
+}
