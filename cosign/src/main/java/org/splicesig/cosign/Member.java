@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.BlsPublicKey;
 import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.grpc.client.Address;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.keys.KeyFormatException;
@@ -40,10 +40,14 @@ public final class Member {
           "a member's name has 1 to 32 ASCII letters, digits and . _ @ -,"
               + " and starts with a letter or digit");
     }
+    if (address != null) {
+      // This only checks the form, by the rules of the client that will connect.
+      SplicesigClient.at(address);
+    }
     this.name = name;
     this.key = key;
     this.proof = proof;
-    this.address = address == null ? null : Address.parse(address).toString();
+    this.address = address;
   }
 
   static Member of(String name, BlsSecretKey secret, @Nullable String address) {

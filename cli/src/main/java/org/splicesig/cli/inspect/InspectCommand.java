@@ -3,6 +3,7 @@ package org.splicesig.cli.inspect;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,8 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.SignatureLines;
 import org.splicesig.cli.io.SignatureText;
 import org.splicesig.cli.io.Text;
+import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cosign.Roster;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -25,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** Shows what signatures claim. */
 @Command(
     name = "inspect",
-    description = "Show what a signature holds. This verifies nothing.",
+    description = "Show what a signature or a roster holds. This verifies no signature.",
     footer = {
       "%nExamples:",
       "  splicesig inspect report.pdf.sig",
@@ -36,7 +39,7 @@ public final class InspectCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SIG",
-      description = "A .sig file, or a file of one signature a line; - is standard input.")
+      description = "A .sig file, a file of one signature a line, or a roster; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
@@ -55,11 +58,13 @@ public final class InspectCommand implements Callable<Integer> {
     try (Input input = shell.open(file)) {
       byte[] start = input.readNBytes(SignatureText.MAX_FILE_BYTES + 1);
       byte[] whole = SignatureText.decodeFile(start);
+      InputStream all = new SequenceInputStream(new ByteArrayInputStream(start), input);
       if (parses(whole)) {
         show(whole);
+      } else if (Roster.isRosterFile(start)) {
+        show(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
       } else if (holdsSignatureLines(start)) {
-        SignatureLines lines =
-            new SignatureLines(new SequenceInputStream(new ByteArrayInputStream(start), input));
+        SignatureLines lines = new SignatureLines(all);
         for (byte[] signature; (signature = lines.next()) != null; ) {
           show(signature);
         }
@@ -102,6 +107,14 @@ public final class InspectCommand implements Callable<Integer> {
       return null;
     } catch (RejectedException e) {
       return e.getMessage();
+    }
+  }
+
+  private void show(Roster roster) throws IOException {
+    if (asJson) {
+      RosterView.printJson(shell, roster);
+    } else {
+      RosterView.print(shell, roster);
     }
   }
 

@@ -1,6 +1,7 @@
 package org.splicesig.cli.keys;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -19,7 +20,8 @@ public final class KeyLoader {
   /** Just over what a key file may hold, so that the parser refuses a larger one. */
   private static final int READ_BYTES = (1 << 20) + 1;
 
-  private interface Parser<K> {
+  /** Turns a file's content into some kind of key. */
+  public interface Parser<K> {
     K parse(byte[] content, Supplier<char @Nullable []> passphrase) throws KeyFormatException;
   }
 
@@ -33,12 +35,21 @@ public final class KeyLoader {
     return load(shell, file, KeyFiles::parseVerifyingKey);
   }
 
-  private static <K> K load(Shell shell, String file, Parser<K> parser) throws IOException {
+  public static <K> K load(Shell shell, String file, Parser<K> parser) throws IOException {
+    try (Input input = shell.open(file)) {
+      return load(shell, file, input.name(), input, parser);
+    }
+  }
+
+  /** Reads a file that is already open, and that a prompt calls {@code name}. */
+  public static <K> K load(
+      Shell shell, String file, String name, InputStream input, Parser<K> parser)
+      throws IOException {
     byte[] buffer = new byte[READ_BYTES];
     byte[] content = {};
-    try (Input input = shell.open(file)) {
+    try {
       content = Arrays.copyOf(buffer, input.readNBytes(buffer, 0, buffer.length));
-      return parser.parse(content, () -> passphrase(shell, input.name()));
+      return parser.parse(content, () -> passphrase(shell, name));
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (KeyFormatException e) {

@@ -2,16 +2,9 @@ package org.splicesig.cli.keys;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Exit;
-import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
@@ -67,29 +60,15 @@ public final class KeygenCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Algorithm algorithm = algorithm();
-    if (name.isEmpty() || name.endsWith("/") || name.equals(Input.STDIN)) {
-      throw new CommandException(
-          "--out needs a name for the files, not '" + name + "'", "Try --out keys/alice.");
-    }
-    Path secret = Path.of(name + ".key");
-    Path pub = Path.of(name + ".pub");
-    // Creating a file checks this too, but only after a prompt and a slow key's generation.
-    for (Path file : List.of(secret, pub)) {
-      if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-        throw exists(file);
-      }
-    }
-    char[] passphrase = encrypt ? Passphrases.choose(shell, secret.toString()) : new char[0];
+    KeyPairFiles files = KeyPairFiles.named(name, ".pub");
     SigningKey key = SigningKey.generate(algorithm);
-    try {
-      write(key, secret, pub, passphrase);
-    } finally {
-      Arrays.fill(passphrase, '\0');
-    }
-    if (!encrypt && shell.variable(Passphrases.VARIABLE) != null) {
-      shell.note(secret + " is not encrypted: " + Passphrases.VARIABLE + " needs --encrypt");
-    }
-    print(key.publicKey(), secret.toString(), pub.toString());
+    files.write(
+        shell,
+        encrypt,
+        file -> KeyFiles.write(key, file),
+        (file, passphrase) -> KeyFiles.write(key, file, passphrase),
+        file -> KeyFiles.write(key.publicKey(), file));
+    print(key.publicKey(), files.secret().toString(), files.pub().toString());
     return Exit.OK;
   }
 
@@ -99,36 +78,6 @@ public final class KeygenCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()), "");
     }
-  }
-
-  private void write(SigningKey key, Path secret, Path pub, char[] passphrase) throws IOException {
-    try {
-      if (encrypt) {
-        KeyFiles.write(key, secret, passphrase);
-      } else {
-        KeyFiles.write(key, secret);
-      }
-    } catch (IOException e) {
-      throw notWritten(secret, e);
-    }
-    try {
-      KeyFiles.write(key.publicKey(), pub);
-    } catch (IOException e) {
-      Files.delete(secret);
-      throw notWritten(pub, e);
-    }
-  }
-
-  private static CommandException notWritten(Path file, IOException e) {
-    return e instanceof FileAlreadyExistsException
-        ? exists(file)
-        : CommandException.writing(file.toString(), e);
-  }
-
-  private static CommandException exists(Path file) {
-    return new CommandException(
-        file + " already exists, and keys are never overwritten",
-        "Choose another --out, or move the file away.");
   }
 
   private void print(VerifyingKey key, String secret, String pub) throws IOException {

@@ -11,6 +11,8 @@ public final class WitnessCommand {
 
   public static CommandLine create(Shell shell) {
     CommandLine witness = new CommandLine(new WitnessCommand());
+    witness.addSubcommand(new WitnessKeygenCommand(shell));
+    witness.addSubcommand(new RosterCommand(shell));
     return witness;
   }
 }

@@ -10,8 +10,7 @@ public record Address(String host, int port) {
   private static final Pattern FORM =
       Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+)):([0-9]{1,5})");
 
-  /** Throws IllegalArgumentException for anything but HOST:PORT or [IPV6]:PORT. */
-  public static Address parse(String text) {
+  static Address parse(String text) {
     Matcher parts = FORM.matcher(text);
     int port = parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
     if (port < 1 || port > 65_535) {

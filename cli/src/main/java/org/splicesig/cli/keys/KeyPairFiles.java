@@ -1,0 +1,79 @@
+package org.splicesig.cli.keys;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Shell;
+
+/** The two files of a new key, of which both are written or neither. */
+public record KeyPairFiles(Path secret, Path pub) {
+  /** Creates a file. */
+  public interface Writer {
+    void write(Path file) throws IOException;
+  }
+
+  /** Creates an encrypted file. */
+  public interface EncryptingWriter {
+    void write(Path file, char[] passphrase) throws IOException;
+  }
+
+  /** Names the files after the value of {@code --out}, and checks that neither exists. */
+  public static KeyPairFiles named(String name, String publicSuffix) throws CommandException {
+    if (name.isEmpty() || name.endsWith("/") || name.equals(Input.STDIN)) {
+      throw new CommandException(
+          "--out needs a name for the files, not '" + name + "'", "Try --out keys/alice.");
+    }
+    KeyPairFiles files = new KeyPairFiles(Path.of(name + ".key"), Path.of(name + publicSuffix));
+    // Creating a file checks this too, but only after a slow key's generation and a prompt.
+    for (Path file : List.of(files.secret, files.pub)) {
+      if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+        throw exists(file);
+      }
+    }
+    return files;
+  }
+
+  /** Writes the secret in one way or the other, and then the public file. */
+  public void write(
+      Shell shell, boolean encrypt, Writer plain, EncryptingWriter encrypted, Writer publicHalf)
+      throws IOException {
+    char[] passphrase = encrypt ? Passphrases.choose(shell, secret.toString()) : new char[0];
+    try {
+      create(secret, encrypt ? file -> encrypted.write(file, passphrase) : plain);
+    } finally {
+      Arrays.fill(passphrase, '\0');
+    }
+    try {
+      create(pub, publicHalf);
+    } catch (CommandException e) {
+      Files.delete(secret);
+      throw e;
+    }
+    if (!encrypt && shell.variable(Passphrases.VARIABLE) != null) {
+      shell.note(secret + " is not encrypted: " + Passphrases.VARIABLE + " needs --encrypt");
+    }
+  }
+
+  /** Creates one key file, and words a failure. */
+  public static void create(Path file, Writer writer) throws CommandException {
+    try {
+      writer.write(file);
+    } catch (FileAlreadyExistsException e) {
+      throw exists(file);
+    } catch (IOException e) {
+      throw CommandException.writing(file.toString(), e);
+    }
+  }
+
+  private static CommandException exists(Path file) {
+    return new CommandException(
+        file + " already exists, and keys are never overwritten",
+        "Choose another --out, or move the file away.");
+  }
+}
