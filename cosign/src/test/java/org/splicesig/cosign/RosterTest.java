@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,16 +21,24 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.Message;
+import org.splicesig.Signer;
+import org.splicesig.StandaloneVerifier;
 import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.TrustStore;
 
 class RosterTest {
   private static final byte[] DATA = {7};
@@ -43,12 +52,16 @@ class RosterTest {
   @TempDir Path dir;
 
   private static byte[] seal(int... signers) {
+    return seal(DATA, signers);
+  }
+
+  private static byte[] seal(byte[] data, int... signers) {
     BitSet bitmap = new BitSet();
     Arrays.stream(signers).forEach(bitmap::set);
     return ROSTER.seal(
         bitmap,
         bitmap.stream()
-            .mapToObj(i -> KEYS.get(i).secret().sign(DATA))
+            .mapToObj(i -> KEYS.get(i).secret().sign(data))
             .reduce(BlsSignature::add)
             .orElseThrow());
   }
@@ -180,6 +193,23 @@ class RosterTest {
     assertEquals(MEMBERS, Roster.read(dir.resolve("full")).members());
     assertEquals(ROSTER, KeyFiles.readVerifyingKey(dir.resolve("public")));
     assertFalse(Files.readString(dir.resolve("public")).contains("host:"));
+  }
+
+  @Test
+  void aServerListsARosterThatVerifiesItsSignatures() throws Exception {
+    Sealer group =
+        Sealer.of(ROSTER, data -> CompletableFuture.completedFuture(seal(data, 0, 4, 9)));
+    InetSocketAddress loopback = new InetSocketAddress("127.0.0.1", 0);
+    try (SplicesigServer server = SplicesigServer.start(loopback, group)) {
+      SplicesigClient client = SplicesigClient.at("127.0.0.1:" + server.address().getPort());
+      Roster listed = (Roster) client.keys().get(0).key().key();
+      assertEquals(ROSTER.withoutAddresses().members(), listed.members());
+      try (Signer signer = client.signer()) {
+        Message message = Message.of("hello");
+        byte[] signature = signer.sign(message).get();
+        new StandaloneVerifier(new TrustStore().add("g", listed)).verify("g", message, signature);
+      }
+    }
   }
 
   @Test

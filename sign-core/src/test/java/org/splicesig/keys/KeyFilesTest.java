@@ -1,5 +1,6 @@
 package org.splicesig.keys;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -131,6 +132,12 @@ class KeyFilesTest {
         assertThrows(KeyFormatException.class, () -> KeyFiles.readSigningKey(directory))
             .getMessage();
     assertTrue(message.startsWith(directory + ": found a directory"), message);
+  }
+
+  @Test
+  void aRosterNeedsItsModule() {
+    byte[] roster = "splicesig roster v1\n".getBytes(US_ASCII);
+    KeyAssertions.assertMessage("needs the cosign module", () -> KeyFiles.parseVerifyingKey(roster));
   }
 
   @Test
