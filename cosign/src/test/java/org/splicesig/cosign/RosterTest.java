@@ -202,7 +202,7 @@ class RosterTest {
     InetSocketAddress loopback = new InetSocketAddress("127.0.0.1", 0);
     try (SplicesigServer server = SplicesigServer.start(loopback, group)) {
       SplicesigClient client = SplicesigClient.at("127.0.0.1:" + server.address().getPort());
-      Roster listed = (Roster) client.keys().get(0).key().key();
+      Roster listed = (Roster) client.keys().get(0).trusted().key();
       assertEquals(ROSTER.withoutAddresses().members(), listed.members());
       try (Signer signer = client.signer()) {
         Message message = Message.of("hello");
