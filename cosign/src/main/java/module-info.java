@@ -11,4 +11,6 @@ module org.splicesig.cosign {
 
   provides org.splicesig.grpc.addon.Addon with
       org.splicesig.cosign.WitnessAddon;
+  provides org.splicesig.internal.keyfile.RosterParser with
+      org.splicesig.cosign.store.RosterProvider;
 }
