@@ -1,0 +1,70 @@
+package org.splicesig.cosign;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Head;
+import org.splicesig.cosign.history.JournalReader;
+import org.splicesig.keys.KeyId;
+
+/**
+ * Lists, oldest first, every head that a witness agreed to cosign, for an auditor.
+ *
+ * <p>It streams the journal as far as it reached when opened, and does not disturb a witness that
+ * is running. A listed head may have no seal, since its round may have failed. Not thread-safe.
+ */
+public final class WitnessLog implements Closeable {
+  /**
+   * A head in the journal.
+   *
+   * @param when the witness's own time as it agreed
+   * @param head what it agreed to
+   */
+  public record Cosigned(Instant when, Head head) {}
+
+  private final JournalReader reader;
+
+  private WitnessLog(JournalReader reader) {
+    this.reader = reader;
+  }
+
+  /**
+   * Opens a journal.
+   *
+   * @throws IOException as the file system throws it; or, with a line of cause and a line of
+   *     remedy, if the file is not a journal that this release reads
+   */
+  public static WitnessLog open(Path journal) throws IOException {
+    return new WitnessLog(new JournalReader(journal));
+  }
+
+  /** Returns the id of the group's key. */
+  public KeyId keyId() {
+    return reader.keyId();
+  }
+
+  /**
+   * Returns the next head, or null after the last.
+   *
+   * @throws IOException at damage before the last record, naming its offset
+   */
+  public @Nullable Cosigned next() throws IOException {
+    JournalReader.Item item = reader.next();
+    return item == null ? null : new Cosigned(item.time(), item.head());
+  }
+
+  /**
+   * Once {@link #next} has given null, returns the length of a last record that is not whole, or 0.
+   * A crash leaves one, and so may a write that is under way.
+   */
+  public long tornBytes() {
+    return reader.unread();
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+}

@@ -1,0 +1,142 @@
+package org.splicesig.cosign.history;
+
+import com.google.protobuf.ByteString;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Head;
+import org.splicesig.RejectedException;
+import org.splicesig.internal.Format;
+import org.splicesig.proto.v1.HistoryEntry;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * The leader's copy of the epochs in progress, from which it shows members the history.
+ *
+ * <p>An epoch is dropped when its successor takes its last entry. One whose queue has closed has no
+ * successor, so the least recently used go too, past 256 epochs or 128 MiB. Thread-safe, and never
+ * waits for I/O.
+ */
+public final class Chronicle {
+  private static final byte[] PREFIX = Format.sealedData(new byte[0]);
+
+  /** An epoch's entries, and the one of the epoch before that its first heads name. */
+  private record Story(Chain chain, @Nullable HistoryEntry before) {
+    static final Story BLANK = new Story(Chain.EMPTY, null);
+
+    boolean endsWith(ByteString id) {
+      return chain.size() > 0 && chain.id(chain.size() - 1).equals(id);
+    }
+  }
+
+  private final Shelf<Story> stories;
+
+  /** Creates an empty chronicle. */
+  public Chronicle() {
+    this(256, 128 << 20);
+  }
+
+  Chronicle(int maxEpochs, long maxBytes) {
+    stories = new Shelf<>(maxEpochs, maxBytes, story -> story.chain.bytes());
+  }
+
+  /** Takes what {@code Sealer.appended} reports. An entry that cannot be used is left out. */
+  public synchronized void appended(byte[] head, byte @Nullable [] seal) {
+    Claim claim = Claim.parse(ByteString.copyFrom(head));
+    if (claim == null || !claim.inRange()) {
+      return;
+    }
+    Story story = story(claim);
+    if (claim.index() == story.chain.size()) {
+      HistoryEntry entry =
+          HistoryEntry.newBuilder()
+              .setHead(claim.bytes())
+              .setSeal(seal == null ? ByteString.EMPTY : ByteString.copyFrom(seal))
+              .build();
+      stories.put(claim.tree(), new Story(story.chain.plus(List.of(entry)), story.before));
+    }
+  }
+
+  /**
+   * Returns the proposal for the argument of {@code Sealer.seal}, with at most 16 entries.
+   *
+   * @throws IllegalArgumentException if that is not a head's sealed data, or its epoch is too long
+   * @throws IllegalStateException if its history is not here, as when its epoch is over
+   */
+  public synchronized Proposal propose(byte[] sealedData) {
+    Head head = headOf(sealedData);
+    Proposal.Builder proposal = Proposal.newBuilder().setHead(ByteString.copyFrom(head.bytes()));
+    Claim claim = Claim.of(head);
+    if (claim == null) {
+      return proposal.build();
+    }
+    if (!claim.inRange()) {
+      throw new IllegalArgumentException(
+          "a group cannot seal head %s over a history of %s: set the epoch length to %s or less"
+              .formatted(claim.index(), claim.size(), Examiner.MAX_EPOCH));
+    }
+    Story story = story(claim);
+    if (!story.chain.holds(claim)) {
+      throw lost(claim);
+    }
+    if (claim.followsAnEpoch()) {
+      if (story.before == null) {
+        throw lost(claim);
+      }
+      proposal.setPreviousEpoch(story.before);
+    } else if (claim.size() > 0) {
+      // Later rounds may still be on their way, but the round of the history's last entry is over,
+      // and a member that took part in it knows what that entry's head covered.
+      ByteString last = story.chain.entry(claim.size() - 1).getHead();
+      int from = Objects.requireNonNull(Claim.parse(last)).size();
+      proposal.addAllEntries(story.chain.entries(from, claim.size()));
+    }
+    return proposal.build();
+  }
+
+  /**
+   * Returns the same head with the entries that a member {@link Behind} at {@code from} needs, if
+   * they are still here. Any index is safe to pass.
+   */
+  public Optional<Proposal> since(Proposal proposal, int from) {
+    Claim head = Claim.parse(proposal.getHead());
+    if (head == null) {
+      return Optional.empty();
+    }
+    Story story = Objects.requireNonNullElse(stories.get(head.tree()), Story.BLANK);
+    return story.chain.since(proposal, head, from);
+  }
+
+  /** Returns a head's epoch. The first head seen of it ends the epoch before. */
+  private Story story(Claim head) {
+    Story story = stories.get(head.tree());
+    if (story == null && head.followsAnEpoch()) {
+      Story ended = stories.take(other -> other.endsWith(head.previous()));
+      if (ended != null) {
+        story = new Story(Chain.EMPTY, ended.chain.entry(ended.chain.size() - 1));
+        stories.put(head.tree(), story);
+      }
+    }
+    return story == null ? Story.BLANK : story;
+  }
+
+  private static Head headOf(byte[] data) {
+    if (Arrays.mismatch(data, PREFIX) != PREFIX.length) {
+      throw new IllegalArgumentException("a group seals only heads, and this is other data");
+    }
+    try {
+      return Head.parse(Arrays.copyOfRange(data, PREFIX.length, data.length));
+    } catch (RejectedException e) {
+      throw new IllegalArgumentException("a group seals only heads: " + e.getMessage(), e);
+    }
+  }
+
+  private static IllegalStateException lost(Claim head) {
+    return new IllegalStateException(
+        "the leader lacks the history before head "
+            + head.index()
+            + ": its epoch is over, was dropped to make room, or was not given to Sealer.appended");
+  }
+}

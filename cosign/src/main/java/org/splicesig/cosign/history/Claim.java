@@ -1,0 +1,62 @@
+package org.splicesig.cosign.history;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Head;
+import org.splicesig.RejectedException;
+
+/**
+ * A head of kind 2, in values that can be compared. Nothing in it has been checked but its form.
+ *
+ * @param tree the tree id, as a comparable key, so that chosen ids cannot slow a hash map
+ */
+record Claim(
+    Head head,
+    ByteString bytes,
+    UUID tree,
+    int index,
+    int size,
+    ByteString root,
+    ByteString previous) {
+
+  /** The most seals that a queue has in flight. */
+  static final int MAX_IN_FLIGHT = 16;
+
+  /** Returns null unless the bytes are a head of kind 2. */
+  static @Nullable Claim parse(ByteString bytes) {
+    try {
+      return of(Head.parse(bytes.toByteArray()));
+    } catch (RejectedException e) {
+      return null;
+    }
+  }
+
+  /** Returns null for a head of kind 1. */
+  static @Nullable Claim of(Head head) {
+    Head.History history = head.history().orElse(null);
+    if (history == null) {
+      return null;
+    }
+    ByteBuffer tree = ByteBuffer.wrap(history.treeId());
+    return new Claim(
+        head,
+        ByteString.copyFrom(head.bytes()),
+        new UUID(tree.getLong(0), tree.getLong(8)),
+        history.index(),
+        history.size(),
+        ByteString.copyFrom(history.root()),
+        ByteString.copyFrom(history.previousEntryId()));
+  }
+
+  /** Returns whether a group's limits allow this index and size. */
+  boolean inRange() {
+    return index < Examiner.MAX_EPOCH && index - size < MAX_IN_FLIGHT;
+  }
+
+  /** Returns whether the head vouches for an entry of another epoch. */
+  boolean followsAnEpoch() {
+    return size == 0 && !previous.equals(Chain.NO_ENTRY);
+  }
+}

@@ -1,0 +1,242 @@
+package org.splicesig.cosign.history;
+
+import com.google.protobuf.ByteString;
+import java.io.Closeable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.splicesig.Head;
+import org.splicesig.RejectedException;
+import org.splicesig.TimeSource;
+import org.splicesig.cosign.history.Checks.Known;
+import org.splicesig.cosign.history.Refusal.Reason;
+import org.splicesig.internal.Require;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * Decides whether a member of a group may sign a head, and remembers every head that it may.
+ *
+ * <p>Thread-safe and blocking. Proposals of one epoch take turns, so those that wait behind a long
+ * catch-up find its work done, and other epochs do not wait for it. What is known of an epoch is
+ * immutable, and is replaced only in that epoch's turn, after the journal has the head. So a
+ * proposal that is not approved changes nothing.
+ */
+public final class Examiner implements Closeable {
+  /** The most heads in an epoch, which bounds catching up. */
+  public static final int MAX_EPOCH = 4096;
+
+  /** The most epochs in a journal. Each takes some memory for ever, so more are refused. */
+  public static final int MAX_EPOCHS = 1 << 18;
+
+  public static final Duration DEFAULT_TOLERANCE = Duration.ofSeconds(30);
+
+  /** Heads of kind 1 have no index to guard, and are remembered only to record a retry once. */
+  private static final int RECENT_PLAIN_HEADS = 1024;
+
+  /** Bounds on memory: epochs in all, and those whose entries are kept. */
+  record Limits(int epochs, int warmEpochs, long warmBytes) {
+    static final Limits DEFAULT = new Limits(MAX_EPOCHS, 256, 64 << 20);
+  }
+
+  private final VerifyingKey key;
+  private final long toleranceMillis;
+  private final TimeSource time;
+  private final int maxEpochs;
+  private final Checks checks;
+  private final Turns turns = new Turns();
+  private final Shelf<Chain> warm;
+  private final AtomicLong approved = new AtomicLong();
+  private final Map<Reason, Long> refused = new ConcurrentHashMap<>();
+
+  /** Held to write to the journal and to the two collections below. */
+  private final Object recording = new Object();
+
+  private final Map<UUID, Signed> epochs = new ConcurrentHashMap<>();
+  private final Set<ByteString> plainHeads = new LinkedHashSet<>();
+  private final Journal journal;
+
+  Examiner(Path file, VerifyingKey key, Duration tolerance, TimeSource time, Limits limits)
+      throws IOException {
+    this.key = key;
+    this.toleranceMillis = Require.nanos("the tolerance", tolerance) / 1_000_000;
+    this.time = time;
+    maxEpochs = limits.epochs;
+    checks = new Checks(key);
+    warm = new Shelf<>(limits.warmEpochs, limits.warmBytes, Chain::bytes);
+    journal = Journal.open(file, key.id(), this::remember);
+  }
+
+  /**
+   * Opens a member's journal, or creates it.
+   *
+   * @param tolerance how far a head's time may be from the clock, either way
+   * @throws IOException if the journal is in use, damaged, another group's or of a newer format,
+   *     with a line of cause and a line of remedy; or as the file system throws it
+   */
+  public static Examiner open(
+      Path journal, VerifyingKey groupKey, Duration tolerance, TimeSource time) throws IOException {
+    return new Examiner(journal, groupKey, tolerance, time, Limits.DEFAULT);
+  }
+
+  /**
+   * Returns only if the head may be signed, and that is on disk. An interrupt does not stop it.
+   *
+   * @throws Refusal if a check fails
+   * @throws Behind if the head cannot be judged without more entries
+   * @throws IOException if the journal is closed, or this or any earlier write to it failed
+   */
+  public void approve(Proposal proposal) throws Refusal, Behind, IOException {
+    journal.requireHealthy();
+    try {
+      Head head = read(proposal.getHead());
+      Claim claim = Claim.of(head);
+      if (claim == null) {
+        approvePlain(head, proposal.getHead());
+      } else {
+        approveSpliced(claim, proposal);
+      }
+    } catch (Refusal e) {
+      refused.merge(e.reason(), 1L, Long::sum);
+      throw e;
+    }
+  }
+
+  /** Makes the checks that need no history. Time is judged on arrival, before any wait. */
+  private Head read(ByteString bytes) throws Refusal {
+    Head head;
+    try {
+      head = Head.parse(bytes.toByteArray());
+    } catch (RejectedException e) {
+      throw new Refusal(Reason.MALFORMED, "the head is not a well-formed one of kind 1 or 2");
+    }
+    if (!head.keyId().equals(key.id())) {
+      throw new Refusal(Reason.WRONG_KEY, "the head is not of this group's key, " + key.id());
+    }
+    long ahead = head.time().toEpochMilli() - Math.max(0, time.currentTimeMillis());
+    if (Math.abs(ahead) > toleranceMillis) {
+      throw new Refusal(
+          Reason.WRONG_TIME,
+          "the head's time is %s s %s this member's clock, and the tolerance is %s s"
+              .formatted(
+                  seconds(Math.abs(ahead)),
+                  ahead > 0 ? "ahead of" : "behind",
+                  seconds(toleranceMillis)));
+    }
+    return head;
+  }
+
+  private static String seconds(long millis) {
+    return BigDecimal.valueOf(millis, 3).stripTrailingZeros().toPlainString();
+  }
+
+  private void approvePlain(Head head, ByteString bytes) throws IOException {
+    synchronized (recording) {
+      if (!plainHeads.contains(bytes)) {
+        commit(head);
+      }
+    }
+  }
+
+  private void approveSpliced(Claim head, Proposal proposal) throws Refusal, Behind, IOException {
+    if (!head.inRange()) {
+      throw new Refusal(
+          Reason.OUT_OF_RANGE,
+          "an epoch has at most " + MAX_EPOCH + " heads, and " + Claim.MAX_IN_FLIGHT + " in flight");
+    }
+    turns.begin(head.tree());
+    try {
+      Known known = known(head.tree());
+      if (Checks.isRepeat(head, known)) {
+        return;
+      }
+      requireRoom(head);
+      Chain chain = known.chain();
+      if (head.size() == 0) {
+        checks.checkStart(head, proposal, this::known);
+      } else {
+        chain = checks.checkHistory(head, proposal.getEntriesList(), known);
+      }
+      synchronized (recording) {
+        requireRoom(head); // Another new epoch may have taken the last place.
+        commit(head.head());
+      }
+      if (chain.size() > 0) {
+        warm.put(head.tree(), chain);
+      }
+    } finally {
+      turns.end(head.tree());
+    }
+  }
+
+  private Known known(UUID tree) {
+    return new Known(epochs.getOrDefault(tree, Signed.NOTHING), chain(tree));
+  }
+
+  private Chain chain(UUID tree) {
+    return Objects.requireNonNullElse(warm.get(tree), Chain.EMPTY);
+  }
+
+  private void requireRoom(Claim head) throws Refusal {
+    if (epochs.size() >= maxEpochs && !epochs.containsKey(head.tree())) {
+      throw new Refusal(
+          Reason.JOURNAL_FULL,
+          "this member's journal is full at " + maxEpochs + " epochs; the group needs a new key");
+    }
+  }
+
+  private void commit(Head head) throws IOException {
+    journal.append(time.currentTimeMillis(), head);
+    approved.incrementAndGet();
+  }
+
+  private void remember(Head head) {
+    Claim claim = Claim.of(head);
+    if (claim != null) {
+      epochs.put(claim.tree(), epochs.getOrDefault(claim.tree(), Signed.NOTHING).plus(claim));
+    } else {
+      plainHeads.add(ByteString.copyFrom(head.bytes()));
+      if (plainHeads.size() > RECENT_PLAIN_HEADS) {
+        plainHeads.remove(plainHeads.iterator().next());
+      }
+    }
+  }
+
+  /**
+   * Returns the same head with the entries that a member {@link Behind} at {@code from} needs, if
+   * this one has them. Any index is safe to pass. It never waits for a catch-up or for the disk.
+   */
+  public Optional<Proposal> since(Proposal proposal, int from) {
+    Claim head = Claim.parse(proposal.getHead());
+    return head == null ? Optional.empty() : chain(head.tree()).since(proposal, head, from);
+  }
+
+  /** Returns false once the journal is closed or a write to it has failed. */
+  public boolean isHealthy() {
+    return journal.isHealthy();
+  }
+
+  /** Returns how many heads were approved since opening, without repeats. */
+  public long approved() {
+    return approved.get();
+  }
+
+  /** Returns how many proposals were refused for a reason since opening. */
+  public long refused(Reason reason) {
+    return refused.getOrDefault(reason, 0L);
+  }
+
+  @Override
+  public void close() throws IOException {
+    journal.close();
+  }
+}

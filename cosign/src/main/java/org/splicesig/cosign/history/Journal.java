@@ -1,0 +1,138 @@
+package org.splicesig.cosign.history;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.System.Logger.Level;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Head;
+import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.keys.KeyId;
+
+/** The file of every head that a member has approved. Thread-safe. */
+final class Journal implements Closeable {
+  private final Path path;
+  private final JournalLock lock;
+  private final Consumer<Head> memory;
+
+  /** Not a channel, which one interrupted caller would close for all. */
+  private final RandomAccessFile file;
+
+  private long end;
+
+  /** Why nothing more can be recorded. */
+  private volatile @Nullable String trouble;
+
+  private Journal(Path path, JournalLock lock, Consumer<Head> memory, long end) throws IOException {
+    this.path = path;
+    this.lock = lock;
+    this.memory = memory;
+    this.end = end;
+    file = new RandomAccessFile(path.toFile(), "rw");
+    try {
+      file.setLength(end);
+      // A killed process may have left its last record in the system's cache alone.
+      file.getFD().sync();
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Opens or creates a journal, and drops a torn last record.
+   *
+   * @param memory is given every head in the file, and then each one that is appended
+   */
+  static Journal open(Path path, KeyId key, Consumer<Head> memory) throws IOException {
+    if (Files.notExists(path)) {
+      try {
+        Disk.create(path, JournalFormat.header(key));
+      } catch (FileAlreadyExistsException ignored) {
+        // Another process was quicker, and the lock decides between us.
+      }
+    }
+    new JournalReader(path).close(); // So that a mistaken path gets no lock file beside it.
+    JournalLock lock = new JournalLock(path);
+    try {
+      return new Journal(path, lock, memory, replay(path, key, memory));
+    } catch (IOException | RuntimeException | Error e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  private static long replay(Path path, KeyId key, Consumer<Head> memory) throws IOException {
+    try (JournalReader reader = new JournalReader(path)) {
+      if (!reader.keyId().equals(key)) {
+        throw new IOException(
+            "%s is the journal of the group with key id %s, not %s\nGive each group its own."
+                .formatted(path, reader.keyId(), key));
+      }
+      for (JournalReader.Item item; (item = reader.next()) != null; ) {
+        memory.accept(item.head());
+      }
+      if (reader.unread() > 0) {
+        System.getLogger("org.splicesig")
+            .log(Level.WARNING, path + ": dropping a torn record at offset " + reader.offset());
+      }
+      return reader.offset();
+    }
+  }
+
+  /** Returns once the head is on disk and in memory. Any failure is the journal's last act. */
+  synchronized void append(long millis, Head head) throws IOException {
+    requireHealthy();
+    byte[] record = JournalFormat.record(millis, head, end);
+    try {
+      if (file.length() != end) {
+        throw new IOException("something else has changed the file");
+      }
+      write(record);
+      end += record.length;
+      memory.accept(head);
+    } catch (IOException | RuntimeException | Error e) {
+      trouble = "cannot write " + path + ": " + e.getMessage() + "\nMend that, and restart.";
+      throw new IOException(trouble, e);
+    }
+  }
+
+  private void write(byte[] record) throws IOException {
+    try {
+      file.seek(end);
+      file.write(record);
+      file.getFD().sync();
+    } catch (IOException e) {
+      // After a failed sync the cache may show a record that will never reach the disk.
+      try {
+        file.setLength(end);
+      } catch (IOException notCut) {
+        e.addSuppressed(notCut);
+      }
+      throw e;
+    }
+  }
+
+  boolean isHealthy() {
+    return trouble == null;
+  }
+
+  void requireHealthy() throws IOException {
+    String why = trouble;
+    if (why != null) {
+      throw new IOException(why);
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    trouble = path + " is closed";
+    try (lock) {
+      file.close();
+    }
+  }
+}

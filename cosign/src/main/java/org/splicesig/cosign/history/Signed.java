@@ -1,0 +1,89 @@
+package org.splicesig.cosign.history;
+
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import com.google.protobuf.ByteString;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.splicesig.tree.TreeHasher;
+
+/**
+ * What a member must never forget of one epoch. It follows from the heads that it signed, so the
+ * journal needs nothing else. Immutable.
+ *
+ * <p>It keeps the largest history signed, as a size and a root, and the hashes of the signed heads
+ * from that size up: 16 at most. The root stands for all those below, since a history is signed
+ * only if it agrees with every head and root signed before.
+ */
+final class Signed {
+  static final Signed NOTHING = new Signed(0, Chain.EMPTY.root(0), new byte[0], new BitSet());
+
+  private final int size;
+  private final ByteString root;
+
+  /** A hash for each index from the size to the newest, with zeros for a head not signed. */
+  private final byte[] hashes;
+
+  private final BitSet indices;
+
+  private Signed(int size, ByteString root, byte[] hashes, BitSet indices) {
+    this.size = size;
+    this.root = root;
+    this.hashes = hashes;
+    this.indices = indices;
+  }
+
+  Signed plus(Claim head) {
+    BitSet more = (BitSet) indices.clone();
+    more.set(head.index());
+    int newSize = Math.max(size, head.size());
+    int dropped = Math.min(offset(newSize), hashes.length);
+    byte[] kept =
+        Arrays.copyOfRange(hashes, dropped, dropped + (more.length() - newSize) * HASH_BYTES);
+    if (head.index() >= newSize) {
+      System.arraycopy(hash(head), 0, kept, (head.index() - newSize) * HASH_BYTES, HASH_BYTES);
+    }
+    return new Signed(newSize, newSize > size ? head.root() : root, kept, more);
+  }
+
+  /** Returns the size of the largest history signed. */
+  int size() {
+    return size;
+  }
+
+  ByteString root() {
+    return root;
+  }
+
+  /** Returns the highest index signed, which is at least the size, or -1. */
+  int newest() {
+    return indices.length() - 1;
+  }
+
+  boolean has(int index) {
+    return indices.get(index);
+  }
+
+  /** Returns whether another head was signed at this one's index. Below the size, ask the root. */
+  boolean hasRivalOf(Claim head) {
+    int at = offset(head.index());
+    return at >= 0
+        && has(head.index())
+        && !Arrays.equals(hashes, at, at + HASH_BYTES, hash(head), 0, HASH_BYTES);
+  }
+
+  /** Returns whether a head gives the largest history signed another root. */
+  boolean hasOtherRootThan(Claim head) {
+    return size > 0 && head.size() == size && !head.root().equals(root);
+  }
+
+  private int offset(int index) {
+    return (index - size) * HASH_BYTES;
+  }
+
+  private static byte[] hash(Claim head) {
+    byte[] hash = new byte[HASH_BYTES];
+    new TreeHasher().hash(head.bytes().toByteArray(), 0, head.bytes().size(), hash, 0);
+    return hash;
+  }
+}
