@@ -21,6 +21,8 @@ module org.splicesig.grpc {
   exports org.splicesig.grpc;
   exports org.splicesig.grpc.addon to
       org.splicesig.cosign;
+  exports org.splicesig.grpc.client to
+      org.splicesig.cosign;
   exports org.splicesig.grpc.wire to
       org.splicesig.cosign;
 

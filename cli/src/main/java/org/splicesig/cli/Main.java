@@ -17,6 +17,7 @@ import org.splicesig.cli.replay.CapacityCommand;
 import org.splicesig.cli.replay.ReplayCommand;
 import org.splicesig.cli.serve.ServeCommand;
 import org.splicesig.cli.sign.SignCommand;
+import org.splicesig.cli.sign.TimestampCommand;
 import org.splicesig.cli.trace.TraceCommand;
 import org.splicesig.cli.verify.VerifyCommand;
 import org.splicesig.cli.witness.WitnessCommand;
@@ -53,6 +54,7 @@ public final class Main {
         new KeygenCommand(shell),
         new SignCommand(shell),
         new VerifyCommand(shell),
+        new TimestampCommand(shell),
         new ServeCommand(shell),
         new InspectCommand(shell),
         WitnessCommand.create(shell),

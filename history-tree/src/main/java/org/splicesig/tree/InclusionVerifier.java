@@ -66,17 +66,46 @@ public final class InclusionVerifier {
     return good;
   }
 
+  /**
+   * Returns the root to which a proof leads, for formats that sign the root and do not send it.
+   * This proves nothing until the caller has reason to trust that root together with the size.
+   *
+   * @throws IndexOutOfBoundsException if there is no such leaf, or the array ends before its proof
+   * @throws IllegalArgumentException unless the leaf's hash has 32 bytes
+   */
+  public byte[] rootOf(byte[] leafHash, long index, long size, byte[] proof, int at) {
+    int proofBytes = Proofs.inclusionLength(index, size) * HASH_BYTES;
+    if (leafHash.length != HASH_BYTES) {
+      throw new IllegalArgumentException("a hash has 32 bytes, not " + leafHash.length);
+    }
+    if (size != knownSize || !verify(leafHash, index, size, proof, at, proofBytes, knownRoot)) {
+      knownSize = 0;
+      int top = climbToRoot(leafHash, index, size, proof, at, proofBytes);
+      Hashes.copy(nodes, top, knownRoot, 0);
+      knownSize = size;
+      knownIndex = index;
+    }
+    return knownRoot.clone();
+  }
+
   private boolean reachesRoot(
       byte[] leafHash, long index, long size, byte[] proof, int at, int proofBytes, byte[] root) {
+    Hashes.copy(root, 0, knownRoot, 0);
+    int top = climbToRoot(leafHash, index, size, proof, at, proofBytes);
+    return Hashes.same(nodes, top, knownRoot, 0);
+  }
+
+  /** Returns where in {@link #nodes} it left the root. */
+  private int climbToRoot(
+      byte[] leafHash, long index, long size, byte[] proof, int at, int proofBytes) {
     int height = Proofs.height(size);
     if (nodes.length < (height + 1) * HASH_BYTES) {
       nodes = new byte[(height + 1) * HASH_BYTES];
       siblings = new byte[height * HASH_BYTES];
     }
     System.arraycopy(proof, at, siblings, siblings.length - proofBytes, proofBytes);
-    Hashes.copy(root, 0, knownRoot, 0);
     climb(leafHash, index, size, siblings.length - proofBytes, height);
-    return Hashes.same(nodes, height * HASH_BYTES, knownRoot, 0);
+    return height * HASH_BYTES;
   }
 
   private boolean joinsKnownPath(

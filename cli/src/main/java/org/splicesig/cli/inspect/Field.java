@@ -7,7 +7,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.splicesig.Head;
+import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
+import org.splicesig.cosign.Receipt;
 
 /**
  * One thing that a signature claims, so that text and JSON show the same.
@@ -16,7 +18,22 @@ import org.splicesig.SignatureInfo;
  * @param value a string, a number or a list of numbers
  */
 record Field(String name, Object value) {
-  static List<Field> of(SignatureInfo info, int bytes) {
+  /** Describes a signature, or a receipt and then the signature in it. */
+  static List<Field> of(byte[] bytes) throws RejectedException {
+    if (!Receipt.isReceipt(bytes)) {
+      return of(SignatureInfo.parse(bytes), bytes.length);
+    }
+    Receipt receipt = Receipt.parse(bytes);
+    List<Field> fields = new ArrayList<>();
+    fields.add(new Field("type", "timestamp receipt"));
+    fields.add(new Field("receipt_bytes", bytes.length));
+    fields.add(new Field("stamp_tree_size", receipt.treeSize()));
+    fields.add(new Field("stamp_index", receipt.index()));
+    fields.addAll(of(receipt.signatureInfo(), receipt.signature().length));
+    return fields;
+  }
+
+  private static List<Field> of(SignatureInfo info, int bytes) {
     HexFormat hex = HexFormat.of();
     Head head = info.head();
     List<Field> fields = new ArrayList<>();

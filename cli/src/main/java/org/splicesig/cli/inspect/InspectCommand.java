@@ -36,7 +36,7 @@ public final class InspectCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SIG",
-      description = "A .sig file, or a file of one signature a line; - is standard input.")
+      description = "A .sig or .stamp file, or a file of one signature a line; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
@@ -98,7 +98,7 @@ public final class InspectCommand implements Callable<Integer> {
 
   private static @Nullable String problem(byte[] signature) {
     try {
-      SignatureInfo.parse(signature);
+      Field.of(signature);
       return null;
     } catch (RejectedException e) {
       return e.getMessage();
@@ -111,7 +111,7 @@ public final class InspectCommand implements Callable<Integer> {
     }
     List<Field> fields = new ArrayList<>(List.of(new Field("line", ++count)));
     try {
-      fields.addAll(Field.of(SignatureInfo.parse(signature), signature.length));
+      fields.addAll(Field.of(signature));
     } catch (RejectedException e) {
       unreadable++;
       fields.add(new Field("error", String.valueOf(e.getMessage())));

@@ -15,9 +15,6 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments that say what the messages are, which signing and verifying share. */
 public final class MessageOptions {
-  /** What is added to a file's name to name its signature. */
-  public static final String SUFFIX = ".sig";
-
   @Parameters(paramLabel = "FILE", description = "Each is one message; - is standard input.")
   private List<String> files = new ArrayList<>();
 
@@ -53,17 +50,13 @@ public final class MessageOptions {
     return lines;
   }
 
-  /** Returns the files, less any that is another's signature, as a wildcard would include. */
-  public List<String> files(Shell shell) {
-    Set<Path> signatures =
-        files.stream().map(file -> Path.of(file + SUFFIX)).collect(Collectors.toSet());
-    List<String> messages =
-        files.stream().filter(file -> !signatures.contains(Path.of(file))).toList();
-    if (messages.size() < files.size()) {
-      String skipped = Text.count(files.size() - messages.size(), SUFFIX + " file");
-      shell.note("took " + skipped + " as belonging to the other files, and not as messages");
-    }
-    return messages;
+  /** Returns the files, less any that is another's companion. */
+  public List<String> files(Shell shell, Companion companion) {
+    return companion.removeFrom(files, shell);
+  }
+
+  public boolean hasContext() {
+    return !context.isEmpty();
   }
 
   /** Returns what puts a message in the context. */

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.splicesig.Message;
 import org.splicesig.Signer;
-import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
@@ -62,12 +62,12 @@ public final class SignCommand implements Callable<Integer> {
     signerOptions.check();
     messages.check();
     String lines = messages.lines();
-    return lines != null ? signLines(lines) : signFiles(messages.files(shell));
+    return lines != null ? signLines(lines) : signFiles(messages.files(shell, Companion.SIGNATURE));
   }
 
   private int signLines(String file) throws IOException {
     Signer signer = signerOptions.open(shell, !Input.isRegularFile(file));
-    SignaturePrinter printer = new SignaturePrinter(shell, json);
+    SignaturePrinter printer = new SignaturePrinter(shell, Companion.SIGNATURE, json);
     try (Progress progress = new Progress(shell, "Signing", List.of(file))) {
       if (shell.terminal().showsOutput()) {
         progress.hide();
@@ -105,60 +105,32 @@ public final class SignCommand implements Callable<Integer> {
 
   private int signFiles(List<String> files) throws IOException {
     Signer signer = signerOptions.open(shell, false);
-    SignaturePrinter printer = new SignaturePrinter(shell, json);
-    FileErrors errors = new FileErrors(shell);
+    FileRun run = new FileRun(shell, Companion.SIGNATURE, files, json);
     try (Progress progress = new Progress(shell, "Signing", files);
         ReadAhead<Signing> signings =
-            ReadAhead.start(WINDOW, sink -> submitFiles(signer, files, progress, errors, sink))) {
+            ReadAhead.start(WINDOW, sink -> submitFiles(signer, files, run, progress, sink))) {
       for (Signing next; (next = signings.next()) != null; ) {
-        byte[] signature = next.signature.join();
-        if (next.file.equals(Input.STDIN) || save(next.file, signature, errors)) {
-          printer.file(next.file, signature);
-        }
+        run.save(next.file, next.signature.join());
       }
     }
-    printer.finish(errors);
-    if (!json && !files.contains(Input.STDIN) && errors.count() < files.size()) {
-      shell.println(
-          files.size() == 1
-              ? "Wrote " + Text.printable(files.get(0)) + MessageOptions.SUFFIX
-              : "Wrote " + Text.count(files.size() - errors.count(), ".sig file"));
-    }
-    return errors.count() == 0 ? Exit.OK : Exit.ERROR;
+    return run.finish();
   }
 
   private void submitFiles(
       Signer signer,
       List<String> files,
+      FileRun run,
       Progress progress,
-      FileErrors errors,
       ReadAhead.Sink<Signing> sink)
       throws IOException {
     UnaryOperator<Message> inContext = messages.context();
     try (signer) {
       for (String file : files) {
-        try (Input input = progress.track(shell.open(file))) {
-          if (!file.equals(Input.STDIN) && !Input.isRegularFile(file)) {
-            throw new CommandException(
-                file + " is not a regular file, so no signature can go beside it",
-                "Send it to standard input, and name that as -.");
-          }
-          sink.add(new Signing(file, signer.sign(inContext.apply(Message.of(input)))));
-        } catch (CommandException e) {
-          errors.add(file, e);
+        Message message = run.read(file, progress);
+        if (message != null) {
+          sink.add(new Signing(file, signer.sign(inContext.apply(message))));
         }
       }
-    }
-  }
-
-  private static boolean save(String file, byte[] signature, FileErrors errors) {
-    String target = file + MessageOptions.SUFFIX;
-    try {
-      SignatureFile.write(target, signature);
-      return true;
-    } catch (IOException e) {
-      errors.add(file, CommandException.writing(target, e));
-      return false;
     }
   }
 }

@@ -6,23 +6,26 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
 
-/** Streams signatures to standard output, as lines of base64 or as JSON. */
+/** Streams signatures or receipts to standard output, as lines of base64 or as JSON. */
 final class SignaturePrinter implements Flushable {
   private final OutputStream out;
+  private final Companion kind;
   private final @Nullable JsonGenerator json;
   private byte[] text = {};
   private long count;
 
-  SignaturePrinter(Shell shell, boolean asJson) throws IOException {
+  SignaturePrinter(Shell shell, Companion kind, boolean asJson) throws IOException {
+    this.kind = kind;
     out = shell.out();
     json = asJson ? Json.begin(shell) : null;
     if (json != null) {
-      json.writeArrayFieldStart("signatures");
+      json.writeArrayFieldStart(kind.noun() + "s");
     }
   }
 
@@ -49,8 +52,8 @@ final class SignaturePrinter implements Flushable {
     }
   }
 
-  private static void endEntry(JsonGenerator json, byte[] signature) throws IOException {
-    json.writeBinaryField("signature", signature);
+  private void endEntry(JsonGenerator json, byte[] signature) throws IOException {
+    json.writeBinaryField(kind.noun(), signature);
     json.writeEndObject();
   }
 
@@ -72,7 +75,7 @@ final class SignaturePrinter implements Flushable {
   void finish(FileErrors errors) throws IOException {
     if (json != null) {
       json.writeEndArray();
-      json.writeNumberField("signed", count);
+      json.writeNumberField(kind.verb(), count);
       errors.write(json);
       Json.end(json);
     }

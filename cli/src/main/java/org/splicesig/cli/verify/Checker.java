@@ -41,20 +41,42 @@ final class Checker {
     this.verdicts = verdicts;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // It is in the window.
   void add(Message message, byte[] signature, Guesser guesser) throws IOException {
+    add(message, UnaryOperator.identity(), signature, guesser);
+  }
+
+  /**
+   * Adds a message whose signature covers what {@code signed} makes of it.
+   *
+   * @return its verdict, which is certain to be complete only after {@link #finish}
+   */
+  CompletableFuture<Verified> add(
+      Message message, UnaryOperator<Message> signed, byte[] signature, Guesser guesser)
+      throws IOException {
     CompletableFuture<Verified> verdict =
-        verifiers.verdicts().submit(verifiers.signer(), inContext.apply(message), signature);
+        verifiers.verdicts().submit(verifiers.signer(), signed.apply(inContext.apply(message)), signature);
     // A queue checks hashes as a message is submitted, while its bytes are still at hand.
-    window.add(new Pending(verdict, isMismatch(verdict) ? hints(guesser, signature) : List.of()));
+    queue(verdict, isMismatch(verdict) ? hints(guesser, signed, signature) : List.of());
+    return verdict;
+  }
+
+  /** Adds a message that was rejected before any verifier saw it. */
+  void reject(RejectedException rejection) throws IOException {
+    queue(CompletableFuture.failedFuture(rejection), List.of());
+  }
+
+  private void queue(CompletableFuture<Verified> verdict, List<Hint> hints) throws IOException {
+    window.add(new Pending(verdict, hints));
     if (window.size() == WINDOW) {
       finish();
     }
   }
 
-  private List<Hint> hints(Guesser guesser, byte[] signature) throws IOException {
+  private List<Hint> hints(Guesser guesser, UnaryOperator<Message> signed, byte[] signature) throws IOException {
     List<Hint> hints = new ArrayList<>(1);
     for (Originals.Guess guess : guesser.guess()) {
-      Message original = inContext.apply(guess.message());
+      Message original = signed.apply(inContext.apply(guess.message()));
       CompletableFuture<Verified> verdict =
           verifiers.guesses().submit(verifiers.signer(), original, signature);
       if (!verdict.isCompletedExceptionally()) {

@@ -6,51 +6,60 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
 import org.splicesig.Message;
-import org.splicesig.cli.io.CommandException;
+import org.splicesig.RejectedException;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.LineReader;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Sha256;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.SignatureText;
+import org.splicesig.cosign.Receipt;
 
-/** A whole file and its signature, read and ready to be checked. */
+/** A whole file and its signature or receipt, read and ready to be checked. */
 final class FilePair {
+  private final Companion kind;
+  private final String file;
   private final Message message;
-  private final byte[] signature;
+  private final byte[] companion;
   private final Checker.Guesser guesser;
 
-  private FilePair(Message message, byte[] signature, Checker.Guesser guesser) {
+  private FilePair(
+      Companion kind, String file, Message message, byte[] companion, Checker.Guesser guesser) {
+    this.kind = kind;
+    this.file = file;
     this.message = message;
-    this.signature = signature;
+    this.companion = companion;
     this.guesser = guesser;
   }
 
-  static FilePair read(Shell shell, String file, String signatureFile, Progress progress)
+  static FilePair read(
+      Shell shell, Companion kind, String file, String companionFile, Progress progress)
       throws IOException {
     try (Input input = progress.track(shell.open(file))) {
-      byte[] signature = readSignature(shell, signatureFile);
+      byte[] companion = CompanionFile.read(shell, kind, file, companionFile);
       if (Input.isRegularFile(file)) {
-        return new FilePair(Message.of(input), signature, () -> readAgain(shell, file));
+        return new FilePair(kind, file, Message.of(input), companion, () -> readAgain(shell, file));
       }
       // A pipe cannot be read again, so the guesses are made in case they are needed.
       Originals originals = Originals.ofFile();
-      return new FilePair(hash(input, originals), signature, originals::guesses);
+      return new FilePair(kind, file, hash(input, originals), companion, originals::guesses);
     }
   }
 
-  void check(Checker checker) throws IOException {
-    checker.add(message, signature, guesser);
-  }
-
-  private static byte[] readSignature(Shell shell, String file) throws IOException {
-    if (!file.equals(Input.STDIN) && Files.notExists(Path.of(file))) {
-      throw new CommandException(
-          "cannot read the signature " + file + ": no such file",
-          "If it is elsewhere, name it with --signature.");
+  void check(Checker checker, WitnessedFiles witnessed) throws IOException {
+    if (kind == Companion.SIGNATURE) {
+      witnessed.add(file, companion, checker.add(message, body -> body, companion, guesser));
+      return;
     }
-    try (Input input = shell.open(file)) {
-      return SignatureText.decodeFile(input.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
+    try {
+      Receipt receipt = Receipt.parse(companion);
+      byte[] signature = receipt.signature();
+      witnessed.add(
+          file,
+          signature,
+          checker.add(message, body -> receipt.message(body.digest()), signature, guesser));
+    } catch (RejectedException e) {
+      checker.reject(e);
     }
   }
 

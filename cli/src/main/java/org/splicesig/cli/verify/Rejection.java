@@ -2,6 +2,7 @@ package org.splicesig.cli.verify;
 
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
+import org.splicesig.cli.io.Companion;
 
 /**
  * Why a message was rejected.
@@ -10,18 +11,22 @@ import org.splicesig.RejectedException.Reason;
  * @param change if not null, undoing this gave a message that did verify
  */
 record Rejection(Reason reason, @Nullable Change change) {
-  String explanation() {
+  String explanation(Companion kind) {
     if (change != null) {
       return change.explanation;
     }
+    String noun = kind.noun();
     return switch (reason) {
-      case MALFORMED -> "the signature is damaged, or is not a splicesig signature";
-      case UNSUPPORTED -> "the signature is of a kind that this release does not know";
-      case MISMATCH -> "the content or the --context is not what was signed";
-      case UNKNOWN_KEY -> "the signature names another key; 'splicesig inspect' shows which";
+      case MALFORMED -> "the " + noun + " is damaged, or is not a splicesig " + noun;
+      case UNSUPPORTED -> "the " + noun + " is of a kind that this release does not know";
+      case MISMATCH ->
+          kind == Companion.RECEIPT
+              ? "the content is not what was timestamped"
+              : "the content or the --context is not what was signed";
+      case UNKNOWN_KEY -> "the " + noun + " names another key; 'splicesig inspect' shows which";
       case KEY_REVOKED -> "the key is revoked";
       case KEY_NOT_VALID_THEN -> "the key was not valid at the time of signing";
-      case BAD_SEAL -> "the key did not make this signature";
+      case BAD_SEAL -> "the key did not make this " + noun;
     };
   }
 }

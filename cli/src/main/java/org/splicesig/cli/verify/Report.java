@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
@@ -15,26 +16,31 @@ import org.splicesig.cli.io.Text;
  * Prints the result of a run.
  *
  * @param shell where to print
+ * @param kind what the messages were checked against
  * @param verdicts what was decided
  * @param files the name of each message that has a verdict, or null if they are lines
+ * @param witnessed those of them that a group vouches for
  * @param errors the files that have none
  * @param checks the public-key checks that the verdicts took, or null if that is unknown
  */
 record Report(
     Shell shell,
+    Companion kind,
     Verdicts verdicts,
     @Nullable List<String> files,
+    WitnessedFiles witnessed,
     FileErrors errors,
     @Nullable Long checks) {
 
   void printText() throws IOException {
+    witnessed.print(shell);
     verdicts.forEachRun(this::printRun);
     for (Verdicts.Signed signed : verdicts.byKey()) {
       String when =
           signed.earliest.equals(signed.latest)
               ? "at " + signed.earliest
               : "from " + signed.earliest + " to " + signed.latest;
-      shell.println(count(signed.count) + " signed by key " + signed.key + " " + when);
+      shell.println(count(signed.count) + " " + kind.verb() + " by key " + signed.key + " " + when);
     }
     String unread = errors.count() == 0 ? "" : ", " + errors.count() + " unreadable";
     shell.println(
@@ -44,7 +50,7 @@ record Report(
 
   private void printRun(RejectionLog.Run run) throws IOException {
     Rejection rejection = run.rejection();
-    String verdict = ": REJECTED (" + rejection.reason() + "): " + rejection.explanation();
+    String verdict = ": REJECTED (" + rejection.reason() + "): " + rejection.explanation(kind);
     if (files != null) {
       for (String file : files.subList((int) run.first() - 1, (int) run.last())) {
         shell.println(Text.printable(file) + verdict);
@@ -70,6 +76,9 @@ record Report(
           }
         });
     json.writeEndArray();
+    if (files != null) {
+      witnessed.write(json);
+    }
     json.writeFieldName("public_key_checks");
     if (checks == null) {
       json.writeNull();

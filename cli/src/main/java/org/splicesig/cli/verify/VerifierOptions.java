@@ -2,14 +2,20 @@ package org.splicesig.cli.verify;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cli.io.Companion;
+import org.splicesig.cosign.Roster;
+import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.VerifyingKey;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 import picocli.CommandLine.Mixin;
@@ -25,7 +31,7 @@ final class VerifierOptions {
   @Option(
       names = "--key",
       paramLabel = "PUB",
-      description = "A trusted public key or certificate. Repeat it to accept any of several.")
+      description = "A trusted public key, certificate or roster. Repeat it to accept several.")
   private List<String> keys = new ArrayList<>();
 
   @Option(
@@ -46,9 +52,13 @@ final class VerifierOptions {
       description = "With --server, its name for who should have signed. Default: default.")
   private @Nullable String signer;
 
+  private final Map<KeyId, Roster> rosters = new HashMap<>();
+
   /** Refuses options that do not go together. */
-  void check() throws CommandException {
+  void check(Companion kind) throws CommandException {
     server.check();
+    server.refuse(
+        "--timestamp", kind == Companion.RECEIPT, "Name the group's roster with --key instead.");
     server.require("--signer", signer != null);
     server.refuse("--key", !keys.isEmpty(), "The server has the keys; choose whose with --signer.");
     server.refuse("--policy", policy != null, "The server's configuration sets its policy.");
@@ -63,7 +73,12 @@ final class VerifierOptions {
     }
   }
 
-  Verifiers open(Shell shell) throws IOException {
+  /** Returns those of the keys that are rosters, once they are open. */
+  Map<KeyId, Roster> rosters() {
+    return rosters;
+  }
+
+  Verifiers open(Shell shell, Companion kind) throws IOException {
     if (server.isGiven()) {
       return server.open(
           shell,
@@ -76,7 +91,15 @@ final class VerifierOptions {
     }
     TrustStore trust = new TrustStore();
     for (String file : keys) {
-      trust.add(SIGNER, KeyLoader.verifyingKey(shell, file));
+      VerifyingKey key = KeyLoader.verifyingKey(shell, file);
+      if (key instanceof Roster roster) {
+        rosters.put(roster.id(), roster);
+      } else if (kind == Companion.RECEIPT) {
+        throw new CommandException(
+            file + " is a single key, and only a witness group gives timestamps",
+            "Name the group's roster with --key.");
+      }
+      trust.add(SIGNER, key);
     }
     // The two queues can be full at once, and must fit a small heap together.
     VerifyQueue.Builder queues =

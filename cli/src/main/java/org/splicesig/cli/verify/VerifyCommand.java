@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
@@ -24,6 +25,7 @@ import picocli.CommandLine.Option;
     customSynopsis = {
       "splicesig verify --key PUB [OPTIONS] FILE...",
       "       splicesig verify --key PUB [OPTIONS] --lines FILE --signatures SIGS",
+      "       splicesig verify --timestamp --key ROSTER [OPTIONS] FILE...",
       "       splicesig verify --server HOST:PORT [--signer NAME] [OPTIONS] ..."
     },
     footer = {
@@ -46,6 +48,11 @@ public final class VerifyCommand implements Callable<Integer> {
       description = "The lines' signatures; or one FILE's signature, in place of FILE.sig.")
   private @Nullable String signatures;
 
+  @Option(
+      names = "--timestamp",
+      description = "Check each FILE.stamp, which shows when the file existed, not who made it.")
+  private boolean timestamp;
+
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
@@ -55,27 +62,33 @@ public final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    verifierOptions.check();
+    verifierOptions.check(kind());
     messages.check();
     String lines = messages.lines();
-    List<String> inputs = lines != null ? List.of(lines) : messages.files(shell);
+    if (timestamp && (lines != null || messages.hasContext())) {
+      throw new CommandException(
+          "--timestamp cannot be combined with " + (lines != null ? "--lines" : "--context"),
+          "A receipt is for a whole file, and has no context.");
+    }
+    List<String> inputs = lines != null ? List.of(lines) : messages.files(shell, kind());
     checkSignatureOption(lines != null, inputs);
     FileErrors errors = new FileErrors(shell);
-    try (Verifiers verifiers = verifierOptions.open(shell);
+    try (Verifiers verifiers = verifierOptions.open(shell, kind());
         Verdicts verdicts = new Verdicts()) {
       Checker checker = new Checker(verifiers, messages.context(), verdicts);
+      WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {
         if (lines != null) {
           checkLines(lines, checker, progress);
         } else {
-          checkedFiles = checkFiles(inputs, checker, progress, errors);
+          checkedFiles = checkFiles(inputs, checker, progress, errors, witnessed);
         }
         checker.finish();
       }
       LongSupplier counter = verifiers.publicKeyChecks();
       Long checks = counter == null ? null : counter.getAsLong();
-      Report report = new Report(shell, verdicts, checkedFiles, errors, checks);
+      Report report = new Report(shell, kind(), verdicts, checkedFiles, witnessed, errors, checks);
       if (json) {
         report.printJson();
       } else {
@@ -88,6 +101,10 @@ public final class VerifyCommand implements Callable<Integer> {
     }
   }
 
+  private Companion kind() {
+    return timestamp ? Companion.RECEIPT : Companion.SIGNATURE;
+  }
+
   private void checkSignatureOption(boolean lines, List<String> inputs) throws CommandException {
     if (signatures == null && lines) {
       throw new CommandException(
@@ -95,17 +112,17 @@ public final class VerifyCommand implements Callable<Integer> {
     }
     if (signatures == null && inputs.contains(Input.STDIN)) {
       throw new CommandException(
-          "standard input has no .sig file beside it", "Name its signature with --signature.");
+          "standard input has no " + kind().suffix() + " file beside it", "Name its " + kind().noun() + " with --signature.");
     }
     if (signatures != null && inputs.size() > 1) {
       throw new CommandException(
           "--signature is for one file, but " + inputs.size() + " were given",
-          "Leave it out to use each FILE.sig.");
+          "Leave it out to use each FILE" + kind().suffix() + ".");
     }
   }
 
   private String signatureFile(String file) {
-    return signatures != null ? signatures : file + MessageOptions.SUFFIX;
+    return signatures != null ? signatures : file + kind().suffix();
   }
 
   private void checkLines(String file, Checker checker, Progress progress) throws IOException {
@@ -117,18 +134,18 @@ public final class VerifyCommand implements Callable<Integer> {
 
   /** Returns the files that could be read. */
   private List<String> checkFiles(
-      List<String> files, Checker checker, Progress progress, FileErrors errors)
+      List<String> files, Checker checker, Progress progress, FileErrors errors, WitnessedFiles witnessed)
       throws IOException {
     List<String> checked = new ArrayList<>();
     for (String file : files) {
       FilePair pair;
       try {
-        pair = FilePair.read(shell, file, signatureFile(file), progress);
+        pair = FilePair.read(shell, kind(), file, signatureFile(file), progress);
       } catch (CommandException e) {
         errors.add(file, e);
         continue;
       }
-      pair.check(checker);
+      pair.check(checker, witnessed);
       checked.add(file);
     }
     return checked;

@@ -4,15 +4,17 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** Delays that double up to a limit, each cut by up to half at random. Not thread-safe. */
-final class Backoff {
+public final class Backoff {
   private static final long FIRST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private long drawnAt = -1;
   private double jitter;
 
+  public Backoff() {}
+
   /** Items that fail at one time share their jitter, so that they still share a frame. */
-  long retryAt(long now, int failures) {
+  public long retryAt(long now, int failures) {
     if (now != drawnAt) {
       drawnAt = now;
       jitter = ThreadLocalRandom.current().nextDouble(0.5, 1);

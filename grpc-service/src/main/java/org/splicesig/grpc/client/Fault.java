@@ -8,9 +8,9 @@ import org.splicesig.UndecidedException;
 import org.splicesig.proto.v1.ItemError;
 
 /** Why an item has no result: the one place where the wire's failures become the library's. */
-record Fault(Reason reason, boolean retryable, String message, @Nullable Throwable cause) {
+public record Fault(Reason reason, boolean retryable, String message, @Nullable Throwable cause) {
   static final Fault FULL = of(Reason.OVERLOADED, "the client is at its capacity");
-  static final Fault CLOSED = of(Reason.CLOSED, "the client is closed");
+  public static final Fault CLOSED = of(Reason.CLOSED, "the client is closed");
 
   static Fault of(Reason reason, String message) {
     return new Fault(reason, false, message, null);
@@ -31,6 +31,10 @@ record Fault(Reason reason, boolean retryable, String message, @Nullable Throwab
   }
 
   static Fault of(Address server, Status status) {
+    return of(server.toString(), status);
+  }
+
+  public static Fault of(String server, Status status) {
     Reason reason =
         switch (status.getCode()) {
           case UNAUTHENTICATED,
@@ -67,7 +71,7 @@ record Fault(Reason reason, boolean retryable, String message, @Nullable Throwab
         .replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
   }
 
-  SignException unsigned() {
+  public SignException unsigned() {
     return new SignException(reason, message, cause);
   }
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.LeafHasher;
+import org.splicesig.internal.Salts;
 import org.splicesig.internal.SignatureWriter;
 import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.TreeHasher;

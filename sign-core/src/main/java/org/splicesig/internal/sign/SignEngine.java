@@ -14,6 +14,7 @@ import org.splicesig.SignException.Reason;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.internal.Runner;
+import org.splicesig.internal.Salts;
 import org.splicesig.keys.Sealer;
 import org.splicesig.tree.TreeHasher;
 

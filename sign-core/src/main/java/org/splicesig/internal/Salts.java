@@ -1,4 +1,4 @@
-package org.splicesig.internal.sign;
+package org.splicesig.internal;
 
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
@@ -6,13 +6,12 @@ import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
-import org.splicesig.internal.Format;
 
 /**
  * Draws salts from AES-256 in counter mode, since SecureRandom would cost more than a message's
  * hashes. Each refill has a new key from SecureRandom. Not thread-safe.
  */
-final class Salts {
+public final class Salts {
   private static final byte[] ZEROS = new byte[1 << 16];
   private static final int PIECE = 1024;
 
@@ -24,7 +23,7 @@ final class Salts {
 
   private int used;
 
-  Salts() {
+  public Salts() {
     try {
       aes = Cipher.getInstance("AES/CTR/NoPadding");
     } catch (GeneralSecurityException e) {
@@ -33,7 +32,7 @@ final class Salts {
   }
 
   /** Returns fresh salts, end to end. */
-  byte[] draw(int count) {
+  public byte[] draw(int count) {
     byte[] salts = new byte[count * Format.SALT_BYTES];
     for (int at = 0; at < salts.length; ) {
       if (used == pool.length) {

@@ -1,0 +1,58 @@
+package org.splicesig.cli.verify;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.SignatureText;
+import org.splicesig.cosign.Receipt;
+
+/**
+ * Reads a file's signature or receipt. Either would be rejected in the other's place; this refuses
+ * it first, in order to say why.
+ */
+final class CompanionFile {
+  private static final String ONLY_TIME =
+      "A receipt shows when a file existed, and not who signed it. To check that, add --timestamp.";
+
+  private CompanionFile() {}
+
+  static byte[] read(Shell shell, Companion kind, String file, String name) throws IOException {
+    if (!name.equals(Input.STDIN) && Files.notExists(Path.of(name))) {
+      throw new CommandException(
+          "cannot read the " + kind.noun() + " " + name + ": no such file",
+          kind == Companion.SIGNATURE
+                  && name.equals(file + kind.suffix())
+                  && Input.isRegularFile(file + Companion.RECEIPT.suffix())
+              ? "There is only a .stamp file. " + ONLY_TIME
+              : "If it is elsewhere, name it with --signature.");
+    }
+    try (Input input = shell.open(name)) {
+      byte[] bytes = SignatureText.decodeFile(input.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
+      if (kind == Companion.SIGNATURE && Receipt.isReceipt(bytes)) {
+        throw new CommandException(
+            input.name() + " is a timestamp receipt, not a signature", ONLY_TIME);
+      }
+      if (kind == Companion.RECEIPT && isSignature(bytes)) {
+        throw new CommandException(
+            input.name() + " is a signature, not a timestamp receipt",
+            "To check it, leave out --timestamp.");
+      }
+      return bytes;
+    }
+  }
+
+  private static boolean isSignature(byte[] bytes) {
+    try {
+      SignatureInfo.parse(bytes);
+      return true;
+    } catch (RejectedException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package org.splicesig.cli.verify;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
+import org.splicesig.Verified;
+import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cosign.Member;
+import org.splicesig.cosign.Roster;
+import org.splicesig.keys.KeyId;
+
+/** Says, of each valid file whose key is a roster, when it was sealed and by which members. */
+final class WitnessedFiles {
+  /** A group may have thousands. JSON lists them all. */
+  private static final int NAMES_IN_TEXT = 16;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Claim(String file, Roster roster, byte[] seal, CompletableFuture<Verified> verdict) {
+    Instant time() {
+      return verdict.join().signedAt();
+    }
+
+    List<String> names() {
+      return roster.signers(seal).stream().map(Member::name).toList();
+    }
+  }
+
+  private final Companion kind;
+  private final Map<KeyId, Roster> rosters;
+  private final List<Claim> claims = new ArrayList<>();
+
+  WitnessedFiles(Companion kind, Map<KeyId, Roster> rosters) {
+    this.kind = kind;
+    this.rosters = rosters;
+  }
+
+  void add(String file, byte[] signature, CompletableFuture<Verified> verdict) {
+    if (rosters.isEmpty()) {
+      return;
+    }
+    SignatureInfo info;
+    try {
+      info = SignatureInfo.parse(signature);
+    } catch (RejectedException e) {
+      return; // Its verdict says so.
+    }
+    Roster roster = rosters.get(info.keyId());
+    if (roster != null) {
+      claims.add(new Claim(file, roster, info.seal(), verdict));
+    }
+  }
+
+  /** Every verdict must be in. */
+  private List<Claim> valid() {
+    return claims.stream().filter(claim -> !claim.verdict.isCompletedExceptionally()).toList();
+  }
+
+  void print(Shell shell) throws IOException {
+    for (Claim claim : valid()) {
+      List<String> names = claim.names();
+      int shown = Math.min(names.size(), NAMES_IN_TEXT);
+      shell.println(
+          Text.printable(
+              (claim.file + ": " + kind.verb() + " at " + claim.time())
+                  + (", witnessed by " + names.size() + " of " + claim.roster.members().size())
+                  + (": " + String.join(", ", names.subList(0, shown)))
+                  + (shown < names.size() ? " and " + (names.size() - shown) + " more" : "")));
+    }
+  }
+
+  /** Writes a {@code witnessed} field, if any key is a roster. */
+  void write(JsonGenerator json) throws IOException {
+    if (rosters.isEmpty()) {
+      return;
+    }
+    json.writeArrayFieldStart("witnessed");
+    for (Claim claim : valid()) {
+      json.writeStartObject();
+      json.writeStringField("file", claim.file);
+      json.writeStringField("time", claim.time().toString());
+      json.writeStringField("key_id", claim.roster.id().toString());
+      json.writeArrayFieldStart("witnesses");
+      for (String name : claim.names()) {
+        json.writeString(name);
+      }
+      json.writeEndArray();
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+}

@@ -1,0 +1,162 @@
+package org.splicesig.cosign;
+
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import com.google.protobuf.ByteString;
+import io.grpc.Channel;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.splicesig.cosign.stamp.Gatherer;
+import org.splicesig.cosign.stamp.LeaderNotary;
+import org.splicesig.cosign.stamp.Proof;
+import org.splicesig.cosign.stamp.Root;
+import org.splicesig.cosign.stamp.StampMethods;
+import org.splicesig.grpc.addon.Extension;
+import org.splicesig.grpc.addon.Host;
+import org.splicesig.keys.KeyId;
+import org.splicesig.proto.v1.SubmitRootRequest;
+import org.splicesig.proto.v1.SubmitRootResponse;
+import org.splicesig.proto.v1.TimestampRequest;
+import org.splicesig.proto.v1.TimestampResponse;
+
+/** TimestampService, as a group's leader and its witnesses offer it. */
+final class Timestamps implements Extension.Running {
+  /** Longer than a seal's default deadline, so that the leader's own account of a failure wins. */
+  private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(15);
+
+  /** A parsed item, its share of the tree, and its proof as an object and in the transport. */
+  private static final int DIGEST_BYTES = 1400;
+
+  /** A call, and a signature whose seal names tens of thousands of witnesses. */
+  private static final int CALL_BYTES = 8 << 10;
+
+  /** Its thread starts with the first request. */
+  private final ExecutorService worker =
+      Executors.newSingleThreadExecutor(
+          task -> {
+            Thread thread = new Thread(task, "splicesig-timestamps");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final LongAdder issued = new LongAdder();
+  private final Map<KeyId, Gatherer> gatherers = new HashMap<>();
+  private boolean closed;
+
+  private Timestamps() {}
+
+  /** Serves those of the server's keys that are rosters. */
+  static Extension.Running atLeader(Host host) {
+    Timestamps service = new Timestamps();
+    service.serve(
+        host,
+        (request, client) -> {
+          Host.Key key = groupKey(client, request.getKey());
+          return service
+              .gatherer(key.publicKey().id())
+              .add(request.getItemsList(), root -> key.sign(root.message()));
+        },
+        Timestamps::signRoot);
+    return service;
+  }
+
+  /**
+   * Serves a witness's own clients, with signatures that it asks of the leader.
+   *
+   * @param toLeader gives an authenticated channel to member 0, or throws StatusRuntimeException
+   */
+  static Extension.Running atWitness(Host host, Roster roster, Supplier<Channel> toLeader) {
+    Timestamps service = new Timestamps();
+    LeaderNotary leader = new LeaderNotary(roster, toLeader, LEADER_TIMEOUT, service.worker);
+    service.serve(
+        host,
+        (request, client) -> {
+          if (!request.getKey().isEmpty()) {
+            throw refusal(Status.NOT_FOUND, "a witness has no named keys; leave the name out");
+          }
+          return service.gatherer(roster.id()).add(request.getItemsList(), leader);
+        },
+        (request, client) -> {
+          throw refusal(Status.FAILED_PRECONDITION, "this is a witness; send roots to its leader");
+        });
+    return service;
+  }
+
+  private void serve(
+      Host host,
+      Host.Handler<TimestampRequest, TimestampResponse> timestamp,
+      Host.Handler<SubmitRootRequest, SubmitRootResponse> submitRoot) {
+    host.serve(
+        StampMethods.SERVICE,
+        () -> true,
+        new Host.Unary<>(
+            StampMethods.TIMESTAMP,
+            TimestampRequest::getItemsCount,
+            request -> CALL_BYTES + (long) DIGEST_BYTES * request.getItemsCount(),
+            timestamp),
+        new Host.Unary<>(StampMethods.SUBMIT_ROOT, root -> 1, root -> CALL_BYTES, submitRoot));
+    host.counter("splicesig.timestamps", "Timestamp receipts issued", issued::sum);
+  }
+
+  private synchronized Gatherer gatherer(KeyId roster) throws StatusException {
+    if (closed) {
+      throw refusal(Status.UNAVAILABLE, "the server is stopping");
+    }
+    return gatherers.computeIfAbsent(roster, id -> new Gatherer(worker, issued));
+  }
+
+  private static CompletableFuture<SubmitRootResponse> signRoot(
+      SubmitRootRequest request, Host.Client client) throws StatusException {
+    Host.Key key = groupKey(client, request.getKey());
+    int size = request.getSize();
+    if (size < 1 || size > Proof.MAX_TREE || request.getRoot().size() != HASH_BYTES) {
+      throw refusal(
+          Status.INVALID_ARGUMENT,
+          "a tree has 1 to " + Proof.MAX_TREE + " leaves, and a root of 32 bytes");
+    }
+    CompletableFuture<byte[]> signed =
+        key.sign(new Root(size, request.getRoot().toByteArray()).message());
+    CompletableFuture<SubmitRootResponse> response =
+        signed.thenApply(
+            signature ->
+                SubmitRootResponse.newBuilder()
+                    .setSignature(ByteString.copyFrom(signature))
+                    .build());
+    var unused = response.whenComplete((answer, failure) -> signed.cancel(false));
+    return response;
+  }
+
+  private static Host.Key groupKey(Host.Client client, String name) throws StatusException {
+    Host.Key key = client.key(name);
+    if (!(key.publicKey() instanceof Roster)) {
+      throw refusal(
+          Status.FAILED_PRECONDITION,
+          "this key has no witnesses, so it gives no timestamps; name a key that has");
+    }
+    return key;
+  }
+
+  private static StatusException refusal(Status status, String why) {
+    return status.withDescription(why).asException();
+  }
+
+  @Override
+  public void close() {
+    List<Gatherer> all;
+    synchronized (this) {
+      all = List.copyOf(gatherers.values());
+      closed = true;
+    }
+    all.forEach(Gatherer::close);
+    worker.shutdown();
+  }
+}

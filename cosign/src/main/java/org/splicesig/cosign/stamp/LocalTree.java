@@ -1,0 +1,45 @@
+package org.splicesig.cosign.stamp;
+
+import static org.splicesig.internal.Format.SALT_BYTES;
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import com.google.protobuf.UnsafeByteOperations;
+import org.splicesig.internal.Salts;
+import org.splicesig.proto.v1.TimestampResponse;
+import org.splicesig.tree.MerkleTree;
+import org.splicesig.tree.TreeHasher;
+
+/** One server's tree of salted digests. Immutable. */
+final class LocalTree {
+  private final byte[] salts;
+  private final MerkleTree tree;
+
+  /** Takes one or more digests, end to end. */
+  LocalTree(byte[] digests, Salts source, TreeHasher hasher) {
+    int size = digests.length / HASH_BYTES;
+    byte[] drawn = source.draw(size);
+    salts = drawn;
+    tree =
+        MerkleTree.ofData(
+            size,
+            (i, out, at) -> {
+              System.arraycopy(drawn, i * SALT_BYTES, out, at, SALT_BYTES);
+              System.arraycopy(digests, i * HASH_BYTES, out, at + SALT_BYTES, HASH_BYTES);
+              return at + SALT_BYTES + HASH_BYTES;
+            },
+            hasher);
+  }
+
+  Root root() {
+    return new Root(tree.size(), tree.root());
+  }
+
+  /** Returns the receipts of a run of leaves. */
+  TimestampResponse receipts(int first, int count, byte[] signature) {
+    TimestampResponse.Builder response = TimestampResponse.newBuilder();
+    for (int i = first; i < first + count; i++) {
+      response.addProofs(UnsafeByteOperations.unsafeWrap(Proof.write(tree, salts, i)));
+    }
+    return response.setSignature(UnsafeByteOperations.unsafeWrap(signature)).build();
+  }
+}
