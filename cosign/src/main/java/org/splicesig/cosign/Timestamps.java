@@ -36,8 +36,8 @@ final class Timestamps implements Extension.Running {
   /** A parsed item, its share of the tree, and its proof as an object and in the transport. */
   private static final int DIGEST_BYTES = 1400;
 
-  /** A call, and a signature whose seal names tens of thousands of witnesses. */
-  private static final int CALL_BYTES = 8 << 10;
+  /** A call, and the largest roster's signature. */
+  private static final int CALL_BYTES = 4 << 10;
 
   /** Its thread starts with the first request. */
   private final ExecutorService worker =
@@ -123,16 +123,12 @@ final class Timestamps implements Extension.Running {
           Status.INVALID_ARGUMENT,
           "a tree has 1 to " + Proof.MAX_TREE + " leaves, and a root of 32 bytes");
     }
-    CompletableFuture<byte[]> signed =
-        key.sign(new Root(size, request.getRoot().toByteArray()).message());
-    CompletableFuture<SubmitRootResponse> response =
-        signed.thenApply(
+    return key.sign(new Root(size, request.getRoot().toByteArray()).message())
+        .thenApply(
             signature ->
                 SubmitRootResponse.newBuilder()
                     .setSignature(ByteString.copyFrom(signature))
                     .build());
-    var unused = response.whenComplete((answer, failure) -> signed.cancel(false));
-    return response;
   }
 
   private static Host.Key groupKey(Host.Client client, String name) throws StatusException {

@@ -149,6 +149,29 @@ class TreeTest {
   }
 
   @Test
+  void aProofLeadsToTheRootOnlyIfItIsGood() {
+    Random random = new Random(2);
+    InclusionVerifier verifier = new InclusionVerifier();
+    MerkleTree tree = merkle(MAX);
+    for (int round = 0; round < 20_000; round++) {
+      if (random.nextInt(50) == 0) {
+        tree = merkle(1 + random.nextInt(MAX));
+      }
+      int i = random.nextInt(tree.size());
+      byte[] proof = tree.inclusionProof(i);
+      byte[] leaf = leaf(i).clone();
+      boolean good = random.nextInt(4) > 0;
+      if (!good) {
+        byte[] spoilt = proof.length == 0 || random.nextBoolean() ? leaf : proof;
+        spoilt[random.nextInt(spoilt.length)] ^= 1;
+      }
+      byte[] root = verifier.rootOf(leaf, i, tree.size(), proof, 0);
+      assertEquals(good, Arrays.equals(tree.root(), root));
+      assertTrue(Proofs.verifyInclusion(leaf, i, tree.size(), proof, root));
+    }
+  }
+
+  @Test
   void everyByteOfAProofAndOfARootCounts() {
     InclusionVerifier verifier = new InclusionVerifier();
     MerkleTree tree = merkle(16);

@@ -35,14 +35,21 @@ public final class Fork {
     return options;
   }
 
-  /** Returns the part's result. All that its JVM prints goes to standard error. */
-  static <T> T measure(Part<T> part, Effort effort) throws IOException, InterruptedException {
-    Path result = Files.createTempFile("scorecard", ".json");
+  /** Returns the command that runs a class in a measuring JVM. */
+  public static List<String> command(Class<?> main, String... args) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Fork.class.getName()));
-    command.addAll(List.of(part.name(), String.valueOf(effort.scale()), result.toString()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(args));
+    return command;
+  }
+
+  /** Returns the part's result. All that its JVM prints goes to standard error. */
+  static <T> T measure(Part<T> part, Effort effort) throws IOException, InterruptedException {
+    Path result = Files.createTempFile("scorecard", ".json");
+    List<String> command =
+        command(Fork.class, part.name(), String.valueOf(effort.scale()), result.toString());
     Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
     Thread killer = new Thread(jvm::destroyForcibly);
     Runtime.getRuntime().addShutdownHook(killer);

@@ -1,0 +1,182 @@
+package org.splicesig.cosign;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.splicesig.cosign.StampGroup.digests;
+
+import com.google.protobuf.ByteString;
+import io.grpc.CallOptions;
+import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ClientCalls;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.Message;
+import org.splicesig.SignException;
+import org.splicesig.Signer;
+import org.splicesig.Verified;
+import org.splicesig.cosign.stamp.Root;
+import org.splicesig.cosign.stamp.StampMethods;
+import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.proto.v1.SubmitRootRequest;
+import org.splicesig.proto.v1.TimestampItem;
+import org.splicesig.proto.v1.TimestampRequest;
+import org.splicesig.verify.VerifyQueue;
+
+/** A real group, over real sockets. */
+class TimestampServiceTest {
+  private static final byte[] DIGEST = Message.of("file").digest();
+
+  @TempDir static Path dir;
+  private static StampGroup group;
+
+  @BeforeAll
+  static void start() throws IOException {
+    group = new StampGroup(dir);
+  }
+
+  @AfterAll
+  static void stop() {
+    group.close();
+  }
+
+  private static TimestampClient client(String address, String key) {
+    return TimestampClient.open(SplicesigClient.at(address), key, Duration.ofSeconds(30));
+  }
+
+  private static String witness() {
+    return StampGroup.address(group.witnesses.get(0));
+  }
+
+  @Test
+  void theLeaderAndAWitnessBothGiveReceiptsThatShareChecks() throws Exception {
+    List<byte[]> digests = digests(1000);
+    try (TimestampClient leader = client(group.leaderAddress, "group");
+        TimestampClient witness = client(witness(), "");
+        VerifyQueue queue = VerifyQueue.create(new TrustStore().add("g", group.roster))) {
+      for (TimestampClient client : List.of(leader, witness)) {
+        List<Receipt> receipts = client.timestamp(digests);
+        List<CompletableFuture<Verified>> verdicts = new ArrayList<>();
+        for (int i = 0; i < digests.size(); i++) {
+          verdicts.add(Receipt.parse(receipts.get(i).bytes()).verify(queue, "g", digests.get(i)));
+        }
+        verdicts.forEach(CompletableFuture::join);
+        Receipt.Witnessed last = receipts.get(999).verify(group.roster, digests.get(999));
+        assertEquals(verdicts.get(999).join().signedAt(), last.time());
+        assertEquals("m0", last.witnesses().get(0).name());
+        assertTrue(last.witnesses().size() >= 2);
+      }
+      assertTrue(queue.stats().publicKeyChecks() <= 8, "each took four calls");
+      assertEquals(List.of(), leader.timestamp(List.of()));
+    }
+  }
+
+  @Test
+  void aKeyWithoutWitnessesIsRefused() {
+    assertDenied(group.leaderAddress, "", "has no witnesses");
+    assertDenied(group.leaderAddress, "absent", "no such key");
+    assertDenied(witness(), "group", "a witness has no named keys");
+  }
+
+  @Test
+  void aWitnessOfAnotherGroupSaysSo() throws IOException {
+    WitnessKey key = WitnessKey.generate();
+    Roster other = Roster.of(2, List.of(group.roster.members().get(0), key.member("x", null)));
+    try (Witness stranger =
+        Witness.builder(other, key, dir.resolve("stranger")).listen("127.0.0.1:0").start()) {
+      assertDenied(StampGroup.address(stranger), "", "does not sign with this witness's roster");
+    }
+  }
+
+  private static void assertDenied(String address, String key, String text) {
+    try (TimestampClient client = client(address, key)) {
+      SignException e = assertThrows(SignException.class, () -> client.timestamp(DIGEST));
+      assertEquals(SignException.Reason.DENIED, e.reason(), e.getMessage());
+      assertTrue(e.getMessage().contains(text), e.getMessage());
+    }
+  }
+
+  @Test
+  void aClosedClientFailsAtOnce() {
+    TimestampClient client = client(witness(), "");
+    client.close();
+    assertEquals(
+        SignException.Reason.CLOSED,
+        assertThrows(SignException.class, () -> client.timestamp(DIGEST)).reason());
+    assertThrows(IllegalArgumentException.class, () -> client.timestamp(new byte[31]));
+  }
+
+  @Test
+  void noClientCanSignUnderTheContext() {
+    try (Signer signer = SplicesigClient.at(group.leaderAddress).signer("group")) {
+      CompletableFuture<byte[]> signature = signer.sign(new Root(1, DIGEST).message());
+      Throwable failure = assertThrows(CompletionException.class, signature::join).getCause();
+      assertEquals(
+          SignException.Reason.DENIED, assertInstanceOf(SignException.class, failure).reason());
+    }
+  }
+
+  @Test
+  void badRequestsAreNamed() {
+    TimestampRequest.Builder request = TimestampRequest.newBuilder();
+    assertInvalid(witness(), StampMethods.TIMESTAMP, request.build(), "1 to 65536 digests");
+    request.addItemsBuilder().setDigest(ByteString.copyFrom(DIGEST));
+    request.addItems(TimestampItem.newBuilder().setDigest(ByteString.copyFromUtf8("short")));
+    assertInvalid(witness(), StampMethods.TIMESTAMP, request.build(), "items[1]");
+
+    SubmitRootRequest root =
+        SubmitRootRequest.newBuilder()
+            .setKey("group")
+            .setSize(1)
+            .setRoot(ByteString.copyFrom(DIGEST))
+            .build();
+    for (SubmitRootRequest.Builder bad :
+        List.of(
+            root.toBuilder().setSize(0),
+            root.toBuilder().setSize(-1),
+            root.toBuilder().setSize((1 << 20) + 1),
+            root.toBuilder().clearRoot())) {
+      assertInvalid(group.leaderAddress, StampMethods.SUBMIT_ROOT, bad.build(), "a tree has");
+    }
+    assertEquals(
+        Status.Code.FAILED_PRECONDITION,
+        refusal(witness(), StampMethods.SUBMIT_ROOT, root).getCode());
+    Status single =
+        refusal(group.leaderAddress, StampMethods.SUBMIT_ROOT, root.toBuilder().clearKey().build());
+    assertEquals(Status.Code.FAILED_PRECONDITION, single.getCode());
+  }
+
+  private static <Q> void assertInvalid(
+      String address, MethodDescriptor<Q, ?> method, Q request, String text) {
+    Status status = refusal(address, method, request);
+    assertEquals(Status.Code.INVALID_ARGUMENT, status.getCode());
+    assertTrue(status.getDescription().contains(text), status.toString());
+  }
+
+  private static <Q> Status refusal(String address, MethodDescriptor<Q, ?> method, Q request) {
+    ManagedChannel channel = SplicesigClient.at(address).channel();
+    try {
+      return assertThrows(
+              StatusRuntimeException.class,
+              () -> ClientCalls.blockingUnaryCall(channel, method, CallOptions.DEFAULT, request))
+          .getStatus();
+    } finally {
+      channel.shutdownNow();
+    }
+  }
+}

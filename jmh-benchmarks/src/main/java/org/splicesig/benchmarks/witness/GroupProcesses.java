@@ -1,0 +1,83 @@
+package org.splicesig.benchmarks.witness;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.splicesig.benchmarks.Fork;
+import org.splicesig.cosign.Member;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.WitnessKey;
+import org.splicesig.grpc.SplicesigServer;
+
+/** A leader and its witnesses on loopback, each a process with default settings. All must sign. */
+public final class GroupProcesses implements AutoCloseable {
+  private final Path dir = Files.createTempDirectory("splicesig-group");
+  private final List<Process> processes = new ArrayList<>();
+  private final List<Member> members = new ArrayList<>();
+
+  GroupProcesses() throws IOException {}
+
+  /** Returns once every member listens. */
+  Roster start(int size) throws IOException {
+    for (int i = 0; i < size; i++) {
+      WitnessKey key = WitnessKey.generate();
+      key.write(dir.resolve(i + ".key"));
+      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        members.add(key.member("member" + i, "127.0.0.1:" + free.getLocalPort()));
+      }
+    }
+    Roster roster = Roster.of(size, members);
+    roster.write(dir.resolve("roster"));
+    for (int i = 0; i < size; i++) {
+      String configuration =
+          i == 0
+              ? "keys: {default: {witnesses: {roster: roster, key: 0.key}}}"
+              : "witness: {roster: roster, key: %d.key, journal: %d.journal}".formatted(i, i);
+      Path file = Files.writeString(dir.resolve(i + ".yaml"), configuration);
+      processes.add(
+          new ProcessBuilder(Fork.command(GroupProcesses.class, file.toString(), address(i)))
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start());
+    }
+    for (Process process : processes) {
+      if (process.inputReader().readLine() == null) {
+        throw new IOException("a member did not start, for the reason above");
+      }
+    }
+    return roster;
+  }
+
+  String address(int member) {
+    return members.get(member).address().orElseThrow();
+  }
+
+  List<ProcessHandle> handles() {
+    return processes.stream().map(Process::toHandle).toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    processes.forEach(process -> process.destroyForcibly().onExit().join());
+    try (Stream<Path> files = Files.list(dir)) {
+      for (Path file : files.toList()) {
+        Files.delete(file);
+      }
+    }
+    Files.delete(dir);
+  }
+
+  /** A member's entry: takes its file and address, and serves until its parent is gone. */
+  public static void main(String[] args) throws IOException {
+    try (SplicesigServer server =
+        SplicesigServer.fromFile(Path.of(args[0])).listen(args[1]).start()) {
+      System.out.println(server.address());
+      System.in.transferTo(OutputStream.nullOutputStream());
+    }
+  }
+}

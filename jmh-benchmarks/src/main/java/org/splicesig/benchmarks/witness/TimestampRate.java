@@ -1,0 +1,139 @@
+package org.splicesig.benchmarks.witness;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.splicesig.SignException;
+import org.splicesig.cosign.Receipt;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.TimestampClient;
+import org.splicesig.grpc.SplicesigClient;
+
+/**
+ * Timestamps a second from a leader and three witnesses, each a process, with this one as the
+ * client. Callers ask again as soon as they are answered. The client checks every receipt's hashes,
+ * and afterwards a sample is verified in full, against the roster.
+ */
+public final class TimestampRate {
+  private static final int MEMBERS = 4;
+  private static final int WINDOWS = 3;
+  private static final long WINDOW_MILLIS = 3000;
+
+  private record Load(String name, int member, int callers, int digests, int warmUpSeconds) {}
+
+  private static final List<Load> LOADS =
+      List.of(
+          new Load("leader, in bulk", 0, 4, 8192, 20),
+          new Load("witness, in bulk", 1, 4, 8192, 10),
+          new Load("leader, one a call", 0, 512, 1, 12));
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Sample(byte[] digest, byte[] receipt) {}
+
+  private final LongAdder stamped = new LongAdder();
+  private final Queue<Sample> samples = new ConcurrentLinkedQueue<>();
+  private volatile boolean stopped;
+
+  private TimestampRate() {}
+
+  /** Takes no arguments, and ends after about 80 seconds. */
+  public static void main(String[] args) throws Exception {
+    try (GroupProcesses group = new GroupProcesses()) {
+      Roster roster = group.start(MEMBERS);
+      System.out.println(
+          "| Asked of | Timestamps/s | Range | CPU µs each: client, leader, witnesses |"
+              + " Receipt bytes | Verified |\n|---|---|---|---|---|---|");
+      for (Load load : LOADS) {
+        System.out.println(new TimestampRate().measure(load, group, roster));
+      }
+    }
+  }
+
+  private String measure(Load load, GroupProcesses group, Roster roster) throws Exception {
+    List<ProcessHandle> processes =
+        Stream.concat(Stream.of(ProcessHandle.current()), group.handles().stream()).toList();
+    double[] rates = new double[WINDOWS];
+    List<String> costs = new ArrayList<>();
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (TimestampClient client =
+        TimestampClient.open(SplicesigClient.at(group.address(load.member)))) {
+      List<Future<?>> callers = new ArrayList<>();
+      for (int i = 0; i < load.callers; i++) {
+        callers.add(threads.submit(() -> call(client, load.digests)));
+      }
+      Thread.sleep(1000L * load.warmUpSeconds);
+      List<Duration> before = processes.stream().map(TimestampRate::cpu).toList();
+      long first = stamped.sum();
+      for (int i = 0; i < WINDOWS; i++) {
+        rates[i] = rate();
+      }
+      double count = (double) (stamped.sum() - first);
+      for (int i = 0; i < processes.size(); i++) {
+        double nanos = (double) cpu(processes.get(i)).minus(before.get(i)).toNanos();
+        costs.add(String.format(Locale.ROOT, "%.2f", nanos / 1000 / count));
+      }
+      stopped = true;
+      for (Future<?> caller : callers) {
+        caller.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+    for (Sample sample : samples) {
+      Receipt.parse(sample.receipt).verify(roster, sample.digest);
+    }
+    Arrays.sort(rates);
+    return String.format(
+        Locale.ROOT,
+        "| %s | %,.0f | %,.0f to %,.0f | %s | %.0f | %d |",
+        load.name,
+        rates[WINDOWS / 2],
+        rates[0],
+        rates[WINDOWS - 1],
+        String.join(", ", costs),
+        samples.stream().mapToInt(sample -> sample.receipt.length).average().orElseThrow(),
+        samples.size());
+  }
+
+  private double rate() throws InterruptedException {
+    long start = System.nanoTime();
+    long first = stamped.sum();
+    Thread.sleep(WINDOW_MILLIS);
+    return (double) (stamped.sum() - first) * 1e9 / (double) (System.nanoTime() - start);
+  }
+
+  private static Duration cpu(ProcessHandle process) {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  /** Returns how many times it asked. */
+  private long call(TimestampClient client, int count) throws SignException, InterruptedException {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    List<byte[]> digests = Stream.generate(() -> new byte[32]).limit(count).toList();
+    digests.forEach(random::nextBytes);
+    long round = 0;
+    for (; !stopped; round++) {
+      for (byte[] digest : digests) {
+        ByteBuffer.wrap(digest).putLong(round);
+      }
+      List<Receipt> receipts = client.timestamp(digests);
+      stamped.add(count);
+      if (samples.isEmpty() || random.nextInt(count == 1 ? 1000 : 10) == 0) {
+        int i = random.nextInt(count);
+        samples.add(new Sample(digests.get(i).clone(), receipts.get(i).bytes()));
+      }
+    }
+    return round;
+  }
+}
