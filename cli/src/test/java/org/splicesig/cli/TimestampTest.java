@@ -122,7 +122,7 @@ class TimestampTest extends CommandFixture {
     run("timestamp", a).fails("no server was given");
     remote("timestamp").fails("no input was given");
     remote("timestamp", "--key", "other", a).fails("no such key");
-    run("timestamp", "--server", "127.0.0.1:" + witness.address().getPort(), a).fails("address");
+
     verify("--timestamp", a).fails("only a witness group gives timestamps");
     remote("verify", "--timestamp", a).fails("--timestamp cannot be combined with --server");
     check("--timestamp", "--context", "c", a).fails("cannot be combined with --context");

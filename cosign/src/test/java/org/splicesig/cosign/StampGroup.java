@@ -41,7 +41,7 @@ final class StampGroup implements AutoCloseable {
     roster = Roster.of(2, members);
     roster.write(dir.resolve("roster"));
     keys.get(0).write(dir.resolve("authority.key"));
-    KeyFiles.writeSigningKey(dir.resolve("single.key"), SigningKey.generate());
+    KeyFiles.write(SigningKey.generate(), dir.resolve("single.key"));
     String configuration =
         """
         keys:
