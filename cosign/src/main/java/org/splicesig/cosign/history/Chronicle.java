@@ -20,6 +20,9 @@ import org.splicesig.proto.v1.Proposal;
  * waits for I/O.
  */
 public final class Chronicle {
+  /** The batches in a group's epoch, unless its queue sets another length. */
+  public static final int DEFAULT_EPOCH = 1024;
+
   private static final byte[] PREFIX = Format.sealedData(new byte[0]);
 
   /** An epoch's entries, and the one of the epoch before that its first heads name. */
