@@ -1,0 +1,110 @@
+package org.splicesig.cosign.round;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A Handel node's state at one level: its peers there, and the best that it has of theirs. */
+final class Tier<S> {
+  final Overlay.Level level;
+  private final Overlay overlay;
+  private final int self;
+  private final Map<Integer, Peer<S>> peers = new HashMap<>();
+
+  /** The paper's In. Every part has been checked, and it holds all of {@link #singles}. */
+  @Nullable Contribution<S> incoming;
+
+  int weight;
+
+  /** The paper's Out, or null if a level below has changed since it was last needed. */
+  @Nullable Contribution<S> outgoing;
+
+  /** Whether the fast path has been taken. */
+  boolean hurried;
+
+  /** The peers whose individual signatures have been checked. */
+  private final BitSet singles = new BitSet();
+
+  private int turn;
+
+  Tier(Overlay overlay, Overlay.Level level, int self) {
+    this.overlay = overlay;
+    this.level = level;
+    this.self = self;
+  }
+
+  Peer<S> peer(int position) {
+    return peers.computeIfAbsent(position, at -> new Peer<>(at, this, overlay.rank(level, self, at)));
+  }
+
+  boolean isComplete() {
+    return weight == level.peers();
+  }
+
+  boolean has(int position) {
+    return incoming != null && incoming.signers().get(position);
+  }
+
+  /** Returns the paper's score less the present weight: what this would add, if it is valid. */
+  int gain(Contribution<S> offer) {
+    if (incoming == null || !incoming.signers().intersects(offer.signers())) {
+      return offer.weight();
+    }
+    BitSet merged = (BitSet) offer.signers().clone();
+    merged.or(singles);
+    return merged.cardinality() - weight;
+  }
+
+  void takeIndividual(Peer<S> peer, Contribution<S> checked, Scheme<S> scheme) {
+    singles.set(peer.position);
+    incoming = checked.plus(incoming, scheme);
+    weight++;
+  }
+
+  /** Takes one that gains, and reports each peer that is no longer covered as a result. */
+  void takeAggregate(Contribution<S> checked, Scheme<S> scheme, Consumer<Peer<S>> uncovered) {
+    Contribution<S> old = incoming;
+    boolean disjoint = old == null || !old.signers().intersects(checked.signers());
+    Contribution<S> best = disjoint ? checked.plus(old, scheme) : withSingles(checked, scheme);
+    incoming = best;
+    weight = best.weight();
+    if (old != null && !disjoint) {
+      BitSet lost = (BitSet) old.signers().clone();
+      lost.andNot(best.signers());
+      lost.stream().mapToObj(peers::get).filter(Objects::nonNull).forEach(uncovered);
+    }
+  }
+
+  private Contribution<S> withSingles(Contribution<S> checked, Scheme<S> scheme) {
+    BitSet signers = (BitSet) checked.signers().clone();
+    S sum = checked.signature();
+    for (int at = singles.nextSetBit(0); at >= 0; at = singles.nextSetBit(at + 1)) {
+      if (!signers.get(at)) {
+        signers.set(at);
+        sum = scheme.add(sum, Objects.requireNonNull(peer(at).individual));
+      }
+    }
+    return new Contribution<>(signers, sum);
+  }
+
+  /** Returns the next peer in turn that wants more and has not had so much, if there is one. */
+  @Nullable Peer<S> nextLacking(int offered) {
+    for (int left = level.width(); left > 0; left--) {
+      Peer<S> peer = next();
+      if (peer != null && !peer.excluded && !peer.satisfied && peer.sentWeight < offered) {
+        return peer;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the next peer in turn, whatever it has had. */
+  @Nullable Peer<S> next() {
+    int position = overlay.contact(level, self, turn);
+    turn = (turn + 1) % level.width();
+    return position < 0 ? null : peer(position);
+  }
+}

@@ -1,0 +1,106 @@
+package org.splicesig.cosign.round;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses what a Handel node checks next: the best score among the senders within a window of
+ * ranks. Scores are the senders' own claims, so each failure narrows the window toward rank alone,
+ * which they cannot choose.
+ */
+final class Triage<S> {
+  static final int FIRST_WINDOW = 16;
+  static final int WIDEST_WINDOW = 128;
+
+  enum Kind {
+    INDIVIDUAL,
+    AGGREGATE,
+    RESULT
+  }
+
+  record Choice<S>(Peer<S> from, Kind kind, Contribution<S> claim) {}
+
+  private final List<Peer<S>> pending = new ArrayList<>();
+  private int window = FIRST_WINDOW;
+
+  int window() {
+    return window;
+  }
+
+  void consider(Peer<S> peer) {
+    if (!peer.pending) {
+      peer.pending = true;
+      pending.add(peer);
+    }
+  }
+
+  /** Takes the next claim to check out of its sender's slot, and prunes those of no use. */
+  @Nullable Choice<S> next() {
+    while (!pending.isEmpty()) {
+      int first = Integer.MAX_VALUE;
+      for (Peer<S> peer : pending) {
+        first = Math.min(first, peer.rank);
+      }
+      Peer<S> best = null;
+      double bestScore = 0;
+      boolean moved = false;
+      for (int i = pending.size() - 1; i >= 0; i--) {
+        Peer<S> peer = pending.get(i);
+        if (peer.rank - first >= window) {
+          continue;
+        }
+        double score = score(peer);
+        if (score == 0) {
+          peer.pending = false;
+          pending.set(i, pending.get(pending.size() - 1));
+          pending.remove(pending.size() - 1);
+          moved |= peer.rank == first;
+        } else if (best == null || score > bestScore || (score == bestScore && peer.rank < best.rank)) {
+          best = peer;
+          bestScore = score;
+        }
+      }
+      if (best != null && !moved) {
+        return take(best);
+      }
+    }
+    return null;
+  }
+
+  /** Levels compete by the share of their peers that a claim would add. */
+  private double score(Peer<S> peer) {
+    if (peer.excluded) {
+      return 0;
+    }
+    if (peer.result != null) {
+      return 2;
+    }
+    int gain = peer.aggregate == null ? 0 : peer.tier.gain(peer.aggregate);
+    if (gain <= 0) {
+      peer.aggregate = null;
+      gain = peer.individual == null || peer.tier.has(peer.position) ? 0 : 1;
+    }
+    return (double) gain / peer.tier.level.peers();
+  }
+
+  private Choice<S> take(Peer<S> peer) {
+    Contribution<S> result = peer.result;
+    if (result != null) {
+      peer.result = null;
+      return new Choice<>(peer, Kind.RESULT, result);
+    }
+    Contribution<S> aggregate = peer.aggregate;
+    if (aggregate != null) {
+      peer.aggregate = null;
+      return new Choice<>(peer, Kind.AGGREGATE, aggregate);
+    }
+    S individual = java.util.Objects.requireNonNull(peer.individual);
+    return new Choice<>(peer, Kind.INDIVIDUAL, Contribution.of(peer.position, individual));
+  }
+
+  void checked(Peer<S> from, boolean valid) {
+    window = valid ? Math.min(2 * window, WIDEST_WINDOW) : Math.max(window / 4, 1);
+    from.rank += from.tier.level.peers();
+  }
+}
