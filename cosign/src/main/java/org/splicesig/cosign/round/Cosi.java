@@ -16,7 +16,13 @@ public final class Cosi {
    *
    * @param hopNanos the time allowed for each level of the tree: a round trip and a member's checks
    */
-  public record Terms(int branching, long hopNanos) {}
+  public record Terms(int branching, long hopNanos) {
+    public Terms {
+      if (branching < 1 || hopNanos < 1) {
+        throw new IllegalArgumentException("a round's branching and patience must be positive");
+      }
+    }
+  }
 
   /**
    * A member's answer for itself and its subtree.
@@ -57,7 +63,7 @@ public final class Cosi {
   /** Returns how many levels so many members fill below their root. */
   public static int height(int members, int branching) {
     int height = 0;
-    for (int left = members; left > 0; left = (left + branching - 1) / branching - 1) {
+    for (int left = members; left > 0; left = (left - 1) / branching) {
       height++;
     }
     return height;

@@ -12,7 +12,8 @@ import org.splicesig.cosign.Absence.Cause;
  *
  * <p>It believes no report: a member that a parent blames is asked again directly, so no witness
  * can keep another out of a seal. A direct question stays open until the round's deadline, which
- * lets a member catch up, but with the threshold met nobody is awaited for more than a hop.
+ * lets a member catch up, but with the threshold met nobody is awaited for more than a hop. Nor
+ * is anyone once the threshold is out of reach.
  */
 public final class CosiLeader<S> extends Gathering<S> {
   /**
@@ -37,7 +38,8 @@ public final class CosiLeader<S> extends Gathering<S> {
    *
    * @param suspects those who failed when last asked, which this round keeps up to date even after
    *     its outcome. They relay for nobody and are not awaited, so a stopped member delays one
-   *     round and not all.
+   *     round and not all. A valid answer within a hop clears one. Rounds that share this set must
+   *     share a loop.
    */
   public CosiLeader(
       Contribution<S> own,
@@ -83,6 +85,7 @@ public final class CosiLeader<S> extends Gathering<S> {
 
   private void overdue(Call call) {
     if (!call.answered) {
+      call.overdue = true;
       suspects.set(call.child);
       awaited.remove(call);
       progress();
@@ -90,15 +93,21 @@ public final class CosiLeader<S> extends Gathering<S> {
   }
 
   @Override
-  void blame(Absence absence, Call call) {
+  void checking(Call call) {
+    awaited.add(call);
+  }
+
+  @Override
+  void blamed(Absence absence, Call call) {
     int member = absence.member();
-    absences.put(member, absence);
     boolean firstHand = absence.reporter() == self;
     // A relay may be slow only because its subtree is.
-    if (!firstHand || (absence.cause() == Cause.SLOW && !call.subtree.isEmpty())) {
+    boolean doubtful = !firstHand || (absence.cause() == Cause.SLOW && !call.subtree.isEmpty());
+    if (doubtful && !total.signers().get(member)) {
       ask(member, new BitSet());
     }
-    if (firstHand) {
+    // An overdue call has had its say, and a later round may have seen the member return since.
+    if (firstHand && !call.overdue) {
       suspects.set(member);
     }
   }
@@ -106,14 +115,14 @@ public final class CosiLeader<S> extends Gathering<S> {
   @Override
   void ended(Call call, boolean contributed) {
     awaited.remove(call);
-    if (contributed && call.subtree.isEmpty() && !absences.containsKey(call.child)) {
+    if (contributed && !call.overdue && !absences.containsKey(call.child)) {
       suspects.clear(call.child);
     }
   }
 
   @Override
   void progress() {
-    if (!over && (open.isEmpty() || (awaited.isEmpty() && total.weight() >= goal.threshold))) {
+    if (!over && awaited.isEmpty() && (total.weight() >= goal.threshold || hopeless())) {
       over = true;
       done.accept(
           new Outcome<>(
@@ -122,5 +131,11 @@ public final class CosiLeader<S> extends Gathering<S> {
                   .filter(a -> a.cause() == Cause.LYING || !total.signers().get(a.member()))
                   .toList()));
     }
+  }
+
+  /** With none awaited, each open call is to one member. Each gets a hop to give its own cause. */
+  private boolean hopeless() {
+    return total.weight() + open.size() < goal.threshold
+        && open.stream().allMatch(call -> call.overdue);
   }
 }

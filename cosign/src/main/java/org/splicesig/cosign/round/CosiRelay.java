@@ -2,7 +2,6 @@ package org.splicesig.cosign.round;
 
 import java.util.BitSet;
 import java.util.function.Consumer;
-import org.splicesig.cosign.Absence;
 
 /**
  * A witness's part in a CoSi round, once it has checked and signed the head. It answers with what
@@ -24,8 +23,11 @@ public final class CosiRelay<S> extends Gathering<S> {
     this.answer = answer;
   }
 
-  /** Call once, on the loop. The subtree does not hold this member. */
-  public void start(BitSet subtree) {
+  /** Call once, on the loop. Never asks the leader or itself, even if told to. */
+  public void start(BitSet members) {
+    BitSet subtree = (BitSet) members.clone();
+    subtree.clear(0);
+    subtree.clear(self);
     deadline =
         loop.nanoTime() + Cosi.height(subtree.cardinality(), terms.branching()) * terms.hopNanos();
     spread(subtree);
@@ -34,14 +36,13 @@ public final class CosiRelay<S> extends Gathering<S> {
 
   @Override
   long timeout(Call call) {
+    if (absences.isEmpty()) {
+      // The first calls are made even after a pause, or the parent would take this for a liar.
+      return allowance(call);
+    }
     long left = deadline - loop.nanoTime();
     // A call with far too little time would only get its child blamed. The leader takes it over.
     return left > allowance(call) - terms.hopNanos() / 2 ? Math.min(left, allowance(call)) : 0;
-  }
-
-  @Override
-  void blame(Absence absence, Call call) {
-    absences.put(absence.member(), absence);
   }
 
   @Override

@@ -17,6 +17,9 @@ import org.splicesig.cosign.Absence.Cause;
  * <p>Each member is in the care of at most one open call, and an answer counts only if its signers
  * are within that call's group. So the parts are disjoint, whatever any child does. An adopted
  * subtree is split again, so the groups shrink and the round ends.
+ *
+ * <p>An honest member leaves someone out only after a failure below it, which it reports. So one
+ * that leaves members out and reports nothing is named as a liar, though its signature counts.
  */
 abstract class Gathering<S> {
   /** A question to one child. Compared by identity. */
@@ -24,6 +27,9 @@ abstract class Gathering<S> {
     final int child;
     final BitSet subtree;
     boolean answered;
+
+    /** Unanswered after a hop, though still open. Only the leader's direct calls can be. */
+    boolean overdue;
 
     private Call(int child, BitSet subtree) {
       this.child = child;
@@ -54,8 +60,11 @@ abstract class Gathering<S> {
   /** Returns how long to wait for this call, or zero if it is too late to make it. */
   abstract long timeout(Call call);
 
-  /** A child has failed, or says that one below it has. */
-  abstract void blame(Absence absence, Call call);
+  /** A child has failed, or says that one below it has. The absence is already recorded. */
+  void blamed(Absence absence, Call call) {}
+
+  /** An answer has arrived, and waits for its check. */
+  void checking(Call call) {}
 
   void ended(Call call, boolean contributed) {}
 
@@ -86,7 +95,7 @@ abstract class Gathering<S> {
   }
 
   private void answer(Call call, Cosi.Reply<S> reply) {
-    if (call.answered || !open.contains(call)) {
+    if (call.answered) {
       return;
     }
     call.answered = true;
@@ -103,6 +112,7 @@ abstract class Gathering<S> {
       fail(call, Cause.LYING, "it answered for the wrong members");
       return;
     }
+    checking(call);
     loop.check(
         () -> scheme.verify(part.signers(), part.signature()),
         valid -> {
@@ -115,37 +125,48 @@ abstract class Gathering<S> {
   }
 
   private void accept(Call call, Contribution<S> part, List<Absence> reported) {
-    if (!open.remove(call)) {
-      return;
-    }
+    open.remove(call);
     total = total.plus(part, scheme);
     ended(call, true);
     BitSet missing = (BitSet) call.subtree.clone();
     missing.andNot(part.signers());
+    BitSet named = new BitSet();
     for (Absence absence : reported) {
-      if (absence.member() >= 0 && missing.get(absence.member())) {
-        missing.clear(absence.member());
+      int member = absence.member();
+      if (member >= 0
+          && call.subtree.get(member)
+          && !named.get(member)
+          && (missing.get(member) || absence.cause() == Cause.LYING)) {
+        named.set(member);
         // Whatever it says of its own sources, the child is who vouches for the report.
-        blame(new Absence(absence.member(), absence.cause(), absence.detail(), call.child), call);
+        blame(new Absence(member, absence.cause(), absence.detail(), call.child), call);
       }
     }
+    if (named.isEmpty() && !missing.isEmpty()) {
+      blame(new Absence(call.child, Cause.LYING, "it left out members below it", self), call);
+    }
+    missing.andNot(named);
     spread(missing);
     progress();
   }
 
   private void fail(Call call, Cause cause, String detail) {
-    if (open.remove(call)) {
-      ended(call, false);
-      blame(new Absence(call.child, cause, detail, self), call);
-      spread(call.subtree);
-      progress();
-    }
+    open.remove(call);
+    ended(call, false);
+    blame(new Absence(call.child, cause, detail, self), call);
+    spread(call.subtree);
+    progress();
   }
 
-  /** Returns the absences so far, with any child that is still awaited as slow. */
+  private void blame(Absence absence, Call call) {
+    absences.put(absence.member(), absence);
+    blamed(absence, call);
+  }
+
+  /** Returns the absences so far, with any child yet to answer as slow, whatever others said. */
   final List<Absence> absentNow() {
     Map<Integer, Absence> all = new TreeMap<>(absences);
-    open.forEach(call -> all.putIfAbsent(call.child, new Absence(call.child, Cause.SLOW, "", self)));
+    open.forEach(call -> all.put(call.child, new Absence(call.child, Cause.SLOW, "", self)));
     return new ArrayList<>(all.values());
   }
 }
