@@ -16,7 +16,7 @@ public record Absence(int member, Cause cause, String detail, int reporter) {
     SLOW,
     /** It checked the head and would not sign. */
     REFUSED,
-    /** It answered with a signature that is not valid. */
+    /** It answered with a signature that is not valid, or silently left out its subtree. */
     LYING
   }
 }

@@ -17,21 +17,21 @@ import java.util.stream.Stream;
  * @param note what a reader must know to read them
  * @param rows text and numbers, by column
  */
-record Table(String note, List<Map<String, Object>> rows) {
-  Table(String note) {
+public record Table(String note, List<Map<String, Object>> rows) {
+  public Table(String note) {
     this(note, new ArrayList<>());
   }
 
   /** Starts a row, and returns it to be filled in. */
-  Cells row(String column, Object value) {
+  public Cells row(String column, Object value) {
     Map<String, Object> row = new LinkedHashMap<>();
     rows.add(row);
     return new Cells(row).and(column, value);
   }
 
-  record Cells(Map<String, Object> row) {
+  public record Cells(Map<String, Object> row) {
     @CanIgnoreReturnValue
-    Cells and(String column, Object value) {
+    public Cells and(String column, Object value) {
       row.put(column, value);
       return this;
     }
@@ -44,7 +44,7 @@ record Table(String note, List<Map<String, Object>> rows) {
   }
 
   /** Returns Markdown whose columns also line up in a terminal. */
-  String markdown() {
+  public String markdown() {
     List<StringBuilder> lines =
         Stream.generate(() -> new StringBuilder("|")).limit(rows.size() + 2L).toList();
     for (String column : rows.get(0).keySet()) {
@@ -63,7 +63,7 @@ record Table(String note, List<Map<String, Object>> rows) {
   }
 
   /** Writes a count in full, and a measurement to three figures. */
-  static String text(Object value) {
+  public static String text(Object value) {
     if (value instanceof Double number) {
       BigDecimal rounded = BigDecimal.valueOf(number).round(new MathContext(3));
       rounded = rounded.stripTrailingZeros();

@@ -1,0 +1,291 @@
+package org.splicesig.cosign;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.splicesig.cosign.round.Cosi;
+import org.splicesig.cosign.round.CosiLeader;
+import org.splicesig.cosign.sim.CosiRun;
+import org.splicesig.cosign.sim.Geography;
+import org.splicesig.cosign.sim.Run;
+import org.splicesig.cosign.sim.Setup;
+import org.splicesig.cosign.sim.Stopwatch;
+import org.splicesig.internal.Require;
+
+/**
+ * Runs a witness group's own protocol code in virtual time, to help choose a group's size and
+ * settings. The same settings always give the same result.
+ *
+ * <pre>{@code
+ * Simulation.Result round = Simulation.of(2048, costs).threshold(1500).fault(DEAD, 0.01).run();
+ * }</pre>
+ *
+ * <p>Each member has one processor and one link. Connections are already open, no packet is lost,
+ * and handling a message costs no processor time. Not thread-safe. A setting out of range throws
+ * {@link IllegalArgumentException}.
+ */
+public final class Simulation {
+  /** More than a roster may have, to show how the protocols scale. */
+  public static final int MAX_MEMBERS = 65_536;
+
+  private static final Duration LONGEST = Duration.ofHours(1);
+
+  /** How signatures reach the leader. */
+  public enum Protocol {
+    /** Up a tree. */
+    COSI,
+    /** The leader asks each witness, and checks each signature. */
+    DIRECT
+  }
+
+  /** What is wrong with a witness. The leader is always honest. */
+  public enum Fault {
+    /** It never answers, and its callers learn that only by waiting. */
+    DEAD,
+    /** It will not sign. */
+    REFUSING,
+    /** Its round trips are longer, by the {@link Simulation#slowness}. */
+    SLOW,
+    /** It sends an invalid signature. */
+    INVALID,
+    /** It sends a valid sum that includes a member outside its care. */
+    OVERREACHING,
+    /** It signs, but relays for nobody. */
+    DROPPING,
+    /** It signs, relays for nobody, and calls all those in its care liars. */
+    BLAMING
+  }
+
+  /**
+   * What a member's work takes, from zero to an hour each.
+   *
+   * @param check decoding and verifying one member's signature
+   * @param addKey what each further key adds to a check
+   * @param journal a durable write, during which the processor is free
+   */
+  public record Costs(
+      Duration check, Duration sign, Duration addSignature, Duration addKey, Duration journal) {
+    public Costs {
+      Stream.of(check, sign, addSignature, addKey, journal).forEach(cost -> nanos("a cost", cost));
+    }
+
+    /**
+     * Measures this machine, for a few seconds.
+     *
+     * @param directory where a temporary file stands in for the journal
+     */
+    public static Costs measure(Path directory) throws IOException {
+      return Stopwatch.measure(directory, Duration.ofMillis(500));
+    }
+  }
+
+  /** What a member spent on a round, including any work after the leader's outcome. */
+  public record Usage(
+      Duration cpu, long checks, long bytesSent, long bytesReceived, long messagesSent) {}
+
+  /**
+   * How a round went. Immutable.
+   *
+   * @param completed whether the threshold was met
+   * @param latency until the leader had its outcome
+   * @param signers in order; their signatures have been verified
+   * @param absences as the leader saw them
+   * @param faults the truth, by member
+   * @param usage by member
+   */
+  public record Result(
+      boolean completed,
+      Duration latency,
+      List<Integer> signers,
+      List<Absence> absences,
+      Map<Integer, Fault> faults,
+      List<Usage> usage) {
+    public Result {
+      signers = List.copyOf(signers);
+      absences = List.copyOf(absences);
+      faults = Collections.unmodifiableMap(new TreeMap<>(faults));
+      usage = List.copyOf(usage);
+    }
+
+    public Usage leader() {
+      return usage.get(0);
+    }
+
+    /** Returns a figure's mean over the members that are not dead. */
+    public double mean(ToLongFunction<Usage> figure) {
+      return IntStream.range(0, usage.size())
+          .filter(member -> faults.get(member) != Fault.DEAD)
+          .mapToLong(member -> figure.applyAsLong(usage.get(member)))
+          .average()
+          .orElseThrow();
+    }
+  }
+
+  private final int members;
+  private final Costs costs;
+  private final Map<Fault, Double> fractions = new EnumMap<>(Fault.class);
+  private final Map<Integer, Fault> placed = new TreeMap<>();
+  private Protocol protocol = Protocol.COSI;
+  private int threshold;
+  private int branching = WitnessGroup.DEFAULT_BRANCHING;
+  private long patience = WitnessGroup.DEFAULT_PATIENCE.toNanos();
+  private long timeout = WitnessGroup.DEFAULT_TIMEOUT.toNanos();
+  private Geography geography = Geography.regions();
+  private long bitsPerSecond = 100_000_000;
+  private long slowness = Duration.ofSeconds(1).toNanos();
+  private boolean realBls;
+  private long seed;
+
+  private Simulation(int members, Costs costs) {
+    this.members = members;
+    this.costs = costs;
+    threshold = members;
+  }
+
+  /** Starts the settings of a group of so many members, the leader included. */
+  public static Simulation of(int members, Costs costs) {
+    return new Simulation(Require.inRange("the number of members", members, 1, MAX_MEMBERS), costs);
+  }
+
+  /** The default is CoSi. */
+  public Simulation protocol(Protocol protocol) {
+    this.protocol = protocol;
+    return this;
+  }
+
+  /** The fewest signers, the leader included. The default is all. */
+  public Simulation threshold(int signers) {
+    threshold = Require.inRange("the threshold", signers, 1, members);
+    return this;
+  }
+
+  /** The most children of a member in CoSi's tree. The default is 16. */
+  public Simulation branching(int children) {
+    branching = Require.inRange("the branching", children, 2, MAX_MEMBERS);
+    return this;
+  }
+
+  /** The time allowed for each level of the tree. The default is 1 s. */
+  public Simulation patience(Duration time) {
+    Require.positiveNanos("the patience", time);
+    patience = nanos("the patience", time);
+    return this;
+  }
+
+  /** When the leader stops waiting for answers. The default is 8 s. */
+  public Simulation timeout(Duration time) {
+    timeout = nanos("the timeout", time);
+    return this;
+  }
+
+  /**
+   * Puts all members equally far apart. By default they are scattered over eleven AWS regions, with
+   * the round trips in Appendix B of the Handel paper.
+   */
+  public Simulation roundTrip(Duration time) {
+    geography = Geography.uniform(Duration.ofNanos(nanos("the round trip", time)));
+    return this;
+  }
+
+  /** The speed of each member's link, each way. The default is 100 Mbit/s. */
+  public Simulation megabitsPerSecond(int speed) {
+    bitsPerSecond = Require.inRange("the link's speed", speed, 1, 1_000_000) * 1_000_000L;
+    return this;
+  }
+
+  /** What a slow member adds to each of its round trips. The default is 1 s. */
+  public Simulation slowness(Duration time) {
+    slowness = nanos("the slowness", time);
+    return this;
+  }
+
+  /** Gives a fault to this fraction of the members, rounded down. The seed says which. */
+  public Simulation fault(Fault fault, double fraction) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new IllegalArgumentException("a fraction must be from 0 to 1, not " + fraction);
+    }
+    fractions.put(fault, fraction);
+    return this;
+  }
+
+  /** Gives a fault to one witness, besides those that the seed chooses. */
+  public Simulation faultAt(int member, Fault fault) {
+    placed.put(Require.inRange("a faulty member", member, 1, members - 1), fault);
+    return this;
+  }
+
+  /**
+   * Whether to make and verify real signatures. By default a cheap token stands in for each. The
+   * clock is charged the given costs either way.
+   */
+  public Simulation realBls(boolean real) {
+    realBls = real;
+    return this;
+  }
+
+  /** Decides the members' faults and regions. The default is 0. */
+  public Simulation seed(long seed) {
+    this.seed = seed;
+    return this;
+  }
+
+  /**
+   * Runs one round, whose leader knows of no fault beforehand.
+   *
+   * @throws IllegalArgumentException if there are more faults than witnesses
+   */
+  public Result run() {
+    return run(1).get(0);
+  }
+
+  /** Runs up to 1,000 rounds in turn. The faults stay, and the leader remembers who failed. */
+  public List<Result> run(int rounds) {
+    Require.inRange("the number of rounds", rounds, 1, 1000);
+    Setup setup = setup();
+    Run run =
+        switch (protocol) {
+          case COSI -> new CosiRun(new Cosi.Terms(branching, patience));
+          case DIRECT -> new CosiRun(new Cosi.Terms(members, patience));
+        };
+    return IntStream.range(0, rounds).mapToObj(round -> run.in(setup)).toList();
+  }
+
+  private Setup setup() {
+    List<Integer> honest = new ArrayList<>(IntStream.range(1, members).boxed().toList());
+    honest.removeAll(placed.keySet());
+    Collections.shuffle(honest, new Random(seed));
+    Iterator<Integer> next = honest.iterator();
+    Map<Integer, Fault> faults = new TreeMap<>(placed);
+    fractions.forEach(
+        (fault, fraction) -> {
+          // 0.29 * 100 falls just short of 29.
+          for (int left = (int) (fraction * members + 1e-9); left > 0; left--) {
+            if (!next.hasNext()) {
+              throw new IllegalArgumentException(
+                  "there are more faults than witnesses\nLower the fractions.");
+            }
+            faults.put(next.next(), fault);
+          }
+        });
+    CosiLeader.Goal goal = new CosiLeader.Goal(members, threshold, timeout);
+    return new Setup(goal, costs, geography, bitsPerSecond, faults, slowness, realBls, seed);
+  }
+
+  private static long nanos(String name, Duration time) {
+    if (time.isNegative() || time.compareTo(LONGEST) > 0) {
+      throw new IllegalArgumentException(name + " must be from zero to an hour, not " + time);
+    }
+    return time.toNanos();
+  }
+}

@@ -1,0 +1,24 @@
+package org.splicesig.cosign.sim;
+
+import java.time.Duration;
+import java.util.Random;
+
+/** How far apart the members are. */
+public interface Geography {
+  /** Places so many members. */
+  Delays place(int members, Random random);
+
+  /** The time that a message takes from one member to another. */
+  interface Delays {
+    long oneWayNanos(int from, int to);
+  }
+
+  static Geography uniform(Duration roundTrip) {
+    long oneWay = roundTrip.toNanos() / 2;
+    return (members, random) -> (from, to) -> oneWay;
+  }
+
+  static Geography regions() {
+    return Regions::place;
+  }
+}

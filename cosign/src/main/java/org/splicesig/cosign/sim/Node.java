@@ -1,0 +1,111 @@
+package org.splicesig.cosign.sim;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.splicesig.cosign.Simulation.Usage;
+import org.splicesig.cosign.round.Loop;
+
+/** A member's machine: one processor, a link that carries both ways at once, and their meters. */
+final class Node implements Loop {
+  private record Check(BooleanSupplier check, Consumer<Boolean> verdict) {}
+
+  private final Events events;
+  private final long checkNanos;
+  private final double nanosPerByte;
+
+  private final Queue<Check> waiting = new ArrayDeque<>();
+  private boolean checking;
+
+  private long processorFree;
+  private long uplinkFree;
+  private long downlinkFree;
+
+  private long busyNanos;
+  private long checks;
+  private long bytesSent;
+  private long bytesReceived;
+  private long messagesSent;
+
+  Node(Events events, long checkNanos, long bitsPerSecond) {
+    this.events = events;
+    this.checkNanos = checkNanos;
+    nanosPerByte = 8e9 / (double) bitsPerSecond;
+  }
+
+  @Override
+  public long nanoTime() {
+    return events.now();
+  }
+
+  @Override
+  public void after(long nanos, Runnable task) {
+    events.at(events.now() + nanos, task);
+  }
+
+  @Override
+  public void check(BooleanSupplier check, Consumer<Boolean> verdict) {
+    waiting.add(new Check(check, verdict));
+    if (!checking) {
+      checking = true;
+      events.at(processorFree, this::checkNext);
+    }
+  }
+
+  private void checkNext() {
+    Check next = waiting.remove();
+    boolean valid = next.check.getAsBoolean();
+    events.at(
+        chargeChecks(1),
+        () -> {
+          next.verdict.accept(valid);
+          checking = !waiting.isEmpty();
+          if (checking) {
+            events.at(processorFree, this::checkNext);
+          }
+        });
+  }
+
+  /** Occupies the processor, after the work that it has in hand. Returns when it is free again. */
+  long charge(long nanos) {
+    busyNanos += nanos;
+    processorFree = Math.max(processorFree, events.now()) + nanos;
+    return processorFree;
+  }
+
+  long chargeChecks(int count) {
+    checks += count;
+    return charge(count * checkNanos);
+  }
+
+  /** Returns when a message's last byte has left. A check under way does not hold it back. */
+  long transmit(int bytes) {
+    messagesSent++;
+    bytesSent += bytes;
+    uplinkFree = Math.max(uplinkFree, events.now()) + (long) (bytes * nanosPerByte);
+    return uplinkFree;
+  }
+
+  /** Takes a message whose last byte arrives now, unless other messages have had the link. */
+  void receive(int bytes, Runnable delivery) {
+    bytesReceived += bytes;
+    downlinkFree = Math.max(events.now(), downlinkFree + (long) (bytes * nanosPerByte));
+    if (downlinkFree == events.now()) {
+      delivery.run();
+    } else {
+      events.at(downlinkFree, delivery);
+    }
+  }
+
+  /** Runs a task when the work charged so far is done. */
+  void whenFree(Runnable task) {
+    events.at(processorFree, task);
+  }
+
+  Usage usage() {
+    return new Usage(
+        Duration.ofNanos(busyNanos), checks, bytesSent, bytesReceived, messagesSent);
+  }
+}

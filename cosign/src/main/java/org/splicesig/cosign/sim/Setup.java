@@ -1,0 +1,22 @@
+package org.splicesig.cosign.sim;
+
+import java.util.Map;
+import org.splicesig.cosign.Simulation.Costs;
+import org.splicesig.cosign.Simulation.Fault;
+import org.splicesig.cosign.round.CosiLeader;
+
+/**
+ * What a simulation is given, whatever its protocol.
+ *
+ * @param faults by member; the others are honest
+ * @param slownessNanos what a slow member adds to each of its round trips
+ */
+public record Setup(
+    CosiLeader.Goal goal,
+    Costs costs,
+    Geography geography,
+    long bitsPerSecond,
+    Map<Integer, Fault> faults,
+    long slownessNanos,
+    boolean realBls,
+    long seed) {}

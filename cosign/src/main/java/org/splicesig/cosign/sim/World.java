@@ -1,0 +1,133 @@
+package org.splicesig.cosign.sim;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.Simulation.Costs;
+import org.splicesig.cosign.Simulation.Fault;
+import org.splicesig.cosign.Simulation.Result;
+import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Outcome;
+import org.splicesig.cosign.round.Scheme;
+
+/** The machines and network of one round. It acts out dead and slow members; a run does the rest. */
+final class World<S> {
+  final Setup setup;
+
+  /** For a protocol's own choices. */
+  final Random random;
+
+  private final Events events = new Events();
+  private final Signatures<S> signatures;
+  private final Node[] nodes;
+  private final @Nullable Fault[] faults;
+  private final Geography.Delays delays;
+
+  private @Nullable Outcome<S> outcome;
+  private long finished;
+
+  World(Setup setup, Signatures<S> signatures) {
+    this.setup = setup;
+    this.signatures = signatures;
+    int members = setup.goal().members();
+    long checkNanos = setup.costs().check().toNanos();
+    nodes = new Node[members];
+    Arrays.setAll(nodes, member -> new Node(events, checkNanos, setup.bitsPerSecond()));
+    faults = new Fault[members];
+    setup.faults().forEach((member, fault) -> faults[member] = fault);
+    // Not the seed itself, from which the faults were drawn.
+    random = new Random(~setup.seed());
+    delays = setup.geography().place(members, random);
+  }
+
+  Node node(int member) {
+    return nodes[member];
+  }
+
+  @Nullable Fault fault(int member) {
+    return faults[member];
+  }
+
+  /** Runs {@code delivery} when a message has arrived, which for a dead member is never. */
+  void send(int from, int to, int bytes, Runnable delivery) {
+    long sent = nodes[from].transmit(bytes);
+    if (faults[to] != Fault.DEAD) {
+      Node receiver = nodes[to];
+      events.at(
+          sent + delays.oneWayNanos(from, to) + lag(from) + lag(to),
+          () -> receiver.receive(bytes, delivery));
+    }
+  }
+
+  private long lag(int member) {
+    return faults[member] == Fault.SLOW ? setup.slownessNanos() / 2 : 0;
+  }
+
+  /** Returns a member's signature, at no cost: {@link #examine} charges for making it. */
+  Contribution<S> signature(int member) {
+    return Contribution.of(member, signatures.sign(member));
+  }
+
+  /**
+   * Charges a member for what comes before its signature, and then runs a task. The leader only
+   * signs. A witness checks the leader's signature and the last entry's seal, and waits for its
+   * journal.
+   */
+  void examine(int member, Runnable then) {
+    Costs costs = setup.costs();
+    Node node = nodes[member];
+    node.chargeChecks(member == 0 ? 0 : 2);
+    long signed = node.charge(costs.sign().toNanos());
+    events.at(signed + (member == 0 ? 0 : costs.journal().toNanos()), then);
+  }
+
+  /** Returns the scheme that charges a member for its additions. Its loop charges for pairings. */
+  Scheme<S> scheme(int member) {
+    Node node = nodes[member];
+    long addSignature = setup.costs().addSignature().toNanos();
+    long addKey = setup.costs().addKey().toNanos();
+    return new Scheme<>() {
+      @Override
+      public S add(S a, S b) {
+        node.charge(addSignature);
+        return signatures.add(a, b);
+      }
+
+      @Override
+      public boolean verify(BitSet signers, S signature) {
+        int present = signers.cardinality();
+        node.charge(addKey * Math.min(present, nodes.length - present));
+        return signatures.verify(signers, signature);
+      }
+    };
+  }
+
+  /** Ends the round for its leader. */
+  void finish(Outcome<S> ending) {
+    if (outcome != null) {
+      throw new AssertionError("the round ended twice");
+    }
+    if (!signatures.verify(ending.total().signers(), ending.total().signature())) {
+      throw new AssertionError("the round ended with an invalid signature");
+    }
+    outcome = ending;
+    finished = events.now();
+  }
+
+  Result run() {
+    events.run();
+    if (outcome == null) {
+      throw new AssertionError("the round never ended");
+    }
+    Contribution<S> total = outcome.total();
+    return new Result(
+        total.weight() >= setup.goal().threshold(),
+        Duration.ofNanos(finished),
+        total.signers().stream().boxed().toList(),
+        outcome.absences(),
+        setup.faults(),
+        Arrays.stream(nodes).map(Node::usage).toList());
+  }
+}

@@ -1,0 +1,45 @@
+package org.splicesig.cosign.sim;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import org.splicesig.cosign.Simulation;
+import org.splicesig.cosign.Simulation.Costs;
+import org.splicesig.cosign.Simulation.Fault;
+import org.splicesig.cosign.round.CosiLeader;
+
+/** Round figures for tests. Every time in these tests is virtual. */
+final class Worlds {
+  static final Costs COSTS =
+      new Costs(ms(2), ms(1), Duration.ofNanos(3000), Duration.ofNanos(1000), ms(5));
+  static final Duration TRIP = ms(200);
+  static final Duration HOP = ms(1000);
+  static final Duration TIMEOUT = ms(120_000);
+
+  private Worlds() {}
+
+  static Duration ms(long millis) {
+    return Duration.ofMillis(millis);
+  }
+
+  static Simulation group(int members) {
+    return Simulation.of(members, COSTS).roundTrip(TRIP).patience(HOP).timeout(TIMEOUT);
+  }
+
+  /** A link carries a byte in a microsecond. */
+  static Setup setup(int members, int threshold, Map<Integer, Fault> faults) {
+    return new Setup(
+        new CosiLeader.Goal(members, threshold, TIMEOUT.toNanos()),
+        COSTS,
+        Geography.uniform(TRIP),
+        8_000_000,
+        faults,
+        HOP.toNanos(),
+        false,
+        0);
+  }
+
+  static World<Long> world(Setup setup) {
+    return new World<>(setup, new Tokens(setup.goal().members(), new Random(1)));
+  }
+}
