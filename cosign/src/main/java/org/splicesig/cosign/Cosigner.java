@@ -1,5 +1,13 @@
 package org.splicesig.cosign;
 
+import org.splicesig.proto.v1.ExchangeResponse;
+import org.splicesig.proto.v1.ExchangeRequest;
+import org.splicesig.cosign.net.PairKeys;
+import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.HandelRounds;
+import org.splicesig.RejectedException;
+import org.splicesig.Head;
+import java.util.function.Consumer;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.BitSet;
@@ -31,6 +39,7 @@ final class Cosigner implements AutoCloseable {
   private final Peers peers;
   private final Desk desk;
   private final RealLoop loop = new RealLoop();
+  private final HandelRounds handel;
 
   Cosigner(Roster roster, WitnessKey key, Examiner examiner, Peers peers) {
     this.roster = roster;
@@ -39,20 +48,35 @@ final class Cosigner implements AutoCloseable {
     self = roster.indexOf(key);
     members = roster.members().size();
     desk = new Desk(roster, key, examiner);
+    PairKeys pairs =
+        new PairKeys(
+            roster.id(), self, peer -> key.secret().sharedSecret(roster.members().get(peer).key()));
+    handel = new HandelRounds(self, roster.threshold(), pairs, peers, loop);
   }
 
   void serve(Host host) {
     desk.count(host);
+    host.counter(
+        "splicesig.witness.exclusions", "Peers shut out of a Handel round", handel::exclusions);
     host.serve(
         Wires.SERVICE,
         examiner::isHealthy,
         new Host.Unary<>(
-            CosiWire.COSIGN, request -> 1, this::bytes, (request, client) -> cosign(request)));
+            CosiWire.COSIGN, request -> 1, this::bytes, (request, client) -> cosign(request)),
+        new Host.Unary<>(
+            HandelWire.EXCHANGE,
+            request -> 1,
+            ExchangeRequest::getSerializedSize,
+            (request, client) -> {
+              handel.exchange(request);
+              return CompletableFuture.completedFuture(ExchangeResponse.getDefaultInstance());
+            }));
   }
 
   /** The request, a copy for the journal's memory, and a complaint about each of the subtree. */
   private long bytes(CosignRequest request) {
-    long subtree = Math.min(members, 8L * request.getSubtree().getBitmap().size());
+    BitSet below = Wires.decode(request.getSubtree(), members);
+    long subtree = below == null ? 0 : below.cardinality();
     return 2L * request.getSerializedSize() + subtree * Wires.MAX_DETAIL_CHARS;
   }
 
@@ -60,23 +84,50 @@ final class Cosigner implements AutoCloseable {
     if (request.getMember() != self) {
       throw invalid("this is " + roster.members().get(self).name() + "; check the addresses");
     }
-    BitSet subtree = Wires.decode(request.getSubtree(), members);
-    if (subtree == null || subtree.get(0) || subtree.get(self)) {
-      throw invalid("the subtree must hold only other witnesses of this roster");
-    }
-    Cosi.Terms terms;
-    try {
-      terms = CosiWire.terms(request);
-    } catch (IllegalArgumentException e) {
-      throw invalid(String.valueOf(e.getMessage()));
-    }
     CompletableFuture<CosignResponse> answer = new CompletableFuture<>();
+    Consumer<BlsSignature> part =
+        request.getHandelMillis() == 0 ? inTree(request, answer) : inHandel(request, answer);
     desk.submit(
         request.getProposal(),
         request.getAuthoritySignature(),
         answer,
-        own -> loop.execute(() -> relay(request, terms, subtree, own, answer)));
+        own -> loop.execute(() -> part.accept(own)));
     return answer;
+  }
+
+  private Consumer<BlsSignature> inHandel(
+      CosignRequest request, CompletableFuture<CosignResponse> answer) throws StatusException {
+    if (request.getHandelMillis() < 0 || request.getHandelMillis() > HandelWire.MAX_MILLIS) {
+      throw invalid("the round's time is out of range");
+    }
+    return own -> handel.join(request, millis(request.getProposal()), own, scheme(request), answer);
+  }
+
+  private static long millis(Proposal approved) {
+    try {
+      return Head.parse(approved.getHead().toByteArray()).time().toEpochMilli();
+    } catch (RejectedException e) {
+      throw new AssertionError("a malformed head was approved", e);
+    }
+  }
+
+  private BlsScheme scheme(CosignRequest request) {
+    return new BlsScheme(
+        roster.keys(), Format.sealedData(request.getProposal().getHead().toByteArray()));
+  }
+
+  private Consumer<BlsSignature> inTree(
+      CosignRequest request, CompletableFuture<CosignResponse> answer) throws StatusException {
+    BitSet subtree = Wires.decode(request.getSubtree(), members);
+    if (subtree == null || subtree.get(0) || subtree.get(self)) {
+      throw invalid("the subtree must hold only other witnesses of this roster");
+    }
+    try {
+      Cosi.Terms terms = CosiWire.terms(request);
+      return own -> relay(request, terms, subtree, own, answer);
+    } catch (IllegalArgumentException e) {
+      throw invalid(String.valueOf(e.getMessage()));
+    }
   }
 
   private void relay(
@@ -94,7 +145,7 @@ final class Cosigner implements AutoCloseable {
     new CosiRelay<>(
             Contribution.of(self, own),
             terms,
-            new BlsScheme(roster.keys(), Format.sealedData(proposal.getHead().toByteArray())),
+            scheme(request),
             new CosiCalls(announcement, from -> examiner.since(proposal, from), peers, loop),
             loop,
             reply -> {

@@ -28,10 +28,16 @@ public final class WitnessAddon implements Addon {
     key.count("epoch_length", 1, Examiner.MAX_EPOCH, Chronicle.DEFAULT_EPOCH);
     Config group =
         key.section(
-            keyKind(), "roster", "key", "passphrase_file", "peers", "branching", "patience");
+            keyKind(), "roster", "key", "passphrase_file", "peers", "protocol", "branching", "patience");
     Roster roster = group.file("roster", Roster::parse);
     WitnessKey authority = secretKey(group);
     UnaryOperator<SplicesigClient> credentials = PeerSettings.read(group);
+    Protocol protocol = group.choice("protocol", Protocol.COSI);
+    for (String setting : List.of("branching", "patience")) {
+      if (protocol != Protocol.COSI && group.has(setting)) {
+        throw group.refuse(setting, "applies only to the protocol cosi");
+      }
+    }
     int branching = group.count("branching", 2, Roster.MAX_MEMBERS, WitnessGroup.DEFAULT_BRANCHING);
     Duration patience = group.duration("patience", "1ms", WitnessGroup.DEFAULT_PATIENCE);
     Duration timeout = PeerSettings.roundTimeout(key);
@@ -39,6 +45,7 @@ public final class WitnessAddon implements Addon {
       WitnessGroup.Builder builder =
           WitnessGroup.builder(roster, authority)
               .connectWith(credentials)
+              .protocol(protocol)
               .branching(branching)
               .patience(patience)
               .timeout(timeout);

@@ -1,5 +1,9 @@
 package org.splicesig.cosign;
 
+import org.splicesig.proto.v1.CosignRequest;
+import org.splicesig.cosign.round.HandelLeader;
+import org.splicesig.cosign.net.HandelWire;
+import java.util.List;
 import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.BitSet;
@@ -49,6 +53,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
 
   private final Roster roster;
   private final WitnessKey authority;
+  private final Protocol protocol;
   private final Cosi.Terms terms;
   private final CosiLeader.Goal goal;
   private final Consumer<Absence> onAbsence;
@@ -65,6 +70,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   private WitnessGroup(Builder builder) {
     roster = builder.roster;
     authority = builder.authority;
+    protocol = builder.protocol;
     terms = new Cosi.Terms(builder.branching, builder.patienceNanos);
     goal = new CosiLeader.Goal(roster.members().size(), roster.threshold(), builder.timeoutNanos);
     onAbsence = builder.onAbsence;
@@ -117,36 +123,57 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   private Runnable round(byte[] data, Consumer<Outcome<BlsSignature>> done) {
     Proposal proposal = chronicle.propose(data);
     BlsSignature own = authority.secret().sign(data);
+    ByteString claim = ByteString.copyFrom(own.bytes());
+    CosignRequest.Builder announcement =
+        protocol == Protocol.COSI
+            ? CosiWire.announcement(claim, terms)
+            : HandelWire.announcement(claim, HandelLeader.witnessNanos(goal));
     CosiCalls calls =
         new CosiCalls(
-            CosiWire.announcement(ByteString.copyFrom(own.bytes()), terms)
-                .setProposal(proposal)
-                .build(),
+            announcement.setProposal(proposal).build(),
             from -> chronicle.since(proposal, from),
             peers,
             loop);
     BlsScheme scheme = new BlsScheme(roster.keys(), data);
-    return () ->
-        new CosiLeader<>(Contribution.of(0, own), terms, goal, suspects, scheme, calls, loop, done)
-            .start();
+    Contribution<BlsSignature> first = Contribution.of(0, own);
+    return protocol == Protocol.COSI
+        ? new CosiLeader<>(first, terms, goal, suspects, scheme, calls, loop, done)::start
+        : new HandelLeader<>(
+                first, goal, scheme, calls, loop, done, late -> report(new BitSet(), List.of(late)))
+            ::start;
+  }
+
+  private void report(BitSet signers, List<Absence> absences) {
+    attendance.take(signers, absences, loop.nanoTime());
+    absences.forEach(onAbsence);
   }
 
   private void finish(Outcome<BlsSignature> outcome, CompletableFuture<byte[]> seal) {
     Contribution<BlsSignature> total = outcome.total();
     try {
-      attendance.take(total.signers(), outcome.absences(), loop.nanoTime());
-      outcome.absences().forEach(onAbsence);
+      report(total.signers(), outcome.absences());
     } finally {
       if (total.weight() >= roster.threshold()) {
         seal.complete(roster.seal(total.signers(), total.signature()));
       } else {
-        seal.completeExceptionally(
-            new QuorumException(
-                "only %d of the group's %d members signed, and %d are needed"
-                    .formatted(total.weight(), goal.members(), goal.threshold()),
-                attendance.describe(outcome.absences())));
+        seal.completeExceptionally(shortfall(outcome));
       }
     }
+  }
+
+  /** A hopeless round ends before it has heard from those who are well. */
+  private QuorumException shortfall(Outcome<BlsSignature> outcome) {
+    BitSet signers = outcome.total().signers();
+    long able = goal.members() - outcome.absences().stream().filter(a -> !signers.get(a.member())).count();
+    boolean early = able > signers.cardinality() && able < goal.threshold();
+    return new QuorumException(
+        "only %d of the group's %d members %s, and %d are needed"
+            .formatted(
+                early ? able : signers.cardinality(),
+                goal.members(),
+                early ? "could sign" : "signed",
+                goal.threshold()),
+        attendance.describe(outcome.absences()));
   }
 
   /** Fails the seals under way, and ends its connections and threads. Close its queues first. */
@@ -169,6 +196,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   public static final class Builder {
     private final Roster roster;
     private final WitnessKey authority;
+    private Protocol protocol = Protocol.COSI;
     private int branching = DEFAULT_BRANCHING;
     private long patienceNanos = DEFAULT_PATIENCE.toNanos();
     private long timeoutNanos = DEFAULT_TIMEOUT.toNanos();
@@ -194,6 +222,12 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
       }
       this.roster = roster;
       this.authority = authority;
+    }
+
+    /** Sets how rounds run. The default is CoSi, which alone has a branching and a patience. */
+    public Builder protocol(Protocol protocol) {
+      this.protocol = Objects.requireNonNull(protocol, "protocol");
+      return this;
     }
 
     /** Sets the most children that a member has in the tree, from 2. The default is 16. */

@@ -1,5 +1,6 @@
 package org.splicesig.cosign.net;
 
+import java.util.concurrent.ConcurrentHashMap;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ConnectivityState;
@@ -23,6 +24,10 @@ import org.splicesig.grpc.SplicesigClient;
  * given, never one from a message. Thread-safe.
  */
 public final class Peers implements AutoCloseable {
+  private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long TELL_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
   private final Map<Integer, ManagedChannel> channels = new HashMap<>();
   private List<Optional<String>> addresses;
   private UnaryOperator<SplicesigClient> credentials;
@@ -89,6 +94,21 @@ public final class Peers implements AutoCloseable {
       result.completeExceptionally(e);
     }
     return result;
+  }
+
+  /** Sends a message that may be lost. A member that has just failed is left alone for a while. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
+  public <Q> void tell(int member, MethodDescriptor<Q, ?> method, Q message) {
+    Long failed = failedAt.get(member);
+    if (failed == null || System.nanoTime() - failed >= REST_NANOS) {
+      call(member, method, message, TELL_NANOS)
+          .whenComplete(
+              (response, failure) -> {
+                if (status(failure).getCode() == Status.Code.UNAVAILABLE) {
+                  failedAt.put(member, System.nanoTime());
+                }
+              });
+    }
   }
 
   private static final class Answer<R> extends ClientCall.Listener<R> {

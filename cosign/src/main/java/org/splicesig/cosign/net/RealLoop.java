@@ -1,5 +1,7 @@
 package org.splicesig.cosign.net;
 
+import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -24,6 +26,7 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
   private final ThreadPoolExecutor checkers;
 
   public RealLoop() {
+    thread.setRemoveOnCancelPolicy(true);
     int cores = Runtime.getRuntime().availableProcessors();
     checkers =
         new ThreadPoolExecutor(
@@ -58,6 +61,13 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failure.
   public void after(long nanos, Runnable task) {
     thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** As {@link #after}, but lets go of the task as soon as the future completes. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
+  public void unless(CompletableFuture<?> future, long nanos, Runnable task) {
+    Future<?> timer = thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
+    future.whenComplete((value, failure) -> timer.cancel(false));
   }
 
   @Override

@@ -21,19 +21,26 @@ public final class Wires {
 
   public static MemberSet encode(BitSet members) {
     int first = Math.max(0, members.nextSetBit(0));
-    return MemberSet.newBuilder()
-        .setFirst(first)
-        .setBitmap(ByteString.copyFrom(members.get(first, members.length()).toByteArray()))
+    int span = members.length() - first;
+    MemberSet.Builder set = MemberSet.newBuilder().setFirst(first);
+    return (members.cardinality() == span
+            ? set.setRun(span)
+            : set.setBitmap(ByteString.copyFrom(members.get(first, first + span).toByteArray())))
         .build();
   }
 
   /** Returns null unless all are members of a group of this size. */
   public static @Nullable BitSet decode(MemberSet set, int members) {
     int first = set.getFirst();
-    if (first < 0 || first >= members || set.getBitmap().size() > (members + 7) / 8) {
+    if (first < 0
+        || first >= members
+        || set.getRun() < 0
+        || set.getRun() > members
+        || set.getBitmap().size() > (members + 7) / 8) {
       return null;
     }
     BitSet decoded = new BitSet();
+    decoded.set(first, first + set.getRun());
     BitSet.valueOf(set.getBitmap().toByteArray()).stream().forEach(i -> decoded.set(first + i));
     return decoded.length() > members ? null : decoded;
   }

@@ -1,0 +1,86 @@
+package org.splicesig.cosign.net;
+
+import com.google.protobuf.ByteString;
+import io.grpc.MethodDescriptor;
+import java.util.BitSet;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Note;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.CosignRequest;
+import org.splicesig.proto.v1.ExchangeRequest;
+import org.splicesig.proto.v1.ExchangeResponse;
+import org.splicesig.proto.v1.HandelNote;
+import org.splicesig.proto.v1.HandelState;
+
+/** Handel's messages as they travel. */
+public final class HandelWire {
+  public static final MethodDescriptor<ExchangeRequest, ExchangeResponse> EXCHANGE =
+      Methods.of(
+          Wires.SERVICE.getFullName(),
+          "Exchange",
+          MethodDescriptor.MethodType.UNARY,
+          ExchangeRequest.getDefaultInstance(),
+          ExchangeResponse.getDefaultInstance());
+
+  public static final int ROUND_ID_BYTES = 16;
+  public static final int MAX_MILLIS = 600_000;
+
+  private static final String STATE = "HANDEL_STATE_";
+
+  private HandelWire() {}
+
+  /** Returns what is common to the leader's requests. */
+  public static CosignRequest.Builder announcement(ByteString authority, long nanos) {
+    long millis = Math.max(1, Math.min(TimeUnit.NANOSECONDS.toMillis(nanos), MAX_MILLIS));
+    return CosignRequest.newBuilder().setAuthoritySignature(authority).setHandelMillis((int) millis);
+  }
+
+  /**
+   * Returns the round's seed. Only the authority can work it out beforehand, and since a BLS
+   * signature is unique, not even the authority can give two witnesses different ones.
+   */
+  public static byte[] seed(ByteString authority) {
+    return Message.of(authority.toByteArray()).digest();
+  }
+
+  public static ByteString roundId(ByteString authority) {
+    return ByteString.copyFrom(seed(authority), 0, ROUND_ID_BYTES);
+  }
+
+  /** Encodes a note. A sum of one is not sent, as it is the individual signature. */
+  public static HandelNote note(
+      ByteString round, Note.State state, BitSet signers, byte[] sum, byte[] individual) {
+    return HandelNote.newBuilder()
+        .setRound(round)
+        .setState(HandelState.valueOf(STATE + state))
+        .setAggregate(Wires.aggregate(signers, signers.cardinality() == 1 ? new byte[0] : sum))
+        .setIndividual(ByteString.copyFrom(individual))
+        .build();
+  }
+
+  /** Returns null if the note is malformed. */
+  public static @Nullable Note<BlsSignature> note(HandelNote note, int witnesses) {
+    Note.State state =
+        switch (note.getState()) {
+          case HANDEL_STATE_GATHERING -> Note.State.GATHERING;
+          case HANDEL_STATE_STUCK -> Note.State.STUCK;
+          case HANDEL_STATE_SATISFIED -> Note.State.SATISFIED;
+          case HANDEL_STATE_FINISHED -> Note.State.FINISHED;
+          default -> null;
+        };
+    BitSet signers = Wires.decode(note.getAggregate().getSigners(), witnesses);
+    BlsSignature individual = BlsSignature.parse(note.getIndividual().toByteArray());
+    if (state == null || signers == null || individual == null) {
+      return null;
+    }
+    BlsSignature sum =
+        signers.cardinality() == 1
+            ? individual
+            : BlsSignature.parse(note.getAggregate().getSignature().toByteArray());
+    return sum == null ? null : new Note<>(new Contribution<>(signers, sum), individual, state);
+  }
+}
