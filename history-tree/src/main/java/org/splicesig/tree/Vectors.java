@@ -1,8 +1,8 @@
 package org.splicesig.tree;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

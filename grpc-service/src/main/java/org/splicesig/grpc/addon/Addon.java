@@ -17,7 +17,9 @@ public interface Addon {
     return PRESENT.stream().flatMap(addon -> addon.otherwise().stream()).toList();
   }
 
-  /** Returns the setting that makes a key one of this module's, as {@code file} does a local one. */
+  /**
+   * Returns the setting that makes a key one of this module's, as {@code file} does a local one.
+   */
   String keyKind();
 
   /** Opens a key of that kind, through {@link Config#sealer}. */

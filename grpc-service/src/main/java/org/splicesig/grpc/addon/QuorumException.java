@@ -1,6 +1,8 @@
 package org.splicesig.grpc.addon;
 
-/** Too few of a group's members could seal. The count is fit for clients, and the names for logs. */
+/**
+ * Too few of a group's members could seal. The count is fit for clients, and the names for logs.
+ */
 public final class QuorumException extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -16,6 +18,7 @@ public final class QuorumException extends Exception {
   }
 
   @Override
+  @SuppressWarnings("OverrideThrowableToString") // A queue quotes this, for users to read.
   public String toString() {
     return String.valueOf(getMessage());
   }

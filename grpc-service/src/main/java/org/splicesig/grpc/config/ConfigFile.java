@@ -1,14 +1,14 @@
 package org.splicesig.grpc.config;
 
-import org.splicesig.grpc.addon.Extension;
-import org.splicesig.grpc.addon.Addon;
-import java.util.stream.Stream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.addon.Addon;
+import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.server.Settings.Lifecycle;
 import org.splicesig.grpc.server.Settings.Limits;
@@ -20,8 +20,19 @@ import org.splicesig.verify.Policy;
 record ConfigFile(Origin origin) implements Loader {
   private static final long MIB = 1 << 20;
   private static final List<String> SETTINGS =
-      List.of("listen", "admin", "tls", "plugins", "keys", "signers", "clients", "verification",
-          "limits", "drain_delay", "grace", "max_connection_age");
+      List.of(
+          "listen",
+          "admin",
+          "tls",
+          "plugins",
+          "keys",
+          "signers",
+          "clients",
+          "verification",
+          "limits",
+          "drain_delay",
+          "grace",
+          "max_connection_age");
 
   @Override
   public Settings load(Attempt attempt) throws IOException {

@@ -1,6 +1,5 @@
 package org.splicesig.grpc.config;
 
-import org.splicesig.grpc.addon.Addon;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;

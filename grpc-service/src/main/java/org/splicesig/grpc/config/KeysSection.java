@@ -1,20 +1,20 @@
 package org.splicesig.grpc.config;
 
-import org.splicesig.grpc.addon.Addon;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.sealers.Pkcs11Sealer;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Settings;
@@ -27,8 +27,17 @@ import org.splicesig.keys.VerifyingKey;
 /** Reads the signing keys, and adds their retired forerunners to what is trusted. */
 record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
   private static final List<String> OTHER_SETTINGS =
-      List.of("passphrase_file", "settings", "mode", "max_batch", "linger", "seals_per_second",
-          "seals_in_flight", "seal_timeout", "epoch_length", "retired");
+      List.of(
+          "passphrase_file",
+          "settings",
+          "mode",
+          "max_batch",
+          "linger",
+          "seals_per_second",
+          "seals_in_flight",
+          "seal_timeout",
+          "epoch_length",
+          "retired");
 
   Map<String, Settings.Key> read() throws IOException {
     Map<String, Settings.Key> keys = new LinkedHashMap<>();
@@ -43,7 +52,8 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     List<String> kinds = new ArrayList<>(List.of("file", "pkcs11", "plugin"));
     Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
     Section key =
-        value.section(Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
+        value.section(
+            Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
     String kind = key.oneOf(kinds.toArray(String[]::new));
     key.onlyWith("passphrase_file", "file");
     key.onlyWith("settings", "plugin");
@@ -90,7 +100,8 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
 
   private Sealer file(String name, Section key) throws ConfigException {
     Value passphraseFile = key.find("passphrase_file");
-    String passphrase = passphraseFile == null ? null : passphraseFile.readSecret(attempt.sources::firstLine);
+    String passphrase =
+        passphraseFile == null ? null : passphraseFile.readSecret(attempt.sources::firstLine);
     return key.require("file")
         .readSecret(file -> fromFile(name, file, passphrase, origin, attempt));
   }

@@ -2,7 +2,6 @@ package org.splicesig.grpc.server;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.IOException;
 import java.util.ArrayList;

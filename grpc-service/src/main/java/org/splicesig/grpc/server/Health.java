@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import java.util.function.BooleanSupplier;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -8,6 +7,7 @@ import io.grpc.protobuf.services.HealthStatusManager;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.splicesig.grpc.wire.Methods;
 
 /**

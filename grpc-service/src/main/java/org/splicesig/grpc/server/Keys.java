@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import org.splicesig.proto.v1.ErrorCode;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +17,7 @@ import org.splicesig.TimeSource;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
+import org.splicesig.proto.v1.ErrorCode;
 
 /** The keys that the service signs with and trusts. Thread-safe. */
 final class Keys {

@@ -1,7 +1,5 @@
 package org.splicesig.grpc.server;
 
-import java.util.Set;
-import java.util.function.LongSupplier;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.micrometer.core.instrument.Counter;
@@ -19,8 +17,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;

@@ -1,17 +1,17 @@
 package org.splicesig.grpc.server;
 
-import org.splicesig.grpc.addon.QuorumException;
-import java.util.concurrent.CompletionException;
-import io.grpc.StatusException;
-import io.grpc.Status;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.UnsafeByteOperations;
+import io.grpc.Status;
+import io.grpc.StatusException;
 import java.time.Instant;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
+import org.splicesig.grpc.addon.QuorumException;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
 import org.splicesig.proto.v1.RejectionReason;

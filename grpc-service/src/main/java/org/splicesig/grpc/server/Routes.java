@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import org.splicesig.grpc.addon.Host;
 import com.google.protobuf.Descriptors;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import io.grpc.Metadata;
@@ -11,6 +10,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
 import io.grpc.protobuf.ProtoFileDescriptorSupplier;
 import java.util.List;
+import org.splicesig.grpc.addon.Host;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.SignResponse;
 import org.splicesig.proto.v1.SignStreamResponse;

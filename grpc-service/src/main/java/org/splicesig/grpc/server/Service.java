@@ -173,7 +173,8 @@ public final class Service implements AutoCloseable {
     requireSame("the verification settings", initial.verification(), next.verification());
     requireSame("the limits", initial.limits(), next.limits());
     requireSame("the drain and connection settings", initial.lifecycle(), next.lifecycle());
-    requireSame("the membership of a group", Extensions.identities(initial), Extensions.identities(next));
+    requireSame(
+        "the membership of a group", Extensions.identities(initial), Extensions.identities(next));
     next.check();
     if (tls != null && next.tls() != null) {
       tls.replace(next.tls());

@@ -1,7 +1,5 @@
 package org.splicesig.grpc.server;
 
-import org.splicesig.grpc.addon.Extension;
-import org.splicesig.grpc.addon.Addon;
 import java.net.InetSocketAddress;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -14,6 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
+import org.splicesig.grpc.addon.Addon;
+import org.splicesig.grpc.addon.Extension;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Policy;
@@ -157,7 +157,11 @@ public record Settings(
   /** Returns the default settings for an open service with one key, named "default". */
   public static Settings local(InetSocketAddress address, Sealer sealer) {
     return open(
-        address, false, Map.of("default", new Key(sealer, Tuning.DEFAULT)), Map.of(), Addon.usual());
+        address,
+        false,
+        Map.of("default", new Key(sealer, Tuning.DEFAULT)),
+        Map.of(),
+        Addon.usual());
   }
 
   /** Returns the default settings for a service with no TLS, which anybody may call. */

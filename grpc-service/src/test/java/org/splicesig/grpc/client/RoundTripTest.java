@@ -217,7 +217,8 @@ class RoundTripTest {
                 List.of(known),
                 open.verification(),
                 open.limits(),
-                open.lifecycle(), List.of()),
+                open.lifecycle(),
+                List.of()),
             TimeSource.system());
     try (Signer right = client().token("secret").routes(1).signer();
         Signer wrongKey = client().token("secret").signer("other");

@@ -214,7 +214,8 @@ class AccessTest extends ServiceFixture {
               (i & 2) == 0 ? null : clients,
               Settings.Verification.DEFAULT,
               limits,
-              lifecycle, List.of());
+              lifecycle,
+              List.of());
       if (i >= 3) {
         settings.check();
       } else {

@@ -50,7 +50,8 @@ class ClientTlsTest {
             List.of(known),
             open.verification(),
             open.limits(),
-            open.lifecycle(), List.of());
+            open.lifecycle(),
+            List.of());
     try (Service service = Service.start(settings, TimeSource.system())) {
       String address = "127.0.0.1:" + service.addresses().service().getPort();
       assertThrows(

@@ -65,7 +65,8 @@ abstract class ServiceFixture {
         clients,
         Settings.Verification.DEFAULT,
         limits,
-        lifecycle, List.of());
+        lifecycle,
+        List.of());
   }
 
   Peer start() throws IOException {

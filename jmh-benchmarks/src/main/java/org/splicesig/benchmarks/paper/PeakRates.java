@@ -33,7 +33,7 @@ final class PeakRates {
   private static final double SECONDS = 2;
 
   /** Each costs a real seal to make, so every trial plays these same ones to a new verifier. */
-  private static final int MOST_LETTERS = 150_000;
+  private static final int MOST_LETTERS = 60_000;
 
   private static final int[] TO = {0};
   private static final long[] AT_ONCE = {0};
@@ -52,10 +52,10 @@ final class PeakRates {
               trial.sign(posts((long) (rate * SECONDS), rate), setup.fleet(2));
               return trial;
             };
-        double rate = belowPeak(mode == SignMode.SIMPLE ? 1e9 / setup.costs().seal() : 4e5, signAt);
-        Trial trial = signAt.apply(rate);
+        Steady run = belowPeak(mode == SignMode.SIMPLE ? 1e9 / setup.costs().seal() : 4e5, signAt);
+        Trial trial = run.trial;
         double batch = (double) trial.meter().signatures.total() / trial.meter().seals.total();
-        Paper.row(algorithm, mode, rate, latency(trial), batch);
+        Paper.row(algorithm, mode, run.rate, trial.latency().mean(), batch);
       }
     }
   }
@@ -81,10 +81,10 @@ final class PeakRates {
               trial.verify(retimed(letters, played, rate), fleet, Links.Faults.NONE, DICE);
               return trial;
             };
-        double rate = belowPeak(checksPerSecond, verifyAt);
-        Trial trial = verifyAt.apply(rate);
+        Steady run = belowPeak(checksPerSecond, verifyAt);
+        Trial trial = run.trial;
         double each = (double) trial.meter().deliveries.total() / trial.meter().checks.total();
-        Paper.row(algorithm, mode, rate, latency(trial), each);
+        Paper.row(algorithm, mode, run.rate, trial.latency().mean(), each);
       }
     }
   }
@@ -102,15 +102,20 @@ final class PeakRates {
     return Trial.of(setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0));
   }
 
-  private static double belowPeak(double guess, DoubleFunction<Trial> at) {
-    // On a real machine, one failure may be a neighbour's doing.
-    return 0.8
-        * Search.peak(
-            guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
-  }
+  private record Steady(double rate, Trial trial) {}
 
-  private static Object latency(Trial trial) {
-    return trial.overloaded() ? "overloaded" : trial.latency().mean();
+  private static Steady belowPeak(double guess, DoubleFunction<Trial> at) {
+    // On a real machine, one failure may be a neighbour's doing.
+    double peak =
+        Search.peak(guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
+    // And the peak may have been found in a lucky spell.
+    for (double rate = 0.8 * peak; rate > 0.01 * peak; rate *= 0.9) {
+      Trial trial = at.apply(rate);
+      if (!trial.overloaded()) {
+        return new Steady(rate, trial);
+      }
+    }
+    throw new IllegalStateException("the machine is too busy to hold any rate");
   }
 
   private static Source<Post> posts(long count, double rate) {
