@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -85,12 +86,15 @@ class RosterTest {
     assertEquals(
         hex.formatHex("splicesig/roster/v1".getBytes(US_ASCII))
             + "00000000030000000a"
-            + MEMBERS.stream().map(m -> hex.formatHex(m.key().bytes())).collect(Collectors.joining()),
+            + MEMBERS.stream()
+                .map(m -> hex.formatHex(m.key().bytes()))
+                .collect(Collectors.joining()),
         hex.formatHex(ROSTER.encoded()));
     byte[] seal = seal(0, 2, 9);
     assertEquals(98, seal.length);
     assertArrayEquals(new byte[] {0b101, 0b10}, Arrays.copyOf(seal, 2));
-    assertEquals(List.of("w0", "w2", "w9"), ROSTER.signers(seal).stream().map(Member::name).toList());
+    assertEquals(
+        List.of("w0", "w2", "w9"), ROSTER.signers(seal).stream().map(Member::name).toList());
     assertEquals(4, ROSTER.indexOf(KEYS.get(4)));
     assertEquals(-1, ROSTER.indexOf(WitnessKey.generate()));
   }
@@ -199,7 +203,7 @@ class RosterTest {
   void aServerListsARosterThatVerifiesItsSignatures() throws Exception {
     Sealer group =
         Sealer.of(ROSTER, data -> CompletableFuture.completedFuture(seal(data, 0, 4, 9)));
-    InetSocketAddress loopback = new InetSocketAddress("127.0.0.1", 0);
+    InetSocketAddress loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (SplicesigServer server = SplicesigServer.start(loopback, group)) {
       SplicesigClient client = SplicesigClient.at("127.0.0.1:" + server.address().getPort());
       Roster listed = (Roster) client.keys().get(0).trusted().key();

@@ -58,7 +58,8 @@ public final class KeyFiles {
 
   /**
    * Reads a public key, the key of a certificate, or the public half of a private key. A
-   * certificate is only a wrapper here: its issuer, dates and usage are not checked. With the {@code cosign} module present, it also reads a witness roster.
+   * certificate is only a wrapper here: its issuer, dates and usage are not checked. With the
+   * {@code cosign} module present, it also reads a witness roster.
    */
   public static VerifyingKey readVerifyingKey(Path file) throws IOException {
     return readVerifyingKey(file, () -> null);
@@ -108,7 +109,8 @@ public final class KeyFiles {
   }
 
   /**
-   * Writes {@link #toPem}, or a group's {@link VerifyingKey#keyFile}, to a new file and syncs it. A failure leaves no file behind.
+   * Writes {@link #toPem}, or a group's {@link VerifyingKey#keyFile}, to a new file and syncs it. A
+   * failure leaves no file behind.
    *
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */

@@ -137,7 +137,8 @@ class KeyFilesTest {
   @Test
   void aRosterNeedsItsModule() {
     byte[] roster = "splicesig roster v1\n".getBytes(US_ASCII);
-    KeyAssertions.assertMessage("needs the cosign module", () -> KeyFiles.parseVerifyingKey(roster));
+    KeyAssertions.assertMessage(
+        "needs the cosign module", () -> KeyFiles.parseVerifyingKey(roster));
   }
 
   @Test

@@ -145,7 +145,8 @@ abstract class Gathering<S> {
   /** Returns the absences so far, with any child that is still awaited as slow. */
   final List<Absence> absentNow() {
     Map<Integer, Absence> all = new TreeMap<>(absences);
-    open.forEach(call -> all.putIfAbsent(call.child, new Absence(call.child, Cause.SLOW, "", self)));
+    open.forEach(
+        call -> all.putIfAbsent(call.child, new Absence(call.child, Cause.SLOW, "", self)));
     return new ArrayList<>(all.values());
   }
 }

@@ -60,7 +60,11 @@ class BlsVectorsTest {
                   .sign(bytes(in.get("message")))
                   .bytes());
       case "aggregate" ->
-          elements(in).map(this::signature).reduce(BlsSignature::add).map(s -> hex(s.bytes())).orElse("null");
+          elements(in)
+              .map(this::signature)
+              .reduce(BlsSignature::add)
+              .map(s -> hex(s.bytes()))
+              .orElse("null");
       case "hash_to_G2" ->
           hex(
               backend

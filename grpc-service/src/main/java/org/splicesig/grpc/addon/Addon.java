@@ -12,7 +12,9 @@ public interface Addon {
           .map(ServiceLoader.Provider::get)
           .toList();
 
-  /** Returns the setting that makes a key one of this module's, as {@code file} does a local one. */
+  /**
+   * Returns the setting that makes a key one of this module's, as {@code file} does a local one.
+   */
   String keyKind();
 
   /** Opens a key of that kind, through {@link Config#sealer}. */

@@ -32,7 +32,9 @@ public interface Config {
   /** Reads the file that a setting names. An error never repeats what could be a pasted secret. */
   <T> T file(String name, Parser<T> parser) throws IOException;
 
-  /** Returns the first line of the file that this setting names, or else the server's passphrase. */
+  /**
+   * Returns the first line of the file that this setting names, or else the server's passphrase.
+   */
   char @Nullable [] passphrase(String name) throws IOException;
 
   int count(String name, int min, int max, int otherwise) throws IOException;

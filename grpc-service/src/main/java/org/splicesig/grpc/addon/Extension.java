@@ -2,7 +2,9 @@ package org.splicesig.grpc.addon;
 
 import java.io.IOException;
 
-/** The settings of further gRPC services that share the server's TLS, clients, memory and metrics. */
+/**
+ * The settings of further gRPC services that share the server's TLS, clients, memory and metrics.
+ */
 public interface Extension {
   /** Returns what a reload may not change, as a value with {@code equals}. */
   Object identity();

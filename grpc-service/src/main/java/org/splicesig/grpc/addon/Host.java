@@ -15,8 +15,8 @@ import org.splicesig.keys.VerifyingKey;
 /** What the server offers an extension. Thread-safe. */
 public interface Host {
   /**
-   * A method with one request and one response, admitted against its caller's quota and memory.
-   * Its request keeps any long list in field 1, where the server bounds it before parsing.
+   * A method with one request and one response, admitted against its caller's quota and memory. Its
+   * request keeps any long list in field 1, where the server bounds it before parsing.
    *
    * @param bytes the memory that a request holds until its response has been taken
    */
