@@ -1,7 +1,7 @@
 package org.splicesig.cosign;
 
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.grpc.SplicesigClient;
@@ -23,6 +23,7 @@ final class Connections {
     roster.members().stream()
         .flatMap(member -> member.address().stream())
         .reduce((first, last) -> last)
-        .ifPresent(address -> credentials.apply(SplicesigClient.at(address)).channel().shutdownNow());
+        .ifPresent(
+            address -> credentials.apply(SplicesigClient.at(address)).channel().shutdownNow());
   }
 }

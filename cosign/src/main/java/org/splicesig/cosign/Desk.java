@@ -62,7 +62,9 @@ final class Desk implements AutoCloseable {
     }
   }
 
-  /** Either passes on this witness's signature, or completes {@code answer} with why there is none. */
+  /**
+   * Either passes on this witness's signature, or completes {@code answer} with why there is none.
+   */
   void submit(
       Proposal proposal,
       ByteString authority,

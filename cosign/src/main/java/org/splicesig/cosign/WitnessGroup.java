@@ -215,8 +215,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     }
 
     /**
-     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is within
-     * a queue's own default.
+     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is
+     * within a queue's own default.
      */
     public Builder timeout(Duration timeout) {
       timeoutNanos = Require.positiveNanos("timeout", timeout);

@@ -20,10 +20,7 @@ import org.splicesig.proto.v1.Proposal;
  * @param since gives the round's proposal with the entries from an index, if this member has them
  */
 public record CosiCalls(
-    CosignRequest announcement,
-    IntFunction<Optional<Proposal>> since,
-    Peers peers,
-    RealLoop loop)
+    CosignRequest announcement, IntFunction<Optional<Proposal>> since, Peers peers, RealLoop loop)
     implements Cosi.Network<BlsSignature> {
 
   /** A member that restarts between two tries needs a third. */

@@ -74,7 +74,8 @@ public final class Peers implements AutoCloseable {
       ClientCall<Q, R> call =
           channel(member)
               .newCall(
-                  method, CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS));
+                  method,
+                  CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS));
       call.start(new Answer<>(result), new Metadata());
       call.request(1);
       call.sendMessage(request);

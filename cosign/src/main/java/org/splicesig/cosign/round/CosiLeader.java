@@ -12,8 +12,8 @@ import org.splicesig.cosign.Absence.Cause;
  *
  * <p>It believes no report: a member that a parent blames is asked again directly, so no witness
  * can keep another out of a seal. A direct question stays open until the round's deadline, which
- * lets a member catch up, but with the threshold met nobody is awaited for more than a hop. Nor
- * is anyone once the threshold is out of reach.
+ * lets a member catch up, but with the threshold met nobody is awaited for more than a hop. Nor is
+ * anyone once the threshold is out of reach.
  */
 public final class CosiLeader<S> extends Gathering<S> {
   /**

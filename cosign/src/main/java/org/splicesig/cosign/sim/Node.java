@@ -105,7 +105,6 @@ final class Node implements Loop {
   }
 
   Usage usage() {
-    return new Usage(
-        Duration.ofNanos(busyNanos), checks, bytesSent, bytesReceived, messagesSent);
+    return new Usage(Duration.ofNanos(busyNanos), checks, bytesSent, bytesReceived, messagesSent);
   }
 }

@@ -12,7 +12,9 @@ import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Outcome;
 import org.splicesig.cosign.round.Scheme;
 
-/** The machines and network of one round. It acts out dead and slow members; a run does the rest. */
+/**
+ * The machines and network of one round. It acts out dead and slow members; a run does the rest.
+ */
 final class World<S> {
   final Setup setup;
 
