@@ -11,6 +11,7 @@ public final class WitnessCommand {
 
   public static CommandLine create(Shell shell) {
     CommandLine witness = new CommandLine(new WitnessCommand());
+    witness.addSubcommand(new LogCommand(shell));
     return witness;
   }
 }

@@ -1,0 +1,86 @@
+package org.splicesig.cosign.history;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.ManualTime;
+import org.splicesig.cosign.WitnessLog;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.proto.v1.Proposal;
+
+/** One member with a real journal, whose seal checks are counted. */
+abstract class MemberFixture {
+  @TempDir Path dir;
+  Path journal;
+  Examiner member;
+  Examiner.Limits limits = Examiner.Limits.DEFAULT;
+  volatile Runnable onSealCheck = () -> {};
+  final ManualTime time = new ManualTime(Script.NOW);
+  final AtomicInteger sealChecks = new AtomicInteger();
+  final Script script = new Script(1);
+
+  private final VerifyingKey key =
+      new VerifyingKey("counted", Script.KEY.publicKey().encoded()) {
+        @Override
+        public boolean verifySeal(byte[] data, byte[] seal) {
+          sealChecks.incrementAndGet();
+          onSealCheck.run();
+          return Script.KEY.publicKey().verifySeal(data, seal);
+        }
+      };
+
+  @BeforeEach
+  void start() throws IOException {
+    journal = dir.resolve("journal");
+    member = open();
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    member.close();
+  }
+
+  Examiner open() throws IOException {
+    return new Examiner(journal, key, Examiner.DEFAULT_TOLERANCE, time, limits);
+  }
+
+  void restart() throws IOException {
+    member.close();
+    member = open();
+  }
+
+  /** Asserts a refusal that is counted and leaves the journal alone, and returns its message. */
+  String refuses(Refusal.Reason reason, Proposal proposal) throws IOException {
+    long length = Files.size(journal);
+    long count = member.refused(reason);
+    Refusal refusal = assertThrows(Refusal.class, () -> member.approve(proposal));
+    assertEquals(reason, refusal.reason(), refusal.getMessage());
+    assertEquals(count + 1, member.refused(reason));
+    assertEquals(length, Files.size(journal));
+    return refusal.getMessage();
+  }
+
+  void isBehind(int from, Proposal proposal) {
+    assertEquals(from, assertThrows(Behind.class, () -> member.approve(proposal)).from());
+  }
+
+  List<ByteString> logged() throws IOException {
+    List<ByteString> heads = new ArrayList<>();
+    try (WitnessLog log = WitnessLog.open(journal)) {
+      for (WitnessLog.Cosigned cosigned; (cosigned = log.next()) != null; ) {
+        heads.add(ByteString.copyFrom(cosigned.head().bytes()));
+      }
+    }
+    return heads;
+  }
+}
