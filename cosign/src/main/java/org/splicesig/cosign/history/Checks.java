@@ -140,7 +140,8 @@ final class Checks {
     String name = "the previous epoch's entry";
     HistoryEntry entry = proposal.getPreviousEpoch();
     if (!Chain.idOf(entry).equals(head.previous())) {
-      throw new Refusal(WRONG_PREVIOUS, name + " is missing, or is not the one that the head names");
+      throw new Refusal(
+          WRONG_PREVIOUS, name + " is missing, or is not the one that the head names");
     }
     Claim last = read(entry, name);
     if (last.tree().equals(head.tree())) {

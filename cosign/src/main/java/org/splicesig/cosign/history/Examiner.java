@@ -151,7 +151,11 @@ public final class Examiner implements Closeable {
     if (!head.inRange()) {
       throw new Refusal(
           Reason.OUT_OF_RANGE,
-          "an epoch has at most " + MAX_EPOCH + " heads, and " + Claim.MAX_IN_FLIGHT + " in flight");
+          "an epoch has at most "
+              + MAX_EPOCH
+              + " heads, and "
+              + Claim.MAX_IN_FLIGHT
+              + " in flight");
     }
     turns.begin(head.tree());
     try {

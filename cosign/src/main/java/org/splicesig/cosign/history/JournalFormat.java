@@ -30,8 +30,8 @@ final class JournalFormat {
   private JournalFormat() {}
 
   static byte[] header(KeyId key) {
-    return withChecksum(
-        ByteBuffer.allocate(HEADER_BYTES).put(MAGIC).putShort((short) VERSION).put(key.bytes()), 0);
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+    return withChecksum(header.put(MAGIC).putShort((short) VERSION).put(key.bytes()).array(), 0);
   }
 
   /** Returns the group's key id from the first bytes of a file. */
@@ -60,7 +60,7 @@ final class JournalFormat {
 
   static byte[] record(long millis, Head head, long offset) {
     return withChecksum(
-        ByteBuffer.allocate(RECORD_BYTES).putLong(millis).put(head.bytes()), offset);
+        ByteBuffer.allocate(RECORD_BYTES).putLong(millis).put(head.bytes()).array(), offset);
   }
 
   /** Returns null unless the bytes are a whole record, written at this offset. */
@@ -88,8 +88,9 @@ final class JournalFormat {
             + " that forgets a head could sign its rival.");
   }
 
-  private static byte[] withChecksum(ByteBuffer block, long offset) {
-    return block.putInt(block.capacity() - Integer.BYTES, checksum(block.array(), offset)).array();
+  private static byte[] withChecksum(byte[] block, long offset) {
+    ByteBuffer.wrap(block).putInt(block.length - Integer.BYTES, checksum(block, offset));
+    return block;
   }
 
   private static boolean isIntact(byte[] block, long offset) {

@@ -1,10 +1,10 @@
 package org.splicesig.cosign.history;
 
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.Objects;
 
 /** A lock for each epoch, which takes memory only while it is held. Not reentrant. */
 final class Turns {
