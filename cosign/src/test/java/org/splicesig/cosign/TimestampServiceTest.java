@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.splicesig.cosign.StampGroup.digests;
 
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
@@ -15,12 +14,14 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,9 @@ import org.splicesig.Verified;
 import org.splicesig.cosign.stamp.Root;
 import org.splicesig.cosign.stamp.StampMethods;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.proto.v1.SubmitRootRequest;
 import org.splicesig.proto.v1.TimestampItem;
@@ -41,13 +45,29 @@ import org.splicesig.verify.VerifyQueue;
 /** A real group, over real sockets. */
 class TimestampServiceTest {
   private static final byte[] DIGEST = Message.of("file").digest();
+  private static final Duration LONG = Duration.ofSeconds(30);
 
   @TempDir static Path dir;
-  private static StampGroup group;
+  private static Group group;
 
   @BeforeAll
   static void start() throws IOException {
-    group = new StampGroup(dir);
+    group = new Group(3, 2, dir).startAll();
+    group.roster.write(dir.resolve("roster"));
+    group.keys.get(0).write(dir.resolve("authority.key"));
+    KeyFiles.write(SigningKey.generate(), dir.resolve("single.key"));
+    group.put(0, leader(group.address(0), ""));
+  }
+
+  private static SplicesigServer leader(String address, String more) throws IOException {
+    String keys =
+        """
+        keys:
+          default: {file: single.key}
+          group: {witnesses: {roster: roster, key: authority.key, patience: 20s}}
+        """;
+    Path file = Files.writeString(Files.createTempFile(dir, "leader", ".yaml"), keys + more);
+    return SplicesigServer.fromFile(file).listen(address).start();
   }
 
   @AfterAll
@@ -56,17 +76,17 @@ class TimestampServiceTest {
   }
 
   private static TimestampClient client(String address, String key) {
-    return TimestampClient.open(SplicesigClient.at(address), key, Duration.ofSeconds(30));
+    return TimestampClient.open(SplicesigClient.at(address), key, LONG);
   }
 
   private static String witness() {
-    return StampGroup.address(group.witnesses.get(0));
+    return group.address(1);
   }
 
   @Test
   void theLeaderAndAWitnessBothGiveReceiptsThatShareChecks() throws Exception {
-    List<byte[]> digests = digests(1000);
-    try (TimestampClient leader = client(group.leaderAddress, "group");
+    List<byte[]> digests = IntStream.range(0, 1000).mapToObj(i -> Message.of("file " + i).digest()).toList();
+    try (TimestampClient leader = client(group.address(0), "group");
         TimestampClient witness = client(witness(), "");
         VerifyQueue queue = VerifyQueue.create(new TrustStore().add("g", group.roster))) {
       for (TimestampClient client : List.of(leader, witness)) {
@@ -88,9 +108,29 @@ class TimestampServiceTest {
 
   @Test
   void aKeyWithoutWitnessesIsRefused() {
-    assertDenied(group.leaderAddress, "", "has no witnesses");
-    assertDenied(group.leaderAddress, "absent", "no such key");
+    assertDenied(group.address(0), "", "has no witnesses");
+    assertDenied(group.address(0), "absent", "no such key");
     assertDenied(witness(), "group", "a witness has no named keys");
+  }
+
+  @Test
+  void aClientNeedsTheKeyButNoContext() throws Exception {
+    String allowed = Files.writeString(dir.resolve("allowed"), "a".repeat(16)).toString();
+    String other = Files.writeString(dir.resolve("other"), "b".repeat(16)).toString();
+    String clients =
+        """
+        clients:
+          allowed: {tokens: [{file: '%s'}], keys: [group]}
+          other: {tokens: [{file: '%s'}], keys: [default], contexts: ['*']}
+        """;
+    try (SplicesigServer server = leader("127.0.0.1:0", clients.formatted(allowed, other))) {
+      SplicesigClient at = SplicesigClient.at("127.0.0.1:" + server.address().getPort());
+      assertDenied(at, "group", "UNAUTHENTICATED");
+      assertDenied(at.token("b".repeat(16)), "group", "PERMISSION_DENIED");
+      try (TimestampClient client = TimestampClient.open(at.token("a".repeat(16)), "group", LONG)) {
+        client.timestamp(DIGEST).verify(group.roster, DIGEST);
+      }
+    }
   }
 
   @Test
@@ -99,12 +139,16 @@ class TimestampServiceTest {
     Roster other = Roster.of(2, List.of(group.roster.members().get(0), key.member("x", null)));
     try (Witness stranger =
         Witness.builder(other, key, dir.resolve("stranger")).listen("127.0.0.1:0").start()) {
-      assertDenied(StampGroup.address(stranger), "", "does not sign with this witness's roster");
+      assertDenied("127.0.0.1:" + stranger.address().getPort(), "", "does not sign with this witness's roster");
     }
   }
 
   private static void assertDenied(String address, String key, String text) {
-    try (TimestampClient client = client(address, key)) {
+    assertDenied(SplicesigClient.at(address), key, text);
+  }
+
+  private static void assertDenied(SplicesigClient server, String key, String text) {
+    try (TimestampClient client = TimestampClient.open(server, key, LONG)) {
       SignException e = assertThrows(SignException.class, () -> client.timestamp(DIGEST));
       assertEquals(SignException.Reason.DENIED, e.reason(), e.getMessage());
       assertTrue(e.getMessage().contains(text), e.getMessage());
@@ -123,7 +167,7 @@ class TimestampServiceTest {
 
   @Test
   void noClientCanSignUnderTheContext() {
-    try (Signer signer = SplicesigClient.at(group.leaderAddress).signer("group")) {
+    try (Signer signer = SplicesigClient.at(group.address(0)).signer("group")) {
       CompletableFuture<byte[]> signature = signer.sign(new Root(1, DIGEST).message());
       Throwable failure = assertThrows(CompletionException.class, signature::join).getCause();
       assertEquals(
@@ -151,13 +195,13 @@ class TimestampServiceTest {
             root.toBuilder().setSize(-1),
             root.toBuilder().setSize((1 << 20) + 1),
             root.toBuilder().clearRoot())) {
-      assertInvalid(group.leaderAddress, StampMethods.SUBMIT_ROOT, bad.build(), "a tree has");
+      assertInvalid(group.address(0), StampMethods.SUBMIT_ROOT, bad.build(), "a tree has");
     }
     assertEquals(
         Status.Code.FAILED_PRECONDITION,
         refusal(witness(), StampMethods.SUBMIT_ROOT, root).getCode());
     Status single =
-        refusal(group.leaderAddress, StampMethods.SUBMIT_ROOT, root.toBuilder().clearKey().build());
+        refusal(group.address(0), StampMethods.SUBMIT_ROOT, root.toBuilder().clearKey().build());
     assertEquals(Status.Code.FAILED_PRECONDITION, single.getCode());
   }
 
