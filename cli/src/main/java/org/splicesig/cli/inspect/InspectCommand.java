@@ -39,7 +39,7 @@ public final class InspectCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SIG",
-      description = "A .sig or .stamp file, a file of signatures, or a roster; - is standard input.")
+      description = "A .sig or .stamp file, one signature a line, or a roster; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
