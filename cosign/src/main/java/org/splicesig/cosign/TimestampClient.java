@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cosign.stamp.Calls;
+import org.splicesig.cosign.net.Calls;
 import org.splicesig.cosign.stamp.Proof;
 import org.splicesig.cosign.stamp.Root;
 import org.splicesig.cosign.stamp.StampMethods;
@@ -164,7 +164,7 @@ public final class TimestampClient implements AutoCloseable {
 
     private CompletableFuture<TimestampResponse> send(Deadline deadline) {
       return Calls.unary(
-          channel, StampMethods.TIMESTAMP, CallOptions.DEFAULT.withDeadline(deadline), request);
+          () -> channel, StampMethods.TIMESTAMP, CallOptions.DEFAULT.withDeadline(deadline), request);
     }
 
     TimestampResponse await() throws SignException, InterruptedException {

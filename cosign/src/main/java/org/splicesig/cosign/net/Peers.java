@@ -1,10 +1,8 @@
 package org.splicesig.cosign.net;
 
 import io.grpc.CallOptions;
-import io.grpc.ClientCall;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.util.HashMap;
@@ -66,51 +64,10 @@ public final class Peers implements AutoCloseable {
   }
 
   /** Makes a unary call, which cancelling the future ends. It fails with the call's status. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
   public <Q, R> CompletableFuture<R> call(
       int member, MethodDescriptor<Q, R> method, Q request, long timeoutNanos) {
-    CompletableFuture<R> result = new CompletableFuture<>();
-    try {
-      ClientCall<Q, R> call =
-          channel(member)
-              .newCall(
-                  method, CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS));
-      call.start(new Answer<>(result), new Metadata());
-      call.request(1);
-      call.sendMessage(request);
-      call.halfClose();
-      result.whenComplete(
-          (response, failure) -> {
-            if (result.isCancelled()) {
-              call.cancel("the round is over", null);
-            }
-          });
-    } catch (RuntimeException e) {
-      result.completeExceptionally(e);
-    }
-    return result;
-  }
-
-  private static final class Answer<R> extends ClientCall.Listener<R> {
-    private final CompletableFuture<R> result;
-
-    Answer(CompletableFuture<R> result) {
-      this.result = result;
-    }
-
-    @Override
-    public void onMessage(R response) {
-      result.complete(response);
-    }
-
-    @Override
-    public void onClose(Status status, Metadata trailers) {
-      if (!result.isDone()) {
-        result.completeExceptionally(
-            (status.isOk() ? Status.INTERNAL.withDescription("it sent no answer") : status)
-                .asException());
-      }
-    }
+    CallOptions timed = CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS);
+    return Calls.unary(() -> channel(member), method, timed, request);
   }
 
   /** Says why a call failed, in a few printable words. */

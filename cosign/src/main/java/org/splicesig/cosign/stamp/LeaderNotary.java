@@ -7,7 +7,6 @@ import io.grpc.Deadline;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusException;
-import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -19,6 +18,7 @@ import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
+import org.splicesig.cosign.net.Calls;
 import org.splicesig.grpc.client.Fault;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.TrustStore;
@@ -90,14 +90,7 @@ public final class LeaderNotary implements Gatherer.Notary {
 
   private <Q, R> CompletableFuture<R> call(
       MethodDescriptor<Q, R> method, Q request, Deadline deadline) {
-    CompletableFuture<R> response;
-    try {
-      response =
-          Calls.unary(toLeader.get(), method, CallOptions.DEFAULT.withDeadline(deadline), request);
-    } catch (StatusRuntimeException e) {
-      response = CompletableFuture.failedFuture(e);
-    }
-    return response.exceptionally(
+    return Calls.unary(toLeader, method, CallOptions.DEFAULT.withDeadline(deadline), request).exceptionally(
         thrown -> {
           // The leader's code would be taken as being about our caller's credentials or deadline.
           Fault fault = Fault.of("the witness's leader", Status.fromThrowable(thrown));

@@ -1,4 +1,4 @@
-package org.splicesig.cosign.stamp;
+package org.splicesig.cosign.net;
 
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -9,20 +9,26 @@ import io.grpc.Status;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Unary calls as futures. */
 public final class Calls {
   private Calls() {}
 
-  /** Makes a call that ends when its future is cancelled, and not with the present context. */
+  /**
+   * Makes a call that ends when its future is cancelled, and not with the present context. The future
+   * fails with the call's status, or with what the supplier throws.
+   */
   public static <Q, R> CompletableFuture<R> unary(
-      Channel channel, MethodDescriptor<Q, R> method, CallOptions options, Q request) {
+      Supplier<Channel> channel, MethodDescriptor<Q, R> method, CallOptions options, Q request) {
     Context outer = Context.ROOT.attach();
     try {
-      ClientCall<Q, R> call = channel.newCall(method, options);
+      ClientCall<Q, R> call = channel.get().newCall(method, options);
       Response<R> response = new Response<>(call);
       ClientCalls.asyncUnaryCall(call, request, response);
       return response;
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
     } finally {
       Context.ROOT.detach(outer);
     }
