@@ -62,7 +62,7 @@ public final class InspectCommand implements Callable<Integer> {
       if (parses(whole)) {
         show(whole);
       } else if (Roster.isRosterFile(start)) {
-        show(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
+        showRoster(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
       } else if (holdsSignatureLines(start)) {
         SignatureLines lines = new SignatureLines(all);
         for (byte[] signature; (signature = lines.next()) != null; ) {
@@ -110,7 +110,7 @@ public final class InspectCommand implements Callable<Integer> {
     }
   }
 
-  private void show(Roster roster) throws IOException {
+  private void showRoster(Roster roster) throws IOException {
     if (asJson) {
       RosterView.printJson(shell, roster);
     } else {
