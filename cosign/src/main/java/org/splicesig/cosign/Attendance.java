@@ -36,12 +36,14 @@ final class Attendance {
         RealLoop.LOG.log(Level.WARNING, "witness " + describe(absence));
       }
     }
-    for (int member : List.copyOf(absent.keySet())) {
-      if (faultless.get(member) && now - absent.get(member).at >= QUIET_NANOS) {
-        absent.remove(member);
-        RealLoop.LOG.log(Level.INFO, "witness " + name(member) + " is signing again");
-      }
-    }
+    Map.copyOf(absent)
+        .forEach(
+            (member, last) -> {
+              if (faultless.get(member) && now - last.at >= QUIET_NANOS) {
+                absent.remove(member);
+                RealLoop.LOG.log(Level.INFO, "witness " + name(member) + " is signing again");
+              }
+            });
   }
 
   String describe(List<Absence> absences) {

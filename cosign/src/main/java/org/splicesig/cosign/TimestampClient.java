@@ -164,7 +164,10 @@ public final class TimestampClient implements AutoCloseable {
 
     private CompletableFuture<TimestampResponse> send(Deadline deadline) {
       return Calls.unary(
-          () -> channel, StampMethods.TIMESTAMP, CallOptions.DEFAULT.withDeadline(deadline), request);
+          () -> channel,
+          StampMethods.TIMESTAMP,
+          CallOptions.DEFAULT.withDeadline(deadline),
+          request);
     }
 
     TimestampResponse await() throws SignException, InterruptedException {

@@ -16,8 +16,8 @@ public final class Calls {
   private Calls() {}
 
   /**
-   * Makes a call that ends when its future is cancelled, and not with the present context. The future
-   * fails with the call's status, or with what the supplier throws.
+   * Makes a call that ends when its future is cancelled, and not with the present context. The
+   * future fails with the call's status, or with what the supplier throws.
    */
   public static <Q, R> CompletableFuture<R> unary(
       Supplier<Channel> channel, MethodDescriptor<Q, R> method, CallOptions options, Q request) {

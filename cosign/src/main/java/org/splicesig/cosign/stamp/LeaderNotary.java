@@ -90,13 +90,16 @@ public final class LeaderNotary implements Gatherer.Notary {
 
   private <Q, R> CompletableFuture<R> call(
       MethodDescriptor<Q, R> method, Q request, Deadline deadline) {
-    return Calls.unary(toLeader, method, CallOptions.DEFAULT.withDeadline(deadline), request).exceptionally(
-        thrown -> {
-          // The leader's code would be taken as being about our caller's credentials or deadline.
-          Fault fault = Fault.of("the witness's leader", Status.fromThrowable(thrown));
-          throw failure(
-              fault.retryable() ? Status.UNAVAILABLE : Status.FAILED_PRECONDITION, fault.message());
-        });
+    return Calls.unary(toLeader, method, CallOptions.DEFAULT.withDeadline(deadline), request)
+        .exceptionally(
+            thrown -> {
+              // The leader's code would be taken as being about our caller's credentials or
+              // deadline.
+              Fault fault = Fault.of("the witness's leader", Status.fromThrowable(thrown));
+              throw failure(
+                  fault.retryable() ? Status.UNAVAILABLE : Status.FAILED_PRECONDITION,
+                  fault.message());
+            });
   }
 
   private byte[] checked(Root root, byte[] signature) {

@@ -81,8 +81,10 @@ final class ClientsSection {
       warn(client, "has no tokens or certificates, so it cannot call");
     }
     if (keys.isEmpty() != contexts.isEmpty()) {
-      warn(client, "cannot sign without both keys and contexts; \"\" is the empty context"
- + (keys.isEmpty() ? "" : ". Timestamps need no context"));
+      warn(
+          client,
+          "cannot sign without both keys and contexts; \"\" is the empty context"
+              + (keys.isEmpty() ? "" : ". Timestamps need no context"));
     }
     Quota quota = quota(client.section("quota", "items_per_second", "items_outstanding"));
     return new Settings.Client(name, tokens, certificates, keys, contexts, quota);
