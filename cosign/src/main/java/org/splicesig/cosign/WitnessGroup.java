@@ -99,6 +99,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("CollectionUndefinedEquality") // By identity.
   public CompletionStage<byte[]> seal(byte[] data) {
     CompletableFuture<byte[]> seal = new CompletableFuture<>();
     sealing.add(seal);
