@@ -11,6 +11,8 @@ import java.util.Arrays;
  */
 final class Events {
   private static final int SLOT_BITS = 26;
+
+  @SuppressWarnings("UnnecessaryLambda") // One object fills every empty slot.
   private static final Runnable VACANT = () -> {};
 
   private long[] heap = new long[0];
