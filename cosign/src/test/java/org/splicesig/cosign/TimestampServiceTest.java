@@ -1,7 +1,6 @@
 package org.splicesig.cosign;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -85,7 +84,8 @@ class TimestampServiceTest {
 
   @Test
   void theLeaderAndAWitnessBothGiveReceiptsThatShareChecks() throws Exception {
-    List<byte[]> digests = IntStream.range(0, 1000).mapToObj(i -> Message.of("file " + i).digest()).toList();
+    List<byte[]> digests =
+        IntStream.range(0, 1000).mapToObj(i -> Message.of("file " + i).digest()).toList();
     try (TimestampClient leader = client(group.address(0), "group");
         TimestampClient witness = client(witness(), "");
         VerifyQueue queue = VerifyQueue.create(new TrustStore().add("g", group.roster))) {
@@ -139,7 +139,10 @@ class TimestampServiceTest {
     Roster other = Roster.of(2, List.of(group.roster.members().get(0), key.member("x", null)));
     try (Witness stranger =
         Witness.builder(other, key, dir.resolve("stranger")).listen("127.0.0.1:0").start()) {
-      assertDenied("127.0.0.1:" + stranger.address().getPort(), "", "does not sign with this witness's roster");
+      assertDenied(
+          "127.0.0.1:" + stranger.address().getPort(),
+          "",
+          "does not sign with this witness's roster");
     }
   }
 

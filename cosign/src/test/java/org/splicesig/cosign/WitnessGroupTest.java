@@ -73,7 +73,7 @@ class WitnessGroupTest {
       List<CompletableFuture<Verified>> verdicts = new ArrayList<>();
       for (int i = 0; i < 12; i++) {
         Message message = Message.of("message " + i);
-        verdicts.add(verifier.verify("g", message, signer.sign(message, "stream").get()));
+        verdicts.add(verifier.submit("g", message, signer.sign(message, "stream").get()));
       }
       verifier.forceAll();
       verdicts.forEach(CompletableFuture::join);
@@ -116,7 +116,8 @@ class WitnessGroupTest {
       group.put(
           1,
           new Impostor<>(
-                  CosiWire.COSIGN, q -> completedFuture(CosiWire.response(claimed, wrong, List.of())))
+                  CosiWire.COSIGN,
+                  q -> completedFuture(CosiWire.response(claimed, wrong, List.of())))
               .at(group.address(1)));
       try (WitnessGroup leader = lead(group.startAll());
           SignQueue signer = queue(leader).mode(SignMode.MERKLE).build()) {
@@ -145,7 +146,8 @@ class WitnessGroupTest {
   void aRefusalReachesTheLeaderAsPlainText() throws Exception {
     try (Group group = new Group(3, 3, directory)) {
       CosignResponse rude = CosignResponse.newBuilder().setRefusal("no\n\u001b[2J").build();
-      group.put(1, new Impostor<>(CosiWire.COSIGN, q -> completedFuture(rude)).at(group.address(1)));
+      group.put(
+          1, new Impostor<>(CosiWire.COSIGN, q -> completedFuture(rude)).at(group.address(1)));
       group.start(2, witness -> witness.timeSource(new ManualTime(java.time.Instant.EPOCH)));
       try (WitnessGroup leader = lead(group);
           SignQueue signer = queue(leader).build()) {
@@ -162,7 +164,8 @@ class WitnessGroupTest {
       byte[] first = firstHead(group, 1);
       byte[] second = firstHead(group, 2);
       assertEquals(
-          "the authority has not signed this head", ask(group, request(group, second, 2)).getRefusal());
+          "the authority has not signed this head",
+          ask(group, request(group, second, 2)).getRefusal());
       assertTrue(ask(group, request(group, first, 0)).hasAggregate());
       assertTrue(ask(group, request(group, second, 0)).hasRefusal());
       group.stop(1);
@@ -187,7 +190,8 @@ class WitnessGroupTest {
       bad.add(good.toBuilder().setHopMillis(-1));
       for (CosignRequest.Builder request : bad) {
         Status status =
-            assertThrows(StatusRuntimeException.class, () -> ask(group, request.build())).getStatus();
+            assertThrows(StatusRuntimeException.class, () -> ask(group, request.build()))
+                .getStatus();
         assertEquals(Status.Code.INVALID_ARGUMENT, status.getCode());
       }
     }
@@ -214,7 +218,8 @@ class WitnessGroupTest {
       Roster roster = group.roster;
       Class<IllegalArgumentException> refused = IllegalArgumentException.class;
       assertThrows(refused, () -> WitnessGroup.builder(roster, group.keys.get(1)));
-      assertThrows(refused, () -> WitnessGroup.builder(roster.withoutAddresses(), group.keys.get(0)));
+      assertThrows(
+          refused, () -> WitnessGroup.builder(roster.withoutAddresses(), group.keys.get(0)));
       assertThrows(refused, () -> Witness.builder(roster, group.keys.get(0), directory));
       assertThrows(refused, () -> Witness.builder(roster, WitnessKey.generate(), directory));
       assertThrows(refused, () -> group.start(1, witness -> witness.listen("0.0.0.0:0")));

@@ -63,7 +63,8 @@ class FaultyServerTest {
     ListKeysResponse keys = ListKeysResponse.newBuilder().addKeys(listed.setActive(true)).build();
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
-            .addService(service(Methods.LIST_KEYS, any -> CompletableFuture.completedFuture(keys)).build())
+            .addService(
+                service(Methods.LIST_KEYS, any -> CompletableFuture.completedFuture(keys)).build())
             .addService(
                 service(StampMethods.TIMESTAMP, this::stamp)
                     .addMethod(
@@ -159,7 +160,8 @@ class FaultyServerTest {
             response -> response.setProofs(1, response.getProofs(0)),
             response -> response.setProofs(0, response.getProofs(1)),
             response -> response.addProofs(response.getProofs(0)),
-            response -> response.setProofs(1, response.getProofs(1).concat(response.getSignature())),
+            response ->
+                response.setProofs(1, response.getProofs(1).concat(response.getSignature())),
             response -> response.clearSignature(),
             response -> response.setSignature(ByteString.copyFrom(other)));
     try (TimestampClient client = TimestampClient.open(settings)) {
