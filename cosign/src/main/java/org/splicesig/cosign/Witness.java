@@ -96,8 +96,7 @@ public final class Witness implements AutoCloseable {
             "the roster has no address for this witness\nSay where it should listen.");
       }
       WitnessSettings settings =
-          new WitnessSettings(
-              roster, key, journal, tolerance, UnaryOperator.identity(), List.of());
+          new WitnessSettings(roster, key, journal, tolerance, UnaryOperator.identity(), List.of());
       return new Witness(new Standalone(address, settings, time));
     }
   }

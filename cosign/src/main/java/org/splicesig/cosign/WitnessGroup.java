@@ -105,6 +105,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("CollectionUndefinedEquality") // By identity.
   public CompletionStage<byte[]> seal(byte[] data) {
     CompletableFuture<byte[]> seal = new CompletableFuture<>();
     sealing.add(seal);
@@ -249,8 +250,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     }
 
     /**
-     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is within
-     * a queue's own default.
+     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is
+     * within a queue's own default.
      */
     public Builder timeout(Duration timeout) {
       timeoutNanos = Require.positiveNanos("timeout", timeout);
