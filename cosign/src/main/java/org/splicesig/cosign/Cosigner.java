@@ -1,23 +1,21 @@
 package org.splicesig.cosign;
 
-import org.splicesig.proto.v1.ExchangeResponse;
-import org.splicesig.proto.v1.ExchangeRequest;
-import org.splicesig.cosign.net.PairKeys;
-import org.splicesig.cosign.net.HandelWire;
-import org.splicesig.cosign.net.HandelRounds;
-import org.splicesig.RejectedException;
-import org.splicesig.Head;
-import java.util.function.Consumer;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.splicesig.Head;
+import org.splicesig.RejectedException;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.history.Examiner;
 import org.splicesig.cosign.net.BlsScheme;
 import org.splicesig.cosign.net.CosiCalls;
 import org.splicesig.cosign.net.CosiWire;
+import org.splicesig.cosign.net.HandelRounds;
+import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.PairKeys;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.cosign.net.RealLoop;
 import org.splicesig.cosign.net.Wires;
@@ -28,6 +26,8 @@ import org.splicesig.grpc.addon.Host;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.ExchangeRequest;
+import org.splicesig.proto.v1.ExchangeResponse;
 import org.splicesig.proto.v1.Proposal;
 
 /** A witness's gRPC service: it takes a head to the desk, and then plays its part in the round. */

@@ -4,6 +4,8 @@ package org.splicesig.cosign;
 public enum Protocol {
   /** Up a tree: the least work, and a seal that names everybody who is present. */
   COSI,
-  /** Between all the witnesses, with no timeouts: as fast with many dead or dishonest as without. */
+  /**
+   * Between all the witnesses, with no timeouts: as fast with many dead or dishonest as without.
+   */
   HANDEL
 }

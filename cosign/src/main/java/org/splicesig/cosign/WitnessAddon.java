@@ -28,7 +28,14 @@ public final class WitnessAddon implements Addon {
     key.count("epoch_length", 1, Examiner.MAX_EPOCH, Chronicle.DEFAULT_EPOCH);
     Config group =
         key.section(
-            keyKind(), "roster", "key", "passphrase_file", "peers", "protocol", "branching", "patience");
+            keyKind(),
+            "roster",
+            "key",
+            "passphrase_file",
+            "peers",
+            "protocol",
+            "branching",
+            "patience");
     Roster roster = group.file("roster", Roster::parse);
     WitnessKey authority = secretKey(group);
     UnaryOperator<SplicesigClient> credentials = PeerSettings.read(group);

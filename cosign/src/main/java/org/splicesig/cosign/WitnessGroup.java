@@ -1,12 +1,9 @@
 package org.splicesig.cosign;
 
-import org.splicesig.proto.v1.CosignRequest;
-import org.splicesig.cosign.round.HandelLeader;
-import org.splicesig.cosign.net.HandelWire;
-import java.util.List;
 import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -20,16 +17,19 @@ import org.splicesig.cosign.history.Chronicle;
 import org.splicesig.cosign.net.BlsScheme;
 import org.splicesig.cosign.net.CosiCalls;
 import org.splicesig.cosign.net.CosiWire;
+import org.splicesig.cosign.net.HandelWire;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.cosign.net.RealLoop;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiLeader;
+import org.splicesig.cosign.round.HandelLeader;
 import org.splicesig.cosign.round.Outcome;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.QuorumException;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.Sealer;
+import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.Proposal;
 
 /**
@@ -165,7 +165,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   /** A hopeless round ends before it has heard from those who are well. */
   private QuorumException shortfall(Outcome<BlsSignature> outcome) {
     BitSet signers = outcome.total().signers();
-    long able = goal.members() - outcome.absences().stream().filter(a -> !signers.get(a.member())).count();
+    long able =
+        goal.members() - outcome.absences().stream().filter(a -> !signers.get(a.member())).count();
     boolean early = able > signers.cardinality() && able < goal.threshold();
     return new QuorumException(
         "only %d of the group's %d members %s, and %d are needed"

@@ -108,7 +108,8 @@ class HandelGroupTest {
               envelope(group, 0, 1, note),
               envelope(group, 1, 2, note).toBuilder().setSender(2).build())) {
         Exception refusal =
-            assertThrows(ExecutionException.class, peers.call(1, HandelWire.EXCHANGE, bad, MINUTE)::get);
+            assertThrows(
+                ExecutionException.class, peers.call(1, HandelWire.EXCHANGE, bad, MINUTE)::get);
         assertEquals(Status.Code.UNAUTHENTICATED, Status.fromThrowable(refusal).getCode());
       }
     }
@@ -134,7 +135,12 @@ class HandelGroupTest {
         new PairKeys(
             group.roster.id(),
             from,
-            peer -> group.keys.get(from).secret().sharedSecret(group.roster.members().get(peer).key()));
-    return ExchangeRequest.newBuilder().setSender(from).setNote(note).setTag(keys.tag(to, note)).build();
+            peer ->
+                group.keys.get(from).secret().sharedSecret(group.roster.members().get(peer).key()));
+    return ExchangeRequest.newBuilder()
+        .setSender(from)
+        .setNote(note)
+        .setTag(keys.tag(to, note))
+        .build();
   }
 }

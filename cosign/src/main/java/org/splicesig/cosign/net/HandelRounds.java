@@ -200,7 +200,11 @@ public final class HandelRounds {
       Contribution<BlsSignature> sum = note.aggregate();
       ByteString bytes =
           HandelWire.note(
-                  id, note.state(), sum.signers(), sum.signature().bytes(), note.individual().bytes())
+                  id,
+                  note.state(),
+                  sum.signers(),
+                  sum.signature().bytes(),
+                  note.individual().bytes())
               .toByteString();
       peers.tell(
           member,
@@ -227,6 +231,7 @@ public final class HandelRounds {
       waiting.forEach(answer -> answer.complete(response));
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // By identity.
     void leave(CompletableFuture<CosignResponse> answer) {
       waiting.remove(answer);
       if (waiting.isEmpty() && !finished) {

@@ -36,7 +36,9 @@ public final class HandelWire {
   /** Returns what is common to the leader's requests. */
   public static CosignRequest.Builder announcement(ByteString authority, long nanos) {
     long millis = Math.max(1, Math.min(TimeUnit.NANOSECONDS.toMillis(nanos), MAX_MILLIS));
-    return CosignRequest.newBuilder().setAuthoritySignature(authority).setHandelMillis((int) millis);
+    return CosignRequest.newBuilder()
+        .setAuthoritySignature(authority)
+        .setHandelMillis((int) millis);
   }
 
   /**

@@ -46,7 +46,8 @@ public final class PairKeys {
   }
 
   private byte[] tag(int peer, int from, int to, ByteString note) {
-    byte[] key = keys.computeIfAbsent(peer, p -> hmac(PURPOSE, group.bytes(), sharedSecret.apply(p)));
+    byte[] key =
+        keys.computeIfAbsent(peer, p -> hmac(PURPOSE, group.bytes(), sharedSecret.apply(p)));
     byte[] ends = ByteBuffer.allocate(8).putInt(from).putInt(to).array();
     return Arrays.copyOf(hmac(key, ends, note.toByteArray()), TAG_BYTES);
   }

@@ -1,9 +1,9 @@
 package org.splicesig.cosign.net;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.CompletableFuture;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;

@@ -278,7 +278,9 @@ public final class Handel<S> {
     return peer != null;
   }
 
-  /** With nothing new to send, asks again: a note may have been lost, or its peers have finished. */
+  /**
+   * With nothing new to send, asks again: a note may have been lost, or its peers have finished.
+   */
   private void poke() {
     for (int left = tiers.size(); left > 0; left--) {
       int index = pokes++ % tiers.size();

@@ -29,7 +29,9 @@ public final class HandelLeader<S> {
   private final BitSet unanswered = new BitSet();
   private final Map<Integer, Absence> absences = new TreeMap<>();
 
-  /** Newest first, or liars who answer at once would all be checked before the first real result. */
+  /**
+   * Newest first, or liars who answer at once would all be checked before the first real result.
+   */
   private final Deque<Answer<S>> unchecked = new ArrayDeque<>();
 
   private @Nullable Contribution<S> best;

@@ -46,11 +46,13 @@ public final class Overlay {
       value = new int[size];
       place = new int[size];
       TreeHasher hasher = new TreeHasher();
-      ByteBuffer input = ByteBuffer.allocate(seed.length + 12).put(seed).putInt(purpose).putInt(size);
+      ByteBuffer input =
+          ByteBuffer.allocate(seed.length + 12).put(seed).putInt(purpose).putInt(size);
       ByteBuffer random = ByteBuffer.allocate(TreeHasher.HASH_BYTES);
       for (int i = 0; i < size; i++) {
         if (i % 4 == 0) {
-          hasher.hash(input.putInt(seed.length + 8, i).array(), 0, input.limit(), random.array(), 0);
+          hasher.hash(
+              input.putInt(seed.length + 8, i).array(), 0, input.limit(), random.array(), 0);
         }
         int j = (int) Long.remainderUnsigned(random.getLong(i % 4 * 8), i + 1L);
         value[i] = value[j];
@@ -101,7 +103,9 @@ public final class Overlay {
     for (int from = 0, to = size(); to - from > 1; ) {
       int middle = (from + to + 1) / 2;
       Level level =
-          position < middle ? new Level(from, middle, middle, to) : new Level(middle, to, from, middle);
+          position < middle
+              ? new Level(from, middle, middle, to)
+              : new Level(middle, to, from, middle);
       levels.add(0, level);
       from = level.ownFrom;
       to = level.ownTo;

@@ -37,7 +37,8 @@ final class Tier<S> {
   }
 
   Peer<S> peer(int position) {
-    return peers.computeIfAbsent(position, at -> new Peer<>(at, this, overlay.rank(level, self, at)));
+    return peers.computeIfAbsent(
+        position, at -> new Peer<>(at, this, overlay.rank(level, self, at)));
   }
 
   boolean isComplete() {

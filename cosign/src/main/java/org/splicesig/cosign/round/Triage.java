@@ -56,7 +56,9 @@ final class Triage<S> {
           pending.set(i, pending.get(pending.size() - 1));
           pending.remove(pending.size() - 1);
           moved |= peer.rank == first;
-        } else if (best == null || score > bestScore || (score == bestScore && peer.rank < best.rank)) {
+        } else if (best == null
+            || score > bestScore
+            || (score == bestScore && peer.rank < best.rank)) {
           best = peer;
           bestScore = score;
         }
