@@ -150,7 +150,7 @@ class ExaminerTest extends MemberFixture {
       Thread thread = new Thread(task);
       thread.start();
       while (thread.getState() != Thread.State.WAITING && !task.isDone()) {
-        Thread.yield();
+        thread.join(1);
       }
       waiting.add(task);
     }

@@ -26,7 +26,7 @@ import org.splicesig.proto.v1.Proposal;
 
 /** Real queues share one sealer, whose rounds end in a random order. */
 class HonestLeaderTest extends MemberFixture implements Sealer {
-  private record Call(byte[] data, CompletableFuture<byte[]> seal) {}
+  private record Call(ByteString data, CompletableFuture<byte[]> seal) {}
 
   private final Chronicle chronicle = new Chronicle();
   private final List<Call> calls = new ArrayList<>();
@@ -42,7 +42,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
 
   @Override
   public CompletionStage<byte[]> seal(byte[] data) {
-    Call call = new Call(data, new CompletableFuture<>());
+    Call call = new Call(ByteString.copyFrom(data), new CompletableFuture<>());
     calls.add(call);
     return call.seal;
   }
@@ -61,7 +61,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1, 40", "2, 2, 2", "3, 3, 9", "4, 4, 50", "5, 8, 30", "6, 16, 20", "7, 16, 200"})
+  @CsvSource({"1, 1, 40", "2, 2, 6", "3, 3, 9", "4, 4, 50", "5, 8, 30", "6, 16, 20", "7, 16, 200"})
   void isNeverRefusedThroughRestartsAndLostRounds(int seed, int inFlight, int epochLength)
       throws Exception {
     limits = new Examiner.Limits(1000, 2, 20_000);
@@ -93,7 +93,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
         continue;
       }
       Call call = calls.remove(random.nextInt(calls.size()));
-      Proposal proposal = chronicle.propose(call.data);
+      Proposal proposal = chronicle.propose(call.data.toByteArray());
       assertTrue(proposal.getEntriesCount() <= inFlight);
       if (trouble && random.nextInt(15) == 0) {
         restart();
@@ -109,7 +109,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
       if (random.nextInt(6) == 0) {
         call.seal.completeExceptionally(new IOException("below the threshold"));
       } else {
-        call.seal.complete(Script.KEY.seal(call.data).join());
+        call.seal.complete(Script.KEY.seal(call.data.toByteArray()).join());
       }
     }
     queues.forEach(queue -> queue.close(Duration.ZERO));

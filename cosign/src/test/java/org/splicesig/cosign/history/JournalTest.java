@@ -58,7 +58,7 @@ class JournalTest extends MemberFixture {
   private static void putChecksum(ByteBuffer file, int from) {
     CRC32C crc = new CRC32C();
     crc.update(ByteBuffer.allocate(8).putLong(from).flip());
-    crc.update(file.array(), from, file.position() - from);
+    crc.update(file.slice(from, file.position() - from));
     file.putInt((int) crc.getValue());
   }
 

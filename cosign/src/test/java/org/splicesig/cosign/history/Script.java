@@ -35,7 +35,7 @@ final class Script {
   }
 
   static ByteString plain(long millis) {
-    return ByteString.copyFrom(start(1, 61, millis).array());
+    return ByteString.copyFrom(start(1, 61, millis).flip());
   }
 
   private static ByteBuffer start(int kind, int bytes, long millis) {
@@ -53,7 +53,7 @@ final class Script {
 
   private ByteString head(int index, int size, byte[] previous) {
     ByteBuffer head = start(2, 149, NOW.toEpochMilli()).put(treeId).putInt(index).putInt(size);
-    return ByteString.copyFrom(head.put(tree.root(size)).put(previous).array());
+    return ByteString.copyFrom(head.put(tree.root(size)).put(previous).flip());
   }
 
   /** Returns the honest head that covers every entry so far. */
