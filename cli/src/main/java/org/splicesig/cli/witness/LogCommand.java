@@ -35,7 +35,6 @@ final class LogCommand implements Callable<Integer> {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
-  private static final String ROW = "%-24s  %-24s  %4s  %-32s  %5s  %7s  %7s  %s";
 
   private final Shell shell;
 
@@ -103,7 +102,7 @@ final class LogCommand implements Callable<Integer> {
   }
 
   private void row(Object... cells) throws IOException {
-    shell.println(String.format(ROW, cells));
+    shell.println(String.format("%-24s  %-24s  %4s  %-32s  %5s  %7s  %7s  %s", cells));
   }
 
   /** Names the fields as {@code inspect} does, so that the two outputs can be joined. */
