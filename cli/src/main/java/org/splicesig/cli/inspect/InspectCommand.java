@@ -39,7 +39,8 @@ public final class InspectCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SIG",
-      description = "A .sig file, a file of one signature a line, or a roster; - is standard input.")
+      description =
+          "A .sig file, a file of one signature a line, or a roster; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
@@ -62,7 +63,7 @@ public final class InspectCommand implements Callable<Integer> {
       if (parses(whole)) {
         show(whole);
       } else if (Roster.isRosterFile(start)) {
-        show(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
+        showRoster(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
       } else if (holdsSignatureLines(start)) {
         SignatureLines lines = new SignatureLines(all);
         for (byte[] signature; (signature = lines.next()) != null; ) {
@@ -110,7 +111,7 @@ public final class InspectCommand implements Callable<Integer> {
     }
   }
 
-  private void show(Roster roster) throws IOException {
+  private void showRoster(Roster roster) throws IOException {
     if (asJson) {
       RosterView.printJson(shell, roster);
     } else {
