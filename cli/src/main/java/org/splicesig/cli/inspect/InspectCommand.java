@@ -63,7 +63,8 @@ public final class InspectCommand implements Callable<Integer> {
       if (parses(whole)) {
         show(whole);
       } else if (Roster.isRosterFile(start)) {
-        showRoster(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
+        showRoster(
+            KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
       } else if (holdsSignatureLines(start)) {
         SignatureLines lines = new SignatureLines(all);
         for (byte[] signature; (signature = lines.next()) != null; ) {
