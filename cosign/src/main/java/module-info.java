@@ -9,6 +9,8 @@ module org.splicesig.cosign {
 
   exports org.splicesig.cosign;
 
+  provides org.splicesig.grpc.addon.Addon with
+      org.splicesig.cosign.WitnessAddon;
   provides org.splicesig.internal.keyfile.RosterParser with
       org.splicesig.cosign.store.RosterProvider;
 }

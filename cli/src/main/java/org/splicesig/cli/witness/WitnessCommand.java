@@ -13,6 +13,7 @@ public final class WitnessCommand {
     CommandLine witness = new CommandLine(new WitnessCommand());
     witness.addSubcommand(new WitnessKeygenCommand(shell));
     witness.addSubcommand(new RosterCommand(shell));
+    witness.addSubcommand(new LogCommand(shell));
     return witness;
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
@@ -136,16 +137,12 @@ final class DataDirectory implements Loader {
   }
 
   private Settings settings(Sealer sealer, Trust trust) {
-    return new Settings(
-        new Settings.Listen(origin.listenOr(null), null, null),
+    return Settings.open(
+        origin.listenOr(null),
         origin.insecure(),
-        null,
         Map.of(NAME, new Settings.Key(sealer, Settings.Tuning.DEFAULT)),
         trust.bySigner(),
-        null,
-        Settings.Verification.DEFAULT,
-        Settings.Limits.DEFAULT,
-        Settings.Lifecycle.DEFAULT);
+        Addon.usual());
   }
 
   private interface Write {

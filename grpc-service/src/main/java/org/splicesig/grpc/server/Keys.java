@@ -17,6 +17,7 @@ import org.splicesig.TimeSource;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
+import org.splicesig.proto.v1.ErrorCode;
 
 /** The keys that the service signs with and trusts. Thread-safe. */
 final class Keys {
@@ -108,6 +109,20 @@ final class Keys {
       return keys.get(name);
     }
     return keys.size() == 1 ? keys.values().iterator().next() : keys.get("default");
+  }
+
+  NamedKey usableBy(Caller caller, String name) throws ItemException {
+    NamedKey key = find(name);
+    // Before saying that there is no such key, so that a client learns nothing of others' keys.
+    if (!caller.mayUseKey(key != null ? key.name : name)) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign with that key");
+    }
+    if (key == null) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_KEY_NOT_FOUND, "there is no such key; ListKeys gives the names");
+    }
+    return key;
   }
 
   /** Returns the signing keys, sorted by name. */

@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
@@ -36,6 +38,7 @@ final class Metrics {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Map<Outcome, Timer> calls = new ConcurrentHashMap<>();
   private final Map<NamedKey, List<Meter>> keys = new HashMap<>();
+  private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
 
   void watch(Shared shared) {
     gauge("splicesig.calls.open", "Calls under way", shared, s -> s.calls.size());
@@ -171,6 +174,11 @@ final class Metrics {
         .description("Reloads of the configuration")
         .tag("result", applied ? "applied" : "refused")
         .register(registry);
+  }
+
+  void counter(String name, String help, LongSupplier value, String... tags) {
+    sources.add(value); // The registry holds it only weakly.
+    counter(name, help, value, LongSupplier::getAsLong, tags);
   }
 
   String scrape() {

@@ -12,6 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
+import org.splicesig.grpc.addon.Addon;
+import org.splicesig.grpc.addon.Extension;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Policy;
@@ -35,7 +37,8 @@ public record Settings(
     @Nullable List<Client> clients,
     Verification verification,
     Limits limits,
-    Lifecycle lifecycle) {
+    Lifecycle lifecycle,
+    List<Extension> extensions) {
 
   /**
    * The addresses, where port 0 picks a free one.
@@ -153,16 +156,32 @@ public record Settings(
 
   /** Returns the default settings for an open service with one key, named "default". */
   public static Settings local(InetSocketAddress address, Sealer sealer) {
-    return new Settings(
-        new Listen(address, null, null),
+    return open(
+        address,
         false,
-        null,
         Map.of("default", new Key(sealer, Tuning.DEFAULT)),
         Map.of(),
+        Addon.usual());
+  }
+
+  /** Returns the default settings for a service with no TLS, which anybody may call. */
+  public static Settings open(
+      InetSocketAddress address,
+      boolean insecure,
+      Map<String, Key> keys,
+      Map<String, List<TrustedKey>> trusted,
+      List<Extension> extensions) {
+    return new Settings(
+        new Listen(address, null, null),
+        insecure,
+        null,
+        keys,
+        trusted,
         null,
         Verification.DEFAULT,
         Limits.DEFAULT,
-        Lifecycle.DEFAULT);
+        Lifecycle.DEFAULT,
+        extensions);
   }
 
   /**
