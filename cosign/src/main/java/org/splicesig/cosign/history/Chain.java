@@ -78,9 +78,12 @@ final class Chain {
         hasher.node(peak.hash, 0, root, 0, root, 0);
       }
       left = new Peak(hash, left);
-      // Unknown fields are not hashed, so a relay could pad an entry with them.
+      // A relay could pad a request, and a parsed entry's bytes keep the whole request alive.
       HistoryEntry bare =
-          HistoryEntry.newBuilder().setHead(entry.getHead()).setSeal(entry.getSeal()).build();
+          HistoryEntry.newBuilder()
+              .setHead(ByteString.copyFrom(entry.getHead().asReadOnlyByteBuffer()))
+              .setSeal(ByteString.copyFrom(entry.getSeal().asReadOnlyByteBuffer()))
+              .build();
       longer.add(new Link(bare, id, ByteString.copyFrom(root)));
       total += LINK_BYTES + bare.getSerializedSize();
     }

@@ -7,8 +7,11 @@ import static org.splicesig.cosign.history.Script.alone;
 import static org.splicesig.cosign.history.Script.flip;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.UnknownFieldSet;
+import com.google.protobuf.UnsafeByteOperations;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -188,5 +191,16 @@ class ExaminerTest extends MemberFixture {
             return e.reason();
           }
         });
+  }
+
+  @Test
+  void keepsNoPartOfARequestsBuffer() throws Exception {
+    Proposal proposal = script.upTo(2).propose(0);
+    byte[] frame = proposal.toByteArray();
+    CodedInputStream in = UnsafeByteOperations.unsafeWrap(frame).newCodedInput();
+    in.enableAliasing(true); // As the server parses.
+    member.approve(Proposal.parseFrom(in));
+    Arrays.fill(frame, (byte) 0);
+    assertEquals(proposal, member.since(proposal, 0).orElseThrow());
   }
 }
