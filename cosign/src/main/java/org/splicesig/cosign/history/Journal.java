@@ -7,6 +7,8 @@ import java.lang.System.Logger.Level;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
@@ -22,6 +24,8 @@ final class Journal implements Closeable {
   /** Not a channel, which one interrupted caller would close for all. */
   private final RandomAccessFile file;
 
+  private final @Nullable Object identity;
+
   private long end;
 
   /** Why nothing more can be recorded. */
@@ -32,6 +36,7 @@ final class Journal implements Closeable {
     this.lock = lock;
     this.memory = memory;
     this.end = end;
+    identity = identify(path);
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
       file.setLength(end);
@@ -93,12 +98,20 @@ final class Journal implements Closeable {
         throw new IOException("something else has changed the file");
       }
       write(record);
+      // A record in a file that has lost its name would be forgotten at the next start.
+      if (Files.notExists(path) || !Objects.equals(identity, identify(path))) {
+        throw new IOException("the file was moved, removed or replaced");
+      }
       end += record.length;
       memory.accept(head);
     } catch (IOException | RuntimeException | Error e) {
       trouble = "cannot write " + path + ": " + e.getMessage() + "\nMend that, and restart.";
       throw new IOException(trouble, e);
     }
+  }
+
+  private static @Nullable Object identify(Path path) throws IOException {
+    return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
   }
 
   private void write(byte[] record) throws IOException {

@@ -11,6 +11,7 @@ import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +19,8 @@ import java.util.Random;
 import java.util.logging.Logger;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.splicesig.keys.SigningKey;
 
 class JournalTest extends MemberFixture {
@@ -153,5 +156,18 @@ class JournalTest extends MemberFixture {
     }
     member.approve(script.upTo(1).propose(0));
     assertEquals(2, logged().size());
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "an open file cannot be removed there")
+  void nothingIsApprovedIntoAFileThatWasReplacedOrRemoved() throws Exception {
+    Path copy = Files.copy(journal, dir.resolve("copy"));
+    Files.delete(journal);
+    Files.move(copy, journal);
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+    restart();
+    Files.delete(journal);
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+    assertFalse(member.isHealthy());
   }
 }
