@@ -65,26 +65,30 @@ final class Desk implements AutoCloseable {
   /**
    * Either passes on this witness's signature, or completes {@code answer} with why there is none.
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
   void submit(
       Proposal proposal,
       ByteString authority,
       CompletableFuture<CosignResponse> answer,
       Consumer<BlsSignature> signed) {
-    try {
-      thread.execute(
-          () -> {
-            try {
-              if (!answer.isDone()) {
-                decide(proposal, authority, answer, signed);
-              }
-            } catch (IOException e) {
-              log(Level.ERROR, "cannot sign, as the journal has failed: " + e.getMessage());
-              answer.completeExceptionally(
-                  Status.UNAVAILABLE.withDescription("its journal has failed").asException());
-            } catch (RuntimeException | Error e) {
-              answer.completeExceptionally(e);
+    Runnable task =
+        () -> {
+          try {
+            if (!answer.isDone()) {
+              decide(proposal, authority, answer, signed);
             }
-          });
+          } catch (IOException e) {
+            log(Level.ERROR, "cannot sign, as the journal has failed: " + e.getMessage());
+            answer.completeExceptionally(
+                Status.UNAVAILABLE.withDescription("its journal has failed").asException());
+          } catch (RuntimeException | Error e) {
+            answer.completeExceptionally(e);
+          }
+        };
+    try {
+      thread.execute(task);
+      // The server takes back a call's memory when it ends, so its request must not wait on.
+      answer.whenComplete((response, failure) -> thread.remove(task));
     } catch (RejectedExecutionException e) {
       answer.completeExceptionally(
           Status.RESOURCE_EXHAUSTED.withDescription("too many heads are waiting").asException());

@@ -1,6 +1,7 @@
 package org.splicesig.grpc.server;
 
-import com.google.protobuf.MessageLite;
+import com.google.protobuf.DiscardUnknownFieldsParser;
+import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.PrototypeMarshaller;
@@ -30,7 +31,10 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   private static <Q> Parser<Q> parser(Host.Unary<Q, ?> method) {
     Object prototype =
         ((PrototypeMarshaller<Q>) method.method().getRequestMarshaller()).getMessagePrototype();
-    return (Parser<Q>) ((MessageLite) Objects.requireNonNull(prototype)).getParserForType();
+    // Frames counts only two levels, and deeper unknown fields would grow many times as objects.
+    return (Parser<Q>)
+        DiscardUnknownFieldsParser.wrap(
+            ((Message) Objects.requireNonNull(prototype)).getParserForType());
   }
 
   @Override
