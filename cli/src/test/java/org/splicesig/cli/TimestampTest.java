@@ -128,4 +128,14 @@ class TimestampTest extends CommandFixture {
     check("--timestamp", "--context", "c", a).fails("cannot be combined with --context");
     check("--timestamp", "--lines", a).fails("cannot be combined with --lines");
   }
+
+  @Test
+  void witnessesAreNamedOnlyFromSealsThatWereChecked() throws IOException {
+    String a = write("a", "one");
+    String b = write("b", "two");
+    remote("timestamp", a).exits(0);
+    remote("timestamp", b).exits(0);
+    check("--timestamp", a, b).exits(0).prints("(2 public-key checks)");
+    check("--timestamp", "--policy", "deferred", a, b).exits(0).prints("(1 public-key check)");
+  }
 }

@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
-import org.splicesig.cli.io.Companion;
 import org.splicesig.cosign.Roster;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
@@ -40,7 +40,7 @@ final class VerifierOptions {
       description = {
         "deferred (the default): the fewest public-key checks.",
         "eager: check each batch as it is read.",
-        "strict: ignore splices, and check every seal."
+        "strict (the default for files with a roster): ignore splices, and check every seal."
       })
   private @Nullable Policy policy;
 
@@ -78,7 +78,8 @@ final class VerifierOptions {
     return rosters;
   }
 
-  Verifiers open(Shell shell, Companion kind) throws IOException {
+  /** Opens the verifiers, for whole files or else for lines. */
+  Verifiers open(Shell shell, Companion kind, boolean files) throws IOException {
     if (server.isGiven()) {
       return server.open(
           shell,
@@ -101,10 +102,13 @@ final class VerifierOptions {
       }
       trust.add(SIGNER, key);
     }
+    // A file's witnesses are printed, and a dishonest quorum can splice to a seal that names
+    // anyone.
+    Policy usual = files && !rosters.isEmpty() ? Policy.STRICT : Policy.DEFERRED;
     // The two queues can be full at once, and must fit a small heap together.
     VerifyQueue.Builder queues =
         VerifyQueue.builder(trust)
-            .policy(Objects.requireNonNullElse(policy, Policy.DEFERRED))
+            .policy(Objects.requireNonNullElse(policy, usual))
             .capacity(Checker.WINDOW, 32 << 20)
             .intake(Checker.WINDOW, 8 << 20);
     VerifyQueue verdicts = queues.build();

@@ -73,7 +73,7 @@ public final class VerifyCommand implements Callable<Integer> {
     List<String> inputs = lines != null ? List.of(lines) : messages.files(shell, kind());
     checkSignatureOption(lines != null, inputs);
     FileErrors errors = new FileErrors(shell);
-    try (Verifiers verifiers = verifierOptions.open(shell, kind());
+    try (Verifiers verifiers = verifierOptions.open(shell, kind(), lines == null);
         Verdicts verdicts = new Verdicts()) {
       Checker checker = new Checker(verifiers, messages.context(), verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
@@ -112,7 +112,8 @@ public final class VerifyCommand implements Callable<Integer> {
     }
     if (signatures == null && inputs.contains(Input.STDIN)) {
       throw new CommandException(
-          "standard input has no " + kind().suffix() + " file beside it", "Name its " + kind().noun() + " with --signature.");
+          "standard input has no " + kind().suffix() + " file beside it",
+          "Name its " + kind().noun() + " with --signature.");
     }
     if (signatures != null && inputs.size() > 1) {
       throw new CommandException(
@@ -134,7 +135,11 @@ public final class VerifyCommand implements Callable<Integer> {
 
   /** Returns the files that could be read. */
   private List<String> checkFiles(
-      List<String> files, Checker checker, Progress progress, FileErrors errors, WitnessedFiles witnessed)
+      List<String> files,
+      Checker checker,
+      Progress progress,
+      FileErrors errors,
+      WitnessedFiles witnessed)
       throws IOException {
     List<String> checked = new ArrayList<>();
     for (String file : files) {
