@@ -124,6 +124,7 @@ public final class SplicesigServer implements AutoCloseable {
     private final boolean isDataDirectory;
     private @Nullable InetSocketAddress listen;
     private boolean insecure;
+    private @Nullable String role;
     private Supplier<char @Nullable []> passphrase = Builder::passphraseVariable;
 
     private Builder(Path path, boolean isDataDirectory) {
@@ -145,6 +146,12 @@ public final class SplicesigServer implements AutoCloseable {
     /** Allows listening beyond loopback without both TLS and client authentication. */
     public Builder insecure() {
       insecure = true;
+      return this;
+    }
+
+    /** Refuses a configuration file that lacks this role's section, such as {@code witness}. */
+    public Builder role(String section) {
+      role = Objects.requireNonNull(section, "section");
       return this;
     }
 
@@ -182,7 +189,7 @@ public final class SplicesigServer implements AutoCloseable {
     }
 
     private Origin origin() {
-      return new Origin(path, isDataDirectory, listen, insecure, passphrase);
+      return new Origin(path, isDataDirectory, listen, insecure, passphrase, role);
     }
 
     private static char @Nullable [] passphraseVariable() {

@@ -78,7 +78,10 @@ final class Account {
   /** Completes the account of a result from queues in this process. */
   Basis embedded(Keys keys, boolean realTime) {
     if (realTime) {
-      measured.add("every count, size and latency, with real keys on this machine");
+      measured.add(
+          scenario.hasOutsideSealer()
+              ? "every count, size and latency, with the real sealer and no added delay"
+              : "every count, size and latency, with real keys on this machine");
     } else {
       measured.addAll(keys.costs(true));
       modelled.add(
@@ -86,16 +89,16 @@ final class Account {
           "every latency, rate and count, from the real queues on a simulated clock with stand-in seals");
       modelled.addAll(1, keys.costs(false));
     }
-    if (scenario.terms.isRemote()) {
+    if (scenario.sealLatencyNanos > 0) {
       modelled.add(
           "a key service's round trip, "
-              + Ranges.time((double) scenario.terms.latencyNanos())
+              + Ranges.time((double) scenario.sealLatencyNanos)
               + " (simulated)");
     }
-    if (Double.isFinite(scenario.terms.sealsPerSecond())) {
+    if (Double.isFinite(keys.terms().sealsPerSecond())) {
       note(
           "Each signing queue makes at most %s seals a second.",
-          Ranges.plain(scenario.terms.sealsPerSecond()));
+          Ranges.plain(keys.terms().sealsPerSecond()));
     }
     return basis(realTime);
   }

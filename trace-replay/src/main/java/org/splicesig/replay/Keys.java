@@ -1,5 +1,11 @@
 package org.splicesig.replay;
 
+import org.splicesig.keys.Sealer;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.run.KeyTerms;
+import org.splicesig.replay.run.Rehearsal;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -20,7 +26,9 @@ final class Keys {
   private final Scenario scenario;
   private final Map<Integer, SigningKey> keys = new HashMap<>();
   private final Map<SignMode, Costs> costs = new EnumMap<>(SignMode.class);
-  private final SigningKey first;
+  private final Sealer first;
+  private final @Nullable Rehearsal rehearsal;
+  private final KeyTerms terms;
   private final int sealBytes;
   private final boolean counted;
   private final Costs basic;
@@ -28,24 +36,48 @@ final class Keys {
   Keys(Scenario scenario) {
     this.scenario = scenario;
     first = key(0);
-    sealBytes = Calibration.sealBytes(first);
-    boolean remote = scenario.terms.isRemote();
+    long latency;
+    DoubleSupplier seal;
+    DoubleSupplier check;
+    if (first instanceof SigningKey local) {
+      rehearsal = null;
+      latency = scenario.sealLatencyNanos;
+      sealBytes = Calibration.sealBytes(local);
+      seal = () -> latency > 0 ? 0 : Calibration.seal(local);
+      check = () -> Calibration.check(local);
+    } else {
+      rehearsal = new Rehearsal(first);
+      latency = rehearsal.latencyNanos();
+      sealBytes = rehearsal.sealBytes();
+      seal = () -> 0;
+      check = rehearsal::checkNanos;
+    }
+    terms =
+        new KeyTerms(
+            latency,
+            Objects.requireNonNullElse(scenario.sealsPerSecond, first.sealsPerSecond()),
+            scenario.sealsInFlight,
+            first.epochLength());
     counted =
         scenario.hashNanos != null
-            || ((scenario.sealNanos != null || remote) && scenario.checkNanos != null);
+            || ((scenario.sealNanos != null || terms.isRemote()) && scenario.checkNanos != null);
     basic =
         Costs.counted(
-            scenario.sealNanos != null ? scenario.sealNanos : remote ? 0 : Calibration.seal(first),
-            scenario.checkNanos != null ? scenario.checkNanos : Calibration.check(first),
+            scenario.sealNanos != null ? scenario.sealNanos : seal.getAsDouble(),
+            scenario.checkNanos != null ? scenario.checkNanos : check.getAsDouble(),
             counted
                 ? Objects.requireNonNullElse(scenario.hashNanos, ASSUMED_HASH_NANOS)
                 : Calibration.hash());
   }
 
-  private SigningKey key(int server) {
+  private Sealer key(int server) {
     return scenario.key != null
         ? scenario.key
         : keys.computeIfAbsent(server, unused -> SigningKey.generate(scenario.algorithm));
+  }
+
+  KeyTerms terms() {
+    return terms;
   }
 
   String algorithm() {
@@ -59,16 +91,25 @@ final class Keys {
             ? basic
             : costs.computeIfAbsent(
                 mode, m -> Calibration.queues(basic, m, scenario.stream, sealBytes));
-    return new Setup(
-        mode, scenario.stream, scenario.terms, sealBytes, all, realTime ? this::key : null);
+    IntFunction<Sealer> real = realTime ? this::key : null;
+    IntFunction<Sealer> peers = realTime && rehearsal != null ? rehearsal.standIns() : real;
+    return new Setup(mode, scenario.stream, terms, sealBytes, all, real, peers);
   }
 
   /** Returns the costs that virtual time has used: those measured, or else the rest. */
   List<String> costs(boolean measured) {
     List<String> phrases = new ArrayList<>();
     String how = measured ? "" : " (given)";
-    if ((scenario.sealNanos == null) == measured && !scenario.terms.isRemote()) {
+    if ((scenario.sealNanos == null) == measured && !terms.isRemote()) {
       phrases.add("a seal's cost, " + Ranges.time(basic.seal()) + how);
+    }
+    if (rehearsal != null) {
+      phrases.add(
+          measured
+              ? "the sealer's round trip, %s, and its %s-byte seal, from %s real seals made one at a time"
+                  .formatted(Ranges.time((double) terms.latencyNanos()), sealBytes, rehearsal.seals())
+              : "the sealer, as a remote key of each server's own that takes that round trip at any"
+                  + " load, and none of the server's CPU");
     }
     if ((scenario.checkNanos == null) == measured) {
       phrases.add("a check's cost, " + Ranges.time(basic.check()) + how);

@@ -1,5 +1,6 @@
 package org.splicesig.replay;
 
+import org.splicesig.replay.run.KeyTerms;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +95,7 @@ final class Playing {
   }
 
   Replay embedded(Keys keys) throws IOException {
-    boolean realTime = choosesRealTime();
+    boolean realTime = choosesRealTime(keys.terms());
     passes = scenario.modes.size() * (realTime ? STAGES : 1);
     List<Run> runs = new ArrayList<>();
     for (SignMode mode : scenario.modes) {
@@ -121,20 +122,23 @@ final class Playing {
               + " signed, so that no verifier pays for its peers' signing.",
           servers, Runtime.getRuntime().availableProcessors());
     }
+    if (realTime && scenario.hasOutsideSealer()) {
+      account.note("The one sealer seals for all %d servers, so they share its capacity.", servers);
+    }
     return new Replay(account.embedded(keys, realTime), List.copyOf(runs));
   }
 
   /** Returns about how long one mode takes in real time. */
-  private double realNanos() {
-    double seal = scenario.terms.latencyNanos() + 1e9 / scenario.terms.sealsPerSecond();
+  private double realNanos(KeyTerms terms) {
+    double seal = terms.latencyNanos() + 1e9 / terms.sealsPerSecond();
     return STAGES * (traffic.nanos() + seal) + scenario.faults.delayNanos();
   }
 
-  private boolean choosesRealTime() {
+  private boolean choosesRealTime(KeyTerms terms) {
     if (scenario.virtualTime != null) {
       return !scenario.virtualTime;
     }
-    double nanos = realNanos() * scenario.modes.size();
+    double nanos = realNanos(terms) * scenario.modes.size();
     if (nanos > MINUTE) {
       account.note("Time is virtual, since real time would take %s.", Ranges.time(nanos));
     }
@@ -142,7 +146,7 @@ final class Playing {
   }
 
   Replay remote(SplicesigClient client, @Nullable String keyName) throws IOException {
-    double nanos = realNanos();
+    double nanos = realNanos(KeyTerms.LOCAL);
     if (scenario.virtualTime == null && nanos > MINUTE) {
       throw new ReplayFailure(
           "a service is used in real time, which would take "

@@ -50,6 +50,10 @@ public final class Replayer implements Closeable {
     if (Boolean.FALSE.equals(scenario.virtualTime) && scenario.givesCosts()) {
       throw new ReplayException("costs can be given only in virtual time");
     }
+    if (scenario.hasOutsideSealer()
+        && (scenario.sealLatencyNanos > 0 || scenario.sealNanos != null)) {
+      throw new ReplayException("a seal's latency or cost can be given only for a local key");
+    }
     return checked(() -> new Replayer(new Script(trace, scenario.maxGapNanos), scenario));
   }
 

@@ -1,5 +1,6 @@
 package org.splicesig.replay;
 
+import org.splicesig.keys.Sealer;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,8 +28,10 @@ public final class Scenario {
   Set<SignMode> modes = EnumSet.allOf(SignMode.class);
   StreamChoice stream = StreamChoice.CONVERSATION;
   Algorithm algorithm = Algorithm.ED25519;
-  @Nullable SigningKey key;
-  KeyTerms terms = KeyTerms.LOCAL;
+  @Nullable Sealer key;
+  long sealLatencyNanos;
+  @Nullable Double sealsPerSecond;
+  int sealsInFlight = KeyTerms.LOCAL.sealsInFlight();
   @Nullable Integer servers;
   boolean byDomain;
   long seed = 1;
@@ -67,30 +70,32 @@ public final class Scenario {
     return this;
   }
 
-  /** Has every server sign with this key. */
-  public Scenario key(SigningKey key) {
+  /**
+   * Has every server sign with this key, which stays the caller's to close. Any sealer but a {@code
+   * SigningKey}, such as a witness group, first makes a few seals to be measured. Real time then
+   * uses it as it is, and virtual time models it as a remote key.
+   */
+  public Scenario key(Sealer key) {
     this.key = Objects.requireNonNull(key, "key");
     return this;
   }
 
   /** Puts each key in a simulated HSM or KMS, which takes this long and none of a server's CPU. */
   public Scenario sealLatency(Duration latency) {
-    long nanos = Ranges.nanos("seal-latency", latency, Duration.ZERO, MINUTE);
-    terms = new KeyTerms(nanos, terms.sealsPerSecond(), terms.sealsInFlight());
+    sealLatencyNanos = Ranges.nanos("seal-latency", latency, Duration.ZERO, MINUTE);
     return this;
   }
 
-  /** Caps each server's seals. The default is no cap. */
+  /** Caps each server's seals. The default is the sealer's own: none for a local key. */
   public Scenario sealsPerSecond(double rate) {
-    Ranges.number("seals-per-second", rate, 0.01, 1e9);
-    terms = new KeyTerms(terms.latencyNanos(), rate, terms.sealsInFlight());
+    sealsPerSecond = Ranges.number("seals-per-second", rate, 0.01, 1e9);
     return this;
   }
 
   /** Sets how many seals a server may await at once. The default is 4. */
   public Scenario sealsInFlight(int seals) {
     Ranges.number("seals-in-flight", seals, 1, 16);
-    terms = new KeyTerms(terms.latencyNanos(), terms.sealsPerSecond(), seals);
+    sealsInFlight = seals;
     return this;
   }
 
@@ -189,6 +194,10 @@ public final class Scenario {
   public Scenario hashCost(Duration cost) {
     hashNanos = Ranges.nanos("hash-cost", cost, Duration.ofNanos(10), Duration.ofMillis(1));
     return this;
+  }
+
+  boolean hasOutsideSealer() {
+    return key != null && !(key instanceof SigningKey);
   }
 
   boolean givesCosts() {

@@ -75,7 +75,7 @@ final class Searching {
                   .size(prober, signing, verifying);
       if (sizing != null
           && sizing.signingCores() > 1
-          && sizing.sealsPerSecond() > scenario.terms.sealsPerSecond()) {
+          && sizing.sealsPerSecond() > keys.terms().sealsPerSecond()) {
         account.note(
             "The sizing in %s mode goes over the cap on seals, with %,.0f a second: each of its %,d"
                 + " signing cores was given the whole cap.",
@@ -91,6 +91,9 @@ final class Searching {
     if (realTime) {
       account.note(
           "In real time, the thread that submits also hashes, beside the queue's one thread.");
+    }
+    if (realTime && scenario.hasOutsideSealer()) {
+      account.modelled.add("the peers' seals, as stand-ins that each cost a real seal's check");
     }
     if (goal.targetRate() != null) {
       account.modelled.add("the sizing, which takes the load to divide evenly among cores");

@@ -1,5 +1,8 @@
 package org.splicesig.cli.replay;
 
+import org.splicesig.cli.keys.GroupOptions;
+import org.splicesig.cli.io.ConnectionOptions;
+import picocli.CommandLine.Mixin;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,8 @@ public final class CapacityCommand extends ModelCommand {
       description = "The busiest window's length (default: 1m, or longer in a sparse trace).")
   private @Nullable Duration window;
 
+  @Mixin private ConnectionOptions connection = new ConnectionOptions();
+
   public CapacityCommand(Shell shell) {
     super(shell);
   }
@@ -71,7 +76,8 @@ public final class CapacityCommand extends ModelCommand {
   @Override
   void configure(Scenario scenario) throws IOException {
     goal(); // Refuses a bad one before the trace is read.
-    keys.apply(scenario, shell, new ServerOptions());
+    connection.check(GroupOptions.OPTION, keys.group.isGiven());
+    keys.apply(scenario, shell, new ServerOptions(), connection);
   }
 
   @Override

@@ -1,5 +1,9 @@
 package org.splicesig.cli.replay;
 
+import org.splicesig.cli.keys.GroupOptions;
+import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.cli.io.ConnectionOptions;
+import picocli.CommandLine.Mixin;
 import static org.splicesig.cli.replay.FleetOptions.ifGiven;
 
 import java.io.IOException;
@@ -36,6 +40,8 @@ final class KeyOptions {
       description = "A private key for all servers. With --server, the name of one of its keys.")
   @Nullable String key;
 
+  @Mixin GroupOptions group = new GroupOptions();
+
   @Option(
       names = "--seal-latency",
       paramLabel = "TIME",
@@ -45,7 +51,7 @@ final class KeyOptions {
   @Option(
       names = "--seals-per-second",
       paramLabel = "N",
-      description = "Cap each server's seals (default: no cap).")
+      description = "Cap each server's seals (default: no cap, or 20 with --roster).")
   private @Nullable Double sealsPerSecond;
 
   @Option(
@@ -80,7 +86,10 @@ final class KeyOptions {
       description = "In virtual time, one SHA-256's.")
   private @Nullable Duration hashCost;
 
-  void apply(Scenario scenario, Shell shell, ServerOptions server) throws IOException {
+  private @Nullable WitnessGroup witnesses;
+
+  void apply(Scenario scenario, Shell shell, ServerOptions server, ConnectionOptions connection)
+      throws IOException {
     check(server);
     if (realTime || virtualTime) {
       scenario.virtualTime(virtualTime);
@@ -97,9 +106,17 @@ final class KeyOptions {
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()), "Or give a private --key.");
     }
-    if (key != null && !server.isGiven()) {
+    if (key != null && group.isGiven()) {
+      witnesses = group.open(shell, key, connection);
+      scenario.key(witnesses);
+    } else if (key != null && !server.isGiven()) {
       scenario.key(KeyLoader.signingKey(shell, key));
     }
+  }
+
+  /** Ends any connections to witnesses. */
+  void close() {
+    ifGiven(witnesses, WitnessGroup::close);
   }
 
   private void check(ServerOptions server) throws CommandException {
@@ -113,6 +130,10 @@ final class KeyOptions {
         "--seal-latency",
         sealLatency != null && !sealLatency.isZero(),
         "The first is for a local key, and the second for one that takes none of the server's CPU.");
+    group.check(key);
+    String measured = "The group's own time is measured.";
+    apart(GroupOptions.OPTION, group.isGiven(), "--seal-latency", sealLatency != null, measured);
+    apart(GroupOptions.OPTION, group.isGiven(), "--seal-cost", sealCost != null, measured);
     if (modes != null && modes.isEmpty()) {
       throw new CommandException("--mode names no mode", "Choose simple, merkle or spliced.");
     }

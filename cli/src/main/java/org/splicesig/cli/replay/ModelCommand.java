@@ -45,6 +45,15 @@ abstract class ModelCommand implements Callable<Integer> {
   public final Integer call() throws IOException {
     traces.check();
     outputs.check();
+    try {
+      play();
+    } finally {
+      keys.close();
+    }
+    return Exit.OK;
+  }
+
+  private void play() throws IOException {
     Scenario scenario = new Scenario();
     try {
       fleet.apply(scenario);
@@ -64,7 +73,6 @@ abstract class ModelCommand implements Callable<Integer> {
       throw CommandException.writing(
           "a temporary file in " + System.getProperty("java.io.tmpdir"), e);
     }
-    return Exit.OK;
   }
 
   private Trace open() throws IOException {

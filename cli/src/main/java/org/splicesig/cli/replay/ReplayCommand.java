@@ -1,5 +1,6 @@
 package org.splicesig.cli.replay;
 
+import org.splicesig.cli.keys.GroupOptions;
 import static org.splicesig.cli.replay.FleetOptions.ifGiven;
 
 import java.io.IOException;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Option;
       "  splicesig replay",
       "  splicesig replay chat.csv --copies 100 --algorithm ml-dsa-65 --report out.html",
       "  splicesig replay chat.csv --seal-latency 30ms --seals-per-second 20",
+      "  splicesig replay chat.csv --key authority.key --roster group.roster",
       "  splicesig replay chat.csv --duration 20s --server 127.0.0.1:50051"
     })
 public final class ReplayCommand extends ModelCommand {
@@ -60,7 +62,7 @@ public final class ReplayCommand extends ModelCommand {
 
   @Override
   void configure(Scenario scenario) throws IOException {
-    server.check();
+    server.checkOr(GroupOptions.OPTION, keys.group.isGiven());
     if (p99 != null && (server.isGiven() || !outputs.wantsReport())) {
       throw new CommandException(
           "--p99 here only sets the target in the --report of a replay with no --server",
@@ -70,7 +72,7 @@ public final class ReplayCommand extends ModelCommand {
     ifGiven(copies, scenario::copies);
     ifGiven(speed, scenario::speed);
     ifGiven(duration, scenario::duration);
-    keys.apply(scenario, shell, server);
+    keys.apply(scenario, shell, server, server.connection());
   }
 
   @Override

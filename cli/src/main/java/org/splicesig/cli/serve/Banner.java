@@ -9,17 +9,24 @@ import java.util.Set;
 import org.splicesig.grpc.SplicesigServer;
 
 /** What a server prints once it is ready: its addresses, and a call to try. */
-final class Banner {
+public final class Banner {
   private Banner() {}
 
-  static String of(SplicesigServer server) {
-    List<String> lines = new ArrayList<>();
-    lines.add("listening on " + show(server.address()));
+  /** Returns the first line, which scripts wait for. */
+  public static String listening(InetSocketAddress address) {
+    return "listening on " + show(address);
+  }
+
+  /** Returns a line for each of its addresses. */
+  public static String addresses(SplicesigServer server) {
+    List<String> lines = new ArrayList<>(List.of(listening(server.address())));
     server.adminGrpcAddress().ifPresent(address -> lines.add("admin grpc on " + show(address)));
     server.adminHttpAddress().ifPresent(address -> lines.add("admin http on " + show(address)));
-    lines.add("Try:");
-    lines.add("  " + call(server));
     return String.join("\n", lines);
+  }
+
+  static String of(SplicesigServer server) {
+    return addresses(server) + "\nTry:\n  " + call(server);
   }
 
   private static String call(SplicesigServer server) {

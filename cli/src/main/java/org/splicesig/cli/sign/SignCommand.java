@@ -28,6 +28,7 @@ import picocli.CommandLine.Option;
     customSynopsis = {
       "splicesig sign --key KEY [OPTIONS] FILE...",
       "       splicesig sign --key KEY [OPTIONS] --lines FILE",
+      "       splicesig sign --key KEY --roster FILE [OPTIONS] ...",
       "       splicesig sign --server HOST:PORT [--key NAME] [OPTIONS] ..."
     },
     footer = {
@@ -37,6 +38,7 @@ import picocli.CommandLine.Option;
       "  splicesig sign --key alice.key dist/*.tar.gz",
       "  splicesig sign --key alice.key --lines events.log > events.sigs",
       "  splicesig sign --server localhost:50051 report.pdf",
+      "  splicesig sign --key authority.key --roster group.roster report.pdf",
       "  tail -f app.log | splicesig sign --key alice.key --context audit --lines -"
     })
 public final class SignCommand implements Callable<Integer> {

@@ -1,5 +1,8 @@
 package org.splicesig.cli.sign;
 
+import org.splicesig.cli.keys.GroupOptions;
+import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.keys.Sealer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -40,11 +43,13 @@ final class SignerOptions {
       })
   private @Nullable SignMode mode;
 
+  @Mixin private GroupOptions group = new GroupOptions();
   @Mixin private ServerOptions server = new ServerOptions();
 
   /** Refuses options that do not go together. */
   void check() throws CommandException {
-    server.check();
+    server.checkOr(GroupOptions.OPTION, group.isGiven());
+    group.check(key);
     server.refuse("--mode", mode != null, "The server's configuration sets each key's mode.");
     if (key == null && !server.isGiven()) {
       throw new CommandException(
@@ -61,9 +66,16 @@ final class SignerOptions {
     if (server.isGiven()) {
       return server.open(shell, client -> key == null ? client.signer() : client.signer(key));
     }
+    if (group.isGiven()) {
+      WitnessGroup witnesses = group.open(shell, Objects.requireNonNull(key), server.connection());
+      return new GroupSigner(queue(witnesses, mayStall), witnesses);
+    }
+    return queue(KeyLoader.signingKey(shell, Objects.requireNonNull(key)), mayStall);
+  }
+
+  private SignQueue queue(Sealer sealer, boolean mayStall) {
     SignQueue.Builder queue =
-        SignQueue.builder(KeyLoader.signingKey(shell, Objects.requireNonNull(key)))
-            .mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
+        SignQueue.builder(sealer).mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
     if (mode == SignMode.SIMPLE) {
       // Closing has a deadline, so few messages may be waiting for a slow key's seal by then.
       return queue.capacity(32, 1 << 20).build();

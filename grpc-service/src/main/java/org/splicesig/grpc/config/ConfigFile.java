@@ -29,6 +29,11 @@ record ConfigFile(Origin origin) implements Loader {
     Section top =
         Yaml.read(origin.path(), attempt.sources)
             .section(Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new));
+    String role = origin.role();
+    if (role != null && top.find(role) == null) {
+      throw top.whole()
+          .refuse("there is no '" + role + "' section\nAdd one, or run it with 'splicesig serve'.");
+    }
     Settings.Listen listen = listen(top);
     Verification verification = verification(top.section("verification", "policy", "max_delay"));
     Limits limits =

@@ -14,13 +14,24 @@ import org.splicesig.TimeSource;
  *
  * @param listen overrides the file's address
  * @param passphrase for an encrypted key that has no passphrase file; gives a new array each time
+ * @param role a section that the file must have
  */
 public record Origin(
     Path path,
     boolean isDataDirectory,
     @Nullable InetSocketAddress listen,
     boolean insecure,
-    Supplier<char @Nullable []> passphrase) {
+    Supplier<char @Nullable []> passphrase,
+    @Nullable String role) {
+
+  public Origin(
+      Path path,
+      boolean isDataDirectory,
+      @Nullable InetSocketAddress listen,
+      boolean insecure,
+      Supplier<char @Nullable []> passphrase) {
+    this(path, isDataDirectory, listen, insecure, passphrase, null);
+  }
 
   /** Parses HOST:PORT, or throws {@link IllegalArgumentException}. */
   public static InetSocketAddress address(String text) {

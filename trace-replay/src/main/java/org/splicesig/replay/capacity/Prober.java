@@ -124,7 +124,7 @@ public final class Prober {
     if (stage == Stage.SIGNING) {
       trial.sign(posts, setup.fleet(servers));
     } else {
-      Fleet fleet = setup.fleet(servers);
+      Fleet fleet = setup.peers(servers);
       double others = spread.peersOthers(rate);
       Peers.Habits habits = new Peers.Habits(setup.batchNanos(others), others);
       trial.verify(

@@ -1,5 +1,6 @@
 package org.splicesig.replay.run;
 
+import org.splicesig.keys.VerifyingKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,13 +71,16 @@ public final class Calibration {
   }
 
   public static double check(SigningKey key) {
-    byte[] seal = key.seal(SEALED).join();
+    return check(key.publicKey(), SEALED, key.seal(SEALED).join());
+  }
+
+  static double check(VerifyingKey key, byte[] data, byte[] seal) {
     return settled(
         () ->
             each(
                 4,
                 () -> {
-                  if (!key.publicKey().verifySeal(SEALED, seal)) {
+                  if (!key.verifySeal(data, seal)) {
                     throw new ReplayFailure("the key does not verify its own seal");
                   }
                 }));

@@ -1,5 +1,6 @@
 package org.splicesig.replay.run;
 
+import org.splicesig.keys.SigningKey;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -18,6 +19,9 @@ import org.splicesig.verify.VerifyQueue;
 
 /** Queues in this process, each with one thread. A full one refuses, which is overload. */
 public final class Embedded implements Endpoints {
+  /** Over the longest simulated round trip. A real sealer that hangs must not hang the replay. */
+  private static final Duration SEAL_TIMEOUT = Duration.ofMinutes(2);
+
   private final Fleet fleet;
   private final Map<Integer, SignQueue> signers = new HashMap<>();
   private final Map<Integer, VerifyQueue> verifiers = new HashMap<>();
@@ -28,7 +32,7 @@ public final class Embedded implements Endpoints {
     for (int server : senders) {
       signers.put(
           server,
-          fleet.signQueue(server, senders.length, this::placed).whenFull(WhenFull.REFUSE).build());
+          fleet.signQueue(server, senders.length, this::placed).sealTimeout(SEAL_TIMEOUT).whenFull(WhenFull.REFUSE).build());
     }
     int[] receivers = verifying.toArray();
     for (int server : receivers) {
@@ -37,9 +41,9 @@ public final class Embedded implements Endpoints {
     }
   }
 
-  /** Puts a key behind a simulated round trip, if the terms have one. */
+  /** Puts a local key behind a simulated round trip, if the terms have one. */
   private Sealer placed(Sealer key) {
-    if (!fleet.terms.isRemote()) {
+    if (!fleet.terms.isRemote() || !(key instanceof SigningKey)) {
       return key;
     }
     Executor later =

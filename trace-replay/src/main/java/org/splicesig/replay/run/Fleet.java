@@ -52,7 +52,7 @@ public final class Fleet {
 
   /** Returns keys for virtual time, whose seals have this length. */
   public static IntFunction<Sealer> standIns(int sealBytes) {
-    return server -> new StandIn(server, sealBytes);
+    return server -> new StandIn(server, sealBytes, () -> true);
   }
 
   /** Returns about the size of a signature with no path and no splice. */
@@ -83,7 +83,7 @@ public final class Fleet {
         .sealsPerSecond(terms.sealsPerSecond())
         .sealsInFlight(terms.sealsInFlight())
         .sealTimeout(FOR_EVER)
-        .epochLength(share(1 << 19, queues, 128))
+        .epochLength(Math.min(terms.epochLength(), share(1 << 19, queues, 128)))
         .streams(share(1 << 18, queues, 128), 16 << 20);
   }
 

@@ -3,12 +3,13 @@ package org.splicesig.replay.run;
 /**
  * How a server may use its key.
  *
- * @param latencyNanos the round trip to a simulated HSM or KMS, or zero for a local key
+ * @param latencyNanos the round trip to the key, simulated or measured, or zero for a local key
  * @param sealsPerSecond the cap on each server's seals, which may be infinite
  * @param sealsInFlight how many seals a server may await at once
+ * @param epochLength the most batches that may share a history
  */
-public record KeyTerms(long latencyNanos, double sealsPerSecond, int sealsInFlight) {
-  public static final KeyTerms LOCAL = new KeyTerms(0, Double.POSITIVE_INFINITY, 4);
+public record KeyTerms(long latencyNanos, double sealsPerSecond, int sealsInFlight, int epochLength) {
+  public static final KeyTerms LOCAL = new KeyTerms(0, Double.POSITIVE_INFINITY, 4, 65_536);
 
   public boolean isRemote() {
     return latencyNanos > 0;

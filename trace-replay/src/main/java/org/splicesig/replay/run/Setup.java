@@ -15,6 +15,7 @@ import org.splicesig.replay.result.StreamChoice;
  * @param sealBytes the length of a seal
  * @param costs what the work costs; in real time, only an estimate
  * @param realKeys each server's key in real time, or null in virtual time
+ * @param peerKeys the same for servers that sign off the clock, and so cannot wait for a sealer
  */
 public record Setup(
     SignMode mode,
@@ -22,7 +23,19 @@ public record Setup(
     KeyTerms terms,
     int sealBytes,
     Costs costs,
-    @Nullable IntFunction<Sealer> realKeys) {
+    @Nullable IntFunction<Sealer> realKeys,
+    @Nullable IntFunction<Sealer> peerKeys) {
+
+  /** For local keys, which suit peers too. */
+  public Setup(
+      SignMode mode,
+      StreamChoice stream,
+      KeyTerms terms,
+      int sealBytes,
+      Costs costs,
+      @Nullable IntFunction<Sealer> realKeys) {
+    this(mode, stream, terms, sealBytes, costs, realKeys, realKeys);
+  }
 
   public boolean isRealTime() {
     return realKeys != null;
@@ -30,13 +43,22 @@ public record Setup(
 
   /** Returns new servers, which have seen nothing. */
   public Fleet fleet(int servers) {
+    return fleet(servers, realKeys);
+  }
+
+  /** Returns new servers for {@link Peers} to sign with. */
+  public Fleet peers(int servers) {
+    return fleet(servers, peerKeys);
+  }
+
+  private Fleet fleet(int servers, @Nullable IntFunction<Sealer> keys) {
     return new Fleet(
         mode,
         stream,
         terms,
         servers,
         sealBytes,
-        realKeys != null ? realKeys : Fleet.standIns(sealBytes));
+        keys != null ? keys : Fleet.standIns(sealBytes));
   }
 
   /** Returns the longest that one public-key operation takes, or must wait for its turn. */

@@ -1,5 +1,6 @@
 package org.splicesig.replay.run;
 
+import java.util.function.BooleanSupplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -15,11 +16,14 @@ import org.splicesig.keys.VerifyingKey;
 final class StandIn extends VerifyingKey implements Sealer {
   private final int server;
   private final int sealBytes;
+  private final BooleanSupplier work;
 
-  StandIn(int server, int sealBytes) {
+  /** Each check also does the work, which must return true. */
+  StandIn(int server, int sealBytes, BooleanSupplier work) {
     super("stand-in", ("splicesig stand-in " + server).getBytes(UTF_8));
     this.server = server;
     this.sealBytes = sealBytes;
+    this.work = work;
   }
 
   private byte[] checksum(byte[] data) {
@@ -38,7 +42,7 @@ final class StandIn extends VerifyingKey implements Sealer {
 
   @Override
   public boolean verifySeal(byte[] data, byte[] seal) {
-    return Arrays.equals(seal, checksum(data));
+    return work.getAsBoolean() && Arrays.equals(seal, checksum(data));
   }
 
   @Override

@@ -1,0 +1,105 @@
+package org.splicesig.cli.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.SplicesigClient;
+import picocli.CommandLine.Option;
+
+/** The arguments that give the TLS and credentials for a server, or for a group's witnesses. */
+public final class ConnectionOptions {
+  /** Over what a server takes in its headers. */
+  private static final int TOKEN_BYTES = 16 << 10;
+
+  @Option(names = "--tls", description = "Connect with TLS. --ca and --cert imply it.")
+  private boolean tls;
+
+  @Option(names = "--ca", paramLabel = "FILE", description = "Trust only these authorities.")
+  private @Nullable String ca;
+
+  @Option(names = "--cert", paramLabel = "FILE", description = "This client's certificate.")
+  private @Nullable String certificate;
+
+  @Option(names = "--cert-key", paramLabel = "FILE", description = "That certificate's key.")
+  private @Nullable String certificateKey;
+
+  @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token.")
+  private @Nullable String tokenFile;
+
+  @Option(names = "--insecure", description = "Let a token go beyond loopback without TLS.")
+  private boolean insecure;
+
+  /**
+   * Refuses options that do not go together.
+   *
+   * @param peer the options that name somebody to connect to
+   * @param named whether one of those was given
+   */
+  public void check(String peer, boolean named) throws CommandException {
+    String given = firstGiven();
+    if (given != null && !named) {
+      throw new CommandException(given + " needs " + peer, "Give that too, or leave it out.");
+    }
+    if ((certificate == null) != (certificateKey == null)) {
+      throw new CommandException("--cert and --cert-key go together", "Give both, or neither.");
+    }
+    if (insecure && (tls || ca != null || certificate != null)) {
+      throw new CommandException(
+          "--insecure cannot be combined with TLS", "To trust a server's certificate, use --ca.");
+    }
+  }
+
+  private @Nullable String firstGiven() {
+    if (tls || ca != null) {
+      return tls ? "--tls" : "--ca";
+    }
+    if (certificate != null || certificateKey != null) {
+      return certificate != null ? "--cert" : "--cert-key";
+    }
+    return tokenFile != null ? "--token-file" : insecure ? "--insecure" : null;
+  }
+
+  /**
+   * Reads any token, and returns what sets a client up. Using that can throw as opening a client
+   * does.
+   *
+   * @param usualToken for when there is no token file
+   */
+  public UnaryOperator<SplicesigClient> read(Shell shell, @Nullable String usualToken)
+      throws IOException {
+    PrintableLog.install();
+    String token = tokenFile == null ? usualToken : token(shell, tokenFile);
+    return client -> token == null ? secure(client) : secure(client).token(token);
+  }
+
+  private SplicesigClient secure(SplicesigClient client) {
+    if (tls) {
+      client.tls();
+    }
+    if (ca != null) {
+      client.tls(Path.of(ca));
+    }
+    if (certificate != null && certificateKey != null) {
+      client.clientCertificate(Path.of(certificate), Path.of(certificateKey));
+    }
+    return insecure ? client.allowPlaintextToken() : client;
+  }
+
+  private static String token(Shell shell, String file) throws IOException {
+    try (Input input = shell.open(file)) {
+      return new String(input.readNBytes(TOKEN_BYTES), UTF_8).strip();
+    }
+  }
+
+  /** Explains a TLS file that a client could not read. */
+  public static CommandException unreadable(UncheckedIOException e) {
+    return new CommandException(
+        e.getMessage() + ": " + CommandException.reason(Objects.requireNonNull(e.getCause())),
+        "Check the path and its permissions.");
+  }
+}

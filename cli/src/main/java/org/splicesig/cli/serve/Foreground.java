@@ -1,0 +1,50 @@
+package org.splicesig.cli.serve;
+
+import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.logging.Logger;
+import org.splicesig.cli.io.Shell;
+
+/** Makes this process a server's: takes over its log and signals, and waits to be stopped. */
+public final class Foreground {
+  /** Starts a server, once the log is ready for it. */
+  public interface Starter {
+    Started start() throws IOException;
+  }
+
+  /**
+   * A server that is listening.
+   *
+   * @param banner what to print, beginning with {@link Banner#listening}
+   * @param reload what SIGHUP does
+   * @param stop answers what was accepted, and returns when the server has stopped
+   */
+  public record Started(String banner, Runnable reload, Runnable stop) {}
+
+  private Foreground() {}
+
+  static Logger log() {
+    return Logger.getLogger("org.splicesig.serve");
+  }
+
+  /** Stops on this thread and not in a shutdown hook, where logging is already being torn down. */
+  public static void run(Shell shell, Starter starter) throws IOException, InterruptedException {
+    Logs.install();
+    CountDownLatch stop = new CountDownLatch(1);
+    Signals.on("HUP", () -> {}); // It would otherwise end a start.
+    Started server = starter.start();
+    try {
+      Signals.on("HUP", server.reload);
+      if (!Signals.on("TERM", stop::countDown) || !Signals.on("INT", stop::countDown)) {
+        Runtime.getRuntime().addShutdownHook(new Thread(server.stop, "splicesig-stop"));
+      }
+      shell.println(server.banner);
+      shell.out().flush();
+      stop.await();
+      log().info("stopping: answering what was accepted");
+    } finally {
+      server.stop.run();
+    }
+    log().info("stopped");
+  }
+}

@@ -1,0 +1,101 @@
+package org.splicesig.cli.serve;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import java.util.logging.Level;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.grpc.SplicesigServer;
+import picocli.CommandLine.Option;
+
+/** The arguments of any server that starts from files, and the checking or running of it. */
+public final class ServeOptions {
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "Listen here, in place of any address in the files. Port 0 picks one.")
+  private @Nullable String listen;
+
+  @Option(names = "--check", description = "Check the settings, keys and certificates, and exit.")
+  private boolean check;
+
+  @Option(
+      names = "--insecure",
+      description = "Allow listening beyond loopback without TLS and client authentication.")
+  private boolean insecure;
+
+  public @Nullable String listen() {
+    return listen;
+  }
+
+  /** Refuses the options that a server with no configuration file cannot honour. */
+  public void refuseWithoutConfig() throws CommandException {
+    if (check || insecure) {
+      throw new CommandException(
+          (check ? "--check" : "--insecure") + " needs --config",
+          "Put the settings in a file, or leave it out.");
+    }
+  }
+
+  /** Checks the server's files, or runs it until it is signalled to stop. */
+  public void run(
+      Shell shell,
+      Path source,
+      Function<Path, SplicesigServer.Builder> from,
+      Function<SplicesigServer, String> banner)
+      throws IOException, InterruptedException {
+    if (source.toString().isEmpty()) {
+      throw new CommandException("the path given is empty", "Check the variable that holds it.");
+    }
+    SplicesigServer.Builder builder = configure(from.apply(source), shell);
+    try {
+      if (check) {
+        builder.check().forEach(warning -> shell.note("warning: " + warning));
+        shell.println(Text.printable(source.toString()) + ": ok");
+      } else {
+        Foreground.run(shell, () -> started(builder.start(), banner));
+      }
+    } catch (CommandException e) {
+      throw e;
+    } catch (IOException e) {
+      throw CommandException.ofLines(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private SplicesigServer.Builder configure(SplicesigServer.Builder builder, Shell shell)
+      throws CommandException {
+    if (insecure) {
+      builder.insecure();
+    }
+    String passphrase = shell.variable("SPLICESIG_PASSPHRASE");
+    builder.passphrase(() -> passphrase == null ? null : passphrase.toCharArray());
+    try {
+      return listen == null ? builder : builder.listen(listen);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.ofLines("--listen: " + e.getMessage());
+    }
+  }
+
+  private static Foreground.Started started(
+      SplicesigServer server, Function<SplicesigServer, String> banner) {
+    if (!server.address().getAddress().isLoopbackAddress()
+        && !(server.usesTls() && server.authenticatesClients())) {
+      Foreground.log()
+          .warning("--insecure: serving beyond loopback without TLS or client authentication");
+    }
+    return new Foreground.Started(banner.apply(server), () -> reload(server), server::close);
+  }
+
+  private static void reload(SplicesigServer server) {
+    try {
+      server.reload();
+    } catch (IOException logged) {
+      // The server has said why, and serves on.
+    } catch (RuntimeException e) {
+      Foreground.log().log(Level.SEVERE, "reloading failed", e);
+    }
+  }
+}

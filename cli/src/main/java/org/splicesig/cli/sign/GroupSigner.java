@@ -1,0 +1,46 @@
+package org.splicesig.cli.sign;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.splicesig.Message;
+import org.splicesig.SignException;
+import org.splicesig.SignQueue;
+import org.splicesig.Signer;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cosign.WitnessGroup;
+
+/** A queue that owns the witness group which seals for it. */
+record GroupSigner(SignQueue queue, WitnessGroup group) implements Signer {
+  /** Every round has a deadline of its own, and closing must not cut the last ones short. */
+  private static final Duration CLOSING = Duration.ofMinutes(10);
+
+  @Override
+  public CompletableFuture<byte[]> sign(Message message) {
+    return queue.sign(message).exceptionallyCompose(GroupSigner::explain);
+  }
+
+  @Override
+  public CompletableFuture<byte[]> sign(Message message, String stream) {
+    return queue.sign(message, stream).exceptionallyCompose(GroupSigner::explain);
+  }
+
+  private static CompletableFuture<byte[]> explain(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    return CompletableFuture.failedFuture(
+        failure instanceof SignException e && e.reason() == SignException.Reason.SEAL_FAILED
+            ? new CommandException(
+                "signing stopped: " + root.getMessage(),
+                "Check that they are running, whether they use TLS, and --token-file or --cert.")
+            : failure);
+  }
+
+  @Override
+  public void close() {
+    try (group) {
+      queue.close(CLOSING);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package org.splicesig.cli.witness;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.SignQueue;
+import org.splicesig.SignatureInfo;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cosign.Absence;
+import org.splicesig.cosign.Member;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.verify.SignedMessage;
+import org.splicesig.verify.VerifyQueue;
+
+/** One run of the witness demo, and what it prints. */
+final class WitnessDemo {
+  private static final int BATCHES = 10;
+  private static final int BATCH = 500;
+  private static final int STOPPED = 3;
+  private static final String SIGNER = "demo";
+
+  /** Seven cold members on a busy machine can be slow, and only the stopped one is to be absent. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Shell shell;
+  private final DemoGroup members;
+  private final Roster roster;
+  private final SignQueue signer;
+  private final VerifyQueue verifier;
+
+  private WitnessDemo(
+      Shell shell, DemoGroup members, Roster roster, SignQueue signer, VerifyQueue verifier) {
+    this.shell = shell;
+    this.members = members;
+    this.roster = roster;
+    this.signer = signer;
+    this.verifier = verifier;
+  }
+
+  static void run(Shell shell) throws IOException {
+    Set<Absence> absences = ConcurrentHashMap.newKeySet();
+    // The demo names the absentee itself.
+    Logger log = Logger.getLogger("org.splicesig.witness");
+    Level usual = log.getLevel();
+    log.setLevel(Level.SEVERE);
+    TrustStore trust = new TrustStore();
+    try (DemoGroup members = new DemoGroup();
+        WitnessGroup group =
+            members.start().patience(PATIENCE).timeout(PATIENCE).onAbsence(absences::add).build();
+        SignQueue signer =
+            SignQueue.builder(group)
+                .maxBatch(BATCH)
+                .linger(PATIENCE)
+                .sealTimeout(PATIENCE.multipliedBy(2))
+                .build();
+        VerifyQueue verifier = VerifyQueue.create(trust)) {
+      trust.add(SIGNER, group.publicKey().withoutAddresses());
+      new WitnessDemo(shell, members, group.publicKey(), signer, verifier).show(absences);
+    } finally {
+      log.setLevel(usual);
+    }
+  }
+
+  private void show(Set<Absence> absences) throws IOException {
+    say("Started an authority and %d witnesses on loopback.", DemoGroup.MEMBERS - 1);
+    say(
+        "A seal needs %d of these %d members, and the authority must be one.\n",
+        roster.threshold(), DemoGroup.MEMBERS);
+    signAndVerify();
+
+    members.stop(STOPPED);
+    say("\nStopped %s.\n", DemoGroup.name(STOPPED));
+    signAndVerify();
+    List<String> absent = absences.stream().map(WitnessDemo::describe).distinct().toList();
+    expect(
+        !absent.isEmpty() && absences.stream().allMatch(absence -> absence.member() == STOPPED),
+        "the leader reported as absent " + absent);
+    say("  Absent: %s", String.join(", ", absent));
+
+    say(
+        "\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.",
+        verifier.stats().valid(), signer.stats().seals(), verifier.stats().publicKeyChecks());
+    say("Each seal vouches for the batches before it, so one check covers many.");
+  }
+
+  private void signAndVerify() throws IOException {
+    long sealsBefore = signer.stats().seals();
+    List<SignedMessage> signed = new ArrayList<>();
+    for (int batch = 0; batch < BATCHES; batch++) {
+      List<Message> messages =
+          IntStream.range(0, BATCH).mapToObj(i -> Message.of(signer.stats().signed() + i + "")).toList();
+      List<CompletableFuture<byte[]>> signatures = messages.stream().map(signer::sign).toList();
+      for (int i = 0; i < BATCH; i++) {
+        signed.add(new SignedMessage(SIGNER, messages.get(i), signatures.get(i).join()));
+      }
+    }
+    verifier.verifyAll(signed).forEach(CompletableFuture::join);
+    List<String> present = members.present();
+    for (SignedMessage each : signed) {
+      List<String> signers = signers(each.signature());
+      expect(signers.equals(present), "a seal was made by " + signers);
+    }
+    say(
+        "Signed %,d messages in %d batches, and verified every one.",
+        signed.size(), signer.stats().seals() - sealsBefore);
+    say("  Sealed by %d: %s", present.size(), String.join(", ", present));
+  }
+
+  private List<String> signers(byte[] signature) throws CommandException {
+    try {
+      byte[] seal = SignatureInfo.parse(signature).seal();
+      return roster.signers(seal).stream().map(Member::name).toList();
+    } catch (RejectedException e) {
+      throw CommandException.of(e);
+    }
+  }
+
+  private static String describe(Absence absence) {
+    String cause = absence.cause().name().toLowerCase(Locale.ROOT);
+    return DemoGroup.name(absence.member()) + " (" + cause + ")";
+  }
+
+  private static void expect(boolean right, String otherwise) throws CommandException {
+    if (!right) {
+      throw new CommandException("the demo went wrong: " + otherwise, "Please report this.");
+    }
+  }
+
+  @FormatMethod
+  private void say(String format, Object... values) throws IOException {
+    shell.println(String.format(Locale.ROOT, format, values));
+    shell.out().flush();
+  }
+}

@@ -1,0 +1,141 @@
+package org.splicesig.cli.witness;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cli.serve.Banner;
+import org.splicesig.cli.serve.Foreground;
+import org.splicesig.cli.serve.ServeOptions;
+import org.splicesig.cosign.Witness;
+import org.splicesig.grpc.SplicesigServer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs a witness until it is signalled to stop. */
+@Command(
+    name = "serve",
+    description = "Run a witness, which checks each head and cosigns it.",
+    customSynopsis = {
+      "splicesig witness serve --key KEY --roster FILE [OPTIONS]",
+      "       splicesig witness serve --config FILE [OPTIONS]"
+    },
+    footer = {
+      "%nWith --key it listens at its address in the roster, which must be on loopback.",
+      "TLS, clients and metrics need --config.",
+      "%nExamples:",
+      "  splicesig witness serve --key alice.key --roster group.roster",
+      "  splicesig witness serve --config witness.yaml --check",
+      "%nSIGTERM and SIGINT answer what was accepted, then exit with 0."
+    })
+final class WitnessServeCommand implements Callable<Integer> {
+  private final Shell shell;
+
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "Its private key. Any passphrase comes from SPLICESIG_PASSPHRASE or a prompt.")
+  private @Nullable String key;
+
+  @Option(names = "--roster", paramLabel = "FILE", description = "The group's roster.")
+  private @Nullable String roster;
+
+  @Option(
+      names = "--journal",
+      paramLabel = "FILE",
+      description = "Where it records what it signs. Default: NAME.journal, beside NAME.key.")
+  private @Nullable Path journal;
+
+  @Option(
+      names = "--tolerance",
+      paramLabel = "TIME",
+      description = "How far a head's time may be from this clock. Default: 30s.")
+  private @Nullable Duration tolerance;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Take all of those from this YAML file, which has a 'witness' section.")
+  private @Nullable Path config;
+
+  @Mixin private ServeOptions options = new ServeOptions();
+
+  WitnessServeCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (config != null) {
+      refuseWithConfig("--key", key);
+      refuseWithConfig("--roster", roster);
+      refuseWithConfig("--journal", journal);
+      refuseWithConfig("--tolerance", tolerance);
+      options.run(
+          shell, config, file -> SplicesigServer.fromFile(file).role("witness"), Banner::addresses);
+    } else if (key != null && roster != null) {
+      options.refuseWithoutConfig();
+      serveOnLoopback(key, roster);
+    } else {
+      throw new CommandException(
+          "a witness needs both --key and --roster, or else --config",
+          "Make them with 'splicesig witness keygen' and 'splicesig witness roster'.");
+    }
+    return Exit.OK;
+  }
+
+  private static void refuseWithConfig(String option, @Nullable Object value)
+      throws CommandException {
+    if (value != null) {
+      throw new CommandException(
+          option + " cannot be used with --config", "Set it in the file's 'witness' section.");
+    }
+  }
+
+  private void serveOnLoopback(String keyFile, String rosterFile)
+      throws IOException, InterruptedException {
+    try {
+      Path journalFile = journal != null ? journal : beside(keyFile);
+      Witness.Builder builder =
+          Witness.builder(
+              KeyLoader.roster(shell, rosterFile), KeyLoader.witnessKey(shell, keyFile), journalFile);
+      String listen = options.listen();
+      if (listen != null) {
+        builder.listen(listen);
+      }
+      if (tolerance != null) {
+        builder.tolerance(tolerance);
+      }
+      Foreground.run(shell, () -> started(builder.start(), journalFile));
+    } catch (CommandException e) {
+      throw e;
+    } catch (IOException | IllegalArgumentException e) {
+      throw CommandException.ofLines(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** A journal that did not follow its key would let a restarted witness sign a second history. */
+  private static Path beside(String keyFile) throws CommandException {
+    if (keyFile.equals(Input.STDIN)) {
+      throw new CommandException(
+          "no journal can go beside a key on standard input", "Name one with --journal.");
+    }
+    return Path.of(keyFile.replaceFirst("\\.key\\z", "") + ".journal");
+  }
+
+  private static Foreground.Started started(Witness witness, Path journal) {
+    String banner =
+        Banner.listening(witness.address())
+            + "\nrecording what it signs in "
+            + Text.printable(journal.toString());
+    return new Foreground.Started(banner, () -> {}, witness::close);
+  }
+}
