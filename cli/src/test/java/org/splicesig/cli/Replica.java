@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import java.util.List;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -23,68 +24,45 @@ import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 
 /** A real {@code splicesig serve} process on loopback, in a 256 MB heap. */
-final class Replica implements AutoCloseable {
+final class Replica extends ServerProcess {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
   private static final AtomicInteger PORTS =
       new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
 
-  final int port = freePort();
+  final int port;
   final int adminPort = freePort();
-  private final Path config;
-  private final Path log;
-  Process process;
 
   /** Starts one that signs with the directory's {@code shared.key}, which is made if need be. */
   Replica(Path directory, String moreYaml) throws IOException {
+    this(directory, moreYaml, freePort());
+  }
+
+  private Replica(Path directory, String moreYaml, int port) throws IOException {
+    super(
+        directory.resolve(port + ".log"),
+        List.of("-Xmx256m"),
+        "serve",
+        "--config",
+        directory.resolve(port + ".yaml").toString());
+    this.port = port;
     if (!Files.exists(directory.resolve("shared.key"))) {
       KeyFiles.write(SigningKey.generate(), directory.resolve("shared.key"));
     }
-    log = directory.resolve(port + ".log");
-    config = directory.resolve(port + ".yaml");
     Files.writeString(
-        config,
+        directory.resolve(port + ".yaml"),
         "listen: 127.0.0.1:%d\nadmin: {http: '127.0.0.1:%d'}\nkeys: {default: {file: shared.key}}\n%s"
             .formatted(port, adminPort, moreYaml));
     start();
   }
 
-  void start() throws IOException {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    process =
-        new ProcessBuilder(
-                java,
-                "-Xmx256m",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "serve",
-                "--config",
-                config.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-  }
-
+  @Override
   Replica ready() {
-    await(
-        () -> {
-          assertTrue(process.isAlive(), this::log);
-          return log().contains("listening on");
-        });
+    super.ready();
     return this;
   }
 
   String address() {
     return "127.0.0.1:" + port;
-  }
-
-  String log() {
-    try {
-      return Files.readString(log);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** Returns the sum of the series that begin so. */
@@ -97,11 +75,6 @@ final class Replica implements AutoCloseable {
         .filter(line -> line.startsWith(prefix))
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
         .sum();
-  }
-
-  @Override
-  public void close() {
-    process.destroyForcibly().onExit().join();
   }
 
   static String token(String client) {

@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import java.util.stream.Collectors;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -27,6 +28,13 @@ public final class CommandException extends IOException {
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
+  }
+
+  /** Takes a library's message: a line of cause, and any more of remedy. */
+  public static CommandException ofLines(String message) {
+    return new CommandException(
+        message.lines().findFirst().orElse(""),
+        message.lines().skip(1).collect(Collectors.joining(" ")));
   }
 
   public static CommandException reading(String name, IOException e) {

@@ -1,5 +1,8 @@
 package org.splicesig.cli.keys;
 
+import org.splicesig.cli.io.Text;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.WitnessKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -35,6 +38,14 @@ public final class KeyLoader {
     return load(shell, file, KeyFiles::parseVerifyingKey);
   }
 
+  public static WitnessKey witnessKey(Shell shell, String file) throws IOException {
+    return load(shell, file, WitnessKey::parse);
+  }
+
+  public static Roster roster(Shell shell, String file) throws IOException {
+    return load(shell, file, (content, none) -> Roster.parse(content));
+  }
+
   public static <K> K load(Shell shell, String file, Parser<K> parser) throws IOException {
     try (Input input = shell.open(file)) {
       return load(shell, file, input.name(), input, parser);
@@ -53,10 +64,7 @@ public final class KeyLoader {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (KeyFormatException e) {
-      String message = String.valueOf(e.getMessage());
-      throw new CommandException(
-          file + ": " + message.lines().findFirst().orElse(""),
-          message.lines().skip(1).collect(Collectors.joining(" ")));
+      throw CommandException.ofLines(Text.printable(file) + ": " + e.getMessage());
     } finally {
       Arrays.fill(buffer, (byte) 0);
       Arrays.fill(content, (byte) 0);

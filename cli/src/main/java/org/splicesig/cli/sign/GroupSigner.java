@@ -25,16 +25,13 @@ record GroupSigner(SignQueue queue, WitnessGroup group) implements Signer {
   }
 
   private static CompletableFuture<byte[]> explain(Throwable failure) {
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
+    Throwable round = failure.getCause();
     return CompletableFuture.failedFuture(
-        failure instanceof SignException e && e.reason() == SignException.Reason.SEAL_FAILED
-            ? new CommandException(
-                "signing stopped: " + root.getMessage(),
-                "Check that they are running, whether they use TLS, and --token-file or --cert.")
-            : failure);
+        round == null
+            ? failure
+            : new CommandException(
+                "signing stopped: " + round.getMessage(),
+                "Check that they are running, whether they use TLS, and the token or certificate."));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package org.splicesig.cli.witness;
 
-import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,24 +75,23 @@ final class WitnessDemo {
   }
 
   private void show(Set<Absence> absences) throws IOException {
-    say("Started an authority and %d witnesses on loopback.", DemoGroup.MEMBERS - 1);
-    say(
-        "A seal needs %d of these %d members, and the authority must be one.\n",
-        roster.threshold(), DemoGroup.MEMBERS);
+    say("Started an authority and " + (DemoGroup.MEMBERS - 1) + " witnesses on loopback.");
+    say("A seal needs the authority, and " + roster.threshold() + " members in all.\n");
     signAndVerify();
 
     members.stop(STOPPED);
-    say("\nStopped %s.\n", DemoGroup.name(STOPPED));
+    say("\nStopped " + DemoGroup.name(STOPPED) + ".\n");
     signAndVerify();
     List<String> absent = absences.stream().map(WitnessDemo::describe).distinct().toList();
     expect(
         !absent.isEmpty() && absences.stream().allMatch(absence -> absence.member() == STOPPED),
         "the leader reported as absent " + absent);
-    say("  Absent: %s", String.join(", ", absent));
+    say("  Absent: " + String.join(", ", absent));
 
     say(
+        String.format(Locale.ROOT,
         "\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.",
-        verifier.stats().valid(), signer.stats().seals(), verifier.stats().publicKeyChecks());
+        verifier.stats().valid(), signer.stats().seals(), verifier.stats().publicKeyChecks()));
     say("Each seal vouches for the batches before it, so one check covers many.");
   }
 
@@ -101,11 +99,12 @@ final class WitnessDemo {
     long sealsBefore = signer.stats().seals();
     List<SignedMessage> signed = new ArrayList<>();
     for (int batch = 0; batch < BATCHES; batch++) {
+      long first = signer.stats().signed();
       List<Message> messages =
-          IntStream.range(0, BATCH).mapToObj(i -> Message.of(signer.stats().signed() + i + "")).toList();
-      List<CompletableFuture<byte[]>> signatures = messages.stream().map(signer::sign).toList();
+          IntStream.range(0, BATCH).mapToObj(i -> Message.of("message " + (first + i))).toList();
+      List<CompletableFuture<byte[]>> signatures = messages.stream().map(message -> signer.sign(message, "demo")).toList();
       for (int i = 0; i < BATCH; i++) {
-        signed.add(new SignedMessage(SIGNER, messages.get(i), signatures.get(i).join()));
+        signed.add(SignedMessage.of(SIGNER, messages.get(i), signatures.get(i).join()));
       }
     }
     verifier.verifyAll(signed).forEach(CompletableFuture::join);
@@ -115,9 +114,9 @@ final class WitnessDemo {
       expect(signers.equals(present), "a seal was made by " + signers);
     }
     say(
-        "Signed %,d messages in %d batches, and verified every one.",
-        signed.size(), signer.stats().seals() - sealsBefore);
-    say("  Sealed by %d: %s", present.size(), String.join(", ", present));
+        String.format(Locale.ROOT, "Signed %,d messages in %d batches, and verified every one.",
+        signed.size(), signer.stats().seals() - sealsBefore));
+    say("  Sealed by " + present.size() + ": " + String.join(", ", present));
   }
 
   private List<String> signers(byte[] signature) throws CommandException {
@@ -140,9 +139,8 @@ final class WitnessDemo {
     }
   }
 
-  @FormatMethod
-  private void say(String format, Object... values) throws IOException {
-    shell.println(String.format(Locale.ROOT, format, values));
+  private void say(String line) throws IOException {
+    shell.println(line);
     shell.out().flush();
   }
 }

@@ -1,0 +1,56 @@
+package org.splicesig.cli;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A command that listens, in a JVM of its own. Closing it is a SIGKILL. */
+class ServerProcess implements AutoCloseable {
+  private final List<String> command = new ArrayList<>();
+  private final Path log;
+  Process process;
+
+  /** Prepares one, without starting it. */
+  ServerProcess(Path log, List<String> jvmOptions, String... arguments) {
+    this.log = log;
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(jvmOptions);
+    command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "-cp"));
+    command.addAll(List.of(System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(List.of(arguments));
+  }
+
+  final void start() throws IOException {
+    process =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+  }
+
+  ServerProcess ready() {
+    Replica.await(
+        () -> {
+          assertTrue(process.isAlive(), this::log);
+          return log().contains("listening on");
+        });
+    return this;
+  }
+
+  final String log() {
+    try {
+      return Files.readString(log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public final void close() {
+    if (process != null) {
+      process.destroyForcibly().onExit().join();
+    }
+  }
+}
