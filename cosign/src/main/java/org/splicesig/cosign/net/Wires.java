@@ -56,8 +56,6 @@ public final class Wires {
 
   /** Makes a peer's words safe for a log or a terminal. */
   public static String printable(String words) {
-    return words
-        .substring(0, Math.min(words.length(), MAX_DETAIL_CHARS))
-        .replaceAll("[^ -~]", "?");
+    return words.substring(0, Math.min(words.length(), MAX_DETAIL_CHARS)).replaceAll("[^ -~]", "?");
   }
 }

@@ -72,7 +72,9 @@ public final class CosiRun extends Run {
         back.accept(new Reply<>(own, List.of()));
       } else if (fault == Fault.BLAMING) {
         List<Absence> blame =
-            subtree.stream().mapToObj(other -> new Absence(other, Cause.LYING, "", member)).toList();
+            subtree.stream()
+                .mapToObj(other -> new Absence(other, Cause.LYING, "", member))
+                .toList();
         back.accept(new Reply<>(own, blame));
       } else {
         Node node = world.node(member);
