@@ -107,7 +107,8 @@ class WitnessProcessTest extends GroupFixture {
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             "-Djava.io.tmpdir=" + dir); // A killed JVM leaves its native libraries behind.
-    ServerProcess member = new ServerProcess(dir.resolve(members.size() + ".log"), quick, arguments);
+    ServerProcess member =
+        new ServerProcess(dir.resolve(members.size() + ".log"), quick, arguments);
     members.add(member);
     member.start();
   }

@@ -1,21 +1,21 @@
 package org.splicesig.replay;
 
-import org.splicesig.keys.Sealer;
-import java.util.function.DoubleSupplier;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.run.KeyTerms;
-import org.splicesig.replay.run.Rehearsal;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.replay.run.Calibration;
 import org.splicesig.replay.run.Costs;
+import org.splicesig.replay.run.KeyTerms;
+import org.splicesig.replay.run.Rehearsal;
 import org.splicesig.replay.run.Setup;
 
 /** A scenario's keys and what they and the queues cost, each measured at most once. */
@@ -107,7 +107,8 @@ final class Keys {
       phrases.add(
           measured
               ? "the sealer's round trip, %s, and its %s-byte seal, from %s real seals made one at a time"
-                  .formatted(Ranges.time((double) terms.latencyNanos()), sealBytes, rehearsal.seals())
+                  .formatted(
+                      Ranges.time((double) terms.latencyNanos()), sealBytes, rehearsal.seals())
               : "the sealer, as a remote key of each server's own that takes that round trip at any"
                   + " load, and none of the server's CPU");
     }

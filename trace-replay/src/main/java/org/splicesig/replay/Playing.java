@@ -1,6 +1,5 @@
 package org.splicesig.replay;
 
-import org.splicesig.replay.run.KeyTerms;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +16,7 @@ import org.splicesig.replay.run.Arrival;
 import org.splicesig.replay.run.Embedded;
 import org.splicesig.replay.run.Endpoints;
 import org.splicesig.replay.run.Fleet;
+import org.splicesig.replay.run.KeyTerms;
 import org.splicesig.replay.run.Letter;
 import org.splicesig.replay.run.Links;
 import org.splicesig.replay.run.Meter;

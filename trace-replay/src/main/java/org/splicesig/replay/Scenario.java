@@ -1,6 +1,5 @@
 package org.splicesig.replay;
 
-import org.splicesig.keys.Sealer;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -9,6 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.keys.Algorithm;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.replay.capacity.Prober;
 import org.splicesig.replay.result.StreamChoice;

@@ -1,11 +1,11 @@
 package org.splicesig.cli.io;
 
-import java.util.stream.Collectors;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
 

@@ -1,16 +1,13 @@
 package org.splicesig.cli.io;
 
-import picocli.CommandLine.Mixin;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.SplicesigClient;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The arguments that say how to reach a server. Nothing of gRPC loads until {@link #open}. */
@@ -64,7 +61,10 @@ public final class ServerOptions {
   /** Opens something on a server that has answered, so that a wrong address is not retried. */
   public <T> T open(Shell shell, Function<SplicesigClient, T> opener) throws IOException {
     try {
-      SplicesigClient client = connection.read(shell, token(shell)).apply(SplicesigClient.at(Objects.requireNonNull(address)));
+      SplicesigClient client =
+          connection
+              .read(shell, token(shell))
+              .apply(SplicesigClient.at(Objects.requireNonNull(address)));
       ping(client.timeout(FIRST_ANSWER));
       return opener.apply(client.timeout(RETRYING));
     } catch (UncheckedIOException e) {

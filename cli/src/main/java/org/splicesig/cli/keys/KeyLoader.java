@@ -1,18 +1,17 @@
 package org.splicesig.cli.keys;
 
-import org.splicesig.cli.io.Text;
-import org.splicesig.cosign.Roster;
-import org.splicesig.cosign.WitnessKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.WitnessKey;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.SigningKey;

@@ -1,19 +1,19 @@
 package org.splicesig.cli.replay;
 
-import org.splicesig.cli.keys.GroupOptions;
-import org.splicesig.cli.io.ConnectionOptions;
-import picocli.CommandLine.Mixin;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.replay.Goal;
 import org.splicesig.replay.Replayer;
 import org.splicesig.replay.Scenario;
 import org.splicesig.replay.report.Reports;
 import org.splicesig.replay.result.Capacity;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Finds the highest load that meets a latency target, and sizes a server. */

@@ -1,9 +1,5 @@
 package org.splicesig.cli.replay;
 
-import org.splicesig.cli.keys.GroupOptions;
-import org.splicesig.cosign.WitnessGroup;
-import org.splicesig.cli.io.ConnectionOptions;
-import picocli.CommandLine.Mixin;
 import static org.splicesig.cli.replay.FleetOptions.ifGiven;
 
 import java.io.IOException;
@@ -12,11 +8,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cosign.WitnessGroup;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.replay.Scenario;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The arguments that say how servers sign, and on which clock. */

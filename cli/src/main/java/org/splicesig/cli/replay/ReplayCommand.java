@@ -1,6 +1,5 @@
 package org.splicesig.cli.replay;
 
-import org.splicesig.cli.keys.GroupOptions;
 import static org.splicesig.cli.replay.FleetOptions.ifGiven;
 
 import java.io.IOException;
@@ -9,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.replay.Goal;
 import org.splicesig.replay.ReplayException;

@@ -1,20 +1,15 @@
 package org.splicesig.cli.serve;
 
-import picocli.CommandLine.Mixin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
 import org.splicesig.grpc.SplicesigServer;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs the gRPC service until it is signalled to stop. */

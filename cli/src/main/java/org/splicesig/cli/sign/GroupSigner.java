@@ -3,7 +3,6 @@ package org.splicesig.cli.sign;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.Message;
-import org.splicesig.SignException;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.CommandException;

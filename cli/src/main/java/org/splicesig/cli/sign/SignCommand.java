@@ -16,7 +16,6 @@ import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.ReadAhead;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -1,8 +1,5 @@
 package org.splicesig.cli.sign;
 
-import org.splicesig.cli.keys.GroupOptions;
-import org.splicesig.cosign.WitnessGroup;
-import org.splicesig.keys.Sealer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -13,7 +10,10 @@ import org.splicesig.Signer;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.keys.Sealer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -89,9 +89,12 @@ final class WitnessDemo {
     say("  Absent: " + String.join(", ", absent));
 
     say(
-        String.format(Locale.ROOT,
-        "\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.",
-        verifier.stats().valid(), signer.stats().seals(), verifier.stats().publicKeyChecks()));
+        String.format(
+            Locale.ROOT,
+            "\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.",
+            verifier.stats().valid(),
+            signer.stats().seals(),
+            verifier.stats().publicKeyChecks()));
     say("Each seal vouches for the batches before it, so one check covers many.");
   }
 
@@ -102,7 +105,8 @@ final class WitnessDemo {
       long first = signer.stats().signed();
       List<Message> messages =
           IntStream.range(0, BATCH).mapToObj(i -> Message.of("message " + (first + i))).toList();
-      List<CompletableFuture<byte[]>> signatures = messages.stream().map(message -> signer.sign(message, "demo")).toList();
+      List<CompletableFuture<byte[]>> signatures =
+          messages.stream().map(message -> signer.sign(message, "demo")).toList();
       for (int i = 0; i < BATCH; i++) {
         signed.add(SignedMessage.of(SIGNER, messages.get(i), signatures.get(i).join()));
       }
@@ -114,8 +118,11 @@ final class WitnessDemo {
       expect(signers.equals(present), "a seal was made by " + signers);
     }
     say(
-        String.format(Locale.ROOT, "Signed %,d messages in %d batches, and verified every one.",
-        signed.size(), signer.stats().seals() - sealsBefore));
+        String.format(
+            Locale.ROOT,
+            "Signed %,d messages in %d batches, and verified every one.",
+            signed.size(),
+            signer.stats().seals() - sealsBefore));
     say("  Sealed by " + present.size() + ": " + String.join(", ", present));
   }
 

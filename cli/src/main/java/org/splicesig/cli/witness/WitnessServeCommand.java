@@ -106,7 +106,9 @@ final class WitnessServeCommand implements Callable<Integer> {
       Path journalFile = journal != null ? journal : beside(keyFile);
       Witness.Builder builder =
           Witness.builder(
-              KeyLoader.roster(shell, rosterFile), KeyLoader.witnessKey(shell, keyFile), journalFile);
+              KeyLoader.roster(shell, rosterFile),
+              KeyLoader.witnessKey(shell, keyFile),
+              journalFile);
       String listen = options.listen();
       if (listen != null) {
         builder.listen(listen);

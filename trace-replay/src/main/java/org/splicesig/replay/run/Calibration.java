@@ -1,6 +1,5 @@
 package org.splicesig.replay.run;
 
-import org.splicesig.keys.VerifyingKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.splicesig.Message;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
 import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.VerifyQueue;

@@ -1,6 +1,5 @@
 package org.splicesig.replay.run;
 
-import org.splicesig.keys.SigningKey;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -14,6 +13,7 @@ import org.splicesig.SignQueue;
 import org.splicesig.Signer;
 import org.splicesig.WhenFull;
 import org.splicesig.keys.Sealer;
+import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.Verifier;
 import org.splicesig.verify.VerifyQueue;
 
@@ -32,7 +32,11 @@ public final class Embedded implements Endpoints {
     for (int server : senders) {
       signers.put(
           server,
-          fleet.signQueue(server, senders.length, this::placed).sealTimeout(SEAL_TIMEOUT).whenFull(WhenFull.REFUSE).build());
+          fleet
+              .signQueue(server, senders.length, this::placed)
+              .sealTimeout(SEAL_TIMEOUT)
+              .whenFull(WhenFull.REFUSE)
+              .build());
     }
     int[] receivers = verifying.toArray();
     for (int server : receivers) {

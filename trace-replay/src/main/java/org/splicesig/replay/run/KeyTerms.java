@@ -8,7 +8,8 @@ package org.splicesig.replay.run;
  * @param sealsInFlight how many seals a server may await at once
  * @param epochLength the most batches that may share a history
  */
-public record KeyTerms(long latencyNanos, double sealsPerSecond, int sealsInFlight, int epochLength) {
+public record KeyTerms(
+    long latencyNanos, double sealsPerSecond, int sealsInFlight, int epochLength) {
   public static final KeyTerms LOCAL = new KeyTerms(0, Double.POSITIVE_INFINITY, 4, 65_536);
 
   public boolean isRemote() {

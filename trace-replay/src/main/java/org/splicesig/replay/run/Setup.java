@@ -53,12 +53,7 @@ public record Setup(
 
   private Fleet fleet(int servers, @Nullable IntFunction<Sealer> keys) {
     return new Fleet(
-        mode,
-        stream,
-        terms,
-        servers,
-        sealBytes,
-        keys != null ? keys : Fleet.standIns(sealBytes));
+        mode, stream, terms, servers, sealBytes, keys != null ? keys : Fleet.standIns(sealBytes));
   }
 
   /** Returns the longest that one public-key operation takes, or must wait for its turn. */

@@ -1,10 +1,10 @@
 package org.splicesig.replay.run;
 
-import java.util.function.BooleanSupplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
