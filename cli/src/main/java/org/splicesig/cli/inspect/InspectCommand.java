@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
-import org.splicesig.SignatureInfo;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Input;
@@ -39,7 +38,8 @@ public final class InspectCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "SIG",
-      description = "A .sig or .stamp file, one signature a line, or a roster; - is standard input.")
+      description =
+          "A .sig or .stamp file, one signature a line, or a roster; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
@@ -62,7 +62,8 @@ public final class InspectCommand implements Callable<Integer> {
       if (parses(whole)) {
         show(whole);
       } else if (Roster.isRosterFile(start)) {
-        showRoster(KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
+        showRoster(
+            KeyLoader.load(shell, file, input.name(), all, (text, none) -> Roster.parse(text)));
       } else if (holdsSignatureLines(start)) {
         SignatureLines lines = new SignatureLines(all);
         for (byte[] signature; (signature = lines.next()) != null; ) {

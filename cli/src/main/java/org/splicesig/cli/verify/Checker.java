@@ -55,7 +55,9 @@ final class Checker {
       Message message, UnaryOperator<Message> signed, byte[] signature, Guesser guesser)
       throws IOException {
     CompletableFuture<Verified> verdict =
-        verifiers.verdicts().submit(verifiers.signer(), signed.apply(inContext.apply(message)), signature);
+        verifiers
+            .verdicts()
+            .submit(verifiers.signer(), signed.apply(inContext.apply(message)), signature);
     // A queue checks hashes as a message is submitted, while its bytes are still at hand.
     queue(verdict, isMismatch(verdict) ? hints(guesser, signed, signature) : List.of());
     return verdict;
@@ -73,7 +75,8 @@ final class Checker {
     }
   }
 
-  private List<Hint> hints(Guesser guesser, UnaryOperator<Message> signed, byte[] signature) throws IOException {
+  private List<Hint> hints(Guesser guesser, UnaryOperator<Message> signed, byte[] signature)
+      throws IOException {
     List<Hint> hints = new ArrayList<>(1);
     for (Originals.Guess guess : guesser.guess()) {
       Message original = signed.apply(inContext.apply(guess.message()));

@@ -1,8 +1,6 @@
 package org.splicesig.cli.verify;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.List;
 import org.splicesig.Message;

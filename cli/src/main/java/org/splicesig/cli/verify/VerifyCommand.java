@@ -112,7 +112,8 @@ public final class VerifyCommand implements Callable<Integer> {
     }
     if (signatures == null && inputs.contains(Input.STDIN)) {
       throw new CommandException(
-          "standard input has no " + kind().suffix() + " file beside it", "Name its " + kind().noun() + " with --signature.");
+          "standard input has no " + kind().suffix() + " file beside it",
+          "Name its " + kind().noun() + " with --signature.");
     }
     if (signatures != null && inputs.size() > 1) {
       throw new CommandException(
@@ -134,7 +135,11 @@ public final class VerifyCommand implements Callable<Integer> {
 
   /** Returns the files that could be read. */
   private List<String> checkFiles(
-      List<String> files, Checker checker, Progress progress, FileErrors errors, WitnessedFiles witnessed)
+      List<String> files,
+      Checker checker,
+      Progress progress,
+      FileErrors errors,
+      WitnessedFiles witnessed)
       throws IOException {
     List<String> checked = new ArrayList<>();
     for (String file : files) {

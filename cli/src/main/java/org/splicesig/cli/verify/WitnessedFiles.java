@@ -23,7 +23,8 @@ final class WitnessedFiles {
   private static final int NAMES_IN_TEXT = 16;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Claim(String file, Roster roster, byte[] seal, CompletableFuture<Verified> verdict) {
+  private record Claim(
+      String file, Roster roster, byte[] seal, CompletableFuture<Verified> verdict) {
     Instant time() {
       return verdict.join().signedAt();
     }
