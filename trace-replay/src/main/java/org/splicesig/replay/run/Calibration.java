@@ -8,6 +8,7 @@ import org.splicesig.Message;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
 import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.VerifyQueue;
@@ -70,13 +71,16 @@ public final class Calibration {
   }
 
   public static double check(SigningKey key) {
-    byte[] seal = key.seal(SEALED).join();
+    return check(key.publicKey(), SEALED, key.seal(SEALED).join());
+  }
+
+  static double check(VerifyingKey key, byte[] data, byte[] seal) {
     return settled(
         () ->
             each(
                 4,
                 () -> {
-                  if (!key.publicKey().verifySeal(SEALED, seal)) {
+                  if (!key.verifySeal(data, seal)) {
                     throw new ReplayFailure("the key does not verify its own seal");
                   }
                 }));
