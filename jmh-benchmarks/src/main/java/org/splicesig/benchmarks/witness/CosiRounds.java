@@ -114,7 +114,8 @@ public final class CosiRounds {
   }
 
   private void faultRow(Table table, String name, Fault fault, double fraction) {
-    Simulation group = Simulation.of(2048, costs).roundTrip(ROUND_TRIP).threshold(1025).fault(fault, fraction);
+    Simulation group =
+        Simulation.of(2048, costs).roundTrip(ROUND_TRIP).threshold(1025).fault(fault, fraction);
     List<List<Result>> runs =
         LongStream.range(0, SEEDS).mapToObj(seed -> group.seed(seed).run(2)).toList();
     table
@@ -130,9 +131,7 @@ public final class CosiRounds {
 
   /** The timeout is long enough for the direct protocol to finish. */
   private Simulation group(int members) {
-    return Simulation.of(members, costs)
-        .roundTrip(ROUND_TRIP)
-        .timeout(Duration.ofMinutes(10));
+    return Simulation.of(members, costs).roundTrip(ROUND_TRIP).timeout(Duration.ofMinutes(10));
   }
 
   private static Result whole(Simulation group) {
