@@ -28,10 +28,17 @@ import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.ExchangeRequest;
 import org.splicesig.proto.v1.ExchangeResponse;
+import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 
 /** A witness's gRPC service: it takes a head to the desk, and then plays its part in the round. */
 final class Cosigner implements AutoCloseable {
+  /** At the default quota, one client can then take only a quarter of the desk's places. */
+  private static final int ITEMS_PER_HEAD = 1024;
+
+  private static final int ENTRY_OVERHEAD_BYTES = 128;
+  private static final int RECENT_ENTRIES = 16;
+
   private final Roster roster;
   private final int self;
   private final int members;
@@ -62,7 +69,10 @@ final class Cosigner implements AutoCloseable {
         Wires.SERVICE,
         examiner::isHealthy,
         new Host.Unary<>(
-            CosiWire.COSIGN, request -> 1, this::bytes, (request, client) -> cosign(request)),
+            CosiWire.COSIGN,
+            request -> ITEMS_PER_HEAD,
+            this::bytes,
+            (request, client) -> cosign(request)),
         new Host.Unary<>(
             HandelWire.EXCHANGE,
             request -> 1,
@@ -77,22 +87,45 @@ final class Cosigner implements AutoCloseable {
   private long bytes(CosignRequest request) {
     BitSet below = Wires.decode(request.getSubtree(), members);
     long subtree = below == null ? 0 : below.cardinality();
-    return 2L * request.getSerializedSize() + subtree * Wires.MAX_DETAIL_CHARS;
+    return 2L * request.getSerializedSize()
+        + (long) request.getProposal().getEntriesCount() * ENTRY_OVERHEAD_BYTES
+        + subtree * Wires.MAX_DETAIL_CHARS;
   }
 
   private CompletableFuture<CosignResponse> cosign(CosignRequest request) throws StatusException {
     if (request.getMember() != self) {
       throw invalid("this is " + roster.members().get(self).name() + "; check the addresses");
     }
+    Proposal proposal = request.getProposal();
+    if (proposal.getEntriesCount() > Examiner.MAX_EPOCH
+        || isOversized(proposal.getPreviousEpoch())
+        || proposal.getEntriesList().stream().anyMatch(this::isOversized)) {
+      throw invalid("the history is longer than any of this group's");
+    }
     CompletableFuture<CosignResponse> answer = new CompletableFuture<>();
     Consumer<BlsSignature> part =
         request.getHandelMillis() == 0 ? inTree(request, answer) : inHandel(request, answer);
     desk.submit(
-        request.getProposal(),
+        proposal,
         request.getAuthoritySignature(),
         answer,
-        own -> loop.execute(() -> part.accept(own)));
+        own -> loop.execute(() -> play(part, own, answer)));
     return answer;
+  }
+
+  /** A relay passes on entries that it has had no need to check. */
+  private boolean isOversized(HistoryEntry entry) {
+    return entry.getHead().size() > Format.SPLICED_HEAD_BYTES
+        || entry.getSeal().size() > roster.maxSealBytes();
+  }
+
+  private static void play(
+      Consumer<BlsSignature> part, BlsSignature own, CompletableFuture<CosignResponse> answer) {
+    try {
+      part.accept(own);
+    } catch (RuntimeException | Error e) {
+      answer.completeExceptionally(e);
+    }
   }
 
   private Consumer<BlsSignature> inHandel(
@@ -146,8 +179,9 @@ final class Cosigner implements AutoCloseable {
             Contribution.of(self, own),
             terms,
             scheme(request),
-            new CosiCalls(announcement, from -> examiner.since(proposal, from), peers, loop),
-            loop,
+            new CosiCalls(
+                announcement, from -> examiner.since(proposal, from), peers, loop, answer),
+            loop.until(answer),
             reply -> {
               Contribution<BlsSignature> total = Objects.requireNonNull(reply.contribution());
               answer.complete(
@@ -160,7 +194,8 @@ final class Cosigner implements AutoCloseable {
     int count = proposal.getEntriesCount();
     return proposal.toBuilder()
         .clearEntries()
-        .addAllEntries(proposal.getEntriesList().subList(Math.max(0, count - 16), count))
+        .addAllEntries(
+            proposal.getEntriesList().subList(Math.max(0, count - RECENT_ENTRIES), count))
         .build();
   }
 

@@ -134,7 +134,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
             announcement.setProposal(proposal).build(),
             from -> chronicle.since(proposal, from),
             peers,
-            loop);
+            loop,
+            new CompletableFuture<>());
     BlsScheme scheme = new BlsScheme(roster.keys(), data);
     Contribution<BlsSignature> first = Contribution.of(0, own);
     return protocol == Protocol.COSI

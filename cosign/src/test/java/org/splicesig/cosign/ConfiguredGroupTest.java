@@ -108,6 +108,10 @@ class ConfiguredGroupTest {
       relay.reload();
       leader.reload();
       assertEquals(List.of(0, 1, 2, 3), group.sealers(signer));
+      server("m0", LEADER.replaceAll("branching: 2\\s+patience: 20s", "protocol: handel"));
+      leader.reload();
+      assertEquals(List.of(0, 1, 2, 3), group.sealers(signer));
+      assertTrue(scrape(relay, "/metrics").contains("method=\"Exchange\""));
       server("m1", witness(1).replace("m1.journal", "other.journal"));
       String refused = assertThrows(IOException.class, relay::reload).getMessage();
       assertTrue(refused.contains("needs a restart"), refused);
@@ -140,6 +144,7 @@ class ConfiguredGroupTest {
     refuses(witness(1).replace("journal:", "jurnal:"), "witness.jurnal: unknown setting");
     refuses(witness(1).replace("m1.key", "tls.key"), "witness.key: ");
     refuses(LEADER.replace("m0.key", "m2.key"), "witnesses: the key is the witness m2's");
+    refuses(LEADER.replace("branching: 2", "protocol: handel"), "patience: applies only to");
     refuses(LEADER.replace("branching: 2", "branching: 1"), "witnesses.branching: ");
     refuses(LEADER.replace("seal_timeout: 1m", "epoch_length: 65536"), "epoch_length: ");
     refuses(LEADER.replace("ca: tls.crt", "ca: token"), "holds no PEM certificate");

@@ -37,6 +37,7 @@ import org.splicesig.internal.Format;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.tree.TreeHasher;
 import org.splicesig.verify.Policy;
@@ -185,6 +186,12 @@ class WitnessGroupTest {
         subtree.set(member);
         bad.add(good.toBuilder().setSubtree(Wires.encode(subtree)));
       }
+      HistoryEntry padded =
+          HistoryEntry.newBuilder().setSeal(ByteString.copyFrom(new byte[98])).build();
+      bad.add(good.toBuilder().setProposal(good.getProposal().toBuilder().addEntries(padded)));
+      bad.add(
+          good.toBuilder().setProposal(good.getProposal().toBuilder().setPreviousEpoch(padded)));
+      bad.add(good.toBuilder().setHandelMillis(-1));
       bad.add(good.toBuilder().setMember(2));
       bad.add(good.toBuilder().setBranching(1));
       bad.add(good.toBuilder().setHopMillis(-1));

@@ -3,6 +3,7 @@ package org.splicesig.cosign.net;
 import io.grpc.Status;
 import java.util.BitSet;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +19,14 @@ import org.splicesig.proto.v1.Proposal;
  *
  * @param announcement what every child is told
  * @param since gives the round's proposal with the entries from an index, if this member has them
+ * @param over ends the calls under way, and any later ones, when it completes
  */
 public record CosiCalls(
-    CosignRequest announcement, IntFunction<Optional<Proposal>> since, Peers peers, RealLoop loop)
+    CosignRequest announcement,
+    IntFunction<Optional<Proposal>> since,
+    Peers peers,
+    RealLoop loop,
+    CompletableFuture<?> over)
     implements Cosi.Network<BlsSignature> {
 
   /** A member that restarts between two tries needs a third. */
@@ -37,11 +43,15 @@ public record CosiCalls(
   @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
   private void send(
       CosignRequest request, long deadline, int tries, Consumer<Cosi.Reply<BlsSignature>> answer) {
-    peers
-        .call(request.getMember(), CosiWire.COSIGN, request, deadline - loop.nanoTime())
-        .whenComplete(
-            (response, failure) ->
-                loop.execute(() -> receive(request, deadline, tries, response, failure, answer)));
+    if (over.isDone()) {
+      return;
+    }
+    CompletableFuture<CosignResponse> call =
+        peers.call(request.getMember(), CosiWire.COSIGN, request, deadline - loop.nanoTime());
+    over.whenComplete((result, failure) -> call.cancel(false));
+    call.whenComplete(
+        (response, failure) ->
+            loop.execute(() -> receive(request, deadline, tries, response, failure, answer)));
   }
 
   private void receive(

@@ -70,6 +70,26 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
     future.whenComplete((value, failure) -> timer.cancel(false));
   }
 
+  /** Returns this loop with timers that end when the future does, and so keep nothing in memory. */
+  public Loop until(CompletableFuture<?> over) {
+    return new Loop() {
+      @Override
+      public long nanoTime() {
+        return RealLoop.this.nanoTime();
+      }
+
+      @Override
+      public void after(long nanos, Runnable task) {
+        unless(over, nanos, task);
+      }
+
+      @Override
+      public void check(BooleanSupplier check, Consumer<Boolean> verdict) {
+        RealLoop.this.check(() -> !over.isDone() && check.getAsBoolean(), verdict);
+      }
+    };
+  }
+
   @Override
   public void check(BooleanSupplier check, Consumer<Boolean> verdict) {
     checkers.execute(

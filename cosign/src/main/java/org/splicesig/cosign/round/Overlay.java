@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.splicesig.tree.TreeHasher;
 
 /**
@@ -126,6 +127,6 @@ public final class Overlay {
   }
 
   private Permutation ranking(Level level) {
-    return java.util.Objects.requireNonNull(rankings.get(level.width()));
+    return Objects.requireNonNull(rankings.get(level.width()));
   }
 }

@@ -2,6 +2,7 @@ package org.splicesig.cosign.round;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,7 +98,7 @@ final class Triage<S> {
       peer.aggregate = null;
       return new Choice<>(peer, Kind.AGGREGATE, aggregate);
     }
-    S individual = java.util.Objects.requireNonNull(peer.individual);
+    S individual = Objects.requireNonNull(peer.individual);
     return new Choice<>(peer, Kind.INDIVIDUAL, Contribution.of(peer.position, individual));
   }
 
