@@ -1,5 +1,7 @@
 package org.splicesig.cosign;
 
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
 import com.google.protobuf.UnsafeByteOperations;
 import io.grpc.CallOptions;
 import io.grpc.Deadline;
@@ -14,18 +16,17 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.cosign.net.Calls;
-import org.splicesig.cosign.stamp.Proof;
-import org.splicesig.cosign.stamp.Root;
+import org.splicesig.cosign.stamp.Span;
 import org.splicesig.cosign.stamp.StampMethods;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.client.Backoff;
 import org.splicesig.grpc.client.Fault;
 import org.splicesig.grpc.wire.Wire;
-import org.splicesig.internal.Format;
 import org.splicesig.internal.HashChecker;
 import org.splicesig.internal.Require;
 import org.splicesig.proto.v1.TimestampItem;
@@ -45,8 +46,11 @@ import org.splicesig.proto.v1.TimestampResponse;
  * checking the seal is left to {@link Receipt#verify(Roster, byte[])}.
  */
 public final class TimestampClient implements AutoCloseable {
-  /** For each caller: half of a client's default quota, at the most that any server must take. */
-  private static final int CALLS_IN_FLIGHT = 128;
+  /** Within a server's default limits, and enough that a call costs little beside its hashes. */
+  private static final int CALL_DIGESTS = 4096;
+
+  /** For each caller: half of a client's default quota. */
+  private static final int DIGESTS_IN_FLIGHT = 1 << 15;
 
   private final ManagedChannel channel;
   private final String keyName;
@@ -88,53 +92,55 @@ public final class TimestampClient implements AutoCloseable {
    */
   public List<Receipt> timestamp(List<byte[]> digests) throws SignException, InterruptedException {
     List<byte[]> all = List.copyOf(digests);
-    all.forEach(Proof::checkDigest);
+    for (byte[] digest : all) {
+      Require.inRange("a SHA-256 digest's length", digest.length, HASH_BYTES, HASH_BYTES);
+    }
     List<Receipt> receipts = new ArrayList<>(all.size());
-    Queue<Call> calls = new ArrayDeque<>();
-    int window = CALLS_IN_FLIGHT;
     try {
-      for (int sent = 0; receipts.size() < all.size(); ) {
-        while (sent < all.size() && calls.size() < window) {
-          int end = Math.min(all.size(), sent + Wire.SAFE_FRAME_ITEMS);
-          calls.add(new Call(all.subList(sent, end)));
-          sent = end;
-        }
-        Call oldest = calls.element();
-        read(oldest.await(), oldest.digests, receipts);
-        calls.remove();
-        window = oldest.retried ? Math.max(1, window / 2) : Math.min(CALLS_IN_FLIGHT, window + 1);
-      }
+      fetch(all, CALL_DIGESTS, receipts);
+      fetch(all, Wire.SAFE_FRAME_ITEMS, receipts);
     } catch (RejectedException e) {
       throw new SignException(
           SignException.Reason.UNAVAILABLE,
           channel.authority() + ": the server sent a wrong receipt (" + e.getMessage() + ")",
           e);
-    } finally {
-      calls.forEach(call -> call.response.cancel(false));
     }
     return receipts;
   }
 
+  /** Adds the receipts that are missing, but stops if the server may want smaller calls. */
+  private void fetch(List<byte[]> digests, int callSize, List<Receipt> receipts)
+      throws RejectedException, SignException, InterruptedException {
+    Queue<Call> calls = new ArrayDeque<>();
+    int most = DIGESTS_IN_FLIGHT / callSize;
+    try {
+      for (int sent = receipts.size(), window = most; receipts.size() < digests.size(); ) {
+        while (sent < digests.size() && calls.size() < window) {
+          int end = Math.min(digests.size(), sent + callSize);
+          calls.add(new Call(digests.subList(sent, end)));
+          sent = end;
+        }
+        Call oldest = calls.element();
+        TimestampResponse response = oldest.await();
+        if (response == null) {
+          return;
+        }
+        read(response, calls.remove().digests, receipts);
+        window = oldest.retried ? Math.max(1, window / 2) : Math.min(most, window + 1);
+      }
+    } finally {
+      calls.forEach(call -> call.response.cancel(false));
+    }
+  }
+
   private static void read(TimestampResponse response, List<byte[]> digests, List<Receipt> out)
       throws RejectedException {
-    if (response.getProofsCount() != digests.size()) {
-      throw Format.malformed("there is not one for each digest");
-    }
+    Span span = new Span(response, digests);
     byte[] signature = response.getSignature().toByteArray();
+    new HashChecker().check(span.root().message(), signature);
     SignatureInfo info = SignatureInfo.parse(signature);
-    Proof.Follower paths = Receipt.PATHS.get();
-    Root signed = null;
     for (int i = 0; i < digests.size(); i++) {
-      byte[] proof = response.getProofs(i).toByteArray();
-      if (Proof.measure(proof) != proof.length) {
-        throw Format.malformed("its path is too long");
-      }
-      Root root = paths.follow(proof, digests.get(i));
-      if (signed == null || !root.isSameAs(signed)) {
-        new HashChecker().check(root.message(), signature);
-        signed = root;
-      }
-      out.add(new Receipt(proof, signature, info));
+      out.add(new Receipt(span.proof(i), signature, info));
     }
   }
 
@@ -153,7 +159,7 @@ public final class TimestampClient implements AutoCloseable {
 
     Call(List<byte[]> digests) {
       this.digests = digests;
-      TimestampRequest.Builder builder = TimestampRequest.newBuilder().setKey(keyName);
+      TimestampRequest.Builder builder = TimestampRequest.newBuilder().setKey(keyName).setCompact(true);
       for (byte[] digest : digests) {
         builder.addItems(
             TimestampItem.newBuilder().setDigest(UnsafeByteOperations.unsafeWrap(digest)).build());
@@ -170,7 +176,8 @@ public final class TimestampClient implements AutoCloseable {
           request);
     }
 
-    TimestampResponse await() throws SignException, InterruptedException {
+    /** Returns null if it was refused, and is larger than every server must take. */
+    @Nullable TimestampResponse await() throws SignException, InterruptedException {
       Fault fault = null;
       Deadline deadline = Deadline.after(timeoutNanos, TimeUnit.NANOSECONDS);
       for (int failures = 1; ; failures++) {
@@ -179,6 +186,11 @@ public final class TimestampClient implements AutoCloseable {
           return response.get();
         } catch (ExecutionException e) {
           Status status = Status.fromThrowable(e);
+          if (digests.size() > Wire.SAFE_FRAME_ITEMS
+              && (status.getCode() == Status.Code.INVALID_ARGUMENT
+                  || status.getCode() == Status.Code.RESOURCE_EXHAUSTED)) {
+            return null;
+          }
           // An earlier attempt's cause says more than that the last one ran out of time.
           if (fault == null || status.getCode() != Status.Code.DEADLINE_EXCEEDED) {
             fault = channel.isShutdown() ? Fault.CLOSED : Fault.of(channel.authority(), status);

@@ -33,8 +33,11 @@ final class Timestamps implements Extension.Running {
   /** Longer than a seal's default deadline, so that the leader's own account of a failure wins. */
   private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(15);
 
-  /** A parsed item, its share of the tree, and its proof as an object and in the transport. */
-  private static final int DIGEST_BYTES = 1400;
+  /** A parsed item, its share of the tree, and its salt in a response. */
+  private static final int DIGEST_BYTES = 300;
+
+  /** A whole proof, as an object and in the transport. */
+  private static final int PROOF_BYTES = 1100;
 
   /** A call, and the largest roster's signature. */
   private static final int CALL_BYTES = 4 << 10;
@@ -63,7 +66,7 @@ final class Timestamps implements Extension.Running {
           Host.Key key = groupKey(client, request.getKey());
           return service
               .gatherer(key.publicKey().id())
-              .add(request.getItemsList(), root -> key.sign(root.message()));
+              .add(request, root -> key.sign(root.message()));
         },
         Timestamps::signRoot);
     return service;
@@ -83,7 +86,7 @@ final class Timestamps implements Extension.Running {
           if (!request.getKey().isEmpty()) {
             throw refusal(Status.NOT_FOUND, "a witness has no named keys; leave the name out");
           }
-          return service.gatherer(roster.id()).add(request.getItemsList(), leader);
+          return service.gatherer(roster.id()).add(request, leader);
         },
         (request, client) -> {
           throw refusal(Status.FAILED_PRECONDITION, "this is a witness; send roots to its leader");
@@ -101,10 +104,15 @@ final class Timestamps implements Extension.Running {
         new Host.Unary<>(
             StampMethods.TIMESTAMP,
             TimestampRequest::getItemsCount,
-            request -> CALL_BYTES + (long) DIGEST_BYTES * request.getItemsCount(),
+            Timestamps::memory,
             timestamp),
         new Host.Unary<>(StampMethods.SUBMIT_ROOT, root -> 1, root -> CALL_BYTES, submitRoot));
     host.counter("splicesig.timestamps", "Timestamp receipts issued", issued::sum);
+  }
+
+  private static long memory(TimestampRequest request) {
+    long each = DIGEST_BYTES + (request.getCompact() ? 0 : PROOF_BYTES);
+    return CALL_BYTES + each * request.getItemsCount();
   }
 
   private synchronized Gatherer gatherer(KeyId roster) throws StatusException {

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -85,7 +86,7 @@ class TimestampServiceTest {
   @Test
   void theLeaderAndAWitnessBothGiveReceiptsThatShareChecks() throws Exception {
     List<byte[]> digests =
-        IntStream.range(0, 1000).mapToObj(i -> Message.of("file " + i).digest()).toList();
+        IntStream.range(0, 5000).mapToObj(i -> Message.of("file " + i).digest()).toList();
     try (TimestampClient leader = client(group.address(0), "group");
         TimestampClient witness = client(witness(), "");
         VerifyQueue queue = VerifyQueue.create(new TrustStore().add("g", group.roster))) {
@@ -101,7 +102,7 @@ class TimestampServiceTest {
         assertEquals("m0", last.witnesses().get(0).name());
         assertTrue(last.witnesses().size() >= 2);
       }
-      assertTrue(queue.stats().publicKeyChecks() <= 8, "each took four calls");
+      assertTrue(queue.stats().publicKeyChecks() <= 4, "each took two calls");
       assertEquals(List.of(), leader.timestamp(List.of()));
     }
   }
@@ -130,6 +131,17 @@ class TimestampServiceTest {
       try (TimestampClient client = TimestampClient.open(at.token("a".repeat(16)), "group", LONG)) {
         client.timestamp(DIGEST).verify(group.roster, DIGEST);
       }
+    }
+  }
+
+  @Test
+  void callsAreSplitForAServerWithLowLimits() throws Exception {
+    List<byte[]> digests = Collections.nCopies(300, DIGEST);
+    try (SplicesigServer server = leader("127.0.0.1:0", "limits: {items_per_call: 256}");
+        TimestampClient client = client("127.0.0.1:" + server.address().getPort(), "group")) {
+      List<Receipt> receipts = client.timestamp(digests);
+      assertEquals(300, receipts.size());
+      receipts.get(299).verify(group.roster, DIGEST);
     }
   }
 

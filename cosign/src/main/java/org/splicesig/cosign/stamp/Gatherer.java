@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Salts;
 import org.splicesig.proto.v1.TimestampItem;
+import org.splicesig.proto.v1.TimestampRequest;
 import org.splicesig.proto.v1.TimestampResponse;
 import org.splicesig.tree.TreeHasher;
 
@@ -46,10 +47,12 @@ public final class Gatherer {
 
   private static final class Request extends CompletableFuture<TimestampResponse> {
     final List<TimestampItem> items;
+    final boolean compact;
     final Notary notary;
 
-    Request(List<TimestampItem> items, Notary notary) {
-      this.items = items;
+    Request(TimestampRequest request, Notary notary) {
+      items = request.getItemsList();
+      compact = request.getCompact();
       this.notary = notary;
     }
   }
@@ -91,16 +94,16 @@ public final class Gatherer {
    * @throws StatusException if the items are too few or too many, or one is not a digest
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
-  public CompletableFuture<TimestampResponse> add(List<TimestampItem> items, Notary notary)
+  public CompletableFuture<TimestampResponse> add(TimestampRequest asked, Notary notary)
       throws StatusException {
-    check(items);
-    Request request = new Request(items, notary);
+    check(asked.getItemsList());
+    Request request = new Request(asked, notary);
     synchronized (this) {
       if (closed) {
         throw stopping();
       }
       waiting.add(request);
-      waitingDigests += items.size();
+      waitingDigests += request.items.size();
       if (!scheduled && isDue()) {
         scheduled = true;
         worker.execute(this::sendDue);
@@ -213,7 +216,7 @@ public final class Gatherer {
     for (Request request : batch.requests) {
       int count = request.items.size();
       if (!request.isDone()) {
-        TimestampResponse response = tree.receipts(first, count, signature);
+        TimestampResponse response = tree.receipts(first, count, request.compact, signature);
         issued.add(count);
         request.complete(response);
       }

@@ -93,8 +93,7 @@ public final class LeaderNotary implements Gatherer.Notary {
     return Calls.unary(toLeader, method, CallOptions.DEFAULT.withDeadline(deadline), request)
         .exceptionally(
             thrown -> {
-              // The leader's code would be taken as being about our caller's credentials or
-              // deadline.
+              // Its own code would seem to be about our caller's credentials or deadline.
               Fault fault = Fault.of("the witness's leader", Status.fromThrowable(thrown));
               throw failure(
                   fault.retryable() ? Status.UNAVAILABLE : Status.FAILED_PRECONDITION,

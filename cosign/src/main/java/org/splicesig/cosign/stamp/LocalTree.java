@@ -3,6 +3,7 @@ package org.splicesig.cosign.stamp;
 import static org.splicesig.internal.Format.SALT_BYTES;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import org.splicesig.internal.Salts;
 import org.splicesig.proto.v1.TimestampResponse;
@@ -34,12 +35,23 @@ final class LocalTree {
     return new Root(tree.size(), tree.root());
   }
 
-  /** Returns the receipts of a run of leaves. */
-  TimestampResponse receipts(int first, int count, byte[] signature) {
+  /** Returns the receipts of a run of leaves, whole or as {@link Span} reads them. */
+  TimestampResponse receipts(int first, int count, boolean compact, byte[] signature) {
     TimestampResponse.Builder response = TimestampResponse.newBuilder();
-    for (int i = first; i < first + count; i++) {
-      response.addProofs(UnsafeByteOperations.unsafeWrap(Proof.write(tree, salts, i)));
+    if (compact) {
+      response.addProofs(proof(first)).addProofs(proof(first + count - 1));
+      response.setSalts(ByteString.copyFrom(salts, first * SALT_BYTES, count * SALT_BYTES));
+    } else {
+      for (int i = first; i < first + count; i++) {
+        response.addProofs(proof(i));
+      }
     }
     return response.setSignature(UnsafeByteOperations.unsafeWrap(signature)).build();
+  }
+
+  private ByteString proof(int index) {
+    byte[] proof = Proof.begin(tree.size(), index, salts, index * SALT_BYTES);
+    tree.copyInclusionProof(index, proof, Proof.PATH_AT);
+    return UnsafeByteOperations.unsafeWrap(proof);
   }
 }

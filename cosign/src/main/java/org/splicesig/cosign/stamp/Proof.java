@@ -6,9 +6,10 @@ import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.splicesig.Message;
 import org.splicesig.RejectedException;
+import org.splicesig.internal.LeafHasher;
 import org.splicesig.tree.InclusionVerifier;
-import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.Proofs;
 import org.splicesig.tree.TreeHasher;
 
@@ -16,6 +17,8 @@ import org.splicesig.tree.TreeHasher;
  * The part of a receipt that comes before its signature, as docs/timestamps.md specifies it:
  *
  * <pre>"SSTS" ‖ version (1) ‖ size (4) ‖ index (4) ‖ salt (16) ‖ path</pre>
+ *
+ * <p>A leaf is that of a batch, with an empty context: {@code salt ‖ digest}.
  */
 public final class Proof {
   public static final int VERSION = 1;
@@ -28,7 +31,7 @@ public final class Proof {
   private static final int SIZE_AT = 5;
   private static final int INDEX_AT = 9;
   private static final int SALT_AT = 13;
-  private static final int PATH_AT = SALT_AT + SALT_BYTES;
+  static final int PATH_AT = SALT_AT + SALT_BYTES;
 
   private Proof() {}
 
@@ -69,43 +72,30 @@ public final class Proof {
     return ByteBuffer.wrap(proof).getInt(INDEX_AT);
   }
 
-  static int length(int index, int size) {
+  private static int length(int index, int size) {
     return PATH_AT + Proofs.inclusionLength(index, size) * HASH_BYTES;
   }
 
-  /** Returns a leaf's proof, given the salts of all the leaves. */
-  static byte[] write(MerkleTree tree, byte[] salts, int index) {
-    byte[] proof = new byte[length(index, tree.size())];
-    ByteBuffer.wrap(proof).put(MAGIC).put((byte) VERSION).putInt(tree.size()).putInt(index);
-    System.arraycopy(salts, index * SALT_BYTES, proof, SALT_AT, SALT_BYTES);
-    tree.copyInclusionProof(index, proof, PATH_AT);
+  /** Returns a proof that lacks only its path. */
+  static byte[] begin(int size, int index, byte[] salts, int saltAt) {
+    byte[] proof = new byte[length(index, size)];
+    ByteBuffer.wrap(proof).put(MAGIC).put((byte) VERSION).putInt(size).putInt(index);
+    System.arraycopy(salts, saltAt, proof, SALT_AT, SALT_BYTES);
     return proof;
   }
 
   /** Follows measured proofs, at about two hashes each for neighbours. Not thread-safe. */
   public static final class Follower {
     private final TreeHasher hasher = new TreeHasher();
+    private final LeafHasher leaves = new LeafHasher(hasher);
     private final InclusionVerifier paths = new InclusionVerifier(hasher);
-
-    /** {@code 0x00 ‖ salt ‖ digest} */
-    private final byte[] data = new byte[1 + SALT_BYTES + HASH_BYTES];
-
     private final byte[] leaf = new byte[HASH_BYTES];
 
     /** Returns the tree that the proof puts this digest in. Any digest leads to some tree. */
     public Root follow(byte[] proof, byte[] digest) {
-      System.arraycopy(proof, SALT_AT, data, 1, SALT_BYTES);
-      System.arraycopy(checkDigest(digest), 0, data, 1 + SALT_BYTES, HASH_BYTES);
-      hasher.hash(data, 0, data.length, leaf, 0);
+      leaves.hash(proof, SALT_AT, Message.ofDigest(digest), leaf, 0);
       int size = size(proof);
       return new Root(size, paths.rootOf(leaf, index(proof), size, proof, PATH_AT));
     }
-  }
-
-  public static byte[] checkDigest(byte[] digest) {
-    if (digest.length != HASH_BYTES) {
-      throw new IllegalArgumentException("a SHA-256 digest has 32 bytes, not " + digest.length);
-    }
-    return digest;
   }
 }

@@ -1,11 +1,10 @@
 package org.splicesig.cosign.stamp;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.splicesig.Message;
 
 /** A tree of salted digests, as the group signs it. The size fixes the shape of every path. */
-@SuppressWarnings("ArrayRecordComponent") // Compared only by isSameAs.
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Root(int size, byte[] hash) {
   /** No client of the service may sign under this. */
   public static final String CONTEXT = "splicesig/v1/timestamp";
@@ -13,9 +12,5 @@ public record Root(int size, byte[] hash) {
   public Message message() {
     return Message.of(ByteBuffer.allocate(4 + hash.length).putInt(size).put(hash).array())
         .withContext(CONTEXT);
-  }
-
-  public boolean isSameAs(Root other) {
-    return size == other.size && Arrays.equals(hash, other.hash);
   }
 }

@@ -119,7 +119,7 @@ class FaultyServerTest {
     LocalTree tree = new LocalTree(digests, new Salts(), new TreeHasher());
     return queue
         .sign(tree.root().message())
-        .thenApply(signature -> spoil.apply(tree.receipts(0, 2, signature).toBuilder()).build());
+        .thenApply(signature -> spoil.apply(tree.receipts(0, 2, true, signature).toBuilder()).build());
   }
 
   private void assertWitnessSays(Status.Code code, String text, Duration timeout) {
@@ -162,6 +162,8 @@ class FaultyServerTest {
             response -> response.addProofs(response.getProofs(0)),
             response ->
                 response.setProofs(1, response.getProofs(1).concat(response.getSignature())),
+            response -> response.clearSalts(),
+            response -> response.setSalts(ByteString.copyFrom(new byte[32])),
             response -> response.clearSignature(),
             response -> response.setSignature(ByteString.copyFrom(other)));
     try (TimestampClient client = TimestampClient.open(settings)) {

@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Message;
 import org.splicesig.proto.v1.TimestampItem;
+import org.splicesig.proto.v1.TimestampRequest;
 import org.splicesig.proto.v1.TimestampResponse;
 
 /** Steps the worker and answers for the notary by hand. */
@@ -34,9 +35,9 @@ class GathererTest {
   private final List<Root> roots = new ArrayList<>();
   private final List<CompletableFuture<byte[]>> signatures = new ArrayList<>();
 
-  private static List<TimestampItem> items(int count) {
-    return Collections.nCopies(
-        count, TimestampItem.newBuilder().setDigest(ByteString.copyFrom(DIGEST)).build());
+  private static TimestampRequest items(int count) {
+    TimestampItem item = TimestampItem.newBuilder().setDigest(ByteString.copyFrom(DIGEST)).build();
+    return TimestampRequest.newBuilder().addAllItems(Collections.nCopies(count, item)).build();
   }
 
   private CompletableFuture<TimestampResponse> add(int count) throws StatusException {
@@ -87,7 +88,7 @@ class GathererTest {
     for (int i = 0; i < 5; i++) {
       byte[] proof = proofs.get(i).toByteArray();
       assertEquals(List.of(proof.length, i), List.of(Proof.measure(proof), Proof.index(proof)));
-      assertTrue(new Proof.Follower().follow(proof, DIGEST).isSameAs(roots.get(1)));
+      assertEquals(roots.get(1).message(), new Proof.Follower().follow(proof, DIGEST).message());
     }
     assertEquals(5, proofs.stream().map(proof -> proof.substring(13, 29)).distinct().count());
     assertEquals(6, issued.sum());
