@@ -28,7 +28,8 @@ public final class Receipt {
   private static final String GROUP = "the group";
 
   /** Receipts that are verified in order share the hashes of their paths. */
-  private static final ThreadLocal<Proof.Follower> PATHS = ThreadLocal.withInitial(Proof.Follower::new);
+  private static final ThreadLocal<Proof.Follower> PATHS =
+      ThreadLocal.withInitial(Proof.Follower::new);
 
   /**
    * What a valid receipt shows.

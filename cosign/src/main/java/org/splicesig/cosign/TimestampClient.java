@@ -159,7 +159,8 @@ public final class TimestampClient implements AutoCloseable {
 
     Call(List<byte[]> digests) {
       this.digests = digests;
-      TimestampRequest.Builder builder = TimestampRequest.newBuilder().setKey(keyName).setCompact(true);
+      TimestampRequest.Builder builder =
+          TimestampRequest.newBuilder().setKey(keyName).setCompact(true);
       for (byte[] digest : digests) {
         builder.addItems(
             TimestampItem.newBuilder().setDigest(UnsafeByteOperations.unsafeWrap(digest)).build());

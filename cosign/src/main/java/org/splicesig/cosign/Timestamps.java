@@ -102,10 +102,7 @@ final class Timestamps implements Extension.Running {
         StampMethods.SERVICE,
         () -> true,
         new Host.Unary<>(
-            StampMethods.TIMESTAMP,
-            TimestampRequest::getItemsCount,
-            Timestamps::memory,
-            timestamp),
+            StampMethods.TIMESTAMP, TimestampRequest::getItemsCount, Timestamps::memory, timestamp),
         new Host.Unary<>(StampMethods.SUBMIT_ROOT, root -> 1, root -> CALL_BYTES, submitRoot));
     host.counter("splicesig.timestamps", "Timestamp receipts issued", issued::sum);
   }

@@ -75,6 +75,14 @@ final class RosterCommand implements Callable<Integer> {
               + unreachable
               + "; add HOST:PORT to the end of their lines");
     }
+    int forkProof = (full.members().size() + 3) / 2;
+    if (full.threshold() < forkProof) {
+      shell.note(
+          "two sets of witnesses with none in common can each meet this threshold, so the authority"
+              + " could keep two histories; "
+              + forkProof
+              + " or more prevents that");
+    }
     return Exit.OK;
   }
 

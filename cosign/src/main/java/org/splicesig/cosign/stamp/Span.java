@@ -85,7 +85,8 @@ public final class Span {
     TreeHasher hasher = new TreeHasher();
     LeafHasher leaves = new LeafHasher(hasher);
     for (int i = 0; i < digests.size(); i++) {
-      leaves.hash(salts, i * SALT_BYTES, Message.ofDigest(digests.get(i)), levels[0], offset(0, first + i));
+      leaves.hash(
+          salts, i * SALT_BYTES, Message.ofDigest(digests.get(i)), levels[0], offset(0, first + i));
     }
     for (int level = 1; level < levels.length; level++) {
       join(levels[level - 1], levels[level], offset(level, first >>> level), hasher);

@@ -1,5 +1,6 @@
 package org.splicesig.cosign.stamp;
 
+import java.net.InetAddress;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -62,7 +63,7 @@ class FaultyServerTest {
         PublicKey.newBuilder().setName("k").setKeyId(key.publicKey().id().toString());
     ListKeysResponse keys = ListKeysResponse.newBuilder().addKeys(listed.setActive(true)).build();
     server =
-        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(
                 service(Methods.LIST_KEYS, any -> CompletableFuture.completedFuture(keys)).build())
             .addService(
