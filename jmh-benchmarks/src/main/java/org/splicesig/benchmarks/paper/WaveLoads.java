@@ -77,13 +77,15 @@ final class WaveLoads {
         for (double load : LOADS) {
           Traffic traffic =
               Traffic.once(script, homes, Window.whole(script), load * SHARE / received, DICE);
-          // RSA's loads are only those that the paper gives, to save time.
+          // RSA's rows are only those that the paper gives, to save time.
           boolean all = key.name.equals("DSA");
           if (all || load < LOADS[2]) {
             verify(traffic, key, SignMode.MERKLE, StreamChoice.CONVERSATION);
           }
           if (all || load > LOADS[0]) {
             verify(traffic, key, SignMode.SPLICED, StreamChoice.CONVERSATION);
+          }
+          if (all) {
             verify(traffic, key, SignMode.SPLICED, StreamChoice.SERVER);
           }
         }
