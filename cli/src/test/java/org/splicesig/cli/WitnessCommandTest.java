@@ -82,6 +82,11 @@ class WitnessCommandTest extends GroupFixture {
       verifyLines("one\ntwo\n", signatures).exits(0).prints("2 valid");
     }
     assertEquals(4, cosigned(3).size());
+
+    String batches = "x\n".repeat(2 * 8192 + 1);
+    verifyLines(batches, lead("sign", "--lines", write("b", batches)).exits(0).out())
+        .exits(0)
+        .prints("(1 public-key check)");
   }
 
   @Test
@@ -138,14 +143,16 @@ class WitnessCommandTest extends GroupFixture {
     serve().fails("needs both --key and --roster");
     serve("--key", authority, "--roster", roster).fails("is no witness");
     String[] own = {"--key", path("w1.key"), "--roster", roster};
+    serve(join(own, "--journal", path("no/j"))).fails("no/j: no such file");
     serve(join(own, "--check")).fails("--check needs --config");
     serve(join(own, "--tolerance", "0")).fails("tolerance");
     serve(join(own, "--listen", "0.0.0.0:0")).fails("refusing to listen");
 
     String service = write("s.yaml", "keys: {k: {file: k.key}}");
     serve("--config", service, "--check").fails("no 'witness' section");
-    String witness = write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: j}");
+    String witness = write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: x/j}");
     serve("--config", witness, "--journal", "j").fails("--journal cannot be used with --config");
+    serve("--config", witness, "--listen", "127.0.0.1:0").fails("x/j: no such file");
     serve("--config", witness, "--check").exits(0).prints(": ok");
   }
 

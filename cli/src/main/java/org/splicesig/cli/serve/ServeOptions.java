@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import java.nio.file.FileSystemException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
@@ -60,6 +61,8 @@ public final class ServeOptions {
       }
     } catch (CommandException e) {
       throw e;
+    } catch (FileSystemException e) {
+      throw CommandException.writing(String.valueOf(e.getFile()), e); // Such as a journal.
     } catch (IOException e) {
       throw CommandException.ofLines(String.valueOf(e.getMessage()));
     }

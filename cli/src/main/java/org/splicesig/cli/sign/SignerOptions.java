@@ -80,6 +80,10 @@ final class SignerOptions {
       // Closing has a deadline, so few messages may be waiting for a slow key's seal by then.
       return queue.capacity(32, 1 << 20).build();
     }
+    if (mode != SignMode.MERKLE) {
+      // Overlapping rounds would leave gaps in the chain, and each costs the verifier a check.
+      queue.sealsInFlight(1);
+    }
     return queue.maxBatch(BATCH).linger(mayStall ? PIPE_LINGER : Duration.ofMinutes(1)).build();
   }
 }

@@ -1,6 +1,7 @@
 package org.splicesig.cli.witness;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -51,7 +52,7 @@ final class WitnessServeCommand implements Callable<Integer> {
   @Option(
       names = "--journal",
       paramLabel = "FILE",
-      description = "Where it records what it signs. Default: NAME.journal, beside NAME.key.")
+      description = "Its record of all that it signs. For alice.key, the default is alice.journal.")
   private @Nullable Path journal;
 
   @Option(
@@ -102,8 +103,8 @@ final class WitnessServeCommand implements Callable<Integer> {
 
   private void serveOnLoopback(String keyFile, String rosterFile)
       throws IOException, InterruptedException {
+    Path journalFile = journal != null ? journal : beside(keyFile);
     try {
-      Path journalFile = journal != null ? journal : beside(keyFile);
       Witness.Builder builder =
           Witness.builder(
               KeyLoader.roster(shell, rosterFile),
@@ -119,6 +120,8 @@ final class WitnessServeCommand implements Callable<Integer> {
       Foreground.run(shell, () -> started(builder.start(), journalFile));
     } catch (CommandException e) {
       throw e;
+    } catch (FileSystemException e) {
+      throw CommandException.writing(journalFile.toString(), e);
     } catch (IOException | IllegalArgumentException e) {
       throw CommandException.ofLines(String.valueOf(e.getMessage()));
     }

@@ -128,7 +128,7 @@ public final class OwnFile {
           "found "
               + found()
               + ", which serves only as part of a group\n"
-              + "To verify, use the group's roster; 'splicesig keygen' makes a key that signs alone");
+              + "To sign or verify, give the group's roster; 'splicesig keygen' makes a key that signs alone");
     }
   }
 
