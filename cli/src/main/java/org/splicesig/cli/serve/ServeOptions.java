@@ -1,7 +1,7 @@
 package org.splicesig.cli.serve;
 
-import java.nio.file.FileSystemException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.logging.Level;
