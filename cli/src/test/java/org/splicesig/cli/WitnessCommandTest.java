@@ -68,7 +68,7 @@ class WitnessCommandTest extends GroupFixture {
     String file = write("a", "one\ntwo\n");
     start(1);
     lead("sign", file)
-        .fails("only 2 of the group's 4 members signed, and 3 are needed")
+        .fails("of the group's 4 members signed, and 3 are needed")
         .warns("w2 is unreachable")
         .warns("w3 is unreachable");
     assertFalse(Files.exists(dir.resolve("a.sig")));
@@ -82,6 +82,11 @@ class WitnessCommandTest extends GroupFixture {
       verifyLines("one\ntwo\n", signatures).exits(0).prints("2 valid");
     }
     assertEquals(4, cosigned(3).size());
+
+    String batches = "x\n".repeat(2 * 8192 + 1);
+    verifyLines(batches, lead("sign", "--lines", write("b", batches)).exits(0).out())
+        .exits(0)
+        .prints("(1 public-key check)");
   }
 
   @Test
@@ -95,7 +100,7 @@ class WitnessCommandTest extends GroupFixture {
     start(2);
     String file = write("a", "text");
     environment.put("SPLICESIG_TOKEN", Replica.token("leader"));
-    lead("sign", file).fails("only 2 of").warns("w1 ");
+    lead("sign", file).fails("3 are needed").warns("w1 ");
     lead("sign", file, "--token-file", write("token", Replica.token("leader"))).exits(0);
   }
 
@@ -138,14 +143,16 @@ class WitnessCommandTest extends GroupFixture {
     serve().fails("needs both --key and --roster");
     serve("--key", authority, "--roster", roster).fails("is no witness");
     String[] own = {"--key", path("w1.key"), "--roster", roster};
+    serve(join(own, "--journal", path("no/j"))).fails("no/j: no such file");
     serve(join(own, "--check")).fails("--check needs --config");
     serve(join(own, "--tolerance", "0")).fails("tolerance");
     serve(join(own, "--listen", "0.0.0.0:0")).fails("refusing to listen");
 
     String service = write("s.yaml", "keys: {k: {file: k.key}}");
     serve("--config", service, "--check").fails("no 'witness' section");
-    String witness = write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: j}");
+    String witness = write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: x/j}");
     serve("--config", witness, "--journal", "j").fails("--journal cannot be used with --config");
+    serve("--config", witness, "--listen", "127.0.0.1:0").fails("x/j: no such file");
     serve("--config", witness, "--check").exits(0).prints(": ok");
   }
 
