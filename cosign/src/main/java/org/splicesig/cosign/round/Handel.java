@@ -17,7 +17,7 @@ import org.splicesig.cosign.round.Note.State;
  * only signers of its own, so the levels' sums are valid and disjoint whatever the peers send.
  *
  * <p>The paper leaves open when a node falls silent. Here a peer is not sent the same sum twice
- * unless it says that it is stuck, and a node that has finished sends only its result, in answer to
+ * unless one of the two is stuck, and a node that has finished sends only its result, in answer to
  * those that have not.
  */
 public final class Handel<S> {
@@ -62,6 +62,7 @@ public final class Handel<S> {
   private @Nullable Contribution<S> result;
   private long started;
   private int pokes;
+  private int news;
   private boolean checking;
   private boolean stopped;
 
@@ -260,7 +261,9 @@ public final class Handel<S> {
     boolean busy = false;
     for (int i = 0; i < tiers.size(); i++) {
       boolean active = tiers.get(i).hurried || elapsed >= i * terms.staggerNanos;
-      busy |= !active || sendNext(i);
+      // A repeat does not count, or a peer that is always stuck could keep this node from asking.
+      int before = news;
+      busy |= !active || (sendNext(i) && news > before);
     }
     if (!busy && elapsed > 0) {
       poke();
@@ -284,7 +287,7 @@ public final class Handel<S> {
   private void poke() {
     for (int left = tiers.size(); left > 0; left--) {
       int index = pokes++ % tiers.size();
-      Peer<S> peer = tiers.get(index).isComplete() ? null : tiers.get(index).next();
+      Peer<S> peer = tiers.get(index).isComplete() ? null : tiers.get(index).nextToAsk();
       if (peer != null && !peer.excluded) {
         send(peer, below(index), State.STUCK);
         return;
@@ -294,6 +297,8 @@ public final class Handel<S> {
 
   private void send(Peer<S> peer, Contribution<S> sum, State state) {
     peer.sentWeight = sum.weight();
+    news += peer.sentWeight > peer.mostSent ? 1 : 0;
+    peer.mostSent = peer.sentWeight;
     network.send(overlay.member(peer.position), new Note<>(sum, own.signature(), state));
   }
 }

@@ -24,6 +24,9 @@ final class Peer<S> {
   /** The weight of the last aggregate sent to it. */
   int sentWeight;
 
+  /** The same, but not forgotten when it says that it is stuck. */
+  int mostSent;
+
   Peer(int position, Tier<S> tier, int rank) {
     this.position = position;
     this.tier = tier;

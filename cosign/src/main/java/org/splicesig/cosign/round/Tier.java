@@ -25,6 +25,8 @@ final class Tier<S> {
   /** Whether the fast path has been taken. */
   boolean hurried;
 
+  private int asked;
+
   /** The peers whose individual signatures have been checked. */
   private final BitSet singles = new BitSet();
 
@@ -39,6 +41,13 @@ final class Tier<S> {
   Peer<S> peer(int position) {
     return peers.computeIfAbsent(
         position, at -> new Peer<>(at, this, overlay.rank(level, self, at)));
+  }
+
+  /** Returns whom to ask again, in a turn that no peer's requests can move. */
+  @Nullable Peer<S> nextToAsk() {
+    int position = overlay.contact(level, self, asked);
+    asked = (asked + 1) % level.width();
+    return position < 0 ? null : peer(position);
   }
 
   boolean isComplete() {
@@ -103,7 +112,7 @@ final class Tier<S> {
   }
 
   /** Returns the next peer in turn, whatever it has had. */
-  @Nullable Peer<S> next() {
+  private @Nullable Peer<S> next() {
     int position = overlay.contact(level, self, turn);
     turn = (turn + 1) % level.width();
     return position < 0 ? null : peer(position);

@@ -156,6 +156,25 @@ class HandelNodeTest implements Loop, Scheme<Long> {
   }
 
   @Test
+  void aPeerThatIsAlwaysStuckCannotKeepANodeFromAskingTheOthers() {
+    start(SIZE);
+    pass(280);
+    sent.clear();
+    for (int period = 0; period < 100; period++) {
+      receive(4, sum(4, 5), State.STUCK);
+      pass(1);
+    }
+    assertEquals(
+        List.of(4, 5, 6, 7),
+        sentTo(4, 8).stream()
+            .filter(one -> one.note.state() == State.STUCK)
+            .map(Sent::position)
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  @Test
   void aLiarCostsOneCheckAndASenderOutOfItsHalfNone() {
     start(SIZE);
     for (int i = 0; i < 5; i++) {
