@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
@@ -35,7 +36,8 @@ import org.splicesig.proto.v1.HandelNote;
  * for as long as any call waits for it. A finished round stays, to answer slower peers.
  */
 public final class HandelRounds {
-  private static final int MOST_ROUNDS = 64;
+  private static final int MOST_RUNNING = 64;
+  private static final int MOST_FINISHED = 256;
   private static final int MOST_EARLY_NOTES = 4;
   private static final int MOST_QUEUED_NOTES = 64;
   private static final int MOST_NOTE_BYTES = 1024;
@@ -145,12 +147,7 @@ public final class HandelRounds {
   }
 
   private void begin(Round round) {
-    if (rounds.size() >= MOST_ROUNDS) {
-      // By the head's time, which is the authority's word, so that replays cannot push out the new.
-      Round oldest = Collections.min(rounds.values(), Comparator.comparingLong(r -> r.headMillis));
-      oldest.answerAll();
-      oldest.drop();
-    }
+    trim(false, MOST_RUNNING - 1);
     rounds.put(round.id, round);
     round.handel.start();
     early.forEach(
@@ -162,11 +159,23 @@ public final class HandelRounds {
         });
   }
 
+  /** The two kinds have a limit each, so that results never push out a round under way. */
+  private void trim(boolean finished, int most) {
+    List<Round> alike = rounds.values().stream().filter(r -> r.finished == finished).toList();
+    if (alike.size() > most) {
+      // By the head's time, which is the authority's word, so that replays cannot push out the new.
+      Round oldest = Collections.min(alike, Comparator.comparingLong(r -> r.headMillis));
+      oldest.answerAll();
+      oldest.drop();
+    }
+  }
+
   private final class Round {
     final ByteString id;
     final long headMillis;
     final Handel<BlsSignature> handel;
     final Set<CompletableFuture<CosignResponse>> waiting = new HashSet<>();
+    final BitSet excluded = new BitSet();
     boolean finished;
 
     Round(
@@ -186,13 +195,26 @@ public final class HandelRounds {
               scheme,
               this::send,
               loop,
-              new Handel.Listener<>(result -> finish(), member -> exclusions.increment()));
+              new Handel.Listener<>(result -> finish(), this::exclude));
     }
 
     void receive(int sender, HandelNote encoded) {
+      // Before decoding, which takes two square roots on the thread that all rounds share.
+      if (excluded.get(sender)) {
+        return;
+      }
       Note<BlsSignature> note = HandelWire.note(encoded, members - 1);
-      if (note != null) {
+      if (note == null) {
+        exclude(sender);
+      } else {
         handel.receive(sender, note);
+      }
+    }
+
+    private void exclude(int member) {
+      if (!excluded.get(member)) {
+        excluded.set(member);
+        exclusions.increment();
       }
     }
 
@@ -219,6 +241,7 @@ public final class HandelRounds {
     private void finish() {
       finished = true;
       answerAll();
+      trim(true, MOST_FINISHED);
     }
 
     CosignResponse response() {
