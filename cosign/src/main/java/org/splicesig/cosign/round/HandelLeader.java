@@ -85,7 +85,8 @@ public final class HandelLeader<S> {
     Contribution<S> claim = reply.contribution();
     if (claim == null) {
       Absence why = reply.absences().get(0);
-      unable++;
+      // All calls expire together, and ending at the first would name one member for them all.
+      unable += why.cause() == Cause.SLOW ? 0 : 1;
       blame(member, why.cause(), why.detail());
     } else if (claim.signers().get(0) || claim.signers().length() > goal.members()) {
       blame(member, Cause.LYING, "it answered for the wrong members");

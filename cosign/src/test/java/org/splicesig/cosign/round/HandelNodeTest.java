@@ -14,6 +14,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.splicesig.cosign.Absence;
+import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.round.Note.State;
 
 /**
@@ -245,6 +247,19 @@ class HandelNodeTest implements Loop, Scheme<Long> {
     receive(300, sum(300, 301), State.STUCK);
     pass(1);
     assertEquals(1, sentTo(300, 301).size());
+  }
+
+  @Test
+  void theLeaderNamesEveryWitnessWhoseCallExpires() {
+    List<Outcome<Long>> outcomes = new ArrayList<>();
+    Cosi.Network<Long> expiring =
+        (member, subtree, nanos, answer) ->
+            checks.add(() -> answer.accept(Cosi.Reply.absent(member, Cause.SLOW, "")));
+    CosiLeader.Goal all = new CosiLeader.Goal(3, 3, 1);
+    new HandelLeader<>(Contribution.of(0, 0L), all, this, expiring, this, outcomes::add, late -> {})
+        .start();
+    settle();
+    assertEquals(List.of(1, 2), outcomes.get(0).absences().stream().map(Absence::member).toList());
   }
 
   @Override
