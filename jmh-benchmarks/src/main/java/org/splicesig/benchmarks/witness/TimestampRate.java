@@ -28,15 +28,15 @@ import org.splicesig.grpc.SplicesigClient;
 public final class TimestampRate {
   private static final int MEMBERS = 4;
   private static final int WINDOWS = 3;
-  private static final long WINDOW_MILLIS = 3000;
+  private static final long WINDOW_MILLIS = 2000;
 
   private record Load(String name, int member, int callers, int digests, int warmUpSeconds) {}
 
   private static final List<Load> LOADS =
       List.of(
-          new Load("leader, in bulk", 0, 4, 8192, 20),
-          new Load("witness, in bulk", 1, 4, 8192, 10),
-          new Load("leader, one a call", 0, 512, 1, 12));
+          new Load("leader, in bulk", 0, 6, 8192, 25),
+          new Load("witness, in bulk", 1, 6, 8192, 20),
+          new Load("leader, one a call", 0, 512, 1, 10));
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Sample(byte[] digest, byte[] receipt) {}
