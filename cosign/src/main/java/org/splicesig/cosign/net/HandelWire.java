@@ -27,7 +27,9 @@ public final class HandelWire {
           ExchangeResponse.getDefaultInstance());
 
   public static final int ROUND_ID_BYTES = 16;
-  public static final int MAX_MILLIS = 600_000;
+
+  /** Also how long a member could keep a round going by repeating its announcement. */
+  public static final int MAX_MILLIS = 60_000;
 
   private static final String STATE = "HANDEL_STATE_";
 
