@@ -5,19 +5,25 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiLeader;
+import org.splicesig.cosign.round.Handel;
+import org.splicesig.cosign.sim.CompleteGraphRun;
 import org.splicesig.cosign.sim.CosiRun;
 import org.splicesig.cosign.sim.Geography;
+import org.splicesig.cosign.sim.HandelRun;
 import org.splicesig.cosign.sim.Run;
 import org.splicesig.cosign.sim.Setup;
 import org.splicesig.cosign.sim.Stopwatch;
@@ -31,23 +37,23 @@ import org.splicesig.internal.Require;
  * Simulation.Result round = Simulation.of(2048, costs).threshold(1500).fault(DEAD, 0.01).run();
  * }</pre>
  *
- * <p>Each member has one processor and one link. Connections are already open, no packet is lost,
- * and handling a message costs no processor time. Not thread-safe. A setting out of range throws
- * {@link IllegalArgumentException}.
+ * <p>Each member has one processor and one link. Connections are already open, and handling a
+ * message costs no processor time. Every honest member's result is verified, and an invalid one
+ * throws {@link AssertionError}. Not thread-safe. A setting out of range throws {@link
+ * IllegalArgumentException}.
  */
 public final class Simulation {
   /** More than a roster may have, to show how the protocols scale. */
   public static final int MAX_MEMBERS = 65_536;
 
-  private static final Duration LONGEST = Duration.ofHours(1);
+  /** Handel and the complete graph keep state for pairs of members, and so allow fewer. */
+  public static final int MAX_MESHED_MEMBERS = 8192;
 
-  /** How signatures reach the leader. */
-  public enum Protocol {
-    /** Up a tree. */
-    COSI,
-    /** The leader asks each witness, and checks each signature. */
-    DIRECT
-  }
+  /** A real group's. */
+  public static final Duration DEFAULT_TIMEOUT = WitnessGroup.DEFAULT_TIMEOUT;
+
+  /** The limit of every time that is given. */
+  public static final Duration LONGEST = Duration.ofHours(1);
 
   /** What is wrong with a witness. The leader is always honest. */
   public enum Fault {
@@ -57,13 +63,13 @@ public final class Simulation {
     REFUSING,
     /** Its round trips are longer, by the {@link Simulation#slowness}. */
     SLOW,
-    /** It sends an invalid signature. */
+    /** It sends invalid sums. In Handel it floods its peers, and claims the most that it may. */
     INVALID,
     /** It sends a valid sum that includes a member outside its care. */
     OVERREACHING,
-    /** It signs, but relays for nobody. */
+    /** It signs, but relays for nobody. In Handel it floods its peers with valid sums of two. */
     DROPPING,
-    /** It signs, relays for nobody, and calls all those in its care liars. */
+    /** It signs, relays for nobody, and calls all those in its care liars, if it has any. */
     BLAMING
   }
 
@@ -81,6 +87,16 @@ public final class Simulation {
     }
 
     /**
+     * Returns the same costs on any machine: this for a check, 0.5 ms to sign, 2 µs to add a
+     * signature, 1 µs to add a key and 1 ms for the journal.
+     */
+    public static Costs withCheck(Duration check) {
+      Duration micro = Duration.ofNanos(1000);
+      return new Costs(
+          check, micro.multipliedBy(500), micro.multipliedBy(2), micro, Duration.ofMillis(1));
+    }
+
+    /**
      * Measures this machine, for a few seconds.
      *
      * @param directory where a temporary file stands in for the journal
@@ -90,19 +106,30 @@ public final class Simulation {
     }
   }
 
-  /** What a member spent on a round, including any work after the leader's outcome. */
+  /** What a member spent. */
   public record Usage(
       Duration cpu, long checks, long bytesSent, long bytesReceived, long messagesSent) {}
 
   /**
+   * How a round ended for an honest member, slow or not. In CoSi only the leader gets a result, so
+   * the round ends for all when it does.
+   *
+   * @param reached whether it had the threshold, or else gave up
+   * @param time since the leader began, so the announcement and the head's checks count
+   * @param usage until then
+   */
+  public record Finish(int member, boolean reached, Duration time, Usage usage) {}
+
+  /**
    * How a round went. Immutable.
    *
-   * @param completed whether the threshold was met
+   * @param completed whether the leader's outcome met the threshold
    * @param latency until the leader had its outcome
    * @param signers in order; their signatures have been verified
    * @param absences as the leader saw them
    * @param faults the truth, by member
-   * @param usage by member
+   * @param finishes of the honest members, the leader first
+   * @param usage by member, including any work after it had finished
    */
   public record Result(
       boolean completed,
@@ -110,11 +137,13 @@ public final class Simulation {
       List<Integer> signers,
       List<Absence> absences,
       Map<Integer, Fault> faults,
+      List<Finish> finishes,
       List<Usage> usage) {
     public Result {
       signers = List.copyOf(signers);
       absences = List.copyOf(absences);
       faults = Collections.unmodifiableMap(new TreeMap<>(faults));
+      finishes = List.copyOf(finishes);
       usage = List.copyOf(usage);
     }
 
@@ -122,13 +151,24 @@ public final class Simulation {
       return usage.get(0);
     }
 
-    /** Returns a figure's mean over the members that are not dead. */
-    public double mean(ToLongFunction<Usage> figure) {
-      return IntStream.range(0, usage.size())
-          .filter(member -> faults.get(member) != Fault.DEAD)
-          .mapToLong(member -> figure.applyAsLong(usage.get(member)))
-          .average()
-          .orElseThrow();
+    /** Returns the honest members' finishing times, in milliseconds. */
+    public DoubleSummaryStatistics millis() {
+      return finishes.stream()
+          .mapToDouble(finish -> (double) finish.time().toNanos() / 1e6)
+          .summaryStatistics();
+    }
+
+    /** Returns a figure over the honest members, each until it finished. */
+    public LongSummaryStatistics untilFinished(ToLongFunction<Usage> figure) {
+      return finishes.stream().map(Finish::usage).mapToLong(figure).summaryStatistics();
+    }
+
+    /** Returns a figure over the honest members, with what they spent after finishing. */
+    public LongSummaryStatistics inAll(ToLongFunction<Usage> figure) {
+      return finishes.stream()
+          .map(finish -> usage.get(finish.member()))
+          .mapToLong(figure)
+          .summaryStatistics();
     }
   }
 
@@ -137,10 +177,14 @@ public final class Simulation {
   private final Map<Fault, Double> fractions = new EnumMap<>(Fault.class);
   private final Map<Integer, Fault> placed = new TreeMap<>();
   private Protocol protocol = Protocol.COSI;
+  private boolean completeGraph;
+  private long period = Handel.Terms.DEFAULT.periodNanos();
+  private double loss;
+  private int signatureBytes = BlsSignature.BYTES;
   private int threshold;
   private int branching = WitnessGroup.DEFAULT_BRANCHING;
   private long patience = WitnessGroup.DEFAULT_PATIENCE.toNanos();
-  private long timeout = WitnessGroup.DEFAULT_TIMEOUT.toNanos();
+  private long timeout = DEFAULT_TIMEOUT.toNanos();
   private Geography geography = Geography.regions();
   private long bitsPerSecond = 100_000_000;
   private long slowness = Duration.ofSeconds(1).toNanos();
@@ -161,6 +205,38 @@ public final class Simulation {
   /** The default is CoSi. */
   public Simulation protocol(Protocol protocol) {
     this.protocol = protocol;
+    completeGraph = false;
+    return this;
+  }
+
+  /**
+   * Replaces the protocol by a baseline that no real group runs: every witness sends its signature
+   * to all, and each member checks them one by one. For a leader that alone collects them all, use
+   * CoSi with a branching of the group's size.
+   */
+  public Simulation completeGraph() {
+    completeGraph = true;
+    return this;
+  }
+
+  /** The time between a Handel witness's messages at a level, from 1 ms. The default is 20 ms. */
+  public Simulation period(Duration time) {
+    if (nanos("the period", time) < 1_000_000) {
+      throw new IllegalArgumentException("the period must be at least 1 ms");
+    }
+    period = time.toNanos();
+    return this;
+  }
+
+  /** Loses this fraction of the messages between Handel's witnesses. The default is none. */
+  public Simulation loss(double fraction) {
+    loss = fraction(fraction);
+    return this;
+  }
+
+  /** What a signature takes up in a message, to 1,024 bytes. The default is the real 96. */
+  public Simulation signatureBytes(int bytes) {
+    signatureBytes = Require.inRange("a signature's size", bytes, 1, 1024);
     return this;
   }
 
@@ -183,7 +259,7 @@ public final class Simulation {
     return this;
   }
 
-  /** When the leader stops waiting for answers. The default is 8 s. */
+  /** When the leader stops waiting. Handel's witnesses try for 90% of it. The default is 8 s. */
   public Simulation timeout(Duration time) {
     timeout = nanos("the timeout", time);
     return this;
@@ -212,10 +288,7 @@ public final class Simulation {
 
   /** Gives a fault to this fraction of the members, rounded down. The seed says which. */
   public Simulation fault(Fault fault, double fraction) {
-    if (!(fraction >= 0 && fraction <= 1)) {
-      throw new IllegalArgumentException("a fraction must be from 0 to 1, not " + fraction);
-    }
-    fractions.put(fault, fraction);
+    fractions.put(fault, fraction(fraction));
     return this;
   }
 
@@ -234,7 +307,7 @@ public final class Simulation {
     return this;
   }
 
-  /** Decides the members' faults and regions. The default is 0. */
+  /** Decides the members' faults and regions, and Handel's shuffle. The default is 0. */
   public Simulation seed(long seed) {
     this.seed = seed;
     return this;
@@ -243,7 +316,8 @@ public final class Simulation {
   /**
    * Runs one round, whose leader knows of no fault beforehand.
    *
-   * @throws IllegalArgumentException if there are more faults than witnesses
+   * @throws IllegalArgumentException if there are more faults than witnesses, or too many members
+   *     for the protocol
    */
   public Result run() {
     return run(1).get(0);
@@ -253,12 +327,19 @@ public final class Simulation {
   public List<Result> run(int rounds) {
     Require.inRange("the number of rounds", rounds, 1, 1000);
     Setup setup = setup();
-    Run run =
-        switch (protocol) {
-          case COSI -> new CosiRun(new Cosi.Terms(branching, patience));
-          case DIRECT -> new CosiRun(new Cosi.Terms(members, patience));
-        };
+    Run run = newRun();
     return IntStream.range(0, rounds).mapToObj(round -> run.in(setup)).toList();
+  }
+
+  private Run newRun() {
+    if (protocol == Protocol.COSI && !completeGraph) {
+      return new CosiRun(new Cosi.Terms(branching, patience));
+    }
+    Require.inRange("the number of members, except in CoSi,", members, 1, MAX_MESHED_MEMBERS);
+    Handel.Terms usual = Handel.Terms.DEFAULT;
+    return completeGraph
+        ? new CompleteGraphRun()
+        : new HandelRun(new Handel.Terms(period, usual.staggerNanos(), usual.fastPath()), loss);
   }
 
   private Setup setup() {
@@ -279,7 +360,15 @@ public final class Simulation {
           }
         });
     CosiLeader.Goal goal = new CosiLeader.Goal(members, threshold, timeout);
-    return new Setup(goal, costs, geography, bitsPerSecond, faults, slowness, realBls, seed);
+    return new Setup(
+        goal, costs, geography, bitsPerSecond, faults, slowness, signatureBytes, realBls, seed);
+  }
+
+  private static double fraction(double fraction) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new IllegalArgumentException("a fraction must be from 0 to 1, not " + fraction);
+    }
+    return fraction;
   }
 
   private static long nanos(String name, Duration time) {

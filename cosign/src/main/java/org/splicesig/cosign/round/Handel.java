@@ -46,6 +46,7 @@ public final class Handel<S> {
    */
   public record Listener<S>(Consumer<Contribution<S>> finished, IntConsumer excluded) {}
 
+  public static final double[] K = new double[9];
   private final Overlay overlay;
   private final int threshold;
   private final Terms terms;

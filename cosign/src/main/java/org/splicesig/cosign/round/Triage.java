@@ -76,14 +76,14 @@ final class Triage<S> {
       return 0;
     }
     if (peer.result != null) {
-      return 2;
+      return Double.MAX_VALUE;
     }
     int gain = peer.aggregate == null ? 0 : peer.tier.gain(peer.aggregate);
     if (gain <= 0) {
       peer.aggregate = null;
       gain = peer.individual == null || peer.tier.has(peer.position) ? 0 : 1;
     }
-    return (double) gain / peer.tier.level.peers();
+    return gain / Math.pow(peer.tier.level.peers(), Handel.K[0]);
   }
 
   private Choice<S> take(Peer<S> peer) {

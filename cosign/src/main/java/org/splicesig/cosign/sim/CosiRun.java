@@ -28,11 +28,11 @@ public final class CosiRun extends Run {
 
   private final class Round<S> {
     private final World<S> world;
-    private final CosiSizes sizes;
+    private final Sizes sizes;
 
     Round(World<S> world) {
       this.world = world;
-      sizes = new CosiSizes(world.setup.goal().members(), terms);
+      sizes = Sizes.ofCosi(world.setup, terms);
     }
 
     void lead() {
@@ -45,14 +45,14 @@ public final class CosiRun extends Run {
               world.scheme(0),
               network(0),
               world.node(0),
-              world::finish);
+              world::finishForAll);
       world.examine(0, leader::start);
     }
 
     private Cosi.Network<S> network(int parent) {
       return (child, subtree, timeout, answer) -> {
         Consumer<Reply<S>> back =
-            reply -> world.send(child, parent, CosiSizes.reply(reply), () -> answer.accept(reply));
+            reply -> world.send(child, parent, sizes.reply(reply), () -> answer.accept(reply));
         world.send(
             parent,
             child,
@@ -64,7 +64,7 @@ public final class CosiRun extends Run {
     private void respond(int member, BitSet subtree, Consumer<Reply<S>> back) {
       Fault fault = world.fault(member);
       if (fault == Fault.REFUSING) {
-        back.accept(Reply.absent(member, Cause.REFUSED, "simulated refusal"));
+        back.accept(refusal(member));
         return;
       }
       Contribution<S> own = world.signature(member);

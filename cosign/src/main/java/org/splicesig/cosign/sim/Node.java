@@ -71,7 +71,7 @@ final class Node implements Loop {
   /** Occupies the processor, after the work that it has in hand. Returns when it is free again. */
   long charge(long nanos) {
     busyNanos += nanos;
-    processorFree = Math.max(processorFree, events.now()) + nanos;
+    processorFree = free() + nanos;
     return processorFree;
   }
 
@@ -80,18 +80,33 @@ final class Node implements Loop {
     return charge(count * checkNanos);
   }
 
+  /** Returns when the work charged so far is done. */
+  long free() {
+    return Math.max(processorFree, events.now());
+  }
+
+  long linkNanos(int bytes) {
+    return (long) (bytes * nanosPerByte);
+  }
+
+  /** Counts messages of one size, without taking up the link. */
+  void meter(long sent, long received, int bytes) {
+    messagesSent += sent;
+    bytesSent += sent * bytes;
+    bytesReceived += received * bytes;
+  }
+
   /** Returns when a message's last byte has left. A check under way does not hold it back. */
   long transmit(int bytes) {
-    messagesSent++;
-    bytesSent += bytes;
-    uplinkFree = Math.max(uplinkFree, events.now()) + (long) (bytes * nanosPerByte);
+    meter(1, 0, bytes);
+    uplinkFree = Math.max(uplinkFree, events.now()) + linkNanos(bytes);
     return uplinkFree;
   }
 
   /** Takes a message whose last byte arrives now, unless other messages have had the link. */
   void receive(int bytes, Runnable delivery) {
-    bytesReceived += bytes;
-    downlinkFree = Math.max(events.now(), downlinkFree + (long) (bytes * nanosPerByte));
+    meter(0, 1, bytes);
+    downlinkFree = Math.max(events.now(), downlinkFree + linkNanos(bytes));
     if (downlinkFree == events.now()) {
       delivery.run();
     } else {

@@ -1,14 +1,20 @@
 package org.splicesig.cosign.sim;
 
 import java.util.Random;
+import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.Simulation.Result;
+import org.splicesig.cosign.round.Cosi.Reply;
 
 /** A protocol, as the simulator sees it. */
 public abstract class Run {
   Run() {}
 
-  /** Begins a round at time zero. It must lead to one call of {@link World#finish}. */
+  /** Begins a round at time zero. It must lead to one outcome for the leader. */
   abstract <S> void start(World<S> world);
+
+  static <S> Reply<S> refusal(int member) {
+    return Reply.absent(member, Cause.REFUSED, "simulated refusal");
+  }
 
   /** Runs a round in a new world, until nothing is left to happen. */
   public final Result in(Setup setup) {

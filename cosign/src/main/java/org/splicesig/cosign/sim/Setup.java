@@ -18,5 +18,6 @@ public record Setup(
     long bitsPerSecond,
     Map<Integer, Fault> faults,
     long slownessNanos,
+    int signatureBytes,
     boolean realBls,
     long seed) {}

@@ -3,10 +3,14 @@ package org.splicesig.cosign.sim;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.Simulation.Costs;
 import org.splicesig.cosign.Simulation.Fault;
+import org.splicesig.cosign.Simulation.Finish;
 import org.splicesig.cosign.Simulation.Result;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Outcome;
@@ -21,8 +25,11 @@ final class World<S> {
   /** For a protocol's own choices. */
   final Random random;
 
+  /** Its work is charged to nobody. */
+  final Signatures<S> signatures;
+
   private final Events events = new Events();
-  private final Signatures<S> signatures;
+  private final Map<Integer, Finish> finishes = new TreeMap<>();
   private final Node[] nodes;
   private final @Nullable Fault[] faults;
   private final Geography.Delays delays;
@@ -52,15 +59,21 @@ final class World<S> {
     return faults[member];
   }
 
+  boolean isHonest(int member) {
+    return faults[member] == null || faults[member] == Fault.SLOW;
+  }
+
   /** Runs {@code delivery} when a message has arrived, which for a dead member is never. */
   void send(int from, int to, int bytes, Runnable delivery) {
     long sent = nodes[from].transmit(bytes);
     if (faults[to] != Fault.DEAD) {
       Node receiver = nodes[to];
-      events.at(
-          sent + delays.oneWayNanos(from, to) + lag(from) + lag(to),
-          () -> receiver.receive(bytes, delivery));
+      events.at(sent + delay(from, to), () -> receiver.receive(bytes, delivery));
     }
+  }
+
+  long delay(int from, int to) {
+    return delays.oneWayNanos(from, to) + lag(from) + lag(to);
   }
 
   private long lag(int member) {
@@ -108,18 +121,48 @@ final class World<S> {
 
   /** Ends the round for its leader. */
   void finish(Outcome<S> ending) {
-    if (outcome != null) {
-      throw new AssertionError("the round ended twice");
-    }
-    if (!signatures.verify(ending.total().signers(), ending.total().signature())) {
-      throw new AssertionError("the round ended with an invalid signature");
-    }
+    finish(ending, events.now());
+  }
+
+  void finish(Outcome<S> ending, long nanos) {
+    finish(0, ending.total(), nanos);
     outcome = ending;
-    finished = events.now();
+    finished = nanos;
+  }
+
+  /** Ends the round for an honest member, whose sum must be valid. */
+  void finish(int member, Contribution<S> total, long nanos) {
+    if (!signatures.verify(total.signers(), total.signature())) {
+      throw new AssertionError("member " + member + " ended with an invalid signature");
+    }
+    note(member, total, nanos);
+  }
+
+  /** Ends the round for everybody, where only the leader gets a result. */
+  void finishForAll(Outcome<S> ending) {
+    finish(ending);
+    for (int member = 1; member < nodes.length; member++) {
+      if (isHonest(member)) {
+        note(member, ending.total(), finished);
+      }
+    }
+  }
+
+  private void note(int member, Contribution<S> total, long nanos) {
+    boolean reached = total.weight() >= setup.goal().threshold();
+    Finish finish = new Finish(member, reached, Duration.ofNanos(nanos), nodes[member].usage());
+    if (finishes.put(member, finish) != null) {
+      throw new AssertionError("the round ended twice for member " + member);
+    }
+  }
+
+  /** Runs until nothing is left to happen. */
+  void settle() {
+    events.run();
   }
 
   Result run() {
-    events.run();
+    settle();
     if (outcome == null) {
       throw new AssertionError("the round never ended");
     }
@@ -130,6 +173,7 @@ final class World<S> {
         total.signers().stream().boxed().toList(),
         outcome.absences(),
         setup.faults(),
+        List.copyOf(finishes.values()),
         Arrays.stream(nodes).map(Node::usage).toList());
   }
 }

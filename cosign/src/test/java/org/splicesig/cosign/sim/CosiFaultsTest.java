@@ -22,7 +22,6 @@ import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.Simulation;
 import org.splicesig.cosign.Simulation.Fault;
-import org.splicesig.cosign.Simulation.Protocol;
 import org.splicesig.cosign.Simulation.Result;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
@@ -106,8 +105,7 @@ class CosiFaultsTest {
       Simulation group =
           Simulation.of(50 + random.nextInt(600), Worlds.COSTS)
               .seed(seed)
-              .protocol(seed % 8 == 0 ? Protocol.DIRECT : Protocol.COSI)
-              .branching(2 + random.nextInt(20))
+.branching(seed % 8 == 0 ? Simulation.MAX_MEMBERS : 2 + random.nextInt(20))
               .timeout(TIMEOUT)
               .slowness(ms(random.nextInt(4000)))
               .threshold(1);

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.cosign.Simulation;
 import org.splicesig.cosign.Simulation.Costs;
 import org.splicesig.cosign.Simulation.Fault;
-import org.splicesig.cosign.Simulation.Protocol;
 import org.splicesig.cosign.Simulation.Result;
 import org.splicesig.cosign.Simulation.Usage;
 
@@ -31,14 +30,14 @@ class SimulationTest {
   @Test
   void aTreeSparesItsRoot() {
     Result tree = group(2048).run();
-    Result direct = group(2048).protocol(Protocol.DIRECT).run();
-    assertTrue(tree.completed() && direct.completed());
+    Result star = group(2048).branching(2048).run();
+    assertTrue(tree.completed() && star.completed());
     assertEquals(16, tree.leader().checks());
-    assertEquals(2047, direct.leader().checks());
+    assertEquals(2047, star.leader().checks());
     assertEquals(3, tree.latency().dividedBy(Worlds.TRIP));
-    assertTrue(direct.latency().compareTo(direct.leader().cpu()) > 0);
-    assertEquals(2 * 2047 / 2048.0, tree.mean(Usage::messagesSent), 1e-9);
-    assertEquals(tree.mean(Usage::bytesSent), tree.mean(Usage::bytesReceived), 1e-9);
+    assertTrue(star.latency().compareTo(star.leader().cpu()) > 0);
+    assertEquals(2 * 2047 / 2048.0, tree.inAll(Usage::messagesSent).getAverage(), 1e-9);
+    assertEquals(tree.inAll(Usage::bytesSent).getSum(), tree.inAll(Usage::bytesReceived).getSum());
   }
 
   @Test
@@ -62,10 +61,10 @@ class SimulationTest {
   }
 
   @Test
-  void measuringLeavesNoFile(@TempDir Path directory) throws IOException {
-    Costs costs = Stopwatch.measure(directory, ms(1));
+  void measuringLeavesNoFile(@TempDir Path starory) throws IOException {
+    Costs costs = Stopwatch.measure(starory, ms(1));
     assertTrue(Simulation.of(10, costs).timeout(ms(3_600_000)).run().completed());
-    assertEquals(0, directory.toFile().list().length);
+    assertEquals(0, starory.toFile().list().length);
   }
 
   @Test

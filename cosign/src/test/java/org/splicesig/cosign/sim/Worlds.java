@@ -35,6 +35,7 @@ final class Worlds {
         8_000_000,
         faults,
         HOP.toNanos(),
+        96,
         false,
         0);
   }

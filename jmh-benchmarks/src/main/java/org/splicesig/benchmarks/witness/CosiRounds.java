@@ -11,7 +11,6 @@ import org.splicesig.benchmarks.Table;
 import org.splicesig.cosign.Simulation;
 import org.splicesig.cosign.Simulation.Costs;
 import org.splicesig.cosign.Simulation.Fault;
-import org.splicesig.cosign.Simulation.Protocol;
 import org.splicesig.cosign.Simulation.Result;
 
 /**
@@ -70,18 +69,18 @@ public final class CosiRounds {
   }
 
   private Table bySize() {
-    Table table = new Table("Simulated. CoSi at branching 16. Traffic is sent plus received.");
+    Table table = new Table("Simulated. CoSi at branching 16, and a star, whose leader asks every witness. Traffic is sent plus received.");
     for (int members = 2; members <= 32_768; members *= 4) {
       Result cosi = whole(group(members));
-      Result direct = whole(group(members).protocol(Protocol.DIRECT));
+      Result star = whole(group(members).branching(members));
       table
           .row("members", members)
           .and("CoSi, ms", millis(cosi.latency()))
-          .and("direct, ms", millis(direct.latency()))
+          .and("star, ms", millis(star.latency()))
           .and("CoSi root CPU, ms", millis(cosi.leader().cpu()))
-          .and("direct root CPU, ms", millis(direct.leader().cpu()))
+          .and("star root CPU, ms", millis(star.leader().cpu()))
           .and("CoSi root, kB", kilobytes(cosi))
-          .and("direct root, kB", kilobytes(direct));
+          .and("star root, kB", kilobytes(star));
     }
     return table;
   }
@@ -128,7 +127,7 @@ public final class CosiRounds {
             runs.stream().flatMap(List::stream).mapToLong(CosiRounds::leftOut).sum());
   }
 
-  /** The timeout is long enough for the direct protocol to finish. */
+  /** The timeout is long enough for a star to finish. */
   private Simulation group(int members) {
     return Simulation.of(members, costs)
         .roundTrip(ROUND_TRIP)

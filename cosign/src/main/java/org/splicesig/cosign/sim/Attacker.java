@@ -1,0 +1,107 @@
+package org.splicesig.cosign.sim;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.splicesig.cosign.Simulation.Fault;
+import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Handel;
+import org.splicesig.cosign.round.Note;
+import org.splicesig.cosign.round.Note.State;
+import org.splicesig.cosign.round.Overlay;
+import org.splicesig.cosign.round.Overlay.Level;
+
+/**
+ * A Byzantine witness in a Handel round. It skips the head's checks, knows its accomplices and has
+ * their keys. At every level it writes at once to the peers that rank it within their widest
+ * window, and then to one more each period.
+ */
+final class Attacker<S> {
+  private static final int BURST = 128;
+
+  private record Front<S>(Level level, Note<S> note) {}
+
+  private final World<S> world;
+  private final Overlay overlay;
+  private final int member;
+  private final int self;
+  private final Handel.Network<S> network;
+  private final Contribution<S> own;
+  private final S forged;
+  private final boolean forges;
+  private final Note<S> forgedResult;
+  private final List<Front<S>> fronts;
+
+  Attacker(World<S> world, Overlay overlay, int member, Handel.Network<S> network) {
+    this.world = world;
+    this.overlay = overlay;
+    this.member = member;
+    this.network = network;
+    self = overlay.position(member);
+    own = world.signature(member);
+    forged = world.signatures.add(own.signature(), own.signature());
+    forges = world.fault(member) == Fault.INVALID;
+    forgedResult = new Note<>(forge(0, overlay.size()), forged, State.FINISHED);
+    fronts = overlay.levels(self).stream().map(level -> new Front<>(level, note(level))).toList();
+  }
+
+  /** Returns what it tells the leader. */
+  Contribution<S> answer() {
+    if (world.fault(member) == Fault.OVERREACHING) {
+      return own.plus(world.signature(0), world.signatures);
+    }
+    return forges ? forge(1, overlay.size() + 1) : own;
+  }
+
+  void start(long periodNanos, BooleanSupplier worthwhile) {
+    attack(0, BURST, periodNanos, worthwhile);
+  }
+
+  private void attack(int fromTurn, int toTurn, long periodNanos, BooleanSupplier worthwhile) {
+    if (!worthwhile.getAsBoolean() || fromTurn >= overlay.size()) {
+      return;
+    }
+    for (Front<S> front : fronts) {
+      for (int turn = fromTurn; turn < Math.min(toTurn, front.level.width()); turn++) {
+        int peer = overlay.contact(front.level, self, turn);
+        if (peer >= 0 && world.isHonest(overlay.member(peer))) {
+          // One forgery gets it excluded, so it has to choose.
+          network.send(overlay.member(peer), forges && turn % 2 == 1 ? forgedResult : front.note);
+        }
+      }
+    }
+    world
+        .node(member)
+        .after(periodNanos, () -> attack(toTurn, toTurn + 1, periodNanos, worthwhile));
+  }
+
+  private Note<S> note(Level level) {
+    if (forges) {
+      return new Note<>(forge(level.ownFrom(), level.ownTo()), forged, State.GATHERING);
+    }
+    Contribution<S> sum =
+        world.fault(member) == Fault.OVERREACHING ? forge(0, overlay.size()) : tiny(level);
+    return new Note<>(sum, own.signature(), State.GATHERING);
+  }
+
+  private Contribution<S> forge(int from, int to) {
+    BitSet signers = new BitSet();
+    signers.set(from, to);
+    return new Contribution<>(signers, forged);
+  }
+
+  /** A pair if it can: unlike a single signature, that cannot be merged with a sum it overlaps. */
+  private Contribution<S> tiny(Level level) {
+    Contribution<S> alone = Contribution.of(self, own.signature());
+    int size = level.ownTo() - level.ownFrom();
+    for (int step = 1; step < size; step++) {
+      int position = level.ownFrom() + (self - level.ownFrom() + step) % size;
+      int other = overlay.member(position);
+      if (world.fault(other) == world.fault(member)) {
+        return alone.plus(
+            Contribution.of(position, world.signatures.sign(other)), world.signatures);
+      }
+    }
+    return alone;
+  }
+}

@@ -1,0 +1,81 @@
+package org.splicesig.cosign.sim;
+
+import com.google.protobuf.ByteString;
+import java.util.BitSet;
+import org.splicesig.cosign.net.CosiWire;
+import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.PairKeys;
+import org.splicesig.cosign.net.Wires;
+import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Cosi;
+import org.splicesig.cosign.round.HandelLeader;
+import org.splicesig.cosign.round.Note;
+import org.splicesig.internal.Format;
+import org.splicesig.proto.v1.CosignRequest;
+import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.ExchangeRequest;
+import org.splicesig.proto.v1.HistoryEntry;
+import org.splicesig.proto.v1.Proposal;
+
+/** The sizes of a round's messages, found by building them. HTTP/2, TLS and TCP are not counted. */
+final class Sizes {
+  private static final ByteString ROUND = zeros(HandelWire.ROUND_ID_BYTES);
+  private static final ByteString TAG = zeros(PairKeys.TAG_BYTES);
+
+  private final byte[] signature;
+  private final CosignRequest common;
+
+  /** For witnesses that are up to date, and so lack one entry. */
+  private Sizes(Setup setup, CosignRequest.Builder announcement) {
+    signature = new byte[setup.signatureBytes()];
+    ByteString head = zeros(Format.SPLICED_HEAD_BYTES);
+    ByteString seal = zeros((setup.goal().members() + 7) / 8 + signature.length);
+    common =
+        announcement
+            .setProposal(
+                Proposal.newBuilder()
+                    .setHead(head)
+                    .addEntries(HistoryEntry.newBuilder().setHead(head).setSeal(seal)))
+            .build();
+  }
+
+  static Sizes ofCosi(Setup setup, Cosi.Terms terms) {
+    return new Sizes(setup, CosiWire.announcement(zeros(setup.signatureBytes()), terms));
+  }
+
+  static Sizes ofHandel(Setup setup) {
+    long nanos = HandelLeader.witnessNanos(setup.goal());
+    return new Sizes(setup, HandelWire.announcement(zeros(setup.signatureBytes()), nanos));
+  }
+
+  private static ByteString zeros(int count) {
+    return ByteString.copyFrom(new byte[count]);
+  }
+
+  int announcement(int member, BitSet subtree) {
+    return common.toBuilder()
+        .setMember(member)
+        .setSubtree(Wires.encode(subtree))
+        .build()
+        .getSerializedSize();
+  }
+
+  int reply(Cosi.Reply<?> reply) {
+    Contribution<?> part = reply.contribution();
+    CosignResponse response =
+        part == null
+            ? CosignResponse.newBuilder().setRefusal(reply.absences().get(0).detail()).build()
+            : CosiWire.response(part.signers(), signature, reply.absences());
+    return response.getSerializedSize();
+  }
+
+  int note(int sender, Note<?> note) {
+    BitSet signers = note.aggregate().signers();
+    return ExchangeRequest.newBuilder()
+        .setSender(sender)
+        .setNote(HandelWire.note(ROUND, note.state(), signers, signature, signature).toByteString())
+        .setTag(TAG)
+        .build()
+        .getSerializedSize();
+  }
+}
