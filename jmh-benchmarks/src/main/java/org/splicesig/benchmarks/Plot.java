@@ -1,14 +1,14 @@
 package org.splicesig.benchmarks;
 
+import static org.splicesig.benchmarks.Canvas.BLUE;
+import static org.splicesig.benchmarks.Canvas.GREY;
+import static org.splicesig.benchmarks.Canvas.ORANGE;
+
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.Stream;
 
-/**
- * Draws a report as an SVG. It has no background, and its colours are middle tones that read on
- * light and dark pages alike.
- */
+/** Draws a report as an SVG. */
 final class Plot {
   static final String SWEEP = "batch_size";
   static final String BATCH = "batch";
@@ -16,14 +16,11 @@ final class Plot {
   static final String VERIFY = "verify, CPU ns";
   static final String BYTES = "signature, bytes";
 
-  private static final String GREY = "#7a828c";
-  private static final String BLUE = "#2f81d8";
-  private static final String ORANGE = "#cf6a14";
   private static final int WIDTH = 720;
   private static final int CHART_WIDTH = 270;
   private static final int CHART_HEIGHT = 150;
 
-  private final StringBuilder svg = new StringBuilder();
+  private final Canvas canvas = new Canvas();
   private int y = 20;
 
   private Plot() {}
@@ -41,13 +38,8 @@ final class Plot {
     if (sweep != null) {
       plot.sweep(sweep);
     }
-    return """
-        <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %s %s" width="%1$s" role="img" \
-        font-family="sans-serif" font-size="13">
-        <title>Speed against its targets, and cost and size against batch size</title>
-        %s</svg>
-        """
-        .formatted(WIDTH, plot.y, plot.svg);
+    return plot.canvas.svg(
+        "Speed against its targets, and cost and size against batch size", WIDTH, plot.y);
   }
 
   /** Each bar is a share of its own target, so that all the targets lie on one line. */
@@ -55,8 +47,8 @@ final class Plot {
     int left = 110;
     int target = 200;
     DoubleUnaryOperator x = share -> left + target * Math.min(share, 2.1);
-    text(0, y, "start", GREY, "Speed over the baseline's, with its quartiles");
-    text(left + target, y + 20, "middle", GREY, "target");
+    canvas.text(0, y, "start", GREY, "Speed over the baseline's, with its quartiles");
+    canvas.text(left + target, y + 20, "middle", GREY, "target");
     y += 26;
     int top = y;
     report.forEachRow(
@@ -65,15 +57,15 @@ final class Plot {
           String colour = met ? BLUE : ORANGE;
           DoubleUnaryOperator at = value -> x.applyAsDouble(value / row.target());
           y += 22;
-          text(left - 8, y - 4, "end", GREY, row.part().name());
-          line(left, y - 8, at.applyAsDouble(ratio.ratio()), y - 8, colour, 14);
-          line(
+          canvas.text(left - 8, y - 4, "end", GREY, row.part().name());
+          canvas.line(left, y - 8, at.applyAsDouble(ratio.ratio()), y - 8, colour, 14);
+          canvas.line(
               at.applyAsDouble(ratio.low()), y - 8, at.applyAsDouble(ratio.high()), y - 8, GREY, 3);
           String verdict = met ? "×, target " : "×, short of ";
           String label = Table.text(ratio.ratio()) + verdict + Table.text(row.target()) + "×";
-          text(x.applyAsDouble(2.1) + 10, y - 4, "start", colour, label);
+          canvas.text(x.applyAsDouble(2.1) + 10, y - 4, "start", colour, label);
         });
-    line(left + target, top, left + target, y + 4, GREY, 1.5);
+    canvas.line(left + target, top, left + target, y + 4, GREY, 1.5);
     y += 40;
   }
 
@@ -82,10 +74,10 @@ final class Plot {
     double[] sign = table.column(SIGN);
     double[] verify = table.column(VERIFY);
     double[] bytes = table.column(BYTES);
-    text(0, y, "start", GREY, "CPU a message, ns");
-    text(200, y, "start", BLUE, "signing");
-    text(270, y, "start", ORANGE, "verifying");
-    text(390, y, "start", GREY, "Signature, bytes");
+    canvas.text(0, y, "start", GREY, "CPU a message, ns");
+    canvas.text(200, y, "start", BLUE, "signing");
+    canvas.text(270, y, "start", ORANGE, "verifying");
+    canvas.text(390, y, "start", GREY, "Signature, bytes");
     y += 20 + CHART_HEIGHT;
 
     double[] costs =
@@ -120,47 +112,19 @@ final class Plot {
       double span = Math.log(batches[batches.length - 1]);
       xs = Arrays.stream(batches).map(b -> left + CHART_WIDTH * Math.log(b) / span).toArray();
       for (int i = 0; i < xs.length; i += 2) {
-        text(xs[i], y + 18, "middle", GREY, Table.text((int) batches[i]));
+        canvas.text(xs[i], y + 18, "middle", GREY, Table.text((int) batches[i]));
       }
-      text(left + CHART_WIDTH / 2.0, y + 36, "middle", GREY, "messages a batch");
+      canvas.text(left + CHART_WIDTH / 2.0, y + 36, "middle", GREY, "messages a batch");
     }
 
     void rule(double value) {
       double at = height.applyAsDouble(value);
-      line(left, at, left + CHART_WIDTH, at, GREY, 0.4);
-      text(left - 8, at + 4, "end", GREY, Table.text(value));
+      canvas.line(left, at, left + CHART_WIDTH, at, GREY, 0.4);
+      canvas.text(left - 8, at + 4, "end", GREY, Table.text(value));
     }
 
     void curve(double[] values, String colour) {
-      double[] ys = Arrays.stream(values).map(height).toArray();
-      for (int i = 1; i < xs.length; i++) {
-        line(xs[i - 1], ys[i - 1], xs[i], ys[i], colour, 2);
-      }
+      canvas.curve(xs, Arrays.stream(values).map(height).toArray(), colour);
     }
-  }
-
-  private void line(double x1, double y1, double x2, double y2, String colour, double width) {
-    svg.append(
-        String.format(
-            Locale.ROOT,
-            "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\" stroke-width=\"%s\"/>\n",
-            x1,
-            y1,
-            x2,
-            y2,
-            colour,
-            width));
-  }
-
-  private void text(double x, double baseline, String anchor, String colour, String text) {
-    svg.append(
-        String.format(
-            Locale.ROOT,
-            "<text x=\"%.0f\" y=\"%.0f\" text-anchor=\"%s\" fill=\"%s\">%s</text>\n",
-            x,
-            baseline,
-            anchor,
-            colour,
-            text));
   }
 }

@@ -37,7 +37,7 @@ public record Table(String note, List<Map<String, Object>> rows) {
     }
   }
 
-  double[] column(String name) {
+  public double[] column(String name) {
     return rows.stream()
         .mapToDouble(row -> ((Number) Objects.requireNonNull(row.get(name))).doubleValue())
         .toArray();

@@ -3,6 +3,7 @@ package org.splicesig.cli.replay;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.Share;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.replay.Goal;

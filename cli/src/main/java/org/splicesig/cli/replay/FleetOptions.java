@@ -3,6 +3,7 @@ package org.splicesig.cli.replay;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.Share;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.replay.Scenario;
 import org.splicesig.replay.result.StreamChoice;

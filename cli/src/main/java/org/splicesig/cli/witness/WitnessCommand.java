@@ -14,6 +14,7 @@ public final class WitnessCommand {
     witness.addSubcommand(new WitnessKeygenCommand(shell));
     witness.addSubcommand(new RosterCommand(shell));
     witness.addSubcommand(new LogCommand(shell));
+    witness.addSubcommand(new SimulateCommand(shell));
     return witness;
   }
 }

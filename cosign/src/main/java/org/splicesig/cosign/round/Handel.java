@@ -18,7 +18,7 @@ import org.splicesig.cosign.round.Note.State;
  *
  * <p>The paper leaves open when a node falls silent. Here a peer is not sent the same sum twice
  * unless it says that it is stuck, and a node that has finished sends only its result, in answer to
- * those that have not.
+ * those that still lack some of its half.
  */
 public final class Handel<S> {
   /**
@@ -46,7 +46,6 @@ public final class Handel<S> {
    */
   public record Listener<S>(Consumer<Contribution<S>> finished, IntConsumer excluded) {}
 
-  public static final double[] K = new double[9];
   private final Overlay overlay;
   private final int threshold;
   private final Terms terms;
@@ -122,7 +121,7 @@ public final class Handel<S> {
       return;
     }
     if (result != null) {
-      if (note.state() != State.FINISHED && (note.state() == State.STUCK || !told.get(position))) {
+      if (note.state() == State.STUCK || (note.state() == State.GATHERING && !told.get(position))) {
         told.set(position);
         network.send(member, new Note<>(result, own.signature(), State.FINISHED));
       }
@@ -165,10 +164,7 @@ public final class Handel<S> {
     if (peer.individual == null) {
       peer.individual = note.individual();
     }
-    peer.satisfied = note.state() == State.SATISFIED || note.state() == State.FINISHED;
-    if (note.state() == State.STUCK) {
-      peer.sentWeight = 0;
-    }
+    peer.tier.hear(peer, note.state());
     triage.consider(peer);
   }
 

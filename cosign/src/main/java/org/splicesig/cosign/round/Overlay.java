@@ -90,11 +90,15 @@ public final class Overlay {
   }
 
   public BitSet members(BitSet positions) {
-    BitSet members = new BitSet(size() + 1);
-    for (int at = positions.nextSetBit(0); at >= 0; at = positions.nextSetBit(at + 1)) {
-      members.set(member(at));
+    long[] members = new long[size() / Long.SIZE + 1];
+    long[] words = positions.toLongArray();
+    for (int i = 0; i < words.length; i++) {
+      for (long left = words[i]; left != 0; left &= left - 1) {
+        int member = member(i * Long.SIZE + Long.numberOfTrailingZeros(left));
+        members[member / Long.SIZE] |= 1L << member;
+      }
     }
-    return members;
+    return BitSet.valueOf(members);
   }
 
   /** Returns a position's levels, from the one with the fewest peers. */

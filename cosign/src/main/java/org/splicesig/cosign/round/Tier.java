@@ -30,6 +30,9 @@ final class Tier<S> {
 
   private int turn;
 
+  /** No peer lacks a sum of this weight, so there is no need to search them each period. */
+  private int offeredToAll;
+
   Tier(Overlay overlay, Overlay.Level level, int self) {
     this.overlay = overlay;
     this.level = level;
@@ -93,13 +96,25 @@ final class Tier<S> {
 
   /** Returns the next peer in turn that wants more and has not had so much, if there is one. */
   @Nullable Peer<S> nextLacking(int offered) {
-    for (int left = level.width(); left > 0; left--) {
+    for (int left = level.width(); left > 0 && offered > offeredToAll; left--) {
       Peer<S> peer = next();
       if (peer != null && !peer.excluded && !peer.satisfied && peer.sentWeight < offered) {
         return peer;
       }
     }
+    offeredToAll = offered;
     return null;
+  }
+
+  /** Records what a peer says that it needs. */
+  void hear(Peer<S> peer, Note.State state) {
+    peer.satisfied = state == Note.State.SATISFIED || state == Note.State.FINISHED;
+    if (state == Note.State.STUCK) {
+      peer.sentWeight = 0;
+    }
+    if (!peer.satisfied) {
+      offeredToAll = Math.min(offeredToAll, peer.sentWeight);
+    }
   }
 
   /** Returns the next peer in turn, whatever it has had. */

@@ -70,20 +70,23 @@ final class Triage<S> {
     return null;
   }
 
-  /** Levels compete by the share of their peers that a claim would add. */
+  /**
+   * Levels compete by the share of their peers that a claim would add. By absolute gain, a flood of
+   * tiny sums at the high levels would hold up the low ones, on which all else waits.
+   */
   private double score(Peer<S> peer) {
     if (peer.excluded) {
       return 0;
     }
     if (peer.result != null) {
-      return Double.MAX_VALUE;
+      return 2;
     }
     int gain = peer.aggregate == null ? 0 : peer.tier.gain(peer.aggregate);
     if (gain <= 0) {
       peer.aggregate = null;
       gain = peer.individual == null || peer.tier.has(peer.position) ? 0 : 1;
     }
-    return gain / Math.pow(peer.tier.level.peers(), Handel.K[0]);
+    return (double) gain / peer.tier.level.peers();
   }
 
   private Choice<S> take(Peer<S> peer) {

@@ -207,6 +207,7 @@ class HandelNodeTest implements Loop, Scheme<Long> {
     receive(9, sum(9, 10));
     receive(9, sum(9, 10));
     receive(10, sum(0, 500), State.FINISHED);
+    receive(11, sum(11, 12), State.SATISFIED);
     pass(1);
     assertEquals(List.of(State.FINISHED), sent.stream().map(one -> one.note.state()).toList());
     receive(9, sum(9, 10), State.STUCK);

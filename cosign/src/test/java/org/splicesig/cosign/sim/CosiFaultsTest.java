@@ -105,7 +105,7 @@ class CosiFaultsTest {
       Simulation group =
           Simulation.of(50 + random.nextInt(600), Worlds.COSTS)
               .seed(seed)
-.branching(seed % 8 == 0 ? Simulation.MAX_MEMBERS : 2 + random.nextInt(20))
+              .branching(seed % 8 == 0 ? Simulation.MAX_MEMBERS : 2 + random.nextInt(20))
               .timeout(TIMEOUT)
               .slowness(ms(random.nextInt(4000)))
               .threshold(1);

@@ -69,7 +69,9 @@ public final class CosiRounds {
   }
 
   private Table bySize() {
-    Table table = new Table("Simulated. CoSi at branching 16, and a star, whose leader asks every witness. Traffic is sent plus received.");
+    Table table =
+        new Table(
+            "Simulated. CoSi at branching 16, and a star, whose leader asks every witness. Traffic is sent plus received.");
     for (int members = 2; members <= 32_768; members *= 4) {
       Result cosi = whole(group(members));
       Result star = whole(group(members).branching(members));
@@ -113,7 +115,8 @@ public final class CosiRounds {
   }
 
   private void faultRow(Table table, String name, Fault fault, double fraction) {
-    Simulation group = Simulation.of(2048, costs).roundTrip(ROUND_TRIP).threshold(1025).fault(fault, fraction);
+    Simulation group =
+        Simulation.of(2048, costs).roundTrip(ROUND_TRIP).threshold(1025).fault(fault, fraction);
     List<List<Result>> runs =
         LongStream.range(0, SEEDS).mapToObj(seed -> group.seed(seed).run(2)).toList();
     table
@@ -129,9 +132,7 @@ public final class CosiRounds {
 
   /** The timeout is long enough for a star to finish. */
   private Simulation group(int members) {
-    return Simulation.of(members, costs)
-        .roundTrip(ROUND_TRIP)
-        .timeout(Duration.ofMinutes(10));
+    return Simulation.of(members, costs).roundTrip(ROUND_TRIP).timeout(Duration.ofMinutes(10));
   }
 
   private static Result whole(Simulation group) {

@@ -53,7 +53,8 @@ public final class SealCosts {
     List<Signer> all =
         IntStream.range(0, SIZES[SIZES.length - 1]).parallel().mapToObj(i -> new Signer()).toList();
     List<String> loads = new ArrayList<>();
-    System.out.printf("BLS on %s, Ed25519 on %s%n%n", Roster.provider(), Algorithm.ED25519.provider());
+    System.out.printf(
+        "BLS on %s, Ed25519 on %s%n%n", Roster.provider(), Algorithm.ED25519.provider());
     System.out.println(
         "| Members | Signers | Seal, bytes | Ed25519, bytes | Seal, ms | Ed25519, ms"
             + " | One BLS, ms | Seal ÷ one BLS |\n|--:|--:|--:|--:|--:|--:|--:|--:|");

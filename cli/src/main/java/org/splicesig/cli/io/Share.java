@@ -1,10 +1,10 @@
-package org.splicesig.cli.replay;
+package org.splicesig.cli.io;
 
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads a share, as {@code 0.05} or {@code 5%}. */
-final class Share implements ITypeConverter<Double> {
+public final class Share implements ITypeConverter<Double> {
   @Override
   public Double convert(String text) {
     if (!text.matches("([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE]-?[0-9]{1,2})?%?")) {

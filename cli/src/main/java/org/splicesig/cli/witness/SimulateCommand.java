@@ -1,0 +1,185 @@
+package org.splicesig.cli.witness;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cosign.Protocol;
+import org.splicesig.cosign.Simulation;
+import org.splicesig.cosign.Simulation.Costs;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs one round of a witness group in virtual time. */
+@Command(
+    name = "simulate",
+    description = "Simulate a round, to choose a group's size and protocol.",
+    footer = {
+      "%nExamples:",
+      "  splicesig witness simulate --nodes 4000 --check-cost 1.1ms",
+      "  splicesig witness simulate --protocol cosi --nodes 500 --dead 0.1 --json",
+      "  splicesig witness simulate --nodes 500 --byzantine 0.25 --threshold 0.51",
+      "%nA round that misses its threshold is a result too, with status 0."
+    })
+final class SimulateCommand implements Callable<Integer> {
+  /** A group's protocols, and a baseline that no group runs. */
+  enum Contender {
+    HANDEL,
+    COSI,
+    DIRECT;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private static final String REMEDY = "Run 'splicesig witness simulate --help' for the limits.";
+
+  private final Shell shell;
+
+  @Option(
+      names = "--protocol",
+      paramLabel = "NAME",
+      description = "handel (default), cosi, or direct, in which all send to all.")
+  private Contender protocol = Contender.HANDEL;
+
+  @Mixin private Population population = new Population();
+
+  @Option(
+      names = "--seed",
+      paramLabel = "S",
+      description = "Decides the regions, the faults and the shuffle (default: 0).")
+  private long seed;
+
+  @Option(
+      names = "--check-cost",
+      paramLabel = "TIME",
+      description = "One verification, such as 1.1ms. Without it, this machine is measured.")
+  private @Nullable Duration checkCost;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "When the leader gives up (default: 8s, as in a real group; 1h for direct).")
+  private @Nullable Duration timeout;
+
+  @Option(
+      names = "--period",
+      paramLabel = "TIME",
+      description = "Between Handel's messages at a level, from 1ms (default: 20ms).")
+  private @Nullable Duration period;
+
+  @Option(
+      names = "--branching",
+      paramLabel = "N",
+      description = "The most children in CoSi's tree, from 2 (default: 16).")
+  private @Nullable Integer branching;
+
+  @Option(
+      names = "--signature-bytes",
+      paramLabel = "N",
+      description = "A signature's size in messages, to 1024 (default: 96).")
+  private @Nullable Integer signatureBytes;
+
+  @Option(
+      names = "--round-trip",
+      paramLabel = "TIME",
+      description = "Between any two nodes (default: those between 11 AWS regions).")
+  private @Nullable Duration roundTrip;
+
+  @Option(
+      names = "--real-bls",
+      description = "Compute every pairing. This is slow, and the figures are the same.")
+  private boolean realBls;
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  private boolean asJson;
+
+  SimulateCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    population.check(
+        protocol == Contender.COSI ? Simulation.MAX_MEMBERS : Simulation.MAX_MESHED_MEMBERS);
+    onlyFor(Contender.HANDEL, "--period", period);
+    onlyFor(Contender.COSI, "--branching", branching);
+    Costs costs;
+    Simulation simulation;
+    try {
+      // Bad settings are refused before the seconds that measuring takes.
+      configure(Costs.withCheck(Duration.ZERO));
+      costs = checkCost == null ? measure() : Costs.withCheck(checkCost);
+      simulation = configure(costs);
+    } catch (IllegalArgumentException e) {
+      throw new CommandException(String.valueOf(e.getMessage()), REMEDY);
+    }
+    SimulationReport report =
+        new SimulationReport(
+            protocol,
+            population,
+            new SimulationReport.Model(
+                seed, costs.check(), checkCost == null, realBls, roundTrip, timeout()),
+            simulation.run());
+    if (asJson) {
+      report.printJson(shell);
+    } else {
+      report.printText(shell);
+    }
+    return Exit.OK;
+  }
+
+  private void onlyFor(Contender owner, String option, @Nullable Object value)
+      throws CommandException {
+    if (value != null && protocol != owner) {
+      throw new CommandException(
+          option + " does not apply to " + protocol, "Drop it, or use --protocol " + owner + ".");
+    }
+  }
+
+  private static Costs measure() throws CommandException {
+    String directory = System.getProperty("java.io.tmpdir");
+    try {
+      return Costs.measure(Path.of(directory));
+    } catch (IOException e) {
+      throw new CommandException(
+          "cannot time a journal's write in " + directory, "Give --check-cost instead.");
+    }
+  }
+
+  private Duration timeout() {
+    Duration usual = protocol == Contender.DIRECT ? Simulation.LONGEST : Simulation.DEFAULT_TIMEOUT;
+    return timeout == null ? usual : timeout;
+  }
+
+  private Simulation configure(Costs costs) {
+    Simulation simulation = population.simulation(costs);
+    simulation.seed(seed).realBls(realBls).timeout(timeout());
+    switch (protocol) {
+      case HANDEL -> simulation.protocol(Protocol.HANDEL);
+      case COSI -> simulation.protocol(Protocol.COSI);
+      case DIRECT -> simulation.completeGraph();
+    }
+    if (period != null) {
+      simulation.period(period);
+    }
+    if (branching != null) {
+      simulation.branching(branching);
+    }
+    if (signatureBytes != null) {
+      simulation.signatureBytes(signatureBytes);
+    }
+    if (roundTrip != null) {
+      simulation.roundTrip(roundTrip);
+    }
+    return simulation;
+  }
+}
