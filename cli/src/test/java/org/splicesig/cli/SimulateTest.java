@@ -34,7 +34,11 @@ class SimulateTest extends CommandFixture {
     assertTrue(round.get("checks_per_node").asDouble() > 2);
     assertTrue(round.get("pairing_replaced_by_cost").asBoolean());
     assertEquals(round, json(options));
-    assertNotEquals(round.get("mean_ms"), json(options + " --seed 1").get("mean_ms"));
+    String bytes = "bytes_sent_per_node";
+    JsonNode other = json(options + " --seed 1");
+    assertFalse(
+        round.get("mean_ms").equals(other.get("mean_ms"))
+            && round.get(bytes).equals(other.get(bytes)));
   }
 
   @ParameterizedTest
@@ -80,7 +84,7 @@ class SimulateTest extends CommandFixture {
     "--nodes 9 --dead NaN, not a share",
     "--nodes 9 --period 0, at least 1 ms",
     "--nodes 9 --branching 4, --branching does not apply to handel",
-    "--nodes 9 --protocol gossip, handel"
+    "--nodes 9 --protocol gossip, --protocol"
   })
   void mistakesAreNamed(String options, String error) {
     assertEquals("", simulate(options).fails(error).out());

@@ -87,13 +87,17 @@ public final class Simulation {
     }
 
     /**
-     * Returns the same costs on any machine: this for a check, 0.5 ms to sign, 2 µs to add a
-     * signature, 1 µs to add a key and 1 ms for the journal.
+     * Returns the same costs on any machine: this for a check, and a 2 GHz Xeon's for the rest.
+     * Those are 600 µs to sign, 15 µs to add a signature, 1.2 µs to add a key and 200 µs for the
+     * journal.
      */
     public static Costs withCheck(Duration check) {
-      Duration micro = Duration.ofNanos(1000);
       return new Costs(
-          check, micro.multipliedBy(500), micro.multipliedBy(2), micro, Duration.ofMillis(1));
+          check,
+          Duration.ofNanos(600_000),
+          Duration.ofNanos(15_000),
+          Duration.ofNanos(1200),
+          Duration.ofNanos(200_000));
     }
 
     /**

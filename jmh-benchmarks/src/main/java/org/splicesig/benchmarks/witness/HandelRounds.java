@@ -169,11 +169,13 @@ public final class HandelRounds {
   }
 
   private void fault(Table table, String name, Case round) {
- List<Result> cosi = group(new Key(Way.COSI, round, MEGABITS)).timeout(Simulation.LONGEST).run(2);
-cosi.forEach(result -> requireReached(result, round));
+    List<Result> cosi =
+        group(new Key(Way.COSI, round, MEGABITS)).timeout(Simulation.LONGEST).run(2);
+    cosi.forEach(result -> requireReached(result, round));
     describe(
             table.row("settings", round.settings.label).and("faults", name), run(Way.HANDEL, round))
-        .and("CoSi, ms", millis(cosi.get(0))).and("CoSi's next, ms", millis(cosi.get(1)));
+        .and("CoSi, ms", millis(cosi.get(0)))
+        .and("CoSi's next, ms", millis(cosi.get(1)));
   }
 
   private Result run(Way way, Case round) {
@@ -206,12 +208,13 @@ cosi.forEach(result -> requireReached(result, round));
   private static Simulation group(Key key) {
     Case round = key.round;
     Settings settings = round.settings;
-    return Simulation.of(round.nodes, Costs.withCheck(Duration.ofNanos(settings.checkMicros * 1000L)))
-            .period(Duration.ofMillis(settings.periodMillis))
-            .signatureBytes(settings.signatureBytes)
-            .megabitsPerSecond(key.megabits)
-            .threshold((round.nodes * round.threshold + 99) / 100)
-            .fault(round.fault, round.faulty / 100.0);
+    return Simulation.of(
+            round.nodes, Costs.withCheck(Duration.ofNanos(settings.checkMicros * 1000L)))
+        .period(Duration.ofMillis(settings.periodMillis))
+        .signatureBytes(settings.signatureBytes)
+        .megabitsPerSecond(key.megabits)
+        .threshold((round.nodes * round.threshold + 99) / 100)
+        .fault(round.fault, round.faulty / 100.0);
   }
 
   private static double millis(Result result) {
