@@ -1,6 +1,5 @@
 package org.splicesig.cosign.stamp;
 
-import java.net.InetAddress;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -15,6 +14,7 @@ import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCalls;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -120,7 +120,8 @@ class FaultyServerTest {
     LocalTree tree = new LocalTree(digests, new Salts(), new TreeHasher());
     return queue
         .sign(tree.root().message())
-        .thenApply(signature -> spoil.apply(tree.receipts(0, 2, true, signature).toBuilder()).build());
+        .thenApply(
+            signature -> spoil.apply(tree.receipts(0, 2, true, signature).toBuilder()).build());
   }
 
   private void assertWitnessSays(Status.Code code, String text, Duration timeout) {
