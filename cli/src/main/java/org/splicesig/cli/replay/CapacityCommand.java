@@ -5,6 +5,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.ServerOptions;
+import org.splicesig.cli.io.Share;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.replay.Goal;

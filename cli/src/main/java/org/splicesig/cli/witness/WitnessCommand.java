@@ -23,6 +23,7 @@ public final class WitnessCommand implements Callable<Integer> {
     witness.addSubcommand(new RosterCommand(shell));
     witness.addSubcommand(new WitnessServeCommand(shell));
     witness.addSubcommand(new LogCommand(shell));
+    witness.addSubcommand(new SimulateCommand(shell));
     witness.addSubcommand(new WitnessDemoCommand(shell));
     return witness;
   }

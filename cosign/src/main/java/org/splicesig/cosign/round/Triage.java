@@ -71,7 +71,10 @@ final class Triage<S> {
     return null;
   }
 
-  /** Levels compete by the share of their peers that a claim would add. */
+  /**
+   * Levels compete by the share of their peers that a claim would add. By absolute gain, a flood of
+   * tiny sums at the high levels would hold up the low ones, on which all else waits.
+   */
   private double score(Peer<S> peer) {
     if (peer.excluded) {
       return 0;
