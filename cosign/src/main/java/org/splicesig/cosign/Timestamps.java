@@ -108,7 +108,7 @@ final class Timestamps implements Extension.Running {
   }
 
   private static long memory(TimestampRequest request) {
-    long each = DIGEST_BYTES + (request.getCompact() ? 0 : PROOF_BYTES);
+    long each = (long) DIGEST_BYTES + (request.getCompact() ? 0 : PROOF_BYTES);
     return CALL_BYTES + each * request.getItemsCount();
   }
 
