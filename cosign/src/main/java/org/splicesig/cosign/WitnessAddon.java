@@ -16,8 +16,15 @@ import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
 import org.splicesig.keys.Sealer;
 
-/** Lets the service's configuration name a witness group, or make the server a witness. */
+/**
+ * Lets the service's configuration name a witness group, or make the server a witness. Not API: it
+ * is public only so that the service can load it.
+ */
+@SuppressWarnings("exports")
 public final class WitnessAddon implements Addon {
+  /** For {@link java.util.ServiceLoader}. */
+  public WitnessAddon() {}
+
   @Override
   public String keyKind() {
     return "witnesses";
