@@ -17,6 +17,9 @@ import org.splicesig.grpc.SplicesigServer;
 
 /** A leader and its witnesses on loopback, each a process with default settings. All must sign. */
 public final class GroupProcesses implements AutoCloseable {
+  /** The JVM may print warnings of its own first. */
+  private static final String READY = "listening on ";
+
   private final Path dir = Files.createTempDirectory("splicesig-group");
   private final List<Process> processes = new ArrayList<>();
   private final List<Member> members = new ArrayList<>();
@@ -46,7 +49,7 @@ public final class GroupProcesses implements AutoCloseable {
               .start());
     }
     for (Process process : processes) {
-      if (process.inputReader().readLine() == null) {
+      if (process.inputReader().lines().noneMatch(line -> line.startsWith(READY))) {
         throw new IOException("a member did not start, for the reason above");
       }
     }
@@ -76,7 +79,7 @@ public final class GroupProcesses implements AutoCloseable {
   public static void main(String[] args) throws IOException {
     try (SplicesigServer server =
         SplicesigServer.fromFile(Path.of(args[0])).listen(args[1]).start()) {
-      System.out.println(server.address());
+      System.out.println(READY + server.address());
       System.in.transferTo(OutputStream.nullOutputStream());
     }
   }

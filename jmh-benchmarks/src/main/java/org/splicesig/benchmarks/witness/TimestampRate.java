@@ -28,15 +28,18 @@ import org.splicesig.grpc.SplicesigClient;
 public final class TimestampRate {
   private static final int MEMBERS = 4;
   private static final int WINDOWS = 3;
-  private static final long WINDOW_MILLIS = 2000;
+  private static final long WINDOW_MILLIS = 5000;
 
-  private record Load(String name, int member, int callers, int digests, int warmUpSeconds) {}
+  /** Five JVMs that share two cores spend most of a minute compiling. */
+  private static final int WARM_UP_WINDOWS = 12;
+
+  private record Load(String name, int member, int callers, int digests) {}
 
   private static final List<Load> LOADS =
       List.of(
-          new Load("leader, in bulk", 0, 6, 8192, 25),
-          new Load("witness, in bulk", 1, 6, 8192, 20),
-          new Load("leader, one a call", 0, 512, 1, 10));
+          new Load("leader", 0, 6, 8192),
+          new Load("witness", 1, 6, 8192),
+          new Load("singly", 0, 512, 1));
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Sample(byte[] digest, byte[] receipt) {}
@@ -47,16 +50,21 @@ public final class TimestampRate {
 
   private TimestampRate() {}
 
-  /** Takes no arguments, and ends after about 80 seconds. */
+  /** Takes a load's name, by default "leader", and ends after about 85 seconds. */
   public static void main(String[] args) throws Exception {
+    String name = args.length == 0 ? "leader" : String.join(" ", args);
+    Load load = LOADS.stream().filter(each -> each.name.equals(name)).findAny().orElse(null);
+    if (load == null) {
+      System.err.println("usage: TimestampRate [leader | witness | singly]");
+      System.exit(2);
+      return;
+    }
     try (GroupProcesses group = new GroupProcesses()) {
-      Roster roster = group.start(MEMBERS);
+      String row = new TimestampRate().measure(load, group, group.start(MEMBERS));
       System.out.println(
-          "| Asked of | Timestamps/s | Range | CPU µs each: client, leader, witnesses |"
-              + " Receipt bytes | Verified |\n|---|---|---|---|---|---|");
-      for (Load load : LOADS) {
-        System.out.println(new TimestampRate().measure(load, group, roster));
-      }
+          "| Load | Timestamps/s | Range | CPU µs each: client, leader, witnesses |"
+              + " Receipt bytes | Verified |\n|---|---|---|---|---|---|\n"
+              + row);
     }
   }
 
@@ -72,7 +80,9 @@ public final class TimestampRate {
       for (int i = 0; i < load.callers; i++) {
         callers.add(threads.submit(() -> call(client, load.digests)));
       }
-      Thread.sleep(1000L * load.warmUpSeconds);
+      for (int i = 0; i < WARM_UP_WINDOWS; i++) {
+        System.err.printf(Locale.ROOT, "warming up: %,.0f a second%n", rate());
+      }
       List<Duration> before = processes.stream().map(TimestampRate::cpu).toList();
       long first = stamped.sum();
       for (int i = 0; i < WINDOWS; i++) {
@@ -129,7 +139,7 @@ public final class TimestampRate {
       }
       List<Receipt> receipts = client.timestamp(digests);
       stamped.add(count);
-      if (samples.isEmpty() || random.nextInt(count == 1 ? 1000 : 10) == 0) {
+      if (samples.isEmpty() || random.nextInt(count == 1 ? 2000 : 20) == 0) {
         int i = random.nextInt(count);
         samples.add(new Sample(digests.get(i).clone(), receipts.get(i).bytes()));
       }
