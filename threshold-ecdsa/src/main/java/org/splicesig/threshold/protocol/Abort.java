@@ -1,0 +1,34 @@
+package org.splicesig.threshold.protocol;
+
+/** A run has ended without a result. The message holds no secret, and names any peer at fault. */
+public final class Abort extends Exception {
+  public static final int NOBODY = 0;
+
+  private static final long serialVersionUID = 1;
+
+  private final Check check;
+  private final int peer;
+
+  Abort(Check check, int peer) {
+    super(check.words + (peer == NOBODY ? "" : " (party " + peer + ")"), null, false, false);
+    this.check = check;
+    this.peer = peer;
+  }
+
+  /** For this party's own use: a peer must not learn which secret check it failed. */
+  public Check check() {
+    return check;
+  }
+
+  /** Returns the party at fault, or {@link #NOBODY}. */
+  public int peer() {
+    return peer;
+  }
+
+  /**
+   * Returns whether {@link #peer} is banned, by this run or an earlier one. Never retry with it.
+   */
+  public boolean isBan() {
+    return check.bans() || check == Check.BANNED;
+  }
+}

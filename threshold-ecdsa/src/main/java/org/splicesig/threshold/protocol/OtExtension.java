@@ -1,0 +1,197 @@
+package org.splicesig.threshold.protocol;
+
+import static org.splicesig.threshold.protocol.BaseOt.COUNT;
+
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import org.bouncycastle.crypto.modes.gcm.GCMUtil;
+import org.bouncycastle.util.Pack;
+
+/**
+ * Stretches a link's base OTs into XI fresh ones: Roy's SoftSpokenOT in its simplest setting, made
+ * non-interactive by hashing. Its check has an equation for each of the 128 columns; the single
+ * equation of the 2015 KOS paper has a flawed proof.
+ */
+final class OtExtension {
+  /** The scalars in each OT's pad: two inputs and a mask. */
+  static final int PAD = 3;
+
+  private static final int BLOCK = 16;
+
+  private OtExtension() {}
+
+  /** The bytes in a column: a bit for each OT, and a block that hides them in the check. */
+  static int width(int xi) {
+    return xi / 8 + BLOCK;
+  }
+
+  /** Bob's message. Columns are end to end. */
+  static final class Message {
+    final byte[] salt;
+    final byte[] u;
+    final byte[] xFolded;
+    final byte[] tFolded;
+
+    Message(byte[] salt, byte[] u, byte[] xFolded, byte[] tFolded) {
+      this.salt = salt;
+      this.u = u;
+      this.xFolded = xFolded;
+      this.tFolded = tFolded;
+    }
+
+    static Message read(Reader in, int xi) throws Abort {
+      return new Message(
+          in.hash(), in.bytes(COUNT * width(xi)), in.bytes(BLOCK), in.bytes(COUNT * BLOCK));
+    }
+
+    byte[] bytes() {
+      return Bytes.join(salt, u, xFolded, tFolded);
+    }
+
+    byte[] transcript(Oracle oracle, byte[] context, byte[] aliceSalt) {
+      return oracle.hash("ext/done", context, u, xFolded, tFolded, aliceSalt);
+    }
+  }
+
+  static final class Bob {
+    private final Oracle oracle;
+    private final int xi;
+    private final byte[][] t = new byte[COUNT][];
+
+    /** The first XI bits are his choices. */
+    final byte[] x;
+
+    final byte[] context;
+    final Message message;
+
+    Bob(Oracle oracle, int xi, byte[] sid, BaseOt.Both link, SecureRandom random) {
+      this.oracle = oracle;
+      this.xi = xi;
+      int width = width(xi);
+      byte[] salt = Bytes.random(Oracle.HASH_BYTES, random);
+      x = Bytes.random(width, random);
+      context = oracle.hash("ext/ctx", sid, link.linkId, salt);
+      byte[][] u = new byte[COUNT][];
+      for (int l = 0; l < COUNT; l++) {
+        t[l] = oracle.expand(width, "ext/prg", link.keys[2 * l], context, l);
+        u[l] = oracle.expand(width, "ext/prg", link.keys[2 * l + 1], context, l);
+        Bytes.xorIf(1, t[l], 0, u[l]);
+        Bytes.xorIf(1, x, 0, u[l]);
+      }
+      message = prove(salt, Bytes.of(u));
+    }
+
+    Message prove(byte[] salt, byte[] u) {
+      byte[] challenge = oracle.expand(xi / 8, "ext/chal", context, u);
+      byte[][] folded = new byte[COUNT][];
+      Arrays.setAll(folded, l -> fold(t[l], challenge));
+      return new Message(salt, u, fold(x, challenge), Bytes.of(folded));
+    }
+
+    /** Returns the pad that he chose in each OT. */
+    Scalar[][] pads(byte[] transcript) {
+      return OtExtension.pads(oracle, transcript, t, xi, new byte[BLOCK]);
+    }
+
+    void erase() {
+      Bytes.wipe(t);
+      Bytes.wipe(x);
+    }
+  }
+
+  static final class Alice {
+    private final Oracle oracle;
+    private final int xi;
+    private final byte[] delta;
+    private final byte[][] q = new byte[COUNT][];
+
+    final byte[] context;
+    final Message message;
+
+    Alice(Oracle oracle, int xi, byte[] sid, BaseOt.Chosen link, Message message) {
+      this.oracle = oracle;
+      this.xi = xi;
+      this.message = message;
+      delta = link.delta;
+      int width = width(xi);
+      context = oracle.hash("ext/ctx", sid, link.linkId, message.salt);
+      for (int l = 0; l < COUNT; l++) {
+        q[l] = oracle.expand(width, "ext/prg", link.keys[l], context, l);
+        Bytes.xorIf(Bytes.bit(delta, l), message.u, l * width, q[l]);
+      }
+    }
+
+    /** Check E. It evaluates every equation before it decides. */
+    boolean isConsistent() {
+      byte[] challenge = oracle.expand(xi / 8, "ext/chal", context, message.u);
+      byte[][] expected = new byte[COUNT][];
+      for (int l = 0; l < COUNT; l++) {
+        expected[l] = fold(q[l], challenge);
+        Bytes.xorIf(Bytes.bit(delta, l), message.xFolded, 0, expected[l]);
+      }
+      return MessageDigest.isEqual(Bytes.of(expected), message.tFolded);
+    }
+
+    /** Returns each OT's pad for a choice of 0 or 1. */
+    Scalar[][] pads(byte[] transcript, int choice) {
+      return OtExtension.pads(oracle, transcript, q, xi, choice == 0 ? new byte[BLOCK] : delta);
+    }
+
+    void erase() {
+      Bytes.wipe(q);
+    }
+  }
+
+  /** Returns the last block plus each other block times the challenge's, in GCM's field. */
+  private static byte[] fold(byte[] column, byte[] challenge) {
+    byte[] sum = Arrays.copyOfRange(column, challenge.length, column.length);
+    byte[] product = new byte[BLOCK];
+    byte[] factor = new byte[BLOCK];
+    for (int at = 0; at < challenge.length; at += BLOCK) {
+      System.arraycopy(column, at, product, 0, BLOCK);
+      System.arraycopy(challenge, at, factor, 0, BLOCK);
+      GCMUtil.multiply(product, factor);
+      GCMUtil.xor(sum, product);
+    }
+    return sum;
+  }
+
+  private static Scalar[][] pads(
+      Oracle oracle, byte[] transcript, byte[][] columns, int xi, byte[] offset) {
+    // The input ends with j, then the row's length, then the row.
+    byte[] input = Oracle.input("ext/pad", transcript, 0, new byte[BLOCK]);
+    int rowAt = input.length - BLOCK;
+    long[][] halves = new long[2][64];
+    Scalar[][] pads = new Scalar[xi][];
+    for (int j = 0; j < xi; j++) {
+      for (int half = 0; half < 2; half++) {
+        if (j % 64 == 0) {
+          for (int l = 0; l < 64; l++) {
+            halves[half][l] = Pack.littleEndianToLong(columns[64 * half + l], j / 8);
+          }
+          transpose(halves[half]);
+        }
+        long row = halves[half][j % 64] ^ Pack.littleEndianToLong(offset, 8 * half);
+        Pack.longToLittleEndian(row, input, rowAt + 8 * half);
+      }
+      Pack.intToBigEndian(j, input, rowAt - 8);
+      pads[j] = oracle.scalars(PAD, input);
+    }
+    Bytes.wipe(input);
+    Arrays.stream(halves).forEach(half -> Arrays.fill(half, 0));
+    return pads;
+  }
+
+  /** Swaps bit j of word l with bit l of word j, in blocks of 32 bits, then 16, and so on. */
+  private static void transpose(long[] words) {
+    long mask = 0xffffffffL;
+    for (int size = 32; size > 0; size /= 2, mask ^= mask << size) {
+      for (int l = 0; l < 64; l = (l + size + 1) & ~size) {
+        long swapped = ((words[l] >>> size) ^ words[l + size]) & mask;
+        words[l] ^= swapped << size;
+        words[l + size] ^= swapped;
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package org.splicesig.threshold.protocol;
+
+import com.google.protobuf.ByteString;
+import java.security.SecureRandom;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A share's holder, which begins its signing runs. Thread-safe. */
+public final class Party {
+  /** Beyond these, and after a restart, each side's salts keep a repeated id harmless. */
+  private static final int REMEMBERED_RUNS = 1 << 16;
+
+  private final KeyShare share;
+  private final Bans bans;
+  private final SecureRandom random;
+  private final Set<ByteString> used = new LinkedHashSet<>();
+
+  public Party(KeyShare share, Bans bans, SecureRandom random) {
+    this.share = share;
+    this.bans = bans;
+    this.random = random;
+  }
+
+  /**
+   * Prepares to sign. The caller must already have decided that this message may be signed: without
+   * that, whoever can start a run can get anything signed.
+   *
+   * @param signers in ascending order, as many as the threshold
+   * @param nonce 32 fresh bytes, the same for all the signers. A retry takes new ones.
+   */
+  public Signing sign(List<Integer> signers, byte[] message, byte[] nonce) throws Abort {
+    Parameters group = share.parameters();
+    List<Integer> sorted = signers.stream().distinct().sorted().toList();
+    Check.SIGNERS.require(
+        sorted.equals(signers)
+            && sorted.size() == group.threshold()
+            && sorted.contains(share.party())
+            && sorted.get(0) >= 1
+            && sorted.get(sorted.size() - 1) <= group.parties(),
+        Abort.NOBODY);
+    Check.MALFORMED.require(nonce.length == Oracle.HASH_BYTES, Abort.NOBODY);
+    bans.requireNone(sorted);
+    byte[] digest = Oracle.newDigest().digest(message);
+    byte[] sid = new Oracle(group.curve()).hash("sign/id", share.keyId, sorted, digest, nonce);
+    Check.REPEATED.require(isNew(ByteString.copyFrom(sid)), Abort.NOBODY);
+    return new Signing(share, bans, sid, sorted, digest, random);
+  }
+
+  private synchronized boolean isNew(ByteString sid) {
+    boolean added = used.add(sid);
+    if (used.size() > REMEMBERED_RUNS) {
+      used.remove(used.iterator().next());
+    }
+    return added;
+  }
+}

@@ -1,0 +1,82 @@
+package org.splicesig.threshold.protocol;
+
+import java.util.Arrays;
+import org.bouncycastle.math.ec.ECPoint;
+import org.bouncycastle.util.Pack;
+
+/** Reads a peer's message strictly. Any wrong length or value is the same abort. */
+final class Reader {
+  private final Curve curve;
+  private final byte[] in;
+  private final Check check;
+  private final int peer;
+  private int at;
+
+  Reader(Curve curve, byte[] in, Check check, int peer) {
+    this.curve = curve;
+    this.in = in;
+    this.check = check;
+    this.peer = peer;
+  }
+
+  private int take(int length) throws Abort {
+    require(length <= in.length - at);
+    at += length;
+    return at - length;
+  }
+
+  byte[] bytes(int length) throws Abort {
+    return Arrays.copyOfRange(in, take(length), at);
+  }
+
+  byte[] hash() throws Abort {
+    return bytes(Oracle.HASH_BYTES);
+  }
+
+  int integer() throws Abort {
+    return Pack.bigEndianToInt(in, take(4));
+  }
+
+  Scalar scalar() throws Abort {
+    Scalar scalar = Scalar.read(in, take(Scalar.BYTES));
+    require(curve.zq.holds(scalar));
+    return scalar;
+  }
+
+  Scalar[] scalars(int count) throws Abort {
+    Scalar[] scalars = new Scalar[count];
+    for (int i = 0; i < count; i++) {
+      scalars[i] = scalar();
+    }
+    return scalars;
+  }
+
+  ECPoint point() throws Abort {
+    ECPoint point = curve.decode(bytes(Curve.POINT_BYTES));
+    if (point == null) {
+      throw new Abort(check, peer);
+    }
+    return point;
+  }
+
+  ECPoint[] points(int count) throws Abort {
+    ECPoint[] points = new ECPoint[count];
+    for (int i = 0; i < count; i++) {
+      points[i] = point();
+    }
+    return points;
+  }
+
+  /** Returns a reader of all that is left, whose faults are another check's. */
+  Reader rest(Check other) throws Abort {
+    return new Reader(curve, bytes(in.length - at), other, peer);
+  }
+
+  void end() throws Abort {
+    require(at == in.length);
+  }
+
+  private void require(boolean holds) throws Abort {
+    check.require(holds, peer);
+  }
+}

@@ -1,0 +1,156 @@
+package org.splicesig.threshold.protocol;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One party's side of one run: frames in, frames out. It takes a round's step only when every
+ * peer's frame is in, takes each step once, and does nothing more after any failure. Not
+ * thread-safe.
+ *
+ * @param <R> the result
+ */
+public abstract class Run<R> {
+  final byte[] id;
+  final int self;
+  final List<Integer> peers;
+
+  private final List<SortedMap<Integer, ByteString>> received = new ArrayList<>();
+  private int round;
+  private boolean over;
+  private @Nullable R result;
+
+  Run(byte[] id, int self, List<Integer> peers, int rounds) {
+    this.id = id;
+    this.self = self;
+    this.peers = peers;
+    for (int i = 0; i < rounds; i++) {
+      received.add(new TreeMap<>());
+    }
+  }
+
+  /** Returns what to send each peer in a round, given what they sent in the one before. */
+  abstract Map<Integer, byte[]> send(int round, SortedMap<Integer, byte[]> previous) throws Abort;
+
+  abstract R finish(SortedMap<Integer, byte[]> last) throws Abort;
+
+  /** Throws if the run may not go on. Asked before and after each step. */
+  void proceed() throws Abort {}
+
+  /** Lets go of the run's secrets. */
+  abstract void erase();
+
+  public final ByteString id() {
+    return ByteString.copyFrom(id);
+  }
+
+  /** Returns the first frames. Call it once, before {@link #receive}. */
+  public final List<Frame> start() throws Abort {
+    if (round != 0 || over) {
+      throw new IllegalStateException("a run starts once");
+    }
+    return guarded(() -> step(new TreeMap<>()));
+  }
+
+  /**
+   * Takes a frame whose sender the channel has authenticated, and returns any that are now due. One
+   * for another run or party, an exact repeat, or any after the end is dropped.
+   *
+   * @throws Abort after which only {@link #abandon} is of use
+   */
+  public final List<Frame> receive(Frame frame) throws Abort {
+    if (round == 0 && !over) {
+      throw new IllegalStateException("the run has not started");
+    }
+    if (over || frame.to() != self || !peers.contains(frame.from()) || !frame.run().equals(id())) {
+      return List.of();
+    }
+    return guarded(() -> take(frame));
+  }
+
+  private List<Frame> take(Frame frame) throws Abort {
+    proceed();
+    Check.NOTICE.require(frame.round() != Frame.NOTICE, frame.from());
+    Check.MALFORMED.require(
+        frame.round() > 0
+            && frame.round() <= received.size()
+            && frame.body().size() <= Frame.MAX_BODY_BYTES,
+        frame.from());
+    ByteString earlier = received.get(frame.round() - 1).putIfAbsent(frame.from(), frame.body());
+    Check.TWO_FRAMES.require(earlier == null || earlier.equals(frame.body()), frame.from());
+    List<Frame> due = new ArrayList<>();
+    while (result == null && received.get(round - 1).size() == peers.size()) {
+      SortedMap<Integer, byte[]> bodies = new TreeMap<>();
+      received.get(round - 1).forEach((peer, body) -> bodies.put(peer, body.toByteArray()));
+      due.addAll(step(bodies));
+    }
+    return due;
+  }
+
+  private List<Frame> step(SortedMap<Integer, byte[]> previous) throws Abort {
+    proceed();
+    if (round == received.size()) {
+      R finished = finish(previous);
+      proceed();
+      result = finished;
+      end();
+      return List.of();
+    }
+    round++;
+    Map<Integer, byte[]> bodies = send(round, previous);
+    proceed();
+    List<Frame> frames = new ArrayList<>();
+    bodies.forEach(
+        (peer, body) ->
+            frames.add(new Frame(id(), round, self, peer, UnsafeByteOperations.unsafeWrap(body))));
+    return frames;
+  }
+
+  private interface Step {
+    List<Frame> run() throws Abort;
+  }
+
+  private List<Frame> guarded(Step step) throws Abort {
+    boolean passed = false;
+    try {
+      List<Frame> frames = step.run();
+      passed = true;
+      return frames;
+    } finally {
+      if (!passed) {
+        end();
+      }
+    }
+  }
+
+  public final Optional<R> result() {
+    return Optional.ofNullable(result);
+  }
+
+  /** Ends the run, as after an abort or a timeout, and returns the notices for its peers. */
+  public final List<Frame> abandon() {
+    end();
+    return peers.stream()
+        .map(peer -> new Frame(id(), Frame.NOTICE, self, peer, ByteString.EMPTY))
+        .toList();
+  }
+
+  private void end() {
+    over = true;
+    received.forEach(Map::clear);
+    erase();
+  }
+
+  /** Returns what is held for a peer, which an earlier step must have put there. */
+  static <T> T of(Map<Integer, T> byPeer, int peer) {
+    return Objects.requireNonNull(byPeer.get(peer));
+  }
+}
