@@ -5,11 +5,17 @@ import io.grpc.StatusException;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.splicesig.Head;
+import org.splicesig.RejectedException;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.history.Examiner;
 import org.splicesig.cosign.net.BlsScheme;
 import org.splicesig.cosign.net.CosiCalls;
 import org.splicesig.cosign.net.CosiWire;
+import org.splicesig.cosign.net.HandelRounds;
+import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.PairKeys;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.cosign.net.RealLoop;
 import org.splicesig.cosign.net.Wires;
@@ -20,10 +26,19 @@ import org.splicesig.grpc.addon.Host;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.ExchangeRequest;
+import org.splicesig.proto.v1.ExchangeResponse;
+import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 
 /** A witness's gRPC service: it takes a head to the desk, and then plays its part in the round. */
 final class Cosigner implements AutoCloseable {
+  /** At the default quota, one client can then take only a quarter of the desk's places. */
+  private static final int ITEMS_PER_HEAD = 1024;
+
+  private static final int ENTRY_OVERHEAD_BYTES = 128;
+  private static final int RECENT_ENTRIES = 16;
+
   private final Roster roster;
   private final int self;
   private final int members;
@@ -31,6 +46,7 @@ final class Cosigner implements AutoCloseable {
   private final Peers peers;
   private final Desk desk;
   private final RealLoop loop = new RealLoop();
+  private final HandelRounds handel;
 
   Cosigner(Roster roster, WitnessKey key, Examiner examiner, Peers peers) {
     this.roster = roster;
@@ -39,44 +55,112 @@ final class Cosigner implements AutoCloseable {
     self = roster.indexOf(key);
     members = roster.members().size();
     desk = new Desk(roster, key, examiner);
+    PairKeys pairs =
+        new PairKeys(
+            roster.id(), self, peer -> key.secret().sharedSecret(roster.members().get(peer).key()));
+    handel = new HandelRounds(self, roster.threshold(), pairs, peers, loop);
   }
 
   void serve(Host host) {
     desk.count(host);
+    host.counter(
+        "splicesig.witness.exclusions", "Peers shut out of a Handel round", handel::exclusions);
     host.serve(
         Wires.SERVICE,
         examiner::isHealthy,
         new Host.Unary<>(
-            CosiWire.COSIGN, request -> 1, this::bytes, (request, client) -> cosign(request)));
+            CosiWire.COSIGN,
+            request -> ITEMS_PER_HEAD,
+            this::bytes,
+            (request, client) -> cosign(request)),
+        new Host.Unary<>(
+            HandelWire.EXCHANGE,
+            request -> 1,
+            ExchangeRequest::getSerializedSize,
+            (request, client) -> {
+              handel.exchange(request);
+              return CompletableFuture.completedFuture(ExchangeResponse.getDefaultInstance());
+            }));
   }
 
   /** The request, a copy for the journal's memory, and a complaint about each of the subtree. */
   private long bytes(CosignRequest request) {
-    long subtree = Math.min(members, 8L * request.getSubtree().getBitmap().size());
-    return 2L * request.getSerializedSize() + subtree * Wires.MAX_DETAIL_CHARS;
+    BitSet below = Wires.decode(request.getSubtree(), members);
+    long subtree = below == null ? 0 : below.cardinality();
+    return 2L * request.getSerializedSize()
+        + (long) request.getProposal().getEntriesCount() * ENTRY_OVERHEAD_BYTES
+        + subtree * Wires.MAX_DETAIL_CHARS;
   }
 
   private CompletableFuture<CosignResponse> cosign(CosignRequest request) throws StatusException {
     if (request.getMember() != self) {
       throw invalid("this is " + roster.members().get(self).name() + "; check the addresses");
     }
+    Proposal proposal = request.getProposal();
+    if (proposal.getEntriesCount() > Examiner.MAX_EPOCH
+        || isOversized(proposal.getPreviousEpoch())
+        || proposal.getEntriesList().stream().anyMatch(this::isOversized)) {
+      throw invalid("the history is longer than any of this group's");
+    }
+    CompletableFuture<CosignResponse> answer = new CompletableFuture<>();
+    Consumer<BlsSignature> part =
+        request.getHandelMillis() == 0 ? inTree(request, answer) : inHandel(request, answer);
+    desk.submit(
+        proposal,
+        request.getAuthoritySignature(),
+        answer,
+        own -> loop.execute(() -> play(part, own, answer)));
+    return answer;
+  }
+
+  /** A relay passes on entries that it has had no need to check. */
+  private boolean isOversized(HistoryEntry entry) {
+    return entry.getHead().size() > Format.SPLICED_HEAD_BYTES
+        || entry.getSeal().size() > roster.maxSealBytes();
+  }
+
+  private static void play(
+      Consumer<BlsSignature> part, BlsSignature own, CompletableFuture<CosignResponse> answer) {
+    try {
+      part.accept(own);
+    } catch (RuntimeException | Error e) {
+      answer.completeExceptionally(e);
+    }
+  }
+
+  private Consumer<BlsSignature> inHandel(
+      CosignRequest request, CompletableFuture<CosignResponse> answer) throws StatusException {
+    if (request.getHandelMillis() < 0 || request.getHandelMillis() > HandelWire.MAX_MILLIS) {
+      throw invalid("the round's time is out of range");
+    }
+    return own -> handel.join(request, millis(request.getProposal()), own, scheme(request), answer);
+  }
+
+  private static long millis(Proposal approved) {
+    try {
+      return Head.parse(approved.getHead().toByteArray()).time().toEpochMilli();
+    } catch (RejectedException e) {
+      throw new AssertionError("a malformed head was approved", e);
+    }
+  }
+
+  private BlsScheme scheme(CosignRequest request) {
+    return new BlsScheme(
+        roster.keys(), Format.sealedData(request.getProposal().getHead().toByteArray()));
+  }
+
+  private Consumer<BlsSignature> inTree(
+      CosignRequest request, CompletableFuture<CosignResponse> answer) throws StatusException {
     BitSet subtree = Wires.decode(request.getSubtree(), members);
     if (subtree == null || subtree.get(0) || subtree.get(self)) {
       throw invalid("the subtree must hold only other witnesses of this roster");
     }
-    Cosi.Terms terms;
     try {
-      terms = CosiWire.terms(request);
+      Cosi.Terms terms = CosiWire.terms(request);
+      return own -> relay(request, terms, subtree, own, answer);
     } catch (IllegalArgumentException e) {
       throw invalid(String.valueOf(e.getMessage()));
     }
-    CompletableFuture<CosignResponse> answer = new CompletableFuture<>();
-    desk.submit(
-        request.getProposal(),
-        request.getAuthoritySignature(),
-        answer,
-        own -> loop.execute(() -> relay(request, terms, subtree, own, answer)));
-    return answer;
   }
 
   private void relay(
@@ -94,9 +178,10 @@ final class Cosigner implements AutoCloseable {
     new CosiRelay<>(
             Contribution.of(self, own),
             terms,
-            new BlsScheme(roster.keys(), Format.sealedData(proposal.getHead().toByteArray())),
-            new CosiCalls(announcement, from -> examiner.since(proposal, from), peers, loop),
-            loop,
+            scheme(request),
+            new CosiCalls(
+                announcement, from -> examiner.since(proposal, from), peers, loop, answer),
+            loop.until(answer),
             reply -> {
               Contribution<BlsSignature> total = Objects.requireNonNull(reply.contribution());
               answer.complete(
@@ -109,7 +194,8 @@ final class Cosigner implements AutoCloseable {
     int count = proposal.getEntriesCount();
     return proposal.toBuilder()
         .clearEntries()
-        .addAllEntries(proposal.getEntriesList().subList(Math.max(0, count - 16), count))
+        .addAllEntries(
+            proposal.getEntriesList().subList(Math.max(0, count - RECENT_ENTRIES), count))
         .build();
   }
 

@@ -5,11 +5,13 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.WitnessKey;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.SigningKey;
@@ -35,6 +37,14 @@ public final class KeyLoader {
     return load(shell, file, KeyFiles::parseVerifyingKey);
   }
 
+  public static WitnessKey witnessKey(Shell shell, String file) throws IOException {
+    return load(shell, file, WitnessKey::parse);
+  }
+
+  public static Roster roster(Shell shell, String file) throws IOException {
+    return load(shell, file, (content, none) -> Roster.parse(content));
+  }
+
   public static <K> K load(Shell shell, String file, Parser<K> parser) throws IOException {
     try (Input input = shell.open(file)) {
       return load(shell, file, input.name(), input, parser);
@@ -53,10 +63,7 @@ public final class KeyLoader {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (KeyFormatException e) {
-      String message = String.valueOf(e.getMessage());
-      throw new CommandException(
-          file + ": " + message.lines().findFirst().orElse(""),
-          message.lines().skip(1).collect(Collectors.joining(" ")));
+      throw CommandException.ofLines(Text.printable(file) + ": " + e.getMessage());
     } finally {
       Arrays.fill(buffer, (byte) 0);
       Arrays.fill(content, (byte) 0);

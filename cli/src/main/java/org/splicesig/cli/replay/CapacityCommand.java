@@ -3,14 +3,18 @@ package org.splicesig.cli.replay;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.ServerOptions;
+import org.splicesig.cli.io.Share;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.replay.Goal;
 import org.splicesig.replay.Replayer;
 import org.splicesig.replay.Scenario;
 import org.splicesig.replay.report.Reports;
 import org.splicesig.replay.result.Capacity;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Finds the highest load that meets a latency target, and sizes a server. */
@@ -60,6 +64,8 @@ public final class CapacityCommand extends ModelCommand {
       description = "The busiest window's length (default: 1m, or longer in a sparse trace).")
   private @Nullable Duration window;
 
+  @Mixin private ConnectionOptions connection = new ConnectionOptions();
+
   public CapacityCommand(Shell shell) {
     super(shell);
   }
@@ -71,7 +77,8 @@ public final class CapacityCommand extends ModelCommand {
   @Override
   void configure(Scenario scenario) throws IOException {
     goal(); // Refuses a bad one before the trace is read.
-    keys.apply(scenario, shell, new ServerOptions());
+    connection.check(GroupOptions.OPTION, keys.group.isGiven());
+    keys.apply(scenario, shell, new ServerOptions(), connection);
   }
 
   @Override

@@ -10,7 +10,10 @@ import org.splicesig.Signer;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.keys.Sealer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -40,11 +43,13 @@ final class SignerOptions {
       })
   private @Nullable SignMode mode;
 
+  @Mixin private GroupOptions group = new GroupOptions();
   @Mixin private ServerOptions server = new ServerOptions();
 
   /** Refuses options that do not go together. */
   void check() throws CommandException {
-    server.check();
+    server.checkOr(GroupOptions.OPTION, group.isGiven());
+    group.check(key);
     server.refuse("--mode", mode != null, "The server's configuration sets each key's mode.");
     if (key == null && !server.isGiven()) {
       throw new CommandException(
@@ -61,12 +66,23 @@ final class SignerOptions {
     if (server.isGiven()) {
       return server.open(shell, client -> key == null ? client.signer() : client.signer(key));
     }
+    if (group.isGiven()) {
+      WitnessGroup witnesses = group.open(shell, Objects.requireNonNull(key), server.connection());
+      return new GroupSigner(queue(witnesses, mayStall), witnesses);
+    }
+    return queue(KeyLoader.signingKey(shell, Objects.requireNonNull(key)), mayStall);
+  }
+
+  private SignQueue queue(Sealer sealer, boolean mayStall) {
     SignQueue.Builder queue =
-        SignQueue.builder(KeyLoader.signingKey(shell, Objects.requireNonNull(key)))
-            .mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
+        SignQueue.builder(sealer).mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
     if (mode == SignMode.SIMPLE) {
       // Closing has a deadline, so few messages may be waiting for a slow key's seal by then.
       return queue.capacity(32, 1 << 20).build();
+    }
+    if (mode != SignMode.MERKLE) {
+      // Overlapping rounds would leave gaps in the chain, and each costs the verifier a check.
+      queue.sealsInFlight(1);
     }
     return queue.maxBatch(BATCH).linger(mayStall ? PIPE_LINGER : Duration.ofMinutes(1)).build();
   }

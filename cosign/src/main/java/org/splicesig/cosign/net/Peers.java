@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,10 @@ import org.splicesig.grpc.SplicesigClient;
  * given, never one from a message. Thread-safe.
  */
 public final class Peers implements AutoCloseable {
+  private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long TELL_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
   private final Map<Integer, ManagedChannel> channels = new HashMap<>();
   private List<Optional<String>> addresses;
   private UnaryOperator<SplicesigClient> credentials;
@@ -68,6 +73,21 @@ public final class Peers implements AutoCloseable {
       int member, MethodDescriptor<Q, R> method, Q request, long timeoutNanos) {
     CallOptions timed = CallOptions.DEFAULT.withDeadlineAfter(timeoutNanos, TimeUnit.NANOSECONDS);
     return Calls.unary(() -> channel(member), method, timed, request);
+  }
+
+  /** Sends a message that may be lost. A member that has just failed is left alone for a while. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
+  public <Q> void tell(int member, MethodDescriptor<Q, ?> method, Q message) {
+    Long failed = failedAt.get(member);
+    if (failed == null || System.nanoTime() - failed >= REST_NANOS) {
+      call(member, method, message, TELL_NANOS)
+          .whenComplete(
+              (response, failure) -> {
+                if (status(failure).getCode() == Status.Code.UNAVAILABLE) {
+                  failedAt.put(member, System.nanoTime());
+                }
+              });
+    }
   }
 
   /** Says why a call failed, in a few printable words. */

@@ -1,7 +1,9 @@
 package org.splicesig.cosign.net;
 
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
@@ -24,6 +26,7 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
   private final ThreadPoolExecutor checkers;
 
   public RealLoop() {
+    thread.setRemoveOnCancelPolicy(true);
     int cores = Runtime.getRuntime().availableProcessors();
     checkers =
         new ThreadPoolExecutor(
@@ -58,6 +61,33 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failure.
   public void after(long nanos, Runnable task) {
     thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** As {@link #after}, but lets go of the task as soon as the future completes. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
+  public void unless(CompletableFuture<?> future, long nanos, Runnable task) {
+    Future<?> timer = thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
+    future.whenComplete((value, failure) -> timer.cancel(false));
+  }
+
+  /** Returns this loop with timers that end when the future does, and so keep nothing in memory. */
+  public Loop until(CompletableFuture<?> over) {
+    return new Loop() {
+      @Override
+      public long nanoTime() {
+        return RealLoop.this.nanoTime();
+      }
+
+      @Override
+      public void after(long nanos, Runnable task) {
+        unless(over, nanos, task);
+      }
+
+      @Override
+      public void check(BooleanSupplier check, Consumer<Boolean> verdict) {
+        RealLoop.this.check(() -> !over.isDone() && check.getAsBoolean(), verdict);
+      }
+    };
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCalls;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -62,7 +63,7 @@ class FaultyServerTest {
         PublicKey.newBuilder().setName("k").setKeyId(key.publicKey().id().toString());
     ListKeysResponse keys = ListKeysResponse.newBuilder().addKeys(listed.setActive(true)).build();
     server =
-        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(
                 service(Methods.LIST_KEYS, any -> CompletableFuture.completedFuture(keys)).build())
             .addService(
@@ -119,7 +120,8 @@ class FaultyServerTest {
     LocalTree tree = new LocalTree(digests, new Salts(), new TreeHasher());
     return queue
         .sign(tree.root().message())
-        .thenApply(signature -> spoil.apply(tree.receipts(0, 2, signature).toBuilder()).build());
+        .thenApply(
+            signature -> spoil.apply(tree.receipts(0, 2, true, signature).toBuilder()).build());
   }
 
   private void assertWitnessSays(Status.Code code, String text, Duration timeout) {
@@ -162,6 +164,8 @@ class FaultyServerTest {
             response -> response.addProofs(response.getProofs(0)),
             response ->
                 response.setProofs(1, response.getProofs(1).concat(response.getSignature())),
+            response -> response.clearSalts(),
+            response -> response.setSalts(ByteString.copyFrom(new byte[32])),
             response -> response.clearSignature(),
             response -> response.setSignature(ByteString.copyFrom(other)));
     try (TimestampClient client = TimestampClient.open(settings)) {
