@@ -24,6 +24,7 @@
     <module>grpc-service</module>
     <module>aws-kms-plugin</module>
     <module>cosign</module>
+    <module>threshold-ecdsa</module>
     <module>trace-replay</module>
     <module>jmh-benchmarks</module>
     <module>cli</module>
