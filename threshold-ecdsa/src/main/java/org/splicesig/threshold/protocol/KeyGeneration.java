@@ -216,7 +216,10 @@ public final class KeyGeneration extends Run<KeyShare> {
               "kg/ok", keyId, peer, self, pair.seed, pair.asBob.linkId, pair.asAlice.linkId);
       Check.CONFIRMATION.require(isEqual(expected, of(confirmed, peer)), peer);
     }
-    return new KeyShare(parameters, self, keyId, publicKey(), x, pairs);
+    KeyShare share = new KeyShare(parameters, self, keyId, publicKey(), x, pairs);
+    // These are the share's now, so erase must not reach them.
+    List.of(asAlice, asBob, pairs).forEach(Map::clear);
+    return share;
   }
 
   @Override
@@ -225,6 +228,12 @@ public final class KeyGeneration extends Run<KeyShare> {
       dealing.alice.erase();
       Bytes.wipe(dealing.seedHalf);
     }
+    for (BaseOt.Chosen link : asAlice.values()) {
+      Bytes.wipe(link.delta);
+      Bytes.wipe(link.keys);
+    }
+    asBob.values().forEach(link -> Bytes.wipe(link.keys));
+    pairs.values().forEach(pair -> Bytes.wipe(pair.seed));
     List.of(dealings, asAlice, asBob, pairs).forEach(Map::clear);
     x = Scalar.ZERO;
   }

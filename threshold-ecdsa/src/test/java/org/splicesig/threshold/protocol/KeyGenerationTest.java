@@ -10,6 +10,7 @@ import static org.splicesig.threshold.protocol.Table.flip;
 import static org.splicesig.threshold.protocol.Table.put;
 
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,7 @@ class KeyGenerationTest {
     // No real party could see the other's polynomial in time.
     UnaryOperator<Frame> network =
         frame -> {
-          ECPoint theirs = peek().get(1)[0];
+          ECPoint theirs = this.<ECPoint[]>peek("polynomials").get(1)[0];
           ECPoint[] points = {theirs.negate(), theirs.add(CURVE.timesG(Scalar.of(7)))};
           return dealing(points, Scalar.of(7)).apply(frame);
         };
@@ -110,11 +111,11 @@ class KeyGenerationTest {
   }
 
   @SuppressWarnings("unchecked")
-  private Map<Integer, ECPoint[]> peek() {
+  private <V> Map<Integer, V> peek(String name) {
     try {
-      Field field = KeyGeneration.class.getDeclaredField("polynomials");
+      Field field = KeyGeneration.class.getDeclaredField(name);
       field.setAccessible(true);
-      return (Map<Integer, ECPoint[]>) field.get(table.runs.get(1));
+      return (Map<Integer, V>) field.get(table.runs.get(1));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.getMessage(), e);
     }
@@ -123,6 +124,20 @@ class KeyGenerationTest {
   @Test
   void aConfirmationOfOtherLinks() {
     ends(Check.CONFIRMATION, 2, 3, cheat(1, flip(Y)));
+  }
+
+  @Test
+  void aFailureWipesTheLinks() {
+    List<KeyShare.Pair> held = new ArrayList<>();
+    UnaryOperator<byte[]> spoil =
+        body -> {
+          held.add(this.<KeyShare.Pair>peek("pairs").get(2));
+          return flip(0).apply(body);
+        };
+    ends(Check.CONFIRMATION, 2, 3, cheat(3, spoil));
+    KeyShare.Pair pair = held.get(0);
+    byte[] secrets = Bytes.join(pair.seed, pair.asAlice.delta, pair.asAlice.keys, pair.asBob.keys);
+    assertArrayEquals(new byte[secrets.length], secrets);
   }
 
   private static ECPoint[] points(int... coefficients) {
