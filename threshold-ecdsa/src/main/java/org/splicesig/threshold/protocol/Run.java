@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One party's side of one run: frames in, frames out. It takes a round's step only when every
- * peer's frame is in, takes each step once, and does nothing more after any failure. Not
- * thread-safe.
+ * peer's frame is in, takes each step once, and does nothing more after any failure.
+ *
+ * <p>Thread-safe, so that a timeout may abandon it. Erasing in the middle of a step would fail a
+ * secret check and ban an honest peer, or send values whose masks were gone.
  *
  * @param <R> the result
  */
@@ -53,7 +55,7 @@ public abstract class Run<R> {
   }
 
   /** Returns the first frames. Call it once, before {@link #receive}. */
-  public final List<Frame> start() throws Abort {
+  public final synchronized List<Frame> start() throws Abort {
     if (round != 0 || over) {
       throw new IllegalStateException("a run starts once");
     }
@@ -66,7 +68,7 @@ public abstract class Run<R> {
    *
    * @throws Abort after which only {@link #abandon} is of use
    */
-  public final List<Frame> receive(Frame frame) throws Abort {
+  public final synchronized List<Frame> receive(Frame frame) throws Abort {
     if (round == 0 && !over) {
       throw new IllegalStateException("the run has not started");
     }
@@ -131,12 +133,12 @@ public abstract class Run<R> {
     }
   }
 
-  public final Optional<R> result() {
+  public final synchronized Optional<R> result() {
     return Optional.ofNullable(result);
   }
 
   /** Ends the run, as after an abort or a timeout, and returns the notices for its peers. */
-  public final List<Frame> abandon() {
+  public final synchronized List<Frame> abandon() {
     end();
     return peers.stream()
         .map(peer -> new Frame(id(), Frame.NOTICE, self, peer, ByteString.EMPTY))
