@@ -1,5 +1,7 @@
 package org.splicesig.threshold.protocol;
 
+import org.jspecify.annotations.Nullable;
+
 /** A run has ended without a result. The message holds no secret, and names any peer at fault. */
 public final class Abort extends Exception {
   public static final int NOBODY = 0;
@@ -10,7 +12,11 @@ public final class Abort extends Exception {
   private final int peer;
 
   Abort(Check check, int peer) {
-    super(check.words + (peer == NOBODY ? "" : " (party " + peer + ")"), null, false, false);
+    this(check, peer, null);
+  }
+
+  Abort(Check check, int peer, @Nullable Exception cause) {
+    super(check.words + (peer == NOBODY ? "" : " (party " + peer + ")"), cause, false, false);
     this.check = check;
     this.peer = peer;
   }
@@ -20,7 +26,7 @@ public final class Abort extends Exception {
     return check;
   }
 
-  /** Returns the party at fault, or {@link #NOBODY}. */
+  /** Returns the party at fault or the sender of a notice, or else {@link #NOBODY}. */
   public int peer() {
     return peer;
   }
@@ -29,6 +35,6 @@ public final class Abort extends Exception {
    * Returns whether {@link #peer} is banned, by this run or an earlier one. Never retry with it.
    */
   public boolean isBan() {
-    return check.bans() || check == Check.BANNED;
+    return check.bans() || check == Check.BANNED || (check == Check.BANS_UNSAVED && peer != NOBODY);
   }
 }

@@ -18,7 +18,10 @@ import java.util.stream.Stream;
 public final class Bans {
   /** Keeps the bans through a restart. */
   public interface Store {
-    /** Returns only once all of these are durable. Calls do not overlap. */
+    /**
+     * Returns only once all of these are durable. Calls do not overlap. It must not call or wait
+     * for a {@link Run}, which may be waiting for it.
+     */
     void save(SortedSet<Integer> banned) throws IOException;
   }
 
@@ -55,21 +58,28 @@ public final class Bans {
   void guard(int peer, Check check, BooleanSupplier passes) throws Abort {
     synchronized (turns[peer]) {
       requireNone(Set.of(peer));
-      if (!passes.getAsBoolean()) {
-        ban(peer);
-        throw new Abort(check, peer);
+      RuntimeException thrown = null;
+      try {
+        if (passes.getAsBoolean()) {
+          return;
+        }
+      } catch (RuntimeException e) {
+        // No honest message throws, and one that threw for only some secrets would be a free guess.
+        thrown = e;
       }
+      ban(peer);
+      throw new Abort(check, peer, thrown);
     }
   }
 
   private synchronized void ban(int peer) throws Abort {
     boolean saved = false;
-    banned.add(peer);
     try {
+      banned.add(peer);
       store.save(banned());
       saved = true;
-    } catch (IOException e) {
-      throw new Abort(Check.BANS_UNSAVED, peer);
+    } catch (IOException | RuntimeException e) {
+      throw new Abort(Check.BANS_UNSAVED, peer, e);
     } finally {
       if (!saved) {
         unsaved = true;

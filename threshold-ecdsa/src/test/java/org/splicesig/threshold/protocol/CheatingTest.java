@@ -12,12 +12,14 @@ import static org.splicesig.threshold.protocol.Table.put;
 
 import com.google.protobuf.ByteString;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -91,8 +93,8 @@ class CheatingTest {
     return bob.prove(bob.message.salt, u).bytes();
   }
 
-  /** Alice uses other inputs than she published, and yet another in so many rows. */
-  private UnaryOperator<byte[]> multiplication(int rows) {
+  /** Alice multiplies a1 and a key that she did not publish, and alters a1 in so many rows. */
+  private UnaryOperator<byte[]> multiplication(Scalar a1, int rows) {
     return body -> {
       byte[] first = table.frame(1, 1, 2).body().substring(32).toByteArray();
       try {
@@ -100,12 +102,12 @@ class CheatingTest {
             OtExtension.Message.read(new Reader(CURVE, first, Check.MALFORMED, 1), XI);
         OtExtension.Alice ots =
             new OtExtension.Alice(oracle, XI, sid, shares.get(1).with(1).asAlice, message);
-        Vole.Alice alice =
-            new Vole.Alice(CURVE.zq, oracle, ots, Scalar.of(5), Scalar.of(6), RANDOM);
+        Vole.Alice alice = new Vole.Alice(CURVE.zq, oracle, ots, a1, Scalar.of(6), RANDOM);
         IntStream.range(0, rows)
             .forEach(j -> alice.d[3 * j] = CURVE.zq.add(alice.d[3 * j], Scalar.of(1)));
-        return put(PRODUCT, List.of(alice.message().bytes(), CURVE.timesG(alice.shares.first())))
-            .apply(body);
+        ECPoint gu = CURVE.timesG(alice.shares.first());
+        ECPoint gv = CURVE.timesG(alice.shares.second());
+        return put(PRODUCT, List.of(alice.message().bytes(), gu, gv)).apply(body);
       } catch (Abort e) {
         throw new AssertionError(e);
       }
@@ -174,17 +176,24 @@ class CheatingTest {
 
   @Test
   void check6AlteredRows() {
-    bans(Check.MULTIPLICATION, 2, cheat(2, multiplication(64)));
+    bans(Check.MULTIPLICATION, 2, cheat(2, multiplication(Scalar.of(5), 64)));
   }
 
   @Test
   void check7AnotherNonceInput() {
-    bans(Check.NONCE_INPUT, 2, cheat(2, multiplication(0)));
+    bans(Check.NONCE_INPUT, 2, cheat(2, multiplication(Scalar.of(5), 0)));
   }
 
   @Test
   void check7AnotherShareOfTheProduct() {
     bans(Check.NONCE_INPUT, 2, cheat(2, flip(GU)));
+  }
+
+  @Test
+  void check8AnotherKeyInput() throws Exception {
+    Field r = Signing.class.getDeclaredField("r");
+    r.setAccessible(true);
+    bans(Check.KEY_INPUT, 2, cheat(2, multiplication((Scalar) r.get(table.runs.get(2)), 0)));
   }
 
   @Test
@@ -206,6 +215,8 @@ class CheatingTest {
     Scalar firstU = Scalar.read(good.get(0).toByteArray(), 33);
     assembling(good, flip(0), Check.FRAGMENT_NONCES);
     assembling(good, put(33, CURVE.zq.subtract(Scalar.ZERO, firstU)), Check.FRAGMENT_ZERO);
+    Scalar firstW = Scalar.read(good.get(0).toByteArray(), 65);
+    assembling(good, put(65, CURVE.zq.subtract(Scalar.ZERO, firstW)), Check.FRAGMENT_ZERO);
     assembling(good, flip(-1), Check.FRAGMENT_EQUATION);
     assembling(good, body -> new byte[3], Check.MALFORMED);
     // With -R throughout, an ordinary verifier would still accept.
@@ -280,7 +291,62 @@ class CheatingTest {
     Party party = new Party(shares.get(0), new Bans(Set.of(), full), RANDOM);
     table = Table.signing(List.of(party, parties.get(1)), BOTH, MESSAGE);
     ends(Check.BANS_UNSAVED, 2, 2, cheat(2, flip(GV)));
+    assertTrue(table.aborts.get(1).isBan());
+    assertEquals("no space", table.aborts.get(1).getCause().getMessage());
     fails(Check.BANS_UNSAVED, () -> party.sign(List.of(1, 3), MESSAGE, new byte[32]));
+  }
+
+  @Test
+  void aStoresUncheckedFailureStillNamesThePeer() {
+    Bans.Store broken =
+        banned -> {
+          throw new UncheckedIOException(new IOException());
+        };
+    Bans bans = new Bans(Set.of(), broken);
+    Abort abort = assertThrows(Abort.class, () -> bans.guard(2, Check.EXTENSION, () -> false));
+    assertEquals(List.of(Check.BANS_UNSAVED, 2), List.of(abort.check(), abort.peer()));
+    assertFalse(bans.isHealthy());
+  }
+
+  @Test
+  void aSecretCheckThatThrowsHasFailed() {
+    Bans bans = new Bans(Set.of(), saved::add);
+    fails(
+        Check.KEY_INPUT,
+        () -> bans.guard(2, Check.KEY_INPUT, () -> Curve.encode(CURVE.infinity()).length > 0));
+    assertEquals(List.of(Set.of(2)), saved);
+  }
+
+  @Test
+  void aTimeoutInTheMiddleOfAStepBansNobody() throws Exception {
+    Bans bans = new Bans(Set.of(), saved::add);
+    table =
+        Table.signing(
+            List.of(new Party(shares.get(0), bans, RANDOM), parties.get(1)), BOTH, MESSAGE);
+    Run<ByteString> run = table.runs.get(1);
+    run.start();
+    Frame honest = table.runs.get(2).start().get(0);
+    FutureTask<List<Frame>> step = new FutureTask<>(() -> run.receive(honest));
+    Thread timeout = new Thread(run::abandon);
+    // Holding the peer's turn stops the step just before check E.
+    bans.guard(
+        2,
+        Check.EXTENSION,
+        () -> {
+          startUntilHeld(new Thread(step));
+          startUntilHeld(timeout);
+          return true;
+        });
+    assertEquals(1, step.get().size());
+    timeout.join();
+    assertEquals(List.of(), saved);
+  }
+
+  private static void startUntilHeld(Thread thread) {
+    thread.start();
+    while (thread.isAlive() && thread.getState() != Thread.State.BLOCKED) {
+      Thread.onSpinWait();
+    }
   }
 
   @Test
