@@ -1,6 +1,7 @@
 package org.splicesig.threshold.protocol;
 
 import com.google.protobuf.ByteString;
+import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import org.bouncycastle.math.ec.ECPoint;
 
 /** Parties round one table, whose frames a test may alter or drop. Notices are not passed on. */
 final class Table<R> {
-  static final SecureRandom RANDOM = new SecureRandom();
+  static final SecureRandom RANDOM = seeded();
 
   private static final Map<Parameters, List<KeyShare>> KEYS = new ConcurrentHashMap<>();
 
@@ -25,6 +26,16 @@ final class Table<R> {
 
   /** As their senders made them. */
   final List<Frame> sent = new ArrayList<>();
+
+  private static SecureRandom seeded() {
+    try {
+      SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+      random.setSeed(1);
+      return random;
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
+  }
 
   static Table<KeyShare> keyGeneration(Parameters parameters) {
     Table<KeyShare> table = new Table<>();
