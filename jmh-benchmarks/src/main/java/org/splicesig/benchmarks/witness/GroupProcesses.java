@@ -20,6 +20,8 @@ public final class GroupProcesses implements AutoCloseable {
   /** The JVM may print warnings of its own first. */
   private static final String READY = "listening on ";
 
+  private static final List<String> HEAP = List.of("-Xms400m", "-Xmx400m");
+
   private final Path dir = Files.createTempDirectory("splicesig-group");
   private final List<Process> processes = new ArrayList<>();
   private final List<Member> members = new ArrayList<>();
@@ -37,23 +39,31 @@ public final class GroupProcesses implements AutoCloseable {
     }
     Roster roster = Roster.of(size, members);
     roster.write(dir.resolve("roster"));
-    for (int i = 0; i < size; i++) {
-      String configuration =
-          i == 0
-              ? "keys: {default: {witnesses: {roster: roster, key: 0.key}}}"
-              : "witness: {roster: roster, key: %d.key, journal: %d.journal}".formatted(i, i);
-      Path file = Files.writeString(dir.resolve(i + ".yaml"), configuration);
+    for (int i = 1; i < size; i++) {
       processes.add(
-          new ProcessBuilder(Fork.command(GroupProcesses.class, file.toString(), address(i)))
-              .redirectError(ProcessBuilder.Redirect.INHERIT)
-              .start());
+          launch(i, "witness: {roster: roster, key: %d.key, journal: %d.journal}".formatted(i, i)));
     }
-    for (Process process : processes) {
-      if (process.inputReader().lines().noneMatch(line -> line.startsWith(READY))) {
-        throw new IOException("a member did not start, for the reason above");
-      }
+    for (Process witness : processes) {
+      await(witness);
     }
+    // Last, since it tries its key as it starts.
+    processes.add(0, launch(0, "keys: {default: {witnesses: {roster: roster, key: 0.key}}}"));
+    await(processes.get(0));
     return roster;
+  }
+
+  private Process launch(int member, String configuration) throws IOException {
+    Path file = Files.writeString(dir.resolve(member + ".yaml"), configuration);
+    List<String> command =
+        new ArrayList<>(Fork.command(GroupProcesses.class, file.toString(), address(member)));
+    command.addAll(command.indexOf("-cp"), HEAP);
+    return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+  }
+
+  private static void await(Process member) throws IOException {
+    if (member.inputReader().lines().noneMatch(line -> line.startsWith(READY))) {
+      throw new IOException("a member did not start, for the reason above");
+    }
   }
 
   String address(int member) {

@@ -31,15 +31,15 @@ public final class TimestampRate {
   private static final long WINDOW_MILLIS = 5000;
 
   /** Five JVMs that share two cores spend most of a minute compiling. */
-  private static final int WARM_UP_WINDOWS = 12;
+  private static final int WARM_UP_WINDOWS = 10;
 
-  private record Load(String name, int member, int callers, int digests) {}
+  private record Load(String name, int member, int connections, int callers, int digests) {}
 
   private static final List<Load> LOADS =
       List.of(
-          new Load("leader", 0, 6, 8192),
-          new Load("witness", 1, 6, 8192),
-          new Load("singly", 0, 512, 1));
+          new Load("leader", 0, 4, 24, 8192),
+          new Load("witness", 1, 4, 24, 8192),
+          new Load("singly", 0, 1, 512, 1));
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Sample(byte[] digest, byte[] receipt) {}
@@ -50,7 +50,7 @@ public final class TimestampRate {
 
   private TimestampRate() {}
 
-  /** Takes a load's name, by default "leader", and ends after about 85 seconds. */
+  /** Takes a load's name, by default "leader", and ends after about 80 seconds. */
   public static void main(String[] args) throws Exception {
     String name = args.length == 0 ? "leader" : String.join(" ", args);
     Load load = LOADS.stream().filter(each -> each.name.equals(name)).findAny().orElse(null);
@@ -74,10 +74,13 @@ public final class TimestampRate {
     double[] rates = new double[WINDOWS];
     List<String> costs = new ArrayList<>();
     ExecutorService threads = Executors.newCachedThreadPool();
-    try (TimestampClient client =
-        TimestampClient.open(SplicesigClient.at(group.address(load.member)))) {
+    SplicesigClient server = SplicesigClient.at(group.address(load.member));
+    List<TimestampClient> clients =
+        Stream.generate(() -> TimestampClient.open(server)).limit(load.connections).toList();
+    try {
       List<Future<?>> callers = new ArrayList<>();
       for (int i = 0; i < load.callers; i++) {
+        TimestampClient client = clients.get(i % clients.size());
         callers.add(threads.submit(() -> call(client, load.digests)));
       }
       for (int i = 0; i < WARM_UP_WINDOWS; i++) {
@@ -99,6 +102,7 @@ public final class TimestampRate {
       }
     } finally {
       threads.shutdownNow();
+      clients.forEach(TimestampClient::close);
     }
     for (Sample sample : samples) {
       Receipt.parse(sample.receipt).verify(roster, sample.digest);
