@@ -62,7 +62,8 @@ class HandelGroupTest {
         group.stop(4, 5);
         String error =
             assertThrows(ExecutionException.class, () -> group.sealers(signer)).getMessage();
-        assertTrue(error.contains("only 12 of the group's 17 members could sign"), error);
+        // The liar may or may not have been found out by then.
+        assertTrue(error.matches(".*only 1[12] of the group's 17 members could sign.*"), error);
         group.start(1, witness -> witness);
         group.start(2, witness -> witness);
         assertTrue(group.sealers(signer).containsAll(List.of(1, 2)));
