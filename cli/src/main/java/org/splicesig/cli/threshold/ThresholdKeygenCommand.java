@@ -14,6 +14,7 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.cli.keys.Passphrases;
+import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
@@ -153,7 +154,7 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     if (encrypt) {
       passphrase = Passphrases.choose(shell, directory.toString());
     }
-    Files.createDirectories(directory);
+    Disk.createPrivateDirectories(directory);
     VerifyingKey key = group.write(roster, passphrase);
     ThresholdRosterCommand.print(shell, roster);
     shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");

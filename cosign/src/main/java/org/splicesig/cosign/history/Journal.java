@@ -41,9 +41,11 @@ final class Journal implements Closeable {
       file.setLength(end);
       // A killed process may have left its last record in the system's cache alone.
       file.getFD().sync();
+      // Likewise its name, as may whoever moved or restored the file.
+      Disk.syncName(path.toRealPath());
     } catch (IOException e) {
       file.close();
-      throw e;
+      throw Disk.failure(path, e);
     }
   }
 

@@ -1,5 +1,6 @@
 package org.splicesig.internal.keyfile;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
@@ -9,9 +10,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileSystem;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclEntryPermission;
@@ -22,21 +25,30 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.crypto.Entropy;
 import org.splicesig.keys.KeyFormatException;
 
-/** Reads and creates key files. */
+/**
+ * Reads and writes files that cannot be made again, such as keys. Thread-safe.
+ *
+ * <p>A write returns only once the file and its name would survive a power cut. It fails with a
+ * {@link FileSystemException} that names the file.
+ */
 public final class Disk {
   /** Turns a file's content into a key. */
   public interface Parser<T> {
     /** Must not keep {@code content}. */
     T parse(byte[] content) throws KeyFormatException;
   }
+
+  /**
+   * EINVAL and ENOTSUP, from a file system that never syncs directories. Java has only the text.
+   */
+  private static final Set<String> NO_DIRECTORY_SYNC =
+      Set.of("Invalid argument", "Operation not supported");
 
   private Disk() {}
 
@@ -83,63 +95,148 @@ public final class Disk {
 
   /** Creates a file that nobody else can open, even for a moment. */
   public static void createOwnerOnly(Path file, byte[] content) throws IOException {
-    create(file, content, ownerOnly(file));
+    create(file, content, ownerOnly(file, "rw-------"));
   }
 
-  /** Creates and syncs a new file, or leaves none. */
+  /**
+   * Creates a new file, and syncs it and its name. A failure leaves no file.
+   *
+   * @throws FileAlreadyExistsException if the path exists, even as a link
+   */
   public static void create(Path file, byte[] content, FileAttribute<?>... attributes)
       throws IOException {
-    if (!createByLink(file, content, attributes)) {
-      // This serves where there are no hard links, and otherwise fails under the caller's path.
-      createInPlace(file, content, attributes);
+    if (Files.exists(file, NOFOLLOW_LINKS)) {
+      throw new FileAlreadyExistsException(file.toString());
     }
-    syncDirectory(file);
+    try (TemporaryName draft = new TemporaryName(file)) {
+      write(draft.path(), content, attributes);
+      if (!link(file, draft.path())) {
+        write(file, content, attributes);
+      }
+    } catch (IOException e) {
+      throw failure(file, e);
+    }
+    syncNewName(file);
   }
 
-  /** Replaces an owner-only file, or what a link leads to, in one step. */
+  /**
+   * Replaces an owner-only file, or what a link leads to, in one step. After a failure the file has
+   * the old content or the new.
+   */
   public static void replaceOwnerOnly(Path file, byte[] content) throws IOException {
     Path real = file.toRealPath();
-    Path draft = draftOf(real);
-    createInPlace(draft, content, ownerOnly(real));
-    try {
-      Files.move(draft, real, ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
+    try (TemporaryName draft = new TemporaryName(real)) {
+      write(draft.path(), content, ownerOnly(real, "rw-------"));
+      Files.move(draft.path(), real, ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw failure(file, e);
     }
-    syncDirectory(real);
+    syncName(real);
   }
 
-  private static Path draftOf(Path file) {
-    return file.resolveSibling(".splicesig-" + HexFormat.of().formatHex(Entropy.bytes(8)) + ".tmp");
-  }
-
-  private static void syncDirectory(Path file) {
-    try (FileChannel directory = FileChannel.open(file.toAbsolutePath().getParent(), READ)) {
-      directory.force(true);
-    } catch (IOException unsupported) {
-      // Windows and some network file systems cannot sync a directory. The file itself is synced.
+  /**
+   * Creates a directory and its missing parents for their owner alone, and syncs the name of each.
+   * Directories that exist are left as they are.
+   *
+   * @throws FileAlreadyExistsException if something other than a directory is in the way
+   */
+  public static void createPrivateDirectories(Path directory) throws IOException {
+    if (Files.isDirectory(directory)) {
+      return;
     }
-  }
-
-  /** Names the file only once it is whole. A link, unlike a rename, never replaces anything. */
-  private static boolean createByLink(Path file, byte[] content, FileAttribute<?>... attributes) {
-    Path draft = draftOf(file);
-    boolean linked = false;
+    Path parent = directory.getParent();
+    if (parent != null) {
+      createPrivateDirectories(parent);
+    }
     try {
-      createInPlace(draft, content, attributes);
-      try {
-        Files.createLink(file, draft);
-        linked = true;
-      } finally {
-        Files.delete(draft);
+      Files.createDirectory(directory, ownerOnly(directory, "rwx------"));
+    } catch (FileAlreadyExistsException e) {
+      if (!Files.isDirectory(directory)) {
+        throw e;
       }
-      return true;
-    } catch (IOException | UnsupportedOperationException e) {
-      return linked;
+      syncName(directory); // Another process was quicker, and may not have synced it yet.
+      return;
+    }
+    syncNewName(directory);
+  }
+
+  /**
+   * Makes the creation, renaming or removal of a file durable, by syncing its directory. It does
+   * nothing where directories cannot be synced at all, as on Windows.
+   */
+  public static void syncName(Path file) throws IOException {
+    Path directory = file.toAbsolutePath().getParent();
+    if (directory == null || !supports(file, "posix")) {
+      return;
+    }
+    try (FileChannel channel = FileChannel.open(directory, READ)) {
+      channel.force(true);
+    } catch (IOException e) {
+      if (!NO_DIRECTORY_SYNC.contains(reason(e))) {
+        throw withCause(
+            new FileSystemException(
+                file.toString(), null, "cannot sync the directory " + directory + ": " + reason(e)),
+            e);
+      }
     }
   }
 
-  private static void createInPlace(Path file, byte[] content, FileAttribute<?>... attributes)
+  /**
+   * Returns the same failure under the path that the user knows. The JDK names no path when a write
+   * or sync fails, and a temporary file's would mean nothing.
+   */
+  public static FileSystemException failure(Path file, IOException cause) {
+    String name = file.toString();
+    if (cause instanceof FileAlreadyExistsException) {
+      return withCause(new FileAlreadyExistsException(name), cause);
+    }
+    if (cause instanceof NoSuchFileException) {
+      return withCause(new NoSuchFileException(name), cause);
+    }
+    if (cause instanceof AccessDeniedException) {
+      return withCause(new AccessDeniedException(name), cause);
+    }
+    return withCause(new FileSystemException(name, null, reason(cause)), cause);
+  }
+
+  private static FileSystemException withCause(FileSystemException failure, IOException cause) {
+    failure.initCause(cause);
+    return failure;
+  }
+
+  private static String reason(IOException e) {
+    if (e instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    String reason = e instanceof FileSystemException named ? named.getReason() : e.getMessage();
+    return reason == null ? e.getClass().getSimpleName() : reason;
+  }
+
+  /** Removes what cannot be synced, or a second attempt would find it and take it for durable. */
+  private static void syncNewName(Path created) throws IOException {
+    try {
+      syncName(created);
+    } catch (IOException e) {
+      throw afterRemoving(created, e);
+    }
+  }
+
+  /**
+   * Names a file that is whole, or returns false where there are no hard links. A link, unlike a
+   * rename, never replaces anything.
+   */
+  private static boolean link(Path file, Path draft) throws IOException {
+    try {
+      Files.createLink(file, draft);
+      return true;
+    } catch (FileAlreadyExistsException | NoSuchFileException e) {
+      throw e;
+    } catch (IOException | UnsupportedOperationException e) {
+      return false;
+    }
+  }
+
+  private static void write(Path file, byte[] content, FileAttribute<?>... attributes)
       throws IOException {
     // Opened outside the try, so that a file which was already there is never removed.
     FileChannel channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), attributes);
@@ -150,13 +247,17 @@ public final class Disk {
       }
       channel.force(true);
     } catch (IOException e) {
-      try {
-        Files.deleteIfExists(file);
-      } catch (IOException notRemoved) {
-        e.addSuppressed(notRemoved);
-      }
-      throw e;
+      throw afterRemoving(file, e);
     }
+  }
+
+  private static IOException afterRemoving(Path created, IOException failure) {
+    try {
+      Files.deleteIfExists(created);
+    } catch (IOException notRemoved) {
+      failure.addSuppressed(notRemoved);
+    }
+    return failure;
   }
 
   /**
@@ -186,19 +287,23 @@ public final class Disk {
     return moved;
   }
 
-  private static FileAttribute<?> ownerOnly(Path file) throws IOException {
-    FileSystem system = file.getFileSystem();
-    if (system.supportedFileAttributeViews().contains("posix")) {
-      return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+  private static boolean supports(Path file, String attributeView) {
+    return file.getFileSystem().supportedFileAttributeViews().contains(attributeView);
+  }
+
+  private static FileAttribute<?> ownerOnly(Path file, String mode) throws IOException {
+    if (supports(file, "posix")) {
+      return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode));
     }
-    if (!system.supportedFileAttributeViews().contains("acl")) {
+    if (!supports(file, "acl")) {
       throw new FileSystemException(file.toString(), null, "cannot make an owner-only file here");
     }
     String user = System.getProperty("user.name");
     AclEntry owner =
         AclEntry.newBuilder()
             .setType(AclEntryType.ALLOW)
-            .setPrincipal(system.getUserPrincipalLookupService().lookupPrincipalByName(user))
+            .setPrincipal(
+                file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(user))
             .setPermissions(AclEntryPermission.values())
             .build();
     return new Acl("acl:acl", List.of(owner));
