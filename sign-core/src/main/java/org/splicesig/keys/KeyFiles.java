@@ -19,8 +19,8 @@ import org.splicesig.internal.keyfile.RosterParser;
  * Reads keys in the forms that common tools write, and writes them as PEM.
  *
  * <p>The content decides the form, never the file's name: PKCS#8, PKCS#1, SEC1, DSA,
- * SubjectPublicKeyInfo or X.509 as PEM or DER; PKCS#12; OpenSSH; JWK; or a Matrix signing key. See
- * {@code docs/keys.md}. A file holds one key and at most 1 MiB, and a path may be a pipe.
+ * SubjectPublicKeyInfo or X.509 as PEM or DER; PKCS#12; OpenSSH; JWK; or a Matrix key. See {@code
+ * docs/keys.md}. A file holds one key and at most 1 MiB, and a path may be a pipe.
  *
  * <p>A passphrase supplier is asked only if the key is encrypted, and at most once. It returns null
  * if it has no passphrase. Its array is wiped after use, and its exceptions pass through.
@@ -60,6 +60,9 @@ public final class KeyFiles {
    * Reads a public key, the key of a certificate, or the public half of a private key. A
    * certificate is only a wrapper here: its issuer, dates and usage are not checked. With the
    * {@code cosign} module present, it also reads a witness roster.
+   *
+   * <p>It refuses a private key that could be a published value, since anybody could sign for that:
+   * a Matrix signing key, whose form a public key fits too, and one in a block labelled as public.
    */
   public static VerifyingKey readVerifyingKey(Path file) throws IOException {
     return readVerifyingKey(file, () -> null);
@@ -82,7 +85,7 @@ public final class KeyFiles {
     if (new OwnFile(content).is(OwnFile.ROSTER)) {
       return RosterParser.find().parse(content);
     }
-    return new SingleKey(KeyReader.read(content, passphrase).publicHalf());
+    return new SingleKey(KeyReader.read(content, passphrase).requireTrustable());
   }
 
   /** Copies a JCA key, with the checks that a file's key gets. */

@@ -2,7 +2,10 @@ package org.splicesig.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bouncycastle.util.Arrays.concatenate;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.splicesig.keys.KeyAssertions.assertMessage;
 import static org.splicesig.keys.KeyAssertions.assertPrivate;
+import static org.splicesig.keys.KeyAssertions.assertPublic;
 import static org.splicesig.keys.KeyAssertions.assertRefused;
 
 import java.nio.charset.Charset;
@@ -83,14 +86,44 @@ class TextFormsTest {
         "-----BEGIN MATRIX PRIVATE KEY-----\nKey-ID: ed25519:a\n\n"
             + unpadded
             + "=\n-----END MATRIX PRIVATE KEY-----\n";
-    assertPrivate(ed25519.publicKey(), line.getBytes(UTF_8));
-    assertPrivate(ed25519.publicKey(), block.getBytes(UTF_8));
+    for (String text : List.of(line, block)) {
+      assertEquals(ed25519.publicKey(), KeyFiles.parseSigningKey(text.getBytes(UTF_8)).publicKey());
+      assertRefused("where a public key is wanted", text);
+    }
     assertRefused("several different keys", line + "ed25519 old " + "A".repeat(43));
     assertRefused("several different keys", line + pem);
     assertRefused("not 32", line.substring(0, 47));
     assertRefused("bare bytes", unpadded);
     assertRefused("bare bytes", seed);
     assertRefused("bare bytes", HexFormat.of().formatHex(seed));
+  }
+
+  @Test
+  void aPublishedMatrixKeyIsNeverTakenForASeed() throws Exception {
+    VerifyingKey published = SigningKey.generate().publicKey();
+    byte[] point = Arrays.copyOfRange(published.encoded(), 12, 44);
+    String value = Base64.getEncoder().withoutPadding().encodeToString(point);
+    assertPublic(published, ("ed25519:a_1 " + value + "\n").getBytes(UTF_8));
+    assertPublic(published, ("# ours\r\n ed25519:auto\t" + value + "=\r\n").getBytes(UTF_8));
+    assertRefused("ed25519:ID BASE64", "ed25519 a_1 " + value);
+    assertRefused("ed25519:ID BASE64", "ed25519 ed25519:a_1 " + value);
+    assertRefused("ed25519:ID BASE64", block("MATRIX PRIVATE KEY", value));
+    assertRefused("several different keys", "ed25519:a " + value + "\ned25519 a " + value);
+    assertRefused("prime order", "ed25519:a_1 " + "A".repeat(43));
+    assertRefused("prime order", "ed25519:a_1 " + value.substring(0, 40));
+    assertRefused("the line ed25519:0 BASE64", value);
+    assertMessage("the line ed25519:0 BASE64", () -> KeyFiles.parseSigningKey(point));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PUBLIC KEY", "EC PUBLIC KEY", "CERTIFICATE"})
+  void aPrivateKeyThatIsLabelledPublicIsNotTrusted(String label) {
+    assertRefused("labelled as public", block(label, base64));
+    assertRefused("labelled as public", pem + block(label, base64));
+  }
+
+  private static String block(String label, String body) {
+    return "-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n";
   }
 
   @Test

@@ -1,11 +1,13 @@
 package org.splicesig.internal.keyfile;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.crypto.Der;
+import org.splicesig.internal.crypto.Ed25519Keys;
 import org.splicesig.internal.crypto.KeyInfo;
 import org.splicesig.internal.crypto.PrivateHalf;
 import org.splicesig.internal.crypto.PublicHalf;
@@ -20,6 +22,7 @@ final class Findings {
   private @Nullable PublicHalf publicHalf;
   private @Nullable PrivateHalf privateHalf;
   private @Nullable KeyFormatException other;
+  private @Nullable String whyUntrustable;
   private int keys;
 
   void add(PublicHalf key) throws KeyFormatException {
@@ -36,6 +39,28 @@ final class Findings {
   void add(PrivateHalf key) throws KeyFormatException {
     add(key.publicHalf());
     privateHalf = key;
+  }
+
+  /**
+   * Adds a bare Ed25519 seed. Any 32 bytes are one, a public key too, and the key made from a
+   * published value is one that anybody can sign for. So this form never serves as a public key.
+   */
+  void addMatrixSeed(byte[] seed) throws KeyFormatException {
+    add(Ed25519Keys.privateHalf(seed));
+    whyUntrustable =
+        "found a Matrix signing key, which is the secret's form, where a public key is wanted\n"
+            + "Write the server's published key, with a colon, as the line: ed25519:ID BASE64";
+  }
+
+  /** Runs {@code reading} on a block that is labelled public, and so may have been handed out. */
+  void addLabelledPublic(Damage.Reading reading) throws IOException {
+    PrivateHalf before = privateHalf;
+    reading.run();
+    if (privateHalf != null && !privateHalf.equals(before)) {
+      whyUntrustable =
+          "found a private key in a block that is labelled as public\n"
+              + "Whoever has seen this file can sign with it; ask its owner for a new public key";
+    }
   }
 
   void addCertificate(ASN1Sequence certificate) {
@@ -72,7 +97,7 @@ final class Findings {
     if (publicHalf == null) {
       throw other != null ? other : Foreign.noKey();
     }
-    return new FoundKey(publicHalf, privateHalf);
+    return new FoundKey(publicHalf, privateHalf, whyUntrustable);
   }
 
   static KeyFormatException severalKeys() {

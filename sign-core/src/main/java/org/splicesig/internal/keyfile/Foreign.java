@@ -28,7 +28,7 @@ final class Foreign {
     } else if (content.length == 32 || content.length == 64 || BARE_KEY.matcher(text).matches()) {
       return new KeyFormatException(
           "found 32 or 64 bare bytes, which could be a public key, a private key or a signature\n"
-              + "If it is an Ed25519 seed, write it as the line: ed25519 0 BASE64");
+              + "Write a published Ed25519 key as the line ed25519:0 BASE64; export any other as PEM");
     } else if (SIGNATURE.matcher(magic).lookingAt()
         || text.startsWith("Cj0B")
         || text.startsWith("CpUBA")) {
@@ -62,7 +62,7 @@ final class Foreign {
 
   static KeyFormatException noKey() {
     return new KeyFormatException(
-        "found no key in a known form: PEM, DER, PKCS#12, OpenSSH, JWK or a Matrix signing key\n"
+        "found no key in a known form: PEM, DER, PKCS#12, OpenSSH, JWK or a Matrix key\n"
             + "If OpenSSL reads it, convert it: openssl pkey -in FILE -out new.key");
   }
 

@@ -5,8 +5,23 @@ import org.splicesig.internal.crypto.PrivateHalf;
 import org.splicesig.internal.crypto.PublicHalf;
 import org.splicesig.keys.KeyFormatException;
 
-/** The one key in a file, with its private half if the file had that. */
-public record FoundKey(PublicHalf publicHalf, @Nullable PrivateHalf privateHalf) {
+/**
+ * The one key in a file.
+ *
+ * @param publicHalf the key; take it through {@link #requireTrustable} to verify with it
+ * @param privateHalf null if the file had none
+ * @param whyUntrustable a cause and remedy, if the private half may be a value that was published
+ */
+public record FoundKey(
+    PublicHalf publicHalf, @Nullable PrivateHalf privateHalf, @Nullable String whyUntrustable) {
+  /** Returns the public half, unless anybody might be able to sign for it. */
+  public PublicHalf requireTrustable() throws KeyFormatException {
+    if (whyUntrustable != null) {
+      throw new KeyFormatException(whyUntrustable);
+    }
+    return publicHalf;
+  }
+
   /** Returns the private half, or explains that the file has none. */
   public PrivateHalf requirePrivate() throws KeyFormatException {
     if (privateHalf == null) {

@@ -6,19 +6,24 @@ import java.util.regex.Pattern;
 import org.splicesig.internal.crypto.Ed25519Keys;
 import org.splicesig.keys.KeyFormatException;
 
-/** Reads the keys that take one line each: OpenSSH public keys and Matrix signing keys. */
+/** Reads the keys that take one line each: OpenSSH public keys, and Matrix keys. */
 final class LineReader {
   private static final Pattern SSH_TYPE = Pattern.compile("(ssh|ecdsa|sk)-[a-z0-9@.-]+");
-  private static final Pattern MATRIX = Pattern.compile("ed25519 ++\\S++ ++[\\w+/=-]{20,}+");
+
+  // Matrix stores a secret as "ed25519 ID SEED", and publishes its key under the name "ed25519:ID".
+  private static final Pattern MATRIX_SEED = Pattern.compile("ed25519 ++\\S++ ++[\\w+/=-]{20,}+");
+  private static final Pattern MATRIX_PUBLIC = Pattern.compile("ed25519:\\S++ ++[\\w+/=-]{20,}+");
 
   private LineReader() {}
 
   static void readAll(String text, Findings findings) throws KeyFormatException {
     for (String line : text.lines().map(String::strip).toList()) {
-      if (MATRIX.matcher(line).matches()) {
-        String seed = line.substring(line.lastIndexOf(' ') + 1);
+      String value = line.substring(line.lastIndexOf(' ') + 1);
+      if (MATRIX_SEED.matcher(line).matches()) {
+        Damage.guard("a Matrix signing key", () -> findings.addMatrixSeed(Text.base64(value)));
+      } else if (MATRIX_PUBLIC.matcher(line).matches()) {
         Damage.guard(
-            "a Matrix signing key", () -> findings.add(Ed25519Keys.privateHalf(Text.base64(seed))));
+            "a Matrix public key", () -> findings.add(Ed25519Keys.publicHalf(Text.base64(value))));
       } else if (!line.startsWith("#")) {
         readSsh(fields(line), findings);
       }

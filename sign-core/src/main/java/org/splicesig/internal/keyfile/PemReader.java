@@ -5,7 +5,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.bouncycastle.asn1.ASN1InputStream;
 import org.bouncycastle.asn1.ASN1Sequence;
-import org.splicesig.internal.crypto.Ed25519Keys;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads every PEM or RFC 4716 block in a text, wherever it starts and however it is wrapped. */
@@ -51,8 +50,9 @@ record PemReader(Passphrase passphrase, Findings findings) {
     switch (label) {
       case "OPENSSH PRIVATE KEY" -> findings.add(OpenSsh.privateKey(block.body()));
       case "SSH2 PUBLIC KEY" -> findings.add(OpenSsh.publicKey(block.body()));
-      case "MATRIX PRIVATE KEY" -> findings.add(Ed25519Keys.privateHalf(block.body()));
-      case "CERTIFICATE", "X509 CERTIFICATE", "PKCS12" -> readDer(block);
+      case "MATRIX PRIVATE KEY" -> findings.addMatrixSeed(block.body());
+      case "CERTIFICATE", "X509 CERTIFICATE" -> findings.addLabelledPublic(() -> readDer(block));
+      case "PKCS12" -> readDer(block);
       // OpenSSL's trust settings follow the certificate.
       case "TRUSTED CERTIFICATE" ->
           findings.addCertificate(
@@ -63,7 +63,9 @@ record PemReader(Passphrase passphrase, Findings findings) {
       case "X509 CRL" -> findings.addOther(Foreign.notAKey("a certificate revocation list"));
       case "SSH SIGNATURE" -> findings.addOther(Foreign.notAKey("an SSH signature"));
       default -> {
-        if (label.endsWith(" KEY")) {
+        if (label.endsWith("PUBLIC KEY")) {
+          findings.addLabelledPublic(() -> readDer(block));
+        } else if (label.endsWith(" KEY")) {
           readDer(block);
         } else if (label.endsWith(" PARAMETERS")) {
           findings.addOther(Foreign.parameters());

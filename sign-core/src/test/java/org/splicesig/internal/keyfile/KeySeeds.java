@@ -123,6 +123,7 @@ final class KeySeeds {
             pem("MATRIX PRIVATE KEY", "Key-ID: ed25519:a\n\n", new byte[32]),
             base64(ed25519.pkcs8()),
             "ed25519 a_b " + base64(new byte[32]),
+            "ed25519:a_b " + base64(point(ed25519)),
             "# hosts\ncommand=\"a \\\"b\" ssh-ed25519 " + base64(sshPublic().get(0)) + " me@host",
             jwk("{'kty':'OKP','crv':'Ed25519','x':'%s','d':'%s'}", point(ed25519), new byte[32]),
             jwk(
