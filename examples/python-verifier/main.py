@@ -11,6 +11,14 @@ import keys
 from verifier import Rejected, require, verify
 
 
+def read_key(file: str) -> keys.Key:
+    for name in (file, os.path.realpath(file)):
+        for terms in (name + ".yaml", name + ".yml"):
+            if os.path.lexists(terms):  # They may revoke the key.
+                raise ValueError(f"{terms} gives terms, which only `splicesig verify` reads")
+    return keys.load(Path(file).read_bytes())
+
+
 def check(signer: list[keys.Key], context: bytes, file: str) -> None:
     with open(file, "rb") as message:
         digest = hashlib.file_digest(message, "sha256").digest()
@@ -31,7 +39,7 @@ def main() -> int:
     args = parser.parse_args()
     status = 0
     try:
-        signer = [keys.load(Path(key).read_bytes()) for key in args.key]
+        signer = [read_key(key) for key in args.key]
         for file in args.files:
             try:
                 check(signer, os.fsencode(args.context), file)

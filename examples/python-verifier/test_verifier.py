@@ -5,14 +5,14 @@ import subprocess
 import sys
 import tempfile
 import unittest
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 from cryptography.hazmat.primitives.asymmetric.types import PublicKeyTypes
-from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 import keys
 from verifier import Rejected, verify
@@ -67,6 +67,17 @@ class VerifierTest(unittest.TestCase):
             with self.subTest(text), self.assertRaisesRegex(ValueError, "unsupported key"):
                 keys.load(text.encode())
 
+    def test_no_private_form_is_read(self) -> None:
+        """A published value would fit one, and anybody could then sign."""
+        secret = ed25519.Ed25519PrivateKey.generate()
+        value = b64encode(secret.public_key().public_bytes_raw())
+        pem = secret.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        for i, text in enumerate(
+            [b"ed25519 a_1 " + value, pem, pem.replace(b"PRIVATE", b"PUBLIC")]
+        ):
+            with self.subTest(i), self.assertRaisesRegex(ValueError, "unsupported key"):
+                keys.load(text)
+
     def test_the_command(self) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "key").write_text(VECTORS["keys"][GOOD["key"]])
@@ -86,3 +97,7 @@ class VerifierTest(unittest.TestCase):
             run("key", "changed", "cut", "good"),
         )
         self.assertEqual((2, f"error: {keys.FORM}\n"), run("good", "good"))
+        (folder / "key.yaml").write_text("revoked: true\n")
+        status, output = run("key", "good")
+        self.assertEqual(2, status)
+        self.assertIn("key.yaml gives terms", output)
