@@ -50,9 +50,12 @@ class LinesTest extends CommandFixture {
   }
 
   @Test
-  void anEmptyFileHasNoLines() throws IOException {
+  void anEmptyFileHasNoLinesAndIsNeverValid() throws IOException {
     assertEquals("", signLines(""));
-    verifyLines("", "").exits(0).prints("0 valid, 0 rejected");
+    for (String blank : List.of("", "\r\n\n", BOM)) {
+      assertEquals("", verifyLines("", blank).fails("nothing was verified").out());
+    }
+    assertEquals("", verifyLines("", "", "--json").fails("nothing was verified").out());
     assertEquals(1, signLines("\n").lines().count());
   }
 

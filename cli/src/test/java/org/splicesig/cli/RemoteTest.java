@@ -55,6 +55,8 @@ class RemoteTest extends CommandFixture {
     Result result = remote("verify", "--json", "--lines", changed, "--signatures", signatures);
     assertEquals("[{'line':2,'reason':'mismatch'}]", result.exits(1).warns("CRLF").rejected());
     assertTrue(result.json().get("public_key_checks").isNull());
+    String empty = write("empty", "");
+    remote("verify", "--lines", empty, "--signatures", empty).fails("nothing was verified");
   }
 
   @Test

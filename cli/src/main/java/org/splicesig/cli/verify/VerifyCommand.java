@@ -86,6 +86,11 @@ public final class VerifyCommand implements Callable<Integer> {
         }
         checker.finish();
       }
+      if (verdicts.validCount() + verdicts.rejectedCount() + errors.count() == 0) {
+        throw new CommandException(
+            "nothing was verified: there are no lines and no signatures",
+            "Check the commands or copies that were meant to write them.");
+      }
       LongSupplier counter = verifiers.publicKeyChecks();
       Long checks = counter == null ? null : counter.getAsLong();
       Report report = new Report(shell, kind(), verdicts, checkedFiles, witnessed, errors, checks);
