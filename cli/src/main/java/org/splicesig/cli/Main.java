@@ -10,6 +10,7 @@ import org.splicesig.cli.inspect.InspectCommand;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Durations;
 import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.SecretArguments;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cli.keys.KeygenCommand;
@@ -100,9 +101,10 @@ public final class Main {
 
   private static int execute(Shell shell, String[] args) throws IOException {
     Jre.requireModules();
-    for (String arg : args) {
-      Text.requireIntact(arg, "the argument '" + Text.printable(arg) + "'");
+    for (int i = 0; i < args.length; i++) {
+      Text.requireIntact(args[i], "argument " + (i + 1));
     }
+    shell.hide(SecretArguments.among(args));
     CommandLine command = commandLine(shell);
     StringWriter help = new StringWriter();
     command

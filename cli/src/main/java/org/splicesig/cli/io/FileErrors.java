@@ -18,7 +18,7 @@ public final class FileErrors {
   /** Reports a failure at once, and remembers it. */
   public synchronized void add(String file, CommandException failure) {
     shell.error(failure);
-    errors.add(Map.entry(file, failure.getMessage()));
+    errors.add(Map.entry(shell.withoutSecrets(file), shell.withoutSecrets(failure.getMessage())));
   }
 
   public synchronized int count() {

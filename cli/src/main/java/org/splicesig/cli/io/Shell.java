@@ -24,6 +24,7 @@ public final class Shell implements Closeable {
   private final Map<String, String> environment;
   private final Terminal terminal;
   private final Charset charset = localeCharset();
+  private volatile SecretArguments secrets = SecretArguments.NONE;
 
   public Shell(
       InputStream stdin,
@@ -75,9 +76,18 @@ public final class Shell implements Closeable {
     out.write((text + "\n").getBytes(charset));
   }
 
+  /** Keeps these out of every later note and error. */
+  public void hide(SecretArguments arguments) {
+    secrets = arguments;
+  }
+
+  String withoutSecrets(String text) {
+    return secrets.hideIn(text);
+  }
+
   /** Prints a line on standard error. */
   public void note(String text) {
-    draw("splicesig: " + Text.printable(text) + "\n");
+    draw("splicesig: " + Text.printable(withoutSecrets(text)) + "\n");
   }
 
   /** Prints a failure's cause and remedy on standard error. */
@@ -85,7 +95,7 @@ public final class Shell implements Closeable {
     CommandException explained = CommandException.of(failure);
     note(explained.getMessage());
     if (!explained.remedy().isEmpty()) {
-      draw(Text.printable(explained.remedy()) + "\n");
+      draw(Text.printable(withoutSecrets(explained.remedy())) + "\n");
     }
   }
 
