@@ -22,6 +22,9 @@ abstract class GroupFixture extends CommandFixture {
     }
     String[] files = members.toArray(String[]::new);
     run(join(files, "witness", "roster", "--threshold", "" + threshold, "--out", roster)).exits(0);
+    for (int i = 1; i <= witnesses; i++) {
+      run("witness", "init", "--roster", roster, path("w" + i + ".journal")).exits(0);
+    }
   }
 
   /** Returns a witness's journal, as a line of JSON for each head. */

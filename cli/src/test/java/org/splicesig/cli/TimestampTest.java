@@ -36,6 +36,7 @@ class TimestampTest extends CommandFixture {
     WitnessKey second = WitnessKey.generate();
     Member first = authority.member("ada", null);
     Roster unplaced = Roster.of(2, List.of(first, second.member("bob", null)));
+    Witness.createJournal(unplaced, groupDir.resolve("journal"));
     witness =
         Witness.builder(unplaced, second, groupDir.resolve("journal"))
             .listen("127.0.0.1:0")

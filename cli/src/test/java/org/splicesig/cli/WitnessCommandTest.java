@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -139,21 +140,56 @@ class WitnessCommandTest extends GroupFixture {
 
   @Test
   void mistakesInServingAreNamed() throws IOException {
-    run("witness").fails("choose from keygen, roster, serve");
+    run("witness").fails("choose from keygen, roster, init, serve");
     serve().fails("needs both --key and --roster");
     serve("--key", authority, "--roster", roster).fails("is no witness");
     String[] own = {"--key", path("w1.key"), "--roster", roster};
-    serve(join(own, "--journal", path("no/j"))).fails("no/j: no such file");
     serve(join(own, "--check")).fails("--check needs --config");
     serve(join(own, "--tolerance", "0")).fails("tolerance");
     serve(join(own, "--listen", "0.0.0.0:0")).fails("refusing to listen");
 
     String service = write("s.yaml", "keys: {k: {file: k.key}}");
     serve("--config", service, "--check").fails("no 'witness' section");
-    String witness = write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: x/j}");
+    String witness =
+        write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: w1.journal}");
     serve("--config", witness, "--journal", "j").fails("--journal cannot be used with --config");
-    serve("--config", witness, "--listen", "127.0.0.1:0").fails("x/j: no such file");
     serve("--config", witness, "--check").exits(0).prints(": ok");
+  }
+
+  @Test
+  void aLostOrEmptiedJournalStopsEveryWayOfStarting() throws IOException {
+    String config =
+        write("w.yaml", "witness: {roster: group.roster, key: w1.key, journal: w1.journal}");
+    List<String[]> starts =
+        List.of(
+            new String[] {"--key", path("w1.key"), "--roster", roster},
+            new String[] {"--config", config, "--listen", "127.0.0.1:0"},
+            new String[] {"--config", config, "--check"});
+    Path journal = dir.resolve("w1.journal");
+    Files.delete(journal);
+    for (String[] start : starts) {
+      serve(start).fails("cannot find " + journal).warns("witness init --roster ROSTER " + journal);
+      assertFalse(Files.exists(journal));
+    }
+    Files.createFile(journal);
+    for (String[] start : starts) {
+      serve(start).fails("w1.journal is empty");
+      assertEquals(0, Files.size(journal));
+    }
+  }
+
+  @Test
+  void initOverwritesNothing() throws IOException {
+    start(1);
+    start(2);
+    lead("sign", write("a", "text")).exits(0);
+    for (String name : List.of("w1.journal", "w1.key")) {
+      byte[] before = Files.readAllBytes(dir.resolve(name));
+      run("witness", "init", "--roster", roster, path(name)).fails("never overwritten");
+      assertArrayEquals(before, Files.readAllBytes(dir.resolve(name)));
+    }
+    run("witness", "init", "--roster", roster, path("no/j")).fails("no/j: no such file");
+    run("witness", "init", "--roster", roster, "-").fails("needs a file's name");
   }
 
   private Result serve(String... args) {

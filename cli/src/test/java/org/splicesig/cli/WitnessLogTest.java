@@ -34,6 +34,7 @@ class WitnessLogTest extends CommandFixture {
   void cosign() throws Exception {
     SigningKey group = SigningKey.generate();
     ManualTime time = new ManualTime(Instant.parse("2030-01-02T03:04:05Z"));
+    Examiner.create(dir.resolve("j"), group.publicKey());
     examiner = Examiner.open(dir.resolve("j"), group.publicKey(), Duration.ofSeconds(30), time);
     for (SignMode mode : List.of(SignMode.SPLICED, SignMode.MERKLE)) {
       try (SignQueue queue =

@@ -2,6 +2,7 @@ package org.splicesig.cosign;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -26,9 +27,20 @@ public final class Witness implements AutoCloseable {
   }
 
   /**
+   * Creates the journal of a witness that has never signed for this roster. Call it when setting
+   * the witness up, and never at each start: a witness that is given a new journal in place of a
+   * lost one could cosign a fork.
+   *
+   * @throws FileAlreadyExistsException if the path exists, even as a link
+   */
+  public static void createJournal(Roster roster, Path journal) throws IOException {
+    Examiner.create(journal, roster);
+  }
+
+  /**
    * Starts on a witness's settings.
    *
-   * @param journal where it records what it signs; created if it is absent
+   * @param journal where it records what it signs, made once by {@link #createJournal}
    * @throws IllegalArgumentException unless the key is that of one of the roster's witnesses
    */
   public static Builder builder(Roster roster, WitnessKey key, Path journal) {
@@ -88,13 +100,15 @@ public final class Witness implements AutoCloseable {
      * Opens the journal and listens.
      *
      * @throws IllegalArgumentException if there is no address, or it is not on loopback
-     * @throws IOException if the journal is damaged, in use or another group's, or it cannot listen
+     * @throws IOException if the journal is missing, damaged, in use or another group's, or it
+     *     cannot listen
      */
     public Witness start() throws IOException {
       if (address == null) {
         throw new IllegalArgumentException(
             "the roster has no address for this witness\nSay where it should listen.");
       }
+      WitnessSettings.checkJournal(roster, journal);
       WitnessSettings settings =
           new WitnessSettings(roster, key, journal, tolerance, UnaryOperator.identity(), List.of());
       return new Witness(new Standalone(address, settings, time));

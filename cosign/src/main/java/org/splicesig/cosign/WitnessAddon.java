@@ -2,6 +2,7 @@ package org.splicesig.cosign;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -85,6 +86,13 @@ class WitnessAddon implements Addon {
       Connections.check(roster, credentials);
     } catch (IllegalArgumentException | UncheckedIOException e) {
       throw top.refuse(ROLE, String.valueOf(e.getMessage()));
+    }
+    try {
+      WitnessSettings.checkJournal(roster, journal);
+    } catch (FileSystemException e) {
+      throw witness.refuse("journal", "cannot read " + journal + "\nCheck its permissions.");
+    } catch (IOException e) {
+      throw witness.refuse("journal", String.valueOf(e.getMessage()));
     }
     return new WitnessSettings(roster, key, journal, tolerance, credentials, top.fingerprint());
   }

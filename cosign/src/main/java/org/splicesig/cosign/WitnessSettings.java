@@ -1,6 +1,7 @@
 package org.splicesig.cosign;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,18 @@ record WitnessSettings(
               + "Name it under a signing key's 'witnesses' instead.");
     }
     return member;
+  }
+
+  /** Throws unless the journal is there, and is this group's. */
+  static void checkJournal(Roster roster, Path journal) throws IOException {
+    if (Files.notExists(journal)) {
+      throw new IOException(
+          ("cannot find %s, and a witness that forgot what it has signed could cosign a fork\n"
+                  + "Restore it, or mount its volume. Only if this witness has never signed for"
+                  + " this roster, run 'splicesig witness init --roster ROSTER %1$s'.")
+              .formatted(journal));
+    }
+    Examiner.check(journal, roster);
   }
 
   @Override

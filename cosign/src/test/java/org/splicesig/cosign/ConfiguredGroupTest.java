@@ -112,7 +112,7 @@ class ConfiguredGroupTest {
       leader.reload();
       assertEquals(List.of(0, 1, 2, 3), group.sealers(signer));
       sealUntilCounted("Exchange", relay, signer);
-      server("m1", witness(1).replace("m1.journal", "other.journal"));
+      server("m1", witness(1).replace("m1.journal", "m2.journal"));
       String refused = assertThrows(IOException.class, relay::reload).getMessage();
       assertTrue(refused.contains("needs a restart"), refused);
     }
@@ -140,7 +140,11 @@ class ConfiguredGroupTest {
   @Test
   void aCheckNamesTheSettingAtFaultAndCreatesNothing() throws Exception {
     server("m1", witness(1)).check();
-    assertFalse(Files.exists(group.journal(1)));
+    assertFalse(Files.exists(directory.resolve("m1.journal.lock")));
+    refuses(witness(1).replace("m1.journal", "lost.journal"), "witness.journal: cannot find ");
+    assertFalse(Files.exists(directory.resolve("lost.journal")));
+    Witness.createJournal(Roster.of(2, group.roster.members()), directory.resolve("x.journal"));
+    refuses(witness(1).replace("m1.journal", "x.journal"), "is the journal of the group with");
     refuses(witness(1).replace("m1.key", "m0.key"), "witness: the key is the authority's");
     refuses(witness(1).replace("journal:", "jurnal:"), "witness.jurnal: unknown setting");
     refuses(witness(1).replace("m1.key", "tls.key"), "witness.key: ");

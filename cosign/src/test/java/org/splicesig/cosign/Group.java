@@ -35,6 +35,9 @@ final class Group implements AutoCloseable {
       port.close();
     }
     roster = Roster.of(threshold, list);
+    for (int member = 1; member < members; member++) {
+      Witness.createJournal(roster, journal(member));
+    }
   }
 
   String address(int member) {

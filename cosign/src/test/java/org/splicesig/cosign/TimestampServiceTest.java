@@ -149,6 +149,7 @@ class TimestampServiceTest {
   void aWitnessOfAnotherGroupSaysSo() throws IOException {
     WitnessKey key = WitnessKey.generate();
     Roster other = Roster.of(2, List.of(group.roster.members().get(0), key.member("x", null)));
+    Witness.createJournal(other, dir.resolve("stranger"));
     try (Witness stranger =
         Witness.builder(other, key, dir.resolve("stranger")).listen("127.0.0.1:0").start()) {
       assertDenied(

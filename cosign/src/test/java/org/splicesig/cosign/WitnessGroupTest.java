@@ -12,7 +12,10 @@ import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -230,6 +233,23 @@ class WitnessGroupTest {
       assertThrows(refused, () -> Witness.builder(roster, group.keys.get(0), directory));
       assertThrows(refused, () -> Witness.builder(roster, WitnessKey.generate(), directory));
       assertThrows(refused, () -> group.start(1, witness -> witness.listen("0.0.0.0:0")));
+    }
+  }
+
+  @Test
+  void aWitnessDoesNotStartWithoutItsJournal() throws Exception {
+    try (Group group = new Group(2, 2, directory)) {
+      Path journal = group.journal(1);
+      Path volume = directory.resolve("volume");
+      Files.move(journal, volume);
+      String error = assertThrows(IOException.class, group::startAll).getMessage();
+      assertTrue(error.startsWith("cannot find " + journal), error);
+      assertFalse(Files.exists(journal));
+
+      Files.move(volume, journal);
+      assertThrows(
+          FileAlreadyExistsException.class, () -> Witness.createJournal(group.roster, journal));
+      group.startAll();
     }
   }
 

@@ -1,13 +1,15 @@
 package org.splicesig.cli.threshold;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
@@ -68,10 +70,11 @@ final class TrialGroup {
     roster.write(directory.resolve(ROSTER));
     VerifyingKey key = Ceremony.runTogether(ceremonies);
     KeyFiles.write(key, directory.resolve(PUBLIC_KEY));
-    Files.writeString(
+    Disk.create(
         directory.resolve(COORDINATOR + ".yaml"),
         "keys:\n  default:\n    threshold: {roster: %s, public_key: %s, key: %s.key}\n"
-            .formatted(ROSTER, PUBLIC_KEY, COORDINATOR));
+            .formatted(ROSTER, PUBLIC_KEY, COORDINATOR)
+            .getBytes(US_ASCII));
     return key;
   }
 

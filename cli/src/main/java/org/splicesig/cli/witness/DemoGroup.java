@@ -45,6 +45,7 @@ final class DemoGroup implements AutoCloseable {
     List<Member> members = new ArrayList<>(unaddressed.members());
     for (int i = 1; i < MEMBERS; i++) {
       Path journal = scratch.directory().resolve(name(i) + ".journal");
+      Witness.createJournal(unaddressed, journal);
       Witness witness = Witness.builder(unaddressed, keys.get(i), journal).listen(HOST + 0).start();
       running.put(i, witness);
       members.set(i, keys.get(i).member(name(i), HOST + witness.address().getPort()));

@@ -19,6 +19,7 @@ public final class WitnessCommand extends CommandGroup {
         .holding(
             new WitnessKeygenCommand(shell),
             new RosterCommand(shell),
+            new WitnessInitCommand(shell),
             new WitnessServeCommand(shell),
             new LogCommand(shell),
             new SimulateCommand(shell),

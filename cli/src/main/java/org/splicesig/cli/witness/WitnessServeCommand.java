@@ -31,7 +31,8 @@ import picocli.CommandLine.Option;
     },
     footer = {
       "%nWith --key it listens at its address in the roster, which must be on loopback.",
-      "TLS, clients and metrics need --config.",
+      "TLS, clients and metrics need --config. It never starts without its journal,",
+      "which 'splicesig witness init' makes once.",
       "%nExamples:",
       "  splicesig witness serve --key alice.key --roster group.roster",
       "  splicesig witness serve --config witness.yaml --check",

@@ -82,8 +82,13 @@ public final class Examiner implements Closeable {
     Disk.create(journal, JournalFormat.header(groupKey.id()));
   }
 
+  /** Throws as {@link #open} would for the file's header, without disturbing a running member. */
+  public static void check(Path journal, VerifyingKey groupKey) throws IOException {
+    Journal.check(journal, groupKey.id());
+  }
+
   /**
-   * Opens a member's journal, or creates it.
+   * Opens a member's journal. One that is missing may be lost, so it is never created here.
    *
    * @param tolerance how far a head's time may be from the clock, either way
    * @throws IOException if the journal is in use, damaged, another group's or of a newer format,

@@ -4,7 +4,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.System.Logger.Level;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -50,19 +49,12 @@ final class Journal implements Closeable {
   }
 
   /**
-   * Opens or creates a journal, and drops a torn last record.
+   * Opens a journal, and drops a torn last record.
    *
    * @param memory is given every head in the file, and then each one that is appended
    */
   static Journal open(Path path, KeyId key, Consumer<Head> memory) throws IOException {
-    if (Files.notExists(path)) {
-      try {
-        Disk.create(path, JournalFormat.header(key));
-      } catch (FileAlreadyExistsException ignored) {
-        // Another process was quicker, and the lock decides between us.
-      }
-    }
-    new JournalReader(path).close(); // So that a mistaken path gets no lock file beside it.
+    check(path, key); // So that a mistaken path gets no lock file beside it.
     JournalLock lock = new JournalLock(path);
     try {
       return new Journal(path, lock, memory, replay(path, key, memory));
@@ -72,13 +64,24 @@ final class Journal implements Closeable {
     }
   }
 
+  /** Throws unless the file starts as this group's journal. It takes no lock. */
+  static void check(Path path, KeyId key) throws IOException {
+    read(path, key).close();
+  }
+
+  private static JournalReader read(Path path, KeyId key) throws IOException {
+    JournalReader reader = new JournalReader(path);
+    if (!reader.keyId().equals(key)) {
+      reader.close();
+      throw new IOException(
+          "%s is the journal of the group with key id %s, not %s\nGive each group its own."
+              .formatted(path, reader.keyId(), key));
+    }
+    return reader;
+  }
+
   private static long replay(Path path, KeyId key, Consumer<Head> memory) throws IOException {
-    try (JournalReader reader = new JournalReader(path)) {
-      if (!reader.keyId().equals(key)) {
-        throw new IOException(
-            "%s is the journal of the group with key id %s, not %s\nGive each group its own."
-                .formatted(path, reader.keyId(), key));
-      }
+    try (JournalReader reader = read(path, key)) {
       for (JournalReader.Item item; (item = reader.next()) != null; ) {
         memory.accept(item.head());
       }

@@ -16,7 +16,7 @@ import org.splicesig.internal.Format;
 import org.splicesig.keys.KeyId;
 
 /**
- * The bytes of a journal, which docs/witnesses.md specifies. Records have one length, so that no
+ * The bytes of a journal, which docs/journal.md specifies. Records have one length, so that no
  * damaged length field can make the rest of the file pass for a torn record.
  */
 final class JournalFormat {
@@ -41,7 +41,8 @@ final class JournalFormat {
       throw new IOException(
           file
               + " is empty, and a journal never is\n"
-              + "Restore the journal, or remove the file if its member has never signed.");
+              + "Restore the newest copy. If there is none, remove the file, and the next start will"
+              + " say how to go on.");
     }
     if (same >= 0 && same < Math.min(header.length, MAGIC.length)) {
       throw new IOException(file + " is not a journal\nCheck the path.");

@@ -60,6 +60,7 @@ final class Stopwatch {
 
   private static Duration journal(Path directory, Duration each) throws IOException {
     Path file = Files.createTempFile(directory, "splicesig-cost", ".tmp");
+    file.toFile().deleteOnExit(); // For SIGTERM, which skips the finally block.
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.APPEND)) {
       return median(
           each,

@@ -31,6 +31,7 @@ class JournalFuzzTest {
 
   List<byte[]> seeds(Form form) throws Exception {
     Files.deleteIfExists(file);
+    Examiner.create(file, Script.KEY.publicKey());
     try (Examiner member = open()) {
       member.approve(Script.alone(Script.plain(Script.NOW.toEpochMilli())));
       Script script = new Script(1);

@@ -42,6 +42,7 @@ abstract class MemberFixture {
   @BeforeEach
   void start() throws IOException {
     journal = dir.resolve("journal");
+    Examiner.create(journal, key);
     member = open();
   }
 

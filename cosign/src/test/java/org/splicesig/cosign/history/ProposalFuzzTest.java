@@ -47,6 +47,7 @@ class ProposalFuzzTest {
 
   private void begin() throws Exception {
     Files.deleteIfExists(file);
+    Examiner.create(file, Script.KEY.publicKey());
     member =
         Examiner.open(
             file, Script.KEY.publicKey(), Examiner.DEFAULT_TOLERANCE, new ManualTime(Script.NOW));

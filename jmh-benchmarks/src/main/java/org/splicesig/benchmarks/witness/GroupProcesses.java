@@ -8,6 +8,7 @@ import java.util.List;
 import org.splicesig.benchmarks.Children;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessKey;
 import org.splicesig.grpc.SplicesigServer;
 
@@ -29,6 +30,7 @@ public final class GroupProcesses implements AutoCloseable {
     Roster roster = Roster.of(size, members);
     roster.write(children.dir.resolve("roster"));
     for (int i = 1; i < size; i++) {
+      Witness.createJournal(roster, children.dir.resolve(i + ".journal"));
       processes.add(
           launch(i, "witness: {roster: roster, key: %d.key, journal: %d.journal}".formatted(i, i)));
     }

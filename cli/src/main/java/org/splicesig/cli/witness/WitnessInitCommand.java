@@ -1,0 +1,70 @@
+package org.splicesig.cli.witness;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Text;
+import org.splicesig.cli.keys.KeyLoader;
+import org.splicesig.cosign.Roster;
+import org.splicesig.cosign.Witness;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/**
+ * Makes a new witness's journal. It is no option of {@code serve}, where it could stay in a service
+ * unit and replace a journal that was lost.
+ */
+@Command(
+    name = "init",
+    description = "Make a witness's empty journal, once, before its first start.",
+    footer = {
+      "%nNever use it in place of a lost journal, or in a start-up script: a witness",
+      "that forgot what it has signed could cosign a fork.",
+      "%nExamples:",
+      "  splicesig witness init --roster group.roster alice.journal"
+    })
+final class WitnessInitCommand implements Callable<Integer> {
+  private final Shell shell;
+
+  @Option(
+      names = "--roster",
+      paramLabel = "FILE",
+      required = true,
+      description = "The group's roster.")
+  private String roster = "";
+
+  @Parameters(
+      paramLabel = "JOURNAL",
+      description = "The file to make. 'serve' looks for alice.journal beside alice.key.")
+  private String journal = "";
+
+  WitnessInitCommand(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (journal.isEmpty() || journal.equals(Input.STDIN)) {
+      throw new CommandException("a journal needs a file's name", "Try alice.journal.");
+    }
+    Roster group = KeyLoader.roster(shell, roster);
+    try {
+      Witness.createJournal(group, Path.of(journal));
+    } catch (FileAlreadyExistsException e) {
+      throw new CommandException(
+          journal + " already exists, and a journal is never overwritten",
+          "Start the witness with it, or choose another name for a new roster's journal.");
+    } catch (IOException e) {
+      throw CommandException.writing(journal, e);
+    }
+    shell.println("key id:  " + group.id());
+    shell.println("journal: " + Text.printable(journal));
+    return Exit.OK;
+  }
+}
