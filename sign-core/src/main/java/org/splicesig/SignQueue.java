@@ -6,12 +6,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
 import org.splicesig.internal.sign.SignEngine;
 import org.splicesig.internal.sign.SignSettings;
+import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
+import org.splicesig.keys.TrustedKey;
 
 /**
  * Signs messages in batches, with one public-key operation for each batch. Thread-safe.
@@ -181,6 +184,19 @@ public final class SignQueue implements Signer {
      */
     public Builder streams(int streams, long bytes) {
       settings.streams = Limit.of("streams", streams, bytes);
+      return this;
+    }
+
+    /**
+     * Releases only signatures that a verifier with these terms would accept. A batch fails as
+     * {@code SEAL_FAILED} if its key is absent or revoked, before or after sealing, or if its time
+     * is outside the key's period. By default every batch is released.
+     *
+     * @param terms such as {@code id -> store.find("a.example", id)}; runs on the queue's thread
+     *     and must not block
+     */
+    public Builder terms(Function<KeyId, Optional<TrustedKey>> terms) {
+      settings.terms = Objects.requireNonNull(terms, "terms");
       return this;
     }
 

@@ -4,9 +4,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.SignException;
@@ -15,7 +17,9 @@ import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.internal.Runner;
 import org.splicesig.internal.Salts;
+import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
+import org.splicesig.keys.TrustedKey;
 import org.splicesig.tree.TreeHasher;
 
 /**
@@ -35,6 +39,7 @@ public final class SignEngine implements Runner.Machine {
   private final Sealing.Choices choices;
   private final long lingerNanos;
   private final long sealTimeoutNanos;
+  private final @Nullable Function<KeyId, Optional<TrustedKey>> terms;
 
   // Guarded by the lock.
   private final SignLedger ledger;
@@ -56,6 +61,7 @@ public final class SignEngine implements Runner.Machine {
     choices = settings.choices();
     lingerNanos = settings.lingerNanos;
     sealTimeoutNanos = settings.sealTimeoutNanos;
+    terms = settings.terms;
     ledger = new SignLedger(settings.capacity);
     heads = new Sealing(sealer, choices).firstHeads();
     runner = new Runner("splicesig-sign", settings.runner, this);
@@ -135,12 +141,36 @@ public final class SignEngine implements Runner.Machine {
       if (call == null) {
         return worked;
       }
+      try {
+        requireTrusted(call.batch);
+      } catch (SignException e) {
+        post(call, e); // It has no head yet, so the history is as it was.
+        return true;
+      }
       call.batch.build(salts, hasher);
       call.start(runner.calls(), this::wake);
       settleDue();
       return true;
     } finally {
       stepping.set(false);
+    }
+  }
+
+  private void requireTrusted(Batch batch) throws SignException {
+    if (terms == null) {
+      return;
+    }
+    KeyId id = batch.heads.sealing.key.id();
+    Instant signedAt = Instant.ofEpochMilli(batch.timeMillis);
+    Optional<TrustedKey> trusted;
+    try {
+      trusted = terms.apply(id).filter(key -> !key.revoked() && key.covers(signedAt));
+    } catch (RuntimeException e) {
+      throw new SignException(Reason.SEAL_FAILED, "the key's terms could not be read: " + e, e);
+    }
+    if (trusted.isEmpty()) {
+      throw new SignException(
+          Reason.SEAL_FAILED, "key " + id + " is revoked, untrusted or outside its period", null);
     }
   }
 
@@ -202,6 +232,7 @@ public final class SignEngine implements Runner.Machine {
       SignException failure = null;
       try {
         seal = call.result();
+        requireTrusted(call.batch); // The terms may have changed while the sealer worked.
       } catch (SignException e) {
         failure = e;
       }

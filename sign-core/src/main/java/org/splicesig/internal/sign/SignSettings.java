@@ -1,10 +1,15 @@
 package org.splicesig.internal.sign;
 
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
 import org.splicesig.internal.RunnerSettings;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.TrustedKey;
 
 /** A signing queue's settings, as its builder collects them. Zero leaves one to the sealer. */
 public final class SignSettings {
@@ -18,6 +23,8 @@ public final class SignSettings {
   public long sealTimeoutNanos = 10_000_000_000L;
   public Limit capacity = new Limit(131_072, 64 << 20);
   public Limit streams = new Limit(65_536, 16 << 20);
+
+  public @Nullable Function<KeyId, Optional<TrustedKey>> terms;
 
   public static double checkRate(double rate) {
     if (Double.isNaN(rate) || rate < 1e-6) {
