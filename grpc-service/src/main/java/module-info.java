@@ -27,6 +27,8 @@ module org.splicesig.grpc {
   exports org.splicesig.grpc.client to
       org.splicesig.cosign,
       org.splicesig.threshold;
+  exports org.splicesig.grpc.config to
+      org.splicesig.cli;
   exports org.splicesig.grpc.wire to
       org.splicesig.cosign,
       org.splicesig.threshold;

@@ -1,0 +1,60 @@
+package org.splicesig.grpc.config;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.splicesig.keys.TrustedKey;
+import org.splicesig.keys.VerifyingKey;
+
+/** Reads the file beside a key's file that gives the key a period, or revokes it. */
+public final class Terms {
+  private static final List<String> SUFFIXES = List.of(".yaml", ".yml", ".YAML", ".YML");
+
+  private Terms() {}
+
+  /**
+   * Returns the terms that lie beside a key's file. With none, the key is trusted for all time.
+   *
+   * @throws IOException with a cause and perhaps a remedy, if there are terms that cannot be read
+   */
+  public static TrustedKey beside(Path keyFile, VerifyingKey key) throws IOException {
+    Sources sources = new Sources();
+    return read(key, filesBeside(keyFile, sources), sources);
+  }
+
+  /** Returns the terms files of a key's file, and watches for others to appear. */
+  static List<Path> filesBeside(Path keyFile, Sources sources) {
+    return SUFFIXES.stream()
+        .map(suffix -> keyFile.resolveSibling(keyFile.getFileName() + suffix))
+        .filter(file -> !sources.isAbsent(file))
+        .toList();
+  }
+
+  /** Returns the stricter of each term in these files. */
+  static TrustedKey read(VerifyingKey key, List<Path> files, Sources sources)
+      throws ConfigException {
+    TrustedKey always = TrustedKey.of(key);
+    TrustedKey all = always;
+    for (Path file : files) {
+      Section terms = Yaml.read(file, sources).section("not_before", "not_after", "revoked");
+      Instant start = terms.get("not_before", Scalars::time, always.notBefore());
+      Instant end = terms.get("not_after", Scalars::time, always.notAfter());
+      if (end.isBefore(start)) {
+        throw terms.whole().refuse("not_after is before not_before");
+      }
+      boolean revoked = terms.get("revoked", Scalars::flag, false);
+      all = stricter(all, new TrustedKey(key, start, end, revoked));
+    }
+    return all;
+  }
+
+  /** Combines two listings of one key. */
+  public static TrustedKey stricter(TrustedKey a, TrustedKey b) {
+    Instant start = Collections.max(List.of(a.notBefore(), b.notBefore()));
+    Instant end = Collections.min(List.of(a.notAfter(), b.notAfter()));
+    return new TrustedKey(
+        a.key(), start, end.isBefore(start) ? start : end, a.revoked() || b.revoked());
+  }
+}
