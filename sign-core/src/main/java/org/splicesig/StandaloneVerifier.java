@@ -66,7 +66,7 @@ public final class StandaloneVerifier {
     if (!entry.sealedBy(key.key())) {
       throw Trust.badSeal(entry.keyId());
     }
-    return new Verified(signer, entry.keyId(), entry.time());
+    return new Verified(signer, entry.keyId(), entry.time(), true);
   }
 
   private @Nullable TrustedKey find(String signer, KeyId id) throws UndecidedException {

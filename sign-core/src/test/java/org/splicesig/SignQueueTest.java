@@ -55,7 +55,7 @@ class SignQueueTest {
     for (int i = 0; i < 131; i++) {
       byte[] signature = signed.get(i).getNow(null);
       assertEquals(
-          new Verified("a", KEY.publicKey().id(), START), verify(KEY, message(i), signature));
+          new Verified("a", KEY.publicKey().id(), START, true), verify(KEY, message(i), signature));
       Message other = message(i).withContext("other");
       assertThrows(RejectedException.class, () -> verify(KEY, other, signature));
       assertEquals(mode == SignMode.SPLICED ? 2 : 1, info(signed.get(i)).head().kind());

@@ -157,7 +157,15 @@ public final class SplicesigClient {
    * over 256 characters cannot be sent, and leaves its message undecided.
    */
   public Verifier verifier() {
-    return new RemoteVerifier(options);
+    return new RemoteVerifier(options, false);
+  }
+
+  /**
+   * As {@link #verifier}, but a message is accepted only by a check of its own seal, so that it is
+   * known to verify alone. That costs the server one check for each batch.
+   */
+  public Verifier strictVerifier() {
+    return new RemoteVerifier(options, true);
   }
 
   /**

@@ -23,6 +23,7 @@ public final class TrustStore implements KeyResolver {
   private final Map<String, Map<KeyId, TrustedKey>> signers = new ConcurrentHashMap<>();
 
   private final Set<Map.Entry<String, KeyId>> revoked = new HashSet<>();
+  private final Set<String> revokedSigners = new HashSet<>();
 
   /** Creates a store that trusts nobody. */
   public TrustStore() {}
@@ -53,7 +54,7 @@ public final class TrustStore implements KeyResolver {
 
   private void put(String signer, TrustedKey key, Map<KeyId, TrustedKey> keys) {
     Map.Entry<String, KeyId> name = Map.entry(signer, key.key().id());
-    if (key.revoked()) {
+    if (key.revoked() || revokedSigners.contains(signer)) {
       revoked.add(name);
     }
     keys.put(name.getValue(), revoked.contains(name) ? key.asRevoked() : key);
@@ -69,6 +70,12 @@ public final class TrustStore implements KeyResolver {
     Optional<TrustedKey> key = find(signer, id);
     key.ifPresent(found -> add(signer, found));
     return key.isPresent();
+  }
+
+  /** Revokes all of a signer's keys for the life of this store, future ones included. */
+  public synchronized void revoke(String signer) {
+    revokedSigners.add(Objects.requireNonNull(signer, "signer"));
+    replace(signer, signers.getOrDefault(signer, Map.of()).values());
   }
 
   /** Returns the signer's key with this id, revoked or not. */

@@ -17,6 +17,7 @@ import org.splicesig.UndecidedException.Reason;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
 import org.splicesig.internal.HashChecker.Claim;
+import org.splicesig.internal.KeyTable;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Runner;
 import org.splicesig.keys.KeyId;
@@ -56,6 +57,7 @@ final class Engine implements Runner.Machine {
   private final Schedule schedule;
   private final Parking parking;
   private final KeySource keys;
+  private final @Nullable TrustStore store;
   private final Lanes lanes;
   private final Predicate<String> hasQuota;
   private boolean abandoned;
@@ -76,17 +78,25 @@ final class Engine implements Runner.Machine {
     schedule = new Schedule(settings.maxDelayNanos);
     parking = new Parking(settings.lookupQuota, capacityAndIntake, runner::roomFreed);
     hasQuota = parking::hasRoom;
+    store = resolver instanceof TrustStore given ? given : null;
     keys =
-        resolver instanceof TrustStore store
-            ? new StoredKeys(store)
-            : new KeyCache(resolver, settings, runner, clock, this::answered);
+        store != null
+            ? StoredKeys.of(store)
+            : resolver instanceof KeyTable table
+                ? new StoredKeys(table::find)
+                : new KeyCache(resolver, settings, runner, clock, this::answered);
     Lane.Shared shared =
         new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search);
     lanes = new Lanes(shared, keys, schedule, parking);
   }
 
   CompletableFuture<Verified> submit(
-      String signer, Message message, byte[] signature, String[] tagNames, boolean force) {
+      String signer,
+      Message message,
+      byte[] signature,
+      String[] tagNames,
+      boolean force,
+      boolean strict) {
     Objects.requireNonNull(message, "message");
     Claim claim;
     try {
@@ -99,7 +109,7 @@ final class Engine implements Runner.Machine {
         lock.unlock();
       }
     }
-    CompletableFuture<Verified> known = shortcut(signer, claim);
+    CompletableFuture<Verified> known = shortcut(signer, claim, strict);
     if (known != null) {
       return known;
     }
@@ -107,7 +117,7 @@ final class Engine implements Runner.Machine {
     try {
       while (true) {
         CompletableFuture<Verified> future =
-            admit(signer, claim, tagNames, force, hasRoom(), hasQuota);
+            admit(signer, claim, tagNames, force, strict, hasRoom(), hasQuota);
         publish();
         if (future != null) {
           return future;
@@ -121,16 +131,17 @@ final class Engine implements Runner.Machine {
     }
   }
 
-  private @Nullable CompletableFuture<Verified> shortcut(String signer, Claim claim) {
+  private @Nullable CompletableFuture<Verified> shortcut(
+      String signer, Claim claim, boolean strict) {
     Verified known = shortcuts.find(signer, claim);
-    if (known == null || runner.isClosing()) {
+    if (known == null || (strict && !known.sealChecked()) || runner.isClosing()) {
       return null;
     }
     ledger.countShortcut();
     return CompletableFuture.completedFuture(known);
   }
 
-  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog) {
+  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog, boolean strict) {
     Claim[] claims = new Claim[backlog.size()];
     RejectedException[] rejections = new RejectedException[claims.length];
     for (int i = 0; i < claims.length; i++) {
@@ -151,9 +162,9 @@ final class Engine implements Runner.Machine {
       for (int i = 0; i < claims.length; i++) {
         String signer = backlog.get(i).signer();
         CompletableFuture<Verified> future =
-            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i]);
+            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i], strict);
         if (future == null) {
-          future = admit(signer, claims[i], NO_TAGS, true, room, quota);
+          future = admit(signer, claims[i], NO_TAGS, true, strict, room, quota);
         }
         futures.add(future != null ? future : failed(full()));
       }
@@ -170,6 +181,7 @@ final class Engine implements Runner.Machine {
       Claim claim,
       String[] tagNames,
       boolean force,
+      boolean strict,
       boolean room,
       Predicate<String> quota) {
     if (runner.isClosing()) {
@@ -179,13 +191,13 @@ final class Engine implements Runner.Machine {
     try {
       TrustedKey key = lanes.consult(lane);
       if (key != null) {
-        Verified verified = lane.recall(claim, key);
+        Verified verified = lane.recall(claim, key, strict);
         if (verified != null) {
           ledger.count(1, null);
           shortcuts.add(claim, keys.lease(signer, key), verified);
           return CompletableFuture.completedFuture(verified);
         }
-        return room ? lane.add(this, claim, tagNames, force, clock) : null;
+        return room ? lane.add(this, claim, tagNames, force, strict, clock) : null;
       }
       if (!quota.test(signer)) {
         throw new UndecidedException(
@@ -196,7 +208,7 @@ final class Engine implements Runner.Machine {
       }
       Parking.Spot spot = lanes.park(lane);
       long before = ledger.waiting.bytes;
-      Request request = lane.add(this, claim, tagNames, force, clock);
+      Request request = lane.add(this, claim, tagNames, force, strict, clock);
       parking.charge(spot, 1, ledger.waiting.bytes - before);
       return request;
     } catch (VerificationException e) {
@@ -279,6 +291,11 @@ final class Engine implements Runner.Machine {
   }
 
   void revoke(String signer, @Nullable KeyId id) {
+    if (store != null && id != null) {
+      store.revoke(signer, id);
+    } else if (store != null) {
+      store.revoke(signer);
+    }
     changeKeys(() -> lanes.revoke(signer, id));
   }
 

@@ -96,6 +96,7 @@ final class Graph {
   void forget(Node node) {
     memory.forget(node);
     node.status = Status.UNKNOWN;
+    node.sealChecked = false;
     dropIfUnused(node);
   }
 

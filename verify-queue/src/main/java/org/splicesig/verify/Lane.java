@@ -97,6 +97,7 @@ final class Lane {
 
   private void apply(SealCheck done) {
     if (done.good) {
+      graph.findOrAdd(done.root.entry.id()).sealChecked = true;
       accept(done.root.entry.id());
       return;
     }
@@ -113,7 +114,8 @@ final class Lane {
   }
 
   /** Returns or throws an arrival's verdict if it needs no check, and otherwise returns null. */
-  @Nullable Verified recall(Claim claim, TrustedKey present) throws RejectedException {
+  @Nullable Verified recall(Claim claim, TrustedKey present, boolean strict)
+      throws RejectedException {
     Entry entry = claim.entry();
     if (!present.covers(entry.time())) {
       throw Trust.notValidThen(entry);
@@ -126,6 +128,9 @@ final class Lane {
       shared.memory.remember(node);
       throw Trust.badSeal(keyId);
     }
+    if (strict && !node.sealChecked) {
+      return null;
+    }
     if (shared.followsSplices) {
       claim.spliced().forEach(this::accept);
       EntryId previous = entry.previous();
@@ -134,11 +139,12 @@ final class Lane {
       }
     }
     shared.memory.remember(node);
-    return new Verified(signer, keyId, entry.time());
+    return new Verified(signer, keyId, entry.time(), node.sealChecked);
   }
 
   /** Adds a message to its head, and the head and its edges to the graph. */
-  Request add(Engine engine, Claim claim, String[] tags, boolean force, Clock clock) {
+  Request add(
+      Engine engine, Claim claim, String[] tags, boolean force, boolean strict, Clock clock) {
     Entry entry = claim.entry();
     Node node = graph.findOrAdd(entry.id());
     Waiting head = node.waiting;
@@ -153,6 +159,7 @@ final class Lane {
       unforced.add(head);
       shared.tags.file(null, head);
     }
+    head.strict |= strict;
     if (head.lastSplices != claim.spliced()) {
       head.lastSplices = claim.spliced();
       for (EntryId id : claim.spliced()) {
@@ -194,7 +201,8 @@ final class Lane {
     if (key == null || target == null) {
       return null;
     }
-    Waiting root = target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
+    Waiting root =
+        !target.strict && target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
     check = new SealCheck(this, key.key(), root);
     return check;
   }
@@ -221,8 +229,11 @@ final class Lane {
     // Oldest first, which is the order in which a reader wants them.
     for (int i = reached.size() - 1; i >= 0; i--) {
       Waiting head = reached.get(i);
-      remove(head);
-      shared.ledger.accepted(head, new Verified(signer, keyId, head.entry.time()));
+      boolean sealChecked = head.node.sealChecked;
+      if (sealChecked || !head.strict) {
+        remove(head);
+        shared.ledger.accepted(head, new Verified(signer, keyId, head.entry.time(), sealChecked));
+      }
     }
   }
 

@@ -18,6 +18,10 @@ final class Node extends Line.Item<Node> {
   final Lane lane;
   final EntryId id;
   Status status = Status.UNKNOWN;
+
+  /** Whether it is good by a check of its own seal. */
+  boolean sealChecked;
+
   @Nullable Waiting waiting;
 
   /** The list of edges from the waiting heads that vouch for this entry, latest first. */

@@ -1,22 +1,34 @@
 package org.splicesig.verify;
 
 import java.util.function.BooleanSupplier;
-import org.splicesig.RejectedException;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.VerificationException;
 import org.splicesig.internal.Trust;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 
-/** Reads a trust store for every verdict, so that its changes apply at once. */
-record StoredKeys(TrustStore store) implements KeySource {
+/** Reads keys that are in memory for every verdict, so that their changes apply at once. */
+record StoredKeys(KeySource table) implements KeySource {
+  static StoredKeys of(TrustStore store) {
+    return new StoredKeys(
+        (signer, id) -> store.find(signer, id).orElseThrow(() -> Trust.unknownKey(id)));
+  }
+
   @Override
-  public TrustedKey find(String signer, KeyId id) throws RejectedException {
-    return store.find(signer, id).orElseThrow(() -> Trust.unknownKey(id));
+  public @Nullable TrustedKey find(String signer, KeyId id) throws VerificationException {
+    return table.find(signer, id);
   }
 
   @Override
   @SuppressWarnings("ReferenceEquality") // Equal terms that were set again take the long way.
   public BooleanSupplier lease(String signer, TrustedKey key) {
-    return () -> store.find(signer, key.key().id()).orElse(null) == key;
+    return () -> {
+      try {
+        return table.find(signer, key.key().id()) == key;
+      } catch (VerificationException gone) {
+        return false;
+      }
+    };
   }
 }

@@ -30,9 +30,11 @@ public final class VerifyQueue implements Verifier {
   private static final int MAX_TAGS = 65_536;
 
   private final Engine engine;
+  private final boolean strict;
 
-  private VerifyQueue(Engine engine) {
+  private VerifyQueue(Engine engine, boolean strict) {
     this.engine = engine;
+    this.strict = strict;
   }
 
   /** Starts a queue with the default settings. */
@@ -45,10 +47,18 @@ public final class VerifyQueue implements Verifier {
     return new Builder(Objects.requireNonNull(keys, "keys"));
   }
 
+  /**
+   * Returns a view of this queue that accepts a message only by a check of its own seal, as {@link
+   * Policy#STRICT} does for all. The two share everything else, so closing either closes both.
+   */
+  public VerifyQueue strict() {
+    return new VerifyQueue(engine, true);
+  }
+
   @Override
   public CompletableFuture<Verified> verify(String signer, Message message, byte[] signature) {
     return engine.submit(
-        Require.name("a signer's name", signer), message, signature, Engine.NO_TAGS, true);
+        Require.name("a signer's name", signer), message, signature, Engine.NO_TAGS, true, strict);
   }
 
   @Override
@@ -58,7 +68,8 @@ public final class VerifyQueue implements Verifier {
     for (String tag : tags) {
       Require.name("a tag", tag);
     }
-    return engine.submit(Require.name("a signer's name", signer), message, signature, tags, false);
+    return engine.submit(
+        Require.name("a signer's name", signer), message, signature, tags, false, strict);
   }
 
   /**
@@ -69,7 +80,7 @@ public final class VerifyQueue implements Verifier {
    */
   @Override
   public List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog) {
-    return engine.submitAll(List.copyOf(backlog));
+    return engine.submitAll(List.copyOf(backlog), strict);
   }
 
   @Override
@@ -105,13 +116,14 @@ public final class VerifyQueue implements Verifier {
 
   /**
    * Rejects everything from one of a signer's keys for the life of this queue, whatever the
-   * resolver says. Every verdict decided after this returns sees it, on waiting messages too.
+   * resolver says. Every verdict decided after this returns sees it, on waiting messages too. If
+   * the queue was built on a {@code TrustStore}, the key is revoked in that store as well.
    */
   public void revoke(String signer, KeyId key) {
     engine.revoke(Objects.requireNonNull(signer, "signer"), Objects.requireNonNull(key, "key"));
   }
 
-  /** Revokes all of a signer's keys, future ones included, for the life of this queue. */
+  /** Revokes all of a signer's keys, future ones included, in the same way. */
   public void revoke(String signer) {
     engine.revoke(Objects.requireNonNull(signer, "signer"), null);
   }
@@ -307,7 +319,7 @@ public final class VerifyQueue implements Verifier {
     public VerifyQueue build() {
       Engine engine = new Engine(keys, settings);
       engine.runner.start();
-      return new VerifyQueue(engine);
+      return new VerifyQueue(engine, false);
     }
   }
 }

@@ -1,6 +1,8 @@
 package org.splicesig.verify;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.verify.Verdicts.START;
 import static org.splicesig.verify.Verdicts.drain;
 import static org.splicesig.verify.Verdicts.repeat;
@@ -150,6 +152,26 @@ class ForgeryTest {
     assertEquals(
         List.of("valid", "valid", "bad-seal"),
         List.of(verify(later, voucher), verify(later, voucher), verify(later, bad)));
+  }
+
+  @Test
+  void aStrictViewChecksSealsThatTheRestOfTheQueueTakesOnTrust() {
+    Item bad = forge.forged();
+    Item good = forge.genuine();
+    Item voucher = forge.genuine(0);
+    List<CompletableFuture<Verified>> strict = submit(queue.strict(), List.of(bad, good));
+    assertEquals("valid", verify(queue, voucher));
+    assertEquals(repeat(2, "waiting"), verdicts(strict));
+    for (int repeats = 0; repeats < 2; repeats++) {
+      assertFalse(submit(queue, good).join().sealChecked());
+      assertTrue(submit(queue, voucher).join().sealChecked());
+      assertEquals("waiting", verdict(submit(queue.strict(), good)));
+    }
+    queue.forceAll();
+    drain(queue);
+    assertEquals(List.of("bad-seal", "valid"), verdicts(strict));
+    assertTrue(submit(queue.strict(), good).join().sealChecked());
+    assertEquals(3, queue.stats().publicKeyChecks());
   }
 
   @Test

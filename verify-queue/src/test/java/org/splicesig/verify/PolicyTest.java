@@ -59,7 +59,7 @@ class PolicyTest {
     CompletableFuture<Verified> older = submit(queue, forge.genuine());
     forge.time = START.plusSeconds(5);
     assertEquals("valid", verify(queue, forge.genuine()));
-    assertEquals(new Verified("a", key.id(), START), older.join());
+    assertEquals(new Verified("a", key.id(), START, false), older.join());
   }
 
   @Test

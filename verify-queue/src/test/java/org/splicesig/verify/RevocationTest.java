@@ -130,4 +130,23 @@ class RevocationTest {
     assertEquals("key-revoked", Verdicts.alone(twice, item));
     assertEquals("key-revoked", verify(stepped(twice).build(), item));
   }
+
+  @Test
+  void aQueueRevokesInTheStoreThatItWasBuiltOn() {
+    Item item = forge.genuine();
+    trust.add("b", key);
+    VerifyQueue other = stepped(trust).build();
+    assertEquals("valid", verify(other, item));
+
+    stepped(trust).build().revoke("a", key.id());
+    assertEquals("key-revoked", verify(other, item));
+    assertEquals("key-revoked", Verdicts.alone(trust, item));
+    assertEquals("valid", verify(other, item.from("b")));
+
+    stepped(trust).build().revoke("b");
+    CountingKey later = new CountingKey("later");
+    trust.add("b", later);
+    assertEquals("key-revoked", verify(other, item.from("b")));
+    assertEquals("key-revoked", verify(other, new Forge("b", later).genuine()));
+  }
 }

@@ -82,7 +82,8 @@ class SameVerdictTest {
     List<CompletableFuture<Verified>> futures = new ArrayList<>();
     int calm = 8 + random.nextInt(200);
     for (Item item : items) {
-      futures.add(submit(queue, item, "tag " + random.nextInt(9)));
+      boolean strict = seed % 4 == 0 && futures.size() % 7 == 0;
+      futures.add(submit(strict ? queue.strict() : queue, item, "tag " + random.nextInt(9)));
       switch (random.nextInt(calm)) {
         case 0 -> queue.force(futures.get(random.nextInt(futures.size())));
         case 1 -> queue.forceTag("tag " + random.nextInt(9));
@@ -109,6 +110,9 @@ class SameVerdictTest {
       if (!futures.get(i).isCancelled()) {
         String expected = Verdicts.alone(trust, items.get(i));
         assertEquals(expected, verdict(futures.get(i)), "seed " + seed + ", item " + i);
+        if (seed % 4 == 0 && i % 7 == 0 && expected.equals("valid")) {
+          assertTrue(futures.get(i).join().sealChecked(), "seed " + seed + ", item " + i);
+        }
         seen.add(expected);
       }
     }

@@ -39,9 +39,10 @@ public final class RemoteVerifier implements Verifier {
   private long deferredItems;
   private long deferredBytes;
 
-  public RemoteVerifier(Options options) {
+  public RemoteVerifier(Options options, boolean strict) {
     deferrable = new Limit(options.capacity.entries() * 3 / 4, options.capacity.bytes() * 3 / 4);
-    engine = new Engine<>(options, true, VerifyProtocol::new, this::posted, this::hurry);
+    engine =
+        new Engine<>(options, true, () -> new VerifyProtocol(strict), this::posted, this::hurry);
     engine.runner.start();
   }
 

@@ -1,6 +1,12 @@
 package org.splicesig.grpc.client;
 
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_BAD_SEAL;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_KEY_NOT_VALID_THEN;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_KEY_REVOKED;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_MISMATCH;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_UNKNOWN_KEY;
+import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_UNSPECIFIED;
 
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusException;
@@ -12,6 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
+import org.splicesig.Verified;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.Verdict;
@@ -26,8 +33,18 @@ final class VerifyProtocol
   private static final Fault NO_VERDICT =
       Fault.of(SignException.Reason.UNAVAILABLE, "the server sent no verdict that is known here");
 
+  private static final Fault NOT_STRICT =
+      Fault.of(
+          SignException.Reason.DENIED,
+          "the server does not say that it checked this seal; upgrade the servers first");
+
   private final Map<String, Verifying> unanswered = new LinkedHashMap<>();
+  private final boolean strict;
   private long ids;
+
+  VerifyProtocol(boolean strict) {
+    this.strict = strict;
+  }
 
   @Override
   public MethodDescriptor<VerifyStreamRequest, VerifyStreamResponse> method() {
@@ -45,6 +62,7 @@ final class VerifyProtocol
               .setDigest(unsafeWrap(item.message.digest()))
               .setSigner(item.claim.signer())
               .setSignature(unsafeWrap(item.signature))
+              .setStrict(strict)
               .setId(item.id);
       byte[] context = item.message.context();
       frame.addItems(context.length == 0 ? sent : sent.setRawContext(unsafeWrap(context)));
@@ -69,16 +87,28 @@ final class VerifyProtocol
     }
   }
 
-  private static void answer(Verifying item, VerifyResult result, Answers<Verifying> answers) {
+  private void answer(Verifying item, VerifyResult result, Answers<Verifying> answers) {
     RejectedException.Reason reason = reason(result.getReason());
     if (result.hasError()) {
       answers.fault(item, Fault.of(result.getError()));
     } else if (result.getVerdict() == Verdict.VERDICT_VALID && result.getReasonValue() == 0) {
-      answers.decide(new Outcome<>(item, item.claim, null));
+      accept(item, result.getSealChecked(), answers);
     } else if (result.getVerdict() == Verdict.VERDICT_REJECTED && reason != null) {
       answers.decide(new Outcome<>(item, null, new RejectedException(reason, "by the server")));
     } else {
       answers.fault(item, NO_VERDICT);
+    }
+  }
+
+  private void accept(Verifying item, boolean sealChecked, Answers<Verifying> answers) {
+    Verified claim = item.claim;
+    if (sealChecked) {
+      Verified checked = new Verified(claim.signer(), claim.keyId(), claim.signedAt(), true);
+      answers.decide(new Outcome<>(item, checked, null));
+    } else if (strict) {
+      answers.fault(item, NOT_STRICT);
+    } else {
+      answers.decide(new Outcome<>(item, claim, null));
     }
   }
 

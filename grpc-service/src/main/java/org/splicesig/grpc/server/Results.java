@@ -35,7 +35,7 @@ final class Results {
       String id, boolean details, @Nullable Verified verified, @Nullable Throwable failure) {
     VerifyResult.Builder result = VerifyResult.newBuilder().setId(id);
     if (verified != null) {
-      result.setVerdict(Verdict.VERDICT_VALID);
+      result.setVerdict(Verdict.VERDICT_VALID).setSealChecked(verified.sealChecked());
       if (details) {
         result.setKeyId(verified.keyId().toString()).setSignedAt(timestamp(verified.signedAt()));
       }

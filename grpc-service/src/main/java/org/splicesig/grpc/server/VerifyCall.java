@@ -47,8 +47,10 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
   Answer<Verified, VerifyResult> submit(VerifyRequest request, Caller caller, Budget.Cost cost) {
     List<SignedMessage> backlog = new ArrayList<>();
     ItemException[] refusals = new ItemException[request.getItemsCount()];
+    boolean strict = false;
     for (int i = 0; i < refusals.length; i++) {
       VerifyItem item = request.getItems(i);
+      strict |= item.getStrict();
       try {
         Items.name("an id", item.getId());
         backlog.add(
@@ -64,7 +66,8 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
     Answer<Verified, VerifyResult> answer =
         new Answer<>(
             cost, (id, verified, failure) -> Results.verified(id, details, verified, failure));
-    Iterator<CompletableFuture<Verified>> verdicts = shared.verifier.verifyAll(backlog).iterator();
+    Iterator<CompletableFuture<Verified>> verdicts =
+        (strict ? shared.verifier.strict() : shared.verifier).verifyAll(backlog).iterator();
     for (int i = 0; i < refusals.length; i++) {
       answer.add(
           request.getItems(i).getId(),

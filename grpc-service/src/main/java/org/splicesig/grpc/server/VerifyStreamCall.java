@@ -97,11 +97,12 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     for (int i = 1; i < tags.length; i++) {
       tags[i] = scope(Items.name("a tag", item.getTags(i - 1)));
     }
-    return shared.verifier.submit(
-        Items.signer(item),
-        Items.message(item, shared.limits),
-        item.getSignature().toByteArray(),
-        tags);
+    return (item.getStrict() ? shared.verifier.strict() : shared.verifier)
+        .submit(
+            Items.signer(item),
+            Items.message(item, shared.limits),
+            item.getSignature().toByteArray(),
+            tags);
   }
 
   private String scope(String tag) {

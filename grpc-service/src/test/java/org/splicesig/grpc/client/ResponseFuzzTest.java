@@ -76,7 +76,7 @@ class ResponseFuzzTest {
               new SignProtocol(""),
               () -> new Signing(MESSAGE, "", 0),
               SignStreamResponse.parseFrom(input))
-          : read(new VerifyProtocol(), this::verifying, VerifyStreamResponse.parseFrom(input));
+          : read(new VerifyProtocol(false), this::verifying, VerifyStreamResponse.parseFrom(input));
     } catch (InvalidProtocolBufferException e) {
       return false;
     }

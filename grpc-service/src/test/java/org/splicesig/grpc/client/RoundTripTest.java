@@ -115,7 +115,7 @@ class RoundTripTest {
     forged[head.bytes().length + 10] ^= 1;
     try (Verifier verifier = client().verifier()) {
       assertEquals(
-          new Verified("default", head.keyId(), head.time()),
+          new Verified("default", head.keyId(), head.time(), true),
           verifier.verify("default", HELLO, SIGNATURE).join());
       assertEquals(
           List.of("bad-seal", "unknown-key", "mismatch", "malformed"),

@@ -58,7 +58,7 @@ class ScriptedVerifyTest {
 
   @Test
   void onlyAPlainValidVerdictSucceeds() throws InterruptedException {
-    try (Verifier verifier = new RemoteVerifier(options)) {
+    try (Verifier verifier = new RemoteVerifier(options, false)) {
       for (VerifyResult.Builder odd :
           List.of(
               valid("").clearVerdict(),
@@ -77,7 +77,7 @@ class ScriptedVerifyTest {
   @Test
   void aFrameWithAnExtraResultIsDiscardedAndTheForceIsSentAgain()
       throws InterruptedException, RejectedException {
-    try (Verifier verifier = new RemoteVerifier(options)) {
+    try (Verifier verifier = new RemoteVerifier(options, false)) {
       CompletableFuture<Verified> verdict = verifier.verify("s", HELLO, SIGNATURE);
       server.next().answer(results(valid("0"), valid("1")));
       server.next().answer(results(valid("0"), valid("0")));
@@ -93,7 +93,7 @@ class ScriptedVerifyTest {
 
   @Test
   void aBacklogGoesInSafeFramesBeforeItsForces() throws InterruptedException {
-    try (Verifier verifier = new RemoteVerifier(options)) {
+    try (Verifier verifier = new RemoteVerifier(options, false)) {
       var verdicts =
           verifier.verifyAll(Collections.nCopies(1000, SignedMessage.of("s", HELLO, SIGNATURE)));
       int items = 0;
@@ -115,7 +115,7 @@ class ScriptedVerifyTest {
   void beingDeferredTakesNoneOfAnItemsTime() throws InterruptedException {
     ManualTime time = new ManualTime(Instant.EPOCH);
     options.runner.time = time;
-    try (Verifier verifier = new RemoteVerifier(options)) {
+    try (Verifier verifier = new RemoteVerifier(options, false)) {
       CompletableFuture<Verified> deferred = verifier.submit("s", HELLO, SIGNATURE);
       server.next();
       time.advance(Duration.ofHours(1));
@@ -132,6 +132,21 @@ class ScriptedVerifyTest {
       time.advance(Duration.ofHours(1));
       fence.join();
       assertEquals(Reason.UNAVAILABLE, undecided(deferred));
+    }
+  }
+
+  @Test
+  void aStrictVerifierNeedsTheServersWordThatTheSealWasChecked() throws InterruptedException {
+    try (Verifier verifier = new RemoteVerifier(options, true)) {
+      CompletableFuture<Verified> ignored = verifier.verify("s", HELLO, SIGNATURE);
+      var frame = server.next();
+      assertTrue(frame.request().getItems(0).getStrict());
+      frame.answer(results(valid("0")));
+      assertEquals(Reason.DENIED, undecided(ignored));
+
+      CompletableFuture<Verified> checked = verifier.verify("s", HELLO, SIGNATURE);
+      server.next().answer(results(valid("1").setSealChecked(true)));
+      assertTrue(checked.join().sealChecked());
     }
   }
 }
