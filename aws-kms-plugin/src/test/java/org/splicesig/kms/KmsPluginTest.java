@@ -9,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
-import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,6 +34,7 @@ import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
@@ -119,7 +119,7 @@ class KmsPluginTest {
         Settings.local(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sealer);
     try (Service service = Service.start(local, TimeSource.system())) {
       ManagedChannel channel =
-          NettyChannelBuilder.forAddress(service.addresses().service()).usePlaintext().build();
+          SplicesigClient.at("localhost:" + service.addresses().service().getPort()).channel();
       try {
         SignRequest request =
             SignRequest.newBuilder()

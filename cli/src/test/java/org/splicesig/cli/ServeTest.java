@@ -53,6 +53,8 @@ class ServeTest extends CommandFixture {
       String first = String.valueOf(out.readLine());
       assertTrue(first.matches("listening on 127\\.0\\.0\\.1:[1-9]\\d*"), first + read("log"));
       String address = first.substring("listening on ".length());
+      Path token = Path.of(out.readLine().substring("token for signing in ".length()));
+      assertTrue(Files.exists(token));
       assertEquals("Try:", out.readLine());
       assertTrue(out.readLine().endsWith(address + " splicesig.v1.SigningService/Sign"));
       assertTrue(Files.exists(Path.of(path("splicesig/default.pub"))));
@@ -68,6 +70,7 @@ class ServeTest extends CommandFixture {
       awaitLog(server, "reload refused");
       Processes.run(dir, "kill -TERM " + server.pid()).exits(0);
       assertEquals(0, server.waitFor());
+      assertFalse(Files.exists(token));
       String log = read("log");
       assertTrue(log.endsWith("INFO stopped\n"), log);
       assertFalse(log.contains("hunter2") || log.contains("SLF4J") || log.contains("\tat "), log);

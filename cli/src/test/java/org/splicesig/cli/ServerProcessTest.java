@@ -19,6 +19,7 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,10 +73,10 @@ class ServerProcessTest {
   private static <Q, R> ClientCall<Q, R> open(
       Channel channel,
       MethodDescriptor<Q, R> method,
-      String client,
+      String token,
       ClientCall.Listener<R> listener) {
     Metadata headers = new Metadata();
-    headers.put(Wire.AUTHORIZATION, "Bearer " + Replica.token(client));
+    headers.put(Wire.AUTHORIZATION, "Bearer " + token);
     ClientCall<Q, R> call = channel.newCall(method, CallOptions.DEFAULT);
     call.start(listener, headers);
     return call;
@@ -84,7 +86,7 @@ class ServerProcessTest {
   private static <Q, R> void pump(
       Channel channel,
       MethodDescriptor<Q, R> method,
-      String client,
+      String token,
       boolean reads,
       Supplier<Q> frames) {
     CompletableFuture<ClientCall<Q, R>> call = new CompletableFuture<>();
@@ -92,7 +94,7 @@ class ServerProcessTest {
         open(
             channel,
             method,
-            client,
+            token,
             new ClientCall.Listener<R>() {
               private int left = 2000;
 
@@ -108,17 +110,18 @@ class ServerProcessTest {
   }
 
   /** Keeps one call outstanding, up to a bound, whatever the answers. */
-  private static void flood(Channel channel, SignRequest request, AtomicInteger left) {
+  private static void flood(
+      Channel channel, String token, SignRequest request, AtomicInteger left) {
     ClientCall<SignRequest, SignResponse> call =
         open(
             channel,
             Methods.SIGN,
-            "flooder",
+            token,
             new ClientCall.Listener<>() {
               @Override
               public void onClose(Status status, Metadata trailers) {
                 if (left.decrementAndGet() > 0) {
-                  flood(channel, request, left);
+                  flood(channel, token, request, left);
                 }
               }
             });
@@ -160,9 +163,11 @@ class ServerProcessTest {
                 directory,
                 authenticated ? Replica.clients("good", "staller", "flooder", "deferrer") : "")
             .ready();
+    String local = authenticated ? null : Files.readString(server.tokenFile()).strip();
+    UnaryOperator<String> token = client -> authenticated ? Replica.token(client) : local;
     SplicesigClient good =
         SplicesigClient.at(server.address())
-            .token(Replica.token("good"))
+            .token(token.apply("good"))
             .timeout(Duration.ofMinutes(2));
     AtomicInteger floodsLeft = new AtomicInteger(3000);
     try (Signer signer = good.signer();
@@ -173,13 +178,20 @@ class ServerProcessTest {
       Channel flooder = connect();
       Channel deferrer = connect();
       for (int i = 0; i < 20; i++) {
-        pump(staller, Methods.SIGN_STREAM, "staller", false, () -> frame);
-        flood(flooder, SignRequest.newBuilder().addAllItems(items(10_000, 10)).build(), floodsLeft);
+        pump(staller, Methods.SIGN_STREAM, token.apply("staller"), false, () -> frame);
         flood(
-            flooder, SignRequest.newBuilder().addAllItems(items(4, 1_000_000)).build(), floodsLeft);
+            flooder,
+            token.apply("flooder"),
+            SignRequest.newBuilder().addAllItems(items(10_000, 10)).build(),
+            floodsLeft);
+        flood(
+            flooder,
+            token.apply("flooder"),
+            SignRequest.newBuilder().addAllItems(items(4, 1_000_000)).build(),
+            floodsLeft);
       }
-      pump(deferrer, Methods.VERIFY_STREAM, "deferrer", true, forgeries);
-      pump(deferrer, Methods.VERIFY_STREAM, "deferrer", false, forgeries);
+      pump(deferrer, Methods.VERIFY_STREAM, token.apply("deferrer"), true, forgeries);
+      pump(deferrer, Methods.VERIFY_STREAM, token.apply("deferrer"), false, forgeries);
       Replica.await(
           () ->
               server.metric("splicesig_calls_seconds_count{code=\"RESOURCE_EXHAUSTED\"") > 20
@@ -210,7 +222,7 @@ class ServerProcessTest {
           open(
               connect(),
               Methods.VERIFY_STREAM,
-              "",
+              "verifying-needs-no-token",
               new ClientCall.Listener<>() {
                 @Override
                 public void onMessage(VerifyStreamResponse response) {
@@ -246,7 +258,9 @@ class ServerProcessTest {
   void grpcurlSignsAndVerifiesThroughReflection() throws Exception {
     Processes.require("grpcurl");
     server = new Replica(directory, "").ready();
-    JsonNode signed = grpcurl("SigningService/Sign", "{\"items\":[{\"message\":\"aGk=\"}]}");
+    String printed = server.line("Try:\n");
+    assertFalse(server.log().contains(Files.readString(server.tokenFile()).strip()));
+    JsonNode signed = json(printed);
     String signature = signed.at("/results/0/signature").asText();
     assertEquals("{\"results\":[{\"signature\":\"" + signature + "\"}]}", signed.toString());
     String request =
@@ -262,11 +276,13 @@ class ServerProcessTest {
   }
 
   private JsonNode grpcurl(String method, String request) throws IOException {
-    Result result =
-        Processes.run(
-            directory,
-            "grpcurl -plaintext -d '%s' %s splicesig.v1.%s"
-                .formatted(request, server.address(), method));
+    return json(
+        "grpcurl -plaintext -d '%s' %s splicesig.v1.%s"
+            .formatted(request, server.address(), method));
+  }
+
+  private JsonNode json(String command) throws IOException {
+    Result result = Processes.run(directory, command);
     assertEquals(0, result.status(), result::toString);
     return new ObjectMapper().readTree(result.out());
   }
@@ -284,9 +300,10 @@ class ServerProcessTest {
             root=${SPLICESIG%%/bin/splicesig}
             python3 -m grpc_tools.protoc -I "$root/proto/src/main/proto" --python_out=. --grpc_python_out=. \\
               "$root"/proto/src/main/proto/splicesig/v1/*.proto &&
-            no_grpc_proxy=127.0.0.1 PYTHONPATH=. python3 "$root/examples/python-client/client.py" %s
+            SPLICESIG_TOKEN=$(cat '%s') no_grpc_proxy=127.0.0.1 PYTHONPATH=. \\
+              python3 "$root/examples/python-client/client.py" %s
             """
-                .formatted(server.address()));
+                .formatted(server.tokenFile(), server.address()));
     assertEquals(
         "first: valid\nsecond: valid\nthird: valid\nforged: rejected: REJECTION_REASON_MISMATCH\n",
         result.out(),

@@ -83,6 +83,7 @@ final class Timestamps implements Extension.Running {
     service.serve(
         host,
         (request, client) -> {
+          client.requireMaySign(); // The leader signs on this witness's credentials.
           if (!request.getKey().isEmpty()) {
             throw refusal(Status.NOT_FOUND, "a witness has no named keys; leave the name out");
           }

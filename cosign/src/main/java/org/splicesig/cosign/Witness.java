@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
@@ -15,7 +16,7 @@ import org.splicesig.grpc.addon.Standalone;
 import org.splicesig.internal.Require;
 
 /**
- * A witness that runs in this process, on loopback and with no authentication. For TLS, clients and
+ * A witness that runs in this process, on loopback and with no clients. For TLS, clients and
  * metrics, start a {@code SplicesigServer} from a file with a {@code witness} section instead.
  * Thread-safe.
  */
@@ -50,6 +51,14 @@ public final class Witness implements AutoCloseable {
   /** Returns its address, with its real port. */
   public InetSocketAddress address() {
     return server.address();
+  }
+
+  /**
+   * Returns the file of the token that a request for timestamps needs. This user's {@link
+   * TimestampClient} finds it unaided. Empty once closed.
+   */
+  public Optional<Path> tokenFile() {
+    return server.tokenFile();
   }
 
   /** Answers the calls under way, and releases the journal. */

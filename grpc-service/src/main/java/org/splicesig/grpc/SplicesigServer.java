@@ -50,11 +50,11 @@ public final class SplicesigServer implements AutoCloseable {
   }
 
   /**
-   * Starts a service that anybody on this machine may call, with one key named "default". The
-   * sealer stays the caller's to close.
+   * Starts a service with one key named "default". Anybody on this machine may verify, and signing
+   * needs the token in {@link #tokenFile}. The sealer stays the caller's to close.
    *
    * @throws IllegalArgumentException if the address is not a loopback address
-   * @throws IOException if it cannot listen
+   * @throws IOException if it cannot listen, or cannot write the token
    */
   public static SplicesigServer start(InetSocketAddress address, Sealer sealer) throws IOException {
     return new SplicesigServer(
@@ -84,6 +84,16 @@ public final class SplicesigServer implements AutoCloseable {
   /** Returns whether clients must present a token or a certificate. */
   public boolean authenticatesClients() {
     return reloader != null && reloader.settings().clients() != null;
+  }
+
+  /**
+   * Returns the file of the token that signing needs when no clients are configured. Only this user
+   * can read it, and this user's {@link SplicesigClient} finds it unaided. Each start makes a new
+   * token, as does deleting the file. Empty with clients, with {@link Builder#insecure}, and once
+   * closed.
+   */
+  public Optional<Path> tokenFile() {
+    return service.tokenFile();
   }
 
   /** Returns each signing key's counts, by name. */
@@ -143,7 +153,10 @@ public final class SplicesigServer implements AutoCloseable {
       return this;
     }
 
-    /** Allows listening beyond loopback without both TLS and client authentication. */
+    /**
+     * Allows listening beyond loopback without both TLS and client authentication. With no clients
+     * configured, it also lets anybody sign without a token.
+     */
     public Builder insecure() {
       insecure = true;
       return this;
@@ -181,7 +194,7 @@ public final class SplicesigServer implements AutoCloseable {
     /**
      * Starts the service.
      *
-     * @throws IOException if the settings are unusable or it cannot listen
+     * @throws IOException if the settings are unusable, or it cannot listen or write its token
      */
     public SplicesigServer start() throws IOException {
       Reloader reloader = origin().start();

@@ -5,7 +5,6 @@ import static org.splicesig.benchmarks.WrongResult.require;
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
-import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.StreamObserver;
 import java.net.InetSocketAddress;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
@@ -37,12 +37,7 @@ final class RawClient implements AutoCloseable {
   private double meanBytes;
 
   RawClient(InetSocketAddress address, boolean streams) {
-    channel =
-        NettyChannelBuilder.forAddress(address)
-            .usePlaintext()
-            .directExecutor()
-            .disableRetry()
-            .build();
+    channel = SplicesigClient.at("localhost:" + address.getPort()).channel();
     this.streams = streams;
   }
 

@@ -3,13 +3,20 @@ package org.splicesig.cli.serve;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.splicesig.cli.io.Text;
 import org.splicesig.grpc.SplicesigServer;
 
 /** What a server prints once it is ready: its addresses, and a call to try. */
 public final class Banner {
+  /** grpcurl expands the variable itself, since any user can read a process's arguments. */
+  private static final String SEND_TOKEN =
+      "-expand-headers -H 'authorization: Bearer ${SPLICESIG_TOKEN}' ";
+
   private Banner() {}
 
   /** Returns the first line, which scripts wait for. */
@@ -17,11 +24,17 @@ public final class Banner {
     return "listening on " + show(address);
   }
 
-  /** Returns a line for each of its addresses. */
+  /** Returns the line that says where a server has put the token for signing. */
+  public static String token(Path file) {
+    return "token for signing in " + Text.printable(file.toString());
+  }
+
+  /** Returns a line for each of its addresses, and one for any token that it made. */
   public static String addresses(SplicesigServer server) {
     List<String> lines = new ArrayList<>(List.of(listening(server.address())));
     server.adminGrpcAddress().ifPresent(address -> lines.add("admin grpc on " + show(address)));
     server.adminHttpAddress().ifPresent(address -> lines.add("admin http on " + show(address)));
+    server.tokenFile().ifPresent(file -> lines.add(token(file)));
     return String.join("\n", lines);
   }
 
@@ -36,11 +49,13 @@ public final class Banner {
     if (target.startsWith("[")) {
       target = "'" + target + "'";
     }
-    String command =
-        "grpcurl "
-            + (server.usesTls() ? "-cacert \"$CA_FILE\" " : "-plaintext ")
-            + (server.authenticatesClients() ? "-H \"authorization: Bearer $TOKEN\" " : "");
     Set<String> keys = server.signStats().keySet();
+    Optional<Path> tokenFile = server.tokenFile().filter(file -> !keys.isEmpty());
+    String command =
+        tokenFile.map(file -> "SPLICESIG_TOKEN=$(cat " + quote(file) + ") ").orElse("")
+            + "grpcurl "
+            + (server.usesTls() ? "-cacert \"$CA_FILE\" " : "-plaintext ")
+            + (tokenFile.isPresent() || server.authenticatesClients() ? SEND_TOKEN : "");
     if (keys.isEmpty()) {
       return command + target + " describe splicesig.v1.VerificationService";
     }
@@ -53,6 +68,10 @@ public final class Banner {
         + ("-d '{\"items\":[{\"message\":\"aGk=\"" + key + "}]}' ")
         + target
         + " splicesig.v1.SigningService/Sign";
+  }
+
+  private static String quote(Path file) {
+    return "'" + Text.printable(file.toString()).replace("'", "'\\''") + "'";
   }
 
   private static String show(InetSocketAddress address) {

@@ -21,6 +21,8 @@ import picocli.CommandLine.Option;
       "  splicesig serve",
       "  splicesig serve --config splicesig.yaml --check",
       "%nThe default address is 127.0.0.1:50051.",
+      "With no clients configured, signing needs a token that each start makes.",
+      "Your own commands find it; other programs read the file that is printed.",
       "Changed files are reloaded within seconds, and at once on SIGHUP.",
       "SIGTERM and SIGINT answer what was accepted, then exit with 0."
     })

@@ -25,7 +25,9 @@ public final class ServeOptions {
 
   @Option(
       names = "--insecure",
-      description = "Allow listening beyond loopback without TLS and client authentication.")
+      description =
+          "Allow listening beyond loopback without TLS and clients. With no clients, let anybody"
+              + " sign without a token.")
   private boolean insecure;
 
   public @Nullable String listen() {
@@ -82,12 +84,14 @@ public final class ServeOptions {
     }
   }
 
-  private static Foreground.Started started(
+  private Foreground.Started started(
       SplicesigServer server, Function<SplicesigServer, String> banner) {
     if (!server.address().getAddress().isLoopbackAddress()
         && !(server.usesTls() && server.authenticatesClients())) {
       Foreground.log()
           .warning("--insecure: serving beyond loopback without TLS or client authentication");
+    } else if (insecure && !server.authenticatesClients()) {
+      Foreground.log().warning("--insecure: every user of this machine can sign");
     }
     return new Foreground.Started(banner.apply(server), () -> reload(server), server::close);
   }

@@ -143,6 +143,7 @@ final class WitnessServeCommand implements Callable<Integer> {
   private static Foreground.Started started(Witness witness, Path journal) {
     String banner =
         Banner.listening(witness.address())
+            + witness.tokenFile().map(file -> "\n" + Banner.token(file)).orElse("")
             + "\nrecording what it signs in "
             + Text.printable(journal.toString());
     return new Foreground.Started(banner, () -> {}, witness::close);

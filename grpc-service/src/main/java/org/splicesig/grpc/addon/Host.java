@@ -38,6 +38,13 @@ public interface Host {
   /** An authenticated caller. */
   interface Client {
     /**
+     * Guards a request that has another server sign. {@link #key} makes the same check.
+     *
+     * @throws StatusException if signing needs the server's local token, and the call lacks it
+     */
+    void requireMaySign() throws StatusException;
+
+    /**
      * Returns a signing key by name, where an empty name means the default.
      *
      * @throws StatusException if there is none, or this client may not use it

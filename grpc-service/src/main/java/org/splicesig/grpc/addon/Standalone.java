@@ -2,14 +2,16 @@ package org.splicesig.grpc.addon;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.config.Origin;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
 
-/** A server with no files, keys or authentication, for one extension on loopback. Thread-safe. */
+/** A server with no configuration, keys or clients, for one extension on loopback. Thread-safe. */
 public final class Standalone implements AutoCloseable {
   private final Service service;
 
@@ -32,6 +34,10 @@ public final class Standalone implements AutoCloseable {
 
   public InetSocketAddress address() {
     return service.addresses().service();
+  }
+
+  public Optional<Path> tokenFile() {
+    return service.tokenFile();
   }
 
   @Override

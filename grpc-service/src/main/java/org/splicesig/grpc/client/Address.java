@@ -1,7 +1,8 @@
 package org.splicesig.grpc.client;
 
 import io.netty.util.NetUtil;
-import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,8 +24,18 @@ public record Address(String host, int port) {
 
   /** Looks nothing up: a name that is loopback now may not be when it is next resolved. */
   boolean isLoopback() {
-    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-    return literal != null ? literal.isLoopbackAddress() : host.equalsIgnoreCase("localhost");
+    return !loopbackSockets().isEmpty();
+  }
+
+  /** Returns the loopback sockets that this may mean, of which {@code localhost} has two. */
+  List<InetSocketAddress> loopbackSockets() {
+    List<String> hosts =
+        host.equalsIgnoreCase("localhost") ? List.of("127.0.0.1", "::1") : List.of(host);
+    return hosts.stream()
+        .map(NetUtil::createInetAddressFromIpAddressString)
+        .filter(ip -> ip != null && ip.isLoopbackAddress())
+        .map(ip -> new InetSocketAddress(ip, port))
+        .toList();
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.grpc.StatusException;
 import io.grpc.netty.NettyChannelBuilder;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.wire.Wire;
@@ -44,20 +45,33 @@ public final class Link implements AutoCloseable {
     }
     ChannelCredentials security =
         options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
+    String authority = address.toString();
+    Supplier<String> given = options.token;
+    Function<Address, ManagedChannel> dialler =
+        target -> {
+          NettyChannelBuilder builder = builder(target, security).overrideAuthority(authority);
+          return (bare && given != null ? builder.intercept(new Authorizing(given)) : builder)
+              .build();
+        };
+    boolean hasCredentials = given != null || options.certificateFile != null;
+    channel =
+        address.isLoopback() && !hasCredentials
+            ? new LocalTokenChannel(address, dialler)
+            : dialler.apply(address);
+  }
+
+  private static NettyChannelBuilder builder(Address target, ChannelCredentials security) {
     NettyChannelBuilder builder =
-        NettyChannelBuilder.forAddress(address.host(), address.port(), security)
+        NettyChannelBuilder.forAddress(target.host(), target.port(), security)
             .directExecutor()
             .disableRetry() // A route resends only what is unanswered; gRPC would buffer it all.
             .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
             .keepAliveTimeout(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
             .maxInboundMessageSize(RESPONSE_BYTES);
-    if (address.isLoopback()) {
-      builder.proxyDetector(target -> null); // A proxy would take a plain token off this machine.
+    if (target.isLoopback()) {
+      builder.proxyDetector(unused -> null); // A proxy would take a plain token off this machine.
     }
-    if (bare && token != null) {
-      builder.intercept(new Authorizing(token));
-    }
-    channel = builder.build();
+    return builder;
   }
 
   /** Returns a token that a header can hold. gRPC would log any other as it dropped it. */

@@ -110,6 +110,13 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** Starts on a request that has been admitted at this cost. */
   abstract void accept(Q request, Caller caller, Budget.Cost cost);
 
+  /** Refuses a client that may not use this method. Asked at the start, and for each frame. */
+  void authorize() throws StatusException {}
+
+  final void requireMaySign() throws StatusException {
+    shared.requireMaySign(credentials);
+  }
+
   /** Sends what is ready, for as long as {@link #canSend}. */
   abstract void sendReady();
 
@@ -133,6 +140,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
           }
           try {
             Caller caller = shared.authenticate(credentials);
+            authorize();
             client = caller.name;
             account = shared.accountOf(caller, account);
             ConnectionLimit.keep(call.getAttributes());
@@ -256,6 +264,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
             .withDescription("the credentials now name another client")
             .asException();
       }
+      authorize();
       // A frame waits as bytes, which are smaller than its objects and are what it is charged for.
       Q request = heldCost.bytes() == 0 ? parse(frame) : null;
       Budget.Cost cost = request == null ? heldCost : cost(request);

@@ -39,9 +39,11 @@ record Credentials(@Nullable String tokenSha256, @Nullable X509Certificate certi
     // A token decides alone: the certificate may be that of a proxy that ended the client's TLS.
     boolean bearer = header.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
     String token = bearer ? header.substring(SCHEME.length()).strip() : "";
-    return new Credentials(
-        token.isEmpty() ? "" : HexFormat.of().formatHex(Message.of(token.getBytes(UTF_8)).digest()),
-        null);
+    return new Credentials(token.isEmpty() ? "" : sha256(token), null);
+  }
+
+  static String sha256(String token) {
+    return HexFormat.of().formatHex(Message.of(token.getBytes(UTF_8)).digest());
   }
 
   private static @Nullable X509Certificate certificate(@Nullable SSLSession session) {

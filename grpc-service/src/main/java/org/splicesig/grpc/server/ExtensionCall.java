@@ -47,14 +47,28 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   @SuppressWarnings("FutureReturnValueIgnored") // sendReady reads the outcome.
   void accept(Q request, Caller caller, Budget.Cost cost) {
     try {
-      CompletableFuture<R> answer =
-          method.handler().answer(request, name -> Extensions.key(shared, caller, name));
+      CompletableFuture<R> answer = method.handler().answer(request, client(caller));
       pending = answer;
       pendingCost = cost;
       answer.whenComplete((response, failure) -> run(this::flush));
     } catch (StatusException e) {
       close(e.getStatus());
     }
+  }
+
+  private Host.Client client(Caller caller) {
+    return new Host.Client() {
+      @Override
+      public void requireMaySign() throws StatusException {
+        ExtensionCall.this.requireMaySign();
+      }
+
+      @Override
+      public Host.Key key(String name) throws StatusException {
+        requireMaySign();
+        return Extensions.key(shared, caller, name);
+      }
+    };
   }
 
   @Override

@@ -7,9 +7,11 @@ import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +63,7 @@ public final class Service implements AutoCloseable {
    *
    * @param time the clock for signatures, credentials and quotas
    * @throws IllegalArgumentException if the settings fail {@link Settings#check}
-   * @throws IOException if it cannot listen, with a message that names the address
+   * @throws IOException if it cannot listen or write its token, with a message that says where
    */
   public static Service start(Settings settings, TimeSource time) throws IOException {
     settings.check();
@@ -112,6 +114,11 @@ public final class Service implements AutoCloseable {
             addressOf(server),
             adminGrpc == null ? null : addressOf(adminGrpc),
             adminHttp == null ? null : adminHttp.address());
+    LocalToken token = shared.localToken;
+    if (token != null) {
+      token.issue(bound.service());
+      shared.executor.scheduleWithFixedDelay(token::replaceIfDeleted, 1, 1, TimeUnit.SECONDS);
+    }
   }
 
   private void tick() {
@@ -167,6 +174,11 @@ public final class Service implements AutoCloseable {
   /** Returns the addresses in use, with their real ports. */
   public Settings.Listen addresses() {
     return bound;
+  }
+
+  /** Returns the file of the token that signing needs, if the service made one. */
+  public Optional<Path> tokenFile() {
+    return Optional.ofNullable(shared.localToken).flatMap(LocalToken::file);
   }
 
   /**
@@ -251,6 +263,7 @@ public final class Service implements AutoCloseable {
     long deadline = System.nanoTime() + lifecycle.drainDelay().plus(lifecycle.grace()).toNanos();
     try {
       TimeUnit.NANOSECONDS.sleep(lifecycle.drainDelay().toNanos());
+      withdrawToken();
       Server main = Objects.requireNonNull(server).shutdown();
       shared.keys.stopLingering();
       shared.calls.drain(deadline);
@@ -264,7 +277,15 @@ public final class Service implements AutoCloseable {
     release();
   }
 
+  /** Comes before the port is given up, when another user could take it and be sent the token. */
+  private void withdrawToken() {
+    if (shared.localToken != null) {
+      shared.localToken.withdraw();
+    }
+  }
+
   private synchronized void release() {
+    withdrawToken();
     if (server != null) {
       server.shutdownNow();
     }

@@ -23,10 +23,11 @@ import org.splicesig.verify.Policy;
  * #keys}, {@link #trusted}, {@link #clients} and the content of {@link #tls}; the rest is fixed at
  * the start.
  *
- * @param insecure whether it may listen beyond loopback without TLS and client authentication
+ * @param insecure whether it may listen beyond loopback without TLS and client authentication, and
+ *     whether, with no clients, anybody may sign
  * @param keys the signing keys by name; each is also trusted as the signer of that name
  * @param trusted the keys of each signer, whose terms also apply to a signing key listed here
- * @param clients who may call, or null if anybody may
+ * @param clients who may call, or null if anybody may verify and signing needs the local token
  */
 public record Settings(
     Listen listen,
@@ -167,7 +168,7 @@ public record Settings(
         new Lifecycle(Duration.ZERO, Duration.ofSeconds(20), null);
   }
 
-  /** Returns the default settings for an open service with one key, named "default". */
+  /** Returns the default settings for a service with no clients and one key, named "default". */
   public static Settings local(InetSocketAddress address, Sealer sealer) {
     return open(
         address,
@@ -177,7 +178,7 @@ public record Settings(
         Addon.usual());
   }
 
-  /** Returns the default settings for a service with no TLS, which anybody may call. */
+  /** Returns the default settings for a service with no TLS and no clients. */
   public static Settings open(
       InetSocketAddress address,
       boolean insecure,

@@ -24,6 +24,10 @@ final class Shared {
   final OpenCalls calls = new OpenCalls();
   final Metrics metrics = new Metrics();
   final TimeSource time;
+
+  /** Null if clients are configured, or if anybody may sign. */
+  final @Nullable LocalToken localToken;
+
   private final @Nullable Duration maxConnectionAge;
 
   /** By client name, so that what a client holds survives a reload. */
@@ -40,6 +44,7 @@ final class Shared {
     limits = settings.limits();
     maxConnectionAge = settings.lifecycle().maxConnectionAge();
     clients = Clients.of(settings.clients());
+    localToken = settings.clients() == null && !settings.insecure() ? new LocalToken() : null;
     executor =
         new ScheduledThreadPoolExecutor(
             Runtime.getRuntime().availableProcessors(),
@@ -69,6 +74,13 @@ final class Shared {
 
   Caller authenticate(Credentials credentials) throws StatusException {
     return clients.authenticate(credentials, time);
+  }
+
+  /** Refuses a call that would make a key sign, if that needs the local token and it lacks it. */
+  void requireMaySign(Credentials credentials) throws StatusException {
+    if (localToken != null) {
+      localToken.require(credentials);
+    }
   }
 
   Budget.Account accountOf(Caller caller, Budget.Account ofConnection) {

@@ -2,6 +2,7 @@ package org.splicesig.grpc.server;
 
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
+import io.grpc.StatusException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -37,6 +38,11 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
       Function<List<SignResult>, R> response) {
     super(shared, call, headers, SignRequest.parser());
     this.response = response;
+  }
+
+  @Override
+  void authorize() throws StatusException {
+    requireMaySign();
   }
 
   @Override

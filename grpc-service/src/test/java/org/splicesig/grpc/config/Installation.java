@@ -12,7 +12,9 @@ import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +28,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.ManualTime;
 import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.wire.LocalTokenFiles;
 import org.splicesig.grpc.wire.Methods;
+import org.splicesig.grpc.wire.Wire;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.SignItem;
@@ -111,9 +115,15 @@ abstract class Installation {
 
   Channel connect(ChannelCredentials credentials) {
     int port = reloader.service().addresses().service().getPort();
+    Metadata headers = new Metadata();
+    LocalTokenFiles.ofThisUser()
+        .find(List.of(reloader.service().addresses().service()))
+        .filter(entry -> reloader.service().tokenFile().isPresent())
+        .ifPresent(entry -> headers.put(Wire.AUTHORIZATION, "Bearer " + entry.token()));
     ManagedChannel opened =
         Grpc.newChannelBuilderForAddress("127.0.0.1", port, credentials)
             .overrideAuthority("localhost")
+            .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
             .build();
     channels.add(opened);
     return opened;

@@ -12,7 +12,6 @@ import static org.splicesig.grpc.sealers.SoftHsm.PIN;
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
-import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ClientCalls;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -33,6 +32,7 @@ import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
@@ -157,7 +157,7 @@ class Pkcs11SealerTest {
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (Service service = Service.start(Settings.local(any, sealer), TimeSource.system())) {
       var channel =
-          NettyChannelBuilder.forAddress(service.addresses().service()).usePlaintext().build();
+          SplicesigClient.at("localhost:" + service.addresses().service().getPort()).channel();
       try {
         for (int round = 0; round < 4; round++) {
           assertValid(sealer, sign(channel));
@@ -179,7 +179,7 @@ class Pkcs11SealerTest {
     Sealer first = open("main");
     SoftHsm.dropSessions(); // So that the PIN in the file is what logs in.
     try (SplicesigServer server = SplicesigServer.fromFile(file).listen("127.0.0.1:0").start()) {
-      var channel = NettyChannelBuilder.forAddress(server.address()).usePlaintext().build();
+      var channel = SplicesigClient.at("localhost:" + server.address().getPort()).channel();
       try {
         byte[] old = sign(channel);
         assertValid(first, old);

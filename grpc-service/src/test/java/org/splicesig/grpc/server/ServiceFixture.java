@@ -58,7 +58,7 @@ abstract class ServiceFixture {
   Settings settings() {
     return new Settings(
         new Settings.Listen(ANY_PORT, ANY_PORT, ANY_PORT),
-        false,
+        clients == null, // So that a peer with no token may sign.
         tls,
         Map.copyOf(keys),
         Map.copyOf(trusted),

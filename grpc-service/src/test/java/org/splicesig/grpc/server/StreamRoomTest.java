@@ -46,7 +46,7 @@ class StreamRoomTest {
         new Shared(
             new Settings(
                 new Settings.Listen(ServiceFixture.ANY_PORT, null, null),
-                false,
+                true, // So that a call with no token may sign.
                 null,
                 Map.of("default", new Settings.Key(sealer, uncapped)),
                 Map.of(),

@@ -1,0 +1,157 @@
+package org.splicesig.grpc.client;
+
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.ConnectivityState;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.wire.LocalTokenFiles;
+import org.splicesig.grpc.wire.Wire;
+
+/**
+ * A channel to a loopback address that sends the token which this user's server left for that
+ * address, if there is one. Thread-safe.
+ *
+ * <p>Another user may be listening on the port while the server is down, and may keep the
+ * connection after the server is back. So each token gets a channel of its own, which is made after
+ * the token is read and dials only the token's IP address. Whoever else answers there can receive
+ * only the token of a server that has stopped.
+ */
+final class LocalTokenChannel extends ManagedChannel {
+  private record Dialled(ManagedChannel channel, LocalTokenFiles.@Nullable Entry entry) {}
+
+  private final LocalTokenFiles files = LocalTokenFiles.ofThisUser();
+  private final List<InetSocketAddress> candidates;
+  private final Function<Address, ManagedChannel> dialler;
+
+  /** The present channel, and earlier ones whose calls have not ended. */
+  private final List<ManagedChannel> channels = new CopyOnWriteArrayList<>();
+
+  private volatile Dialled current;
+
+  LocalTokenChannel(Address address, Function<Address, ManagedChannel> dialler) {
+    this.dialler = dialler;
+    candidates = address.loopbackSockets();
+    current = new Dialled(dialler.apply(address), null);
+    channels.add(current.channel);
+  }
+
+  /** Moves to a new channel if there is a new token. A missing file changes nothing. */
+  private synchronized Dialled refresh() {
+    Dialled old = current;
+    LocalTokenFiles.Entry found = files.find(candidates).orElse(null);
+    if (found != null && !found.equals(old.entry) && !old.channel.isShutdown()) {
+      InetSocketAddress server = found.server();
+      Address exact = new Address(server.getAddress().getHostAddress(), server.getPort());
+      Dialled next = new Dialled(dialler.apply(exact), found);
+      channels.add(next.channel);
+      current = next;
+      old.channel.shutdown();
+      channels.removeIf(ManagedChannel::isTerminated);
+    }
+    return current;
+  }
+
+  @Override
+  public <Q, R> ClientCall<Q, R> newCall(MethodDescriptor<Q, R> method, CallOptions options) {
+    // A server that is still connected has not restarted, so most calls read no file.
+    Dialled last = current;
+    Dialled used = last.channel.getState(false) == ConnectivityState.READY ? last : refresh();
+    return new SimpleForwardingClientCall<>(used.channel.newCall(method, options)) {
+      @Override
+      public void start(Listener<R> listener, Metadata headers) {
+        if (used.entry != null
+            && options.getCredentials() == null
+            && !headers.containsKey(Wire.AUTHORIZATION)) {
+          headers.put(Wire.AUTHORIZATION, "Bearer " + used.entry.token());
+        }
+        super.start(retryingWithNewToken(listener, used), headers);
+      }
+    };
+  }
+
+  /** Turns a refusal into a failure that callers retry, if the next call will have a new token. */
+  private <R> ClientCall.Listener<R> retryingWithNewToken(
+      ClientCall.Listener<R> listener, Dialled used) {
+    return new SimpleForwardingClientCallListener<>(listener) {
+      @Override
+      public void onClose(Status status, Metadata trailers) {
+        boolean outdated =
+            status.getCode() == Status.Code.UNAUTHENTICATED && !refresh().equals(used);
+        super.onClose(
+            outdated ? Status.UNAVAILABLE.withDescription("the server has a new token") : status,
+            trailers);
+      }
+    };
+  }
+
+  @Override
+  public String authority() {
+    return current.channel.authority();
+  }
+
+  @Override
+  public ConnectivityState getState(boolean requestConnection) {
+    ConnectivityState state = current.channel.getState(false);
+    return requestConnection && state == ConnectivityState.IDLE
+        ? refresh().channel.getState(true)
+        : state;
+  }
+
+  @Override
+  public void notifyWhenStateChanged(ConnectivityState source, Runnable callback) {
+    current.channel.notifyWhenStateChanged(source, callback);
+  }
+
+  @Override
+  public void resetConnectBackoff() {
+    current.channel.resetConnectBackoff();
+  }
+
+  @Override
+  public void enterIdle() {
+    current.channel.enterIdle();
+  }
+
+  @Override
+  public synchronized ManagedChannel shutdown() {
+    current.channel.shutdown();
+    return this;
+  }
+
+  @Override
+  public ManagedChannel shutdownNow() {
+    shutdown();
+    channels.forEach(ManagedChannel::shutdownNow);
+    return this;
+  }
+
+  @Override
+  public synchronized boolean isShutdown() {
+    return current.channel.isShutdown();
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return channels.stream().allMatch(ManagedChannel::isTerminated);
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    long deadline = System.nanoTime() + unit.toNanos(timeout);
+    for (ManagedChannel channel : channels) {
+      channel.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+    return isTerminated();
+  }
+}
