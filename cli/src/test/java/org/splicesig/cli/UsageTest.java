@@ -49,7 +49,7 @@ class UsageTest extends CommandFixture {
   @Test
   void helpAndVersion() {
     run("--help").exits(0).prints("Examples:");
-    assertEquals(26, checkHelp(List.of()));
+    assertEquals(27, checkHelp(List.of()));
     assertTrue(run("--version").exits(0).out().matches("(?s)splicesig \\d+\\.\\d+.*"));
   }
 
