@@ -5,11 +5,13 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.splicesig.cli.demo.DemoCommand;
 import org.splicesig.cli.inspect.InspectCommand;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Durations;
 import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitDelay;
 import org.splicesig.cli.io.SecretArguments;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
@@ -73,19 +75,16 @@ public final class Main {
   }
 
   /** Runs the command in this process's own streams and environment, and exits. */
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) {
     // The libraries log a worker's death, which would otherwise come with a stack trace.
     System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
     Shell shell = Shell.system();
     Thread.setDefaultUncaughtExceptionHandler(new LastWords(shell));
     // Loading the native library takes as long as parsing the arguments, so the two overlap.
-    Thread loader = new Thread(Algorithm.ED25519::provider, "splicesig-load");
-    if (List.of(args).contains("--key")) {
-      loader.start();
+    if (Stream.of(args).anyMatch(arg -> arg.startsWith("--key"))) {
+      new Thread(() -> ExitDelay.during(Algorithm.ED25519::provider), "splicesig-load").start();
     }
-    int status = run(shell, args);
-    loader.join(); // Or its temporary files could be left behind.
-    System.exit(status);
+    System.exit(run(shell, args));
   }
 
   static int run(Shell shell, String... args) {

@@ -58,7 +58,7 @@ class FilesTest extends CommandFixture {
   @Test
   void aSignatureThatCannotBeWrittenLeavesNoDraft() throws IOException {
     Files.createDirectories(dir.resolve("a.sig/inside"));
-    sign(write("a", "one"), write("b", "two")).fails("cannot write " + path("a.sig"));
+    sign("--replace", write("a", "one"), write("b", "two")).fails("cannot write " + path("a.sig"));
     verify(path("b")).exits(0);
     try (Stream<Path> left = Files.list(dir)) {
       assertEquals(

@@ -74,6 +74,37 @@ class ProcessTest {
   }
 
   @Test
+  void aSignalLeavesNoTemporaryFile() throws IOException {
+    Result result =
+        sh(
+            """
+            mkdir many many/tmp && cd many && seq 2000 | xargs touch
+            export JAVA_OPTS=-Djava.io.tmpdir=tmp
+            # First while a native library is being unpacked, if one is, and then among the writes.
+            for sought in 'tmp/*' 1.sig; do
+              "$SPLICESIG" sign --key ../k.key $(seq 2000) > /dev/null &
+              until compgen -G "$sought" || ! kill -0 $!; do sleep 0.005; done &> /dev/null
+              kill $! 2> /dev/null; wait
+            done
+            find . -name '.splicesig*' -o -path './tmp/*' -o -name '*.sig' -empty
+            """);
+    assertEquals("", result.exits(0).out() + result.err());
+  }
+
+  @Test
+  void aFailedWriteNamesItsFileAndKeepsTheOldOne() throws IOException {
+    sh("echo text > full && splicesig sign --key big.key full && cp full.sig before").exits(0);
+    // A limit on the size of files fails a write as a full disk does, with no path.
+    sh("""
+        export JAVA_OPTS='-XX:-UsePerfData -Djava.io.tmpdir=.'
+        ulimit -f 4 && splicesig sign --key big.key full
+        """)
+        .exits(2)
+        .warns("cannot write full.sig: ");
+    assertEquals("", sh("cmp before full.sig && find . -name '.splicesig*'").exits(0).out());
+  }
+
+  @Test
   void aClosedPipeEndsAnEndlessInput() throws IOException {
     sh("splicesig sign --key k.key --lines <(yes 2>/dev/null) | head -n 1")
         .fails("cannot write to standard output");

@@ -48,6 +48,18 @@ class RemoteTest extends CommandFixture {
   }
 
   @Test
+  void onlyTheServersOwnSignatureIsWrittenOver() throws IOException {
+    String file = write("a", "text");
+    run("keygen", "--out", path("vendor")).exits(0);
+    run("sign", "--key", path("vendor.key"), file).exits(0);
+    remote("sign", file).fails("by another key");
+    run("verify", "--key", path("vendor.pub"), file).exits(0);
+    remote("sign", "--replace", file).exits(0);
+    remote("sign", write("a", "changed")).exits(0);
+    verify(file).exits(0);
+  }
+
+  @Test
   void linesGetTheSameVerdictsAndHints() throws IOException {
     String signatures =
         write("sigs", remote("sign", "--lines", write("a", "1\n2\n3\n")).exits(0).out());

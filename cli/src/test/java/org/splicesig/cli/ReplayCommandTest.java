@@ -108,13 +108,23 @@ class ReplayCommandTest extends CommandFixture {
       assertEquals(run.get("forged"), run.get("rejected"));
       assertFalse(server.verifyStats().rejected().isEmpty());
       assertTrue(read("r.html").contains("<svg"));
+      // The next mistake is reached, so an earlier report is no obstacle.
+      run("replay", path("absent"), "--report", path("r.html")).fails("absent");
       run("replay", "--server", address).fails("--real-time");
       run("replay", trace, "--server", address, "--key", "absent").fails("absent");
     }
   }
 
   @Test
+  void aReportReplacesNothingButAnEarlierReport() throws IOException {
+    String page = "<!DOCTYPE html><title>Home</title>";
+    run("replay", trace, "--report", write("index.html", page)).fails("not an earlier report");
+    assertEquals(page, read("index.html"));
+  }
+
+  @Test
   void sizesAServerAndWritesAReport() throws IOException {
+    write("r.html", "<title>splicesig replay: an earlier one</title>");
     JsonNode mode =
         run(join(
                 COSTS,

@@ -100,10 +100,21 @@ class TimestampTest extends CommandFixture {
     check(a).fails("is a timestamp receipt, not a signature").warns("--timestamp");
     check("--lines", a, "--signatures", a + ".sig").exits(1).prints("malformed");
 
-    remote("sign", a).exits(0);
+    remote("sign", a).fails("was kept");
+    remote("sign", "--replace", a).exits(0);
     check(a).exits(0).prints(a + ": signed at ").prints("witnessed by 2 of 2: ada, bob");
     check("--timestamp", a).fails("cannot read the receipt");
     check("--timestamp", "--signature", a + ".sig", a).fails("is a signature, not a timestamp");
+  }
+
+  @Test
+  void aStampedSignatureKeepsItsProofOfTime() throws IOException {
+    String a = write("a", "text");
+    remote("sign", a).exits(0);
+    remote("sign", a).exits(0);
+    remote("timestamp", a + ".sig", a + ".sig").exits(0);
+    remote("sign", a).fails("a.sig.stamp holds only for it");
+    check("--timestamp", a + ".sig").exits(0);
   }
 
   @Test

@@ -1,10 +1,11 @@
 package org.splicesig.cli.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -19,6 +20,8 @@ import picocli.CommandLine.Option;
 
 /** The arguments that choose how a result is shown. */
 final class Outputs {
+  private static final String REPORT_TITLE = "<title>splicesig replay: ";
+
   interface Fields {
     void write(JsonGenerator json) throws IOException;
   }
@@ -43,18 +46,38 @@ final class Outputs {
     if (report == null) {
       return;
     }
-    // Or "--report trace.csv", with the page's name forgotten, would replace the trace.
     if (!report.toLowerCase(Locale.ROOT).matches("(?s).*\\.html?")
         || Files.isDirectory(Path.of(report))) {
       throw new CommandException(
           "--report needs the name of an .html file, not '" + report + "'",
           "Try --report report.html.");
     }
+    requireReplaceable(report);
     try {
       new Draft(Path.of(report)).close();
     } catch (IOException e) {
       throw CommandException.writing(report, e);
     }
+  }
+
+  /** Returns whether an earlier report has this name, and refuses anything else that has. */
+  private static boolean requireReplaceable(String name) throws CommandException {
+    Path file = Path.of(name);
+    if (!Files.exists(file, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    if (Files.isRegularFile(file)) {
+      try (InputStream in = Files.newInputStream(file)) {
+        if (new String(in.readNBytes(1024), UTF_8).contains(REPORT_TITLE)) {
+          return true;
+        }
+      } catch (IOException e) {
+        throw CommandException.reading(name, e);
+      }
+    }
+    throw new CommandException(
+        name + " already exists, and was kept: it is not an earlier report",
+        "Choose another --report, or move the file away.");
   }
 
   boolean wantsReport() {
@@ -79,9 +102,10 @@ final class Outputs {
 
   void report(Shell shell, String page) throws CommandException {
     if (report != null) {
+      boolean replace = requireReplaceable(report);
       try (Draft draft = new Draft(Path.of(report))) {
         draft.out().write(page.getBytes(UTF_8));
-        draft.publish(ATOMIC_MOVE);
+        draft.publish(replace);
       } catch (IOException e) {
         throw CommandException.writing(report, e);
       }

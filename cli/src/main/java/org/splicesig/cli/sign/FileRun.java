@@ -1,14 +1,13 @@
 package org.splicesig.cli.sign;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Companion;
 import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitDelay;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Progress;
@@ -24,14 +23,17 @@ final class FileRun {
   private final Companion kind;
   private final List<String> files;
   private final boolean json;
+  private final CompanionWriter writer;
   private final SignaturePrinter printer;
   private final FileErrors errors;
 
-  FileRun(Shell shell, Companion kind, List<String> files, boolean json) throws IOException {
+  FileRun(Shell shell, Companion kind, List<String> files, boolean replace, boolean json)
+      throws IOException {
     this.shell = shell;
     this.kind = kind;
     this.files = files;
     this.json = json;
+    writer = new CompanionWriter(kind, replace);
     printer = new SignaturePrinter(shell, kind, json);
     errors = new FileErrors(shell);
   }
@@ -39,7 +41,9 @@ final class FileRun {
   /** Returns null for a file that cannot be used, having reported it. */
   @Nullable Message read(String file, Progress progress) throws IOException {
     try (Input input = progress.track(shell.open(file))) {
-      if (!file.equals(Input.STDIN) && !Input.isRegularFile(file)) {
+      if (Input.isRegularFile(file)) {
+        writer.check(file);
+      } else if (!file.equals(Input.STDIN)) {
         throw new CommandException(
             file + " is not a regular file, so no " + kind.noun() + " can go beside it",
             "Send it to standard input, and name that as -.");
@@ -51,27 +55,12 @@ final class FileRun {
     }
   }
 
-  /** Returns false for a file that has its companion already, having reported it. */
-  boolean isNew(String file) throws IOException {
-    String target = file + kind.suffix();
-    if (file.equals(Input.STDIN) || !Files.isRegularFile(Path.of(target))) {
-      return true;
-    }
-    errors.add(
-        file,
-        new CommandException(
-            target + " already exists, and a later " + kind.noun() + " would prove less",
-            "Move it away, or give --replace."));
-    return false;
-  }
-
   void save(String file, byte[] companion) throws IOException {
     if (!file.equals(Input.STDIN)) {
-      String target = file + kind.suffix();
       try {
-        SignatureFile.write(target, companion);
-      } catch (IOException e) {
-        errors.add(file, CommandException.writing(target, e));
+        ExitDelay.during(() -> writer.write(file, companion));
+      } catch (CommandException e) {
+        errors.add(file, e);
         return;
       }
     }
@@ -80,6 +69,7 @@ final class FileRun {
 
   /** Prints the summary, and returns the exit status. */
   int finish() throws IOException {
+    writer.finish(errors);
     printer.finish(errors);
     if (!json && !files.contains(Input.STDIN) && errors.count() < files.size()) {
       shell.println(

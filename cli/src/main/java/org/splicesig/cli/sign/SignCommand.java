@@ -51,6 +51,11 @@ public final class SignCommand implements Callable<Integer> {
   @Mixin private SignerOptions signerOptions = new SignerOptions();
   @Mixin private MessageOptions messages = new MessageOptions();
 
+  @Option(
+      names = "--replace",
+      description = "Write over any FILE.sig, and not only this key's own unstamped signature.")
+  private boolean replace;
+
   @Option(names = "--json", description = "Print the signatures as JSON.")
   private boolean json;
 
@@ -106,7 +111,7 @@ public final class SignCommand implements Callable<Integer> {
 
   private int signFiles(List<String> files) throws IOException {
     Signer signer = signerOptions.open(shell, false);
-    FileRun run = new FileRun(shell, Companion.SIGNATURE, files, json);
+    FileRun run = new FileRun(shell, Companion.SIGNATURE, files, replace, json);
     try (Progress progress = new Progress(shell, "Signing", files);
         ReadAhead<Signing> signings =
             ReadAhead.start(WINDOW, sink -> submitFiles(signer, files, run, progress, sink))) {

@@ -70,10 +70,11 @@ public final class TimestampCommand implements Callable<Integer> {
     if (arguments.isEmpty()) {
       throw new CommandException("no input was given", "Give FILE...; - is standard input.");
     }
-    List<String> files = Companion.RECEIPT.removeFrom(arguments, shell);
+    List<String> files =
+        Companion.RECEIPT.removeFrom(arguments.stream().distinct().toList(), shell);
     try (TimestampClient client =
         server.open(shell, settings -> TimestampClient.open(settings, key, RETRYING))) {
-      FileRun run = new FileRun(shell, Companion.RECEIPT, files, json);
+      FileRun run = new FileRun(shell, Companion.RECEIPT, files, replace, json);
       try (Progress progress = new Progress(shell, "Timestamping", files)) {
         for (int from = 0; from < files.size(); from += WINDOW) {
           stamp(files.subList(from, Math.min(files.size(), from + WINDOW)), client, run, progress);
@@ -94,7 +95,7 @@ public final class TimestampCommand implements Callable<Integer> {
     List<String> readable = new ArrayList<>();
     List<byte[]> digests = new ArrayList<>();
     for (String file : files) {
-      Message message = replace || run.isNew(file) ? run.read(file, progress) : null;
+      Message message = run.read(file, progress);
       if (message != null) {
         readable.add(file);
         digests.add(message.digest());

@@ -108,17 +108,18 @@ public final class GenerateCommand implements Callable<Integer> {
 
   private long save(WaveTrace trace) throws IOException {
     Path target = Path.of(name);
-    // The move checks this too, but only after all the work.
+    // Publishing checks this too, but only after all the work.
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(name);
     }
-    try (Draft draft = new Draft(target)) {
-      long rows;
-      try (OutputStream out =
-          name.toLowerCase(Locale.ROOT).endsWith(".gz") ? new FastGzip(draft.out()) : draft.out()) {
-        rows = trace.writeCsv(out);
+    boolean compress = name.toLowerCase(Locale.ROOT).endsWith(".gz");
+    try (Draft draft = new Draft(target);
+        OutputStream out = compress ? new FastGzip(draft.out()) : draft.out()) {
+      long rows = trace.writeCsv(out);
+      if (out instanceof FastGzip gzip) {
+        gzip.finish();
       }
-      draft.publish();
+      draft.publish(false);
       return rows;
     }
   }

@@ -14,11 +14,12 @@ import org.splicesig.internal.crypto.Entropy;
  * <p>{@link java.io.File#deleteOnExit} acts after every shutdown hook, so a hook can still write a
  * file. But it remembers each name for good, so it is called only once the exit has begun.
  */
-final class TemporaryName implements Closeable {
+public final class TemporaryName implements Closeable {
   private final Path path;
   private final Thread atExit = new Thread(this::deleteOnExit, "splicesig-temporary-file");
 
-  TemporaryName(Path beside) throws IOException {
+  /** Chooses a name in the same directory, and creates nothing. */
+  public TemporaryName(Path beside) throws IOException {
     path =
         beside.resolveSibling(".splicesig-" + HexFormat.of().formatHex(Entropy.bytes(8)) + ".tmp");
     try {
@@ -32,7 +33,7 @@ final class TemporaryName implements Closeable {
     }
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 

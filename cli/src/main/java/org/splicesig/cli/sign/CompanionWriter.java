@@ -1,0 +1,136 @@
+package org.splicesig.cli.sign;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.Draft;
+import org.splicesig.cli.io.FileErrors;
+import org.splicesig.cli.io.SignatureText;
+import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.keys.KeyId;
+
+/**
+ * Writes a signature or receipt beside its file, as one line of base64. Unless told to replace, it
+ * writes only over what can be made again: a signature by the same key, for which nothing vouches.
+ *
+ * <p>One thread may check while another writes.
+ */
+final class CompanionWriter {
+  private final Companion kind;
+  private final boolean replace;
+
+  /** By directory, the files whose companions have names that are still to be synced. */
+  private final Map<Path, List<String>> unsynced = new LinkedHashMap<>();
+
+  CompanionWriter(Companion kind, boolean replace) {
+    this.kind = kind;
+    this.replace = replace;
+  }
+
+  /** Refuses, before any work, a file whose companion must be kept whichever key signs. */
+  void check(String file) throws CommandException {
+    String target = file + kind.suffix();
+    if (!replace && exists(target)) {
+      requireReplaceable(target);
+    }
+  }
+
+  /** A reader finds the old companion or the new one, whole. */
+  void write(String file, byte[] companion) throws CommandException {
+    String target = file + kind.suffix();
+    boolean existed = exists(target);
+    if (existed && !replace) {
+      // A server's key is known only now, from what it signed.
+      KeyId earlier = requireReplaceable(target);
+      if (!earlier.equals(keyOf(companion))) {
+        throw kept(target, "it is a signature by another key, " + earlier);
+      }
+    }
+    // A sync costs far more than a signature, so it is spent where a crash could destroy something.
+    boolean sync = existed || kind == Companion.RECEIPT;
+    Path path = Path.of(target);
+    try (Draft draft = new Draft(path)) {
+      draft.out().write((Base64.getEncoder().encodeToString(companion) + "\n").getBytes(US_ASCII));
+      if (sync) {
+        draft.sync();
+      }
+      draft.rename(existed || replace);
+    } catch (FileAlreadyExistsException e) {
+      throw kept(target, "something else has just written it");
+    } catch (IOException e) {
+      throw CommandException.writing(target, e);
+    }
+    if (sync) {
+      unsynced.computeIfAbsent(path.resolveSibling("."), directory -> new ArrayList<>()).add(file);
+    }
+  }
+
+  /** Syncs each directory once, and reports the files of any that fails. */
+  void finish(FileErrors errors) {
+    for (List<String> files : unsynced.values()) {
+      try {
+        Disk.syncName(Path.of(files.get(0)));
+      } catch (IOException e) {
+        files.forEach(file -> errors.add(file, CommandException.writing(file + kind.suffix(), e)));
+      }
+    }
+  }
+
+  /** Returns the one key that may write over a companion that exists, or throws if none may. */
+  private KeyId requireReplaceable(String target) throws CommandException {
+    if (kind == Companion.RECEIPT) {
+      throw kept(target, "a later receipt would prove less");
+    }
+    for (Companion proof : Companion.values()) {
+      if (exists(target + proof.suffix())) {
+        throw kept(
+            target, "the " + proof.noun() + " " + target + proof.suffix() + " holds only for it");
+      }
+    }
+    KeyId key = Files.isRegularFile(Path.of(target)) ? keyOf(read(target)) : null;
+    if (key == null) {
+      throw kept(target, "it is not one splicesig signature");
+    }
+    return key;
+  }
+
+  private static byte[] read(String target) throws CommandException {
+    try (InputStream in = Files.newInputStream(Path.of(target))) {
+      return SignatureText.decodeFile(in.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
+    } catch (IOException e) {
+      throw CommandException.reading(target, e);
+    }
+  }
+
+  private static @Nullable KeyId keyOf(byte[] signature) {
+    try {
+      return SignatureInfo.parse(signature).keyId();
+    } catch (RejectedException e) {
+      return null;
+    }
+  }
+
+  private static boolean exists(String name) {
+    return Files.exists(Path.of(name), NOFOLLOW_LINKS);
+  }
+
+  private static CommandException kept(String target, String why) {
+    return new CommandException(
+        target + " already exists, and was kept: " + why, "Move it away, or give --replace.");
+  }
+}
