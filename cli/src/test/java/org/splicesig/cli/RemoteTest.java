@@ -7,12 +7,20 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.splicesig.Message;
+import org.splicesig.SignQueue;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
+import org.splicesig.keys.Sealer;
+import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.VerifyingKey;
 
 /** The subcommands that use a server. */
 class RemoteTest extends CommandFixture {
@@ -57,6 +65,40 @@ class RemoteTest extends CommandFixture {
     remote("sign", "--replace", file).exits(0);
     remote("sign", write("a", "changed")).exits(0);
     verify(file).exits(0);
+  }
+
+  @Test
+  void aSignerCannotVouchForItsOwnBadSeal() throws IOException {
+    String contract = write("contract", "I owe you");
+    String later = write("later", "hello");
+    try (SignQueue queue = SignQueue.create(spoilingItsFirstSeal())) {
+      for (String file : List.of(contract, later)) {
+        byte[] signature = queue.sign(Message.of(Files.readString(Path.of(file)))).join();
+        Files.write(Path.of(file + ".sig"), signature);
+      }
+    }
+    verify("--policy", "deferred", contract, later).exits(0);
+    String rejected = "[{'file':'" + contract + "','reason':'bad-seal'}]";
+    for (List<String> files :
+        List.of(List.of(contract, later), List.of(later, contract), List.of(contract))) {
+      String[] args = join(files.toArray(String[]::new), "--json");
+      assertEquals(rejected, verify(args).exits(1).rejected());
+      assertEquals(rejected, remote("verify", args).exits(1).rejected());
+    }
+  }
+
+  /** A queue checks what a sealer returns, so this one's public key passes everything. */
+  private Sealer spoilingItsFirstSeal() throws IOException {
+    SigningKey real = KeyFiles.readSigningKey(Path.of(key));
+    VerifyingKey lenient =
+        new VerifyingKey("ed25519", real.publicKey().encoded()) {
+          @Override
+          public boolean verifySeal(byte[] data, byte[] seal) {
+            return true;
+          }
+        };
+    AtomicBoolean first = new AtomicBoolean(true);
+    return Sealer.of(lenient, data -> real.seal(first.getAndSet(false) ? new byte[1] : data));
   }
 
   @Test

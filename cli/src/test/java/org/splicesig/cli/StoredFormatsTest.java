@@ -84,7 +84,9 @@ class StoredFormatsTest extends CommandFixture {
             "--lines",
             path("lines.txt"),
             "--signatures",
-            path("lines.sigs"))
+            path("lines.sigs"),
+            "--policy",
+            "deferred")
         .exits(0)
         .prints("3 valid, 0 rejected (1 public-key check)");
   }

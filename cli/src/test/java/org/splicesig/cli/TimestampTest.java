@@ -154,6 +154,24 @@ class TimestampTest extends CommandFixture {
     remote("timestamp", a).exits(0);
     remote("timestamp", b).exits(0);
     check("--timestamp", a, b).exits(0).prints("(2 public-key checks)");
-    check("--timestamp", "--policy", "deferred", a, b).exits(0).prints("(1 public-key check)");
+    Result deferred = check("--timestamp", "--policy", "deferred", a, b).exits(0);
+    deferred.prints("(1 public-key check)").prints(", vouched for by a later seal\n" + b);
+    JsonNode json = check("--timestamp", "--policy", "deferred", "--json", a, b).json();
+    assertEquals(0, json.at("/witnessed/0/witnesses").size());
+    assertEquals(2, json.at("/witnessed/1/witnesses").size());
+  }
+
+  @Test
+  void aRosterHasTermsAsAKeyDoes() throws IOException {
+    String a = write("a", "one");
+    remote("timestamp", a).exits(0);
+    remote("sign", a).exits(0);
+    pub = write("copy.roster", Files.readString(Path.of(roster)));
+    write("copy.roster.yaml", "not_after: 2001-01-01");
+    verify("--timestamp", a).exits(1).prints("(key-not-valid-then)");
+    write("copy.roster.yaml", "revoked: true");
+    verify(a).exits(1).prints("(key-revoked)");
+    Result receipt = verify("--key", roster, "--timestamp", a).exits(1).prints("(key-revoked)");
+    assertFalse(receipt.out().contains("witnessed"), receipt.out());
   }
 }

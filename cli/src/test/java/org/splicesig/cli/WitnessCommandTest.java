@@ -85,7 +85,8 @@ class WitnessCommandTest extends GroupFixture {
     assertEquals(4, cosigned(3).size());
 
     String batches = "x\n".repeat(2 * 8192 + 1);
-    verifyLines(batches, lead("sign", "--lines", write("b", batches)).exits(0).out())
+    String signatures = lead("sign", "--lines", write("b", batches)).exits(0).out();
+    verifyLines(batches, signatures, "--policy", "deferred")
         .exits(0)
         .prints("(1 public-key check)");
   }

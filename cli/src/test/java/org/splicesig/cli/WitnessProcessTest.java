@@ -51,7 +51,7 @@ class WitnessProcessTest extends GroupFixture {
     assertFalse(log.contains("w7"), log);
 
     pub = roster;
-    verifyLines(lines.toString(), signatures.toString())
+    verifyLines(lines.toString(), signatures.toString(), "--policy", "deferred")
         .exits(0)
         .prints("8 valid, 0 rejected (1 public-key check)");
 

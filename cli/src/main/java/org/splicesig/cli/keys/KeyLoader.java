@@ -3,6 +3,7 @@ package org.splicesig.cli.keys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -13,10 +14,12 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
+import org.splicesig.grpc.config.Terms;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 
 /** Reads the key that an argument names, asking for its passphrase if it has one. */
@@ -35,8 +38,24 @@ public final class KeyLoader {
     return secret(shell, file, KeyFiles::parseSigningKey);
   }
 
-  public static VerifyingKey verifyingKey(Shell shell, String file) throws IOException {
-    return load(shell, file, KeyFiles::parseVerifyingKey);
+  /** Reads a key to verify with, on the terms beside its file and beside what a link leads to. */
+  public static TrustedKey trustedKey(Shell shell, String file) throws IOException {
+    VerifyingKey key = load(shell, file, KeyFiles::parseVerifyingKey);
+    if (file.equals(Input.STDIN)) {
+      return TrustedKey.of(key);
+    }
+    Path path = Path.of(file);
+    try {
+      TrustedKey named = Terms.beside(path, key);
+      return Files.isSymbolicLink(path) && Files.isRegularFile(path)
+          ? Terms.stricter(named, Terms.beside(path.toRealPath(), key))
+          : named;
+    } catch (IOException e) {
+      CommandException cause = CommandException.ofLines(String.valueOf(e.getMessage()));
+      throw new CommandException(
+          cause.getMessage(),
+          (cause.remedy() + " The key is not trusted until its terms can be read.").strip());
+    }
   }
 
   public static WitnessKey witnessKey(Shell shell, String file) throws IOException {

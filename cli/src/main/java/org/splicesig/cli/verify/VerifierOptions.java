@@ -13,9 +13,10 @@ import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
+import org.splicesig.grpc.config.Terms;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
-import org.splicesig.keys.VerifyingKey;
+import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 import picocli.CommandLine.Mixin;
@@ -31,16 +32,17 @@ final class VerifierOptions {
   @Option(
       names = "--key",
       paramLabel = "PUB",
-      description = "A trusted public key, certificate or roster. Repeat it to accept several.")
+      description =
+          "A trusted public key, certificate or roster, on any terms in PUB.yaml. Repeat it to accept several.")
   private List<String> keys = new ArrayList<>();
 
   @Option(
       names = "--policy",
       paramLabel = "POLICY",
       description = {
-        "deferred (the default): the fewest public-key checks.",
-        "eager: check each batch as it is read.",
-        "strict (the default for files with a roster): ignore splices, and check every seal."
+        "strict (the default): check each batch's own seal.",
+        "deferred: let later batches vouch for earlier ones, for the fewest checks.",
+        "eager: check each batch as it is read, unless another has vouched for it."
       })
   private @Nullable Policy policy;
 
@@ -61,7 +63,7 @@ final class VerifierOptions {
         "--timestamp", kind == Companion.RECEIPT, "Name the group's roster with --key instead.");
     server.require("--signer", signer != null);
     server.refuse("--key", !keys.isEmpty(), "The server has the keys; choose whose with --signer.");
-    server.refuse("--policy", policy != null, "The server's configuration sets its policy.");
+    server.refuse("--policy", policy != null, "Through a server it is always strict.");
     if (signer != null && (signer.isEmpty() || signer.length() > MAX_SIGNER_CHARS)) {
       throw new CommandException(
           "--signer has 1 to " + MAX_SIGNER_CHARS + " characters",
@@ -78,37 +80,35 @@ final class VerifierOptions {
     return rosters;
   }
 
-  /** Opens the verifiers, for whole files or else for lines. */
-  Verifiers open(Shell shell, Companion kind, boolean files) throws IOException {
+  Verifiers open(Shell shell, Companion kind) throws IOException {
     if (server.isGiven()) {
       return server.open(
           shell,
           client ->
               new Verifiers(
                   Objects.requireNonNullElse(signer, SIGNER),
-                  client.capacity(Checker.WINDOW, 48 << 20).verifier(),
-                  client.capacity(Checker.WINDOW, 16 << 20).verifier(),
+                  client.capacity(Checker.WINDOW, 48 << 20).strictVerifier(),
+                  client.capacity(Checker.WINDOW, 16 << 20).strictVerifier(),
                   null));
     }
-    TrustStore trust = new TrustStore();
+    Map<KeyId, TrustedKey> trusted = new HashMap<>();
     for (String file : keys) {
-      VerifyingKey key = KeyLoader.verifyingKey(shell, file);
-      if (key instanceof Roster roster) {
+      TrustedKey key = KeyLoader.trustedKey(shell, file);
+      if (key.key() instanceof Roster roster) {
         rosters.put(roster.id(), roster);
       } else if (kind == Companion.RECEIPT) {
         throw new CommandException(
             file + " is a single key, and only a witness group gives timestamps",
             "Name the group's roster with --key.");
       }
-      trust.add(SIGNER, key);
+      trusted.merge(key.key().id(), key, Terms::stricter);
     }
-    // A file's witnesses are printed, and a dishonest quorum can splice to a seal that names
-    // anyone.
-    Policy usual = files && !rosters.isEmpty() ? Policy.STRICT : Policy.DEFERRED;
+    TrustStore trust = new TrustStore();
+    trust.replace(SIGNER, trusted.values());
     // The two queues can be full at once, and must fit a small heap together.
     VerifyQueue.Builder queues =
         VerifyQueue.builder(trust)
-            .policy(Objects.requireNonNullElse(policy, usual))
+            .policy(Objects.requireNonNullElse(policy, Policy.STRICT))
             .capacity(Checker.WINDOW, 32 << 20)
             .intake(Checker.WINDOW, 8 << 20);
     VerifyQueue verdicts = queues.build();

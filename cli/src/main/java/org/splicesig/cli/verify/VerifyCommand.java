@@ -73,7 +73,7 @@ public final class VerifyCommand implements Callable<Integer> {
     List<String> inputs = lines != null ? List.of(lines) : messages.files(shell, kind());
     checkSignatureOption(lines != null, inputs);
     FileErrors errors = new FileErrors(shell);
-    try (Verifiers verifiers = verifierOptions.open(shell, kind(), lines == null);
+    try (Verifiers verifiers = verifierOptions.open(shell, kind());
         Verdicts verdicts = new Verdicts()) {
       Checker checker = new Checker(verifiers, messages.context(), verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());

@@ -29,8 +29,13 @@ final class WitnessedFiles {
       return verdict.join().signedAt();
     }
 
+    /**
+     * A dishonest quorum can splice to a seal that names anyone, so an unchecked one names none.
+     */
     List<String> names() {
-      return roster.signers(seal).stream().map(Member::name).toList();
+      return verdict.join().sealChecked()
+          ? roster.signers(seal).stream().map(Member::name).toList()
+          : List.of();
     }
   }
 
@@ -67,14 +72,18 @@ final class WitnessedFiles {
   void print(Shell shell) throws IOException {
     for (Claim claim : valid()) {
       List<String> names = claim.names();
-      int shown = Math.min(names.size(), NAMES_IN_TEXT);
       shell.println(
           Text.printable(
-              (claim.file + ": " + kind.verb() + " at " + claim.time())
-                  + (", witnessed by " + names.size() + " of " + claim.roster.members().size())
-                  + (": " + String.join(", ", names.subList(0, shown)))
-                  + (shown < names.size() ? " and " + (names.size() - shown) + " more" : "")));
+              (claim.file + ": " + kind.verb() + " at " + claim.time() + ", ")
+                  + (names.isEmpty() ? "vouched for by a later seal" : list(names, claim.roster))));
     }
+  }
+
+  private static String list(List<String> names, Roster roster) {
+    int shown = Math.min(names.size(), NAMES_IN_TEXT);
+    return ("witnessed by " + names.size() + " of " + roster.members().size())
+        + (": " + String.join(", ", names.subList(0, shown)))
+        + (shown < names.size() ? " and " + (names.size() - shown) + " more" : "");
   }
 
   /** Writes a {@code witnessed} field, if any key is a roster. */
