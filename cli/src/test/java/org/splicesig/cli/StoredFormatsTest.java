@@ -150,6 +150,37 @@ class StoredFormatsTest extends CommandFixture {
   }
 
   @Test
+  void bansOfVersionOneAreMigratedAndLiftNothingWhenPutBack() throws IOException {
+    ThresholdRoster roster = ThresholdRoster.read(moved("threshold/group.roster"));
+    String versionOne = read("threshold/north.bans");
+    settings(roster, "north").ban("south").start().close();
+    assertTrue(read("threshold/north.bans").startsWith("splicesig threshold-bans v2\n"));
+    write("threshold/north.bans", versionOne);
+    try (ThresholdParty north = party(roster, "north")) {
+      assertEquals(List.of("south", "west"), north.banned());
+    }
+  }
+
+  /** North has banned west and pardoned south once, and has crashed while checking south. */
+  @Test
+  void bansOfVersionTwoAndTheirChecks() throws Exception {
+    for (String name : List.of("threshold/north.bans", "threshold/north.checks")) {
+      write(name, Files.readString(Path.of(getClass().getResource("/stored/v2/" + name).toURI())));
+    }
+    Path roster = moved("threshold/group.roster");
+    String[] serve = {
+      "threshold", "serve", "--key", path("threshold/north.key"), "--roster", roster.toString()
+    };
+    run(serve).fails("stopped during a check").warns("--pardon south");
+    run(join(new String[] {"--pardon", "west"}, serve)).fails("west is banned");
+    try (ThresholdParty north =
+        settings(ThresholdRoster.read(roster), "north").pardon("south").start()) {
+      assertEquals(List.of("west"), north.banned());
+    }
+    assertTrue(read("threshold/north.bans").contains("\npardons 0 2 0\n"));
+  }
+
+  @Test
   void configuration() {
     environment.clear();
     run("serve", "--check", "--config", path("service.yaml")).exits(0);
@@ -160,10 +191,13 @@ class StoredFormatsTest extends CommandFixture {
   }
 
   private ThresholdParty party(ThresholdRoster roster, String name) throws IOException {
+    return settings(roster, name).start();
+  }
+
+  private ThresholdParty.Builder settings(ThresholdRoster roster, String name) throws IOException {
     return ThresholdParty.builder(
             roster, identity(name), dir.resolve("threshold/" + name + ".share"))
-        .passphrase("fixture"::toCharArray)
-        .start();
+        .passphrase("fixture"::toCharArray);
   }
 
   /** Returns a copy of a roster with ports that are free. */

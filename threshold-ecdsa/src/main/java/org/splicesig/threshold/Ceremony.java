@@ -31,7 +31,8 @@ import org.splicesig.threshold.store.ShareFile;
  * One party's part in making a group's key, with no dealer. Every party runs one at the same time,
  * on its own machine. Not thread-safe.
  *
- * <p>Beside {@code NAME.share} it writes an empty {@code NAME.bans} and {@code NAME.journal}.
+ * <p>Beside {@code NAME.share} it writes an empty {@code NAME.bans}, {@code NAME.checks} and {@code
+ * NAME.journal}.
  */
 public final class Ceremony {
   private final ThresholdRoster roster;
@@ -103,7 +104,7 @@ public final class Ceremony {
   /**
    * Returns the group's public key, once every party has said that it has stored its share.
    *
-   * @throws FileAlreadyExistsException if the share, its bans or its journal exists
+   * @throws FileAlreadyExistsException if the share or one of the files beside it exists
    * @throws IOException as the file system throws it; or, with a line of cause and a line of
    *     remedy, if the ceremony fails. A share that was stored by then is kept.
    */

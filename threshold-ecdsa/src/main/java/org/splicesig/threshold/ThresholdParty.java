@@ -6,8 +6,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
@@ -23,14 +21,15 @@ import org.splicesig.threshold.net.Tls;
 import org.splicesig.threshold.party.Signatory;
 import org.splicesig.threshold.protocol.KeyShare;
 import org.splicesig.threshold.store.Records;
+import org.splicesig.threshold.store.Recovery;
 import org.splicesig.threshold.store.ShareFile;
 
 /**
  * A running party. It helps to sign heads for the roster's coordinators, after a witness's checks,
  * and listens for them and its peers over mutual TLS. Thread-safe.
  *
- * <p>Beside {@code NAME.share} it keeps {@code NAME.bans} and {@code NAME.journal}. Refusals and
- * bans are logged to {@code org.splicesig.threshold}.
+ * <p>Beside {@code NAME.share} it keeps {@code NAME.bans}, {@code NAME.checks} and {@code
+ * NAME.journal}. Refusals and bans are logged to {@code org.splicesig.threshold}.
  */
 public final class ThresholdParty implements AutoCloseable {
   private final Directory directory;
@@ -94,18 +93,18 @@ public final class ThresholdParty implements AutoCloseable {
     private final ThresholdIdentity identity;
     private final int self;
     private final ShareFile file;
-    private final Set<Integer> toBan = new TreeSet<>();
+    private final Recovery recovery;
     private Address address;
     private Supplier<char @Nullable []> passphrase = () -> null;
     private Duration tolerance = Examiner.DEFAULT_TOLERANCE;
     private TimeSource time = TimeSource.system();
-    private boolean recreate;
 
     private Builder(ThresholdRoster roster, ThresholdIdentity identity, Path share) {
       this.roster = roster;
       this.identity = identity;
       self = roster.seat(identity);
       file = new ShareFile(share, identity.secret);
+      recovery = new Recovery(roster.directory);
       address = roster.addressOf(self);
     }
 
@@ -135,26 +134,38 @@ public final class ThresholdParty implements AutoCloseable {
 
     /** Bans another party as this one starts, for good: for a ban that was lost or never stored. */
     public Builder ban(String name) {
-      List<Integer> others = roster.directory.peersOf(self);
-      toBan.add(
-          others.stream()
-              .filter(party -> roster.directory.name(party).equals(name))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new IllegalArgumentException(
-                          "only another party can be banned\nChoose from "
-                              + roster.directory.names(others)
-                              + ".")));
+      recovery.ban(peer(name, "banned"));
       return this;
     }
 
     /**
-     * Starts an empty list of bans or journal in place of one that is lost. Give every old ban
-     * again. Starting fails if neither is missing.
+     * Goes on signing with a party that this one was checking when it crashed. That check may have
+     * failed, so use it only for a crash that no peer can have caused. Starting fails if the party
+     * needs no pardon, or has had 8.
+     */
+    public Builder pardon(String name) {
+      recovery.pardon(peer(name, "pardoned"));
+      return this;
+    }
+
+    private int peer(String name, String verb) {
+      List<Integer> others = roster.directory.peersOf(self);
+      return others.stream()
+          .filter(party -> roster.directory.name(party).equals(name))
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new IllegalArgumentException(
+                      "only another party can be %s\nChoose from %s."
+                          .formatted(verb, roster.directory.names(others))));
+    }
+
+    /**
+     * Makes the bans or the journal again, in place of one that is lost. If the {@code .checks}
+     * file is lost too, give every old ban again. Starting fails if neither is missing.
      */
     public Builder recreate() {
-      recreate = true;
+      recovery.recreate();
       return this;
     }
 
@@ -162,11 +173,12 @@ public final class ThresholdParty implements AutoCloseable {
      * Opens the files and listens.
      *
      * @throws IOException as the file system throws it; or, with a line of cause and a line of
-     *     remedy, if a file is missing, damaged, in use or another party's, or it cannot listen
+     *     remedy, if a file is missing, damaged, in use or another party's, a peer needs a {@link
+     *     #pardon} or a ban, or it cannot listen
      */
     public ThresholdParty start() throws IOException {
       KeyShare share = file.read(roster.digest(), passphrase);
-      Records records = new Records(file, share, toBan, recreate, tolerance, time);
+      Records records = new Records(file, share, recovery, tolerance, time);
       try {
         return new ThresholdParty(this, share, records);
       } catch (IOException | RuntimeException e) {

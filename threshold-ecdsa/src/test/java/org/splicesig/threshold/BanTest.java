@@ -111,7 +111,7 @@ class BanTest extends GroupFixture {
   }
 
   @Test
-  void aBanThatCannotBeStoredStopsThePartyUntilItIsGivenByHand() throws Exception {
+  void aBanThatCannotBeStoredStopsThePartyUntilItsFilesAreMended() throws Exception {
     makeGroup(2, 3);
     new Rogue(this, 1).frames = Rogue.spoiling(1);
     start(2);
@@ -120,12 +120,12 @@ class BanTest extends GroupFixture {
     fails(queue, "p2 has banned p1");
     stop(1);
     start(3);
-    fails(queue, "p2 cannot sign (it could not store a ban)");
+    fails(queue, "p2 cannot sign (it could not store its bans)");
 
     stop(2);
     assertTrue(
         assertThrows(IOException.class, party(2)::start).getMessage().contains("must not forget"));
-    party(2).recreate().ban("p1").start().close();
+    party(2).recreate().start().close();
     assertThrows(IOException.class, party(2).recreate()::start);
     start(2);
     assertEquals(List.of("p1"), bannedBy(2));

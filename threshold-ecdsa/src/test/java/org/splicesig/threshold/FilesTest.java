@@ -30,7 +30,7 @@ class FilesTest extends GroupFixture {
   @Test
   void aShareIsOwnerOnlyAndOpensInOneProcessAtATime() throws Exception {
     makeGroup(2, 3);
-    for (Path file : List.of(file(1).path(), file(1).bans())) {
+    for (Path file : List.of(file(1).path(), file(1).bans(), file(1).checks())) {
       assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
     }
     start(1);

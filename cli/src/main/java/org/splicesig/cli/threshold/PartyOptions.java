@@ -94,7 +94,7 @@ final class PartyOptions {
     } catch (FileAlreadyExistsException e) {
       throw new CommandException(
           e.getFile() + " already exists, and a party's files are never overwritten",
-          "Choose another --share, or move the old share, bans and journal away together.");
+          "Choose another --share, or move the old share, bans, checks and journal away together.");
     } catch (FileSystemException e) {
       throw CommandException.using(String.valueOf(e.getFile()), e);
     } catch (IOException | IllegalArgumentException e) {

@@ -23,8 +23,8 @@ import picocli.CommandLine.Option;
     description = "Run a party, which checks each head and helps to sign it.",
     customSynopsis = "splicesig threshold serve --key KEY --roster FILE [OPTIONS]",
     footer = {
-      "%nIt keeps north.bans and north.journal beside north.share, and answers only the",
-      "roster's members, over mutual TLS.",
+      "%nIt keeps north.bans, north.checks and north.journal beside north.share, and",
+      "answers only the roster's members, over mutual TLS.",
       ThresholdCommand.CAUTION,
       "%nExamples:",
       "  splicesig threshold serve --key north.key --roster group.roster",
@@ -46,6 +46,13 @@ final class ThresholdServeCommand implements Callable<Integer> {
       paramLabel = "NAME",
       description = "Never sign with this party again. Nothing lifts a ban.")
   private List<String> bans = new ArrayList<>();
+
+  @Option(
+      names = "--pardon",
+      paramLabel = "NAME",
+      description =
+          "Go on with a party that was being checked at a crash which it did not cause. Each may have 8.")
+  private List<String> pardons = new ArrayList<>();
 
   @Option(
       names = "--recreate",
@@ -78,6 +85,7 @@ final class ThresholdServeCommand implements Callable<Integer> {
       builder.recreate();
     }
     bans.forEach(builder::ban);
+    pardons.forEach(builder::pardon);
     Foreground.run(shell, () -> started(builder.start()));
   }
 

@@ -36,7 +36,7 @@ final class Group {
         setUp.play(party -> new KeyGeneration(parameters, identities, nonce, party, RANDOM));
     key = shares.get(0).key();
     parties =
-        shares.stream().map(s -> new Party(s, new Bans(Set.of(), banned -> {}), RANDOM)).toList();
+        shares.stream().map(s -> new Party(s, new Bans(Set.of(), state -> {}), RANDOM)).toList();
   }
 
   /** Signs a new message, and verifies the signature outside the timing. */

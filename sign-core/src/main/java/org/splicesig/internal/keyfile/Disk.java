@@ -119,6 +119,16 @@ public final class Disk {
     syncNewName(file);
   }
 
+  /** Throws now if an owner-only file cannot be made in this one's directory. It leaves nothing. */
+  public static void requireWritable(Path file) throws IOException {
+    try (TemporaryName trial = new TemporaryName(file)) {
+      write(trial.path(), new byte[1], ownerOnly(file, "rw-------"));
+    } catch (IOException e) {
+      throw failure(file, e);
+    }
+    syncName(file);
+  }
+
   /**
    * Replaces an owner-only file, or what a link leads to, in one step. After a failure the file has
    * the old content or the new.

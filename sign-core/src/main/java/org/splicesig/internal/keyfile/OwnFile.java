@@ -20,16 +20,22 @@ public final class OwnFile {
   public static final String THRESHOLD_ROSTER = "threshold-roster";
   public static final String THRESHOLD_SHARE = "threshold-share";
   public static final String THRESHOLD_BANS = "threshold-bans";
+  public static final String THRESHOLD_CHECKS = "threshold-checks";
 
   /** The most that any key file holds. */
   public static final int MAX_BYTES = KeyReader.MAX_BYTES;
 
   private static final List<String> THRESHOLD_KINDS =
-      List.of(THRESHOLD_KEY, THRESHOLD_MEMBER, THRESHOLD_ROSTER, THRESHOLD_SHARE, THRESHOLD_BANS);
+      List.of(
+          THRESHOLD_KEY,
+          THRESHOLD_MEMBER,
+          THRESHOLD_ROSTER,
+          THRESHOLD_SHARE,
+          THRESHOLD_BANS,
+          THRESHOLD_CHECKS);
   private static final String MAGIC = "splicesig";
-  private static final String VERSION = "v1";
   private static final String END = "end";
-  private static final Pattern ANY_VERSION = Pattern.compile("v[0-9]{1,4}");
+  private static final Pattern ANY_VERSION = Pattern.compile("v[1-9][0-9]{0,3}");
   private static final Pattern SPACES = Pattern.compile(" +");
 
   /** A line that has words, and its number from 1. */
@@ -59,7 +65,17 @@ public final class OwnFile {
 
   /** Returns the first line of a file of this kind, without its line end. */
   public static String header(String kind) {
-    return MAGIC + " " + kind + " " + VERSION;
+    return MAGIC + " " + kind + " v" + newestVersion(kind);
+  }
+
+  /** Returns the version that is written. Every one from 1 up to it is read. */
+  private static int newestVersion(String kind) {
+    return kind.equals(THRESHOLD_BANS) ? 2 : 1;
+  }
+
+  /** Returns the version of a framed file that {@link #body} has accepted. */
+  public int version() {
+    return Integer.parseInt(lines.get(0).words.get(2).substring(1));
   }
 
   /** Frames lines that each have their line end. */
@@ -94,10 +110,10 @@ public final class OwnFile {
     if (header.size() != 3 || !ANY_VERSION.matcher(header.get(2)).matches()) {
       throw Damage.in(name(kind));
     }
-    if (!header.get(2).equals(VERSION)) {
+    if (version() > newestVersion(kind)) {
       throw new KeyFormatException(
-          "found %s in format %s, and this release reads %s\nUse a newer splicesig"
-              .formatted(name(kind), header.get(2), VERSION));
+          "found %s in format %s, and this release reads v%s\nUse a newer splicesig"
+              .formatted(name(kind), header.get(2), newestVersion(kind)));
     }
     int end = lines.stream().map(Line::words).toList().indexOf(List.of(END));
     if (end < 0) {
@@ -125,6 +141,7 @@ public final class OwnFile {
       case THRESHOLD_ROSTER -> "a threshold group's roster";
       case THRESHOLD_SHARE -> "a threshold party's share";
       case THRESHOLD_BANS -> "a threshold party's bans";
+      case THRESHOLD_CHECKS -> "a threshold party's .checks file";
       default -> "a " + kind + " file";
     };
   }

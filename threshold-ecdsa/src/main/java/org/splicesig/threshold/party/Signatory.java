@@ -89,7 +89,7 @@ public final class Signatory implements AutoCloseable {
 
   private String trouble() {
     return !bans.isHealthy()
-        ? "it could not store a ban"
+        ? "it could not store its bans"
         : !examiner.isHealthy() ? "its journal has failed" : "";
   }
 
@@ -186,6 +186,13 @@ public final class Signatory implements AutoCloseable {
 
   /** A new ban is always logged. A peer could repeat all else, to flood the log. */
   private void report(Abort abort) {
+    if (!abort.isBan() && abort.check() == Check.BANS_UNSAVED) {
+      log.log(
+          System.Logger.Level.ERROR,
+          "cannot sign, as the bans could not be stored (%s). Mend that, and restart"
+              .formatted(abort.getCause()));
+      return;
+    }
     if (!abort.isBan() || abort.check() == Check.BANNED) {
       log.log(System.Logger.Level.WARNING, "a run ended early: " + abort.describe(directory::name));
       return;

@@ -1,39 +1,96 @@
 package org.splicesig.threshold.protocol;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The peers that a party will never sign with again, and the only way to run a secret check.
  *
  * <p>Each such check lets a peer test a guess at one secret bit, and enough right guesses give it
- * the key. So the first wrong one must be its last, in parallel runs too. Thread-safe.
+ * the key. So the first wrong one must be its last, in parallel runs too. A crash could lose the
+ * ban, so the peer is stored as being checked before the check runs. Thread-safe.
  */
 public final class Bans {
-  /** Keeps the bans through a restart. */
+  /**
+   * What must outlast a crash.
+   *
+   * @param checking the peers that may have failed a check whose ban is not stored yet
+   */
+  public record State(Set<Integer> banned, Set<Integer> checking) {}
+
+  /** Keeps the state through a restart. */
   public interface Store {
     /**
-     * Returns only once all of these are durable. Calls do not overlap. It must not call or wait
-     * for a {@link Run}, which may be waiting for it.
+     * Returns only once every party in either set is durably there. A removal need not be durable.
+     * Calls do not overlap. It must not call or wait for a {@link Run}, which may be waiting for
+     * it.
      */
-    void save(SortedSet<Integer> banned) throws IOException;
+    void save(State state) throws IOException;
   }
 
-  private final Set<Integer> banned = ConcurrentHashMap.newKeySet();
+  /** Some peers that are stored as being checked, until it is closed. For one thread. */
+  final class Checks implements AutoCloseable {
+    private final List<Integer> peers;
+
+    private Checks(List<Integer> peers) {
+      this.peers = peers;
+    }
+
+    /** Runs a check whose result depends on a secret, and bans the peer unless it passes. */
+    void guard(int peer, Check check, BooleanSupplier passes) throws Abort {
+      if (!peers.contains(peer)) {
+        throw new AssertionError("party " + peer + " is not stored as being checked");
+      }
+      synchronized (turns[peer]) {
+        requireNone(Set.of(peer));
+        RuntimeException thrown = null;
+        try {
+          if (passes.getAsBoolean()) {
+            return;
+          }
+        } catch (RuntimeException e) {
+          // No honest message throws, and one that threw for only some secrets would be a free
+          // guess.
+          thrown = e;
+        }
+        ban(peer);
+        throw new Abort(check, peer, thrown);
+      }
+    }
+
+    @Override
+    public void close() {
+      end(peers);
+    }
+  }
+
   private final Store store;
   private final Object[] turns =
       Stream.generate(Object::new).limit(Parameters.MAX_PARTIES + 1).toArray();
-  private volatile boolean unsaved;
 
+  // Guarded by this.
+  private final Set<Integer> banned;
+  private State stored;
+
+  /** Has a peer once for each open {@link Checks} that includes it. Guarded by this. */
+  private final List<Integer> checking = new ArrayList<>();
+
+  /** Once set, nothing more is stored, so a peer whose ban was lost stays marked as checked. */
+  private volatile @Nullable Throwable storeFailure;
+
+  /** Starts from bans that the store already has. */
   public Bans(Collection<Integer> banned, Store store) {
-    this.banned.addAll(banned);
+    this.banned = new TreeSet<>(banned);
     this.store = store;
+    stored = new State(Set.copyOf(banned), Set.of());
   }
 
   /** Returns the bans, all of which have been through the store. */
@@ -41,49 +98,52 @@ public final class Bans {
     return new TreeSet<>(banned);
   }
 
-  /** Returns false once a ban could not be stored. Nothing is signed after that. */
+  /** Returns false once the store has failed. Nothing is signed after that. */
   public boolean isHealthy() {
-    return !unsaved;
+    return storeFailure == null;
   }
 
   /** Waits for any ban that is being stored, so that no peer hears of one before it is durable. */
   synchronized void requireNone(Collection<Integer> peers) throws Abort {
-    Check.BANS_UNSAVED.require(!unsaved, Abort.NOBODY);
+    requireHealthy(Abort.NOBODY);
     for (int peer : peers) {
       Check.BANNED.require(!banned.contains(peer), peer);
     }
   }
 
-  /** Runs a check whose result depends on a secret, and bans the peer unless it passes. */
-  void guard(int peer, Check check, BooleanSupplier passes) throws Abort {
-    synchronized (turns[peer]) {
-      requireNone(Set.of(peer));
-      RuntimeException thrown = null;
-      try {
-        if (passes.getAsBoolean()) {
-          return;
-        }
-      } catch (RuntimeException e) {
-        // No honest message throws, and one that threw for only some secrets would be a free guess.
-        thrown = e;
-      }
-      ban(peer);
-      throw new Abort(check, peer, thrown);
-    }
+  /** Stores these peers as being checked, in one write. Never wait for a peer before closing. */
+  synchronized Checks begin(List<Integer> peers) throws Abort {
+    requireNone(peers);
+    change(() -> checking.addAll(peers));
+    requireHealthy(Abort.NOBODY);
+    return new Checks(peers);
+  }
+
+  private synchronized void end(List<Integer> peers) {
+    change(() -> peers.forEach(checking::remove));
   }
 
   private synchronized void ban(int peer) throws Abort {
-    boolean saved = false;
+    change(() -> banned.add(peer));
+    requireHealthy(peer);
+  }
+
+  private void change(Runnable edit) {
     try {
-      banned.add(peer);
-      store.save(banned());
-      saved = true;
-    } catch (IOException | RuntimeException | Error e) {
-      throw new Abort(Check.BANS_UNSAVED, peer, e);
-    } finally {
-      if (!saved) {
-        unsaved = true;
+      edit.run();
+      State state = new State(Set.copyOf(banned), Set.copyOf(checking));
+      if (isHealthy() && !state.equals(stored)) {
+        store.save(state);
+        stored = state;
       }
+    } catch (IOException | RuntimeException | Error e) {
+      storeFailure = e;
+    }
+  }
+
+  private void requireHealthy(int cheat) throws Abort {
+    if (!isHealthy()) {
+      throw new Abort(Check.BANS_UNSAVED, cheat, storeFailure);
     }
   }
 }

@@ -20,7 +20,7 @@ public enum Check {
   SIGNERS("the signers are not a sorted set of the threshold's size that holds this party"),
   REPEATED("the run's id has been used"),
   BANNED("a signer is banned"),
-  BANS_UNSAVED("a ban could not be stored, so this party no longer signs"),
+  BANS_UNSAVED("its bans could not be stored, so this party no longer signs"),
 
   // Signing's public checks, 2 to 5.
   VIEW("the signers saw different commitments"),

@@ -128,8 +128,10 @@ public final class Signing extends Run<ByteString> {
     view = oracle.hash("sign/view", id, commitments.values());
     sk = additiveShare();
     ownKey = curve.timesG(sk).normalize();
-    for (int peer : peers) {
-      bans.guard(peer, Check.EXTENSION, of(asAlice, peer)::isConsistent);
+    try (Bans.Checks checks = bans.begin(peers)) {
+      for (int peer : peers) {
+        checks.guard(peer, Check.EXTENSION, of(asAlice, peer)::isConsistent);
+      }
     }
     Map<Integer, byte[]> out = new TreeMap<>();
     for (int peer : peers) {
@@ -178,9 +180,11 @@ public final class Signing extends Run<ByteString> {
     }
     ECPoint nonce = publicChecks(openings);
     Scalar f = phi;
-    for (int peer : peers) {
-      add(secretChecks(peer, of(openings, peer)));
-      f = zq.add(f, of(openings, peer).psi);
+    try (Bans.Checks checks = bans.begin(peers)) {
+      for (int peer : peers) {
+        add(secretChecks(checks, peer, of(openings, peer)));
+        f = zq.add(f, of(openings, peer).psi);
+      }
     }
     Scalar ui = zq.add(zq.multiply(r, f), u);
     Scalar vi = zq.add(zq.multiply(sk, f), v);
@@ -209,12 +213,13 @@ public final class Signing extends Run<ByteString> {
   }
 
   /** Checks 6 to 8. The last two tie the peer's inputs to the points that it published. */
-  private Vole.Shares secretChecks(int peer, Opening opening) throws Abort {
+  private Vole.Shares secretChecks(Bans.Checks checks, int peer, Opening opening) throws Abort {
     Vole.Bob bob = of(asBob, peer);
-    bans.guard(peer, Check.MULTIPLICATION, () -> bob.accept(opening.product));
+    checks.guard(peer, Check.MULTIPLICATION, () -> bob.accept(opening.product));
     Vole.Shares d = bob.shares();
-    bans.guard(peer, Check.NONCE_INPUT, () -> ties(bob.chi, opening.nonce, opening.gu, d.first()));
-    bans.guard(peer, Check.KEY_INPUT, () -> ties(bob.chi, opening.key, opening.gv, d.second()));
+    checks.guard(
+        peer, Check.NONCE_INPUT, () -> ties(bob.chi, opening.nonce, opening.gu, d.first()));
+    checks.guard(peer, Check.KEY_INPUT, () -> ties(bob.chi, opening.key, opening.gv, d.second()));
     return d;
   }
 

@@ -3,108 +3,132 @@ package org.splicesig.threshold.store;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.keys.KeyFormatException;
-import org.splicesig.threshold.protocol.Bans;
 import org.splicesig.threshold.protocol.KeyShare;
 
-/**
- * A share's bans on disk. They are apart from the share, so that putting back an old copy of the
- * share lifts none.
- */
-public record BanFile(Path path, Secret owner, KeyShare share) {
-  private static final String REMEDY = "Restore the newest copy of this share's bans";
-
-  private static final Pattern LIST = Pattern.compile("banned( [1-9][0-9]?){0,32}");
-
-  /** Every list is padded to this, which is within one sector. */
-  private static final int BYTES = 256;
-
+/** The text of a share's {@code .bans} or {@code .checks}, which docs/threshold.md specifies. */
+public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
   /**
-   * The file, held open and overwritten in place. So a ban needs no descriptor and, on most file
-   * systems, no new space, which a cheat might have used up. A torn write fails its code, and the
-   * party will not start.
+   * A file's content.
+   *
+   * @param needsChecks false for bans of version 1, which had no {@code .checks} beside them
    */
-  public final class Writer implements Bans.Store, Closeable {
-    private final RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
-    private final @Nullable Object identity = Disk.identify(path);
+  public record Content(BanRecord record, boolean needsChecks) {}
 
-    private Writer() throws IOException {}
+  /** A file has the first one, two or three of these lines, by its kind and version. */
+  private static final List<Pattern> LINES =
+      Stream.of(
+              "banned( [1-9][0-9]?){0,32}", "pardons( [0-9]){2,32}", "checking( [1-9][0-9]?){0,32}")
+          .map(Pattern::compile)
+          .toList();
 
-    @Override
-    public void save(SortedSet<Integer> banned) throws IOException {
-      file.seek(0);
-      file.write(text(banned));
-      file.getFD().sync();
-      if (!Objects.equals(identity, Disk.identify(path))) {
-        // As after a restore from backup. What was just written has no name.
-        Disk.replaceOwnerOnly(path, text(banned));
-      }
+  /** Every file is padded to one sector, which a disk writes whole or not at all. */
+  private static final int BYTES = 512;
+
+  static BanFile bans(ShareFile file, KeyShare share) {
+    return new BanFile(file.bans(), OwnFile.THRESHOLD_BANS, file.owner(), share);
+  }
+
+  static BanFile checks(ShareFile file, KeyShare share) {
+    return new BanFile(file.checks(), OwnFile.THRESHOLD_CHECKS, file.owner(), share);
+  }
+
+  private boolean isChecks() {
+    return kind.equals(OwnFile.THRESHOLD_CHECKS);
+  }
+
+  byte[] text(BanRecord record) {
+    List<String> lines = new ArrayList<>();
+    lines.add(line("banned", record.banned().stream().sorted()));
+    lines.add(line("pardons", IntStream.rangeClosed(1, parties()).mapToObj(record::pardonsOf)));
+    if (isChecks()) {
+      lines.add(line("checking", record.checking().stream().sorted()));
     }
-
-    @Override
-    public void close() throws IOException {
-      file.close();
-    }
-  }
-
-  /** Writes the list where there is no file. */
-  public void create(SortedSet<Integer> banned) throws IOException {
-    Disk.createOwnerOnly(path, text(banned));
-  }
-
-  /** Replaces the list in one step, and opens the file for more. */
-  public Writer open(SortedSet<Integer> banned) throws IOException {
-    Disk.replaceOwnerOnly(path, text(banned));
-    return new Writer();
-  }
-
-  private byte[] text(SortedSet<Integer> banned) {
-    String list =
-        "banned" + banned.stream().map(party -> " " + party).collect(Collectors.joining());
-    String text = OwnFile.frame(OwnFile.THRESHOLD_BANS, list + "\n" + code(list) + "\n");
+    String text = OwnFile.frame(kind, String.join("\n", lines) + "\n" + code(lines) + "\n");
     return (text + " ".repeat(BYTES - 1 - text.length()) + "\n").getBytes(US_ASCII);
   }
 
-  private String code(String list) {
-    byte[] bound = (share.key().publicKey().id() + " " + list).getBytes(UTF_8);
-    return "code " + Base64.getEncoder().encodeToString(owner.code(OwnFile.THRESHOLD_BANS, bound));
+  private static String line(String name, Stream<Integer> numbers) {
+    return name + numbers.map(number -> " " + number).collect(Collectors.joining());
   }
 
-  public SortedSet<Integer> read() throws IOException {
+  private String code(List<String> lines) {
+    byte[] bound = (share.key().publicKey().id() + " " + String.join("\n", lines)).getBytes(UTF_8);
+    return "code " + Base64.getEncoder().encodeToString(owner.code(kind, bound));
+  }
+
+  Content read() throws IOException {
     return Disk.read(path, this::parse);
   }
 
   /** As {@link #read}, from the file's content. */
-  public SortedSet<Integer> parse(byte[] content) throws KeyFormatException {
-    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.THRESHOLD_BANS, REMEDY);
+  public Content parse(byte[] content) throws KeyFormatException {
+    String remedy =
+        isChecks()
+            ? "Move it away, and the next start will say how to go on"
+            : "Restore a copy of this share's bans, or move the file away and start with --recreate";
+    OwnFile file = new OwnFile(content);
+    List<OwnFile.Line> lines = file.body(kind, remedy);
     List<String> texts = lines.stream().map(line -> String.join(" ", line.words())).toList();
-    if (texts.size() != 2
+    int count = isChecks() ? 3 : file.version() == 1 ? 1 : 2;
+    if (texts.size() != count + 1
         || !MessageDigest.isEqual(
-            code(texts.get(0)).getBytes(UTF_8), texts.get(1).getBytes(UTF_8))) {
-      throw new KeyFormatException("the bans are another share's, or have been altered\n" + REMEDY);
+            code(texts.subList(0, count)).getBytes(UTF_8), texts.get(count).getBytes(UTF_8))) {
+      throw new KeyFormatException("the bans are another share's, or have been altered\n" + remedy);
     }
-    if (!LIST.matcher(texts.get(0)).matches()) {
-      throw OwnFile.damaged(OwnFile.THRESHOLD_BANS);
+    if (!IntStream.range(0, count).allMatch(i -> LINES.get(i).matcher(texts.get(i)).matches())) {
+      throw OwnFile.damaged(kind);
     }
-    List<Integer> banned = lines.get(0).words().stream().skip(1).map(Integer::valueOf).toList();
-    if (banned.stream().anyMatch(party -> party > share.parameters().parties())) {
-      throw OwnFile.damaged(OwnFile.THRESHOLD_BANS);
+    return new Content(
+        new BanRecord(
+            peers(lines.get(0)),
+            count > 1 ? pardons(lines.get(1)) : Map.of(),
+            count > 2 ? peers(lines.get(2)) : Set.of()),
+        count > 1);
+  }
+
+  private Set<Integer> peers(OwnFile.Line line) throws KeyFormatException {
+    List<Integer> peers = numbers(line);
+    if (peers.stream().anyMatch(peer -> peer > parties())) {
+      throw OwnFile.damaged(kind);
     }
-    return new TreeSet<>(banned);
+    return Set.copyOf(peers);
+  }
+
+  private Map<Integer, Integer> pardons(OwnFile.Line line) throws KeyFormatException {
+    List<Integer> counts = numbers(line);
+    if (counts.size() != parties()) {
+      throw OwnFile.damaged(kind);
+    }
+    Map<Integer, Integer> pardons = new HashMap<>();
+    for (int peer = 1; peer <= parties(); peer++) {
+      if (counts.get(peer - 1) > 0) {
+        pardons.put(peer, counts.get(peer - 1));
+      }
+    }
+    return pardons;
+  }
+
+  private static List<Integer> numbers(OwnFile.Line line) {
+    return line.words().stream().skip(1).map(Integer::valueOf).toList();
+  }
+
+  private int parties() {
+    return share.parameters().parties();
   }
 }

@@ -3,15 +3,10 @@ package org.splicesig.threshold.store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.splicesig.TimeSource;
 import org.splicesig.cosign.history.Examiner;
+import org.splicesig.threshold.net.Rpc;
 import org.splicesig.threshold.protocol.Bans;
 import org.splicesig.threshold.protocol.KeyShare;
 
@@ -19,63 +14,35 @@ import org.splicesig.threshold.protocol.KeyShare;
 public final class Records implements Closeable {
   public final Examiner examiner;
   public final Bans bans;
-  private final BanFile.Writer writer;
+  private final BanStore store;
 
-  /**
-   * Opens both, and adds some bans.
-   *
-   * @param recreate whether one of them is known to be lost, and is to start empty
-   */
+  /** Opens both. A start that {@code recovery} refuses changes neither. */
   public Records(
-      ShareFile file,
-      KeyShare share,
-      Set<Integer> toBan,
-      boolean recreate,
-      Duration tolerance,
-      TimeSource time)
+      ShareFile file, KeyShare share, Recovery recovery, Duration tolerance, TimeSource time)
       throws IOException {
-    requireBoth(file, recreate);
+    boolean journalIsLost = Files.notExists(file.journal());
+    recovery.requireFiles(file);
+    if (journalIsLost) {
+      recovery.decide(file, share); // It may refuse, and should do so before anything is made.
+      Examiner.create(file.journal(), share.key().publicKey());
+    }
     // The journal's lock also makes this the only process with the bans.
     examiner = Examiner.open(file.journal(), share.key().publicKey(), tolerance, time);
     try {
-      BanFile store = new BanFile(file.bans(), file.owner(), share);
-      SortedSet<Integer> banned = new TreeSet<>(toBan);
-      if (recreate && Files.notExists(store.path())) {
-        store.create(banned);
-      }
-      banned.addAll(store.read());
-      writer = store.open(banned);
-      bans = new Bans(banned, writer);
+      Recovery.Outcome start = recovery.decide(file, share);
+      store = new BanStore(BanFile.bans(file, share), BanFile.checks(file, share), start.record());
+      bans = new Bans(start.record().banned(), store);
+      start.warnings().forEach(warning -> Rpc.LOG.log(System.Logger.Level.WARNING, warning));
     } catch (IOException | RuntimeException e) {
       examiner.close();
       throw e;
     }
   }
 
-  /** The flag is refused when it is not needed, so that it cannot stay in a start-up script. */
-  private static void requireBoth(ShareFile file, boolean recreate) throws IOException {
-    List<String> lost =
-        Stream.of(file.bans(), file.journal())
-            .filter(Files::notExists)
-            .map(Path::toString)
-            .toList();
-    if (recreate && lost.isEmpty()) {
-      throw new IOException("neither the bans nor the journal is missing\nLeave out --recreate.");
-    }
-    if (!recreate && !lost.isEmpty()) {
-      throw new IOException(
-          "cannot find "
-              + String.join(" or ", lost)
-              + ", and a party must not forget whom it has banned or what it has signed\n"
-              + "Restore the newest copy. If there is none, start once with --recreate,"
-              + " and --ban for each party that the logs name.");
-    }
-  }
-
   @Override
   public void close() throws IOException {
     try (examiner) {
-      writer.close();
+      store.close();
     }
   }
 }

@@ -10,7 +10,6 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.history.Examiner;
@@ -26,7 +25,7 @@ import org.splicesig.threshold.protocol.KeyShare;
  * changed. The code is under the party's identity key, so that neither damage nor a share from
  * elsewhere can make honest peers look like cheats.
  *
- * @param path the share's; the bans and the journal go beside it, under its name
+ * @param path the share's; the bans, checks and journal go beside it, under its name
  */
 public record ShareFile(Path path, Secret owner) {
   private static final int HASH_BYTES = 32;
@@ -38,8 +37,16 @@ public record ShareFile(Path path, Secret owner) {
     return sibling(".bans");
   }
 
+  public Path checks() {
+    return sibling(".checks");
+  }
+
   public Path journal() {
     return sibling(".journal");
+  }
+
+  private List<Path> all() {
+    return List.of(path, bans(), checks(), journal());
   }
 
   private Path sibling(String suffix) {
@@ -49,16 +56,15 @@ public record ShareFile(Path path, Secret owner) {
 
   /** Throws now what {@link #create} would, before anybody else's time is spent. */
   public void requireNew() throws IOException {
-    for (Path file : List.of(path, bans(), journal())) {
+    for (Path file : all()) {
       if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
         throw new FileAlreadyExistsException(file.toString());
       }
     }
-    Disk.createOwnerOnly(bans(), new byte[0]);
-    Files.delete(bans());
+    Disk.requireWritable(path);
   }
 
-  /** Writes the share with its empty bans and journal, or none of them. */
+  /** Writes the share with its empty bans, checks and journal, or none of them. */
   public void create(KeyShare share, ByteString roster, char @Nullable [] passphrase)
       throws IOException {
     byte[] encoded = share.encode();
@@ -67,8 +73,10 @@ public record ShareFile(Path path, Secret owner) {
         org.bouncycastle.util.Arrays.concatenate(owner.code(OwnFile.THRESHOLD_SHARE, body), body);
     List<Path> made = new ArrayList<>();
     try {
-      new BanFile(bans(), owner, share).create(new TreeSet<>());
-      made.add(bans());
+      for (BanFile file : List.of(BanFile.bans(this, share), BanFile.checks(this, share))) {
+        Disk.createOwnerOnly(file.path(), file.text(BanRecord.EMPTY));
+        made.add(file.path());
+      }
       Examiner.create(journal(), share.key().publicKey());
       made.add(journal());
       FILE.create(path, payload, passphrase);
@@ -82,7 +90,7 @@ public record ShareFile(Path path, Secret owner) {
 
   /** Undoes {@link #create}, for a key that was never published. */
   public void discard() throws IOException {
-    delete(List.of(path, bans(), journal()));
+    delete(all());
   }
 
   private static void delete(List<Path> files) throws IOException {

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.bouncycastle.math.ec.ECPoint;
@@ -70,7 +71,19 @@ class CheatingTest {
   }
 
   private List<Party> partiesOf(List<KeyShare> group) {
-    return Table.parties(group, saved::add, RANDOM);
+    return Table.parties(group, this::save, RANDOM);
+  }
+
+  private void save(Bans.State state) {
+    if (!state.banned().isEmpty() && !saved.contains(state.banned())) {
+      saved.add(state.banned());
+    }
+  }
+
+  private static void guard(Bans bans, int peer, Check check, BooleanSupplier passes) throws Abort {
+    try (Bans.Checks checks = bans.begin(List.of(peer))) {
+      checks.guard(peer, check, passes);
+    }
   }
 
   private void beginWithThreeSigners() throws Abort {
@@ -334,18 +347,18 @@ class CheatingTest {
           return frame;
         });
     assertEquals(Check.BANNED, parallel.aborts.get(1).check());
-    Party restarted = new Party(shares.get(0), new Bans(saved.get(0), saved::add), RANDOM);
+    Party restarted = new Party(shares.get(0), new Bans(saved.get(0), this::save), RANDOM);
     fails(Check.BANNED, () -> restarted.sign(BOTH, MESSAGE, new byte[32]));
     key.assemble(MESSAGE, Table.signing(parties, List.of(1, 3), MESSAGE).play(f -> f).results());
   }
 
   @Test
   void parallelRunsGetOneGuessBetweenThem() throws Exception {
-    Bans bans = new Bans(Set.of(), saved::add);
+    Bans bans = new Bans(Set.of(), this::save);
     AtomicInteger guesses = new AtomicInteger();
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      Executable guess = () -> bans.guard(2, Check.EXTENSION, () -> guess(guesses, threads));
+      Executable guess = () -> guard(bans, 2, Check.EXTENSION, () -> guess(guesses, threads));
       threads.add(new Thread(() -> assertThrows(Abort.class, guess)));
     }
     threads.forEach(Thread::start);
@@ -368,8 +381,10 @@ class CheatingTest {
   @Test
   void aBanThatCannotBeStoredStopsAllSigning() throws Abort {
     Bans.Store full =
-        banned -> {
-          throw new IOException("no space");
+        state -> {
+          if (!state.banned().isEmpty()) {
+            throw new IOException("no space");
+          }
         };
     Party party = new Party(shares.get(0), new Bans(Set.of(), full), RANDOM);
     table = Table.signing(List.of(party, parties.get(1)), BOTH, MESSAGE);
@@ -382,27 +397,29 @@ class CheatingTest {
   @Test
   void aStoresUncheckedFailureStillNamesThePeer() {
     Bans.Store broken =
-        banned -> {
-          throw new UncheckedIOException(new IOException());
+        state -> {
+          if (!state.banned().isEmpty()) {
+            throw new UncheckedIOException(new IOException());
+          }
         };
     Bans bans = new Bans(Set.of(), broken);
-    Abort abort = assertThrows(Abort.class, () -> bans.guard(2, Check.EXTENSION, () -> false));
+    Abort abort = assertThrows(Abort.class, () -> guard(bans, 2, Check.EXTENSION, () -> false));
     assertEquals(List.of(Check.BANS_UNSAVED, 2), List.of(abort.check(), abort.peer()));
     assertFalse(bans.isHealthy());
   }
 
   @Test
   void aSecretCheckThatThrowsHasFailed() {
-    Bans bans = new Bans(Set.of(), saved::add);
+    Bans bans = new Bans(Set.of(), this::save);
     fails(
         Check.KEY_INPUT,
-        () -> bans.guard(2, Check.KEY_INPUT, () -> Curve.encode(curve.infinity()).length > 0));
+        () -> guard(bans, 2, Check.KEY_INPUT, () -> Curve.encode(curve.infinity()).length > 0));
     assertEquals(List.of(Set.of(2)), saved);
   }
 
   @Test
   void aTimeoutInTheMiddleOfAStepBansNobody() throws Exception {
-    Bans bans = new Bans(Set.of(), saved::add);
+    Bans bans = new Bans(Set.of(), this::save);
     table =
         Table.signing(
             List.of(new Party(shares.get(0), bans, RANDOM), parties.get(1)), BOTH, MESSAGE);
@@ -412,7 +429,8 @@ class CheatingTest {
     FutureTask<List<Frame>> step = new FutureTask<>(() -> run.receive(honest));
     Thread timeout = new Thread(run::abandon);
     // Holding the peer's turn stops the step just before check E.
-    bans.guard(
+    guard(
+        bans,
         2,
         Check.EXTENSION,
         () -> {

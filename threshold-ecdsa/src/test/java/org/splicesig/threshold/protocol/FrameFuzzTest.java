@@ -46,7 +46,7 @@ class FrameFuzzTest {
   private Table<ByteString> signing() throws Abort {
     List<Party> parties =
         shares.stream()
-            .map(s -> new Party(s, new Bans(Set.of(), banned -> {}), Table.seeded(10 + s.party())))
+            .map(s -> new Party(s, new Bans(Set.of(), state -> {}), Table.seeded(10 + s.party())))
             .toList();
     return Table.signing(parties, List.of(1, 2), MESSAGE, Table.seeded(10));
   }

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.protobuf.ByteString;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
@@ -19,8 +18,8 @@ import java.util.Base64;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import javax.crypto.Cipher;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.GCMParameterSpec;
@@ -59,16 +58,19 @@ class SecretFileFuzzTest {
   private static final String PASSPHRASE = "pass";
   private static final byte[] SECRET = Arrays.copyOf(new byte[] {1}, 32);
   private static final ByteString ROSTER = ByteString.copyFrom(SECRET);
+  private static final BanRecord RECORD = new BanRecord(Set.of(2), Map.of(2, 1), Set.of());
   private static KeyShare share;
 
   private final Secret owner;
   private final ShareFile shareFile;
   private final BanFile banFile;
+  private final BanFile checksFile;
 
   SecretFileFuzzTest(@TempDir Path dir) throws Exception {
     owner = Secret.parse(file(OwnFile.THRESHOLD_KEY, PLAIN, SECRET), () -> null);
     shareFile = new ShareFile(dir.resolve("a.share"), owner);
-    banFile = new BanFile(shareFile.bans(), owner, share());
+    banFile = BanFile.bans(shareFile, share());
+    checksFile = BanFile.checks(shareFile, share());
   }
 
   /** Returns party 1's share of two, made once. */
@@ -97,11 +99,8 @@ class SecretFileFuzzTest {
           case WITNESS_KEY -> SECRET;
           case ENCRYPTED_IDENTITY -> boxOfOneRound();
           case SHARE -> concatenate(ROSTER.toByteArray(), share().encode());
-          case BAN_FILE -> {
-            banFile.create(new TreeSet<>(Set.of(2)));
-            yield Files.readAllBytes(banFile.path());
-          }
-          case BAN_LIST -> "banned 2".getBytes(UTF_8);
+          case BAN_FILE -> banFile.text(RECORD);
+          case BAN_LIST -> "banned 2\npardons 0 1\nchecking 2".getBytes(UTF_8);
         });
   }
 
@@ -112,7 +111,7 @@ class SecretFileFuzzTest {
         case WITNESS_KEY -> WitnessKey.parse(file(OwnFile.WITNESS_KEY, PLAIN, input), () -> null);
         case ENCRYPTED_IDENTITY -> unlock(input);
         case SHARE -> readShare(input);
-        case BAN_FILE -> assertEquals(Set.of(2), banFile.parse(input));
+        case BAN_FILE -> assertEquals(RECORD, banFile.parse(input).record());
         case BAN_LIST -> readBans(new String(input, UTF_8));
       }
       return true;
@@ -138,15 +137,16 @@ class SecretFileFuzzTest {
   }
 
   private void readBans(String list) throws KeyFormatException {
-    for (int party : banFile.parse(bans(list))) {
-      assertTrue(party >= 1 && party <= Parameters.MAX_PARTIES, list);
+    BanRecord read = checksFile.parse(bans(list)).record();
+    for (Set<Integer> peers : List.of(read.banned(), read.pardons().keySet(), read.checking())) {
+      assertTrue(Set.of(1, 2).containsAll(peers), list);
     }
   }
 
   private byte[] bans(String list) {
     byte[] bound = (banFile.share().key().publicKey().id() + " " + list).getBytes(UTF_8);
-    String code = Base64.getEncoder().encodeToString(owner.code(OwnFile.THRESHOLD_BANS, bound));
-    return OwnFile.frame(OwnFile.THRESHOLD_BANS, list + "\ncode " + code + "\n").getBytes(UTF_8);
+    String code = Base64.getEncoder().encodeToString(owner.code(OwnFile.THRESHOLD_CHECKS, bound));
+    return OwnFile.frame(OwnFile.THRESHOLD_CHECKS, list + "\ncode " + code + "\n").getBytes(UTF_8);
   }
 
   private static byte[] boxOfOneRound() throws GeneralSecurityException {
@@ -183,8 +183,21 @@ class SecretFileFuzzTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"banned x", "banned 0", "banned -1", "banned 3", "banned 99999999999", "b 2"})
-  void aListThatNoPartyWritesIsRefusedEvenWithARightCode(String list) {
+      strings = {
+        "banned x",
+        "banned 0",
+        "banned -1",
+        "banned 3",
+        "banned 99999999999",
+        "b 2",
+        "pardons 0",
+        "pardons 0 0 0",
+        "pardons 0 10",
+        "checking 3"
+      })
+  void aListThatNoPartyWritesIsRefusedEvenWithARightCode(String line) {
+    String list =
+        "banned\npardons 0 0\nchecking".replaceFirst("(?m)^" + line.charAt(0) + ".*", line);
     String message = assertThrows(KeyFormatException.class, () -> readBans(list)).getMessage();
     assertTrue(message.contains("damaged"), message);
   }
