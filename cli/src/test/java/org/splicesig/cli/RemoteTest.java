@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import static java.io.OutputStream.nullOutputStream;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -9,18 +10,24 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
+import org.splicesig.cli.io.ConnectionOptions;
+import org.splicesig.cli.io.Shell;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
+import picocli.CommandLine;
 
 /** The subcommands that use a server. */
 class RemoteTest extends CommandFixture {
@@ -127,10 +134,42 @@ class RemoteTest extends CommandFixture {
     remote("sign", "--ca", file, file).fails("holds no PEM certificate");
     remote("sign", "--tls", file).fails("cannot use the server at " + address);
     run("sign", "--server", "localhost", file).fails("HOST:PORT");
-    Result badToken = remote("sign", "--token-file", write("token", "top secret\n"), file);
+    pipe("top secret\n");
+    Result badToken = remote("sign", "--token-file", "-", file);
     assertFalse(badToken.fails("a token is").err().contains("secret"));
     server.close();
     remote("verify", file).fails("cannot use the server at " + address);
+  }
+
+  @Test
+  void plainTextBeyondLoopbackIsRefusedBeforeAnythingIsSent() throws IOException {
+    String file = write("a", "text");
+    sign(file).exits(0);
+    // A name that is not known to be loopback.
+    address = "splicesig.localhost:" + server.address().getPort();
+    remote("verify", file).fails("refusing to trust verdicts").warns("--insecure");
+    remote("replay").fails("refusing to trust verdicts").warns("--insecure");
+    environment.put("SPLICESIG_TOKEN", "secret");
+    remote("sign", file).fails("refusing to send a token").warns("--insecure");
+  }
+
+  @Test
+  void insecureTrustsPlainTextBeyondLoopback() throws IOException {
+    ConnectionOptions options = CommandLine.populateCommand(new ConnectionOptions(), "--insecure");
+    Shell shell = new Shell(stdin, nullOutputStream(), nullOutputStream(), environment, this);
+    UnaryOperator<SplicesigClient> settings = options.read(shell, "secret");
+    settings.apply(SplicesigClient.at("splicesig.localhost:1")).verifier().close();
+  }
+
+  @Test
+  void aTokenFileThatOthersCanReadGetsAWarning() throws IOException {
+    String file = write("a", "text");
+    Path token = Files.copy(server.tokenFile().orElseThrow(), dir.resolve("token"));
+    assertEquals("", remote("sign", "--token-file", path("token"), file).exits(0).err());
+    Files.setPosixFilePermissions(token, PosixFilePermissions.fromString("rw-r--r--"));
+    remote("verify", "--token-file", path("token"), file)
+        .exits(0)
+        .warns("warning: " + token + " can be read by other users");
   }
 
   @Test

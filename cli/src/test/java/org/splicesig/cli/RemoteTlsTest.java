@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.io.IOException;
@@ -86,6 +87,14 @@ class RemoteTlsTest extends CommandFixture {
         .fails("cannot use the server");
     trusting("verify", "--cert", path("app.pem"), "--cert-key", path("other.key"))
         .fails("cannot use the server");
+  }
+
+  @Test
+  void aCertificatesKeyThatOthersCanReadGetsAWarning() throws IOException {
+    String[] app = {"--cert", path("app.pem"), "--cert-key", path("app.key")};
+    assertEquals("", trusting("sign", app).exits(0).err());
+    Processes.run(dir, "chmod 644 app.key").exits(0);
+    trusting("verify", app).exits(0).warns(path("app.key") + " can be read by other users");
   }
 
   @Test

@@ -19,7 +19,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 import org.splicesig.Message;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
@@ -64,17 +63,6 @@ final class Replica extends ServerProcess {
 
   String address() {
     return "127.0.0.1:" + port;
-  }
-
-  /** Returns the file that it printed, as it does when it has no clients. */
-  Path tokenFile() {
-    return Path.of(line("token for signing in "));
-  }
-
-  /** Returns the rest of the line of its output that begins so. */
-  String line(String start) {
-    await(() -> log().contains(start) && log().endsWith("\n"));
-    return log().split(Pattern.quote(start), 2)[1].lines().findFirst().orElseThrow();
   }
 
   /** Returns the sum of the series that begin so. */

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A command that listens, in a JVM of its own. Closing it is a SIGKILL. */
 class ServerProcess implements AutoCloseable {
@@ -39,6 +40,18 @@ class ServerProcess implements AutoCloseable {
           return log().contains("listening on");
         });
     return this;
+  }
+
+  /** Returns the file that it printed, as it does when it has no clients. */
+  final Path tokenFile() {
+    return Path.of(line("token for signing in "));
+  }
+
+  /** Returns the rest of the line of its output that begins so. */
+  final String line(String start) {
+    ready();
+    Replica.await(() -> log().contains(start) && log().endsWith("\n"));
+    return log().split(Pattern.quote(start), 2)[1].lines().findFirst().orElseThrow();
   }
 
   final String log() {

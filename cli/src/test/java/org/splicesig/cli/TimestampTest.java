@@ -87,6 +87,25 @@ class TimestampTest extends CommandFixture {
   }
 
   @Test
+  void theSigningServicesTokenIsNotSent() throws IOException {
+    // The leader would refuse this token, and accepts the one that is found in its absence.
+    environment.put("SPLICESIG_TOKEN", "meant-for-the-signing-service");
+    remote("sign", write("a", "one")).fails("the token is wrong");
+    remote("timestamp", path("a")).exits(0);
+    pipe("named-for-this-server");
+    remote("timestamp", "--token-file", "-", write("b", "two")).fails("the token is wrong");
+  }
+
+  @Test
+  void aWitnessIsNotSentItEither() throws IOException {
+    environment.put("SPLICESIG_TOKEN", "meant-for-the-signing-service");
+    String address = "127.0.0.1:" + witness.address().getPort();
+    // A wrong token would have been refused before the key's name was looked at.
+    run("timestamp", "--server", address, "--key", "any", write("a", "one"))
+        .fails("a witness has no named keys");
+  }
+
+  @Test
   void aReceiptAndASignatureNeverPassForEachOther() throws IOException {
     String a = write("a", "text");
     remote("timestamp", a).exits(0).prints("Wrote " + a + ".stamp");

@@ -115,6 +115,22 @@ class TimestampServiceTest {
   }
 
   @Test
+  void withNoClientsTheLeaderAndAWitnessStampOnlyForTheirOwnUser() {
+    String refusal = "UNAUTHENTICATED: the token is wrong: signing needs the one in ";
+    assertDenied(SplicesigClient.at(group.address(0)).token("a-guess"), "group", refusal);
+    assertDenied(SplicesigClient.at(witness()).token("a-guess"), "", refusal);
+    SubmitRootRequest root =
+        SubmitRootRequest.newBuilder()
+            .setKey("group")
+            .setSize(1)
+            .setRoot(ByteString.copyFrom(DIGEST))
+            .build();
+    SplicesigClient stranger = SplicesigClient.at(group.address(0)).token("a-guess");
+    assertEquals(
+        Status.Code.UNAUTHENTICATED, refusal(stranger, StampMethods.SUBMIT_ROOT, root).getCode());
+  }
+
+  @Test
   void aClientNeedsTheKeyButNoContext() throws Exception {
     String allowed = Files.writeString(dir.resolve("allowed"), "a".repeat(16)).toString();
     String other = Files.writeString(dir.resolve("other"), "b".repeat(16)).toString();
@@ -229,7 +245,12 @@ class TimestampServiceTest {
   }
 
   private static <Q> Status refusal(String address, MethodDescriptor<Q, ?> method, Q request) {
-    ManagedChannel channel = SplicesigClient.at(address).channel();
+    return refusal(SplicesigClient.at(address), method, request);
+  }
+
+  private static <Q> Status refusal(
+      SplicesigClient server, MethodDescriptor<Q, ?> method, Q request) {
+    ManagedChannel channel = server.channel();
     try {
       return assertThrows(
               StatusRuntimeException.class,

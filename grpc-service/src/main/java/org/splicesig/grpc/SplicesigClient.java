@@ -35,9 +35,12 @@ import org.splicesig.verify.Verifier;
  * closing. By default its futures complete on its one thread, a daemon, so a callback must not
  * block or wait for another of its futures.
  *
- * <p>Opening throws {@link UncheckedIOException} if a TLS file cannot be read, and {@link
- * IllegalArgumentException} if one is not what it should be, or if a token would go beyond loopback
- * in plain text.
+ * <p>Given no token and no certificate, a client of a loopback address sends the token that this
+ * user's own server made for that address. See {@link SplicesigServer#tokenFile}.
+ *
+ * <p>Opening throws {@link UncheckedIOException} if a TLS file cannot be read, {@link
+ * IllegalArgumentException} if one is not what it should be, and {@link PlaintextException} if a
+ * token or a verdict would travel beyond loopback in plain text.
  */
 public final class SplicesigClient {
   private final Options options;
@@ -68,7 +71,17 @@ public final class SplicesigClient {
   }
 
   /**
-   * Lets a token go beyond loopback without TLS, for a network that is encrypted by other means.
+   * Lets a token go beyond loopback without TLS, and trusts the verdicts and keys that come back.
+   * This is for a network that is encrypted and authenticated by other means.
+   */
+  public SplicesigClient allowPlaintext() {
+    options.plaintextAnswers = true;
+    return allowPlaintextToken();
+  }
+
+  /**
+   * Lets a token go beyond loopback without TLS, which is all that signing and timestamps need.
+   * Verdicts and keys are still refused.
    */
   public SplicesigClient allowPlaintextToken() {
     options.plaintextToken = true;
@@ -181,6 +194,7 @@ public final class SplicesigClient {
    * tries once, and waits no longer than the timeout.
    *
    * @throws IOException if the server cannot be reached, refuses, or lists an unreadable key
+   * @throws PlaintextException if the list would come from beyond loopback in plain text
    */
   public List<ServerKey> keys() throws IOException {
     return KeyList.fetch(options);
@@ -188,7 +202,8 @@ public final class SplicesigClient {
 
   /**
    * Checks that the server answers and accepts the credentials, so that a program can fail as it
-   * starts. It tries once, and waits no longer than the timeout.
+   * starts. It does not show that they may sign. It tries once, and waits no longer than the
+   * timeout.
    *
    * @throws IOException with the address and the cause
    */

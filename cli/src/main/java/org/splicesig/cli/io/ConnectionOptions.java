@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.internal.keyfile.Disk;
 import picocli.CommandLine.Option;
 
 /** The arguments that give the TLS and credentials for a server, or for a group's witnesses. */
@@ -28,10 +30,10 @@ public final class ConnectionOptions {
   @Option(names = "--cert-key", paramLabel = "FILE", description = "That certificate's key.")
   private @Nullable String certificateKey;
 
-  @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token.")
+  @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token, in place of SPLICESIG_TOKEN.")
   private @Nullable String tokenFile;
 
-  @Option(names = "--insecure", description = "Let a token go beyond loopback without TLS.")
+  @Option(names = "--insecure", description = "Send a token, and trust verdicts, beyond loopback without TLS.")
   private boolean insecure;
 
   /**
@@ -74,7 +76,15 @@ public final class ConnectionOptions {
       throws IOException {
     PrintableLog.install();
     String token = tokenFile == null ? usualToken : token(shell, tokenFile);
+    warnIfExposed(shell, tokenFile);
+    warnIfExposed(shell, certificateKey);
     return client -> token == null ? secure(client) : secure(client).token(token);
+  }
+
+  private static void warnIfExposed(Shell shell, @Nullable String file) {
+    if (file != null && !file.equals(Input.STDIN)) {
+      Disk.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
+    }
   }
 
   private SplicesigClient secure(SplicesigClient client) {
@@ -87,13 +97,20 @@ public final class ConnectionOptions {
     if (certificate != null && certificateKey != null) {
       client.clientCertificate(Path.of(certificate), Path.of(certificateKey));
     }
-    return insecure ? client.allowPlaintextToken() : client;
+    return insecure ? client.allowPlaintext() : client;
   }
 
   private static String token(Shell shell, String file) throws IOException {
     try (Input input = shell.open(file)) {
       return new String(input.readNBytes(TOKEN_BYTES), UTF_8).strip();
     }
+  }
+
+  /** Explains a refusal of plain text, with options in place of the library's remedy. */
+  public static CommandException plaintext(PlaintextException e) {
+    return new CommandException(
+        String.valueOf(e.getMessage()).lines().findFirst().orElseThrow(),
+        "Give --tls or --ca, or --insecure on a network that is protected by other means.");
   }
 
   /** Explains a TLS file that a client could not read. */

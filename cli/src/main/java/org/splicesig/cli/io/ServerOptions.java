@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,7 +21,7 @@ public final class ServerOptions {
   @Option(
       names = "--server",
       paramLabel = "HOST:PORT",
-      description = "Use this service. Any token comes from SPLICESIG_TOKEN or --token-file.")
+      description = "Use this service. The token of your own local server is found unaided.")
   private @Nullable String address;
 
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
@@ -58,17 +59,50 @@ public final class ServerOptions {
     }
   }
 
-  /** Opens something on a server that has answered, so that a wrong address is not retried. */
+  /**
+   * Opens something on a signing service, and checks that the service answers, so that a wrong
+   * address is not retried.
+   */
   public <T> T open(Shell shell, Function<SplicesigClient, T> opener) throws IOException {
+    return open(shell, token(shell), "the token or certificate.", opener);
+  }
+
+  /**
+   * The same for a server that may be a witness, which somebody else runs. It is not sent the
+   * signing service's token in the environment, since only its own word could say that it is none.
+   */
+  public <T> T openGroupMember(Shell shell, Function<SplicesigClient, T> opener)
+      throws IOException {
+    return open(shell, null, "--token-file or --cert. " + TOKEN_VARIABLE + " is not sent.", opener);
+  }
+
+  private <T> T open(
+      Shell shell,
+      @Nullable String usualToken,
+      String credentials,
+      Function<SplicesigClient, T> opener)
+      throws IOException {
     try {
       SplicesigClient client =
           connection
-              .read(shell, token(shell))
+              .read(shell, usualToken)
               .apply(SplicesigClient.at(Objects.requireNonNull(address)));
-      ping(client.timeout(FIRST_ANSWER));
-      return opener.apply(client.timeout(RETRYING));
+      // Opening connects to nothing, so unsafe settings are refused before anything is sent.
+      T opened = opener.apply(client.timeout(RETRYING));
+      try {
+        client.timeout(FIRST_ANSWER).ping();
+      } catch (IOException e) {
+        close(opened);
+        throw new CommandException(
+            "cannot use the server at " + e.getMessage(),
+            "Check that it is running, whether it uses TLS, and " + credentials);
+      }
+      client.timeout(RETRYING);
+      return opened;
     } catch (UncheckedIOException e) {
       throw ConnectionOptions.unreadable(e);
+    } catch (PlaintextException e) {
+      throw ConnectionOptions.plaintext(e);
     } catch (IllegalArgumentException e) {
       throw new CommandException(
           String.valueOf(e.getMessage()), "See --server, --tls and --token-file in --help.");
@@ -80,13 +114,13 @@ public final class ServerOptions {
     return token == null || token.isEmpty() ? null : token.strip();
   }
 
-  private static void ping(SplicesigClient client) throws CommandException {
+  private static void close(@Nullable Object opened) {
     try {
-      client.ping();
-    } catch (IOException e) {
-      throw new CommandException(
-          "cannot use the server at " + e.getMessage(),
-          "Check that it is running, whether it uses TLS, and the token or certificate.");
+      if (opened instanceof AutoCloseable closeable) {
+        closeable.close();
+      }
+    } catch (Exception unused) {
+      // It has done nothing yet, and the server's failure is the one to report.
     }
   }
 }

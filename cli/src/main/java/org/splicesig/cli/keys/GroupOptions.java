@@ -8,6 +8,7 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.grpc.PlaintextException;
 import picocli.CommandLine.Option;
 
 /** The argument that makes a command the leader of a witness group. */
@@ -46,6 +47,8 @@ public final class GroupOptions {
           .build();
     } catch (UncheckedIOException e) {
       throw ConnectionOptions.unreadable(e);
+    } catch (PlaintextException e) {
+      throw ConnectionOptions.plaintext(e);
     } catch (IllegalArgumentException e) {
       throw CommandException.ofLines(String.valueOf(e.getMessage()));
     }

@@ -77,7 +77,7 @@ public final class ReplayCommand extends ModelCommand {
 
   @Override
   void run(Replayer replayer, Scenario scenario) throws IOException {
-    SplicesigClient client = server.isGiven() ? server.open(shell, opened -> opened) : null;
+    SplicesigClient client = server.isGiven() ? server.open(shell, ReplayCommand::checked) : null;
     Replay replay =
         tracked(
             "replaying",
@@ -92,6 +92,12 @@ public final class ReplayCommand extends ModelCommand {
       outputs.report(
           shell, Reports.html(replay, client == null ? curves(replayer, scenario) : null));
     }
+  }
+
+  /** Fails now if the settings would not let the replay open its verifier. */
+  private static SplicesigClient checked(SplicesigClient client) {
+    client.verifier().close();
+    return client;
   }
 
   private @Nullable Capacity curves(Replayer replayer, Scenario scenario) throws IOException {

@@ -27,6 +27,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "%nThe server is the group's leader or any witness, and is sent only digests. A file's"
           + " receipt goes to FILE.stamp, and that of standard input to standard output.",
+      "%nSPLICESIG_TOKEN is never sent, since a witness is somebody else's. Use --token-file.",
       "%nExamples:",
       "  splicesig timestamp --server localhost:50051 report.pdf",
       "  splicesig verify --timestamp --key group.roster report.pdf"
@@ -73,7 +74,7 @@ public final class TimestampCommand implements Callable<Integer> {
     List<String> files =
         Companion.RECEIPT.removeFrom(arguments.stream().distinct().toList(), shell);
     try (TimestampClient client =
-        server.open(shell, settings -> TimestampClient.open(settings, key, RETRYING))) {
+        server.openGroupMember(shell, settings -> TimestampClient.open(settings, key, RETRYING))) {
       FileRun run = new FileRun(shell, Companion.RECEIPT, files, replace, json);
       try (Progress progress = new Progress(shell, "Timestamping", files)) {
         for (int from = 0; from < files.size(); from += WINDOW) {

@@ -28,6 +28,7 @@ public final class KeyList {
   private KeyList() {}
 
   public static List<ServerKey> fetch(Options options) throws IOException {
+    options.requireAnswersProtected("keys");
     List<ServerKey> keys = new ArrayList<>();
     for (PublicKey key : call(options)) {
       keys.add(new ServerKey(key.getName(), terms(key), key.getActive()));

@@ -39,12 +39,10 @@ public final class Link implements AutoCloseable {
   private Link(Options options, boolean bare) {
     address = options.address;
     token = options.token;
-    if (token != null && !options.tls && !options.plaintextToken && !address.isLoopback()) {
-      throw new IllegalArgumentException(
-          "refusing to send a token to " + address + " in plain text, where others could read it");
-    }
+    options.requireTokenProtected();
     ChannelCredentials security =
         options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
+    // A certificate is checked against the name that was given, whichever address is dialled.
     String authority = address.toString();
     Supplier<String> given = options.token;
     Function<Address, ManagedChannel> dialler =

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.grpc.PlaintextException;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.RunnerSettings;
 
@@ -13,6 +14,7 @@ public final class Options {
   public final RunnerSettings runner = new RunnerSettings();
   public @Nullable Supplier<String> token;
   public boolean plaintextToken;
+  public boolean plaintextAnswers;
   public boolean tls;
   public @Nullable Path caFile;
   public @Nullable Path certificateFile;
@@ -24,5 +26,27 @@ public final class Options {
   public Options(String address) {
     this.address = Address.parse(address);
     runner.threads = 1;
+  }
+
+  /** Refuses a token that the network could read. */
+  void requireTokenProtected() {
+    if (token != null && !plaintextToken && isExposed()) {
+      throw new PlaintextException(
+          "refusing to send a token to " + address + " in plain text, where others could read it");
+    }
+  }
+
+  /** Refuses answers that only the connection vouches for, if the network could change them. */
+  void requireAnswersProtected(String answers) {
+    if (!plaintextAnswers && isExposed()) {
+      throw new PlaintextException(
+          ("refusing to trust " + answers + " from " + address)
+              + " in plain text, where others could change them\n"
+              + "Call tls(), or allowPlaintext() on a network that is protected by other means.");
+    }
+  }
+
+  private boolean isExposed() {
+    return !tls && !address.isLoopback();
   }
 }

@@ -40,6 +40,7 @@ public final class RemoteVerifier implements Verifier {
   private long deferredBytes;
 
   public RemoteVerifier(Options options, boolean strict) {
+    options.requireAnswersProtected("verdicts");
     deferrable = new Limit(options.capacity.entries() * 3 / 4, options.capacity.bytes() * 3 / 4);
     engine =
         new Engine<>(options, true, () -> new VerifyProtocol(strict), this::posted, this::hurry);
