@@ -1,6 +1,7 @@
 """Signs and verifies through a splicesig service: python client.py HOST:PORT
 
-Without TLS, so for a service on loopback. A token is read from SPLICESIG_TOKEN.
+Without TLS, so for a service on loopback. Signing needs a token in SPLICESIG_TOKEN: by default,
+the one in the file that the server names as it starts.
 """
 
 import hashlib

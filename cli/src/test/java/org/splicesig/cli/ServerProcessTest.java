@@ -266,7 +266,7 @@ class ServerProcessTest {
     String request =
         "{\"items\":[{\"signer\":\"default\",\"message\":\"%s\",\"signature\":\"%s\"}]}";
     assertEquals(
-        "{\"results\":[{\"verdict\":\"VERDICT_VALID\"}]}",
+        "{\"results\":[{\"verdict\":\"VERDICT_VALID\",\"seal_checked\":true}]}",
         grpcurl("VerificationService/Verify", request.formatted("aGk=", signature)).toString());
     assertEquals(
         "VERDICT_REJECTED",

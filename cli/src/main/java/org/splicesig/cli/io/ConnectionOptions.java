@@ -30,10 +30,15 @@ public final class ConnectionOptions {
   @Option(names = "--cert-key", paramLabel = "FILE", description = "That certificate's key.")
   private @Nullable String certificateKey;
 
-  @Option(names = "--token-file", paramLabel = "FILE", description = "Holds a bearer token, in place of SPLICESIG_TOKEN.")
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Holds a bearer token, in place of SPLICESIG_TOKEN.")
   private @Nullable String tokenFile;
 
-  @Option(names = "--insecure", description = "Send a token, and trust verdicts, beyond loopback without TLS.")
+  @Option(
+      names = "--insecure",
+      description = "Send a token, and trust verdicts, beyond loopback without TLS.")
   private boolean insecure;
 
   /**
