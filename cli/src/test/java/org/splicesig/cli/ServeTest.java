@@ -67,7 +67,7 @@ class ServeTest extends CommandFixture {
       }
       write("splicesig/default.key", "damaged");
       Processes.run(dir, "kill -HUP " + server.pid()).exits(0);
-      awaitLog(server, "reload refused");
+      awaitLog(server, "faults left: 1");
       Processes.run(dir, "kill -TERM " + server.pid()).exits(0);
       assertEquals(0, server.waitFor());
       assertFalse(Files.exists(token));

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.splicesig.cosign.history.Examiner;
 import org.splicesig.cosign.net.Peers;
@@ -56,6 +57,11 @@ record WitnessSettings(
   @Override
   public Object identity() {
     return List.of(roster, seat(roster, key), journal, tolerance);
+  }
+
+  @Override
+  public Optional<Object> membership() {
+    return Optional.of(List.of(roster, seat(roster, key)));
   }
 
   @Override

@@ -78,12 +78,12 @@ public final class SplicesigServer implements AutoCloseable {
 
   /** Returns whether clients must connect with TLS. */
   public boolean usesTls() {
-    return reloader != null && reloader.settings().tls() != null;
+    return service.usesTls();
   }
 
   /** Returns whether clients must present a token or a certificate. */
   public boolean authenticatesClients() {
-    return reloader != null && reloader.settings().clients() != null;
+    return service.authenticatesClients();
   }
 
   /**
@@ -110,7 +110,8 @@ public final class SplicesigServer implements AutoCloseable {
    * Reads the files now, without waiting for a change to be noticed. Does nothing if the server has
    * no files or is closed.
    *
-   * @throws IOException if they are refused, which is also logged; the old settings then stand
+   * @throws IOException naming the first fault, which is also logged; all that is sound has been
+   *     applied
    */
   public void reload() throws IOException {
     if (reloader != null) {

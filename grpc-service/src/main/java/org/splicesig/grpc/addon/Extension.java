@@ -1,6 +1,7 @@
 package org.splicesig.grpc.addon;
 
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * The settings of further gRPC services that share the server's TLS, clients, memory and metrics.
@@ -8,6 +9,14 @@ import java.io.IOException;
 public interface Extension {
   /** Returns what a reload may not change, as a value with {@code equals}. */
   Object identity();
+
+  /**
+   * Returns the part of its identity that entitles it to act, if it needs one. Its calls are
+   * refused for as long as the settings give no extension an equal membership.
+   */
+  default Optional<Object> membership() {
+    return Optional.empty();
+  }
 
   /** Gives the host its services, before the server listens. */
   Running start(Host host) throws IOException;

@@ -10,6 +10,7 @@ import org.splicesig.TimeSource;
 import org.splicesig.grpc.config.Origin;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.TrustedKeys;
 
 /** A server with no configuration, keys or clients, for one extension on loopback. Thread-safe. */
 public final class Standalone implements AutoCloseable {
@@ -29,7 +30,8 @@ public final class Standalone implements AutoCloseable {
               + " without TLS and client authentication\nSet them in a configuration file.");
     }
     service =
-        Service.start(Settings.open(listen, false, Map.of(), Map.of(), List.of(extension)), time);
+        Service.start(
+            Settings.open(listen, false, Map.of(), TrustedKeys.NONE, List.of(extension)), time);
   }
 
   public InetSocketAddress address() {

@@ -98,7 +98,7 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
 
   @Override
   public Sealer sealer(String keyName, Opener opener) throws IOException {
-    return attempt.sealer(List.of("addon", keyName, fingerprint()), opener::open);
+    return attempt.sealer(List.of("addon", keyName, fingerprint()), true, opener);
   }
 
   private <T> T note(String name, T value) {

@@ -2,114 +2,244 @@ package org.splicesig.grpc.config;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+import org.splicesig.grpc.addon.Config;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.Sealer;
-import org.splicesig.keys.TrustedKey;
 
-/** One reading of the files: what it read, the sealers that it holds, and how it came out. */
-final class Attempt {
-  interface Opener {
-    Sealer open() throws IOException;
+/**
+ * One reading of the files: what it read, the faults that it found, and the settings that follow.
+ *
+ * <p>The first reading stops at its first fault, so a service never starts on files that it cannot
+ * read whole. A later one notes each fault and goes on, which is what {@link #orElse} is for.
+ */
+final class Attempt implements AutoCloseable {
+  /** A part of the settings that can fail without the rest. */
+  interface Part<T extends @Nullable Object> {
+    T read() throws IOException;
   }
+
+  /** All that a reading depends on, except the time. */
+  record Inputs(Sources files, SignerDirectory.@Nullable Content signers, long sealerOutcomes) {
+    @SuppressWarnings("ReferenceEquality") // Content that has not changed is the same object.
+    boolean sameAs(Inputs other) {
+      return files.sameAs(other.files)
+          && signers == other.signers
+          && sealerOutcomes == other.sealerOutcomes;
+    }
+  }
+
+  /** How long a reload waits, in all, for new sealers to open. */
+  private static final Duration SEALER_PATIENCE = Duration.ofSeconds(2);
 
   final Sources sources = new Sources();
-  final List<String> warnings = new ArrayList<>();
+  final Set<String> warnings = new LinkedHashSet<>();
+  final Set<String> faults = new LinkedHashSet<>();
+  final Trust trust = new Trust(this);
+  final SealerPool sealers;
   final Instant now;
 
-  /** By all that went into opening each, with secrets only as hashes. */
-  private final Map<List<?>, Sealer> sealers = new HashMap<>();
+  /** When the same files would give other settings, as when a certificate expires. */
+  Instant staleAt = Instant.MAX;
 
-  private Map<List<?>, Sealer> running;
+  boolean hasSealersOpening;
+
+  private final Set<List<?>> sealersUsed = new HashSet<>();
+  private final long sealerOutcomes;
+  private final long patienceEnds;
+
+  /** The reading in force while this one is made. Null for the first. */
+  private @Nullable Attempt previous;
+
+  private @Nullable Value mainFile;
+  private @Nullable SignerDirectory signers;
+  private SignerDirectory.@Nullable Content signersRead;
   private @Nullable Settings settings;
-  private @Nullable ConfigException failure;
 
-  /** The directory of trusted signers, if loading came as far as its name. */
-  @Nullable Path signers;
-
-  /** The terms that could be read, for use if this reload is refused. */
-  Map<String, List<TrustedKey>> terms = Map.of();
-
-  private Attempt(@Nullable Attempt applied, Instant now) {
-    this.running = applied == null ? Map.of() : applied.sealers;
+  private Attempt(@Nullable Attempt previous, SealerPool sealers, Instant now, long patienceEnds) {
+    this.previous = previous;
+    this.sealers = sealers;
     this.now = now;
+    this.patienceEnds = patienceEnds;
+    sealerOutcomes = sealers.lateOutcomes();
   }
 
-  /** Loads and checks the settings, reusing the sealers of the attempt that is in force. */
-  static Attempt run(Loader loader, @Nullable Attempt applied, Instant now) {
-    Attempt attempt = new Attempt(applied, now);
+  /** Loads and checks the settings for a start, or throws the first fault. */
+  static Attempt first(Loader loader, TimeSource time) throws ConfigException {
+    Instant now = Instant.ofEpochMilli(time.currentTimeMillis());
+    Attempt attempt = new Attempt(null, new SealerPool(time), now, 0);
     try {
-      Settings settings = loader.load(attempt);
-      settings.check();
-      attempt.warnings.addAll(Trust.missedRevocations(settings));
-      attempt.settings = settings;
-    } catch (ConfigException e) {
-      attempt.failure = e;
+      attempt.load(loader).settings().check();
+      return attempt;
     } catch (IOException | RuntimeException e) {
-      attempt.failure = new ConfigException(ConfigException.reason(e));
+      attempt.close();
+      throw new ConfigException(ConfigException.reason(e));
     }
-    if (applied != null) {
-      // Sound settings can be refused too. This also keeps the directory in force watched
-      // meanwhile.
-      Trust trust = new Trust(attempt.sources);
-      Stream.of(applied.signers, attempt.signers)
-          .filter(Objects::nonNull)
-          .distinct()
-          .forEach(trust::salvage);
-      attempt.terms = trust.bySigner();
-    }
-    return attempt;
   }
 
-  /** Notes that a file holds a private key, and warns if it is not kept private. */
-  void expectPrivate(Path file) {
-    Disk.exposure(file).filter(warning -> !warnings.contains(warning)).ifPresent(warnings::add);
+  /** Reads the files for a reload. */
+  Attempt next(Loader loader, Instant at) throws IOException {
+    return new Attempt(this, sealers, at, System.nanoTime() + SEALER_PATIENCE.toNanos())
+        .load(loader);
   }
 
-  Settings settings() throws ConfigException {
-    if (failure != null) {
-      throw failure;
-    }
+  /** Discards this reading for a reload, and makes another in its place. */
+  Attempt again(Loader loader) throws IOException {
+    closeSignersUnlessIn(Objects.requireNonNull(previous));
+    return new Attempt(previous, sealers, now, patienceEnds).load(loader);
+  }
+
+  private Attempt load(Loader loader) throws IOException {
+    settings = loader.load(this);
+    return this;
+  }
+
+  /** Lets go of what only the reading before this one used. */
+  void replace(Attempt before) {
+    previous = null;
+    before.closeSignersUnlessIn(this);
+    sealers.keepOnly(sealersUsed, before.settings().longestSealTimeout());
+  }
+
+  Settings settings() {
     return Objects.requireNonNull(settings);
   }
 
-  /** Returns the running sealer that came from this source, or else opens one. */
-  Sealer sealer(List<?> source, Opener opener) throws IOException {
-    Sealer sealer = running.get(source);
-    if (sealer == null) {
-      sealer = opener.open();
+  /** Returns the settings of the last reading, or null at a start. */
+  @Nullable Settings running() {
+    return previous == null ? null : previous.settings();
+  }
+
+  @Nullable Trust previousTrust() {
+    return previous == null ? null : previous.trust;
+  }
+
+  /** Notes a fault, or throws it at a start. */
+  void fault(IOException e) throws IOException {
+    if (previous == null) {
+      throw e;
     }
-    sealers.put(source, sealer);
+    faults.add(ConfigException.reason(e));
+  }
+
+  /** Reads a part, or notes its fault and returns {@code otherwise}, which must grant nothing. */
+  <T extends @Nullable Object> T orElse(T otherwise, Part<T> part) throws IOException {
+    if (previous == null) {
+      return part.read();
+    }
+    try {
+      return part.read();
+    } catch (IOException | RuntimeException | LinkageError e) {
+      faults.add(ConfigException.reason(e));
+      return otherwise;
+    }
+  }
+
+  /** Reads a part that grants no right, or notes its fault and keeps what is running. */
+  <T> T orRunning(Function<Settings, T> running, Part<T> part) throws IOException {
+    return previous == null ? part.read() : orElse(running.apply(previous.settings()), part);
+  }
+
+  /** Reads a part, and returns whether it was sound. */
+  boolean isSound(Part<?> part) throws IOException {
+    return orElse(
+        false,
+        () -> {
+          part.read();
+          return true;
+        });
+  }
+
+  /** Reads the configuration file. If that is no YAML mapping, its last content stands. */
+  Value mainFile(Path file) throws IOException {
+    try {
+      Value root = Yaml.read(file, sources);
+      root.entries();
+      mainFile = root;
+    } catch (ConfigException e) {
+      if (previous == null) {
+        throw e;
+      }
+      faults.add(e.getMessage() + "\nIts last settings stand until it is mended.");
+      mainFile = previous.mainFile;
+    }
+    return Objects.requireNonNull(mainFile);
+  }
+
+  /** Reads the directory of signers, of which only the folders that changed are parsed again. */
+  SignerDirectory.Content signers(Path directory) {
+    SignerDirectory known = previous == null ? null : previous.signers;
+    signers =
+        known != null && known.path.equals(directory) ? known : new SignerDirectory(directory);
+    signersRead = signers.look();
+    return signersRead;
+  }
+
+  void rereadSigners() {
+    if (signers != null) {
+      signers.rereadAll();
+    }
+  }
+
+  /**
+   * Returns the sealer that came from this source, opening it if it is new.
+   *
+   * @param source all that goes into opening it, with secrets only as hashes
+   * @param retried whether a failure is tried again by itself
+   */
+  Sealer sealer(List<?> source, boolean retried, Config.Opener opener) throws IOException {
+    sealersUsed.add(source);
+    long patience = previous == null ? Long.MAX_VALUE : patienceEnds - System.nanoTime();
+    Sealer sealer = sealers.get(source, retried, opener, patience);
+    if (sealer == null) {
+      hasSealersOpening = true;
+      throw new ConfigException("the key is still being opened, and signs once it is open");
+    }
     return sealer;
   }
 
-  /** Closes the sealers that this attempt opened or took over, once. */
-  void discard() {
-    sealers.forEach(
-        (source, sealer) -> {
-          if (!running.containsKey(source)) {
-            RetiredSealers.close(sealer);
-          }
-        });
-    sealers.clear();
+  /** Notes that a file holds a secret, and warns if it is not kept private. */
+  void expectPrivate(Path file) {
+    Disk.exposure(file).ifPresent(warnings::add);
   }
 
-  /** Takes over every sealer in use, and returns those that it replaced. */
-  List<Sealer> takeOver() {
-    List<Sealer> replaced =
-        running.entrySet().stream()
-            .filter(entry -> !sealers.containsKey(entry.getKey()))
-            .map(Map.Entry::getValue)
-            .toList();
-    running = Map.of();
-    return replaced;
+  /** Asks for the files to be read again once this time has passed. */
+  void staleAfter(Instant time) {
+    staleAt = Collections.min(List.of(staleAt, time.plusMillis(1)));
+  }
+
+  Inputs inputs() {
+    return new Inputs(sources, signersRead, sealerOutcomes);
+  }
+
+  Inputs inputsNow() {
+    return new Inputs(
+        sources.again(), signers == null ? null : signers.look(), sealers.lateOutcomes());
+  }
+
+  private void closeSignersUnlessIn(Attempt other) {
+    if (signers != null && signers != other.signers) {
+      signers.close();
+    }
+  }
+
+  /** Closes every sealer, and stops watching. */
+  @Override
+  public void close() {
+    sealers.close();
+    if (signers != null) {
+      signers.close();
+    }
   }
 }

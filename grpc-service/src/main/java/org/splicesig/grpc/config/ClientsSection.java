@@ -2,6 +2,7 @@ package org.splicesig.grpc.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,14 +11,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.server.Settings.Quota;
 import org.splicesig.grpc.wire.Wire;
 
 /**
- * Reads who may call. No message here repeats a token or hash. A client with no credential, and an
- * expired token, are not refused: a refused reload would leave the old credentials in force.
+ * Reads who may call. A fault costs a client only the token, certificate name or key that it is in,
+ * or else the whole of that one client. No message here repeats a token or hash.
  */
 final class ClientsSection {
   private static final int MIN_TOKEN_CHARS = 16;
@@ -28,50 +30,46 @@ final class ClientsSection {
   private final Attempt attempt;
   private final Map<String, String> owners = new HashMap<>();
 
+  /** The credentials that are given twice, which identify nobody. */
+  private final Set<String> disputed = new HashSet<>();
+
   ClientsSection(Section top, boolean acceptsCertificates, Attempt attempt) {
     this.top = top;
     this.acceptsCertificates = acceptsCertificates;
     this.attempt = attempt;
   }
 
-  List<Settings.Client> read() throws ConfigException {
-    Set<String> keyNames = top.map("keys").keySet();
+  List<Settings.Client> read() throws IOException {
+    Map<String, Value> entries = attempt.orElse(Map.of(), () -> top.map("clients"));
     List<Settings.Client> clients = new ArrayList<>();
-    for (Map.Entry<String, Value> entry : top.map("clients").entrySet()) {
-      Scalars.requireName(entry.getKey(), entry.getValue());
-      Section client =
-          entry.getValue().section("tokens", "certificates", "keys", "contexts", "quota");
-      clients.add(client(entry.getKey(), client, keyNames));
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      attempt.isSound(() -> clients.add(client(entry.getKey(), entry.getValue())));
     }
-    if (clients.isEmpty()) {
-      attempt.warnings.add(top.require("clients").about("is empty, so every call is refused"));
+    if (entries.isEmpty()) {
+      Value named = Objects.requireNonNullElse(top.find("clients"), top.whole());
+      attempt.warnings.add(named.about("lists no client, so every call is refused"));
+    }
+    for (Settings.Client client : clients) {
+      client.tokens().removeIf(token -> disputed.contains("token:" + token.sha256()));
+      client.certificateNames().removeIf(name -> disputed.contains("certificate name:" + name));
     }
     return clients;
   }
 
-  private Settings.Client client(String name, Section client, Set<String> keyNames)
-      throws ConfigException {
+  private Settings.Client client(String name, Value value) throws IOException {
+    Scalars.requireName(name, value);
+    Section client = value.section("tokens", "certificates", "keys", "contexts", "quota");
     List<Settings.Token> tokens = new ArrayList<>();
     for (Value item : client.list("tokens")) {
-      Settings.Token token = token(item.section("sha256", "file", "expires"));
-      claim("token", token.sha256(), name, item);
-      tokens.add(token);
+      attempt.isSound(() -> tokens.add(token(item, name)));
     }
     Set<String> certificates = new HashSet<>();
     for (Value item : client.list("certificates")) {
-      if (!acceptsCertificates) {
-        throw item.refuse("needs tls.client_ca, the authority that issues clients' certificates");
-      }
-      claim("certificate name", item.text(), name, item);
-      certificates.add(item.text());
+      attempt.isSound(() -> certificates.add(certificateName(item, name)));
     }
     Set<String> keys = new HashSet<>();
     for (Value item : client.list("keys")) {
-      String key = item.text();
-      if (!key.equals("*") && !keyNames.contains(key)) {
-        throw item.refuse("there is no key named '" + key + "'\n" + Spelling.hint(key, keyNames));
-      }
-      keys.add(key);
+      attempt.isSound(() -> keys.add(keyName(item)));
     }
     Set<String> contexts = new HashSet<>();
     for (Value item : client.list("contexts")) {
@@ -90,19 +88,39 @@ final class ClientsSection {
     return new Settings.Client(name, tokens, certificates, keys, contexts, quota);
   }
 
+  private String certificateName(Value item, String client) throws ConfigException {
+    if (!acceptsCertificates) {
+      throw item.refuse("needs tls.client_ca, the authority that issues clients' certificates");
+    }
+    claim("certificate name", item.text(), client, item);
+    return item.text();
+  }
+
+  private String keyName(Value item) throws ConfigException {
+    String key = item.text();
+    Set<String> known = key.equals("*") ? Set.of(key) : top.map("keys").keySet();
+    if (!known.contains(key)) {
+      throw item.refuse("there is no key named '" + key + "'\n" + Spelling.hint(key, known));
+    }
+    return key;
+  }
+
   private void claim(String kind, String credential, String client, Value item)
       throws ConfigException {
     String owner = owners.put(kind + ":" + credential, client);
     if (owner != null) {
+      disputed.add(kind + ":" + credential);
       throw item.refuse("this " + kind + " is already given to client " + owner);
     }
   }
 
-  private Settings.Token token(Section token) throws ConfigException {
+  private Settings.Token token(Value item, String client) throws ConfigException {
+    Section token = item.section("sha256", "file", "expires");
     String sha256 =
         token.oneOf("sha256", "file").equals("file")
             ? token.require("file").readSecret(this::hashOfFile)
             : token.require("sha256").as(ClientsSection::hash);
+    claim("token", sha256, client, item);
     Instant expires = token.optional("expires", Scalars::time);
     if (expires != null && !attempt.now.isBefore(expires)) {
       warn(token, "a token expired at " + expires);
@@ -125,6 +143,7 @@ final class ClientsSection {
 
   private String hashOfFile(Path file) throws ConfigException {
     String token = attempt.sources.text(file).strip();
+    attempt.expectPrivate(file);
     if (token.length() < MIN_TOKEN_CHARS) {
       throw new ConfigException(
           "the token in "

@@ -12,25 +12,13 @@ import java.util.Objects;
 final class ConfigException extends IOException {
   private static final long serialVersionUID = 1;
 
-  /** Whether the same files could load later, as when a key service is down. */
-  final boolean temporary;
-
   ConfigException(String message) {
-    this(message, false);
-  }
-
-  ConfigException(String message, boolean temporary) {
     super(message);
-    this.temporary = temporary;
   }
 
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
-  }
-
-  ConfigException asTemporary() {
-    return new ConfigException(getMessage(), true);
   }
 
   /** The file system's exceptions put the path in their message, and often nothing else. */

@@ -2,6 +2,7 @@ package org.splicesig.grpc.config;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,41 +38,42 @@ record ConfigFile(Origin origin) implements Loader {
   @Override
   public Settings load(Attempt attempt) throws IOException {
     Stream<String> roles = Addon.PRESENT.stream().flatMap(addon -> addon.role().stream());
-    Section top =
-        Yaml.read(origin.path(), attempt.sources)
-            .section(Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new));
+    String[] names = Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new);
+    Section top = attempt.mainFile(origin.path()).uncheckedSection();
+    boolean namesAreKnown = attempt.isSound(() -> top.requireOnly(names));
     String role = origin.role();
     if (role != null && top.find(role) == null) {
-      throw top.whole()
-          .refuse("there is no '" + role + "' section\nAdd one, or run it with 'splicesig serve'.");
+      attempt.fault(
+          top.whole()
+              .refuse(
+                  "there is no '"
+                      + role
+                      + "' section\nAdd one, or run it with 'splicesig serve'."));
     }
-    Settings.Listen listen = listen(top);
-    Verification verification = verification(top.section("verification", "policy", "max_delay"));
-    Limits limits =
-        limits(
-            top.section(
-                "limits",
-                "message_bytes",
-                "items_per_call",
-                "request_bytes",
-                "memory",
-                "connections"));
-    Lifecycle lifecycle =
-        new Lifecycle(
-            top.get("drain_delay", Scalars::duration, Lifecycle.DEFAULT.drainDelay()),
-            top.get("grace", Scalars::duration, Lifecycle.DEFAULT.grace()),
-            top.optional("max_connection_age", Scalars.durationFrom("1s")));
+    Settings.Listen listen = attempt.orRunning(Settings::listen, () -> listen(top));
+    Verification verification = attempt.orRunning(Settings::verification, () -> verification(top));
+    Limits limits = attempt.orRunning(Settings::limits, () -> limits(top));
+    Lifecycle lifecycle = attempt.orRunning(Settings::lifecycle, () -> lifecycle(top));
     Settings.Tls tls = TlsSection.read(top, attempt);
-    List<Settings.Client> clients =
-        top.find("clients") == null
-            ? null
-            : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read();
 
-    Trust trust = new Trust(attempt.sources);
+    // With an unknown name in the file, a section that is absent may only be misspelt.
+    Settings running = attempt.running();
+    List<Settings.Client> clients =
+        top.find("clients") != null
+                || (!namesAreKnown && running != null && running.clients() != null)
+            ? new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read()
+            : null;
     Value signers = top.find("signers");
+    if (!namesAreKnown && (signers == null || top.find("keys") == null)) {
+      attempt.trust.markAllIncomplete();
+    }
     if (signers != null) {
-      attempt.signers = signers.path();
-      signers.read(trust::addDirectory);
+      Path directory = attempt.orElse(null, signers::path);
+      if (directory == null) {
+        attempt.trust.markAllIncomplete();
+      } else {
+        attempt.trust.addDirectory(directory, signers::about);
+      }
     }
     List<Extension> extensions = new ArrayList<>();
     boolean isMember = false;
@@ -79,26 +81,34 @@ record ConfigFile(Origin origin) implements Loader {
       if (addon.role().map(top::find).isEmpty()) {
         extensions.addAll(addon.otherwise());
       } else {
-        extensions.add(addon.member(new AddonConfig(top, origin, attempt)));
+        attempt.isSound(() -> extensions.add(addon.member(new AddonConfig(top, origin, attempt))));
         isMember = true;
       }
     }
-    // Last, so that a slip elsewhere costs no visit to an HSM or a key service.
-    Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt, trust).read();
+    // Last, so that at a start a slip elsewhere costs no visit to an HSM or a key service.
+    Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt).read();
     if (keys.isEmpty() && signers == null && !isMember) {
-      throw top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both.");
+      attempt.fault(
+          top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both."));
     }
     return new Settings(
         listen,
         origin.insecure(),
         tls,
         keys,
-        trust.bySigner(),
+        attempt.trust.finish(keys),
         clients,
         verification,
         limits,
         lifecycle,
         extensions);
+  }
+
+  private static Lifecycle lifecycle(Section top) throws ConfigException {
+    return new Lifecycle(
+        top.get("drain_delay", Scalars::duration, Lifecycle.DEFAULT.drainDelay()),
+        top.get("grace", Scalars::duration, Lifecycle.DEFAULT.grace()),
+        top.optional("max_connection_age", Scalars.durationFrom("1s")));
   }
 
   private Settings.Listen listen(Section top) throws ConfigException {
@@ -129,13 +139,17 @@ record ConfigFile(Origin origin) implements Loader {
             || b.getAddress().isAnyLocalAddress());
   }
 
-  private static Verification verification(Section section) throws ConfigException {
+  private static Verification verification(Section top) throws ConfigException {
+    Section section = top.section("verification", "policy", "max_delay");
     return new Verification(
         section.get("policy", Scalars.choice(Policy.class), Verification.DEFAULT.policy()),
         section.get("max_delay", Scalars::duration, Verification.DEFAULT.maxDelay()));
   }
 
-  private static Limits limits(Section section) throws ConfigException {
+  private static Limits limits(Section top) throws ConfigException {
+    Section section =
+        top.section(
+            "limits", "message_bytes", "items_per_call", "request_bytes", "memory", "connections");
     Limits usual = Limits.DEFAULT;
     long request =
         section.get(

@@ -7,10 +7,16 @@ import java.lang.System.Logger.Level;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.TrustedKeys;
+import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
@@ -35,28 +41,19 @@ final class DataDirectory implements Loader {
     trusted = origin.path().resolve("trusted");
   }
 
-  /** Makes the key if there is none. Only a start does this: a reload never changes identity. */
+  /** Makes the key of a directory that has never had one. Only a start does this. */
   void create() throws IOException {
-    // The public key is written second, so it is looked for first.
-    boolean published = Files.exists(publicFile);
-    if (Files.exists(keyFile, NOFOLLOW_LINKS)) {
+    if (!isNew()) {
       return;
-    }
-    if (published && !isArchived(new Trust(new Sources()).publicKey(publicFile))) {
-      throw new ConfigException(
-          publicFile
-              + " has no private key\nRestore "
-              + keyFile
-              + ", or move it away for a new one.");
     }
     SigningKey key = SigningKey.generate();
     try {
-      settings(key, new Trust(new Sources())).check();
+      settings(key, TrustedKeys.NONE).check();
     } catch (IllegalArgumentException e) {
       throw new ConfigException(ConfigException.reason(e));
     }
     try {
-      createOwnerOnly(origin.path());
+      Disk.createPrivateDirectories(origin.path());
       if (writeIfAbsent(() -> KeyFiles.write(key, keyFile))) {
         Reloader.LOG.log(Level.INFO, "created " + keyFile + ": " + key.publicKey());
       }
@@ -70,12 +67,29 @@ final class DataDirectory implements Loader {
     }
   }
 
+  /** Returns whether there is no key yet, and throws if there was one that is now missing. */
+  private boolean isNew() throws ConfigException {
+    // Public keys are written second, so they are looked for first.
+    Optional<Path> trace =
+        Stream.of(publicFile, trusted.resolve(NAME)).filter(Files::exists).findFirst();
+    if (Files.exists(keyFile, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    if (trace.isPresent()) {
+      throw new ConfigException(
+          ("%s has no private key, and a new one would change this server's identity\n"
+                  + "Restore %s. To start afresh, run 'splicesig keygen --out new' and move new.key"
+                  + " there.")
+              .formatted(trace.get(), keyFile));
+    }
+    return true;
+  }
+
   @Override
   public Settings load(Attempt attempt) throws IOException {
-    attempt.signers = trusted;
-    Sealer sealer = KeysSection.fromFile(NAME, keyFile, null, origin, attempt);
+    Sealer sealer = open(attempt);
     try {
-      publish(sealer.publicKey());
+      publish(sealer == null ? null : sealer.publicKey());
     } catch (IOException e) {
       // A directory that is mounted read-only can still be served from.
       attempt.warnings.add(
@@ -86,46 +100,87 @@ final class DataDirectory implements Loader {
 
   /** Loads what a start would, but writes nothing. */
   Settings preview(Attempt attempt) throws IOException {
-    boolean exists = Files.exists(keyFile, NOFOLLOW_LINKS);
-    return read(
-        exists ? KeysSection.fromFile(NAME, keyFile, null, origin, attempt) : SigningKey.generate(),
-        attempt);
+    return read(isNew() ? SigningKey.generate() : open(attempt), attempt);
   }
 
-  private Settings read(Sealer sealer, Attempt attempt) throws ConfigException {
-    Trust trust = new Trust(attempt.sources);
-    if (Files.exists(publicFile)) {
-      VerifyingKey published = trust.publicKey(publicFile);
-      if (!published.equals(sealer.publicKey()) && !isArchived(published)) {
-        throw new ConfigException(
-            publicFile
-                + " does not match "
-                + keyFile
-                + "\nMove it away, and it is written afresh.");
-      }
-    }
-    if (!attempt.sources.isAbsent(trusted)) {
-      trust.addDirectory(trusted);
-    }
-    return settings(sealer, trust);
+  private @Nullable Sealer open(Attempt attempt) throws IOException {
+    return attempt.orElse(null, () -> KeysSection.fromFile(NAME, keyFile, null, origin, attempt));
   }
 
-  /** Archives a key before it signs, and replaces a published key only if that is archived. */
-  private void publish(VerifyingKey key) throws IOException {
-    if (!isArchived(key)) {
-      createOwnerOnly(trusted.resolve(NAME));
+  private Settings read(@Nullable Sealer sealer, Attempt attempt) throws IOException {
+    Sources sources = attempt.sources;
+    List<Path> terms = termsFiles(sources);
+    ListedKey published;
+    if (!sources.isAbsent(publicFile)) {
+      published = ListedKey.read(publicFile, terms, sources);
+    } else if (sealer != null) {
+      published = ListedKey.of(publicFile, sealer.publicKey(), terms, sources);
+    } else {
+      published = ListedKey.unknown(publicFile, !terms.isEmpty());
+    }
+    attempt.trust.restrict(NAME, published, UnaryOperator.identity());
+    VerifyingKey key = published.key();
+    if (sealer != null && key != null && !key.equals(sealer.publicKey()) && !isArchived(key)) {
+      attempt.fault(
+          new ConfigException(
+              "%s does not match %s\nMove it away, and it is written afresh."
+                  .formatted(publicFile, keyFile)));
+    }
+    if (!sources.isAbsent(trusted)) {
+      attempt.trust.addDirectory(trusted, UnaryOperator.identity());
+    }
+    return settings(sealer, attempt.trust.finish(keys(sealer)));
+  }
+
+  /** Terms beside either file are those of the published key, which a rotation replaces last. */
+  private List<Path> termsFiles(Sources sources) {
+    return Stream.of(publicFile, keyFile)
+        .flatMap(file -> Terms.filesBeside(file, sources).stream())
+        .toList();
+  }
+
+  /**
+   * Archives a key before it signs, and replaces a published key only if that is archived. The old
+   * key's terms go to the archive with it. A revocation is copied there as soon as it is seen, or
+   * putting another key in {@code default.pub} would undo it.
+   */
+  private void publish(@Nullable VerifyingKey key) throws IOException {
+    if (key != null && !isArchived(key)) {
+      Disk.createPrivateDirectories(trusted.resolve(NAME));
       writeIfAbsent(() -> KeyFiles.write(key, archive(key)));
     }
-    try {
-      VerifyingKey published = KeyFiles.readVerifyingKey(publicFile);
-      if (!published.equals(key) && isArchived(published)) {
+    Sources sources = new Sources();
+    List<Path> terms = termsFiles(sources);
+    ListedKey published = ListedKey.read(publicFile, terms, sources);
+    VerifyingKey old = published.key();
+    if (old != null) {
+      boolean revoked = published.terms() != null && published.terms().revoked();
+      boolean replaced = key != null && !key.equals(old) && (revoked || isArchived(old));
+      if (revoked || replaced) {
+        for (Path file : terms) {
+          archiveTerms(old, file, sources.bytes(file));
+        }
+      }
+      if (replaced) {
+        for (Path file : terms) {
+          Files.deleteIfExists(file);
+        }
         Files.deleteIfExists(publicFile);
       }
-    } catch (IOException absentOrDamaged) {
-      // The first is mended here, and the second is refused when it is read.
     }
-    if (!Files.exists(publicFile, NOFOLLOW_LINKS)) {
+    if (key != null && !Files.exists(publicFile, NOFOLLOW_LINKS)) {
       writeIfAbsent(() -> KeyFiles.write(key, publicFile));
+    }
+  }
+
+  /** Lists the key once more, under a name of its own, so that no terms are written over. */
+  private void archiveTerms(VerifyingKey key, Path file, byte[] terms) throws IOException {
+    String name = key.id() + "-" + Sources.sha256(terms).substring(0, 8) + ".pub";
+    Path copy = trusted.resolve(NAME).resolve(name + ".yaml");
+    Disk.createPrivateDirectories(trusted.resolve(NAME));
+    writeIfAbsent(() -> KeyFiles.write(key, copy.resolveSibling(name)));
+    if (writeIfAbsent(() -> Disk.create(copy, terms))) {
+      Reloader.LOG.log(Level.INFO, "kept " + file + " as " + copy + ", the terms of " + key);
     }
   }
 
@@ -137,13 +192,13 @@ final class DataDirectory implements Loader {
     return Files.exists(archive(key));
   }
 
-  private Settings settings(Sealer sealer, Trust trust) {
+  private static Map<String, Settings.Key> keys(@Nullable Sealer sealer) {
+    return Map.of(NAME, new Settings.Key(sealer, Settings.Tuning.DEFAULT));
+  }
+
+  private Settings settings(@Nullable Sealer sealer, TrustedKeys trust) {
     return Settings.open(
-        origin.listenOr(null),
-        origin.insecure(),
-        Map.of(NAME, new Settings.Key(sealer, Settings.Tuning.DEFAULT)),
-        trust.bySigner(),
-        Addon.usual());
+        origin.listenOr(null), origin.insecure(), keys(sealer), trust, Addon.usual());
   }
 
   private interface Write {
@@ -156,19 +211,6 @@ final class DataDirectory implements Loader {
       return true;
     } catch (FileAlreadyExistsException anotherWon) {
       return false;
-    }
-  }
-
-  private static void createOwnerOnly(Path directory) throws IOException {
-    if (Files.isDirectory(directory)) {
-      return;
-    }
-    if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Files.createDirectories(
-          directory,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    } else {
-      Files.createDirectories(directory);
     }
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -21,11 +22,13 @@ import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.Sealer;
-import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** Reads the signing keys, and adds their retired forerunners to what is trusted. */
-record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
+/**
+ * Reads the signing keys, and adds their retired forerunners to what is trusted. A key with a fault
+ * keeps its name and has no sealer, so that no other key signs in its place.
+ */
+record KeysSection(Section top, Origin origin, Attempt attempt) {
   private static final List<String> OTHER_SETTINGS =
       List.of(
           "passphrase_file",
@@ -41,45 +44,109 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
 
   Map<String, Settings.Key> read() throws IOException {
     Map<String, Settings.Key> keys = new LinkedHashMap<>();
-    for (Map.Entry<String, Value> entry : top.map("keys").entrySet()) {
-      Scalars.requireName(entry.getKey(), entry.getValue());
-      keys.put(entry.getKey(), key(entry.getKey(), entry.getValue()));
+    Map<String, Value> entries = attempt.orElse(null, () -> top.map("keys"));
+    if (entries == null) {
+      attempt.trust.markAllIncomplete();
+      return keys;
+    }
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      String name = entry.getKey();
+      keys.put(name, attempt.orElse(Settings.Key.UNUSABLE, () -> key(name, entry.getValue())));
     }
     return keys;
   }
 
   private Settings.Key key(String name, Value value) throws IOException {
+    Scalars.requireName(name, value);
     List<String> kinds = new ArrayList<>(List.of("file", "pkcs11", "plugin"));
     Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
-    Section key =
-        value.section(
-            Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
+    Section key = value.uncheckedSection();
+    String kind = attempt.orElse(null, () -> kind(key, kinds));
+    // Tuning grants no right, so a slip in it need not stop the key.
+    Settings.Tuning tuning =
+        attempt.orRunning(
+            running -> running.keys().getOrDefault(name, Settings.Key.UNUSABLE).tuning(),
+            () -> tuning(key));
+    if (!attempt.isSound(() -> addRetired(name, key))) {
+      attempt.trust.markIncomplete(name);
+    }
+    Sealer sealer = kind == null ? null : attempt.orElse(null, () -> open(name, kind, key));
+    for (String each : kinds) {
+      Value source = key.find(each);
+      if (source != null && each.equals("file")) {
+        addTermsOfPrivateKey(name, source, sealer);
+      } else if (source != null && !each.equals("plugin")) {
+        addPublicKey(name, source.uncheckedSection());
+      }
+    }
+    Settings.Key read = new Settings.Key(sealer, tuning);
+    read.check(name);
+    return read;
+  }
+
+  private static String kind(Section key, List<String> kinds) throws ConfigException {
+    key.requireOnly(Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
     String kind = key.oneOf(kinds.toArray(String[]::new));
     key.onlyWith("passphrase_file", "file");
     key.onlyWith("settings", "plugin");
-    Settings.Tuning tuning = tuning(key);
-    for (Value retired : key.list("retired")) {
-      trust.add(name, TrustedKey.of(retired.read(trust::publicKey)));
+    return kind;
+  }
+
+  private Sealer open(String name, String kind, Section key) throws IOException {
+    return switch (kind) {
+      case "file" -> file(name, key);
+      case "pkcs11" ->
+          pkcs11(
+              name, key.section("pkcs11", "library", "token", "label", "pin_file", "public_key"));
+      case "plugin" -> plugin(name, key);
+      default ->
+          Addon.PRESENT.stream()
+              .filter(addon -> addon.keyKind().equals(kind))
+              .findFirst()
+              .orElseThrow()
+              .sealer(name, new AddonConfig(key, origin, attempt));
+    };
+  }
+
+  private List<Value> addRetired(String name, Section key) throws IOException {
+    List<Value> files = key.list("retired");
+    for (Value file : files) {
+      attempt.trust.add(name, ListedKey.read(file.path(), attempt.sources), file::about);
     }
-    Sealer sealer =
-        switch (kind) {
-          case "file" -> file(name, key);
-          case "pkcs11" ->
-              pkcs11(
-                  name,
-                  key.section("pkcs11", "library", "token", "label", "pin_file", "public_key"));
-          case "plugin" -> plugin(name, key);
-          default ->
-              Addon.PRESENT.stream()
-                  .filter(addon -> addon.keyKind().equals(kind))
-                  .findFirst()
-                  .orElseThrow()
-                  .sealer(name, new AddonConfig(key, origin, attempt));
-        };
-    if (trust.bars(name, sealer.publicKey(), attempt.now)) {
-      attempt.warnings.add(value.about("cannot sign: it is revoked, or not valid at present"));
+    return files;
+  }
+
+  /** Trusts the file that gives a remote sealer's public key, even while the sealer is down. */
+  private void addPublicKey(String name, Section source) throws IOException {
+    Value file = source.find(source.find("public_key") != null ? "public_key" : "roster");
+    if (file != null) {
+      ListedKey key = ListedKey.read(file.path(), attempt.sources);
+      // Opening the sealer has reported a file that cannot be read.
+      attempt.trust.add(
+          name,
+          key.key() != null ? key : ListedKey.unknown(key.file(), key.hasTerms()),
+          file::about);
     }
-    return new Settings.Key(sealer, tuning);
+  }
+
+  /** Applies the terms beside {@code a.key}, and beside the {@code a.pub} that keygen writes. */
+  private void addTermsOfPrivateKey(String name, Value setting, @Nullable Sealer sealer)
+      throws IOException {
+    Path own = setting.path();
+    Path published =
+        own.resolveSibling(own.getFileName().toString().replaceFirst("\\.key$", ".pub"));
+    for (Path file : new LinkedHashSet<>(List.of(own, published))) {
+      List<Path> terms = Terms.filesBeside(file, attempt.sources);
+      ListedKey key;
+      if (!terms.isEmpty() && !file.equals(own) && !attempt.sources.isAbsent(file)) {
+        key = ListedKey.read(file, terms, attempt.sources);
+      } else if (sealer != null) {
+        key = ListedKey.of(file, sealer.publicKey(), terms, attempt.sources);
+      } else {
+        key = ListedKey.unknown(file, !terms.isEmpty());
+      }
+      attempt.trust.restrict(name, key, setting::about);
+    }
   }
 
   private static Settings.Tuning tuning(Section key) throws ConfigException {
@@ -111,7 +178,19 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
       String name, Path file, @Nullable String passphrase, Origin origin, Attempt attempt)
       throws IOException {
     byte[] content = attempt.sources.bytes(file);
+    String sha256 = Sources.sha256(content);
+    Arrays.fill(content, (byte) 0);
     attempt.expectPrivate(file);
+    return attempt.sealer(
+        List.of("file", name, sha256, hash(String.valueOf(passphrase))),
+        false,
+        () -> parse(file, sha256, passphrase, origin));
+  }
+
+  /** Reads the file again, since this may run after the attempt has wiped its own copy. */
+  private static Sealer parse(Path file, String sha256, @Nullable String passphrase, Origin origin)
+      throws IOException {
+    byte[] content = new Sources().bytes(file);
     Supplier<char @Nullable []> asked =
         () -> {
           char[] answer = passphrase == null ? origin.passphrase().get() : passphrase.toCharArray();
@@ -121,9 +200,10 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
           return answer;
         };
     try {
-      return attempt.sealer(
-          List.of("file", name, Sources.sha256(content), hash(String.valueOf(passphrase))),
-          () -> KeyFiles.parseSigningKey(content, asked));
+      if (!Sources.sha256(content).equals(sha256)) {
+        throw new ConfigException(file + " changed while it was being read");
+      }
+      return KeyFiles.parseSigningKey(content, asked);
     } catch (NoPassphrase e) {
       throw new ConfigException(
           file + " is encrypted\nSet SPLICESIG_PASSPHRASE, or the key's passphrase_file.");
@@ -141,10 +221,14 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     String label = hsm.require("label").text();
     String pin = hsm.require("pin_file").readSecret(attempt.sources::firstLine);
     Value publicKeyFile = hsm.find("public_key");
-    VerifyingKey publicKey = publicKeyFile == null ? null : publicKeyFile.read(trust::publicKey);
+    VerifyingKey publicKey =
+        publicKeyFile == null
+            ? null
+            : publicKeyFile.read(file -> ListedKey.publicKey(file, attempt.sources));
     try {
       return attempt.sealer(
           Arrays.asList("pkcs11", name, library, token, label, hash(pin), publicKey),
+          false,
           () -> Pkcs11Sealer.open(library, token, label, pin.toCharArray(), publicKey));
     } catch (IOException | RuntimeException e) {
       throw hsm.whole().refuse(ConfigException.reason(e));
@@ -160,7 +244,8 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     }
     Path directory = plugins.path();
     if (!Files.isDirectory(directory)) {
-      throw plugins.refuse(directory + " is not a directory").asTemporary();
+      attempt.staleAfter(attempt.now.plus(SealerPool.RETRY));
+      throw plugins.refuse(directory + " is not a directory");
     }
     Map<String, String> settings = new LinkedHashMap<>();
     for (Map.Entry<String, Value> entry : key.map("settings").entrySet()) {
@@ -169,9 +254,10 @@ record KeysSection(Section top, Origin origin, Attempt attempt, Trust trust) {
     try {
       return attempt.sealer(
           List.of("plugin", name, directory, pluginName, Map.copyOf(settings)),
+          true,
           () -> Plugins.open(directory, pluginName, settings));
     } catch (IOException | RuntimeException | LinkageError e) {
-      throw plugin.refuse(ConfigException.reason(e)).asTemporary();
+      throw plugin.refuse(ConfigException.reason(e));
     }
   }
 

@@ -3,7 +3,6 @@ package org.splicesig.grpc.config;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +40,9 @@ public record Origin(
   /** Loads everything without listening or creating anything, and returns any warnings. */
   public List<String> check() throws IOException {
     Loader loader = isDataDirectory ? new DataDirectory(this)::preview : new ConfigFile(this);
-    Attempt attempt = Attempt.run(loader, null, Instant.now());
-    attempt.discard();
-    attempt.settings();
-    return List.copyOf(attempt.warnings);
+    try (Attempt attempt = Attempt.first(loader, TimeSource.system())) {
+      return List.copyOf(attempt.warnings);
+    }
   }
 
   /** Starts a service that follows the files. */

@@ -3,70 +3,67 @@ package org.splicesig.grpc.config;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.server.Service;
-import org.splicesig.grpc.server.Settings;
-import org.splicesig.keys.VerifyingKey;
 
 /**
  * Runs a service and keeps it in step with its files. Thread-safe.
  *
- * <p>A change is applied only when every file that it rests on has looked the same at two polls, so
- * a set that is still being written is left alone. Files that a change names for the first time are
- * known only once it is loaded; that attempt is then held until the next poll has seen them too.
+ * <p>A reload is never refused. Every right is worked out afresh from the files, and a part that
+ * cannot be read grants nothing, so no fault can hold back a revocation elsewhere. Nor can anything
+ * delay one for long: a change waits at most {@link #MAX_LOOKS} looks for the files to be still,
+ * and a sealer that is slow to open is left to open in the background.
  */
 public final class Reloader implements AutoCloseable {
   static final System.Logger LOG = System.getLogger("org.splicesig.config");
 
-  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(15);
+  /** A look comes once a second. */
+  private static final int MAX_LOOKS = 3;
+
+  private static final int MAX_LINES = 100;
+  private static final Duration REMINDER = Duration.ofMinutes(1);
 
   private final Loader loader;
   private final TimeSource time;
   private final Service service;
-  private final RetiredSealers retired;
-  private final Revocations revocations;
+  final SealerPool sealers;
   private final ScheduledExecutorService poller =
-      Executors.newScheduledThreadPool(2, new DefaultThreadFactory("splicesig-reload", true));
-  private final ReentrantLock busy = new ReentrantLock();
-  private final ClosingLock lock = new ClosingLock(busy, this::closeSealers);
-  private volatile Settings settings;
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("splicesig-reload", true));
+  private volatile boolean closed;
   private volatile Attempt applied;
 
-  // Under the lock.
-  private @Nullable Attempt held;
-  private Sources polled;
-  private Sources decided;
-  private @Nullable ConfigException refusal;
-  private long refusedAt;
+  // Guarded by this.
+  private Attempt.Inputs lastLook;
+  private int looksSinceChange;
+  private long remindAt;
 
   private Reloader(Loader loader, TimeSource time, Attempt first) throws IOException {
     this.loader = loader;
     this.time = time;
-    retired = new RetiredSealers(time);
+    sealers = first.sealers;
     applied = first;
-    polled = first.sources;
-    decided = first.sources;
-    settings = first.settings();
-    service = Service.start(settings, TimeSource.system());
-    revocations = new Revocations(service);
-    first.warnings.forEach(warning -> LOG.log(Level.WARNING, warning));
+    lastLook = first.inputs();
+    service = Service.start(first.settings(), TimeSource.system());
+    log(Level.WARNING, first.warnings, Set.of());
   }
 
-  /** Starts the service. The clock is for certificates, retries and closing sealers. */
+  /** Starts the service, unless any file has a fault. The clock is for certificates and sealers. */
   static Reloader start(Loader loader, TimeSource time) throws IOException {
-    Attempt first = Attempt.run(loader, null, Instant.ofEpochMilli(time.currentTimeMillis()));
+    Attempt first = Attempt.first(loader, time);
     try {
       return new Reloader(loader, time, first);
     } catch (IOException | RuntimeException e) {
-      first.discard();
+      first.close();
       throw e;
     }
   }
@@ -74,160 +71,117 @@ public final class Reloader implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor stops.
   void watch() {
     poller.scheduleWithFixedDelay(this::poll, 1, 1, TimeUnit.SECONDS);
-    poller.scheduleWithFixedDelay(this::revokeMeanwhile, 1, 1, TimeUnit.SECONDS);
   }
 
   public Service service() {
     return service;
   }
 
-  /** Returns the settings in force. */
-  public Settings settings() {
-    return settings;
-  }
-
-  void poll() {
-    lock.lock();
+  synchronized void poll() {
     try {
-      if (!lock.isClosed()) {
-        retired.closeDue();
-        step();
+      if (!closed) {
+        sealers.retryAndCloseDue();
+        look();
+        remind();
       }
-    } catch (ConfigException logged) {
-      // The old settings stand.
-    } catch (RuntimeException | Error e) {
+    } catch (IOException | RuntimeException | Error e) {
       // An executor would silently stop polling, and revocations would then go unseen.
       LOG.log(Level.ERROR, "looking for changed files failed", e);
-    } finally {
-      lock.unlock();
     }
   }
 
-  /** A sealer can hang as it opens or closes, and no revocation may wait behind that. */
-  void revokeMeanwhile() {
-    Path signers = applied.signers;
-    try {
-      if (signers != null && busy.isLocked()) {
-        revocations.look(signers);
-      }
-    } catch (RuntimeException | Error e) {
-      LOG.log(Level.ERROR, "looking for revocations failed", e);
+  /** Waits for two looks to agree, so that files which are still being written are left alone. */
+  private void look() throws IOException {
+    Attempt.Inputs now = applied.inputsNow();
+    boolean still = now.sameAs(lastLook);
+    lastLook = now;
+    if (now.sameAs(applied.inputs()) && now().isBefore(applied.staleAt)) {
+      looksSinceChange = 0;
+    } else if (still || ++looksSinceChange >= MAX_LOOKS) {
+      apply();
     }
   }
 
-  private void step() throws ConfigException {
-    Sources now = polled.again();
-    boolean stable = now.sameAs(polled);
-    polled = now;
-    Attempt attempt = held;
-    if (!stable) {
-      dropHeld();
-    } else if (attempt != null) {
-      held = null;
-      decide(attempt, false);
-    } else if (!now.sameAs(decided) || isRetryDue()) {
-      attempt = attempt();
-      if (attempt.sources.within(now)) {
-        decide(attempt, false);
-      } else {
-        held = attempt;
-        polled = attempt.sources;
-      }
-    }
-  }
-
-  private boolean isRetryDue() {
-    return refusal != null && refusal.temporary && time.nanoTime() - refusedAt >= RETRY_NANOS;
-  }
-
-  /** Reloads now, whether or not anything changed, or logs and throws why it cannot. */
+  /**
+   * Reloads now, whether or not anything changed, and tries again the sealers that failed to open.
+   *
+   * @throws IOException naming the first fault, once everything else has been applied
+   */
   public void reload() throws IOException {
-    lock.lock();
-    try {
-      if (lock.isClosed()) {
-        return;
-      }
-      dropHeld();
-      Attempt attempt = attempt();
-      // A link that was swapped meanwhile could have given files from both sides of the swap.
-      for (int tries = 0; tries < 3 && !attempt.sources.again().sameAs(attempt.sources); tries++) {
-        attempt.discard();
-        attempt = attempt();
-      }
-      decide(attempt, true);
-    } finally {
-      lock.unlock();
+    sealers.forgetFailures();
+    synchronized (this) {
+      applied.rereadSigners();
+      apply();
+    }
+    if (applied.hasSealersOpening) {
+      sealers.awaitOpening(); // With no lock, so that polling goes on.
+      apply();
+    }
+    Optional<String> fault = applied.faults.stream().findFirst();
+    if (fault.isPresent()) {
+      throw new ConfigException(fault.get());
     }
   }
 
-  private Attempt attempt() {
-    return Attempt.run(loader, applied, Instant.ofEpochMilli(time.currentTimeMillis()));
-  }
-
-  private void decide(Attempt attempt, boolean asked) throws ConfigException {
-    boolean retry = !asked && attempt.sources.sameAs(decided);
-    polled = attempt.sources;
-    decided = attempt.sources;
-    Settings next;
-    try {
-      next = attempt.settings();
-      service.reload(next);
-    } catch (ConfigException | IllegalArgumentException e) {
-      attempt.discard();
-      refusal =
-          e instanceof ConfigException known ? known : new ConfigException("" + e.getMessage());
-      refusedAt = time.nanoTime();
-      if (!retry || !refusal.temporary) {
-        service.countRefusedReload();
-        LOG.log(
-            Level.WARNING,
-            "reload refused, keeping the old settings: "
-                + refusal.getMessage().replace("\n", ". "));
-      }
-      revocations.apply(attempt.terms);
-      throw refusal;
+  private synchronized void apply() throws IOException {
+    if (closed) {
+      return;
     }
-    retired.retire(attempt.takeOver(), settings);
-    LOG.log(Level.INFO, "reloaded the settings");
-    attempt.warnings.stream()
-        .filter(warning -> !applied.warnings.contains(warning))
-        .forEach(warning -> LOG.log(Level.WARNING, warning));
-    settings.keys().forEach((name, key) -> warnIfForgotten(name, key.sealer().publicKey(), next));
-    applied = attempt;
-    settings = next;
-    refusal = null;
-  }
+    Attempt before = applied;
+    Attempt next = before.next(loader, now());
+    // A link that was swapped meanwhile could have given files from both sides of the swap.
+    if (!next.sources.again().sameAs(next.sources)) {
+      next = next.again(loader);
+    }
+    next.faults.addAll(service.reload(next.settings()));
+    service.countReload(next.faults.size());
+    next.replace(before);
+    applied = next;
+    lastLook = next.inputs();
+    looksSinceChange = 0;
+    if (closed) {
+      next.close();
+    }
 
-  private static void warnIfForgotten(String name, VerifyingKey old, Settings next) {
-    Settings.Key key = next.keys().get(name);
-    if (key != null
-        && !key.sealer().publicKey().equals(old)
-        && next.trusted().getOrDefault(name, List.of()).stream()
-            .noneMatch(trusted -> trusted.key().equals(old))) {
-      LOG.log(
-          Level.WARNING,
-          "key " + name + ": " + old + " will not verify after a restart; list it under retired");
+    log(Level.WARNING, next.settings().trusted().lostSince(before.settings().trusted()), Set.of());
+    log(Level.WARNING, next.warnings, before.warnings);
+    log(Level.ERROR, next.faults, before.faults);
+    if (next.faults.isEmpty()) {
+      LOG.log(Level.INFO, "reloaded the settings");
+    } else {
+      remindAt = time.nanoTime() + REMINDER.toNanos();
+      LOG.log(Level.WARNING, "reloaded all that is sound; faults left: " + next.faults.size());
     }
   }
 
-  private void dropHeld() {
-    if (held != null) {
-      held.discard();
-      held = null;
+  private void remind() {
+    if (!applied.faults.isEmpty() && time.nanoTime() - remindAt >= 0) {
+      remindAt = time.nanoTime() + REMINDER.toNanos();
+      log(
+          Level.ERROR,
+          List.of("still to be mended: " + applied.faults.iterator().next()),
+          Set.of());
     }
   }
 
-  /** Stops the service, and does not wait for a reload that is stuck in a sealer. */
+  private static void log(Level level, Collection<String> lines, Set<String> loggedBefore) {
+    List<String> fresh = lines.stream().filter(line -> !loggedBefore.contains(line)).toList();
+    fresh.stream().limit(MAX_LINES).forEach(line -> LOG.log(level, line.replace("\n", ". ")));
+    if (fresh.size() > MAX_LINES) {
+      LOG.log(level, "and " + (fresh.size() - MAX_LINES) + " more of the kind");
+    }
+  }
+
+  private Instant now() {
+    return Instant.ofEpochMilli(time.currentTimeMillis());
+  }
+
+  /** Stops the service, and does not wait for a reload that is under way. */
   @Override
   public void close() {
+    closed = true;
     poller.shutdown();
     service.close();
-    lock.close();
-  }
-
-  private void closeSealers() {
-    dropHeld();
-    retired.closeAll();
-    applied.discard();
+    applied.close();
   }
 }

@@ -6,10 +6,22 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A mapping of settings whose names have been checked. */
+/** A mapping of settings. */
 record Section(Value whole, Map<String, Value> entries) {
   @Nullable Value find(String name) {
     return entries.get(name);
+  }
+
+  /** Returns this section, unless it holds another name than these, or one of them twice. */
+  Section requireOnly(String... known) throws ConfigException {
+    List<String> names = List.of(known);
+    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+      entry.getValue().requireUsable();
+      if (!names.contains(entry.getKey())) {
+        throw entry.getValue().refuse("unknown setting\n" + Spelling.hint(entry.getKey(), names));
+      }
+    }
+    return this;
   }
 
   Value require(String name) throws ConfigException {

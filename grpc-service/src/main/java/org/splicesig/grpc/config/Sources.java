@@ -83,7 +83,7 @@ final class Sources {
     try (Stream<Path> all = Files.list(directory)) {
       List<Path> entries =
           all.filter(entry -> !entry.getFileName().toString().startsWith(".")).sorted().toList();
-      note(source, entries.stream().map(e -> e + ":" + Files.isDirectory(e)).toList().toString());
+      note(source, entries.toString());
       return entries;
     } catch (IOException e) {
       throw unreadable(source, e);
@@ -92,12 +92,15 @@ final class Sources {
     }
   }
 
-  /** Returns whether an optional directory is surely not there, and watches for it to appear. */
-  boolean isAbsent(Path directory) {
-    if (!Files.notExists(directory, NOFOLLOW_LINKS)) {
+  /**
+   * Returns whether an optional file or directory is surely not there, and watches for it to
+   * appear.
+   */
+  boolean isAbsent(Path path) {
+    if (!Files.notExists(path, NOFOLLOW_LINKS)) {
       return false;
     }
-    unreadable(new Source(directory, true), new NoSuchFileException(directory.toString()));
+    unreadable(new Source(path, false), new NoSuchFileException(path.toString()));
     return true;
   }
 
@@ -130,11 +133,6 @@ final class Sources {
 
   boolean sameAs(Sources other) {
     return seen.equals(other.seen);
-  }
-
-  /** Returns whether all that this read was in {@code other} too, with the same content. */
-  boolean within(Sources other) {
-    return other.seen.entrySet().containsAll(seen.entrySet());
   }
 
   static String sha256(byte[] content) {

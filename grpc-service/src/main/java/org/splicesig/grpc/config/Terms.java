@@ -38,7 +38,7 @@ public final class Terms {
     TrustedKey always = TrustedKey.of(key);
     TrustedKey all = always;
     for (Path file : files) {
-      Section terms = Yaml.read(file, sources).section("not_before", "not_after", "revoked");
+      Section terms = section(file, sources);
       Instant start = terms.get("not_before", Scalars::time, always.notBefore());
       Instant end = terms.get("not_after", Scalars::time, always.notAfter());
       if (end.isBefore(start)) {
@@ -48,6 +48,24 @@ public final class Terms {
       all = stricter(all, new TrustedKey(key, start, end, revoked));
     }
     return all;
+  }
+
+  /** Returns whether any of these files revokes its key, or cannot be seen not to. */
+  static boolean mayRevoke(List<Path> files, Sources sources) {
+    try {
+      for (Path file : files) {
+        if (section(file, sources).get("revoked", Scalars::flag, false)) {
+          return true;
+        }
+      }
+      return false;
+    } catch (ConfigException unreadable) {
+      return true;
+    }
+  }
+
+  private static Section section(Path file, Sources sources) throws ConfigException {
+    return Yaml.read(file, sources).section("not_before", "not_after", "revoked");
   }
 
   /** Combines two listings of one key. */

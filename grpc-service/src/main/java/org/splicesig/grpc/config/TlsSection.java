@@ -1,5 +1,6 @@
 package org.splicesig.grpc.config;
 
+import java.io.IOException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -14,11 +15,25 @@ final class TlsSection {
 
   private TlsSection() {}
 
-  static Settings.@Nullable Tls read(Section top, Attempt attempt) throws ConfigException {
-    if (top.find("tls") == null) {
+  /** A fault leaves the server its last identity, but trusts no authority that it cannot read. */
+  static Settings.@Nullable Tls read(Section top, Attempt attempt) throws IOException {
+    Value value = top.find("tls");
+    if (value == null) {
       return null;
     }
-    Section tls = top.section("tls", "certificate", "key", "client_ca");
+    Settings running = attempt.running();
+    Settings.Tls last = running == null ? null : running.tls();
+    Section tls = attempt.orElse(null, () -> value.section("certificate", "key", "client_ca"));
+    if (tls == null) {
+      return last == null ? null : last.trusting(List.of());
+    }
+    Settings.Tls identity = attempt.orElse(last, () -> identity(tls, attempt));
+    List<X509Certificate> authorities =
+        attempt.orElse(List.of(), () -> authorities(top, tls.find("client_ca"), attempt));
+    return identity == null ? null : identity.trusting(authorities);
+  }
+
+  private static Settings.Tls identity(Section tls, Attempt attempt) throws ConfigException {
     Value certificate = tls.require("certificate");
     Value keyFile = tls.require("key");
     List<X509Certificate> chain = certificate.read(file -> Pem.certificates(file, attempt.sources));
@@ -29,14 +44,15 @@ final class TlsSection {
       throw certificate.refuse("the certificate expired at " + end);
     }
     if (attempt.now.isBefore(start)) {
-      throw certificate.refuse("the certificate is not valid until " + start).asTemporary();
+      attempt.staleAfter(start);
+      throw certificate.refuse("the certificate is not valid until " + start);
     }
     if (attempt.now.plus(SOON).isAfter(end)) {
       attempt.warnings.add(certificate.about("the certificate expires at " + end));
     }
     PrivateKey key = keyFile.readSecret(file -> Pem.privateKey(file, own, attempt.sources));
     attempt.expectPrivate(keyFile.path());
-    return new Settings.Tls(chain, key, authorities(top, tls.find("client_ca"), attempt));
+    return new Settings.Tls(chain, key, List.of());
   }
 
   private static List<X509Certificate> authorities(
@@ -58,6 +74,7 @@ final class TlsSection {
     if (live.size() < all.size()) {
       attempt.warnings.add(clientCa.about("holds an authority that has expired, and is ignored"));
     }
+    live.forEach(ca -> attempt.staleAfter(ca.getNotAfter().toInstant()));
     return live;
   }
 }

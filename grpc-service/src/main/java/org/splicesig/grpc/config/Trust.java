@@ -1,176 +1,178 @@
 package org.splicesig.grpc.config;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.partitioningBy;
-
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.server.Settings;
-import org.splicesig.keys.KeyFiles;
-import org.splicesig.keys.KeyFormatException;
+import org.splicesig.grpc.server.TrustedKeys;
+import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** Gathers the signers' public keys. A key that is given twice gets the stricter of each term. */
+/**
+ * Works out what is trusted from the keys that one reading of the files lists.
+ *
+ * <p>A signer's key that is listed twice gets the stricter of each term. A revocation holds for the
+ * key under every name. So does a terms file that cannot be read, since it may be a revocation: the
+ * key is then suspended, and its messages are undecided.
+ */
 final class Trust {
-  private static final Pattern SIDECAR = Pattern.compile("(?i)\\.ya?ml$");
-  private static final Pattern CLUTTER = Pattern.compile("README(\\.md|\\.txt)?|lost\\+found|.*~");
+  private final Attempt attempt;
+  private final Map<String, Map<KeyId, TrustedKey>> signers = new HashMap<>();
+  private final Map<KeyId, Path> revokedBeside = new HashMap<>();
+  private final Set<KeyId> suspended = new HashSet<>();
 
-  private final Sources sources;
-  private final Map<String, Map<VerifyingKey, TrustedKey>> signers = new HashMap<>();
+  /** By signer and file. The next reading learns here whose key a file held before it was lost. */
+  private final Map<String, Map<Path, ListedKey>> listed = new HashMap<>();
 
-  Trust(Sources sources) {
-    this.sources = sources;
+  /** The signers that may have more keys than could be read. */
+  private final Set<String> incomplete = new HashSet<>();
+
+  private boolean allIncomplete;
+
+  Trust(Attempt attempt) {
+    this.attempt = attempt;
   }
 
-  /** Adds a directory that has a folder for each signer. */
-  Trust addDirectory(Path directory) throws ConfigException {
-    for (Path folder : list(directory)) {
-      if (Files.isRegularFile(folder)) {
-        throw new ConfigException(
-            folder + " is not in a signer's folder\nMove it to " + directory.resolve("SIGNER"));
+  /**
+   * Adds a directory that has a folder for each signer.
+   *
+   * @param place puts the setting that named the directory in front of a fault
+   */
+  void addDirectory(Path directory, UnaryOperator<String> place) throws IOException {
+    SignerDirectory.Content content = attempt.signers(directory);
+    if (content.fault() != null) {
+      allIncomplete = true;
+      attempt.fault(new ConfigException(place.apply(content.fault())));
+    }
+    for (SignerFolder folder : content.folders()) {
+      String signer = folder.signer();
+      if (folder.fault() != null) {
+        incomplete.add(signer);
+        attempt.fault(new ConfigException(place.apply(folder.fault())));
       }
-      addSigner(folder.getFileName().toString(), list(folder));
-    }
-    return this;
-  }
-
-  /** Adds each key in a directory that has readable terms, whatever is wrong with the rest. */
-  void salvage(Path directory) {
-    for (Path folder : listOrNothing(directory)) {
-      for (Path file : listOrNothing(folder)) {
-        Matcher sidecar = SIDECAR.matcher(file.getFileName().toString());
-        if (sidecar.find()) {
-          try {
-            VerifyingKey key = publicKey(file.resolveSibling(sidecar.replaceFirst("")));
-            add(folder.getFileName().toString(), terms(key, file));
-          } catch (ConfigException | IllegalArgumentException unreadable) {
-            // A reload names it, once it is the first fault.
-          }
-        }
-      }
-    }
-  }
-
-  private List<Path> listOrNothing(Path directory) {
-    try {
-      return list(directory);
-    } catch (ConfigException unreadable) {
-      return List.of();
-    }
-  }
-
-  private List<Path> list(Path directory) throws ConfigException {
-    return sources.list(directory).stream()
-        .filter(entry -> !CLUTTER.matcher(entry.getFileName().toString()).matches())
-        .toList();
-  }
-
-  private void addSigner(String signer, List<Path> files) throws ConfigException {
-    Map<String, VerifyingKey> keys = new TreeMap<>();
-    for (Path file : files) {
-      String name = file.getFileName().toString();
-      if (!SIDECAR.matcher(name).find()) {
-        VerifyingKey key = publicKey(file);
-        keys.put(name, key);
-        add(signer, TrustedKey.of(key));
-      }
-    }
-    for (Path file : files) {
-      String name = file.getFileName().toString();
-      if (!keys.containsKey(name)) {
-        String keyFile = SIDECAR.matcher(name).replaceFirst("");
-        VerifyingKey key = keys.get(keyFile);
-        // Otherwise a misnamed revocation would quietly revoke nothing.
-        if (key == null) {
-          throw new ConfigException(
-              file
-                  + " gives terms for '"
-                  + keyFile
-                  + "', which is not there\nName it after a key's file, such as a.pub.yaml for a.pub.");
-        }
-        add(signer, terms(key, file));
+      Map<Path, ListedKey> before = listedBefore().getOrDefault(signer, Map.of());
+      for (ListedKey key : folder.keysInView(file -> heldKey(before.get(file)))) {
+        add(signer, key, place);
       }
     }
   }
 
-  private TrustedKey terms(VerifyingKey key, Path sidecar) throws ConfigException {
-    Section terms = Yaml.read(sidecar, sources).section("not_before", "not_after", "revoked");
-    TrustedKey always = TrustedKey.of(key);
-    Instant start = terms.get("not_before", Scalars::time, always.notBefore());
-    Instant end = terms.get("not_after", Scalars::time, always.notAfter());
-    if (end.isBefore(start)) {
-      throw terms.whole().refuse("not_after is before not_before");
-    }
-    return new TrustedKey(key, start, end, terms.get("revoked", Scalars::flag, false));
+  private static boolean heldKey(@Nullable ListedKey listing) {
+    return listing != null && listing.key() != null;
   }
 
-  VerifyingKey publicKey(Path file) throws ConfigException {
-    try {
-      return KeyFiles.parseVerifyingKey(sources.bytes(file));
-    } catch (KeyFormatException e) {
-      throw new ConfigException(file + ": " + e.getMessage());
+  /** Trusts a key for a signer, on its terms. */
+  void add(String signer, ListedKey key, UnaryOperator<String> place) throws IOException {
+    restrict(signer, key, place);
+    if (key.terms() != null) {
+      add(signer, key.terms());
     }
   }
 
-  void add(String signer, TrustedKey key) {
+  private void add(String signer, TrustedKey terms) {
     signers
-        .computeIfAbsent(signer, absent -> new LinkedHashMap<>())
-        .merge(key.key(), key, Trust::stricter);
+        .computeIfAbsent(signer, absent -> new LinkedHashMap<>(2))
+        .merge(terms.key().id(), terms, Terms::stricter);
   }
 
-  private static TrustedKey stricter(TrustedKey a, TrustedKey b) {
-    Instant start = Collections.max(List.of(a.notBefore(), b.notBefore()));
-    Instant end = Collections.min(List.of(a.notAfter(), b.notAfter()));
-    return new TrustedKey(
-        a.key(), start, end.isBefore(start) ? start : end, a.revoked() || b.revoked());
+  /** Applies a key's terms, but trusts it only if something else does. */
+  void restrict(String signer, ListedKey key, UnaryOperator<String> place) throws IOException {
+    listed.computeIfAbsent(signer, absent -> new HashMap<>(2)).put(key.file(), key);
+    if (key.fault() != null) {
+      attempt.fault(new ConfigException(place.apply(key.fault())));
+    }
+    if (key.terms() == null) {
+      incomplete.add(signer);
+      if (key.key() != null) {
+        suspended.add(key.key().id());
+      }
+    } else if (key.terms().revoked()) {
+      revokedBeside.put(key.terms().key().id(), key.file());
+    }
   }
 
-  /** Returns whether the key's terms would reject what it signed at this time. */
-  boolean bars(String signer, VerifyingKey key, Instant time) {
-    TrustedKey terms = signers.getOrDefault(signer, Map.of()).get(key);
-    return terms != null && (terms.revoked() || !terms.covers(time));
+  /** Notes that some of a signer's keys could not be read. */
+  void markIncomplete(String signer) {
+    incomplete.add(signer);
   }
 
-  /** Warns of each key that is revoked for one signer and still trusted for another. */
-  static List<String> missedRevocations(Settings settings) {
-    Map<VerifyingKey, Map<String, Boolean>> revoked = new LinkedHashMap<>();
-    BiConsumer<String, TrustedKey> note =
-        (signer, terms) ->
-            revoked
-                .computeIfAbsent(terms.key(), absent -> new TreeMap<>())
-                .merge(signer, terms.revoked(), Boolean::logicalOr);
-    settings
-        .keys()
-        .forEach((name, key) -> note.accept(name, TrustedKey.of(key.sealer().publicKey())));
-    settings.trusted().forEach((name, keys) -> keys.forEach(key -> note.accept(name, key)));
-    List<String> warnings = new ArrayList<>();
-    revoked.forEach(
-        (key, bySigner) -> {
-          if (bySigner.containsValue(true) && bySigner.containsValue(false)) {
-            Map<Boolean, String> names =
-                bySigner.keySet().stream().collect(partitioningBy(bySigner::get, joining(", ")));
-            warnings.add(
-                key + " is revoked for " + names.get(true) + ", but not for " + names.get(false));
+  /** Notes that a fault may have hidden any signer's keys. */
+  void markAllIncomplete() {
+    allIncomplete = true;
+  }
+
+  /** Trusts each signing key as the signer of its name, and returns the outcome. */
+  TrustedKeys finish(Map<String, Settings.Key> signing) {
+    signing.forEach(
+        (name, key) -> {
+          if (key.sealer() == null) {
+            incomplete.add(name);
+          } else {
+            add(name, TrustedKey.of(key.sealer().publicKey()));
           }
         });
-    return warnings;
+    listedBefore()
+        .forEach(
+            (signer, files) -> {
+              if (allIncomplete || incomplete.contains(signer)) {
+                files.values().forEach(before -> suspendIfLost(signer, before));
+              }
+            });
+    signers.forEach(
+        (signer, keys) -> {
+          for (ListedKey key : listed.getOrDefault(signer, Map.of()).values()) {
+            TrustedKey terms = key.terms();
+            if (terms != null && key.hasTerms()) {
+              keys.computeIfPresent(terms.key().id(), (id, old) -> Terms.stricter(old, terms));
+            }
+          }
+          keys.replaceAll((id, terms) -> revokedBeside.containsKey(id) ? terms.asRevoked() : terms);
+        });
+    warnIfBarred(signing);
+    return new TrustedKeys(signers, suspended, incomplete, allIncomplete);
   }
 
-  Map<String, List<TrustedKey>> bySigner() {
-    Map<String, List<TrustedKey>> all = new HashMap<>();
-    signers.forEach((signer, keys) -> all.put(signer, List.copyOf(keys.values())));
-    return all;
+  /** A fault must not lift the terms of a key that is also listed somewhere else. */
+  private void suspendIfLost(String signer, ListedKey before) {
+    Map<Path, ListedKey> files = listed.computeIfAbsent(signer, absent -> new HashMap<>(2));
+    ListedKey now = files.get(before.file());
+    VerifyingKey key = before.key();
+    if (key != null && !heldKey(now)) {
+      boolean hasTerms = before.hasTerms() || (now != null && now.hasTerms());
+      files.put(before.file(), new ListedKey(before.file(), key, null, hasTerms, null));
+      if (hasTerms) {
+        suspended.add(key.id());
+      }
+    }
+  }
+
+  private Map<String, Map<Path, ListedKey>> listedBefore() {
+    Trust previous = attempt.previousTrust();
+    return previous == null ? Map.of() : previous.listed;
+  }
+
+  /** Warns of each signing key that its terms keep from signing now. */
+  private void warnIfBarred(Map<String, Settings.Key> keys) {
+    keys.forEach(
+        (name, key) -> {
+          if (key.sealer() != null) {
+            KeyId id = key.sealer().publicKey().id();
+            TrustedKey terms = signers.getOrDefault(name, Map.of()).get(id);
+            Path file = revokedBeside.get(id);
+            if (file != null) {
+              attempt.warnings.add(
+                  "key " + name + " cannot sign: it is revoked by the terms beside " + file);
+            } else if (terms != null && !terms.covers(attempt.now)) {
+              attempt.warnings.add("key " + name + " cannot sign: it is not valid at present");
+            }
+          }
+        });
   }
 }

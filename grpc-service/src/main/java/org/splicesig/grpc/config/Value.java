@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -33,7 +34,15 @@ final class Value {
   private final int line;
   private final Node node;
 
+  /** Why this setting cannot be used, which is said only when it is, so that others still can. */
+  private final @Nullable String fault;
+
   Value(Path file, String name, int line, Node node) {
+    this(file, name, line, node, null);
+  }
+
+  private Value(Path file, String name, int line, Node node, @Nullable String fault) {
+    this.fault = fault;
     this.file = file;
     this.name = name;
     this.line = line;
@@ -46,10 +55,17 @@ final class Value {
   }
 
   ConfigException refuse(String problem) {
-    return new ConfigException(about(problem));
+    return new ConfigException(about(fault != null ? fault : problem));
+  }
+
+  void requireUsable() throws ConfigException {
+    if (fault != null) {
+      throw refuse(fault);
+    }
   }
 
   String text() throws ConfigException {
+    requireUsable();
     if (isBlank()) {
       throw refuse("has no value\nGive one, or remove the setting.");
     }
@@ -84,8 +100,7 @@ final class Value {
     try {
       return reader.read(path);
     } catch (IOException e) {
-      boolean temporary = e instanceof ConfigException known && known.temporary;
-      throw new ConfigException(about(ConfigException.reason(e)), temporary);
+      throw refuse(ConfigException.reason(e));
     }
   }
 
@@ -113,6 +128,7 @@ final class Value {
 
   /** Returns a list's items. One item may be written without the list. */
   List<Value> items() throws ConfigException {
+    requireUsable();
     if (node instanceof SequenceNode sequence) {
       List<Value> items = new ArrayList<>();
       for (Node item : sequence.getValue()) {
@@ -128,6 +144,7 @@ final class Value {
 
   /** Returns a mapping whose names are the operator's to choose. */
   Map<String, Value> entries() throws ConfigException {
+    requireUsable();
     Map<String, Value> entries = new LinkedHashMap<>();
     if (isBlank()) {
       return entries;
@@ -138,7 +155,9 @@ final class Value {
     for (NodeTuple tuple : mapping.getValue()) {
       int at = lineOf(tuple.getKeyNode());
       if (!(tuple.getKeyNode() instanceof ScalarNode key) || key.getTag().equals(Tag.MERGE)) {
-        throw new Value(file, name, at, node).refuse("expected a name; '<<' is not supported");
+        entries.put(
+            "<<", new Value(file, name, at, node, "expected a name; '<<' is not supported"));
+        continue;
       }
       // For want of a space, {pin:1234} is one name with no value.
       String shown =
@@ -146,25 +165,21 @@ final class Value {
               ? key.getValue().replaceFirst("(?s)([:= ]).+", "$1...")
               : key.getValue();
       String full = name.isEmpty() ? shown : name + "." + shown;
-      Value value = new Value(file, full, at, tuple.getValueNode());
-      Value earlier = entries.put(key.getValue(), value);
-      if (earlier != null) {
-        throw value.refuse("is already set on line " + earlier.line);
-      }
+      Value earlier = entries.get(key.getValue());
+      String twice = earlier == null ? null : "is already set on line " + earlier.line;
+      entries.put(key.getValue(), new Value(file, full, at, tuple.getValueNode(), twice));
     }
     return entries;
   }
 
   /** Returns a mapping that may hold only these names. */
   Section section(String... known) throws ConfigException {
-    Map<String, Value> entries = entries();
-    List<String> names = List.of(known);
-    for (Map.Entry<String, Value> entry : entries.entrySet()) {
-      if (!names.contains(entry.getKey())) {
-        throw entry.getValue().refuse("unknown setting\n" + Spelling.hint(entry.getKey(), names));
-      }
-    }
-    return new Section(this, entries);
+    return uncheckedSection().requireOnly(known);
+  }
+
+  /** Returns a mapping whose sound parts are to be read even if it holds unknown names. */
+  Section uncheckedSection() throws ConfigException {
+    return new Section(this, entries());
   }
 
   private boolean isBlank() {

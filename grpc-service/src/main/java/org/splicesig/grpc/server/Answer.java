@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,10 +18,14 @@ final class Answer<V, T> {
     T encode(String id, @Nullable V value, @Nullable Throwable failure);
   }
 
+  /** The items from {@code first} until the next run are signed with this key and context. */
+  private record Run(int first, String key, ByteString context) {}
+
   final Budget.Cost cost;
   private final Encoder<V, T> encoder;
   private final List<CompletableFuture<V>> futures;
   private final List<String> ids;
+  private final List<Run> runs = new ArrayList<>(1);
 
   private volatile boolean done;
 
@@ -34,6 +39,28 @@ final class Answer<V, T> {
   void add(String id, CompletableFuture<V> future) {
     ids.add(id);
     futures.add(future);
+  }
+
+  /** Notes the rights that the next item needs. */
+  void needs(String key, ByteString context) {
+    Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+    if (last == null || !last.key.equals(key) || !last.context.equals(context)) {
+      runs.add(new Run(futures.size(), key, context));
+    }
+  }
+
+  /** Fails the unsigned items that need a right which the client no longer has. */
+  void dropForbidden(Caller caller) {
+    for (int i = 0; i < runs.size(); i++) {
+      Run run = runs.get(i);
+      boolean keyAllowed = caller.mayUseKey(run.key);
+      if (!keyAllowed || !caller.mayUseContext(run.context)) {
+        ItemException denied =
+            keyAllowed ? ItemException.contextDenied() : ItemException.keyDenied();
+        int end = i + 1 < runs.size() ? runs.get(i + 1).first : futures.size();
+        futures.subList(run.first, end).forEach(future -> future.completeExceptionally(denied));
+      }
+    }
   }
 
   /** Says that every item has been added. */

@@ -111,10 +111,13 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   abstract void accept(Q request, Caller caller, Budget.Cost cost);
 
   /** Refuses a client that may not use this method. Asked at the start, and for each frame. */
-  void authorize() throws StatusException {}
+  void authorize(Caller caller) throws StatusException {}
 
-  final void requireMaySign() throws StatusException {
-    shared.requireMaySign(credentials);
+  /** Drops the queued work that the client's present rights do not allow. */
+  void dropForbidden(Caller caller) {}
+
+  final void requireMaySign(Caller caller) throws StatusException {
+    shared.requireMaySign(caller, credentials);
   }
 
   /** Sends what is ready, for as long as {@link #canSend}. */
@@ -140,7 +143,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
           }
           try {
             Caller caller = shared.authenticate(credentials);
-            authorize();
+            authorize(caller);
             client = caller.name;
             account = shared.accountOf(caller, account);
             ConnectionLimit.keep(call.getAttributes());
@@ -252,19 +255,40 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
         });
   }
 
+  private Caller identify() throws StatusException {
+    Caller caller = shared.authenticate(credentials);
+    if (!caller.name.equals(client)) {
+      throw Status.UNAUTHENTICATED
+          .withDescription("the credentials now name another client")
+          .asException();
+    }
+    authorize(caller);
+    return caller;
+  }
+
+  /** Holds the call and its queued work to the clients' present rights, and then runs a task. */
+  final void recheck(Runnable then) {
+    run(
+        () -> {
+          try {
+            if (closedWith == null) {
+              dropForbidden(identify());
+            }
+          } catch (StatusException e) {
+            close(e.getStatus());
+          } finally {
+            then.run();
+          }
+        });
+  }
+
   private void admit() {
     byte[] frame = held;
     if (frame == null) {
       return;
     }
     try {
-      Caller caller = shared.authenticate(credentials);
-      if (!caller.name.equals(client)) {
-        throw Status.UNAUTHENTICATED
-            .withDescription("the credentials now name another client")
-            .asException();
-      }
-      authorize();
+      Caller caller = identify();
       // A frame waits as bytes, which are smaller than its objects and are what it is charged for.
       Q request = heldCost.bytes() == 0 ? parse(frame) : null;
       Budget.Cost cost = request == null ? heldCost : cost(request);

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An authenticated client, and what it may do. Immutable. */
 final class Caller {
@@ -24,8 +25,18 @@ final class Caller {
   private final Set<String> keys;
   private final Set<ByteString> contexts = new HashSet<>();
   private final List<ByteString> prefixes = new ArrayList<>();
+  private final Settings.Client client;
+
+  /** Its rights before a reload that is under way, which still limit it. */
+  private final @Nullable Caller before;
 
   Caller(Settings.Client client) {
+    this(client, null);
+  }
+
+  private Caller(Settings.Client client, @Nullable Caller before) {
+    this.client = client;
+    this.before = before;
     name = client.name();
     quota = client.quota();
     keys = Set.copyOf(client.keys());
@@ -38,12 +49,17 @@ final class Caller {
     }
   }
 
+  /** Returns this client with only the rights that the other has too. */
+  Caller limitedTo(Caller other) {
+    return this == ANYBODY ? this : new Caller(client, other);
+  }
+
   boolean mayUseKey(String key) {
-    return keys.contains("*") || keys.contains(key);
+    return (keys.contains("*") || keys.contains(key)) && (before == null || before.mayUseKey(key));
   }
 
   boolean mayUseContext(ByteString context) {
-    if (context.startsWith(RESERVED)) {
+    if (context.startsWith(RESERVED) || (before != null && !before.mayUseContext(context))) {
       return false;
     }
     for (ByteString prefix : prefixes) {

@@ -17,20 +17,22 @@ import org.splicesig.TimeSource;
 final class Clients {
   private record Holder(Caller caller, @Nullable Instant expires) {}
 
-  private final boolean open;
+  final boolean open;
+  final Authorities authorities;
 
   /** By hash, so that the time a look-up takes says nothing about a token. */
   private final Map<String, Holder> byToken = new HashMap<>();
 
   private final Map<String, Caller> byCertificate = new HashMap<>();
 
-  private Clients(boolean open) {
+  private Clients(boolean open, Authorities authorities) {
+    this.authorities = authorities;
     this.open = open;
   }
 
   /** Indexes the clients, or lets anybody call if null. Throws if two cannot be told apart. */
-  static Clients of(@Nullable List<Settings.Client> list) {
-    Clients clients = new Clients(list == null);
+  static Clients of(@Nullable List<Settings.Client> list, Authorities authorities) {
+    Clients clients = new Clients(list == null, authorities);
     Set<String> names = new HashSet<>();
     for (Settings.Client client : list == null ? List.<Settings.Client>of() : list) {
       Caller caller = new Caller(client);
@@ -70,13 +72,16 @@ final class Clients {
       }
       return holder.caller;
     }
-    X509Certificate certificate = credentials.certificate();
-    if (certificate == null) {
+    if (credentials.chain().isEmpty()) {
       throw refuse("this service needs a bearer token or a client certificate");
     }
-    // The handshake checked this too, but a connection can outlast a certificate.
+    // The handshake checked both, but a connection can outlast a certificate and its authority.
+    X509Certificate certificate = credentials.chain().get(0);
     if (now.isAfter(certificate.getNotAfter().toInstant())) {
       throw refuse("the client certificate has expired");
+    }
+    if (!authorities.issued(credentials.chain())) {
+      throw refuse("the client certificate's authority is no longer trusted");
     }
     List<Caller> callers =
         Credentials.names(certificate).stream()

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
 import io.grpc.Metadata;
+import java.net.URI;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
@@ -24,9 +26,9 @@ import org.splicesig.grpc.wire.Wire;
  * What a call presented, kept so that each frame of a long stream can be authenticated afresh.
  *
  * @param tokenSha256 null if there was no authorization header
- * @param certificate one that the TLS handshake has already traced to a configured authority
+ * @param chain the client's certificate, whose key the handshake has proved, and its issuers
  */
-record Credentials(@Nullable String tokenSha256, @Nullable X509Certificate certificate) {
+record Credentials(@Nullable String tokenSha256, List<X509Certificate> chain) {
   private static final String SCHEME = "Bearer ";
   private static final int DNS_NAME = 2;
   private static final int URI = 6;
@@ -34,23 +36,25 @@ record Credentials(@Nullable String tokenSha256, @Nullable X509Certificate certi
   static Credentials of(Metadata headers, Attributes transport) {
     String header = headers.get(Wire.AUTHORIZATION);
     if (header == null) {
-      return new Credentials(null, certificate(transport.get(Grpc.TRANSPORT_ATTR_SSL_SESSION)));
+      return new Credentials(null, chain(transport.get(Grpc.TRANSPORT_ATTR_SSL_SESSION)));
     }
     // A token decides alone: the certificate may be that of a proxy that ended the client's TLS.
     boolean bearer = header.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
     String token = bearer ? header.substring(SCHEME.length()).strip() : "";
-    return new Credentials(token.isEmpty() ? "" : sha256(token), null);
+    return new Credentials(token.isEmpty() ? "" : sha256(token), List.of());
   }
 
   static String sha256(String token) {
     return HexFormat.of().formatHex(Message.of(token.getBytes(UTF_8)).digest());
   }
 
-  private static @Nullable X509Certificate certificate(@Nullable SSLSession session) {
+  private static List<X509Certificate> chain(@Nullable SSLSession session) {
     try {
-      return session == null ? null : (X509Certificate) session.getPeerCertificates()[0];
+      return session == null
+          ? List.of()
+          : Stream.of(session.getPeerCertificates()).map(X509Certificate.class::cast).toList();
     } catch (SSLPeerUnverifiedException none) {
-      return null;
+      return List.of();
     }
   }
 

@@ -6,10 +6,12 @@ import com.google.protobuf.Parser;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.PrototypeMarshaller;
 import io.grpc.ServerCall;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Host;
 
@@ -18,13 +20,36 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   private static final int REQUEST_BYTES = 256;
 
   private final Host.Unary<Q, R> method;
+  private final BooleanSupplier entitled;
+  private @Nullable String keyUsed;
   private @Nullable CompletableFuture<R> pending;
   private Budget.Cost pendingCost = Budget.Cost.NONE;
 
   ExtensionCall(
-      Shared shared, ServerCall<byte[], R> call, Metadata headers, Host.Unary<Q, R> method) {
+      Shared shared,
+      ServerCall<byte[], R> call,
+      Metadata headers,
+      Host.Unary<Q, R> method,
+      BooleanSupplier entitled) {
     super(shared, call, headers, parser(method));
     this.method = method;
+    this.entitled = entitled;
+  }
+
+  @Override
+  void authorize(Caller caller) throws StatusException {
+    if (!entitled.getAsBoolean()) {
+      throw Status.UNAVAILABLE
+          .withDescription("this server's settings no longer make it this member of the group")
+          .asException();
+    }
+  }
+
+  @Override
+  void dropForbidden(Caller caller) {
+    if (keyUsed != null && !caller.mayUseKey(keyUsed)) {
+      close(Results.status(ItemException.keyDenied()).getStatus());
+    }
   }
 
   @SuppressWarnings("unchecked") // A message's parser gives its own type.
@@ -60,13 +85,19 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
     return new Host.Client() {
       @Override
       public void requireMaySign() throws StatusException {
-        ExtensionCall.this.requireMaySign();
+        ExtensionCall.this.requireMaySign(caller);
       }
 
       @Override
       public Host.Key key(String name) throws StatusException {
         requireMaySign();
-        return Extensions.key(shared, caller, name);
+        try {
+          NamedKey key = shared.keys.usableBy(caller, name);
+          keyUsed = key.name;
+          return Extensions.signingWith(key);
+        } catch (ItemException e) {
+          throw Results.status(e);
+        }
       }
     };
   }

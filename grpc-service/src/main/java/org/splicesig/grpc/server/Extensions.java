@@ -2,11 +2,12 @@ package org.splicesig.grpc.server;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.StatusException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.splicesig.Message;
@@ -17,11 +18,16 @@ import org.splicesig.keys.VerifyingKey;
 
 /** Hosts a service's extensions. The service's lock guards its lists. */
 final class Extensions implements Host, AutoCloseable {
+  private record Hosted(Extension settings, Extension.Running running, AtomicBoolean entitled) {}
+
   final List<ServerServiceDefinition> services = new ArrayList<>();
-  private final List<Extension.Running> running = new ArrayList<>();
+  private final List<Hosted> hosted = new ArrayList<>();
   private final Shared shared;
   private final Health health;
   private final TimeSource time;
+
+  /** Of the extension that is being started. */
+  private AtomicBoolean entitled = new AtomicBoolean();
 
   Extensions(Shared shared, Health health, TimeSource time) {
     this.shared = shared;
@@ -35,20 +41,32 @@ final class Extensions implements Host, AutoCloseable {
 
   void start(List<Extension> extensions) throws IOException {
     for (Extension extension : extensions) {
-      running.add(extension.start(this));
+      entitled = new AtomicBoolean(true);
+      hosted.add(new Hosted(extension, extension.start(this), entitled));
     }
   }
 
   void reload(List<Extension> next) {
-    for (int i = 0; i < next.size(); i++) {
-      running.get(i).reload(next.get(i));
+    for (Hosted each : hosted) {
+      Optional<Object> membership = each.settings.membership();
+      each.entitled.set(
+          membership.isEmpty() || next.stream().anyMatch(e -> e.membership().equals(membership)));
+      next.stream()
+          .filter(extension -> extension.identity().equals(each.settings.identity()))
+          .forEach(each.running::reload);
     }
+  }
+
+  /** Returns whether a group's member has stopped because the settings no longer make it one. */
+  boolean anyStopped() {
+    return hosted.stream().anyMatch(each -> !each.entitled.get());
   }
 
   @Override
   public void serve(ServiceDescriptor service, BooleanSupplier healthy, Unary<?, ?>... methods) {
-    services.add(Routes.extension(shared, service, List.of(methods)));
-    health.add(service.getFullName(), healthy);
+    BooleanSupplier acting = entitled::get;
+    services.add(Routes.extension(shared, service, List.of(methods), acting));
+    health.add(service.getFullName(), () -> acting.getAsBoolean() && healthy.getAsBoolean());
   }
 
   @Override
@@ -61,20 +79,11 @@ final class Extensions implements Host, AutoCloseable {
     return time;
   }
 
-  static Key key(Shared shared, Caller caller, String name) throws StatusException {
-    try {
-      return new Signing(shared.keys.usableBy(caller, name));
-    } catch (ItemException e) {
-      throw Results.status(e);
-    }
+  static Key signingWith(NamedKey key) throws ItemException {
+    return new Signing(key, key.publicKey());
   }
 
-  private record Signing(NamedKey key) implements Key {
-    @Override
-    public VerifyingKey publicKey() {
-      return key.publicKey();
-    }
-
+  private record Signing(NamedKey key, VerifyingKey publicKey) implements Key {
     @Override
     public CompletableFuture<byte[]> sign(Message message) {
       try {
@@ -88,6 +97,6 @@ final class Extensions implements Host, AutoCloseable {
 
   @Override
   public void close() {
-    running.forEach(Extension.Running::close);
+    hosted.forEach(each -> each.running.close());
   }
 }

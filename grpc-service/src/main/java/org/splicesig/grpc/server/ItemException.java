@@ -16,4 +16,14 @@ final class ItemException extends Exception {
   static ItemException invalid(String message) {
     return new ItemException(ErrorCode.ERROR_CODE_INVALID_ITEM, message);
   }
+
+  static ItemException keyDenied() {
+    return new ItemException(
+        ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign with that key");
+  }
+
+  static ItemException contextDenied() {
+    return new ItemException(
+        ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign under that context");
+  }
 }

@@ -3,6 +3,7 @@ package org.splicesig.grpc.server;
 import com.google.protobuf.ByteString;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
+import java.util.Comparator;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.ListKeysRequest;
@@ -34,7 +35,9 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
     ListKeysResponse.Builder response = ListKeysResponse.newBuilder();
     for (NamedKey key : shared.keys.all()) {
       if (caller.mayUseKey(key.name)) {
-        shared.keys.trusted(key.name).forEach(terms -> response.addKeys(describe(key, terms)));
+        shared.keys.trusted(key.name).stream()
+            .sorted(Comparator.comparing(terms -> !key.signsWith(terms.key())))
+            .forEach(terms -> response.addKeys(describe(key, terms)));
       }
     }
     send(response.build(), cost);
@@ -49,7 +52,7 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
             .setAlgorithm(key.algorithm())
             .setPublicKey(ByteString.copyFrom(key.encoded()))
             .setRevoked(terms.revoked())
-            .setActive(key.equals(named.publicKey()));
+            .setActive(named.signsWith(key));
     key.keyFile().ifPresent(described::setKeyFile);
     TrustedKey unbounded = TrustedKey.of(key);
     if (terms.notBefore().isAfter(unbounded.notBefore())) {

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import org.splicesig.RejectedException;
@@ -39,6 +40,7 @@ final class Metrics {
   private final Map<Outcome, Timer> calls = new ConcurrentHashMap<>();
   private final Map<NamedKey, List<Meter>> keys = new HashMap<>();
   private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger faults = new AtomicInteger();
 
   void watch(Shared shared) {
     gauge("splicesig.calls.open", "Calls under way", shared, s -> s.calls.size());
@@ -80,6 +82,7 @@ final class Metrics {
           "reason",
           label(reason));
     }
+    gauge("splicesig.config.faults", "Faults in the files", faults, AtomicInteger::get);
     reloads(true);
     reloads(false);
   }
@@ -106,34 +109,29 @@ final class Metrics {
             tags));
     meters.add(
         gauge(
-            "splicesig.sign.depth",
-            "Items waiting for a seal",
-            key,
-            k -> k.queue().stats().depth(),
-            tags));
+            "splicesig.sign.depth", "Items waiting for a seal", key, k -> k.stats().depth(), tags));
     meters.add(
-        counter(
-            "splicesig.sign.signed", "Items signed", key, k -> k.queue().stats().signed(), tags));
+        counter("splicesig.sign.signed", "Items signed", key, k -> k.stats().signed(), tags));
     meters.add(
         counter(
             "splicesig.sign.cancelled",
             "Items whose call ended first",
             key,
-            k -> k.queue().stats().cancelled(),
+            k -> k.stats().cancelled(),
             tags));
     meters.add(
         counter(
             "splicesig.sign.seals",
             "Public-key signatures asked for",
             key,
-            k -> k.queue().stats().seals(),
+            k -> k.stats().seals(),
             tags));
     meters.add(
         counter(
             "splicesig.sign.seal.failures",
             "Seals that failed or were late",
             key,
-            k -> k.queue().stats().failedSeals(),
+            k -> k.stats().failedSeals(),
             tags));
     for (SignException.Reason reason : SignException.Reason.values()) {
       meters.add(
@@ -141,7 +139,7 @@ final class Metrics {
               "splicesig.sign.failed",
               "Items not signed",
               key,
-              k -> k.queue().stats().failed().getOrDefault(reason, 0L),
+              k -> k.stats().failed().getOrDefault(reason, 0L),
               "key",
               key.name,
               "reason",
@@ -169,7 +167,12 @@ final class Metrics {
         .record(nanos, TimeUnit.NANOSECONDS);
   }
 
-  Counter reloads(boolean applied) {
+  void reloaded(int faultsLeft) {
+    faults.set(faultsLeft);
+    reloads(faultsLeft == 0).increment();
+  }
+
+  private Counter reloads(boolean applied) {
     return Counter.builder("splicesig.reloads")
         .description("Reloads of the configuration")
         .tag("result", applied ? "applied" : "refused")

@@ -1,17 +1,23 @@
 package org.splicesig.grpc.server;
 
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.WhenFull;
+import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustedKey;
@@ -26,12 +32,20 @@ final class NamedKey {
   /** Seldom enough not to add to a throttled KMS's troubles. */
   private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private record Running(SignQueue queue, Settings.Key settings, TrustedKey terms, int sealBytes) {}
+  private static final SignStats NO_STATS =
+      new SignStats(0, Map.of(), 0, 0, 0, Collections.emptySortedMap(), 0, 0);
+
+  private record Running(
+      SignQueue queue, Sealer sealer, Settings.Tuning tuning, VerifyingKey key, int sealBytes) {}
 
   final String name;
+  private final Function<KeyId, Optional<TrustedKey>> terms;
   private final TimeSource time;
   private final long memoryBytes;
-  private volatile Running running;
+
+  /** Null while the name has no sealer. */
+  private volatile @Nullable Running running;
+
   private volatile boolean sealerFailing;
   private volatile @Nullable Throwable lastFailure;
 
@@ -43,53 +57,65 @@ final class NamedKey {
   private long failedSeals;
   private long probedAt = System.nanoTime() - PROBE_NANOS;
 
+  /** Has no sealer until it is updated. {@code terms} gives those in force for this name's keys. */
   NamedKey(
-      String name, Settings.Key settings, TrustedKey terms, long memoryBytes, TimeSource time) {
+      String name, Function<KeyId, Optional<TrustedKey>> terms, long memoryBytes, TimeSource time) {
     this.name = name;
+    this.terms = terms;
     this.time = time;
     this.memoryBytes = memoryBytes;
-    running = running(newQueue(settings, memoryBytes, time), settings, terms);
+  }
+
+  /** Applies new settings. Items already queued get the new sealer, or fail if there is none. */
+  void update(Settings.Key settings) {
+    Running old = running;
+    Sealer sealer = settings.sealer();
+    if (sealer == null) {
+      running = null;
+      if (old != null) {
+        retire(old.queue, Duration.ZERO);
+      }
+      return;
+    }
+    VerifyingKey key = sealer.publicKey();
+    if (old != null && old.sealer != sealer) {
+      old.queue.rotate(sealer);
+      Service.LOG.log(Level.INFO, "key " + name + " now signs with " + key);
+    }
+    Settings.Tuning tuning = settings.tuning();
+    SignQueue queue =
+        old != null && old.tuning.equals(tuning) ? old.queue : newQueue(sealer, tuning);
+    running = new Running(queue, sealer, tuning, key, key.maxSealBytes());
+    if (old != null && old.queue != queue) {
+      // Each seal has a deadline of its own, so the backlog ends without one for closing.
+      retire(old.queue, ChronoUnit.FOREVER.getDuration());
+    }
   }
 
   /** Admission bounds what is live, so the queue fills only with items that were cancelled. */
-  private static SignQueue newQueue(Settings.Key key, long memoryBytes, TimeSource time) {
-    return key.tuning()
-        .builder(key.sealer())
+  private SignQueue newQueue(Sealer sealer, Settings.Tuning tuning) {
+    return tuning
+        .builder(sealer)
+        .terms(terms)
         .whenFull(WhenFull.REFUSE)
         .capacity(Integer.MAX_VALUE, memoryBytes / 2)
         .timeSource(time)
         .build();
   }
 
-  private static Running running(SignQueue queue, Settings.Key settings, TrustedKey terms) {
-    return new Running(queue, settings, terms, terms.key().maxSealBytes());
+  private static void retire(SignQueue queue, Duration timeout) {
+    Thread closer = new Thread(() -> queue.close(timeout), "splicesig-retire");
+    closer.setDaemon(true);
+    closer.start();
   }
 
-  /** Applies new settings, and returns the old queue if it is now to be closed. */
-  Optional<SignQueue> update(Settings.Key settings, TrustedKey terms) {
-    Running old = running;
-    if (old.settings.sealer() != settings.sealer()
-        && old.settings.tuning().equals(settings.tuning())) {
-      old.queue.rotate(settings.sealer());
-      Service.LOG.log(Level.INFO, "key " + name + " now signs with " + terms.key());
-    }
-    boolean retuned = !old.settings.tuning().equals(settings.tuning());
-    running = running(retuned ? newQueue(settings, memoryBytes, time) : old.queue, settings, terms);
-    return retuned ? Optional.of(old.queue) : Optional.empty();
-  }
-
-  void revoke() {
+  /** Signs what is queued, and what is still to come, without waiting for more. */
+  void stopLingering() {
     Running now = running;
-    running = running(now.queue, now.settings, now.terms.asRevoked());
-  }
-
-  /** Like {@link #update}, to the same settings with no linger. */
-  Optional<SignQueue> stopLingering() {
-    Running now = running;
-    Settings.Tuning old = now.settings.tuning();
-    if (old.linger() == null || old.linger().isZero()) {
-      return Optional.empty();
+    if (now == null || now.tuning.linger() == null || now.tuning.linger().isZero()) {
+      return;
     }
+    Settings.Tuning old = now.tuning;
     Settings.Tuning prompt =
         new Settings.Tuning(
             old.mode(),
@@ -99,32 +125,47 @@ final class NamedKey {
             old.sealsInFlight(),
             old.sealTimeout(),
             old.epochLength());
-    return update(new Settings.Key(now.settings.sealer(), prompt), now.terms);
+    update(new Settings.Key(now.sealer, prompt));
   }
 
   CompletableFuture<byte[]> sign(Message message, @Nullable String stream) throws ItemException {
     while (true) {
-      Running now = running;
-      if (!isUsable(now.terms)) {
+      Running now = requireRunning();
+      CompletableFuture<byte[]> signature = null;
+      if (isInForce(now.key)) {
+        signature = stream == null ? now.queue.sign(message) : now.queue.sign(message, stream);
+      }
+      if (now != running && (signature == null || signature.isCompletedExceptionally())) {
+        continue; // A reload has replaced that key or closed that queue in between.
+      }
+      if (signature == null) {
         throw new ItemException(
             ErrorCode.ERROR_CODE_SEAL_FAILED,
-            "the key is revoked, or outside its period of validity");
+            "the key is revoked, is outside its period of validity, or has unreadable terms");
       }
-      CompletableFuture<byte[]> signature =
-          stream == null ? now.queue.sign(message) : now.queue.sign(message, stream);
-      // Otherwise a reload may have closed that queue in between.
-      if (!signature.isCompletedExceptionally() || now.queue == running.queue) {
-        return signature;
-      }
+      return signature;
     }
   }
 
-  private boolean isUsable(TrustedKey terms) {
-    return !terms.revoked() && terms.covers(Instant.ofEpochMilli(time.currentTimeMillis()));
+  private Running requireRunning() throws ItemException {
+    Running now = running;
+    if (now == null) {
+      throw new ItemException(
+          ErrorCode.ERROR_CODE_SEAL_FAILED, "the key cannot be used; see the server's log");
+    }
+    return now;
+  }
+
+  private boolean isInForce(VerifyingKey key) {
+    TrustedKey known = terms.apply(key.id()).orElse(null);
+    return known != null
+        && !known.revoked()
+        && known.covers(Instant.ofEpochMilli(time.currentTimeMillis()));
   }
 
   boolean isHealthy() {
-    return !sealerFailing && isUsable(running.terms);
+    Running now = running;
+    return now != null && !sealerFailing && isInForce(now.key);
   }
 
   /**
@@ -133,7 +174,11 @@ final class NamedKey {
    * so this signs a probe to learn of recovery, and likewise to try a new sealer.
    */
   void watch() {
-    SignQueue queue = running.queue;
+    Running now = running;
+    if (now == null) {
+      return;
+    }
+    SignQueue queue = now.queue;
     SignStats stats = queue.stats();
     boolean fresh = queue != watched;
     boolean succeeded = stats.signed() > (fresh ? 0 : signed);
@@ -145,7 +190,7 @@ final class NamedKey {
       Service.LOG.log(Level.INFO, "key " + name + " is sealing again");
     }
     sealerFailing = !succeeded && (failed || sealerFailing);
-    Sealer sealer = running.settings.sealer();
+    Sealer sealer = now.sealer;
     probeDue |= failed || sealerFailing || (sealer != tried && !(sealer instanceof SigningKey));
     tried = sealer;
     if (probeDue && System.nanoTime() - probedAt >= PROBE_NANOS) {
@@ -170,15 +215,25 @@ final class NamedKey {
     }
   }
 
-  VerifyingKey publicKey() {
-    return running.terms.key();
+  VerifyingKey publicKey() throws ItemException {
+    return requireRunning().key;
+  }
+
+  boolean signsWith(VerifyingKey key) {
+    Running now = running;
+    return now != null && now.key.equals(key);
   }
 
   int sealBytes() {
-    return running.sealBytes;
+    Running now = running;
+    return now == null ? 0 : now.sealBytes;
   }
 
-  SignQueue queue() {
-    return running.queue;
+  Optional<SignQueue> queue() {
+    return Optional.ofNullable(running).map(Running::queue);
+  }
+
+  SignStats stats() {
+    return queue().map(SignQueue::stats).orElse(NO_STATS);
   }
 }

@@ -4,6 +4,7 @@ import io.grpc.Status;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /** The calls under way, so that stopping can end the streams and wait for the rest. Thread-safe. */
@@ -32,6 +33,14 @@ final class OpenCalls {
 
   synchronized int size() {
     return calls.size();
+  }
+
+  /** Returns once no call has queued work that its client's present rights do not allow. */
+  void recheck() {
+    List<Call<?, ?>> open = all();
+    Semaphore rechecked = new Semaphore(0);
+    open.forEach(call -> call.recheck(rechecked::release));
+    rechecked.acquireUninterruptibly(open.size()); // A call never blocks.
   }
 
   /** Refuses new calls, ends streams, and waits until all are over or the deadline passes. */

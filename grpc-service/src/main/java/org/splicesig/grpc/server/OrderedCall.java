@@ -50,6 +50,11 @@ abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
     }
   }
 
+  @Override
+  final void dropForbidden(Caller caller) {
+    answers.forEach(answer -> answer.dropForbidden(caller));
+  }
+
   private boolean allOverloaded(List<T> results) {
     for (T result : results) {
       if (error(result).getCode() != ErrorCode.ERROR_CODE_OVERLOADED) {

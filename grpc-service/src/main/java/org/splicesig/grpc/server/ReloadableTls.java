@@ -17,13 +17,19 @@ import javax.net.ssl.SSLSessionContext;
  */
 final class ReloadableTls extends SslContext {
   private volatile SslContext current;
+  private Settings.Tls settings;
 
   ReloadableTls(Settings.Tls tls) {
     current = build(tls);
+    settings = tls;
   }
 
+  /** For one thread at a time. */
   void replace(Settings.Tls tls) {
-    current = build(tls);
+    if (!tls.equals(settings)) {
+      current = build(tls);
+      settings = tls;
+    }
   }
 
   static SslContext build(Settings.Tls tls) {

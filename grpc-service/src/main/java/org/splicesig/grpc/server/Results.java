@@ -68,6 +68,10 @@ final class Results {
         && e.reason() == UndecidedException.Reason.OVERLOADED) {
       return error(ErrorCode.ERROR_CODE_OVERLOADED, "the verifying queue is full");
     }
+    if (TrustedKeys.UNREADABLE.equals(failure)) {
+      return error(
+          ErrorCode.ERROR_CODE_UNAVAILABLE, String.valueOf(TrustedKeys.UNREADABLE.getMessage()));
+    }
     return error(ErrorCode.ERROR_CODE_UNAVAILABLE, "the server could not handle the item now");
   }
 

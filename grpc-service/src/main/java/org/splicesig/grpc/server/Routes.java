@@ -10,6 +10,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
 import io.grpc.protobuf.ProtoFileDescriptorSupplier;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.splicesig.grpc.addon.Host;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.SignResponse;
@@ -58,19 +59,23 @@ final class Routes {
   }
 
   static ServerServiceDefinition extension(
-      Shared shared, Descriptors.ServiceDescriptor service, List<Host.Unary<?, ?>> methods) {
+      Shared shared,
+      Descriptors.ServiceDescriptor service,
+      List<Host.Unary<?, ?>> methods,
+      BooleanSupplier entitled) {
     return service(
         service.getFullName(),
         service.getFile(),
         methods.stream()
-            .map(method -> route(shared, method))
+            .map(method -> route(shared, method, entitled))
             .toArray(ServerMethodDefinition<?, ?>[]::new));
   }
 
   private static <Q, R> ServerMethodDefinition<byte[], R> route(
-      Shared shared, Host.Unary<Q, R> unary) {
+      Shared shared, Host.Unary<Q, R> unary, BooleanSupplier entitled) {
     return route(
-        unary.method(), (call, headers) -> new ExtensionCall<>(shared, call, headers, unary));
+        unary.method(),
+        (call, headers) -> new ExtensionCall<>(shared, call, headers, unary, entitled));
   }
 
   private static <R> ServerMethodDefinition<byte[], R> route(

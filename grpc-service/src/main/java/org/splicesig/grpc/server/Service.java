@@ -9,17 +9,20 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
-import org.splicesig.keys.KeyId;
 import org.splicesig.verify.VerifyStats;
 
 /**
@@ -181,56 +184,71 @@ public final class Service implements AutoCloseable {
     return Optional.ofNullable(shared.localToken).flatMap(LocalToken::file);
   }
 
+  public boolean usesTls() {
+    return tls != null;
+  }
+
+  public boolean authenticatesClients() {
+    return shared.authenticatesClients();
+  }
+
   /**
-   * Applies new keys, trust, clients and certificates, all or none, without failing a call. A
-   * sealer that is replaced is in use until its seals in flight end.
+   * Applies new keys, trust, clients and certificates. A sealer that is replaced is in use until
+   * its seals in flight end.
    *
-   * @throws IllegalArgumentException if they are unusable, or change what needs a restart
+   * @return what could not be applied, which holds up nothing else
    */
-  public synchronized void reload(Settings next) {
+  public synchronized List<String> reload(Settings next) {
+    List<String> unapplied = new ArrayList<>();
     if (stopping) {
-      return;
+      return unapplied;
     }
-    requireSame("the addresses", initial.listen(), next.listen());
-    requireSame("whether TLS is on", initial.tls() == null, next.tls() == null);
-    requireSame(
-        "whether clients are authenticated", initial.clients() == null, next.clients() == null);
-    requireSame("the verification settings", initial.verification(), next.verification());
-    requireSame("the limits", initial.limits(), next.limits());
-    requireSame("the drain and connection settings", initial.lifecycle(), next.lifecycle());
-    requireSame(
-        "the membership of a group", Extensions.identities(initial), Extensions.identities(next));
-    next.check();
-    if (tls != null && next.tls() != null) {
-      tls.replace(next.tls());
-    }
-    shared.reload(next);
+    // Only a restart opens a service that began with clients. Until then it has none.
+    boolean opened = initial.clients() != null && next.clients() == null;
+    shared.reload(next, opened ? List.of() : next.clients());
     extensions.reload(next.extensions());
     shared.metrics.watchKeys(shared.keys.all());
-    shared.metrics.reloads(true).increment();
     health.update();
-  }
-
-  private static void requireSame(String what, Object before, Object after) {
-    if (!before.equals(after)) {
-      throw new IllegalArgumentException("changing " + what + " needs a restart");
+    try {
+      if (tls != null && next.tls() != null) {
+        tls.replace(next.tls());
+      }
+    } catch (IllegalArgumentException e) {
+      unapplied.add(String.valueOf(e.getMessage()));
     }
+
+    if (opened) {
+      unapplied.add("removing 'clients' needs a restart, and until then nobody may call");
+    }
+    if (extensions.anyStopped()) {
+      unapplied.add(
+          "this member has stopped: restore its roster and key, or restart to change them");
+    }
+    Map<String, Function<Settings, Object>> fixed = new LinkedHashMap<>();
+    fixed.put("the addresses", Settings::listen);
+    fixed.put("whether TLS is on", settings -> settings.tls() == null);
+    fixed.put("the verification settings", Settings::verification);
+    fixed.put("the limits", Settings::limits);
+    fixed.put("the drain and connection settings", Settings::lifecycle);
+    fixed.put("the membership of a group", Extensions::identities);
+    fixed.forEach(
+        (what, part) -> {
+          if (!part.apply(initial).equals(part.apply(next))) {
+            unapplied.add("changing " + what + " needs a restart");
+          }
+        });
+    return unapplied;
   }
 
-  /** Revokes a signer's key until a restart, and returns whether it was trusted until now. */
-  public boolean revoke(String signer, KeyId key) {
-    return shared.keys.revoke(signer, key);
-  }
-
-  /** Counts a reload that was not applied, whether it failed here or before. */
-  public void countRefusedReload() {
-    shared.metrics.reloads(false).increment();
+  /** Counts a reload, and the faults that it left. */
+  public void countReload(int faults) {
+    shared.metrics.reloaded(faults);
   }
 
   /** Returns each signing key's counts, by name. */
   public Map<String, SignStats> signStats() {
     Map<String, SignStats> stats = new TreeMap<>();
-    shared.keys.all().forEach(key -> stats.put(key.name, key.queue().stats()));
+    shared.keys.all().forEach(key -> stats.put(key.name, key.stats()));
     return stats;
   }
 
@@ -297,7 +315,7 @@ public final class Service implements AutoCloseable {
     }
     // No call is left to take an answer.
     extensions.close();
-    shared.keys.all().forEach(key -> key.queue().close(Duration.ZERO));
+    shared.keys.all().forEach(key -> key.queue().ifPresent(queue -> queue.close(Duration.ZERO)));
     shared.verifier.close(Duration.ZERO);
     shared.executor.shutdownNow();
   }

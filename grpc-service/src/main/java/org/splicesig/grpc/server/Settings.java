@@ -7,15 +7,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.keys.Sealer;
-import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Policy;
 
 /**
@@ -34,7 +35,7 @@ public record Settings(
     boolean insecure,
     @Nullable Tls tls,
     Map<String, Key> keys,
-    Map<String, List<TrustedKey>> trusted,
+    TrustedKeys trusted,
     @Nullable List<Client> clients,
     Verification verification,
     Limits limits,
@@ -54,14 +55,36 @@ public record Settings(
 
   /** The server's identity, and the authorities for client certificates, if any are accepted. */
   public record Tls(List<X509Certificate> chain, PrivateKey key, List<X509Certificate> clientCas) {
+    /** Returns the same identity with other authorities. */
+    public Tls trusting(List<X509Certificate> authorities) {
+      return new Tls(chain, key, authorities);
+    }
+
     @Override
     public String toString() {
       return "TLS settings";
     }
   }
 
-  /** A signing key. A reload that gives the same sealer object and tuning leaves it running. */
-  public record Key(Sealer sealer, Tuning tuning) {}
+  /**
+   * A signing key. A reload that gives the same sealer object and tuning leaves it running.
+   *
+   * @param sealer null while a fault keeps the key from signing
+   */
+  public record Key(@Nullable Sealer sealer, Tuning tuning) {
+    public static final Key UNUSABLE = new Key(null, Tuning.DEFAULT);
+
+    /** Throws {@link IllegalArgumentException} if no queue can be built from this. */
+    public void check(String name) {
+      try {
+        if (sealer != null) {
+          tuning.builder(sealer).stepped().build().close();
+        }
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("key " + name + ": " + e.getMessage(), e);
+      }
+    }
+  }
 
   /** A signing queue's settings, with null for the queue's default. */
   public record Tuning(
@@ -174,7 +197,7 @@ public record Settings(
         address,
         false,
         Map.of("default", new Key(sealer, Tuning.DEFAULT)),
-        Map.of(),
+        TrustedKeys.NONE,
         Addon.usual());
   }
 
@@ -183,7 +206,7 @@ public record Settings(
       InetSocketAddress address,
       boolean insecure,
       Map<String, Key> keys,
-      Map<String, List<TrustedKey>> trusted,
+      TrustedKeys trusted,
       List<Extension> extensions) {
     return new Settings(
         new Listen(address, null, null),
@@ -196,6 +219,13 @@ public record Settings(
         Limits.DEFAULT,
         Lifecycle.DEFAULT,
         extensions);
+  }
+
+  /** Returns the longest seal timeout that is set, or zero. */
+  public Duration longestSealTimeout() {
+    return keys.values().stream()
+        .map(key -> Objects.requireNonNullElse(key.tuning.sealTimeout, Duration.ZERO))
+        .reduce(Duration.ZERO, BinaryOperator.maxBy(Duration::compareTo));
   }
 
   /**
@@ -217,15 +247,8 @@ public record Settings(
               + ", since others on the network could sign\n"
               + "Configure tls and clients, listen on 127.0.0.1, or pass --insecure.");
     }
-    keys.forEach(
-        (name, key) -> {
-          try {
-            key.tuning.builder(key.sealer).stepped().build().close();
-          } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("key " + name + ": " + e.getMessage(), e);
-          }
-        });
-    Clients.of(clients);
+    keys.forEach((name, key) -> key.check(name));
+    Clients.of(clients, Authorities.NONE);
     if (tls != null) {
       ReloadableTls.build(tls);
     }

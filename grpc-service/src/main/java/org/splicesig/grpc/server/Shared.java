@@ -3,6 +3,7 @@ package org.splicesig.grpc.server;
 import io.grpc.StatusException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -33,7 +34,10 @@ final class Shared {
   /** By client name, so that what a client holds survives a reload. */
   private final Map<String, Budget.Account> accounts = new ConcurrentHashMap<>();
 
-  private volatile Clients clients;
+  /** During a reload, {@code before} is who could call until it began. */
+  private record Access(Clients clients, @Nullable Clients before) {}
+
+  private volatile Access access;
 
   /** For the one thread that looks for stalled calls. */
   private long sweptAt;
@@ -43,7 +47,9 @@ final class Shared {
     sweptAt = time.nanoTime();
     limits = settings.limits();
     maxConnectionAge = settings.lifecycle().maxConnectionAge();
-    clients = Clients.of(settings.clients());
+    access =
+        new Access(
+            Clients.of(settings.clients(), Authorities.NONE.updatedTo(settings.tls())), null);
     localToken = settings.clients() == null && !settings.insecure() ? new LocalToken() : null;
     executor =
         new ScheduledThreadPoolExecutor(
@@ -56,7 +62,7 @@ final class Shared {
     keys.apply(settings);
     // Admission bounds what is in the queue, client by client, so its own limits are a backstop.
     verifier =
-        VerifyQueue.builder(keys.trust)
+        VerifyQueue.builder(keys)
             .policy(settings.verification().policy())
             .maxDelay(settings.verification().maxDelay())
             .capacity(Integer.MAX_VALUE, limits.memoryBytes())
@@ -66,19 +72,34 @@ final class Shared {
             .build();
   }
 
-  void reload(Settings settings) {
-    Clients next = Clients.of(settings.clients());
+  /**
+   * Takes rights from clients, then changes keys, and only then gives clients new rights. So an old
+   * right is never used with a new key, nor a new right with an old key.
+   */
+  void reload(Settings settings, @Nullable List<Settings.Client> listed) {
+    Clients before = access.clients;
+    Clients next = Clients.of(listed, before.authorities.updatedTo(settings.tls()));
+    access = new Access(next, before);
+    calls.recheck();
     keys.apply(settings);
-    clients = next;
+    access = new Access(next, null);
+  }
+
+  boolean authenticatesClients() {
+    return !access.clients.open;
   }
 
   Caller authenticate(Credentials credentials) throws StatusException {
-    return clients.authenticate(credentials, time);
+    Access now = access;
+    Caller caller = now.clients.authenticate(credentials, time);
+    return now.before == null
+        ? caller
+        : caller.limitedTo(now.before.authenticate(credentials, time));
   }
 
   /** Refuses a call that would make a key sign, if that needs the local token and it lacks it. */
-  void requireMaySign(Credentials credentials) throws StatusException {
-    if (localToken != null) {
+  void requireMaySign(Caller caller, Credentials credentials) throws StatusException {
+    if (caller == Caller.ANYBODY && localToken != null) {
       localToken.require(credentials);
     }
   }

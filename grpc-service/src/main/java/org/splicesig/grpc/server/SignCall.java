@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.protobuf.ByteString;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.StatusException;
@@ -7,7 +8,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
@@ -41,8 +41,8 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   }
 
   @Override
-  void authorize() throws StatusException {
-    requireMaySign();
+  void authorize(Caller caller) throws StatusException {
+    requireMaySign(caller);
   }
 
   @Override
@@ -63,7 +63,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
     Answer<byte[], SignResult> answer = new Answer<>(cost, Results::signed);
     for (SignItem item : request.getItemsList()) {
       try {
-        answer.add(item.getId(), sign(item, caller));
+        answer.add(item.getId(), sign(item, caller, answer));
       } catch (ItemException e) {
         answer.add(item.getId(), CompletableFuture.failedFuture(e));
       }
@@ -71,14 +71,16 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
     return answer;
   }
 
-  private CompletableFuture<byte[]> sign(SignItem item, Caller caller) throws ItemException {
+  private CompletableFuture<byte[]> sign(SignItem item, Caller caller, Answer<?, ?> answer)
+      throws ItemException {
     Items.name("an id", item.getId());
     String stream = Items.name("a stream's name", item.getStream());
     NamedKey key = shared.keys.usableBy(caller, item.getKey());
-    if (!caller.mayUseContext(Items.context(item))) {
-      throw new ItemException(
-          ErrorCode.ERROR_CODE_PERMISSION_DENIED, "this client may not sign under that context");
+    ByteString context = Items.context(item);
+    if (!caller.mayUseContext(context)) {
+      throw ItemException.contextDenied();
     }
+    answer.needs(key.name, context);
     return key.sign(Items.message(item, shared.limits), scoped(stream, caller));
   }
 

@@ -45,7 +45,9 @@ class ConfigFileTest extends Installation {
     write("tls/server.crt", identity.certificatePem());
     Disk.createOwnerOnly(dir.resolve("tls/server.key"), identity.pkcs8().getBytes(UTF_8));
     write("tls/clients-ca.crt", identity.certificatePem());
-    write("secrets/orders.token", "t".repeat(32) + "\r\n");
+    Disk.createOwnerOnly(
+        Files.createDirectory(dir.resolve("secrets")).resolve("orders.token"),
+        ("t".repeat(32) + "\r\n").getBytes(UTF_8));
     newKey("keys/default.key");
     publish(key, "keys/previous.pub");
     publish(key, "signers/alice/a.pub");
@@ -54,7 +56,7 @@ class ConfigFileTest extends Installation {
 
     assertEquals(List.of(), configure(sample).check());
     Settings settings = load(sample);
-    assertEquals(Set.of("default", "alice"), settings.trusted().keySet());
+    assertEquals(Set.of("default", "alice"), settings.trusted().bySigner().keySet());
     assertEquals(Set.of(), settings.clients().get(1).keys());
     assertEquals(Settings.Limits.DEFAULT, settings.limits());
     assertEquals(Settings.Verification.DEFAULT, settings.verification());
@@ -305,7 +307,7 @@ class ConfigFileTest extends Installation {
             TrustedKey.of(key.publicKey())
                 .withNotAfter(Instant.parse("2020-01-01T00:00:00Z"))
                 .asRevoked()),
-        load(yaml).trusted().get("k"));
+        load(yaml).trusted().of("k"));
     assertTrue(configure(yaml).check().get(0).contains("cannot sign"));
     write("signers/k/a.yaml", "revoked: true");
     assertRefused(yaml, "which is not there");
@@ -339,11 +341,13 @@ class ConfigFileTest extends Installation {
   }
 
   @Test
-  void aRevocationThatMissesAnotherNameOfTheKeyIsReported() throws IOException {
+  void aRevocationUnderAnotherNameStopsASigningKey() throws IOException {
     publish(key, "signers/defualt/a.pub");
     write("signers/defualt/a.pub.yaml", "revoked: true");
     assertEquals(
-        List.of(key.publicKey() + " is revoked for defualt, but not for default"),
+        List.of(
+            "key default cannot sign: it is revoked by the terms beside "
+                + dir.resolve("signers/defualt/a.pub")),
         configure(KEY + "signers: signers").check());
   }
 }

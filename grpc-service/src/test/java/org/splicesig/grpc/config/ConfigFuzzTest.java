@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignMode;
+import org.splicesig.TimeSource;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
@@ -164,10 +164,8 @@ class ConfigFuzzTest {
     if (form == Form.SETTINGS && isUnsafe(settings)) {
       return false;
     }
-    Attempt attempt = Attempt.run(reading -> load(settings, reading), null, Instant.now());
-    attempt.discard();
     try {
-      attempt.settings();
+      Attempt.first(reading -> load(settings, reading), TimeSource.system()).close();
       return true;
     } catch (ConfigException e) {
       return false;

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,6 +19,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
@@ -67,10 +68,70 @@ class DataDirectoryTest extends Installation {
   void aReloadNeverMakesAKey() throws IOException {
     start(data());
     String id = activeKey();
+    ByteString old = sign(channel);
     Files.delete(dir.resolve("data/default.key"));
     assertThrows(IOException.class, reloader::reload);
-    assertEquals(id, activeKey());
+    assertTrue(trySign(channel).hasError());
+    assertEquals(id, verify("default", old).getKeyId());
     assertFalse(Files.exists(dir.resolve("data/default.key")));
+  }
+
+  @Test
+  void aLostKeyIsReplacedOnlyOnPurpose() throws IOException {
+    start(data());
+    ByteString old = sign(channel);
+    String id = published();
+    reloader.close();
+    Files.delete(dir.resolve("data/default.key"));
+    assertStartFails("To start afresh");
+    assertThrows(IOException.class, data()::check);
+    assertEquals(id, published());
+    Files.delete(dir.resolve("data/default.pub"));
+    assertStartFails("To start afresh");
+
+    SigningKey next = newKey("data/default.key");
+    start(data());
+    assertEquals(id(next), activeKey());
+    assertEquals("valid", outcome(verify("default", old)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"default.pub.yaml", "default.key.yml"})
+  void termsBesideThePublishedKeyStayWithItThroughARotation(String name) throws IOException {
+    start(data());
+    ByteString first = sign(channel);
+    write("data/" + name, "revoked: true");
+    settle();
+    assertEquals("key-revoked", outcome(verify("default", first)));
+    assertTrue(trySign(channel).hasError());
+    newKey("data/default.key");
+    settle();
+    ByteString second = sign(channel);
+
+    write("data/" + name, "not_after: 2020-01-01");
+    SigningKey third = newKey("data/default.key");
+    settle();
+    for (int starts = 0; starts < 2; starts++) {
+      assertEquals("key-revoked", outcome(verify("default", first)));
+      assertEquals("key-not-valid-then", outcome(verify("default", second)));
+      assertEquals(id(third), activeKey());
+      reloader.close();
+      start(data());
+    }
+  }
+
+  @Test
+  void replacingBothFilesDoesNotUndoARevocation() throws IOException {
+    start(data());
+    ByteString stolen = sign(channel);
+    Path terms = write("data/default.pub.yaml", "revoked: true");
+    settle();
+    reloader.close();
+    publish(newKey("data/default.key"), "data/default.pub");
+    Files.delete(terms);
+    start(data());
+    assertEquals("key-revoked", outcome(verify("default", stolen)));
+    sign(channel);
   }
 
   @Test
@@ -108,7 +169,7 @@ class DataDirectoryTest extends Installation {
       Callable<VerifyingKey> start =
           () -> {
             together.await();
-            Attempt attempt = Attempt.run(origin.prepare(), null, Instant.now());
+            Attempt attempt = Attempt.first(origin.prepare(), time);
             return attempt.settings().keys().get("default").sealer().publicKey();
           };
       for (Future<VerifyingKey> key : pool.invokeAll(Collections.nCopies(4, start))) {
@@ -136,6 +197,6 @@ class DataDirectoryTest extends Installation {
     write("trusted/default/a.pub.yaml", "revoked: true");
     settle();
     assertEquals(1, timesLogged("reloaded"));
-    assertTrue(reloader.settings().trusted().get("default").get(0).revoked());
+    assertEquals(1, timesLogged("no longer trusted for default: it is revoked"));
   }
 }

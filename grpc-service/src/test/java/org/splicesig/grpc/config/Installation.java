@@ -1,18 +1,23 @@
 package org.splicesig.grpc.config;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.splicesig.proto.v1.Verdict.VERDICT_VALID;
 
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ChannelCredentials;
+import io.grpc.ClientInterceptors;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
@@ -21,12 +26,15 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.ManualTime;
+import org.splicesig.Message;
+import org.splicesig.SignQueue;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.wire.LocalTokenFiles;
 import org.splicesig.grpc.wire.Methods;
@@ -50,6 +58,7 @@ abstract class Installation {
   final List<String> logged = new CopyOnWriteArrayList<>();
   private final Logger logger = Logger.getLogger("org.splicesig.config");
   private final List<ManagedChannel> channels = new ArrayList<>();
+  String authority = "localhost";
   Reloader reloader;
   Channel channel;
 
@@ -90,7 +99,7 @@ abstract class Installation {
   }
 
   Settings load(String yaml) throws IOException {
-    return Attempt.run(configure(yaml).prepare(), null, Instant.now()).settings();
+    return Attempt.first(configure(yaml).prepare(), time).settings();
   }
 
   String assertRefused(String yaml, String expected) {
@@ -122,7 +131,7 @@ abstract class Installation {
         .ifPresent(entry -> headers.put(Wire.AUTHORIZATION, "Bearer " + entry.token()));
     ManagedChannel opened =
         Grpc.newChannelBuilderForAddress("127.0.0.1", port, credentials)
-            .overrideAuthority("localhost")
+            .overrideAuthority(authority)
             .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
             .build();
     channels.add(opened);
@@ -133,6 +142,7 @@ abstract class Installation {
   void settle() {
     for (int i = 0; i < 3; i++) {
       reloader.poll();
+      reloader.sealers.awaitOpening();
     }
   }
 
@@ -170,6 +180,37 @@ abstract class Installation {
   /** Returns the id of the key that signs now. */
   String activeKey() {
     return verify("default", sign(channel)).getKeyId();
+  }
+
+  /** Spells a verdict as the format's vectors do. */
+  static String outcome(VerifyResult result) {
+    if (result.hasError()) {
+      return "undecided";
+    }
+    String reason = result.getReason().name().replace("REJECTION_REASON_", "");
+    return result.getVerdict() == VERDICT_VALID
+        ? "valid"
+        : reason.toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  static ByteString signedBy(SigningKey key) {
+    try (SignQueue queue = SignQueue.create(key)) {
+      return ByteString.copyFrom(queue.sign(Message.of(MESSAGE.toByteArray())).join());
+    }
+  }
+
+  /** Presents the token that is this letter 32 times. */
+  Channel bearing(String letter) {
+    Metadata headers = new Metadata();
+    headers.put(Wire.AUTHORIZATION, "Bearer " + letter.repeat(32));
+    return ClientInterceptors.intercept(
+        channel, MetadataUtils.newAttachHeadersInterceptor(headers));
+  }
+
+  static void assertFails(Status.Code code, Channel channel) {
+    assertEquals(
+        code,
+        assertThrows(StatusRuntimeException.class, () -> trySign(channel)).getStatus().getCode());
   }
 
   static String id(SigningKey key) {

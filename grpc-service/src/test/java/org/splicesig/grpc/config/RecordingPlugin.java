@@ -7,12 +7,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.locks.LockSupport;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SealerPlugin;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** Notes each opening and closing in a file, and fails to open if that file is missing. */
+/**
+ * Notes each opening and closing in a file, and fails to open if that file is missing. With the id
+ * "slow", it hangs until the file is changed.
+ */
 public final class RecordingPlugin implements SealerPlugin {
   @Override
   public String name() {
@@ -23,6 +27,9 @@ public final class RecordingPlugin implements SealerPlugin {
   public Sealer open(Map<String, String> settings) throws IOException {
     Path journal = Path.of(settings.get("journal"));
     Files.writeString(journal, "+" + settings.get("id"), APPEND);
+    while (Files.readString(journal).endsWith("+slow")) {
+      LockSupport.parkNanos(5_000_000);
+    }
     return new Opened(SigningKey.generate(), journal, settings.get("id"));
   }
 

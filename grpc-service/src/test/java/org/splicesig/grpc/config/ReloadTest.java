@@ -13,13 +13,8 @@ import static org.splicesig.proto.v1.Verdict.VERDICT_VALID;
 
 import com.google.protobuf.ByteString;
 import io.grpc.Channel;
-import io.grpc.ClientInterceptors;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.Metadata;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.grpc.TlsChannelCredentials;
-import io.grpc.stub.MetadataUtils;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +22,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -34,19 +30,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.splicesig.grpc.SplicesigServer;
-import org.splicesig.grpc.wire.Wire;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.VerifyResult;
 
 class ReloadTest extends Installation {
   @Test
   void rotationUnderLoadLosesNothing() throws Exception {
-    newKey("a.key");
-    start(KEY);
+    publish(newKey("a.key"), "signers/default/first.pub");
+    start(KEY + "signers: signers");
     Set<String> used = ConcurrentHashMap.newKeySet();
     AtomicBoolean done = new AtomicBoolean();
     ExecutorService pool = Executors.newCachedThreadPool();
@@ -64,9 +59,12 @@ class ReloadTest extends Installation {
     }
     try {
       for (int round = 0; round < 20; round++) {
-        String id = id(newKey("a.key"));
+        SigningKey next = newKey("a.key");
+        String id = id(next);
+        publish(next, "signers/default/" + id + ".pub");
         // Every other round also retunes, which replaces the queue.
-        configure("keys: {default: {file: a.key, max_batch: " + (round / 2 + 2) + "}}");
+        configure(
+            "signers: signers\nkeys: {default: {file: a.key, max_batch: " + (round / 2 + 2) + "}}");
         settle();
         assertEquals(round + 1, timesLogged("reloaded"));
         while (!used.contains(id) && callers.stream().noneMatch(Future::isDone)) {
@@ -80,7 +78,7 @@ class ReloadTest extends Installation {
     for (Future<?> caller : callers) {
       caller.get();
     }
-    assertEquals(20, timesLogged("list it under retired"));
+    assertEquals(0, timesLogged("no longer trusted"));
   }
 
   @Test
@@ -134,80 +132,6 @@ class ReloadTest extends Installation {
   }
 
   @Test
-  void revocationsApplyWhileReloadsAreRefused() throws IOException {
-    SigningKey key = newKey("a.key");
-    for (String signer : List.of("alice", "bob", "default")) {
-      publish(key, "signers/" + signer + "/a.pub");
-    }
-    start(KEY + "signers: signers");
-    ByteString signature = sign(channel);
-
-    configure(KEY + "signers: signers\ngrace: 1s"); // Whole, but it needs a restart.
-    write("signers/alice/a.pub.yaml", "revoked: true");
-    write("signers/bob/a.pub.yaml", "not_after: 2020-01-01");
-    settle();
-    assertEquals(REJECTION_REASON_KEY_REVOKED, verify("alice", signature).getReason());
-
-    configure("keys: {");
-    write("signers/default/0.pub.yaml", "revoked: true"); // It names no key.
-    settle();
-    sign(channel);
-    write("signers/default/a.pub.yaml", "revoked: true");
-    settle();
-    assertEquals(REJECTION_REASON_KEY_REVOKED, verify("default", signature).getReason());
-    assertTrue(trySign(channel).hasError());
-    assertEquals(VERDICT_VALID, verify("bob", signature).getVerdict());
-    assertEquals(2, timesLogged("all the same"));
-    assertEquals(0, timesLogged("reloaded"));
-  }
-
-  @Test
-  void theSignersInForceAreWatchedWhileAMoveFromThemIsRefused() throws IOException {
-    publish(newKey("a.key"), "signers/alice/a.pub");
-    start(KEY + "signers: signers");
-    ByteString signature = sign(channel);
-    configure(KEY + "grace: 1s");
-    settle();
-    assertEquals(VERDICT_VALID, verify("alice", signature).getVerdict());
-
-    write("signers/alice/a.pub.yaml", "revoked: true");
-    settle();
-    assertEquals(REJECTION_REASON_KEY_REVOKED, verify("alice", signature).getReason());
-  }
-
-  @Test
-  void aRevocationDoesNotWaitBehindAReloadThatHangs() throws Exception {
-    publish(newKey("a.key"), "signers/alice/a.pub");
-    Loader files = onFreePort(write("s.yaml", KEY + "signers: signers"), false).prepare();
-    Semaphore loads = new Semaphore(1);
-    reloader =
-        Reloader.start(
-            attempt -> {
-              loads.acquireUninterruptibly();
-              return files.load(attempt);
-            },
-            time);
-    channel = connect(InsecureChannelCredentials.create());
-    ByteString signature = sign(channel);
-    configure(KEY + "signers: signers\n# edited");
-    Thread hung = new Thread(this::settle);
-    hung.start();
-    try {
-      while (!loads.hasQueuedThreads()) {
-        Thread.onSpinWait();
-      }
-      write("signers/alice/a.pub.yaml", "revoked: true");
-      reloader.revokeMeanwhile(); // It may still be being written.
-      assertEquals(VERDICT_VALID, verify("alice", signature).getVerdict());
-      reloader.revokeMeanwhile();
-      assertEquals(REJECTION_REASON_KEY_REVOKED, verify("alice", signature).getReason());
-    } finally {
-      loads.release(10);
-      hung.join();
-    }
-  }
-
-  @Test
   void aKeyThatOthersCanReadDrawsAWarning() throws IOException {
     assumeTrue(dir.getFileSystem().supportedFileAttributeViews().contains("posix"), "not POSIX");
     newKey("a.key");
@@ -216,53 +140,83 @@ class ReloadTest extends Installation {
         dir.resolve("a.key"), PosixFilePermissions.fromString("rw-r--r--"));
     start(KEY);
     assertEquals(1, timesLogged("a.key can be read by other users"));
+
+    Files.setPosixFilePermissions(
+        write("token", "a".repeat(32)), PosixFilePermissions.fromString("rw-r--r--"));
+    configure(KEY + "clients: {c: {tokens: [{file: token}]}}");
+    settle();
+    assertEquals(1, timesLogged("token can be read by other users"));
   }
 
   @Test
   void filesThatAreStillBeingWrittenAreLeftAlone() throws IOException {
     SigningKey key = newKey("a.key");
     start(KEY);
-    for (String partial : List.of("ke", "keys: {", "keys: {other: {file: a.key}}")) {
+    for (String partial : List.of("keys: {", "keys: {other: {file: a.key}}")) {
       configure(partial);
       reloader.poll();
     }
-    // The file is now whole, but names one that no poll has seen and that is not.
-    configure(KEY.replace("a.key", "b.key"));
-    write("b.key", "-----BEGIN");
-    reloader.poll();
-    reloader.poll();
     assertEquals(id(key), activeKey());
-    SigningKey next = newKey("b.key");
-    settle();
-    assertEquals(id(next), activeKey());
-    assertEquals(0, timesLogged("refused"));
+    assertEquals(List.of(), logged);
   }
 
   @Test
-  void aBadReloadKeepsTheOldStateAndSaysWhyOnce() throws IOException {
-    SigningKey key = newKey("a.key");
+  void aFaultIsLoggedOnceAndCountedUntilItIsMended() throws IOException {
+    newKey("a.key");
     String admin = "admin: {http: '127.0.0.1:0'}\n";
     start(KEY + admin);
     configure(KEY.replace("a.key", "b.key") + admin);
     settle();
+    configure(KEY.replace("a.key", "b.key") + admin + "# edited");
     settle();
     assertEquals(1, timesLogged("b.key: no such file"));
-    assertEquals(id(key), activeKey());
-    int port = reloader.service().addresses().adminHttp().getPort();
-    try (InputStream in =
-        URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
-      String metrics = new String(in.readAllBytes(), UTF_8);
-      assertTrue(
-          metrics.lines().anyMatch(line -> line.matches(".*reloads.*refused.* 1.0")), metrics);
-    }
+    String metrics = metrics();
+    assertTrue(metrics.contains("splicesig_reloads_total{result=\"refused\"} 2.0"), metrics);
+    assertTrue(metrics.contains("splicesig_config_faults 1.0"), metrics);
+    assertTrue(metrics.contains("splicesig_sign_healthy{key=\"default\"} 0.0"), metrics);
+    time.advance(Duration.ofMinutes(1));
+    settle();
+    assertEquals(1, timesLogged("still to be mended"));
 
     SigningKey next = newKey("b.key");
     settle();
     assertEquals(id(next), activeKey());
+    assertTrue(metrics().contains("splicesig_config_faults 0.0"));
+  }
 
-    configure(KEY + admin + "grace: 1s");
-    assertTrue(assertThrows(IOException.class, reloader::reload).getMessage().contains("restart"));
-    assertEquals(id(next), activeKey());
+  private String metrics() throws IOException {
+    int port = reloader.service().addresses().adminHttp().getPort();
+    try (InputStream in =
+        URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  @Test
+  void aSlipThatGrantsNoRightStopsNothing() throws IOException {
+    SigningKey key = newKey("a.key");
+    start(KEY);
+    for (String slip :
+        List.of(
+            "keys: {default: {file: a.key, linger: 5}}",
+            KEY + "grace: 1s",
+            KEY + "grace: soon",
+            KEY + "grace: 1s\ngrace: 2s",
+            KEY + "gracious: 1s")) {
+      configure(slip);
+      assertThrows(IOException.class, reloader::reload);
+      assertEquals(id(key), activeKey(), slip);
+    }
+  }
+
+  @Test
+  void noOtherKeySignsInPlaceOfADefaultThatIsBroken() throws IOException {
+    newKey("a.key");
+    newKey("b.key");
+    start("keys: {default: {file: a.key}, other: {file: b.key}}");
+    write("a.key", "damaged");
+    settle();
+    assertEquals(ErrorCode.ERROR_CODE_SEAL_FAILED, trySign(channel).getError().getCode());
   }
 
   @Test
@@ -320,21 +274,8 @@ class ReloadTest extends Installation {
     }
   }
 
-  private Channel bearing(String letter) {
-    Metadata headers = new Metadata();
-    headers.put(Wire.AUTHORIZATION, "Bearer " + letter.repeat(32));
-    return ClientInterceptors.intercept(
-        channel, MetadataUtils.newAttachHeadersInterceptor(headers));
-  }
-
   private Channel trusting(Identity server) throws IOException {
     InputStream pem = new ByteArrayInputStream(server.certificatePem().getBytes(UTF_8));
     return connect(TlsChannelCredentials.newBuilder().trustManager(pem).build());
-  }
-
-  private static void assertFails(Status.Code code, Channel channel) {
-    assertEquals(
-        code,
-        assertThrows(StatusRuntimeException.class, () -> trySign(channel)).getStatus().getCode());
   }
 }

@@ -3,17 +3,22 @@ package org.splicesig.grpc.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
+import org.splicesig.grpc.addon.Config;
 import org.splicesig.keys.SealerPlugin;
+import org.splicesig.keys.SigningKey;
 
 class SealerLifeTest extends Installation {
   @BeforeEach
@@ -49,23 +54,21 @@ class SealerLifeTest extends Installation {
     assertEquals(1, timesLogged("reloaded"));
     assertEquals("+a", journal());
 
-    configure(yaml("b") + "grace: 1s");
-    assertThrows(IOException.class, reloader::reload);
-    assertEquals("+a+b-b", journal());
-
     configure(yaml("c"));
     settle();
     time.advance(Duration.ofSeconds(31));
     settle();
-    assertEquals("+a+b-b+c", journal());
+    assertEquals("+a+c", journal());
     time.advance(Duration.ofSeconds(30));
     settle();
-    assertEquals("+a+b-b+c-a", journal());
+    while (!journal().equals("+a+c-a")) {
+      Thread.onSpinWait(); // It is closed on a thread of its own.
+    }
 
     sign(channel);
     reloader.close();
     reloader.close();
-    assertEquals("+a+b-b+c-a-c", journal());
+    assertEquals("+a+c-a-c", journal());
   }
 
   @Test
@@ -78,41 +81,66 @@ class SealerLifeTest extends Installation {
   @Test
   void aPluginThatWasDownIsTriedAgain() throws IOException {
     start(yaml("a"));
-    String before = activeKey();
     Files.delete(dir.resolve("journal"));
     configure(yaml("b"));
     settle();
     time.advance(Duration.ofSeconds(15));
     settle();
-    assertEquals(1, timesLogged("reload refused"));
-    assertEquals(before, activeKey());
+    assertEquals(1, timesLogged("faults left"));
+    assertTrue(trySign(channel).hasError());
 
     write("journal", "");
     time.advance(Duration.ofSeconds(15));
     settle();
     assertEquals("+b", journal());
-    assertEquals(1, timesLogged("reloaded"));
+    assertEquals(1, timesLogged("reloaded the settings"));
+    sign(channel);
   }
 
   @Test
-  void aRetryThatFailsForGoodSaysWhy() throws IOException {
-    start(yaml("a"));
-    Files.delete(dir.resolve("journal"));
-    configure(yaml("b") + "grace: 1s");
-    settle();
+  void aSealerThatHangsHoldsUpNoRevocation() throws IOException {
+    SigningKey alice = SigningKey.generate();
+    publish(alice, "signers/alice/a.pub");
+    start(yaml("a") + "signers: signers");
+    configure(yaml("slow") + "signers: signers");
+    write("signers/alice/a.pub.yaml", "revoked: true");
+    reloader.poll();
+    reloader.poll();
+    assertEquals("key-revoked", outcome(verify("alice", signedBy(alice))));
+    assertEquals(1, timesLogged("still being opened"));
+    assertTrue(trySign(channel).hasError());
+
     write("journal", "");
-    time.advance(Duration.ofSeconds(15));
     settle();
-    assertEquals(1, timesLogged("needs a restart"));
+    sign(channel);
   }
 
   @Test
-  void aPluginThatBreaksIsARefusalAndLeavesNothingOpen() throws IOException {
+  void aFailureThatIsNotRetriedWaitsForAnExplicitReload() throws IOException {
+    try (SealerPool pool = new SealerPool(time)) {
+      AtomicInteger tries = new AtomicInteger();
+      Config.Opener wrongPin =
+          () -> {
+            throw new IOException("try " + tries.incrementAndGet());
+          };
+      Executable open = () -> pool.get(List.of("hsm"), false, wrongPin, Long.MAX_VALUE);
+      assertEquals("try 1", assertThrows(IOException.class, open).getMessage());
+      time.advance(Duration.ofDays(1));
+      pool.retryAndCloseDue();
+      pool.awaitOpening();
+      assertEquals("try 1", assertThrows(IOException.class, open).getMessage());
+      pool.forgetFailures();
+      assertEquals("try 2", assertThrows(IOException.class, open).getMessage());
+    }
+  }
+
+  @Test
+  void aPluginThatBreaksIsAFaultAndLeavesNothingOpen() throws IOException {
     start(yaml("a"));
     configure(yaml("keyless"));
     settle();
     settle();
-    assertEquals(1, timesLogged("reload refused"));
+    assertEquals(1, timesLogged("faults left"));
     assertEquals("+a+keyless-keyless", journal());
   }
 }

@@ -132,10 +132,9 @@ class AccessTest extends ServiceFixture {
     assertEquals(1, stream.ask(frame(1)).getResultsCount());
     clients = List.of();
     service.reload(settings());
-    stream.call.sendMessage(frame(1));
     assertEquals(Status.Code.UNAUTHENTICATED, stream.code());
     clients = null;
-    assertThrows(IllegalArgumentException.class, () -> service.reload(settings()));
+    assertTrue(service.reload(settings()).get(0).contains("needs a restart"));
     assertRefused(peer(null), Status.Code.UNAUTHENTICATED);
   }
 
@@ -265,7 +264,7 @@ class AccessTest extends ServiceFixture {
               i >= 4,
               (i & 1) == 0 ? null : tls,
               keys,
-              trusted,
+              trustedKeys(),
               (i & 2) == 0 ? null : clients,
               Settings.Verification.DEFAULT,
               limits,

@@ -26,13 +26,13 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A throw-away certificate authority. */
-final class Authority {
-  record Identity(X509Certificate certificate, PrivateKey key) {
-    String certificatePem() throws Exception {
+public final class Authority {
+  public record Identity(X509Certificate certificate, PrivateKey key) {
+    public String certificatePem() throws Exception {
       return pem("CERTIFICATE", certificate.getEncoded());
     }
 
-    String keyPem() {
+    public String keyPem() {
       return pem("PRIVATE KEY", key.getEncoded());
     }
 
@@ -43,13 +43,13 @@ final class Authority {
   }
 
   private final X500Name name = new X500Name("CN=authority " + new SecureRandom().nextInt());
-  final Identity root;
+  public final Identity root;
 
-  Authority() throws Exception {
+  public Authority() throws Exception {
     root = issue(null, name, null, Duration.ofDays(1));
   }
 
-  Identity server() throws Exception {
+  public Identity server() throws Exception {
     return issue(
         root,
         new X500Name("CN=server"),
@@ -58,7 +58,7 @@ final class Authority {
   }
 
   /** A negative lifetime gives a certificate that has expired. */
-  Identity client(String commonName, String dnsName, Duration lifetime) throws Exception {
+  public Identity client(String commonName, String dnsName, Duration lifetime) throws Exception {
     return issue(
         root,
         new X500Name("CN=" + commonName),
@@ -66,7 +66,7 @@ final class Authority {
         lifetime);
   }
 
-  ChannelCredentials credentials(Identity client) throws Exception {
+  public ChannelCredentials credentials(Identity client) throws Exception {
     TlsChannelCredentials.Builder tls =
         TlsChannelCredentials.newBuilder().trustManager(stream(root.certificatePem()));
     return (client == null

@@ -113,7 +113,8 @@ class CallsTest extends ServiceFixture {
 
     VerifyItem.Builder claim = claim("hi", signed).setRawContext(ByteString.copyFromUtf8("é"));
     assertEquals(
-        VerifyResult.newBuilder().setVerdict(Verdict.VERDICT_VALID).build(), peer.verify(claim));
+        VerifyResult.newBuilder().setVerdict(Verdict.VERDICT_VALID).setSealChecked(true).build(),
+        peer.verify(claim));
     VerifyResult detailed =
         peer.call(
                 Methods.VERIFY, VerifyRequest.newBuilder().addItems(claim).setDetails(true).build())

@@ -17,6 +17,7 @@ import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -131,6 +132,9 @@ class LifecycleTest extends ServiceFixture {
     for (int i = 0; i < 20; i++) {
       int before = answers.size();
       await(() -> answers.size() > before + 1 || load.isDone());
+      trusted
+          .computeIfAbsent("default", name -> new ArrayList<>())
+          .add(TrustedKey.of(keys.get("default").sealer().publicKey()));
       keys.put(
           "default",
           new Settings.Key(
@@ -208,11 +212,13 @@ class LifecycleTest extends ServiceFixture {
         "default",
         List.of(new TrustedKey(always.key(), always.notBefore(), Instant.ofEpochSecond(1), false)));
     service.reload(settings());
-    trusted.clear();
-    service.reload(settings());
     assertEquals(
         RejectionReason.REJECTION_REASON_KEY_NOT_VALID_THEN,
         peer.verify(claim("x", late)).getReason());
+    trusted.clear();
+    service.reload(settings());
+    assertEquals(
+        RejectionReason.REJECTION_REASON_UNKNOWN_KEY, peer.verify(claim("x", late)).getReason());
   }
 
   @Test

@@ -30,7 +30,7 @@ class RetuningTest extends ServiceFixture {
     Keys running = new Keys(1 << 20, time);
     running.apply(settings());
     NamedKey named = running.find("default");
-    SignQueue old = named.queue();
+    SignQueue old = named.queue().orElseThrow();
     gate.open = new CompletableFuture<>();
     List<CompletableFuture<byte[]>> backlog = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
@@ -43,12 +43,12 @@ class RetuningTest extends ServiceFixture {
     Thread.sleep(HOLD_MILLIS);
     gate.open.complete(null);
 
-    StandaloneVerifier verifier = new StandaloneVerifier(running.trust);
+    StandaloneVerifier verifier = new StandaloneVerifier(running);
     for (int i = 0; i < backlog.size(); i++) {
       assertEquals(
           "default",
           verifier.verify("default", Message.of("m" + i), backlog.get(i).join()).signer());
     }
-    named.queue().close();
+    named.queue().orElseThrow().close();
   }
 }

@@ -61,12 +61,22 @@ abstract class ServiceFixture {
         clients == null, // So that a peer with no token may sign.
         tls,
         Map.copyOf(keys),
-        Map.copyOf(trusted),
+        trustedKeys(),
         clients,
         Settings.Verification.DEFAULT,
         limits,
         lifecycle,
         List.of());
+  }
+
+  TrustedKeys trustedKeys() {
+    TrustedKeys all = TrustedKeys.NONE;
+    for (var signer : trusted.entrySet()) {
+      for (TrustedKey terms : signer.getValue()) {
+        all = all.with(signer.getKey(), terms);
+      }
+    }
+    return all;
   }
 
   Peer start() throws IOException {

@@ -49,7 +49,7 @@ class StreamRoomTest {
                 true, // So that a call with no token may sign.
                 null,
                 Map.of("default", new Settings.Key(sealer, uncapped)),
-                Map.of(),
+                TrustedKeys.NONE,
                 null,
                 Settings.Verification.DEFAULT,
                 new Settings.Limits(1 << 10, 10_000, 1 << 20, memoryBytes),
@@ -60,7 +60,7 @@ class StreamRoomTest {
 
   @AfterEach
   void stop() {
-    shared.keys.all().forEach(named -> named.queue().close(Duration.ZERO));
+    shared.keys.all().forEach(named -> named.queue().orElseThrow().close(Duration.ZERO));
     shared.verifier.close(Duration.ZERO);
     shared.executor.shutdownNow();
   }

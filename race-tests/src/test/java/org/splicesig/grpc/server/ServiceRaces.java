@@ -14,12 +14,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
+import org.splicesig.SignQueue;
 import org.splicesig.grpc.wire.InboundMeter;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.SigningKey;
@@ -69,22 +71,20 @@ class ServiceRaces {
     Race.exploreWithWorkers(
         () -> {
           NamedKey key =
-              new NamedKey(
-                  "a",
-                  new Settings.Key(sealer, Settings.Tuning.DEFAULT),
-                  terms,
-                  1 << 20,
-                  new ManualTime(HashKey.START));
+              new NamedKey("a", id -> Optional.of(terms), 1 << 20, new ManualTime(HashKey.START));
+          key.update(new Settings.Key(sealer, Settings.Tuning.DEFAULT));
+          SignQueue old = key.queue().orElseThrow();
           Semaphore retired = new Semaphore(0);
           return Race.of(
               () -> {
-                key.update(new Settings.Key(sealer, retuned), terms).orElseThrow().close();
+                key.update(new Settings.Key(sealer, retuned));
+                old.close();
                 retired.release();
               },
               () -> {
                 CompletableFuture<byte[]> signed = key.sign(MESSAGE, null);
                 retired.acquire();
-                key.queue().close();
+                key.queue().orElseThrow().close();
                 assertOutcome(signed, "OK");
               });
         });
@@ -97,7 +97,7 @@ class ServiceRaces {
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             false,
             Map.of(),
-            Map.of("a", List.of(TrustedKey.of(KEY))),
+            TrustedKeys.NONE.with("a", TrustedKey.of(KEY)),
             List.of());
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
     for (String id : List.of("1", "2")) {

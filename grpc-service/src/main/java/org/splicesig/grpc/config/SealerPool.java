@@ -1,0 +1,207 @@
+package org.splicesig.grpc.config;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+import org.splicesig.grpc.addon.Config;
+import org.splicesig.keys.Sealer;
+
+/**
+ * Opens and closes sealers on threads of their own, since an HSM or a key service can hang at
+ * either. Thread-safe.
+ *
+ * <p>A failure is remembered, so that an unrelated reload does not try a wrong PIN again and lock
+ * the token. A sealer that is replaced stays open until the queues can have no more use for it.
+ */
+final class SealerPool implements AutoCloseable {
+  static final Duration RETRY = Duration.ofSeconds(15);
+
+  /** Twice what the service promises, since closing late costs nothing. */
+  private static final Duration LINGER = Duration.ofMinutes(1);
+
+  /** One source's sealer. Guarded by the pool. */
+  private static final class Slot {
+    final Config.Opener opener;
+    final boolean retried;
+    @Nullable Sealer sealer;
+    @Nullable Throwable failure;
+    long failedAt;
+    boolean opening;
+
+    /** Whether a reload has gone ahead without its outcome. */
+    boolean late;
+
+    Slot(Config.Opener opener, boolean retried) {
+      this.opener = opener;
+      this.retried = retried;
+    }
+  }
+
+  private record Retired(Sealer sealer, long closeAt) {}
+
+  private final TimeSource time;
+  private final ThreadFactory threads = new DefaultThreadFactory("splicesig-sealer", true);
+  private final Map<List<?>, Slot> slots = new LinkedHashMap<>();
+  private final List<Retired> retired = new ArrayList<>();
+  private long lateOutcomes;
+  private boolean closed;
+
+  SealerPool(TimeSource time) {
+    this.time = time;
+  }
+
+  /**
+   * Returns a source's sealer, or throws what its opener did. Only the first call for a source
+   * waits, and it returns null if the sealer is still opening after that.
+   */
+  synchronized @Nullable Sealer get(
+      List<?> source, boolean retried, Config.Opener opener, long patienceNanos)
+      throws IOException {
+    if (closed) {
+      throw new ConfigException("the server is stopping");
+    }
+    Slot slot = slots.get(source);
+    if (slot == null) {
+      Slot fresh = new Slot(opener, retried);
+      slots.put(source, fresh);
+      start(fresh);
+      await(() -> fresh.opening, patienceNanos);
+      fresh.late = true;
+      slot = fresh;
+    }
+    if (slot.failure instanceof IOException e) {
+      throw e;
+    }
+    if (slot.failure != null) {
+      throw new ConfigException(ConfigException.reason(slot.failure));
+    }
+    return slot.sealer;
+  }
+
+  private void start(Slot slot) {
+    slot.opening = true;
+    threads.newThread(() -> open(slot)).start();
+  }
+
+  private void open(Slot slot) {
+    Sealer sealer = null;
+    Throwable failure = null;
+    try {
+      sealer = slot.opener.open();
+    } catch (IOException | RuntimeException | Error e) {
+      failure = e;
+    }
+    if (!finish(slot, sealer, failure) && sealer != null) {
+      close(sealer);
+    }
+  }
+
+  /** Returns whether the sealer is still wanted. */
+  private synchronized boolean finish(
+      Slot slot, @Nullable Sealer sealer, @Nullable Throwable failure) {
+    boolean isNews =
+        failure == null
+            || slot.failure == null
+            || !Objects.equals(failure.getMessage(), slot.failure.getMessage());
+    if (slot.late && isNews) {
+      lateOutcomes++;
+    }
+    slot.sealer = sealer;
+    slot.failure = failure;
+    slot.failedAt = time.nanoTime();
+    slot.opening = false;
+    notifyAll();
+    return slots.containsValue(slot);
+  }
+
+  /** Returns a count that grows whenever {@link #get} would now give another answer. */
+  synchronized long lateOutcomes() {
+    return lateOutcomes;
+  }
+
+  /** Waits until no sealer that is still wanted is being opened. */
+  synchronized void awaitOpening() {
+    await(() -> slots.values().stream().anyMatch(slot -> slot.opening), Long.MAX_VALUE);
+  }
+
+  private void await(BooleanSupplier busy, long nanos) {
+    long start = System.nanoTime();
+    try {
+      for (long left; busy.getAsBoolean() && (left = nanos - (System.nanoTime() - start)) > 0; ) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  synchronized void forgetFailures() {
+    slots.values().removeIf(slot -> slot.failure != null && !slot.opening);
+  }
+
+  /** Retires all other sealers, whose seals in flight may take up to {@code sealTimeout}. */
+  synchronized void keepOnly(Set<List<?>> sources, Duration sealTimeout) {
+    long closeAt = time.nanoTime() + LINGER.plus(sealTimeout).toNanos();
+    slots.forEach(
+        (source, slot) -> {
+          if (slot.sealer != null && !sources.contains(source)) {
+            retired.add(new Retired(slot.sealer, closeAt));
+          }
+        });
+    slots.keySet().retainAll(sources);
+    notifyAll();
+  }
+
+  synchronized void retryAndCloseDue() {
+    long now = time.nanoTime();
+    for (Slot slot : slots.values()) {
+      boolean failed = slot.failure != null && !slot.opening;
+      if (failed && slot.retried && now - slot.failedAt >= RETRY.toNanos()) {
+        start(slot);
+      }
+    }
+    for (Iterator<Retired> all = retired.iterator(); all.hasNext(); ) {
+      Retired old = all.next();
+      if (now - old.closeAt >= 0) {
+        all.remove();
+        threads.newThread(() -> close(old.sealer)).start();
+      }
+    }
+  }
+
+  /** Closes every sealer on this thread. One that is still opening is closed when it opens. */
+  @Override
+  public void close() {
+    List<Retired> all;
+    synchronized (this) {
+      closed = true;
+      keepOnly(Set.of(), Duration.ZERO);
+      all = List.copyOf(retired);
+      retired.clear();
+    }
+    all.forEach(old -> close(old.sealer));
+  }
+
+  private static void close(Sealer sealer) {
+    if (sealer instanceof AutoCloseable closeable) {
+      try {
+        closeable.close();
+      } catch (Exception | LinkageError e) {
+        Reloader.LOG.log(Level.WARNING, "a sealer failed to close: " + ConfigException.reason(e));
+      }
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package org.splicesig.grpc.config;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a directory of signers' folders read, at a cost that does not grow with their number. One
+ * thread at a time may look, and any may close.
+ *
+ * <p>Each look reads {@link #FOLDERS_PER_LOOK} folders again, in turn, which is all of them in a
+ * small directory. In a larger one it also reads those that the kernel reports as changed, and
+ * those for which it could not be relied on to report.
+ */
+final class SignerDirectory implements AutoCloseable {
+  static final int FOLDERS_PER_LOOK = 100;
+
+  /** The folders, or why they could not be listed. It is a new object only after a change. */
+  record Content(List<SignerFolder> folders, @Nullable String fault) {}
+
+  final Path path;
+  private final Map<Path, SignerFolder> folders = new TreeMap<>();
+  private final Set<Path> unwatched = new HashSet<>();
+  private final Deque<Path> turns = new ArrayDeque<>();
+  private volatile @Nullable FolderEvents events;
+  private volatile boolean closed;
+  private @Nullable String fault;
+  private @Nullable Content content;
+  private long foldersRead;
+
+  SignerDirectory(Path path) {
+    this.path = path;
+  }
+
+  Content look() {
+    Set<Path> reported = new HashSet<>();
+    FolderEvents watching = events;
+    if (watching != null && !watching.takeChanges(reported)) {
+      rereadAll();
+    }
+    if (events == null
+        || turns.isEmpty()
+        || reported.stream().anyMatch(folder -> !folders.containsKey(folder) || isGone(folder))) {
+      list(reported);
+    }
+    if (turns.isEmpty()) {
+      turns.addAll(folders.keySet());
+    }
+    Set<Path> due = new HashSet<>(unwatched);
+    for (int i = 0; i < FOLDERS_PER_LOOK && !turns.isEmpty(); i++) {
+      due.add(turns.remove());
+    }
+    for (Path folder : due) {
+      SignerFolder known = folders.get(folder);
+      foldersRead++;
+      if (known != null && !known.sources().again().sameAs(known.sources())) {
+        reported.add(folder);
+      }
+    }
+    reported.stream().filter(folders::containsKey).forEach(this::read);
+    if (content == null) {
+      content = new Content(List.copyOf(folders.values()), fault);
+    }
+    return content;
+  }
+
+  private static boolean isGone(Path folder) {
+    return Files.notExists(folder, NOFOLLOW_LINKS);
+  }
+
+  /** Reads the folders that are new, and forgets those that are gone. */
+  private void list(Set<Path> reported) {
+    Set<Path> present = Set.of();
+    String failure = null;
+    try {
+      present = new HashSet<>(SignerFolder.list(path, new Sources()));
+      if (events == null && !closed && present.size() > FOLDERS_PER_LOOK) {
+        events = FolderEvents.open(path);
+        if (events != null) {
+          // What changed before the watch began will not be reported.
+          present = new HashSet<>(SignerFolder.list(path, new Sources()));
+          reported.addAll(folders.keySet());
+        }
+      }
+    } catch (ConfigException e) {
+      failure = e.getMessage();
+      rereadAll();
+    }
+    if (!Objects.equals(failure, fault) || !present.containsAll(folders.keySet())) {
+      content = null;
+    }
+    fault = failure;
+    folders.keySet().retainAll(present);
+    unwatched.retainAll(present);
+    FolderEvents watching = events;
+    if (watching != null) {
+      watching.keepOnly(present);
+    }
+    present.stream().filter(folder -> !folders.containsKey(folder)).forEach(this::read);
+  }
+
+  private void read(Path folder) {
+    FolderEvents watching = events;
+    if (watching != null && watching.watch(folder)) {
+      unwatched.remove(folder);
+    } else {
+      unwatched.add(folder);
+    }
+    SignerFolder known = folders.get(folder);
+    foldersRead++;
+    if (known == null || !known.sources().again().sameAs(known.sources())) {
+      folders.put(folder, SignerFolder.read(folder));
+      content = null;
+    }
+  }
+
+  /** Makes the next look read every folder, whatever has been reported. */
+  void rereadAll() {
+    stopWatching();
+    unwatched.addAll(folders.keySet());
+  }
+
+  /** For tests, which count the work of a look instead of timing it. */
+  long foldersRead() {
+    return foldersRead;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    stopWatching();
+  }
+
+  private void stopWatching() {
+    FolderEvents watching = events;
+    events = null;
+    if (watching != null) {
+      watching.close();
+    }
+  }
+}

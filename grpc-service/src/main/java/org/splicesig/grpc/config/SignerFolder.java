@@ -1,0 +1,119 @@
+package org.splicesig.grpc.config;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of a signer's folder.
+ *
+ * @param revokedMissing the missing key files whose terms may be a revocation
+ * @param sources what was read, to tell whether it has changed
+ * @param fault why the folder itself could not be read
+ */
+record SignerFolder(
+    Path path,
+    List<ListedKey> keys,
+    Set<Path> revokedMissing,
+    Sources sources,
+    @Nullable String fault) {
+  private static final Pattern TERMS = Pattern.compile("(?i)\\.ya?ml$");
+  private static final Pattern CLUTTER = Pattern.compile("README(\\.md|\\.txt)?|lost\\+found|.*~");
+
+  static SignerFolder read(Path folder) {
+    Sources sources = new Sources();
+    List<Path> files;
+    try {
+      files = list(folder, sources);
+    } catch (ConfigException e) {
+      String fault =
+          Files.isRegularFile(folder)
+              ? folder
+                  + " is not in a signer's folder\nMove it to "
+                  + folder.resolveSibling("SIGNER")
+              : e.getMessage();
+      return new SignerFolder(folder, List.of(), Set.of(), sources, fault);
+    }
+    Map<Path, List<Path>> termsByKeyFile = new TreeMap<>();
+    for (Path file : files) {
+      Matcher terms = TERMS.matcher(name(file));
+      boolean isTerms = terms.find();
+      List<Path> termsFiles =
+          termsByKeyFile.computeIfAbsent(
+              isTerms ? file.resolveSibling(terms.replaceFirst("")) : file, k -> new ArrayList<>());
+      if (isTerms) {
+        termsFiles.add(file);
+      }
+    }
+    Set<Path> present = Set.copyOf(files);
+    List<ListedKey> keys = new ArrayList<>();
+    Set<Path> revokedMissing = new HashSet<>();
+    termsByKeyFile.forEach(
+        (file, terms) -> {
+          if (present.contains(file)) {
+            keys.add(ListedKey.read(file, terms, sources));
+          } else {
+            keys.add(new ListedKey(file, null, null, true, withoutKey(terms.get(0), file)));
+            if (Terms.mayRevoke(terms, sources)) {
+              revokedMissing.add(file);
+            }
+          }
+        });
+    return new SignerFolder(folder, List.copyOf(keys), Set.copyOf(revokedMissing), sources, null);
+  }
+
+  private static String withoutKey(Path terms, Path keyFile) {
+    return terms
+        + " gives terms for '"
+        + name(keyFile)
+        + "', which is not there\nName it after a key's file, such as a.pub.yaml for a.pub.";
+  }
+
+  static List<Path> list(Path directory, Sources sources) throws ConfigException {
+    return sources.list(directory).stream()
+        .filter(entry -> !CLUTTER.matcher(name(entry)).matches())
+        .toList();
+  }
+
+  String signer() {
+    return name(path);
+  }
+
+  /**
+   * Returns the keys, with those in doubt that a misnamed revocation may have been meant for. That
+   * is {@code a.pub} for {@code a.yaml} or {@code a.pub.yaml.txt}, and every key for a revocation
+   * whose name is like none of theirs.
+   *
+   * @param known the files that held a key at the last reading, and so are not misnamed
+   */
+  List<ListedKey> keysInView(Predicate<Path> known) {
+    List<ListedKey> inView = new ArrayList<>(keys);
+    for (ListedKey stray : keys) {
+      String fault = stray.fault();
+      if (fault != null && stray.key() == null && !known.test(stray.file())) {
+        String name = name(stray.file());
+        Predicate<ListedKey> alike =
+            key ->
+                key.key() != null
+                    && (name.startsWith(name(key.file()) + ".")
+                        || (stray.hasTerms() && name(key.file()).startsWith(name + ".")));
+        boolean anyKey = revokedMissing.contains(stray.file()) && keys.stream().noneMatch(alike);
+        inView.replaceAll(key -> anyKey || alike.test(key) ? key.inDoubt(fault) : key);
+      }
+    }
+    return inView;
+  }
+
+  private static String name(Path file) {
+    return file.getFileName().toString();
+  }
+}

@@ -1,0 +1,71 @@
+package org.splicesig.grpc.server;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** The authorities of clients' certificates, for connections that predate them. Thread-safe. */
+final class Authorities {
+  static final Authorities NONE = new Authorities(List.of(), null);
+
+  private final List<X509Certificate> roots;
+  private final @Nullable X509TrustManager manager;
+
+  /** Each lasts while its connection holds the certificate, so a frame costs no path check. */
+  private final Set<X509Certificate> accepted =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  private Authorities(List<X509Certificate> roots, @Nullable X509TrustManager manager) {
+    this.roots = roots;
+    this.manager = manager;
+  }
+
+  /** Returns those of these settings, which is this object if they are the same. */
+  Authorities updatedTo(Settings.@Nullable Tls tls) {
+    if (tls == null || tls.clientCas().isEmpty()) {
+      return NONE;
+    }
+    if (tls.clientCas().equals(roots)) {
+      return this;
+    }
+    try {
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (X509Certificate root : tls.clientCas()) {
+        store.setCertificateEntry(Integer.toString(store.size()), root);
+      }
+      TrustManagerFactory factory =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      factory.init(store);
+      return new Authorities(tls.clientCas(), (X509TrustManager) factory.getTrustManagers()[0]);
+    } catch (GeneralSecurityException | IOException e) {
+      Service.LOG.log(System.Logger.Level.ERROR, "no client certificate can be checked", e);
+      return NONE;
+    }
+  }
+
+  /** Returns whether a client's certificate, followed by its issuers, leads to one of these. */
+  boolean issued(List<X509Certificate> chain) {
+    X509Certificate own = chain.get(0);
+    if (manager == null || accepted.contains(own)) {
+      return manager != null;
+    }
+    try {
+      manager.checkClientTrusted(
+          chain.toArray(X509Certificate[]::new), own.getPublicKey().getAlgorithm());
+    } catch (CertificateException e) {
+      return false;
+    }
+    accepted.add(own);
+    return true;
+  }
+}

@@ -1,0 +1,98 @@
+package org.splicesig.grpc.server;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.splicesig.UndecidedException;
+import org.splicesig.VerificationException;
+import org.splicesig.internal.Trust;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.TrustedKey;
+
+/**
+ * What the service trusts, as one reading of its files gave it. Its maps and sets never change.
+ *
+ * @param suspended keys whose terms could not be read, under whatever name they are listed
+ * @param incomplete signers that may have more keys than could be read
+ * @param allIncomplete whether that is so for every signer
+ */
+public record TrustedKeys(
+    Map<String, Map<KeyId, TrustedKey>> bySigner,
+    Set<KeyId> suspended,
+    Set<String> incomplete,
+    boolean allIncomplete) {
+  public static final TrustedKeys NONE = new TrustedKeys(Map.of(), Set.of(), Set.of(), false);
+
+  static final UndecidedException UNREADABLE =
+      new UndecidedException(
+          UndecidedException.Reason.KEY_LOOKUP_FAILED,
+          "the server cannot read the signer's key or its terms; see the server's log",
+          null);
+
+  /** Returns the same with one more key, unless the signer has it already. */
+  public TrustedKeys with(String signer, TrustedKey key) {
+    if (keysOf(signer).containsKey(key.key().id())) {
+      return this;
+    }
+    Map<KeyId, TrustedKey> keys = new LinkedHashMap<>(keysOf(signer));
+    keys.put(key.key().id(), key);
+    Map<String, Map<KeyId, TrustedKey>> all = new HashMap<>(bySigner);
+    all.put(signer, keys);
+    return new TrustedKeys(all, suspended, incomplete, allIncomplete);
+  }
+
+  /** Returns a key's terms, revoked or not, unless it is unlisted or suspended. */
+  Optional<TrustedKey> terms(String signer, KeyId id) {
+    return Optional.ofNullable(keysOf(signer).get(id)).filter(this::isKnown);
+  }
+
+  /** Returns a key's terms, or throws the outcome of a message that names it. */
+  TrustedKey find(String signer, KeyId id) throws VerificationException {
+    TrustedKey key = keysOf(signer).get(id);
+    if (key != null && isKnown(key)) {
+      return key;
+    }
+    throw key != null || isIncomplete(signer) ? UNREADABLE : Trust.unknownKey(id);
+  }
+
+  /** Returns a signer's keys, except those that are suspended. */
+  public List<TrustedKey> of(String signer) {
+    return keysOf(signer).values().stream().filter(this::isKnown).toList();
+  }
+
+  /** Describes, for the log, each key that was trusted before and is not now. */
+  public List<String> lostSince(TrustedKeys before) {
+    List<String> lost = new ArrayList<>();
+    for (String signer : before.bySigner.keySet()) {
+      for (TrustedKey old : before.of(signer)) {
+        TrustedKey now = keysOf(signer).get(old.key().id());
+        if (!old.revoked() && (now == null || now.revoked() || !isKnown(now))) {
+          String why =
+              now != null && now.revoked()
+                  ? "it is revoked"
+                  : now != null || isIncomplete(signer)
+                      ? "a file cannot be read"
+                      : "no file lists it, so its signatures are rejected";
+          lost.add(old.key() + " is no longer trusted for " + signer + ": " + why);
+        }
+      }
+    }
+    return lost;
+  }
+
+  private Map<KeyId, TrustedKey> keysOf(String signer) {
+    return bySigner.getOrDefault(signer, Map.of());
+  }
+
+  private boolean isKnown(TrustedKey key) {
+    return key.revoked() || !suspended.contains(key.key().id());
+  }
+
+  private boolean isIncomplete(String signer) {
+    return allIncomplete || incomplete.contains(signer);
+  }
+}
