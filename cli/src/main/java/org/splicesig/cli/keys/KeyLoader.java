@@ -54,7 +54,7 @@ public final class KeyLoader {
       CommandException cause = CommandException.ofLines(String.valueOf(e.getMessage()));
       throw new CommandException(
           cause.getMessage(),
-          (cause.remedy() + " The key is not trusted until its terms can be read.").strip());
+          ("The key is not trusted until its terms can be read. " + cause.remedy()).strip());
     }
   }
 
