@@ -115,6 +115,19 @@ class ConfiguredGroupTest {
       server("m1", witness(1).replace("m1.journal", "m2.journal"));
       String refused = assertThrows(IOException.class, relay::reload).getMessage();
       assertTrue(refused.contains("needs a restart"), refused);
+      assertEquals(List.of(0, 1, 2, 3), group.sealers(signer));
+
+      server("m1", witness(1).replace("m1.key", "deleted.key"));
+      assertThrows(IOException.class, relay::reload);
+      try (WitnessGroup direct = group.leader().connectWith(this::asMember).build();
+          Signer second = SignQueue.create(direct)) {
+        String error =
+            assertThrows(ExecutionException.class, () -> group.sealers(second)).toString();
+        assertTrue(error.contains("only 3 of") && error.contains("m1"), error);
+        server("m1", witness(1));
+        relay.reload();
+        assertEquals(List.of(0, 1, 2, 3), group.sealers(second));
+      }
     }
 
     WitnessGroup.Builder noToken =
@@ -154,6 +167,10 @@ class ConfiguredGroupTest {
     refuses(LEADER.replace("seal_timeout: 1m", "epoch_length: 65536"), "epoch_length: ");
     refuses(LEADER.replace("ca: tls.crt", "ca: token"), "holds no PEM certificate");
     refuses(LEADER.replace("ca: tls.crt", "certificate: tls.crt"), "needs both");
+  }
+
+  private SplicesigClient asMember(SplicesigClient client) {
+    return client.tls(directory.resolve("tls.crt")).token("a-token-for-the-group-only");
   }
 
   private void refuses(String yaml, String words) throws IOException {

@@ -101,7 +101,7 @@ final class Site {
     replace(configuration, text());
   }
 
-  /** Writes a file that the server must refuse. The next change mends it. */
+  /** Writes a file with a fault that the server must report. The next change mends it. */
   void spoil() throws IOException {
     replace(configuration, text() + "misspelt: true\n");
   }
