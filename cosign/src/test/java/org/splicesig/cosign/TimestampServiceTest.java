@@ -45,6 +45,12 @@ import org.splicesig.verify.VerifyQueue;
 /** A real group, over real sockets. */
 class TimestampServiceTest {
   private static final byte[] DIGEST = Message.of("file").digest();
+  private static final SubmitRootRequest ROOT =
+      SubmitRootRequest.newBuilder()
+          .setKey("group")
+          .setSize(1)
+          .setRoot(ByteString.copyFrom(DIGEST))
+          .build();
   private static final Duration LONG = Duration.ofSeconds(30);
 
   @TempDir static Path dir;
@@ -119,15 +125,9 @@ class TimestampServiceTest {
     String refusal = "UNAUTHENTICATED: the token is wrong: signing needs the one in ";
     assertDenied(SplicesigClient.at(group.address(0)).token("a-guess"), "group", refusal);
     assertDenied(SplicesigClient.at(witness()).token("a-guess"), "", refusal);
-    SubmitRootRequest root =
-        SubmitRootRequest.newBuilder()
-            .setKey("group")
-            .setSize(1)
-            .setRoot(ByteString.copyFrom(DIGEST))
-            .build();
     SplicesigClient stranger = SplicesigClient.at(group.address(0)).token("a-guess");
     assertEquals(
-        Status.Code.UNAUTHENTICATED, refusal(stranger, StampMethods.SUBMIT_ROOT, root).getCode());
+        Status.Code.UNAUTHENTICATED, refusal(stranger, StampMethods.SUBMIT_ROOT, ROOT).getCode());
   }
 
   @Test
@@ -215,25 +215,19 @@ class TimestampServiceTest {
     request.addItems(TimestampItem.newBuilder().setDigest(ByteString.copyFromUtf8("short")));
     assertInvalid(witness(), StampMethods.TIMESTAMP, request.build(), "items[1]");
 
-    SubmitRootRequest root =
-        SubmitRootRequest.newBuilder()
-            .setKey("group")
-            .setSize(1)
-            .setRoot(ByteString.copyFrom(DIGEST))
-            .build();
     for (SubmitRootRequest.Builder bad :
         List.of(
-            root.toBuilder().setSize(0),
-            root.toBuilder().setSize(-1),
-            root.toBuilder().setSize((1 << 20) + 1),
-            root.toBuilder().clearRoot())) {
+            ROOT.toBuilder().setSize(0),
+            ROOT.toBuilder().setSize(-1),
+            ROOT.toBuilder().setSize((1 << 20) + 1),
+            ROOT.toBuilder().clearRoot())) {
       assertInvalid(group.address(0), StampMethods.SUBMIT_ROOT, bad.build(), "a tree has");
     }
     assertEquals(
         Status.Code.FAILED_PRECONDITION,
-        refusal(witness(), StampMethods.SUBMIT_ROOT, root).getCode());
+        refusal(witness(), StampMethods.SUBMIT_ROOT, ROOT).getCode());
     Status single =
-        refusal(group.address(0), StampMethods.SUBMIT_ROOT, root.toBuilder().clearKey().build());
+        refusal(group.address(0), StampMethods.SUBMIT_ROOT, ROOT.toBuilder().clearKey().build());
     assertEquals(Status.Code.FAILED_PRECONDITION, single.getCode());
   }
 
