@@ -1,13 +1,16 @@
 package org.splicesig.grpc.config;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -56,6 +59,9 @@ final class Attempt implements AutoCloseable {
   boolean hasSealersOpening;
 
   private final Set<List<?>> sealersUsed = new HashSet<>();
+  private final Set<String> sections = new HashSet<>();
+  private final Set<String> lostSections = new HashSet<>();
+  private final Map<String, InetSocketAddress> addresses;
   private final long sealerOutcomes;
   private final long patienceEnds;
 
@@ -72,6 +78,7 @@ final class Attempt implements AutoCloseable {
     this.sealers = sealers;
     this.now = now;
     this.patienceEnds = patienceEnds;
+    addresses = previous == null ? new HashMap<>() : previous.addresses;
     sealerOutcomes = sealers.lateOutcomes();
   }
 
@@ -164,8 +171,12 @@ final class Attempt implements AutoCloseable {
   /** Reads the configuration file. If that is no YAML mapping, its last content stands. */
   Value mainFile(Path file) throws IOException {
     try {
-      Value root = Yaml.read(file, sources);
-      root.entries();
+      Value root = Yaml.readIfAny(file, sources).orElse(null);
+      if (root == null) {
+        fault(Yaml.holdsNothing(file));
+        root = Yaml.nothing(file);
+      }
+      sections.addAll(root.entries().keySet());
       mainFile = root;
     } catch (ConfigException e) {
       if (previous == null) {
@@ -173,8 +184,34 @@ final class Attempt implements AutoCloseable {
       }
       faults.add(e.getMessage() + "\nIts last settings stand until it is mended.");
       mainFile = previous.mainFile;
+      sections.addAll(Objects.requireNonNull(mainFile).entries().keySet());
     }
     return Objects.requireNonNull(mainFile);
+  }
+
+  /**
+   * Returns whether a section of the main file has gone missing while there is a fault, so that it
+   * may only be misspelt or misplaced. Ask once every fault has been noted.
+   */
+  boolean mayHaveLost(String section) {
+    boolean lost =
+        previous != null
+            && !faults.isEmpty()
+            && !sections.contains(section)
+            && (previous.sections.contains(section) || previous.lostSections.contains(section));
+    if (lost) {
+      lostSections.add(section);
+    }
+    return lost;
+  }
+
+  /** Resolves an address at a start only, so that no reload waits for a name server. */
+  InetSocketAddress address(String text) {
+    InetSocketAddress known = addresses.get(text);
+    if (known == null && previous != null) {
+      throw new IllegalArgumentException("changing an address needs a restart");
+    }
+    return addresses.computeIfAbsent(text, Scalars::address);
   }
 
   /** Reads the directory of signers, of which only the folders that changed are parsed again. */

@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.server.Settings.Quota;
@@ -46,8 +45,7 @@ final class ClientsSection {
       attempt.isSound(() -> clients.add(client(entry.getKey(), entry.getValue())));
     }
     if (entries.isEmpty()) {
-      Value named = Objects.requireNonNullElse(top.find("clients"), top.whole());
-      attempt.warnings.add(named.about("lists no client, so every call is refused"));
+      attempt.warnings.add(top.require("clients").about("is empty, so every call is refused"));
     }
     for (Settings.Client client : clients) {
       client.tokens().removeIf(token -> disputed.contains("token:" + token.sha256()));

@@ -40,7 +40,7 @@ record ConfigFile(Origin origin) implements Loader {
     Stream<String> roles = Addon.PRESENT.stream().flatMap(addon -> addon.role().stream());
     String[] names = Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new);
     Section top = attempt.mainFile(origin.path()).uncheckedSection();
-    boolean namesAreKnown = attempt.isSound(() -> top.requireOnly(names));
+    attempt.isSound(() -> top.requireOnly(names));
     String role = origin.role();
     if (role != null && top.find(role) == null) {
       attempt.fault(
@@ -50,23 +50,16 @@ record ConfigFile(Origin origin) implements Loader {
                       + role
                       + "' section\nAdd one, or run it with 'splicesig serve'."));
     }
-    Settings.Listen listen = attempt.orRunning(Settings::listen, () -> listen(top));
+    Settings.Listen listen = attempt.orRunning(Settings::listen, () -> listen(top, attempt));
     Verification verification = attempt.orRunning(Settings::verification, () -> verification(top));
     Limits limits = attempt.orRunning(Settings::limits, () -> limits(top));
     Lifecycle lifecycle = attempt.orRunning(Settings::lifecycle, () -> lifecycle(top));
     Settings.Tls tls = TlsSection.read(top, attempt);
-
-    // With an unknown name in the file, a section that is absent may only be misspelt.
-    Settings running = attempt.running();
     List<Settings.Client> clients =
-        top.find("clients") != null
-                || (!namesAreKnown && running != null && running.clients() != null)
-            ? new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read()
-            : null;
+        top.find("clients") == null
+            ? null
+            : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read();
     Value signers = top.find("signers");
-    if (!namesAreKnown && (signers == null || top.find("keys") == null)) {
-      attempt.trust.markAllIncomplete();
-    }
     if (signers != null) {
       Path directory = attempt.orElse(null, signers::path);
       if (directory == null) {
@@ -91,13 +84,18 @@ record ConfigFile(Origin origin) implements Loader {
       attempt.fault(
           top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both."));
     }
+    for (String section : List.of("signers", "keys")) {
+      if (attempt.mayHaveLost(section)) {
+        attempt.trust.markAllIncomplete();
+      }
+    }
     return new Settings(
         listen,
         origin.insecure(),
         tls,
         keys,
         attempt.trust.finish(keys),
-        clients,
+        attempt.mayHaveLost("clients") ? List.of() : clients,
         verification,
         limits,
         lifecycle,
@@ -111,20 +109,25 @@ record ConfigFile(Origin origin) implements Loader {
         top.optional("max_connection_age", Scalars.durationFrom("1s")));
   }
 
-  private Settings.Listen listen(Section top) throws ConfigException {
-    InetSocketAddress service = origin.listenOr(top.optional("listen", Scalars::address));
+  private Settings.Listen listen(Section top, Attempt attempt) throws ConfigException {
+    boolean unused = origin.listen() != null && attempt.running() != null;
+    InetSocketAddress service =
+        origin.listenOr(unused ? null : top.optional("listen", attempt::address));
     Section admin = top.section("admin", "grpc", "http");
     List<InetSocketAddress> taken = new ArrayList<>(List.of(service));
     return new Settings.Listen(
-        service, another(admin.find("grpc"), taken), another(admin.find("http"), taken));
+        service,
+        another(admin.find("grpc"), taken, attempt),
+        another(admin.find("http"), taken, attempt));
   }
 
   private static @Nullable InetSocketAddress another(
-      @Nullable Value value, List<InetSocketAddress> taken) throws ConfigException {
+      @Nullable Value value, List<InetSocketAddress> taken, Attempt attempt)
+      throws ConfigException {
     if (value == null) {
       return null;
     }
-    InetSocketAddress address = value.as(Scalars::address);
+    InetSocketAddress address = value.as(attempt::address);
     if (address.getPort() != 0 && taken.stream().anyMatch(other -> overlap(address, other))) {
       throw value.refuse("port " + address.getPort() + " is taken by another setting");
     }

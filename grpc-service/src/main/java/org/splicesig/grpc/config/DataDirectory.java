@@ -88,9 +88,12 @@ final class DataDirectory implements Loader {
   @Override
   public Settings load(Attempt attempt) throws IOException {
     Sealer sealer = open(attempt);
+    if (revokesANewcomer(sealer, attempt)) {
+      return read(null, attempt);
+    }
     try {
       publish(sealer == null ? null : sealer.publicKey());
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       // A directory that is mounted read-only can still be served from.
       attempt.warnings.add(
           "cannot keep the public key in " + origin.path() + ": " + ConfigException.reason(e));
@@ -100,7 +103,34 @@ final class DataDirectory implements Loader {
 
   /** Loads what a start would, but writes nothing. */
   Settings preview(Attempt attempt) throws IOException {
-    return read(isNew() ? SigningKey.generate() : open(attempt), attempt);
+    Sealer sealer = isNew() ? SigningKey.generate() : open(attempt);
+    return read(revokesANewcomer(sealer, attempt) ? null : sealer, attempt);
+  }
+
+  /**
+   * Returns whether a revocation lies beside a key that has never signed, which is a fault. It was
+   * surely meant for an earlier key, which would otherwise stay trusted.
+   */
+  private boolean revokesANewcomer(@Nullable Sealer sealer, Attempt attempt) throws IOException {
+    Sources sources = new Sources();
+    List<Path> terms = termsFiles(sources);
+    VerifyingKey key = ListedKey.read(publicFile, List.of(), sources).key();
+    if (key == null && sealer != null) {
+      key = sealer.publicKey();
+    }
+    if (key == null
+        || isArchived(key)
+        || !Terms.mayRevoke(terms, sources)
+        || SignerFolder.read(trusted.resolve(NAME)).keys().isEmpty()) {
+      return false;
+    }
+    attempt.trust.suspendKeysOf(NAME);
+    attempt.fault(
+        new ConfigException(
+            ("%s may revoke a key, and lies beside one that has never signed\nMove it to"
+                    + " KEY_ID.pub.yaml in %s, beside the key that it is meant for.")
+                .formatted(terms.get(0), trusted.resolve(NAME))));
+    return true;
   }
 
   private @Nullable Sealer open(Attempt attempt) throws IOException {
@@ -136,6 +166,7 @@ final class DataDirectory implements Loader {
   private List<Path> termsFiles(Sources sources) {
     return Stream.of(publicFile, keyFile)
         .flatMap(file -> Terms.filesBeside(file, sources).stream())
+        .distinct()
         .toList();
   }
 

@@ -133,8 +133,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   private void addTermsOfPrivateKey(String name, Value setting, @Nullable Sealer sealer)
       throws IOException {
     Path own = setting.path();
-    Path published =
-        own.resolveSibling(own.getFileName().toString().replaceFirst("\\.key$", ".pub"));
+    Path published = Terms.withExtension(own, ".pub");
     for (Path file : new LinkedHashSet<>(List.of(own, published))) {
       List<Path> terms = Terms.filesBeside(file, attempt.sources);
       ListedKey key;

@@ -143,7 +143,10 @@ public final class Reloader implements AutoCloseable {
       next.close();
     }
 
-    log(Level.WARNING, next.settings().trusted().lostSince(before.settings().trusted()), Set.of());
+    log(
+        Level.WARNING,
+        next.settings().trusted().changesSince(before.settings().trusted()),
+        Set.of());
     log(Level.WARNING, next.warnings, before.warnings);
     log(Level.ERROR, next.faults, before.faults);
     if (next.faults.isEmpty()) {
@@ -176,12 +179,12 @@ public final class Reloader implements AutoCloseable {
     return Instant.ofEpochMilli(time.currentTimeMillis());
   }
 
-  /** Stops the service, and does not wait for a reload that is under way. */
+  /** Stops the service, and does not wait for a reload that is reading files or opening a key. */
   @Override
   public void close() {
+    service.close(); // First, since it takes calls throughout its drain delay.
     closed = true;
     poller.shutdown();
-    service.close();
     applied.close();
   }
 }

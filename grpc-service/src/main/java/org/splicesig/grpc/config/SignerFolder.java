@@ -1,11 +1,13 @@
 package org.splicesig.grpc.config;
 
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -27,22 +29,25 @@ record SignerFolder(
     Sources sources,
     @Nullable String fault) {
   private static final Pattern TERMS = Pattern.compile("(?i)\\.ya?ml$");
+  private static final Pattern MISPLACED_TERMS = Pattern.compile("(?i)(.+?)(\\.pub)?\\.ya?ml");
   private static final Pattern CLUTTER = Pattern.compile("README(\\.md|\\.txt)?|lost\\+found|.*~");
 
   static SignerFolder read(Path folder) {
     Sources sources = new Sources();
-    List<Path> files;
     try {
-      files = list(folder, sources);
-    } catch (ConfigException e) {
+      return read(folder, list(folder, sources), sources);
+    } catch (ConfigException | InvalidPathException e) {
       String fault =
           Files.isRegularFile(folder)
               ? folder
                   + " is not in a signer's folder\nMove it to "
                   + folder.resolveSibling("SIGNER")
-              : e.getMessage();
+              : ConfigException.reason(e);
       return new SignerFolder(folder, List.of(), Set.of(), sources, fault);
     }
+  }
+
+  private static SignerFolder read(Path folder, List<Path> files, Sources sources) {
     Map<Path, List<Path>> termsByKeyFile = new TreeMap<>();
     for (Path file : files) {
       Matcher terms = TERMS.matcher(name(file));
@@ -86,6 +91,12 @@ record SignerFolder(
 
   String signer() {
     return name(path);
+  }
+
+  /** Returns "alice" if this is no folder but a file such as {@code alice.yaml}. */
+  Optional<String> misplacedTermsOf() {
+    Matcher terms = MISPLACED_TERMS.matcher(signer());
+    return terms.matches() ? Optional.of(terms.group(1)) : Optional.empty();
   }
 
   /**

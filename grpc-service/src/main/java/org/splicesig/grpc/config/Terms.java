@@ -3,14 +3,18 @@ package org.splicesig.grpc.config;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 
 /** Reads the file beside a key's file that gives the key a period, or revokes it. */
 public final class Terms {
   private static final List<String> SUFFIXES = List.of(".yaml", ".yml", ".YAML", ".YML");
+  private static final Pattern A_TERM =
+      Pattern.compile("(?im)^[{\"']*+(revoked|not_before|not_after)\\b");
 
   private Terms() {}
 
@@ -24,12 +28,36 @@ public final class Terms {
     return read(key, filesBeside(keyFile, sources), sources);
   }
 
-  /** Returns the terms files of a key's file, and watches for others to appear. */
+  /**
+   * Returns the terms files of a key's file, and watches for others to appear. Those of {@code
+   * a.pub} are {@code a.pub.yaml}, and also {@code a.yaml} if it holds a term.
+   */
   static List<Path> filesBeside(Path keyFile, Sources sources) {
-    return SUFFIXES.stream()
-        .map(suffix -> keyFile.resolveSibling(keyFile.getFileName() + suffix))
-        .filter(file -> !sources.isAbsent(file))
-        .toList();
+    List<Path> files = new ArrayList<>();
+    for (String suffix : SUFFIXES) {
+      Path exact = keyFile.resolveSibling(keyFile.getFileName() + suffix);
+      Path shortened = withExtension(keyFile, suffix);
+      if (!sources.isAbsent(exact)) {
+        files.add(exact);
+      }
+      if (!shortened.equals(exact) && holdsATerm(shortened, sources)) {
+        files.add(shortened);
+      }
+    }
+    return files;
+  }
+
+  static Path withExtension(Path file, String extension) {
+    return file.resolveSibling(
+        String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "") + extension);
+  }
+
+  private static boolean holdsATerm(Path file, Sources sources) {
+    try {
+      return A_TERM.matcher(sources.text(file)).find();
+    } catch (ConfigException absentOrSomethingElse) {
+      return false;
+    }
   }
 
   /** Returns the stricter of each term in these files. */

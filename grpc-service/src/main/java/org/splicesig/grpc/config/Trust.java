@@ -6,14 +6,16 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.server.TrustedKeys;
 import org.splicesig.keys.KeyId;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
-import org.splicesig.keys.VerifyingKey;
 
 /**
  * Works out what is trusted from the keys that one reading of the files lists.
@@ -21,19 +23,29 @@ import org.splicesig.keys.VerifyingKey;
  * <p>A signer's key that is listed twice gets the stricter of each term. A revocation holds for the
  * key under every name. So does a terms file that cannot be read, since it may be a revocation: the
  * key is then suspended, and its messages are undecided.
+ *
+ * <p>While the files have any fault, terms that have gone missing still apply, since the fault may
+ * be what hides them. A start refuses every fault, so no verdict ever differs after a restart.
  */
 final class Trust {
+  private record Place(String signer, Path file, KeyId key) {}
+
   private final Attempt attempt;
   private final Map<String, Map<KeyId, TrustedKey>> signers = new HashMap<>();
-  private final Map<KeyId, Path> revokedBeside = new HashMap<>();
-  private final Set<KeyId> suspended = new HashSet<>();
 
-  /** By signer and file. The next reading learns here whose key a file held before it was lost. */
-  private final Map<String, Map<Path, ListedKey>> listed = new HashMap<>();
+  /** The key that each file holds, or held before it was lost. */
+  private final Map<Path, KeyId> keyIn = new HashMap<>();
+
+  /** The terms of each listing that has a terms file, which are empty if it cannot be read. */
+  private final Map<Place, Optional<TrustedKey>> restrictions = new HashMap<>();
+
+  /** The listings that were read whole, and have no terms file. */
+  private final Set<Place> unrestricted = new HashSet<>();
 
   /** The signers that may have more keys than could be read. */
   private final Set<String> incomplete = new HashSet<>();
 
+  private final Set<String> suspendedSigners = new HashSet<>();
   private boolean allIncomplete;
 
   Trust(Attempt attempt) {
@@ -43,59 +55,63 @@ final class Trust {
   /**
    * Adds a directory that has a folder for each signer.
    *
-   * @param place puts the setting that named the directory in front of a fault
+   * @param setting puts the setting that named the directory in front of a fault
    */
-  void addDirectory(Path directory, UnaryOperator<String> place) throws IOException {
+  void addDirectory(Path directory, UnaryOperator<String> setting) throws IOException {
     SignerDirectory.Content content = attempt.signers(directory);
     if (content.fault() != null) {
       allIncomplete = true;
-      attempt.fault(new ConfigException(place.apply(content.fault())));
+      attempt.fault(new ConfigException(setting.apply(content.fault())));
     }
     for (SignerFolder folder : content.folders()) {
-      String signer = folder.signer();
       if (folder.fault() != null) {
-        incomplete.add(signer);
-        attempt.fault(new ConfigException(place.apply(folder.fault())));
+        incomplete.add(folder.signer());
+        folder.misplacedTermsOf().ifPresent(this::suspendKeysOf);
+        attempt.fault(new ConfigException(setting.apply(folder.fault())));
       }
-      Map<Path, ListedKey> before = listedBefore().getOrDefault(signer, Map.of());
-      for (ListedKey key : folder.keysInView(file -> heldKey(before.get(file)))) {
-        add(signer, key, place);
+      for (ListedKey key : folder.keysInView(file -> lastKeyIn(file) != null)) {
+        add(folder.signer(), key, setting);
       }
     }
-  }
-
-  private static boolean heldKey(@Nullable ListedKey listing) {
-    return listing != null && listing.key() != null;
   }
 
   /** Trusts a key for a signer, on its terms. */
-  void add(String signer, ListedKey key, UnaryOperator<String> place) throws IOException {
-    restrict(signer, key, place);
+  void add(String signer, ListedKey key, UnaryOperator<String> setting) throws IOException {
+    restrict(signer, key, setting);
     if (key.terms() != null) {
-      add(signer, key.terms());
+      add(signer, TrustedKey.of(key.terms().key()));
     }
   }
 
-  private void add(String signer, TrustedKey terms) {
+  private void add(String signer, TrustedKey always) {
     signers
         .computeIfAbsent(signer, absent -> new LinkedHashMap<>(2))
-        .merge(terms.key().id(), terms, Terms::stricter);
+        .putIfAbsent(always.key().id(), always);
   }
 
   /** Applies a key's terms, but trusts it only if something else does. */
-  void restrict(String signer, ListedKey key, UnaryOperator<String> place) throws IOException {
-    listed.computeIfAbsent(signer, absent -> new HashMap<>(2)).put(key.file(), key);
+  void restrict(String signer, ListedKey key, UnaryOperator<String> setting) throws IOException {
     if (key.fault() != null) {
-      attempt.fault(new ConfigException(place.apply(key.fault())));
+      attempt.fault(new ConfigException(setting.apply(key.fault())));
     }
     if (key.terms() == null) {
       incomplete.add(signer);
-      if (key.key() != null) {
-        suspended.add(key.key().id());
-      }
-    } else if (key.terms().revoked()) {
-      revokedBeside.put(key.terms().key().id(), key.file());
     }
+    KeyId id = key.key() != null ? key.key().id() : lastKeyIn(key.file());
+    if (id != null) {
+      keyIn.put(key.file(), id);
+      Place place = new Place(signer, key.file(), id);
+      if (key.hasTerms()) {
+        restrictions.put(place, Optional.ofNullable(key.terms()));
+      } else if (key.terms() != null) {
+        unrestricted.add(place);
+      }
+    }
+  }
+
+  private @Nullable KeyId lastKeyIn(Path file) {
+    Trust previous = attempt.previousTrust();
+    return previous == null ? null : previous.keyIn.get(file);
   }
 
   /** Notes that some of a signer's keys could not be read. */
@@ -108,6 +124,11 @@ final class Trust {
     allIncomplete = true;
   }
 
+  /** Notes that terms may have been meant for any of a signer's keys. */
+  void suspendKeysOf(String signer) {
+    suspendedSigners.add(signer);
+  }
+
   /** Trusts each signing key as the signer of its name, and returns the outcome. */
   TrustedKeys finish(Map<String, Settings.Key> signing) {
     signing.forEach(
@@ -118,61 +139,60 @@ final class Trust {
             add(name, TrustedKey.of(key.sealer().publicKey()));
           }
         });
-    listedBefore()
-        .forEach(
-            (signer, files) -> {
-              if (allIncomplete || incomplete.contains(signer)) {
-                files.values().forEach(before -> suspendIfLost(signer, before));
-              }
-            });
-    signers.forEach(
-        (signer, keys) -> {
-          for (ListedKey key : listed.getOrDefault(signer, Map.of()).values()) {
-            TrustedKey terms = key.terms();
-            if (terms != null && key.hasTerms()) {
-              keys.computeIfPresent(terms.key().id(), (id, old) -> Terms.stricter(old, terms));
-            }
+    keepMissingTerms();
+    Set<KeyId> suspended = new HashSet<>();
+    suspendedSigners.forEach(signer -> suspended.addAll(keysOf(signer).keySet()));
+    Map<KeyId, Path> revokedBeside = new HashMap<>();
+    restrictions.forEach(
+        (place, terms) -> {
+          if (terms.isEmpty()) {
+            suspended.add(place.key);
+          } else if (terms.get().revoked()) {
+            revokedBeside.put(place.key, place.file);
           }
-          keys.replaceAll((id, terms) -> revokedBeside.containsKey(id) ? terms.asRevoked() : terms);
+          if (terms.isPresent() && keysOf(place.signer).containsKey(place.key)) {
+            keysOf(place.signer).merge(place.key, terms.get(), Terms::stricter);
+          }
         });
-    warnIfBarred(signing);
+    for (Map<KeyId, TrustedKey> keys : signers.values()) {
+      keys.replaceAll((id, terms) -> revokedBeside.containsKey(id) ? terms.asRevoked() : terms);
+    }
+    signing.forEach((name, key) -> warnIfBarred(name, key.sealer(), revokedBeside));
     return new TrustedKeys(signers, suspended, incomplete, allIncomplete);
   }
 
-  /** A fault must not lift the terms of a key that is also listed somewhere else. */
-  private void suspendIfLost(String signer, ListedKey before) {
-    Map<Path, ListedKey> files = listed.computeIfAbsent(signer, absent -> new HashMap<>(2));
-    ListedKey now = files.get(before.file());
-    VerifyingKey key = before.key();
-    if (key != null && !heldKey(now)) {
-      boolean hasTerms = before.hasTerms() || (now != null && now.hasTerms());
-      files.put(before.file(), new ListedKey(before.file(), key, null, hasTerms, null));
-      if (hasTerms) {
-        suspended.add(key.id());
-      }
-    }
-  }
-
-  private Map<String, Map<Path, ListedKey>> listedBefore() {
+  private void keepMissingTerms() {
     Trust previous = attempt.previousTrust();
-    return previous == null ? Map.of() : previous.listed;
+    if (previous != null && !attempt.faults.isEmpty()) {
+      previous.restrictions.forEach(
+          (place, terms) -> {
+            // Deleting a terms file that could not be read is a way to mend it.
+            if (terms.isPresent() || !unrestricted.contains(place)) {
+              restrictions.putIfAbsent(place, terms);
+            }
+          });
+    }
+    unrestricted.clear();
   }
 
-  /** Warns of each signing key that its terms keep from signing now. */
-  private void warnIfBarred(Map<String, Settings.Key> keys) {
-    keys.forEach(
-        (name, key) -> {
-          if (key.sealer() != null) {
-            KeyId id = key.sealer().publicKey().id();
-            TrustedKey terms = signers.getOrDefault(name, Map.of()).get(id);
-            Path file = revokedBeside.get(id);
-            if (file != null) {
-              attempt.warnings.add(
-                  "key " + name + " cannot sign: it is revoked by the terms beside " + file);
-            } else if (terms != null && !terms.covers(attempt.now)) {
-              attempt.warnings.add("key " + name + " cannot sign: it is not valid at present");
-            }
-          }
-        });
+  private Map<KeyId, TrustedKey> keysOf(String signer) {
+    return signers.getOrDefault(signer, Map.of());
+  }
+
+  private void warnIfBarred(String name, @Nullable Sealer sealer, Map<KeyId, Path> revokedBeside) {
+    if (sealer == null) {
+      return;
+    }
+    KeyId id = sealer.publicKey().id();
+    TrustedKey terms = Objects.requireNonNull(keysOf(name).get(id));
+    if (terms.revoked()) {
+      attempt.warnings.add(
+          "key "
+              + name
+              + " cannot sign: it is revoked by the terms beside "
+              + revokedBeside.get(id));
+    } else if (!terms.covers(attempt.now)) {
+      attempt.warnings.add("key " + name + " cannot sign: it is not valid at present");
+    }
   }
 }

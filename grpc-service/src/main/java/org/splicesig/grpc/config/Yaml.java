@@ -2,13 +2,18 @@ package org.splicesig.grpc.config;
 
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import org.yaml.snakeyaml.DumperOptions.FlowStyle;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
@@ -28,6 +33,20 @@ final class Yaml {
   private Yaml() {}
 
   static Value read(Path file, Sources sources) throws ConfigException {
+    return readIfAny(file, sources).orElseThrow(() -> holdsNothing(file));
+  }
+
+  static ConfigException holdsNothing(Path file) {
+    return new ConfigException(file + " holds no settings");
+  }
+
+  /** Returns a mapping with no entries. */
+  static Value nothing(Path file) {
+    return new Value(file, "", 1, new MappingNode(Tag.MAP, List.of(), FlowStyle.BLOCK));
+  }
+
+  /** Returns empty for a file that has only comments, or nothing. */
+  static Optional<Value> readIfAny(Path file, Sources sources) throws ConfigException {
     String text = sources.text(file);
     LoaderOptions options = new LoaderOptions();
     options.setMaxAliasesForCollections(MAX_ALIASES);
@@ -58,9 +77,7 @@ final class Yaml {
               + ": not valid YAML: an escape or a tag cannot be read"
               + "\nPut a value that has a backslash, or begins with '!', in single quotes.");
     }
-    if (root == null) {
-      throw new ConfigException(file + " holds no settings");
-    }
-    return new Value(file, "", root.getStartMark().getLine() + 1, root);
+    return Optional.ofNullable(root)
+        .map(node -> new Value(file, "", node.getStartMark().getLine() + 1, node));
   }
 }

@@ -5,9 +5,10 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.WeakHashMap;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
@@ -20,9 +21,12 @@ final class Authorities {
   private final List<X509Certificate> roots;
   private final @Nullable X509TrustManager manager;
 
-  /** Each lasts while its connection holds the certificate, so a frame costs no path check. */
-  private final Set<X509Certificate> accepted =
-      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  /**
+   * When each accepted certificate's chain next has one that expires. An entry lasts while its
+   * connection holds the certificate, so a frame costs no path check.
+   */
+  private final Map<X509Certificate, Instant> acceptedUntil =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   private Authorities(List<X509Certificate> roots, @Nullable X509TrustManager manager) {
     this.roots = roots;
@@ -56,7 +60,8 @@ final class Authorities {
   /** Returns whether a client's certificate, followed by its issuers, leads to one of these. */
   boolean issued(List<X509Certificate> chain) {
     X509Certificate own = chain.get(0);
-    if (manager == null || accepted.contains(own)) {
+    Instant now = Instant.now(); // The clock that the trust manager uses.
+    if (manager == null || now.isBefore(acceptedUntil.getOrDefault(own, Instant.MIN))) {
       return manager != null;
     }
     try {
@@ -65,7 +70,11 @@ final class Authorities {
     } catch (CertificateException e) {
       return false;
     }
-    accepted.add(own);
+    chain.stream()
+        .map(certificate -> certificate.getNotAfter().toInstant())
+        .filter(now::isBefore)
+        .min(Instant::compareTo)
+        .ifPresent(until -> acceptedUntil.put(own, until));
     return true;
   }
 }

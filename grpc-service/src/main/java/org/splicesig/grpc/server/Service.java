@@ -50,7 +50,8 @@ public final class Service implements AutoCloseable {
   private @Nullable Server adminGrpc;
   private @Nullable AdminHttp adminHttp;
   private volatile Settings.Listen bound;
-  private boolean stopping;
+  private final Object closing = new Object();
+  private volatile boolean stopping;
 
   private Service(Settings settings, TimeSource time) {
     initial = settings;
@@ -271,16 +272,25 @@ public final class Service implements AutoCloseable {
    * what it has accepted. Whatever is left after the grace period, or on an interrupt, is cut off.
    */
   @Override
-  public synchronized void close() {
-    if (stopping) {
-      return;
+  public void close() {
+    synchronized (closing) {
+      if (!stopping) {
+        health.drain();
+        try {
+          // Without the service's lock, so that reloads go on meanwhile.
+          TimeUnit.NANOSECONDS.sleep(initial.lifecycle().drainDelay().toNanos());
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+        }
+        stop();
+      }
     }
+  }
+
+  private synchronized void stop() {
     stopping = true;
-    health.drain();
-    Settings.Lifecycle lifecycle = initial.lifecycle();
-    long deadline = System.nanoTime() + lifecycle.drainDelay().plus(lifecycle.grace()).toNanos();
+    long deadline = System.nanoTime() + initial.lifecycle().grace().toNanos();
     try {
-      TimeUnit.NANOSECONDS.sleep(lifecycle.drainDelay().toNanos());
       withdrawToken();
       Server main = Objects.requireNonNull(server).shutdown();
       shared.keys.stopLingering();

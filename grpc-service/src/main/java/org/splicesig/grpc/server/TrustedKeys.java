@@ -64,24 +64,26 @@ public record TrustedKeys(
     return keysOf(signer).values().stream().filter(this::isKnown).toList();
   }
 
-  /** Describes, for the log, each key that was trusted before and is not now. */
-  public List<String> lostSince(TrustedKeys before) {
-    List<String> lost = new ArrayList<>();
+  /** Describes, for the log, each key that is no longer trusted, or no longer revoked. */
+  public List<String> changesSince(TrustedKeys before) {
+    List<String> changes = new ArrayList<>();
     for (String signer : before.bySigner.keySet()) {
       for (TrustedKey old : before.of(signer)) {
         TrustedKey now = keysOf(signer).get(old.key().id());
-        if (!old.revoked() && (now == null || now.revoked() || !isKnown(now))) {
+        if (old.revoked() && now != null && !now.revoked() && isKnown(now)) {
+          changes.add(old.key() + " is no longer revoked, and is trusted again for " + signer);
+        } else if (!old.revoked() && (now == null || now.revoked() || !isKnown(now))) {
           String why =
               now != null && now.revoked()
                   ? "it is revoked"
                   : now != null || isIncomplete(signer)
                       ? "a file cannot be read"
                       : "no file lists it, so its signatures are rejected";
-          lost.add(old.key() + " is no longer trusted for " + signer + ": " + why);
+          changes.add(old.key() + " is no longer trusted for " + signer + ": " + why);
         }
       }
     }
-    return lost;
+    return changes;
   }
 
   private Map<KeyId, TrustedKey> keysOf(String signer) {

@@ -120,15 +120,27 @@ class DataDirectoryTest extends Installation {
     }
   }
 
-  @Test
-  void replacingBothFilesDoesNotUndoARevocation() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void replacingBothFilesDoesNotUndoARevocation(boolean seenFirst) throws IOException {
     start(data());
     ByteString stolen = sign(channel);
+    Path archived = dir.resolve("data/trusted/default/" + published() + ".pub.yaml");
     Path terms = write("data/default.pub.yaml", "revoked: true");
-    settle();
-    reloader.close();
+    if (seenFirst) {
+      settle();
+    }
     publish(newKey("data/default.key"), "data/default.pub");
-    Files.delete(terms);
+    settle();
+    assertEquals(seenFirst ? "key-revoked" : "undecided", outcome(verify("default", stolen)));
+    reloader.close();
+    assertStartFails("beside the key that it is meant for");
+
+    if (seenFirst) {
+      Files.delete(terms);
+    } else {
+      Files.move(terms, archived);
+    }
     start(data());
     assertEquals("key-revoked", outcome(verify("default", stolen)));
     sign(channel);

@@ -167,6 +167,60 @@ class EndingTrustTest extends Installation {
   }
 
   @Test
+  void termsThatGoMissingBesideAnyFaultStillApply() throws IOException {
+    publish(key, "signers/default/a.pub");
+    Path terms = write("signers/default/a.pub.yaml", "revoked: true");
+    String keys = "keys:\n  default: {file: a.key}\n";
+    start(keys + SIGNERS);
+    for (int reloads = 0; reloads < 2; reloads++) {
+      configure(keys + "  " + SIGNERS + "#".repeat(reloads));
+      settle();
+      assertTrue(trySign(channel).hasError());
+      assertEquals("undecided", verdict("alice"));
+    }
+    configure(keys + SIGNERS);
+    Path misplaced = Files.move(terms, dir.resolve("signers/a.pub.yaml"));
+    settle();
+    assertTrue(trySign(channel).hasError());
+
+    Files.delete(misplaced);
+    settle();
+    sign(channel);
+    assertEquals(1, timesLogged("no longer revoked"));
+  }
+
+  @Test
+  void termsInPlaceOfASignersFolderSuspendItsKeys() throws IOException {
+    start(KEY + SIGNERS);
+    write("signers/alice.yaml", "revoked: true");
+    settle();
+    assertEquals("undecided", verdict("alice"));
+  }
+
+  @Test
+  void anEmptiedMainFileGrantsNothing() throws IOException {
+    start(KEY + TWO_CLIENTS);
+    configure("# " + KEY);
+    settle();
+    assertFails(Status.Code.UNAUTHENTICATED, bearing("a"));
+  }
+
+  @Test
+  void aTokenDiesWhileTheServerIsDraining() throws Exception {
+    start(KEY + TWO_CLIENTS + "drain_delay: 1h");
+    Thread stopping = new Thread(reloader::close);
+    stopping.start();
+    while (stopping.getState() != Thread.State.TIMED_WAITING) {
+      Thread.onSpinWait();
+    }
+    Files.delete(dir.resolve("a.token"));
+    settle();
+    assertFails(Status.Code.UNAUTHENTICATED, bearing("a"));
+    stopping.interrupt();
+    stopping.join();
+  }
+
+  @Test
   void filesThatNeverStopChangingDelayNothingForLong() throws IOException {
     start(KEY + SIGNERS + TWO_CLIENTS);
     write("signers/alice/alice.pub.yaml", "revoked: true");
@@ -196,7 +250,7 @@ class EndingTrustTest extends Installation {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a.key.yaml", "a.pub.yaml", "signers/alice/copy.pub.yaml"})
+  @ValueSource(strings = {"a.key.yaml", "a.pub.yaml", "a.yaml", "signers/alice/copy.pub.yaml"})
   void aRevocationStopsASigningKey(String terms) throws IOException {
     publish(key, "a.pub");
     publish(key, "signers/alice/copy.pub");

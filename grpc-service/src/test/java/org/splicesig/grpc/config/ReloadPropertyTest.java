@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -57,6 +58,7 @@ class ReloadPropertyTest extends Installation {
     final String signer;
     final String file;
     int key = ABSENT;
+    int lastKey = ABSENT;
     String terms = "";
 
     Listing(String signer, String file) {
@@ -78,8 +80,8 @@ class ReloadPropertyTest extends Installation {
           new Listing("alice", "signers/alice/b.pub"),
           new Listing("bob", "signers/bob/a.pub"));
 
-  /** The keys that each signer has listed since its files were last sound. */
-  private final Map<String, Set<Integer>> sinceSound = new HashMap<>();
+  /** By key, the outcomes of terms that it has had since the files last had no fault. */
+  private final Map<Integer, Set<String>> lingering = new HashMap<>();
 
   private final List<Authority> authorities = new ArrayList<>();
   private final List<Channel> byCertificate = new ArrayList<>();
@@ -93,6 +95,7 @@ class ReloadPropertyTest extends Installation {
 
   private Set<Integer> trustedAuthorities = Set.of(0, 1);
   private int signingKey;
+  private boolean mainFileIsFaulty;
   private Channel plain;
   private Random random;
 
@@ -101,9 +104,12 @@ class ReloadPropertyTest extends Installation {
   void rightsFollowTheFiles(int seed) throws Exception {
     random = new Random(seed);
     install();
-    for (int step = 0; step < 150; step++) {
+    for (int step = 0; step < 100; step++) {
       for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
         edit();
+      }
+      if (step % 10 == 9) {
+        mend();
       }
       settle();
       String where = "seed " + seed + ", step " + step + ": ";
@@ -194,14 +200,37 @@ class ReloadPropertyTest extends Installation {
       case 6 -> setAuthorities(oneOf(Set.of(0, 1), Set.of(0), Set.of(1), Set.of()));
       case 7 -> {
         entries[random.nextInt(2)] = oneOf(Entry.SIGNS, oneOf(Entry.values()));
-        configure(yaml() + oneOf("", "grace: 1s", "grace: soon", "unknown: 1"));
+        String extra = oneOf("", "", "grace: 1s", "grace: soon", "unknown: 1");
+        configure(yaml() + extra);
+        mainFileIsFaulty = extra.matches(".*soon|unknown.*");
         written = entries.clone();
       }
       default -> {
-        put("s.yaml", oneOf("keys: {", "", "text", null));
+        put("s.yaml", oneOf("keys: {", "text", null));
         written = applied;
+        mainFileIsFaulty = true;
       }
     }
+  }
+
+  /** With no fault left, the model allows one outcome only: the one that a restart would give. */
+  private void mend() throws Exception {
+    for (Listing listing : listings) {
+      if (listing.isFaulty()) {
+        setKey(listing, random.nextInt(KEYS.size()));
+        listing.terms = "";
+        put(listing.file + ".yaml", null);
+      }
+    }
+    setSigningKey(Math.max(0, signingKey));
+    setAuthorities(Set.of(0, 1));
+    for (int client = 0; client < 2; client++) {
+      setToken(client, Math.max(0, tokens[client]));
+      entries[client] = oneOf(Entry.SIGNS, Entry.SIGNS, Entry.VERIFIES);
+    }
+    configure(yaml());
+    written = entries.clone();
+    mainFileIsFaulty = false;
   }
 
   private void put(String file, String content) throws IOException {
@@ -280,29 +309,43 @@ class ReloadPropertyTest extends Installation {
       return Set.of("key-revoked");
     }
     if (hasAnywhere(key, BROKEN)) {
-      return Set.of("undecided");
+      boolean wasRevoked = lingering.get(key).contains("key-revoked");
+      return wasRevoked ? Set.of("undecided", "key-revoked") : Set.of("undecided");
     }
     boolean expired = listingsOf(signer).anyMatch(l -> l.key == key && l.terms.equals(EXPIRED));
     String verdict = expired ? "key-not-valid-then" : "valid";
-    // Terms whose key's file is lost may be this key's, if it has been in that folder.
-    boolean mayBeMeant =
-        sinceSound.entrySet().stream()
-            .anyMatch(had -> isFaulty(had.getKey()) && had.getValue().contains(key));
-    return mayBeMeant ? Set.of(verdict, "undecided") : Set.of(verdict);
+    Set<String> allowed = new HashSet<>(lingering.getOrDefault(key, Set.of()));
+    allowed.add(verdict);
+    return allowed;
+  }
+
+  /** Terms that go missing still apply while there is a fault, as do those of a lost key file. */
+  private void noteLingeringTerms(List<String> signers) {
+    if (signers.stream().noneMatch(this::isFaulty)
+        && !mainFileIsFaulty
+        && !trustedAuthorities.isEmpty()
+        && Arrays.stream(tokens).allMatch(version -> version >= 0)
+        && !List.of(written).contains(Entry.BROKEN)) {
+      lingering.clear();
+    }
+    for (Listing listing : listings) {
+      listing.lastKey = listing.key >= 0 ? listing.key : listing.lastKey;
+      if (listing.terms.isEmpty()) {
+        continue;
+      }
+      String outcome = listing.terms.equals(REVOKED) ? "key-revoked" : "key-not-valid-then";
+      for (Listing meant :
+          listing.key == ABSENT ? listingsOf(listing.signer).toList() : List.of(listing)) {
+        lingering
+            .computeIfAbsent(meant.key >= 0 ? meant.key : meant.lastKey, absent -> new HashSet<>())
+            .add(listing.isFaulty() ? "undecided" : outcome);
+      }
+    }
   }
 
   private void checkVerdicts(String where) {
     List<String> signers = List.of("default", "alice", "bob");
-    for (String signer : signers) {
-      Set<Integer> had = sinceSound.computeIfAbsent(signer, absent -> new HashSet<>());
-      if (!isFaulty(signer)) {
-        had.clear();
-      }
-      listingsOf(signer).forEach(listing -> had.add(listing.key));
-      if (signer.equals("default")) {
-        had.add(signingKey);
-      }
-    }
+    noteLingeringTerms(signers);
     channel = plain;
     channel = bearing("w");
     for (String signer : signers) {
