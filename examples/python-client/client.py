@@ -5,6 +5,7 @@ the one in the file that the server names as it starts.
 """
 
 import hashlib
+import ipaddress
 import os
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from splicesig.v1 import signing_pb2, signing_pb2_grpc, verification_pb2, verifi
 CONTEXT = "example/v1"
 ROUTES = 16
 TIMEOUT_SECONDS = 30
+# A proxy would see the token, and another channel's connection may be older than the token.
+OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
 
 
 def headers(route_byte: int) -> tuple[tuple[str, str], ...]:
@@ -75,9 +78,22 @@ def outcome(result: verification_pb2.VerifyResult) -> str:
     return f"undecided: {result.error.message}"
 
 
+def is_loopback_ip(address: str) -> bool:
+    """Not "localhost", which has two addresses: another user could be listening on the other."""
+    try:
+        return ipaddress.ip_address(address.rpartition(":")[0].strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
 def main(address: str) -> None:
+    if os.environ.get("SPLICESIG_TOKEN") and not is_loopback_ip(address):
+        sys.exit(
+            f"refusing to send a token to {address} in plain text\n"
+            "Give the loopback IP address that the server printed."
+        )
     messages = [b"first", b"second", b"third"]
-    with grpc.insecure_channel(address) as channel:
+    with grpc.insecure_channel(address, OPTIONS) as channel:
         signatures = sign(channel, messages, stream="room-1")
         signed = [*zip(messages, signatures, strict=True), (b"forged", signatures[0])]
         outcomes = verify(channel, signed)

@@ -19,6 +19,8 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -288,25 +290,39 @@ class ServerProcessTest {
   }
 
   @Test
-  void thePythonExampleSignsAndVerifies() throws Exception {
-    assumeTrue(
-        Processes.run(directory, "python3 -c 'import grpc_tools'").status() == 0,
-        "python3 has no grpcio-tools");
-    server = new Replica(directory, "").ready();
-    Result result =
-        Processes.run(
-            directory,
-            """
-            root=${SPLICESIG%%/bin/splicesig}
-            python3 -m grpc_tools.protoc -I "$root/proto/src/main/proto" --python_out=. --grpc_python_out=. \\
-              "$root"/proto/src/main/proto/splicesig/v1/*.proto &&
-            SPLICESIG_TOKEN=$(cat '%s') no_grpc_proxy=127.0.0.1 PYTHONPATH=. \\
-              python3 "$root/examples/python-client/client.py" %s
-            """
-                .formatted(server.tokenFile(), server.address()));
+  void thePythonExampleSignsAndVerifiesAndUsesNoProxy() throws Exception {
+    Result result = python(UnaryOperator.identity());
     assertEquals(
         "first: valid\nsecond: valid\nthird: valid\nforged: rejected: REJECTION_REASON_MISMATCH\n",
         result.out(),
         result::toString);
+  }
+
+  @Test
+  void thePythonExampleSendsItsTokenOnlyToALoopbackIpAddress() throws Exception {
+    Result result = python(address -> address.replace("127.0.0.1", "localhost"));
+    assertTrue(result.toString().contains("refusing to send a token"), result::toString);
+  }
+
+  /** Runs the example under a proxy that never answers. */
+  private Result python(UnaryOperator<String> address) throws Exception {
+    assumeTrue(
+        Processes.run(directory, "python3 -c 'import grpc_tools'").status() == 0,
+        "python3 has no grpcio-tools");
+    server = new Replica(directory, "").ready();
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return Processes.run(
+          directory,
+          """
+          root=${SPLICESIG%%/bin/splicesig}
+          python3 -m grpc_tools.protoc -I "$root/proto/src/main/proto" --python_out=. --grpc_python_out=. \\
+            "$root"/proto/src/main/proto/splicesig/v1/*.proto &&
+          unset no_proxy no_grpc_proxy &&
+          SPLICESIG_TOKEN=$(cat '%s') grpc_proxy=http://127.0.0.1:%d PYTHONPATH=. \\
+            python3 "$root/examples/python-client/client.py" %s
+          """
+              .formatted(
+                  server.tokenFile(), proxy.getLocalPort(), address.apply(server.address())));
+    }
   }
 }
