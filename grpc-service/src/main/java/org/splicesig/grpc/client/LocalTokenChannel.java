@@ -11,6 +11,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -70,9 +71,11 @@ final class LocalTokenChannel extends ManagedChannel {
     return new SimpleForwardingClientCall<>(used.channel.newCall(method, options)) {
       @Override
       public void start(Listener<R> listener, Metadata headers) {
-        if (used.entry != null
-            && options.getCredentials() == null
-            && !headers.containsKey(Wire.AUTHORIZATION)) {
+        if (options.getCredentials() != null || headers.containsKey(Wire.AUTHORIZATION)) {
+          super.start(listener, headers);
+          return;
+        }
+        if (used.entry != null) {
           headers.put(Wire.AUTHORIZATION, "Bearer " + used.entry.token());
         }
         super.start(retryingWithNewToken(listener, used), headers);
@@ -80,19 +83,29 @@ final class LocalTokenChannel extends ManagedChannel {
     };
   }
 
-  /** Turns a refusal into a failure that callers retry, if the next call will have a new token. */
   private <R> ClientCall.Listener<R> retryingWithNewToken(
       ClientCall.Listener<R> listener, Dialled used) {
     return new SimpleForwardingClientCallListener<>(listener) {
       @Override
       public void onClose(Status status, Metadata trailers) {
-        boolean outdated =
-            status.getCode() == Status.Code.UNAUTHENTICATED && !refresh().equals(used);
-        super.onClose(
-            outdated ? Status.UNAVAILABLE.withDescription("the server has a new token") : status,
-            trailers);
+        boolean refused = status.getCode() == Status.Code.UNAUTHENTICATED;
+        super.onClose(refused ? explain(status, used) : status, trailers);
       }
     };
+  }
+
+  /**
+   * Turns a refusal into a failure that callers retry, if the next call will have a new token.
+   * Otherwise it names the file, which a killed server may have left: the caller gave no token.
+   */
+  private Status explain(Status refusal, Dialled used) {
+    if (!refresh().equals(used)) {
+      return Status.UNAVAILABLE.withDescription("the server has a new token");
+    }
+    String why = Objects.requireNonNullElse(refusal.getDescription(), "refused");
+    return used.entry == null
+        ? refusal
+        : refusal.withDescription(why + " (" + used.entry + " was sent)");
   }
 
   @Override

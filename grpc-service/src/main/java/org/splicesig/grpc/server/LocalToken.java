@@ -1,13 +1,10 @@
 package org.splicesig.grpc.server;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,16 +45,21 @@ final class LocalToken {
     issued = new Issued(entry, Credentials.sha256(entry.token()));
   }
 
-  /** Deleting the file ends its token, whether an operator did so or a cleaner of old files. */
+  /**
+   * A token ends when its file is deleted or overwritten, by an operator or a cleaner of old files,
+   * and when its directory is opened to others.
+   */
   synchronized void replaceIfDeleted() {
     Issued old = issued;
-    if (address == null || (old != null && !Files.notExists(old.entry.file(), NOFOLLOW_LINKS))) {
+    if (address == null || (old != null && files.holds(old.entry))) {
       return;
     }
     issued = null;
     try {
       replace(address);
-      Service.LOG.log(Level.INFO, "the token's file was deleted; a new one is in " + file().get());
+      Service.LOG.log(
+          Level.INFO,
+          "the token's file was deleted, changed or exposed; a new one is in " + file().get());
     } catch (IOException e) {
       if (old != null) {
         Service.LOG.log(Level.ERROR, "nobody can sign: " + e.getMessage());

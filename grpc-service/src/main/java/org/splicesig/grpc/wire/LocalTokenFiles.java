@@ -169,13 +169,17 @@ public final class LocalTokenFiles {
     }
   }
 
+  /** Returns whether a token is still in its file, and that file's directory still private. */
+  public boolean holds(Entry entry) {
+    return directories.stream()
+        .flatMap(directory -> read(directory, entry.server).stream())
+        .anyMatch(found -> found.file.equals(entry.file) && found.token.equals(entry.token));
+  }
+
   /** Deletes a token's file, unless that now holds another token. */
   public void delete(Entry entry) throws IOException {
-    for (Path directory : directories) {
-      Optional<Entry> present = read(directory, entry.server);
-      if (present.isPresent() && present.get().token.equals(entry.token)) {
-        Files.deleteIfExists(present.get().file);
-      }
+    if (holds(entry)) {
+      Files.deleteIfExists(entry.file);
     }
   }
 

@@ -177,6 +177,20 @@ class LocalTokenTest {
   }
 
   @Test
+  void aRefusalNamesTheFileThatAKilledServerLeft() throws IOException {
+    SplicesigServer killed = start(0);
+    Path file = killed.tokenFile().orElseThrow();
+    String dead = token(killed);
+    killed.close();
+    Files.writeString(file, dead + "\n");
+    opened.push(() -> Files.delete(file));
+    keep(configured("clients:").listen("127.0.0.1:" + killed.address().getPort()).start());
+    assertEquals(
+        "the bearer token is not known (the token in " + file + " was sent)",
+        refusal(ownersChannel(killed)).getDescription());
+  }
+
+  @Test
   void aServerThatCannotListenLeavesTheRunningOnesToken() throws IOException {
     SplicesigServer server = start(0);
     String token = token(server);
@@ -198,8 +212,9 @@ class LocalTokenTest {
     assertEquals(SignException.Reason.DENIED, Fixtures.unsigned(withOldToken.sign(HELLO)));
   }
 
-  @Test
-  void deletingTheFileEndsTheTokenEvenOnAnOpenStream() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void deletingOrEmptyingTheFileEndsTheTokenEvenOnAnOpenStream(boolean delete) throws Exception {
     SplicesigServer server = start(0);
     String leaked = token(server);
     Signer thief = keep(client(server).token(leaked).signer());
@@ -207,8 +222,13 @@ class LocalTokenTest {
     thief.sign(HELLO).join();
     owner.sign(HELLO).join();
     Path file = server.tokenFile().orElseThrow();
-    Files.delete(file);
-    while (!Files.exists(file)) {
+    if (delete) {
+      Files.delete(file);
+    } else {
+      Files.write(file, new byte[0]);
+    }
+    for (int tries = 0; file.toFile().length() == 0; tries++) {
+      assertTrue(tries < 1500, "no new token was written");
       Thread.sleep(20);
     }
     assertNotEquals(leaked, Files.readString(file).strip());

@@ -81,8 +81,10 @@ class LocalTokenFilesTest {
 
   @Test
   void aDirectoryThatIsOpenToOthersIsPassedOver() throws IOException {
-    files.create(V4);
+    Entry exposed = files.create(V4);
+    assertTrue(files.holds(exposed));
     Files.setPosixFilePermissions(first, PosixFilePermissions.fromString("rwx-wx---"));
+    assertFalse(files.holds(exposed));
     assertEquals(Optional.empty(), find(V4));
     assertEquals(second, files.create(V4).file().getParent());
   }
