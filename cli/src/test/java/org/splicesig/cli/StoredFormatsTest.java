@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -159,6 +161,22 @@ class StoredFormatsTest extends CommandFixture {
     try (ThresholdParty north = party(roster, "north")) {
       assertEquals(List.of("south", "west"), north.banned());
     }
+  }
+
+  /** After a lost disk, a backup from before the upgrade looks just like the upgrade. */
+  @Test
+  void migratingBansWarnsOnceThatTheyMayBeAnOldCopy() throws IOException {
+    ThresholdRoster roster = ThresholdRoster.read(moved("threshold/group.roster"));
+    List<String> logged = new CopyOnWriteArrayList<>();
+    Logger log = Logger.getLogger("org.splicesig.threshold");
+    log.setFilter(record -> logged.add(record.getMessage()));
+    try {
+      party(roster, "north").close();
+      party(roster, "north").close();
+    } finally {
+      log.setFilter(null);
+    }
+    assertEquals(1, logged.stream().filter(line -> line.contains("from a backup")).count());
   }
 
   /** North has banned west and pardoned south once, and has crashed while checking south. */

@@ -51,19 +51,28 @@ public final class Bans {
       }
       synchronized (turns[peer]) {
         requireNone(Set.of(peer));
-        RuntimeException thrown = null;
         try {
-          if (passes.getAsBoolean()) {
-            return;
-          }
-        } catch (RuntimeException e) {
-          // No honest message throws, and one that threw for only some secrets would be a free
-          // guess.
-          thrown = e;
+          passOrBan(peer, check, passes);
+        } catch (Error e) {
+          // Running out of memory, say, may have lost a ban just as a crash would.
+          storeFailure = e;
+          throw e;
         }
-        ban(peer);
-        throw new Abort(check, peer, thrown);
       }
+    }
+
+    private void passOrBan(int peer, Check check, BooleanSupplier passes) throws Abort {
+      RuntimeException thrown = null;
+      try {
+        if (passes.getAsBoolean()) {
+          return;
+        }
+      } catch (RuntimeException e) {
+        // No honest message throws, and one that threw for only some secrets would be a free guess.
+        thrown = e;
+      }
+      ban(peer);
+      throw new Abort(check, peer, thrown);
     }
 
     @Override
@@ -98,7 +107,10 @@ public final class Bans {
     return new TreeSet<>(banned);
   }
 
-  /** Returns false once the store has failed. Nothing is signed after that. */
+  /**
+   * Returns false once the store has failed, or a check has had no result. Nothing is signed after
+   * that.
+   */
   public boolean isHealthy() {
     return storeFailure == null;
   }

@@ -22,8 +22,9 @@ import org.splicesig.threshold.protocol.KeyShare;
  */
 public final class Recovery {
   /**
-   * Each pardon may hide one wrong guess. A cheat that is allowed 8 finds all 128 bits of Delta
-   * with probability below 2^-87, which is within the protocol's 80 bits of statistical security.
+   * Each pardon may hide one wrong guess. With 8, and the guess that gets it banned, a cheat finds
+   * all 128 bits of Delta with probability below 2^-83, which is within the protocol's 80 bits of
+   * statistical security.
    */
   private static final int MAX_PARDONS = 8;
 
@@ -83,6 +84,12 @@ public final class Recovery {
             : BanFile.bans(file, share).read();
     List<String> warnings = new ArrayList<>();
     if (Files.notExists(file.checks())) {
+      if (!bans.needsChecks()) {
+        warnings.add(
+            ("%s has been converted from version 1. Back it up again. If it came from a backup, it"
+                    + " may lack later bans: restart with --ban for each party that the logs name")
+                .formatted(file.bans()));
+      }
       Set<Integer> unknown =
           bans.needsChecks() ? Set.copyOf(directory.peersOf(share.party())) : Set.of();
       String cause = "cannot find " + file.checks() + ", so this party may have lost a ban of ";

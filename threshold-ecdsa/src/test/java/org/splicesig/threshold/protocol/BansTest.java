@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
 /** What the store holds at each moment is what a crash would leave. */
@@ -53,6 +54,19 @@ class BansTest {
     failingSave = 1;
     assertEquals(2, assertThrows(Abort.class, () -> check(false)).peer());
     assertEquals(List.of("banned [] checking [2]", "check"), events);
+  }
+
+  @Test
+  void anErrorInACheckLeavesTheMarkAndAllowsNoOtherGuess() throws Abort {
+    try (Bans.Checks checks = bans.begin(List.of(2))) {
+      BooleanSupplier outOfMemory =
+          () -> {
+            throw new OutOfMemoryError();
+          };
+      assertThrows(OutOfMemoryError.class, () -> checks.guard(2, Check.EXTENSION, outOfMemory));
+    }
+    assertEquals(List.of("banned [] checking [2]"), events);
+    assertFalse(assertThrows(Abort.class, () -> check(true)).isBan());
   }
 
   @Test
