@@ -25,11 +25,11 @@ import org.splicesig.keys.Sealer;
  * One reading of the files: what it read, the faults that it found, and the settings that follow.
  *
  * <p>The first reading stops at its first fault, so a service never starts on files that it cannot
- * read whole. A later one notes each fault and goes on, which is what {@link #orElse} is for.
+ * read whole. A later one notes each fault and goes on, which is what {@link #orNull} is for.
  */
 final class Attempt implements AutoCloseable {
   /** A part of the settings that can fail without the rest. */
-  interface Part<T extends @Nullable Object> {
+  interface Part<T> {
     T read() throws IOException;
   }
 
@@ -140,8 +140,8 @@ final class Attempt implements AutoCloseable {
     faults.add(ConfigException.reason(e));
   }
 
-  /** Reads a part, or notes its fault and returns {@code otherwise}, which must grant nothing. */
-  <T extends @Nullable Object> T orElse(T otherwise, Part<T> part) throws IOException {
+  /** Reads a part, or notes its fault and returns null. */
+  <T> @Nullable T orNull(Part<T> part) throws IOException {
     if (previous == null) {
       return part.read();
     }
@@ -149,8 +149,13 @@ final class Attempt implements AutoCloseable {
       return part.read();
     } catch (IOException | RuntimeException | LinkageError e) {
       faults.add(ConfigException.reason(e));
-      return otherwise;
+      return null;
     }
+  }
+
+  /** Reads a part, or notes its fault and returns {@code otherwise}, which must grant nothing. */
+  <T> T orElse(T otherwise, Part<T> part) throws IOException {
+    return Objects.requireNonNullElse(orNull(part), otherwise);
   }
 
   /** Reads a part that grants no right, or notes its fault and keeps what is running. */
@@ -160,12 +165,7 @@ final class Attempt implements AutoCloseable {
 
   /** Reads a part, and returns whether it was sound. */
   boolean isSound(Part<?> part) throws IOException {
-    return orElse(
-        false,
-        () -> {
-          part.read();
-          return true;
-        });
+    return orNull(part) != null;
   }
 
   /** Reads the configuration file. If that is no YAML mapping, its last content stands. */

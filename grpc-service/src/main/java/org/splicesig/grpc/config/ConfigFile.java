@@ -61,7 +61,7 @@ record ConfigFile(Origin origin) implements Loader {
             : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read();
     Value signers = top.find("signers");
     if (signers != null) {
-      Path directory = attempt.orElse(null, signers::path);
+      Path directory = attempt.orNull(signers::path);
       if (directory == null) {
         attempt.trust.markAllIncomplete();
       } else {

@@ -134,7 +134,7 @@ final class DataDirectory implements Loader {
   }
 
   private @Nullable Sealer open(Attempt attempt) throws IOException {
-    return attempt.orElse(null, () -> KeysSection.fromFile(NAME, keyFile, null, origin, attempt));
+    return attempt.orNull(() -> KeysSection.fromFile(NAME, keyFile, null, origin, attempt));
   }
 
   private Settings read(@Nullable Sealer sealer, Attempt attempt) throws IOException {

@@ -44,7 +44,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
 
   Map<String, Settings.Key> read() throws IOException {
     Map<String, Settings.Key> keys = new LinkedHashMap<>();
-    Map<String, Value> entries = attempt.orElse(null, () -> top.map("keys"));
+    Map<String, Value> entries = attempt.orNull(() -> top.map("keys"));
     if (entries == null) {
       attempt.trust.markAllIncomplete();
       return keys;
@@ -61,7 +61,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     List<String> kinds = new ArrayList<>(List.of("file", "pkcs11", "plugin"));
     Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
     Section key = value.uncheckedSection();
-    String kind = attempt.orElse(null, () -> kind(key, kinds));
+    String kind = attempt.orNull(() -> kind(key, kinds));
     // Tuning grants no right, so a slip in it need not stop the key.
     Settings.Tuning tuning =
         attempt.orRunning(
@@ -70,7 +70,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     if (!attempt.isSound(() -> addRetired(name, key))) {
       attempt.trust.markIncomplete(name);
     }
-    Sealer sealer = kind == null ? null : attempt.orElse(null, () -> open(name, kind, key));
+    Sealer sealer = kind == null ? null : attempt.orNull(() -> open(name, kind, key));
     for (String each : kinds) {
       Value source = key.find(each);
       if (source != null && each.equals("file")) {

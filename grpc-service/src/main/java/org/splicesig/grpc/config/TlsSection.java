@@ -23,11 +23,14 @@ final class TlsSection {
     }
     Settings running = attempt.running();
     Settings.Tls last = running == null ? null : running.tls();
-    Section tls = attempt.orElse(null, () -> value.section("certificate", "key", "client_ca"));
+    Section tls = attempt.orNull(() -> value.section("certificate", "key", "client_ca"));
     if (tls == null) {
       return last == null ? null : last.trusting(List.of());
     }
-    Settings.Tls identity = attempt.orElse(last, () -> identity(tls, attempt));
+    Settings.Tls identity = attempt.orNull(() -> identity(tls, attempt));
+    if (identity == null) {
+      identity = last;
+    }
     List<X509Certificate> authorities =
         attempt.orElse(List.of(), () -> authorities(top, tls.find("client_ca"), attempt));
     return identity == null ? null : identity.trusting(authorities);

@@ -128,6 +128,7 @@ final class NamedKey {
     update(new Settings.Key(now.sealer, prompt));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Each update makes a new object.
   CompletableFuture<byte[]> sign(Message message, @Nullable String stream) throws ItemException {
     while (true) {
       Running now = requireRunning();

@@ -68,9 +68,9 @@ final class Results {
         && e.reason() == UndecidedException.Reason.OVERLOADED) {
       return error(ErrorCode.ERROR_CODE_OVERLOADED, "the verifying queue is full");
     }
-    if (TrustedKeys.UNREADABLE.equals(failure)) {
-      return error(
-          ErrorCode.ERROR_CODE_UNAVAILABLE, String.valueOf(TrustedKeys.UNREADABLE.getMessage()));
+    if (failure instanceof UndecidedException e
+        && e.reason() == UndecidedException.Reason.KEY_LOOKUP_FAILED) {
+      return error(ErrorCode.ERROR_CODE_UNAVAILABLE, TrustedKeys.UNREADABLE);
     }
     return error(ErrorCode.ERROR_CODE_UNAVAILABLE, "the server could not handle the item now");
   }

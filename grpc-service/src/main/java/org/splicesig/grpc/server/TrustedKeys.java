@@ -27,11 +27,8 @@ public record TrustedKeys(
     boolean allIncomplete) {
   public static final TrustedKeys NONE = new TrustedKeys(Map.of(), Set.of(), Set.of(), false);
 
-  static final UndecidedException UNREADABLE =
-      new UndecidedException(
-          UndecidedException.Reason.KEY_LOOKUP_FAILED,
-          "the server cannot read the signer's key or its terms; see the server's log",
-          null);
+  static final String UNREADABLE =
+      "the server cannot read the signer's key or its terms; see the server's log";
 
   /** Returns the same with one more key, unless the signer has it already. */
   public TrustedKeys with(String signer, TrustedKey key) {
@@ -56,7 +53,10 @@ public record TrustedKeys(
     if (key != null && isKnown(key)) {
       return key;
     }
-    throw key != null || isIncomplete(signer) ? UNREADABLE : Trust.unknownKey(id);
+    if (key != null || isIncomplete(signer)) {
+      throw new UndecidedException(UndecidedException.Reason.KEY_LOOKUP_FAILED, UNREADABLE, null);
+    }
+    throw Trust.unknownKey(id);
   }
 
   /** Returns a signer's keys, except those that are suspended. */
