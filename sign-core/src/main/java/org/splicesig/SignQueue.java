@@ -10,6 +10,7 @@ import java.util.function.Function;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
+import org.splicesig.internal.TableMemory;
 import org.splicesig.internal.sign.SignEngine;
 import org.splicesig.internal.sign.SignSettings;
 import org.splicesig.keys.KeyId;
@@ -25,6 +26,7 @@ import org.splicesig.keys.TrustedKey;
  *
  * <p>By default, futures complete on the queue's one thread, a daemon, so a callback must not block
  * or wait for another of its futures. With a local key they complete in the order of submission.
+ * Cancelling a future gives back its room at once.
  */
 public final class SignQueue implements Signer {
   private final SignEngine engine;
@@ -87,6 +89,11 @@ public final class SignQueue implements Signer {
   /** Returns the queue's counts. They include every future that it has completed. */
   public SignStats stats() {
     return engine.stats();
+  }
+
+  /** Returns whether the queue refuses messages, because it was closed or its thread has failed. */
+  public boolean isClosed() {
+    return engine.runner().isClosing();
   }
 
   /** Closes with a timeout of 30 seconds. */
@@ -197,6 +204,16 @@ public final class SignQueue implements Signer {
      */
     public Builder terms(Function<KeyId, Optional<TrustedKey>> terms) {
       settings.terms = Objects.requireNonNull(terms, "terms");
+      return this;
+    }
+
+    /**
+     * Makes the queue's streams and history share one bound, a sixteenth of the heap, with those of
+     * every other queue that is built so. Past it the largest is forgotten, which costs each of its
+     * receivers one more check. Use it when a process has many keys.
+     */
+    public Builder sharedTables() {
+      settings.tables = TableMemory.PROCESS;
       return this;
     }
 

@@ -158,6 +158,9 @@ public final class Runner {
     } catch (Throwable e) {
       stop(e);
       System.getLogger("org.splicesig").log(Level.ERROR, name + " failed and is closed", e);
+      if (e instanceof OutOfMemoryError fatal) {
+        throw fatal; // The process's own handler decides whether it can go on.
+      }
     }
   }
 

@@ -9,19 +9,19 @@ import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Draws salts from AES-256 in counter mode, since SecureRandom would cost more than a message's
- * hashes. Each refill has a new key from SecureRandom. Not thread-safe.
+ * hashes. Each fill has a new key from SecureRandom. Not thread-safe.
  */
 public final class Salts {
-  private static final byte[] ZEROS = new byte[1 << 16];
   private static final int PIECE = 1024;
+  private static final byte[] ZEROS = new byte[PIECE];
 
   private final SecureRandom random = new SecureRandom();
   private final Cipher aes;
 
-  /** Doubles at each refill, so that a quiet queue stays small. */
-  private byte[] pool = {};
+  /** For small batches, to which a new key would be a large cost. */
+  private final byte[] pool = new byte[4 * PIECE];
 
-  private int used;
+  private int used = pool.length;
 
   public Salts() {
     try {
@@ -34,31 +34,30 @@ public final class Salts {
   /** Returns fresh salts, end to end. */
   public byte[] draw(int count) {
     byte[] salts = new byte[count * Format.SALT_BYTES];
-    for (int at = 0; at < salts.length; ) {
-      if (used == pool.length) {
-        refill();
-      }
-      int length = Math.min(salts.length - at, pool.length - used);
-      System.arraycopy(pool, used, salts, at, length);
-      used += length;
-      at += length;
+    if (salts.length >= pool.length) {
+      fill(salts);
+      return salts;
     }
+    if (salts.length > pool.length - used) {
+      used = pool.length; // Or a failure to fill it would leave old salts to be drawn.
+      fill(pool);
+      used = 0;
+    }
+    System.arraycopy(pool, used, salts, 0, salts.length);
+    used += salts.length;
     return salts;
   }
 
-  private void refill() {
-    if (pool.length < ZEROS.length) {
-      pool = new byte[Math.max(PIECE, 2 * pool.length)];
-      used = pool.length; // Or a failure below would leave its zeros to be drawn.
-    }
+  private void fill(byte[] out) {
     byte[] key = new byte[32];
     random.nextBytes(key);
     try {
       aes.init(
           Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(ZEROS, 0, 16));
       // In pieces, so that the JIT soon compiles the caller of its AES intrinsic.
-      for (int at = 0; at < pool.length; at += PIECE) {
-        if (aes.update(ZEROS, 0, PIECE, pool, at) != PIECE) {
+      for (int at = 0; at < out.length; at += PIECE) {
+        int length = Math.min(PIECE, out.length - at);
+        if (aes.update(ZEROS, 0, length, out, at) != length) {
           throw new IllegalStateException("the AES provider holds back its output");
         }
       }
@@ -67,6 +66,5 @@ public final class Salts {
     } finally {
       Arrays.fill(key, (byte) 0);
     }
-    used = 0;
   }
 }

@@ -37,6 +37,18 @@ public final class SignatureWriter {
     layOut(0);
   }
 
+  /** Returns a writer of what follows the seal in each signature, for {@link #join}. */
+  public static SignatureWriter ofEndings(MerkleTree tree, byte[] salts) {
+    return new SignatureWriter(new byte[0], new byte[0], tree, salts); // Empty fields are omitted.
+  }
+
+  public static byte[] join(byte[] head, byte[] seal, byte[] ending) {
+    byte[] out = new byte[bytesSize(head.length) + bytesSize(seal.length) + ending.length];
+    int at = bytesField(out, bytesField(out, 0, Format.HEAD_TAG, head), Format.SEAL_TAG, seal);
+    System.arraycopy(ending, 0, out, at, ending.length);
+    return out;
+  }
+
   /** Returns a leaf's signature, ending in what {@link #splice} made, which must not change. */
   public byte[] write(int next, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)

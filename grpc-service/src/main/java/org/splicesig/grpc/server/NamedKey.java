@@ -84,7 +84,9 @@ final class NamedKey {
     }
     Settings.Tuning tuning = settings.tuning();
     SignQueue queue =
-        old != null && old.tuning.equals(tuning) ? old.queue : newQueue(sealer, tuning);
+        old != null && old.tuning.equals(tuning) && !old.queue.isClosed()
+            ? old.queue
+            : newQueue(sealer, tuning);
     running = new Running(queue, sealer, tuning, key, key.maxSealBytes());
     if (old != null && old.queue != queue) {
       // Each seal has a deadline of its own, so the backlog ends without one for closing.
@@ -92,13 +94,14 @@ final class NamedKey {
     }
   }
 
-  /** Admission bounds what is live, so the queue fills only with items that were cancelled. */
+  /** Admission bounds what is queued, client by client, so the queue's own limit is a backstop. */
   private SignQueue newQueue(Sealer sealer, Settings.Tuning tuning) {
     return tuning
         .builder(sealer)
         .terms(terms)
+        .sharedTables()
         .whenFull(WhenFull.REFUSE)
-        .capacity(Integer.MAX_VALUE, memoryBytes / 2)
+        .capacity(Integer.MAX_VALUE, memoryBytes)
         .timeSource(time)
         .build();
   }
@@ -166,7 +169,7 @@ final class NamedKey {
 
   boolean isHealthy() {
     Running now = running;
-    return now != null && !sealerFailing && isInForce(now.key);
+    return now != null && !now.queue.isClosed() && !sealerFailing && isInForce(now.key);
   }
 
   /**

@@ -2,7 +2,6 @@ package org.splicesig.internal.sign;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Format;
@@ -15,33 +14,58 @@ import org.splicesig.tree.TreeHasher;
 /**
  * The messages that share one seal. The stepping thread fills it in, and stops changing it before
  * it is delivered.
+ *
+ * <p>While a remote seal is awaited, requests can be withdrawn, under the queue's lock. Once most
+ * have been, the batch {@linkplain #shrink shrinks}, so that a stalled sealer holds no more memory
+ * than the requests that are still wanted.
  */
 final class Batch {
   static final byte[] NO_SPLICES = {};
 
-  final SignRequest[] requests;
+  /** What the history needs of a batch, which may have to wait there long after its delivery. */
+  static final class Entry {
+    byte[] head = {};
+
+    /** Set with the seal, which stays null if sealing failed. */
+    boolean settled;
+
+    byte @Nullable [] seal;
+  }
+
   final Heads heads;
   final long timeMillis;
+  final Entry entry = new Entry();
+  final ArrayList<StreamTable.Debt> debts = new ArrayList<>();
 
-  /** Each message's encoded splices; messages of one stream share an array. */
-  final byte[][] splices;
+  /** A withdrawn request leaves null. */
+  @Nullable SignRequest[] requests;
 
-  final List<StreamTable.Debt> debts = new ArrayList<>();
+  int live;
+
+  /** What is held beyond the live requests' own charge. */
+  long extraBytes;
+
+  /**
+   * How each message's signature ends. With the tree, that is its encoded splices, and messages of
+   * one stream share an array. Without it, that is all that follows the seal.
+   */
+  byte[][] endings;
+
   private byte[] salts = {};
   private @Nullable MerkleTree tree;
-  byte[] head = {};
-
-  /** Set with the seal, which stays null if sealing failed. */
-  boolean settled;
-
-  byte @Nullable [] seal;
 
   Batch(SignRequest[] requests, Heads heads, long timeMillis) {
     this.requests = requests;
     this.heads = heads;
     this.timeMillis = timeMillis;
-    splices = new byte[requests.length][];
-    Arrays.fill(splices, NO_SPLICES);
+    live = requests.length;
+    endings = new byte[requests.length][];
+    Arrays.fill(endings, NO_SPLICES);
+  }
+
+  /** Returns a request, before any can have been withdrawn. */
+  SignRequest request(int index) {
+    return Objects.requireNonNull(requests[index]);
   }
 
   /** Builds the tree and issues the head. */
@@ -52,29 +76,77 @@ final class Batch {
         MerkleTree.ofData(
             requests.length,
             (i, out, at) ->
-                LeafHasher.write(drawn, i * Format.SALT_BYTES, requests[i].message, out, at),
+                LeafHasher.write(drawn, i * Format.SALT_BYTES, request(i).message, out, at),
             hasher);
-    head = heads.issue(this);
+    entry.head = heads.issue(this);
   }
 
   byte[] root() {
     return Objects.requireNonNull(tree).root();
   }
 
+  /** Lock held. */
+  void remove(SignRequest request) {
+    requests[request.slot] = null;
+    live--;
+    extraBytes += SignRequest.BATCH_BYTES;
+  }
+
+  /** Lock held. */
+  boolean isMostlyWithdrawn() {
+    return live < requests.length / 4 || (live == 0 && requests.length > 0);
+  }
+
+  /** Lock held. Keeps the paths of the live requests in place of the tree. */
+  void shrink() {
+    SignatureWriter writer = tree == null ? null : SignatureWriter.ofEndings(tree, salts);
+    @Nullable SignRequest[] kept = new SignRequest[live];
+    byte[][] keptEndings = new byte[live][];
+    int count = 0;
+    extraBytes = 0;
+    for (int i = 0; i < requests.length; i++) {
+      SignRequest request = requests[i];
+      if (request != null) {
+        keptEndings[count] = writer == null ? endings[i] : writer.write(i, endings[i]);
+        extraBytes += keptEndings[count].length;
+        request.placeIn(kept, count++);
+      }
+    }
+    requests = kept;
+    endings = keptEndings;
+    tree = null;
+    salts = new byte[0];
+    // Few receivers will see this batch, so later ones must vouch for what it would have.
+    handBackTargets();
+  }
+
+  private void handBackTargets() {
+    debts.forEach(StreamTable.Debt::handBack);
+    debts.clear();
+    debts.trimToSize();
+  }
+
   void settle(byte @Nullable [] goodSeal) {
-    seal = goodSeal;
-    settled = true;
-    heads.settle(this);
+    entry.seal = goodSeal;
+    entry.settled = true;
+    if (goodSeal == null) {
+      handBackTargets();
+    }
+    heads.settled();
   }
 
   /** Completes each future with its signature. */
   void emit() {
+    byte[] seal = Objects.requireNonNull(entry.seal);
     SignatureWriter writer =
-        new SignatureWriter(
-            head, Objects.requireNonNull(seal), Objects.requireNonNull(tree), salts);
+        tree == null ? null : new SignatureWriter(entry.head, seal, tree, salts);
     for (int i = 0; i < requests.length; i++) {
-      if (!requests[i].isDone()) {
-        requests[i].complete(writer.write(i, splices[i]));
+      SignRequest request = requests[i];
+      if (request != null && !request.isDone()) {
+        request.succeed(
+            writer != null
+                ? writer.write(i, endings[i])
+                : SignatureWriter.join(entry.head, seal, endings[i]));
       }
     }
   }

@@ -18,10 +18,10 @@ final class Epoch extends Heads {
   private final byte[] treeId = new byte[Format.TREE_ID_BYTES];
   private final HistoryTree history = new HistoryTree();
   private final TreeHasher hasher = new TreeHasher();
-  private final StreamTable streams;
+  private volatile StreamTable streams;
 
   /** Issued and not yet in the history, oldest first. */
-  private final Queue<Batch> ahead = new ArrayDeque<>();
+  private final Queue<Batch.Entry> ahead = new ArrayDeque<>();
 
   private byte[] previousEntry;
   private volatile boolean canIssue = true;
@@ -46,7 +46,7 @@ final class Epoch extends Heads {
   @Override
   byte[] issue(Batch batch) {
     int index = nextIndex();
-    ahead.add(batch);
+    ahead.add(batch.entry);
     streams.splice(batch, index);
     update();
     return startHead(Format.SPLICED_KIND, Format.SPLICED_HEAD_BYTES, batch)
@@ -59,23 +59,35 @@ final class Epoch extends Heads {
   }
 
   @Override
-  void settle(Batch batch) {
-    if (batch.seal == null) {
-      batch.debts.forEach(StreamTable.Debt::handBack);
-    }
+  void settled() {
     while (!ahead.isEmpty() && ahead.element().settled) {
       append(ahead.remove());
     }
     update();
   }
 
-  private void append(Batch batch) {
-    byte[] seal = batch.seal;
-    previousEntry = Format.entryId(batch.head, seal, hasher);
+  @Override
+  long historyBytes() {
+    return 128L * history.size(); // Its array doubles, so it may be half empty.
+  }
+
+  @Override
+  long streamBytes() {
+    return streams.bytes();
+  }
+
+  @Override
+  void forgetStreams() {
+    streams = new StreamTable(sealing.streams, history);
+  }
+
+  private void append(Batch.Entry entry) {
+    byte[] seal = entry.seal;
+    previousEntry = Format.entryId(entry.head, seal, hasher);
     history.append(previousEntry);
     if (!sealing.local) {
       try {
-        sealing.sealer.appended(batch.head.clone(), seal == null ? null : seal.clone());
+        sealing.sealer.appended(entry.head.clone(), seal == null ? null : seal.clone());
       } catch (Throwable e) {
         System.getLogger("org.splicesig").log(Level.WARNING, "Sealer.appended threw", e);
       }

@@ -22,7 +22,18 @@ abstract sealed class Heads permits PlainHeads, Epoch {
   abstract byte[] issue(Batch batch);
 
   /** Records that a batch now has its seal, or never will. */
-  abstract void settle(Batch batch);
+  abstract void settled();
+
+  long historyBytes() {
+    return 0;
+  }
+
+  long streamBytes() {
+    return 0;
+  }
+
+  /** Any thread may call this. */
+  void forgetStreams() {}
 
   /** Starts a head with the fields that both kinds have. */
   final ByteBuffer startHead(int kind, int bytes, Batch batch) {

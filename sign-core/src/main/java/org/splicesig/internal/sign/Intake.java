@@ -21,33 +21,81 @@ final class Intake {
   /** How many have been taken from the oldest array. */
   private int taken;
 
+  private int size;
+
+  /** The slots that withdrawn requests have left among the rest. */
+  private int holes;
+
   int size() {
-    return full.size() * CHUNK + filled - taken;
+    return size;
   }
 
   boolean isEmpty() {
-    return size() == 0;
+    return size == 0;
   }
 
   void add(SignRequest request) {
     if (filled == CHUNK) {
       // In this order, running out of memory changes nothing.
       @Nullable SignRequest[] next = new SignRequest[CHUNK];
-      full.add(filling);
+      if (taken == CHUNK) {
+        taken = 0;
+      } else {
+        full.add(filling);
+      }
       filling = next;
       filled = 0;
     }
-    filling[filled++] = request;
+    request.placeIn(filling, filled++);
+    size++;
   }
 
   SignRequest remove() {
-    if (taken == CHUNK) {
-      full.remove();
+    SignRequest request = oldest();
+    clearOldest();
+    request.array = null;
+    return request;
+  }
+
+  /** Takes out a request from anywhere, in constant amortized time. */
+  void withdraw(SignRequest request) {
+    Objects.requireNonNull(request.array)[request.slot] = null;
+    size--;
+    if (++holes > size + CHUNK) {
+      // Moving each request to the back leaves the holes in front, to be passed over.
+      for (int left = size; left > 0; left--) {
+        add(oldest());
+        clearOldest();
+      }
+      while (holes > 0) {
+        advance();
+        holes--;
+      }
+    }
+  }
+
+  private SignRequest oldest() {
+    SignRequest request;
+    while ((request = front()[taken]) == null) {
+      advance();
+      holes--;
+    }
+    return request;
+  }
+
+  private void clearOldest() {
+    front()[taken] = null;
+    advance();
+    size--;
+  }
+
+  private @Nullable SignRequest[] front() {
+    return full.isEmpty() ? filling : full.element();
+  }
+
+  private void advance() {
+    if (++taken == CHUNK && full.poll() != null) {
       taken = 0;
     }
-    @Nullable SignRequest[] oldest = full.isEmpty() ? filling : full.element();
-    SignRequest request = Objects.requireNonNull(oldest[taken]);
-    oldest[taken++] = null;
-    return request;
   }
 }

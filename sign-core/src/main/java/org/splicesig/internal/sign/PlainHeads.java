@@ -28,7 +28,7 @@ final class PlainHeads extends Heads {
   }
 
   @Override
-  void settle(Batch batch) {
+  void settled() {
     inFlight.decrementAndGet();
   }
 }

@@ -1,79 +1,86 @@
 package org.splicesig.internal.sign;
 
 import java.time.Duration;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.TimeSource;
 import org.splicesig.internal.ForeignCalls;
 import org.splicesig.internal.Format;
+import org.splicesig.keys.Sealer;
 
 /** One request to a sealer, and the judgment of its answer. */
 final class SealCall {
+  /** All that the sealer can reach, since one that hangs must not keep a batch in memory. */
+  private static final class Reply {
+    volatile long deadline;
+    byte @Nullable [] seal;
+    @Nullable Throwable failure;
+
+    /** Publishes the two fields above. Never set by a late answer. */
+    volatile boolean answered;
+
+    void set(byte @Nullable [] value, @Nullable Throwable thrown) {
+      seal = value == null ? null : value.clone(); // The sealer may reuse its buffer.
+      failure = thrown;
+      answered = true;
+    }
+  }
+
   final Batch batch;
+  private final Reply reply = new Reply();
   private final Sealing sealing;
   private final TimeSource time;
   private final long timeoutNanos;
   private Runnable giveUp = () -> {};
-
-  private volatile long deadline;
-  private byte @Nullable [] seal;
-  private @Nullable Throwable failure;
-
-  /** Publishes the two fields above. Never set by a late answer. */
-  private volatile boolean answered;
 
   SealCall(Batch batch, TimeSource time, long timeoutNanos) {
     this.batch = batch;
     this.sealing = batch.heads.sealing;
     this.time = time;
     this.timeoutNanos = timeoutNanos;
-    deadline = time.nanoTime() + timeoutNanos;
+    reply.deadline = time.nanoTime() + timeoutNanos;
   }
 
   /** Asks for the seal. An answer from outside the process also runs {@code onAnswer}. */
   void start(ForeignCalls calls, Runnable onAnswer) {
-    Supplier<CompletionStage<byte[]>> call =
-        () -> sealing.sealer.seal(Format.sealedData(batch.head));
+    Sealer sealer = sealing.sealer;
+    byte[] data = Format.sealedData(batch.entry.head);
     if (sealing.local) {
-      ForeignCalls.call(call, this::answer);
+      ForeignCalls.call(() -> sealer.seal(data), reply::set);
       return;
     }
-    deadline = time.nanoTime() + timeoutNanos;
-    giveUp =
-        calls.start(
-            call,
-            (value, thrown) -> {
-              if (time.nanoTime() - deadline < 0) {
-                answer(value, thrown);
-                onAnswer.run();
-              }
-            });
+    reply.deadline = time.nanoTime() + timeoutNanos;
+    giveUp = calls.start(() -> sealer.seal(data), ifInTime(reply, time, onAnswer));
   }
 
-  private void answer(byte @Nullable [] value, @Nullable Throwable thrown) {
-    seal = value == null ? null : value.clone(); // The sealer may reuse its buffer.
-    failure = thrown;
-    answered = true;
+  private static BiConsumer<byte @Nullable [], @Nullable Throwable> ifInTime(
+      Reply reply, TimeSource time, Runnable onAnswer) {
+    return (value, thrown) -> {
+      if (time.nanoTime() - reply.deadline < 0) {
+        reply.set(value, thrown);
+        onAnswer.run();
+      }
+    };
   }
 
   /** Returns how long until {@link #result} can be taken: zero or less for now. */
   long nanosUntilDue(long now) {
-    return answered ? 0 : deadline - now;
+    return reply.answered ? 0 : reply.deadline - now;
   }
 
   /** Returns the seal, if it came in time and is good. */
   byte[] result() throws SignException {
-    if (!answered) {
+    if (!reply.answered) {
       giveUp.run();
       throw new SignException(
           Reason.SEAL_TIMED_OUT,
           "the sealer did not answer in " + Duration.ofNanos(timeoutNanos).toMillis() + " ms",
           null);
     }
-    byte[] given = seal;
+    byte[] given = reply.seal;
+    Throwable failure = reply.failure;
     if (failure != null) {
       throw new SignException(Reason.SEAL_FAILED, "the sealer failed: " + failure, failure);
     }
@@ -93,7 +100,7 @@ final class SealCall {
 
   private boolean verifies(byte[] given) throws SignException {
     try {
-      return sealing.key.verifySeal(Format.sealedData(batch.head), given.clone());
+      return sealing.key.verifySeal(Format.sealedData(batch.entry.head), given.clone());
     } catch (Throwable e) {
       throw new SignException(Reason.SEAL_FAILED, "the seal could not be checked: " + e, e);
     }

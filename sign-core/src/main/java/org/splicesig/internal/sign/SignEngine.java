@@ -17,6 +17,7 @@ import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.internal.Runner;
 import org.splicesig.internal.Salts;
+import org.splicesig.internal.TableMemory;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
@@ -27,7 +28,7 @@ import org.splicesig.tree.TreeHasher;
  *
  * <p>An accepted request is always in exactly one of three places: {@link #intake}, a batch in
  * {@link #inFlight}, or a posted delivery. It moves only under the lock, which is why it settles
- * once, whatever races with closing.
+ * once, whatever races with closing. Its caller can withdraw it from the first two.
  *
  * <p>One thread steps at a time. It alone touches the hashers, the salts and each epoch's history
  * and streams, and does so outside the lock: submitters wait only while a batch is taken.
@@ -40,6 +41,8 @@ public final class SignEngine implements Runner.Machine {
   private final long lingerNanos;
   private final long sealTimeoutNanos;
   private final @Nullable Function<KeyId, Optional<TrustedKey>> terms;
+  private final TableMemory.@Nullable Share streamShare;
+  private final TableMemory.@Nullable Share historyShare;
 
   // Guarded by the lock.
   private final SignLedger ledger;
@@ -62,6 +65,12 @@ public final class SignEngine implements Runner.Machine {
     lingerNanos = settings.lingerNanos;
     sealTimeoutNanos = settings.sealTimeoutNanos;
     terms = settings.terms;
+    TableMemory tables = settings.tables;
+    streamShare = tables == null ? null : tables.share(() -> change(() -> heads.forgetStreams()));
+    historyShare =
+        tables == null
+            ? null
+            : tables.share(() -> change(() -> heads = heads.sealing.firstHeads()));
     ledger = new SignLedger(settings.capacity);
     heads = new Sealing(sealer, choices).firstHeads();
     runner = new Runner("splicesig-sign", settings.runner, this);
@@ -79,7 +88,7 @@ public final class SignEngine implements Runner.Machine {
   }
 
   public CompletableFuture<byte[]> submit(Message message, @Nullable String stream) {
-    SignRequest request = new SignRequest(message, stream);
+    SignRequest request = new SignRequest(this, message, stream);
     lock.lock();
     try {
       while (!runner.isClosing() && ledger.isFull()) {
@@ -107,6 +116,40 @@ public final class SignEngine implements Runner.Machine {
   private CompletableFuture<byte[]> refuse(Reason reason, String why) {
     ledger.refused(reason);
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
+  }
+
+  /** Gives back the room of a request that its caller has completed. */
+  void withdraw(SignRequest request) {
+    change(() -> withdrawLocked(request));
+  }
+
+  private void withdrawLocked(SignRequest request) {
+    if (request.array == null) {
+      return; // Its batch is being built, or delivered.
+    }
+    Batch batch = request.batch;
+    if (batch == null) {
+      intake.withdraw(request);
+    } else {
+      batch.remove(request);
+      ledger.charge(SignRequest.BATCH_BYTES);
+      if (batch.isMostlyWithdrawn()) {
+        runner.wake();
+      }
+    }
+    request.array = null;
+    request.batch = null;
+    ledger.cancelled(request);
+    runner.roomFreed();
+  }
+
+  private void change(Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+    } finally {
+      lock.unlock();
+    }
   }
 
   public Instant rotate(Sealer sealer) {
@@ -148,7 +191,11 @@ public final class SignEngine implements Runner.Machine {
         return true;
       }
       call.batch.build(salts, hasher);
+      if (!call.batch.heads.sealing.local) {
+        change(() -> allowWithdrawals(call));
+      }
       call.start(runner.calls(), this::wake);
+      reportTables(call.batch.heads.streamBytes(), call.batch.heads.historyBytes());
       settleDue();
       return true;
     } finally {
@@ -175,11 +222,29 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private void wake() {
-    lock.lock();
-    try {
-      runner.wake();
-    } finally {
-      lock.unlock();
+    change(runner::wake);
+  }
+
+  /** A local seal is ready so soon that its batch needs none of this. */
+  private void allowWithdrawals(SealCall call) {
+    if (!inFlight.contains(call)) {
+      return; // Closing gave up on it meanwhile.
+    }
+    Batch batch = call.batch;
+    for (int i = 0; i < batch.requests.length; i++) {
+      SignRequest request = batch.request(i);
+      request.placeIn(batch.requests, i);
+      request.batch = batch;
+      if (request.isDone()) {
+        withdrawLocked(request);
+      }
+    }
+  }
+
+  private void reportTables(long streamBytes, long historyBytes) {
+    if (streamShare != null && historyShare != null) {
+      streamShare.resize(streamBytes);
+      historyShare.resize(historyBytes);
     }
   }
 
@@ -242,12 +307,19 @@ public final class SignEngine implements Runner.Machine {
     return any;
   }
 
+  /** Returns a call that can be settled, and shrinks the batches that it passes over. */
   private @Nullable SealCall firstDue() {
     lock.lock();
     try {
       for (SealCall call : inFlight) {
         if (call.nanosUntilDue(time.nanoTime()) <= 0) {
           return call;
+        }
+        if (call.batch.isMostlyWithdrawn()) {
+          ledger.charge(-call.batch.extraBytes);
+          call.batch.shrink();
+          ledger.charge(call.batch.extraBytes);
+          runner.roomFreed();
         }
       }
       return null;
@@ -262,15 +334,25 @@ public final class SignEngine implements Runner.Machine {
       if (!inFlight.remove(call)) {
         return; // Closing gave up on it meanwhile.
       }
-      if (failure == null) {
-        runner.post(ledger.signatures(call.batch));
-      } else {
+      if (failure != null) {
         ledger.sealFailed();
-        runner.post(ledger.failures(call.batch.requests, failure));
       }
+      deliver(call.batch, failure);
     } finally {
       lock.unlock();
     }
+  }
+
+  private void deliver(Batch batch, @Nullable SignException failure) {
+    if (!batch.heads.sealing.local) {
+      for (SignRequest request : batch.requests) {
+        if (request != null) {
+          request.array = null;
+          request.batch = null;
+        }
+      }
+    }
+    runner.post(ledger.delivery(batch, failure));
   }
 
   @Override
@@ -278,7 +360,7 @@ public final class SignEngine implements Runner.Machine {
     long now = time.nanoTime();
     long nanos = nanosUntilBatch(now);
     for (SealCall call : inFlight) {
-      nanos = Math.min(nanos, call.nanosUntilDue(now));
+      nanos = Math.min(nanos, call.batch.isMostlyWithdrawn() ? 0 : call.nanosUntilDue(now));
     }
     return nanos;
   }
@@ -307,11 +389,12 @@ public final class SignEngine implements Runner.Machine {
   public void abandon(@Nullable Throwable cause) {
     SignException closed =
         new SignException(Reason.CLOSED, "the signing queue closed before signing this", cause);
-    inFlight.forEach(call -> runner.post(ledger.failures(call.batch.requests, closed)));
+    inFlight.forEach(call -> deliver(call.batch, closed));
     inFlight.clear();
     SignRequest[] queued = takeRequests(Integer.MAX_VALUE);
     if (queued.length > 0) {
-      runner.post(ledger.failures(queued, closed));
+      deliver(new Batch(queued, heads, 0), closed);
     }
+    reportTables(0, 0);
   }
 }

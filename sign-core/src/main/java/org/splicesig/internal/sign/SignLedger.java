@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignException;
 import org.splicesig.SignStats;
 import org.splicesig.internal.Delivery;
@@ -57,40 +58,44 @@ final class SignLedger {
     failedSeals++;
   }
 
-  private void free(SignRequest... requests) {
-    depth -= requests.length;
-    for (SignRequest request : requests) {
-      bytes -= request.bytes;
-    }
+  /** Notes a change in what a batch holds beyond its requests' own charge. */
+  void charge(long extraBytes) {
+    bytes += extraBytes;
   }
 
-  Delivery signatures(Batch batch) {
+  private void free(SignRequest request) {
+    depth--;
+    bytes -= request.bytes;
+  }
+
+  /** Returns the delivery of a batch's signatures, or of its failure if there is one. */
+  Delivery delivery(Batch batch, @Nullable SignException failure) {
     return new Delivery() {
       @Override
       public void release() {
-        signed += batch.requests.length;
-        free(batch.requests);
+        if (failure == null) {
+          signed += batch.live;
+        } else if (batch.live > 0) {
+          failed.merge(failure.reason(), (long) batch.live, Long::sum);
+        }
+        bytes -= batch.extraBytes;
+        for (SignRequest request : batch.requests) {
+          if (request != null) {
+            free(request);
+          }
+        }
       }
 
       @Override
       public void complete() {
-        batch.emit();
-      }
-    };
-  }
-
-  Delivery failures(SignRequest[] requests, SignException failure) {
-    return new Delivery() {
-      @Override
-      public void release() {
-        failed.merge(failure.reason(), (long) requests.length, Long::sum);
-        free(requests);
-      }
-
-      @Override
-      public void complete() {
-        for (SignRequest request : requests) {
-          request.completeExceptionally(failure);
+        if (failure == null) {
+          batch.emit();
+          return;
+        }
+        for (SignRequest request : batch.requests) {
+          if (request != null) {
+            request.fail(failure);
+          }
         }
       }
     };

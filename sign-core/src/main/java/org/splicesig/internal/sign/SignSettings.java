@@ -8,6 +8,7 @@ import org.splicesig.internal.Format;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
 import org.splicesig.internal.RunnerSettings;
+import org.splicesig.internal.TableMemory;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
@@ -24,6 +25,7 @@ public final class SignSettings {
   public Limit capacity = new Limit(131_072, 64 << 20);
   public Limit streams = new Limit(65_536, 16 << 20);
 
+  public @Nullable TableMemory tables;
   public @Nullable Function<KeyId, Optional<TrustedKey>> terms;
 
   public static double checkRate(double rate) {

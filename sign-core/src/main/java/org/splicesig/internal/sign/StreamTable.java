@@ -63,15 +63,15 @@ final class StreamTable {
     // A batch's many streams have few targets between them, so each is encoded once.
     Map<Integer, byte[]> encoded = new HashMap<>();
     for (int i = 0; i < batch.requests.length; i++) {
-      String name = batch.requests[i].stream;
-      if (name != null && i > 0 && name.equals(batch.requests[i - 1].stream)) {
-        batch.splices[i] = batch.splices[i - 1];
+      String name = batch.request(i).stream;
+      if (name != null && i > 0 && name.equals(batch.request(i - 1).stream)) {
+        batch.endings[i] = batch.endings[i - 1];
       } else if (name != null) {
         Stream stream = find(name);
         if (stream.batch != index) {
           batch.debts.add(takeTargets(stream, index, encoded));
         }
-        batch.splices[i] = stream.splices;
+        batch.endings[i] = stream.splices;
       }
     }
     batch.debts.forEach(debt -> debt.stream.splices = Batch.NO_SPLICES);
@@ -81,6 +81,10 @@ final class StreamTable {
       bytes -= STREAM_BYTES + Limit.bytesOf(eldest.next());
       eldest.remove();
     }
+  }
+
+  long bytes() {
+    return bytes;
   }
 
   private Stream find(String name) {

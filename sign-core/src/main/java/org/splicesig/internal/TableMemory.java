@@ -1,0 +1,80 @@
+package org.splicesig.internal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One bound on tables that only save work, however many keys have them. When they outgrow it, the
+ * largest is emptied, so a table that keeps to its fair share is left alone. Thread-safe.
+ */
+public final class TableMemory {
+  /** For all of a process's servers, since they have one heap. */
+  public static final TableMemory PROCESS = new TableMemory(Runtime.getRuntime().maxMemory() / 16);
+
+  /** Sizes are rounded up to this, so that most reports take no lock. */
+  private static final long STEP = 4096;
+
+  private final long limit;
+  private final Set<Share> shares = new HashSet<>();
+  private long total;
+
+  public TableMemory(long limit) {
+    this.limit = limit;
+  }
+
+  public long limit() {
+    return limit;
+  }
+
+  /** Adds a table, with what empties it. That runs on the thread of whichever table has grown. */
+  public Share share(Runnable empty) {
+    return new Share(empty);
+  }
+
+  /** One table's part of the bound. */
+  public final class Share {
+    private final Runnable empty;
+    private volatile long bytes;
+
+    private Share(Runnable empty) {
+      this.empty = empty;
+    }
+
+    /**
+     * Reports the table's size, which is zero once it is closed. Growth may empty any table, so
+     * report it with no lock held that emptying another one could be waiting behind.
+     */
+    public void resize(long size) {
+      long rounded = (size + STEP - 1) / STEP * STEP;
+      if (rounded != bytes) {
+        record(this, rounded).forEach(largest -> largest.empty.run());
+      }
+    }
+  }
+
+  /** Returns the tables that must be emptied. */
+  private synchronized List<Share> record(Share share, long bytes) {
+    set(share, bytes);
+    List<Share> emptied = new ArrayList<>();
+    while (total > limit) {
+      Share largest = Collections.max(shares, Comparator.comparingLong(each -> each.bytes));
+      set(largest, 0);
+      emptied.add(largest);
+    }
+    return emptied;
+  }
+
+  private void set(Share share, long bytes) {
+    total += bytes - share.bytes;
+    share.bytes = bytes;
+    if (bytes == 0) {
+      shares.remove(share);
+    } else {
+      shares.add(share);
+    }
+  }
+}
