@@ -27,7 +27,7 @@ final class Grain {
       """
       java[.]util[.]((Linked)?Hash(Map|Set)|Tree(Map|Set)|EnumMap|Array(List|Deque))
       | org[.]splicesig[.](
-          verify[.](Lanes?|Ledger|Tags|Schedule|Parking|Memory)
+          verify[.](Lanes?|Ledger|Tags|Schedule|Backlog|Waiting|Parking|Memory)
           | internal[.]sign[.](SignLedger|Intake|StreamTable))
       """;
 

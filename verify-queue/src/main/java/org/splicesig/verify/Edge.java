@@ -1,39 +1,60 @@
 package org.splicesig.verify;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.EntryId;
 
 /**
  * Says that if the parent is good, so is the child. Each edge is a chain of hashes from the child's
  * id into the parent's, so there can be no cycle.
  */
-final class Edge {
+final class Edge extends Line.Item<Edge> {
   /** With the child's node, which the edge may be alone in keeping. */
-  static final int BYTES = 176;
+  static final int BYTES = 184;
+
+  /** The edges that a run of messages with the same splices brought, and that go with the last. */
+  static final class Splices {
+    private static final int BYTES = 96;
+
+    final List<EntryId> targets;
+    final List<Edge> edges;
+    int users;
+
+    Splices(List<EntryId> targets) {
+      this.targets = targets;
+      edges = new ArrayList<>(targets.size());
+    }
+
+    long bytes() {
+      return BYTES + (long) targets.size() * Edge.BYTES;
+    }
+  }
 
   final Waiting parent;
   final Node child;
-  final @Nullable Edge nextChild;
   private @Nullable Edge previousParent;
   private @Nullable Edge nextParent;
 
   private Edge(Waiting parent, Node child) {
     this.parent = parent;
     this.child = child;
-    nextChild = parent.firstChild;
     nextParent = child.firstParent;
   }
 
-  static void link(Waiting parent, Node child) {
+  static Edge link(Waiting parent, Node child) {
     Edge edge = new Edge(parent, child);
     if (edge.nextParent != null) {
       edge.nextParent.previousParent = edge;
     }
-    parent.firstChild = edge;
+    parent.children.add(edge);
     child.firstParent = edge;
+    return edge;
   }
 
-  /** Takes this edge out of its child's list. */
+  /** Takes this edge out of its parent's and its child's lists. */
   void unlink() {
+    parent.children.remove(this);
     if (previousParent == null) {
       child.firstParent = nextParent;
     } else {

@@ -86,7 +86,7 @@ final class Engine implements Runner.Machine {
                 ? new StoredKeys(table::find)
                 : new KeyCache(resolver, settings, runner, clock, this::answered);
     Lane.Shared shared =
-        new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search);
+        new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search, schedule);
     lanes = new Lanes(shared, keys, schedule, parking);
   }
 
@@ -96,7 +96,7 @@ final class Engine implements Runner.Machine {
       byte[] signature,
       String[] tagNames,
       boolean force,
-      boolean strict) {
+      Submitter by) {
     Objects.requireNonNull(message, "message");
     Claim claim;
     try {
@@ -109,7 +109,7 @@ final class Engine implements Runner.Machine {
         lock.unlock();
       }
     }
-    CompletableFuture<Verified> known = shortcut(signer, claim, strict);
+    CompletableFuture<Verified> known = shortcut(signer, claim, by);
     if (known != null) {
       return known;
     }
@@ -117,7 +117,7 @@ final class Engine implements Runner.Machine {
     try {
       while (true) {
         CompletableFuture<Verified> future =
-            admit(signer, claim, tagNames, force, strict, hasRoom(), hasQuota);
+            admit(signer, claim, tagNames, force, by, hasRoom(), hasQuota);
         publish();
         if (future != null) {
           return future;
@@ -131,17 +131,16 @@ final class Engine implements Runner.Machine {
     }
   }
 
-  private @Nullable CompletableFuture<Verified> shortcut(
-      String signer, Claim claim, boolean strict) {
+  private @Nullable CompletableFuture<Verified> shortcut(String signer, Claim claim, Submitter by) {
     Verified known = shortcuts.find(signer, claim);
-    if (known == null || (strict && !known.sealChecked()) || runner.isClosing()) {
+    if (known == null || (by.strict() && !known.sealChecked()) || runner.isClosing()) {
       return null;
     }
     ledger.countShortcut();
     return CompletableFuture.completedFuture(known);
   }
 
-  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog, boolean strict) {
+  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog, Submitter by) {
     Claim[] claims = new Claim[backlog.size()];
     RejectedException[] rejections = new RejectedException[claims.length];
     for (int i = 0; i < claims.length; i++) {
@@ -162,9 +161,9 @@ final class Engine implements Runner.Machine {
       for (int i = 0; i < claims.length; i++) {
         String signer = backlog.get(i).signer();
         CompletableFuture<Verified> future =
-            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i], strict);
+            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i], by);
         if (future == null) {
-          future = admit(signer, claims[i], NO_TAGS, true, strict, room, quota);
+          future = admit(signer, claims[i], NO_TAGS, true, by, room, quota);
         }
         futures.add(future != null ? future : failed(full()));
       }
@@ -181,7 +180,7 @@ final class Engine implements Runner.Machine {
       Claim claim,
       String[] tagNames,
       boolean force,
-      boolean strict,
+      Submitter by,
       boolean room,
       Predicate<String> quota) {
     if (runner.isClosing()) {
@@ -191,13 +190,13 @@ final class Engine implements Runner.Machine {
     try {
       TrustedKey key = lanes.consult(lane);
       if (key != null) {
-        Verified verified = lane.recall(claim, key, strict);
+        Verified verified = lane.recall(claim, key, by.strict());
         if (verified != null) {
           ledger.count(1, null);
           shortcuts.add(claim, keys.lease(signer, key), verified);
           return CompletableFuture.completedFuture(verified);
         }
-        return room ? lane.add(this, claim, tagNames, force, strict, clock) : null;
+        return room ? lane.add(this, claim, tagNames, force, by, clock) : null;
       }
       if (!quota.test(signer)) {
         throw new UndecidedException(
@@ -208,7 +207,7 @@ final class Engine implements Runner.Machine {
       }
       Parking.Spot spot = lanes.park(lane);
       long before = ledger.waiting.bytes;
-      Request request = lane.add(this, claim, tagNames, force, strict, clock);
+      Request request = lane.add(this, claim, tagNames, force, by, clock);
       parking.charge(spot, 1, ledger.waiting.bytes - before);
       return request;
     } catch (VerificationException e) {
@@ -241,16 +240,16 @@ final class Engine implements Runner.Machine {
   void force(Request request) {
     change(
         () -> {
-          Waiting head = request.head;
-          if (head != null && !head.settled) {
-            force(head);
+          Ticket ticket = request.ticket;
+          if (ticket != null && !ticket.head.settled) {
+            force(ticket);
           }
         });
   }
 
-  private void force(Waiting head) {
-    head.node.lane.force(head);
-    lanes.update(head.node.lane);
+  private void force(Ticket ticket) {
+    ticket.backlog.force(ticket);
+    lanes.update(ticket.backlog.lane);
   }
 
   /** Forces a tag, or with null everything. */
@@ -276,11 +275,15 @@ final class Engine implements Runner.Machine {
   void withdraw(Request request) {
     change(
         () -> {
-          Waiting head = request.head;
-          request.head = null;
-          if (head != null && !head.settled) {
-            head.node.lane.withdraw(head);
-            lanes.update(head.node.lane);
+          Ticket ticket = request.ticket;
+          if (ticket != null && !ticket.head.settled) {
+            Lane lane = ticket.backlog.lane;
+            long before = ledger.waiting.bytes;
+            lane.withdraw(request, ticket);
+            if (lane.parked != null) {
+              parking.refund(lane.parked, before - ledger.waiting.bytes);
+            }
+            lanes.update(lane);
             runner.roomFreed();
           }
         });
@@ -344,15 +347,16 @@ final class Engine implements Runner.Machine {
   @Override
   public boolean step() {
     Runnable call;
-    Lane lane;
+    Backlog backlog;
     SealCheck check = null;
     lock.lock();
     try {
       call = keys.takeDueCall();
-      lane = schedule.next(clock.now(), hurries());
-      if (lane != null) {
+      backlog = schedule.next(clock.now(), hurries());
+      if (backlog != null) {
+        Lane lane = backlog.lane;
         lanes.consultOrPark(lane);
-        check = lane.startCheck();
+        check = lane.startCheck(backlog);
         lanes.update(lane);
         postVerdicts();
       }
@@ -370,7 +374,7 @@ final class Engine implements Runner.Machine {
       check.run();
       finish(check);
     }
-    return call != null || lane != null;
+    return call != null || backlog != null;
   }
 
   private void finish(SealCheck check) {

@@ -35,15 +35,19 @@ final class Graph {
     return nodes.computeIfAbsent(id, newNode);
   }
 
-  /** Adds an edge unless it is useless or was just added, and returns whether it did. */
-  boolean link(Waiting parent, EntryId id) {
+  /** Adds and returns an edge, unless it is useless or was just added. */
+  @Nullable Edge link(Waiting parent, EntryId id) {
     Node child = findOrAdd(id);
     if (child.status != Status.UNKNOWN
         || (child.firstParent != null && child.firstParent.parent == parent)) {
-      return false;
+      return null;
     }
-    Edge.link(parent, child);
-    return true;
+    return Edge.link(parent, child);
+  }
+
+  void unlink(Edge edge) {
+    edge.unlink();
+    dropIfUnused(edge.child);
   }
 
   /** Marks an entry good, with all that it reaches, and adds their waiting heads to {@code out}. */
@@ -59,7 +63,7 @@ final class Graph {
       Waiting head = reached.get(i).waiting;
       if (head != null) {
         out.add(head);
-        for (Edge edge = head.firstChild; edge != null; edge = edge.nextChild) {
+        for (Edge edge = head.children.newest(); edge != null; edge = edge.older) {
           if (edge.child.status == Status.UNKNOWN) {
             edge.child.status = Status.GOOD;
             reached.add(edge.child);
@@ -84,11 +88,9 @@ final class Graph {
   /** Takes a settled head out, with its edges: from here on it vouches for nothing. */
   void remove(Waiting head) {
     Search.remove(head);
-    for (Edge edge = head.firstChild; edge != null; edge = edge.nextChild) {
-      edge.unlink();
-      dropIfUnused(edge.child);
+    for (Edge edge; (edge = head.children.oldest()) != null; ) {
+      unlink(edge);
     }
-    head.firstChild = null;
     head.node.waiting = null;
     dropIfUnused(head.node);
   }

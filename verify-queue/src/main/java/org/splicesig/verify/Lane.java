@@ -25,7 +25,13 @@ import org.splicesig.verify.Node.Status;
  */
 final class Lane {
   /** What all of a queue's lanes share. */
-  record Shared(boolean followsSplices, Ledger ledger, Memory memory, Tags tags, Search search) {}
+  record Shared(
+      boolean followsSplices,
+      Ledger ledger,
+      Memory memory,
+      Tags tags,
+      Search search,
+      Schedule schedule) {}
 
   /** After this many, a force checks its own head's seal, so that forgeries cannot delay it. */
   private static final int MAX_ROOTS = 2;
@@ -35,9 +41,7 @@ final class Lane {
   final Graph graph;
   private final Shared shared;
 
-  // Each waiting head is in one of these, in the order of arrival and of forcing.
-  private final Line<Waiting> unforced = new Line<>();
-  private final Line<Waiting> forced = new Line<>();
+  private final Line<Waiting> heads = new Line<>();
 
   private @Nullable TrustedKey key;
 
@@ -47,7 +51,7 @@ final class Lane {
   /** Not null while the lane waits for a key look-up. */
   Parking.@Nullable Spot parked;
 
-  final Schedule.Slot slot = new Schedule.Slot(this);
+  final Schedule.Slot slot = new Schedule.Slot();
 
   Lane(String signer, KeyId keyId, Shared shared) {
     this.signer = signer;
@@ -109,6 +113,8 @@ final class Lane {
     }
     Waiting head = graph.reject(done.root.entry.id());
     if (head != null) {
+      // Its first sender, who may not be the peer whose search has met it.
+      shared.schedule.countForgery(head.tickets().iterator().next().backlog.peer);
       fail(head, Trust.badSeal(keyId));
     }
   }
@@ -143,73 +149,118 @@ final class Lane {
   }
 
   /** Adds a message to its head, and the head and its edges to the graph. */
-  Request add(
-      Engine engine, Claim claim, String[] tags, boolean force, boolean strict, Clock clock) {
+  Request add(Engine engine, Claim claim, String[] tags, boolean force, Submitter by, Clock clock) {
     Entry entry = claim.entry();
     Node node = graph.findOrAdd(entry.id());
     Waiting head = node.waiting;
     long bytes = Request.BYTES;
     if (head == null) {
-      head = new Waiting(node, entry, clock.now());
+      head = new Waiting(node, entry);
       node.waiting = head;
-      bytes += Waiting.BYTES + entry.bytes() + link(head, entry.previous());
-      if (unforced.isEmpty() && forced.isEmpty()) {
+      bytes += Waiting.BYTES + entry.bytes();
+      EntryId previous = entry.previous();
+      if (shared.followsSplices && previous != null && graph.link(head, previous) != null) {
+        bytes += Edge.BYTES;
+      }
+      if (heads.isEmpty()) {
         bytes += Lanes.LANE_BYTES + Limit.bytesOf(signer);
       }
-      unforced.add(head);
-      shared.tags.file(null, head);
+      heads.add(head);
     }
-    head.strict |= strict;
-    if (head.lastSplices != claim.spliced()) {
-      head.lastSplices = claim.spliced();
-      for (EntryId id : claim.spliced()) {
-        bytes += link(head, id);
+    head.strict |= by.strict();
+    Ticket ticket = ticket(head, by.peer(), clock);
+    bytes += ticket.live++ == 0 ? ticket.bytes : 0;
+    if (force) {
+      ticket.backlog.force(ticket);
+    }
+    Request request = new Request(engine, ticket);
+    if (shared.followsSplices && !claim.spliced().isEmpty()) {
+      Edge.Splices splices = splices(head, claim.spliced());
+      bytes += splices.users++ == 0 ? splices.bytes() : 0;
+      request.splices = splices;
+    }
+    if (tags.length > 0) {
+      request.filings = new Tags.Filing[tags.length];
+      for (int i = 0; i < tags.length; i++) {
+        request.filings[i] = shared.tags.file(tags[i], ticket);
+        bytes += Integer.BYTES + request.filings[i].bytesIfSole();
       }
     }
-    if (force) {
-      force(head);
-    }
-    for (String tag : tags) {
-      bytes += shared.tags.file(tag, head);
-    }
-    Request request = new Request(engine, head);
-    head.requests.add(request);
+    head.add(request);
     shared.ledger.admitted(head, bytes);
     return request;
   }
 
-  private int link(Waiting head, @Nullable EntryId id) {
-    return shared.followsSplices && id != null && graph.link(head, id) ? Edge.BYTES : 0;
+  private Ticket ticket(Waiting head, String peer, Clock clock) {
+    Backlog backlog = shared.schedule.backlog(peer, this);
+    Ticket ticket = head.ticketOf(backlog);
+    if (ticket == null) {
+      ticket = new Ticket(head, backlog, clock.now());
+      ticket.bytes = Ticket.BYTES + (backlog.isEmpty() ? Backlog.BYTES + Limit.bytesOf(peer) : 0);
+      head.add(ticket);
+      backlog.add(ticket);
+      shared.tags.file(null, ticket);
+    }
+    return ticket;
   }
 
-  void force(Waiting head) {
-    if (!head.forced) {
-      head.forced = true;
-      unforced.remove(head);
-      forced.add(head);
+  private Edge.Splices splices(Waiting head, List<EntryId> targets) {
+    Edge.Splices splices = head.lastSplices;
+    if (splices == null || !splices.targets.equals(targets)) {
+      splices = new Edge.Splices(targets);
+      head.lastSplices = splices;
+      for (EntryId id : targets) {
+        Edge edge = graph.link(head, id);
+        if (edge != null) {
+          splices.edges.add(edge);
+        }
+      }
     }
+    return splices;
   }
 
   /**
-   * Chooses the seal to check for the longest-standing force, if there is one.
+   * Chooses the seal to check for a backlog's longest-standing force, if there is one.
    *
    * <p>A lane that has just been parked checks with the key it last had, and {@link #trust} judges
    * the result. If it waited, a crowded cache could lose each answer before the lane's next turn.
    */
-  @Nullable SealCheck startCheck() {
-    Waiting target = forced.oldest();
-    if (key == null || target == null) {
+  @Nullable SealCheck startCheck(Backlog backlog) {
+    Ticket oldest = backlog.forced.oldest();
+    if (key == null || oldest == null) {
       return null;
     }
+    Waiting target = oldest.head;
     Waiting root =
         !target.strict && target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
     check = new SealCheck(this, key.key(), root);
     return check;
   }
 
-  /** Takes a message back, and its head too if no other waits on it. */
-  void withdraw(Waiting head) {
-    shared.ledger.withdrawn(head);
+  /** Takes a message back, with all that it alone has brought. */
+  void withdraw(Request request, Ticket ticket) {
+    Waiting head = ticket.head;
+    long bytes = Request.BYTES;
+    for (Tags.Filing filing : request.filings) {
+      bytes += Integer.BYTES + filing.bytesIfSole();
+      shared.tags.release(filing);
+    }
+    Edge.Splices splices = request.splices;
+    if (splices != null && --splices.users == 0) {
+      bytes += splices.bytes();
+      splices.edges.forEach(graph::unlink);
+      if (head.lastSplices == splices) {
+        head.lastSplices = null;
+      }
+    }
+    if (--ticket.live == 0) {
+      bytes += ticket.bytes;
+      remove(ticket);
+      head.remove(ticket);
+    }
+    head.remove(request);
+    request.detach();
+    shared.ledger.withdrawn(head, bytes);
     if (head.live == 0) {
       remove(head);
       shared.ledger.discarded(head);
@@ -244,16 +295,20 @@ final class Lane {
 
   private void remove(Waiting head) {
     head.settled = true;
-    (head.forced ? forced : unforced).remove(head);
-    shared.tags.remove(head);
+    heads.remove(head);
+    head.tickets().forEach(this::remove);
     graph.remove(head);
   }
 
+  private void remove(Ticket ticket) {
+    ticket.backlog.remove(ticket);
+    shared.tags.remove(ticket);
+  }
+
   private List<Waiting> heads() {
-    List<Waiting> heads = new ArrayList<>();
-    forced.forEach(heads::add);
-    unforced.forEach(heads::add);
-    return heads;
+    List<Waiting> copy = new ArrayList<>(heads.size());
+    heads.forEach(copy::add);
+    return copy;
   }
 
   /** Adds up what the waiting heads hold. */
@@ -261,14 +316,6 @@ final class Lane {
     Usage usage = new Usage();
     heads().forEach(head -> usage.add(head.live, head.bytes));
     return usage;
-  }
-
-  boolean hasForced() {
-    return !forced.isEmpty();
-  }
-
-  @Nullable Waiting oldestUnforced() {
-    return unforced.oldest();
   }
 
   /** Returns whether a check could start now. */

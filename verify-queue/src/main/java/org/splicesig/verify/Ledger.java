@@ -32,16 +32,14 @@ final class Ledger {
   private Verdicts gathered = new Verdicts();
 
   void admitted(Waiting head, long bytes) {
-    head.live++;
     head.bytes += bytes;
     waiting.add(1, bytes);
   }
 
-  /** The request stays in its head's list, so its bytes stay charged. */
-  void withdrawn(Waiting head) {
-    head.live--;
+  void withdrawn(Waiting head, long bytes) {
+    head.bytes -= bytes;
     cancelled++;
-    waiting.add(-1, 0);
+    waiting.add(-1, -bytes);
   }
 
   void discarded(Waiting head) {
@@ -123,7 +121,7 @@ final class Ledger {
     @Override
     public void complete() {
       for (Verdict verdict : list) {
-        verdict.head.requests.forEach(verdict.complete);
+        verdict.head.forEachRequest(verdict.complete);
       }
     }
   }

@@ -22,6 +22,10 @@ final class Line<T extends Line.Item<T>> {
     return oldest;
   }
 
+  @Nullable T newest() {
+    return newest;
+  }
+
   boolean isEmpty() {
     return size == 0;
   }

@@ -9,8 +9,8 @@ import org.splicesig.internal.Limit;
 
 /**
  * The lanes that wait for a key look-up, and their messages. Those have room of their own, so a
- * slow look-up takes none from other signers. A cancelled message keeps its share until the look-up
- * ends, which bounds the look-ups too.
+ * slow look-up takes none from other signers. A lane keeps one message's share until its look-up
+ * ends, even if all are cancelled, which bounds the look-ups too.
  *
  * <p>Messages that arrive meanwhile are held to a quota. Those that were already waiting are
  * stranded: it is too late to refuse them, so there is room here for a whole queue of them.
@@ -77,6 +77,17 @@ final class Parking {
     spot.usage.add(messages, bytes);
     spot.lot.usage.add(messages, bytes);
     total.add(messages, bytes);
+  }
+
+  /** Gives back what a cancelled message held. */
+  void refund(Spot spot, long bytes) {
+    long quotaBytes = Math.max(0, Math.min(bytes, spot.usage.bytes - Lanes.LANE_BYTES));
+    long quotaMessages = spot.usage.messages > 1 ? 1 : 0;
+    charge(spot, -quotaMessages, -quotaBytes);
+    long strandedBytes = Math.min(bytes - quotaBytes, spot.stranded.bytes);
+    long strandedMessages = Math.min(1 - quotaMessages, spot.stranded.messages);
+    spot.stranded.add(-strandedMessages, -strandedBytes);
+    stranded.add(-strandedMessages, -strandedBytes);
   }
 
   void release(Lane lane, Spot spot) {

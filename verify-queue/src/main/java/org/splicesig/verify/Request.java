@@ -4,43 +4,69 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
+import org.splicesig.internal.Cancellation;
 
-/** A waiting message. Its hashes are already checked, so its future is all that is left of it. */
+/**
+ * A waiting message. Its hashes are already checked, so its future is all that is left of it. If
+ * its caller completes it, as by cancelling or with {@code orTimeout}, it leaves the queue at once.
+ */
 final class Request extends CompletableFuture<Verified> {
-  static final int BYTES = 48;
+  /** With its slot in its head's list, and an array for a few tags. */
+  static final int BYTES = 72;
+
+  static final Tags.Filing[] UNTAGGED = {};
 
   final Engine engine;
 
-  /** Null once withdrawn or delivered. Read under the queue's lock. */
-  @Nullable Waiting head;
+  // Read under the queue's lock, and cleared once it is withdrawn or delivered.
+  @Nullable Ticket ticket;
+  Edge.@Nullable Splices splices;
+  Tags.Filing[] filings = UNTAGGED;
 
-  Request(Engine engine, Waiting head) {
+  /** Its index among its head's requests. */
+  int slot;
+
+  Request(Engine engine, Ticket ticket) {
     this.engine = engine;
-    this.head = head;
+    this.ticket = ticket;
+  }
+
+  /** Keeps a caller that holds the future from holding the graph with it. */
+  void detach() {
+    ticket = null;
+    splices = null;
+    filings = UNTAGGED;
   }
 
   void accept(Verified verified) {
-    head = null;
+    detach();
     super.complete(verified);
   }
 
   void fail(VerificationException failure) {
-    head = null;
+    detach();
     super.completeExceptionally(failure);
   }
 
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
-    boolean cancelled = super.cancel(mayInterruptIfRunning);
-    engine.withdraw(this);
-    return cancelled;
+    return (!isDone() && completeExceptionally(new Cancellation())) || isCancelled();
   }
 
-  /** This is how {@code orTimeout} ends a future. */
   @Override
   public boolean completeExceptionally(Throwable failure) {
-    boolean changed = super.completeExceptionally(failure);
-    engine.withdraw(this);
-    return changed;
+    return withdrawIf(super.completeExceptionally(failure));
+  }
+
+  @Override
+  public boolean complete(Verified value) {
+    return withdrawIf(super.complete(value));
+  }
+
+  private boolean withdrawIf(boolean completed) {
+    if (completed) {
+      engine.withdraw(this);
+    }
+    return completed;
   }
 }

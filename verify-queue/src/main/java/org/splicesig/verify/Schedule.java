@@ -1,40 +1,76 @@
 package org.splicesig.verify;
 
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Runner;
 
 /**
- * Chooses whose seal is checked next: lanes with a force take turns, and then comes the lane with
- * the oldest head. A head that has waited the longest delay counts as forced.
+ * Chooses whose seal is checked next.
+ *
+ * <p>Peers take turns: each check adds to its peer's score, a forged seal adds more, and the lowest
+ * score goes next. No score falls behind that of the last turn, so being idle earns nothing. Within
+ * a peer, the backlogs that have a force take turns, and then comes the one with the oldest head. A
+ * head that has waited the longest delay counts as forced.
+ *
+ * <p>A lane has one check at a time. Its backlogs keep their places meanwhile and are passed over,
+ * since taking them out would cost a step for each of its peers at every check.
  */
 final class Schedule {
-  /** A lane's present place in the schedule. */
-  static final class Slot {
-    private final Lane lane;
-    private boolean urgent;
+  /** How many turns a peer misses for a forged seal. */
+  private static final int FORGERY_TURNS = 8;
 
-    // While it is sorted by age, that head's arrival and a number that breaks ties.
-    private boolean sorted;
-    private long oldestAt;
+  private static final Comparator<Backlog> OLDEST_FIRST =
+      Comparator.<Backlog>comparingLong(backlog -> backlog.oldestAt)
+          .thenComparingLong(backlog -> backlog.serial);
+  private static final Comparator<Peer> LOWEST_SCORE_FIRST =
+      Comparator.<Peer>comparingLong(peer -> peer.score).thenComparingLong(peer -> peer.serial);
+
+  /** A source of messages. It exists while it has a backlog. */
+  static final class Peer {
+    private final String name;
+    private final Set<Backlog> urgent = new LinkedHashSet<>();
+    private final NavigableSet<Backlog> byAge = new TreeSet<>(OLDEST_FIRST);
+    private int backlogs;
+    private long score;
     private long serial;
 
-    Slot(Lane lane) {
-      this.lane = lane;
+    private Peer(String name) {
+      this.name = name;
     }
   }
 
-  private final long maxDelayNanos;
-  private final Set<Slot> urgent = new LinkedHashSet<>();
-  private final NavigableSet<Slot> byAge =
-      new TreeSet<>(
-          Comparator.<Slot>comparingLong(slot -> slot.oldestAt)
-              .thenComparingLong(slot -> slot.serial));
+  /** What the schedule keeps for a lane. */
+  static final class Slot {
+    private final Map<String, Backlog> backlogs = new HashMap<>(2);
+    final List<Backlog> changed = new ArrayList<>(1);
+    private boolean parked;
+    private boolean busy;
 
+    // How many of its backlogs are in each place.
+    private int urgent;
+    private int sorted;
+  }
+
+  private final long maxDelayNanos;
+  private final Map<String, Peer> peers = new HashMap<>();
+  private final NavigableSet<Peer> withForces = new TreeSet<>(LOWEST_SCORE_FIRST);
+  private final NavigableSet<Peer> withAnything = new TreeSet<>(LOWEST_SCORE_FIRST);
+  private final NavigableSet<Backlog> byAge = new TreeSet<>(OLDEST_FIRST);
+
+  // How many backlogs in each place have a lane that is free.
+  private int freeUrgent;
+  private int freeSorted;
+
+  private long lastTurn;
   private long serial;
   private boolean gainedWork;
 
@@ -42,76 +78,179 @@ final class Schedule {
     this.maxDelayNanos = maxDelayNanos;
   }
 
-  /** Puts a lane where it now belongs. Cheap when nothing has changed. */
+  /** Returns a peer's backlog in a lane, to which a ticket must then be added. */
+  Backlog backlog(String name, Lane lane) {
+    Backlog backlog = lane.slot.backlogs.get(name);
+    if (backlog == null) {
+      backlog = new Backlog(peers.computeIfAbsent(name, Peer::new), lane);
+      backlog.peer.backlogs++;
+      lane.slot.backlogs.put(name, backlog);
+    }
+    return backlog;
+  }
+
+  /** Puts a lane's backlogs where they now belong. Cheap when nothing has changed. */
   void update(Lane lane) {
     Slot slot = lane.slot;
-    boolean isUrgent = lane.isFree() && lane.hasForced();
-    if (isUrgent && !slot.urgent) {
-      urgent.add(slot);
-      gainedWork = true;
-    } else if (slot.urgent && !isUrgent) {
-      urgent.remove(slot);
+    if (slot.parked != (lane.parked != null)) {
+      slot.parked = !slot.parked;
+      slot.backlogs.values().forEach(Backlog::markChanged);
     }
-    slot.urgent = isUrgent;
+    if (slot.changed.isEmpty() && slot.busy != lane.isFree()) {
+      return;
+    }
+    count(slot, -1);
+    for (Backlog backlog : slot.changed) {
+      backlog.changed = false;
+      place(backlog);
+    }
+    slot.changed.clear();
+    gainedWork |= slot.busy && lane.isFree() && slot.urgent + slot.sorted > 0;
+    slot.busy = !lane.isFree();
+    count(slot, 1);
+  }
 
-    Waiting oldest = lane.isFree() && !isUrgent ? lane.oldestUnforced() : null;
-    if (slot.sorted && (oldest == null || oldest.arrivedAt != slot.oldestAt)) {
-      byAge.remove(slot);
-      slot.sorted = false;
-    }
-    if (!slot.sorted && oldest != null) {
-      slot.oldestAt = oldest.arrivedAt;
-      slot.serial = serial++;
-      slot.sorted = byAge.add(slot);
-      gainedWork = true;
+  private void count(Slot slot, int sign) {
+    if (!slot.busy) {
+      freeUrgent += sign * slot.urgent;
+      freeSorted += sign * slot.sorted;
     }
   }
 
-  /**
-   * Returns a free lane that has a force, if any.
-   *
-   * @param hurry whether to force the oldest head when nothing else is forced
-   */
-  @Nullable Lane next(long now, boolean hurry) {
-    while (!byAge.isEmpty()
-        && (isOverdue(byAge.first().oldestAt, now) || (hurry && urgent.isEmpty()))) {
-      forceOldest(byAge.first().lane);
+  private void place(Backlog backlog) {
+    Slot slot = backlog.lane.slot;
+    Peer peer = backlog.peer;
+    boolean hadForces = !peer.urgent.isEmpty();
+    boolean hadAnything = hadForces || !peer.byAge.isEmpty();
+
+    boolean urgent = !slot.parked && !backlog.forced.isEmpty();
+    if (urgent && !backlog.urgent) {
+      peer.urgent.add(backlog);
+      slot.urgent++;
+      gainedWork |= backlog.lane.isFree();
+    } else if (backlog.urgent && !urgent) {
+      peer.urgent.remove(backlog);
+      slot.urgent--;
     }
-    if (urgent.isEmpty()) {
+    backlog.urgent = urgent;
+
+    Ticket oldest = slot.parked || urgent ? null : backlog.unforced.oldest();
+    if (backlog.sorted && (oldest == null || oldest.arrivedAt != backlog.oldestAt)) {
+      byAge.remove(backlog);
+      peer.byAge.remove(backlog);
+      backlog.sorted = false;
+      slot.sorted--;
+    }
+    if (!backlog.sorted && oldest != null) {
+      backlog.oldestAt = oldest.arrivedAt;
+      backlog.serial = serial++;
+      byAge.add(backlog);
+      peer.byAge.add(backlog);
+      backlog.sorted = true;
+      slot.sorted++;
+      gainedWork |= backlog.lane.isFree();
+    }
+
+    boolean hasForces = !peer.urgent.isEmpty();
+    if (hasForces != hadForces || (hasForces || !peer.byAge.isEmpty()) != hadAnything) {
+      score(peer, 0);
+    }
+    if (backlog.isEmpty()) {
+      slot.backlogs.remove(peer.name);
+      if (--peer.backlogs == 0) {
+        peers.remove(peer.name);
+      }
+    }
+  }
+
+  /** Adds to a peer's score, and puts it behind its equals in each order that it belongs in. */
+  private void score(Peer peer, int turns) {
+    withForces.remove(peer);
+    withAnything.remove(peer);
+    peer.score = Math.max(peer.score, lastTurn) + turns;
+    peer.serial = ++serial;
+    if (!peer.urgent.isEmpty()) {
+      withForces.add(peer);
+    }
+    if (!peer.urgent.isEmpty() || !peer.byAge.isEmpty()) {
+      withAnything.add(peer);
+    }
+  }
+
+  void countForgery(Peer sender) {
+    score(sender, FORGERY_TURNS);
+  }
+
+  /**
+   * Returns a backlog that has a force and a free lane, if any, and counts its peer's turn.
+   *
+   * @param hurry whether a peer that has no such force gets its oldest head forced
+   */
+  @Nullable Backlog next(long now, boolean hurry) {
+    while (!byAge.isEmpty() && isOverdue(byAge.first().oldestAt, now)) {
+      forceOldest(byAge.first());
+    }
+    Backlog backlog = hasWork(hurry) ? choose(hurry) : null;
+    if (backlog == null) {
       return null;
     }
-    Lane lane = urgent.iterator().next().lane;
-    // Or a steady flow of forces would keep this lane's other heads waiting for ever.
-    Waiting oldest = lane.oldestUnforced();
-    if (oldest != null && isOverdue(oldest.arrivedAt, now)) {
-      forceOldest(lane);
+    // The second, or a steady flow of forces would keep the other heads waiting for ever.
+    Ticket oldest = backlog.unforced.oldest();
+    if (!backlog.urgent || (oldest != null && isOverdue(oldest.arrivedAt, now))) {
+      forceOldest(backlog);
     }
-    return lane;
+    Peer peer = backlog.peer;
+    peer.urgent.remove(backlog);
+    peer.urgent.add(backlog);
+    lastTurn = Math.max(lastTurn, peer.score);
+    score(peer, 1);
+    return backlog;
+  }
+
+  private @Nullable Backlog choose(boolean hurry) {
+    for (Peer peer : hurry ? withAnything : withForces) {
+      Backlog backlog = firstFree(peer.urgent);
+      if (backlog == null && hurry) {
+        backlog = firstFree(peer.byAge);
+      }
+      if (backlog != null) {
+        return backlog;
+      }
+    }
+    return null;
+  }
+
+  /** Passes over at most one backlog for each check under way. */
+  private static @Nullable Backlog firstFree(Set<Backlog> backlogs) {
+    for (Backlog backlog : backlogs) {
+      if (backlog.lane.isFree()) {
+        return backlog;
+      }
+    }
+    return null;
+  }
+
+  private boolean hasWork(boolean hurry) {
+    return freeUrgent > 0 || (hurry && freeSorted > 0);
   }
 
   private boolean isOverdue(long arrivedAt, long now) {
     return now - arrivedAt >= maxDelayNanos;
   }
 
-  private void forceOldest(Lane lane) {
-    Waiting oldest = lane.oldestUnforced();
-    if (oldest != null) {
-      lane.force(oldest);
-    }
-    update(lane);
+  private void forceOldest(Backlog backlog) {
+    backlog.force(Objects.requireNonNull(backlog.unforced.oldest()));
+    update(backlog.lane);
   }
 
   long nanosUntilDue(long now, boolean hurry) {
-    if (!urgent.isEmpty()) {
+    if (hasWork(hurry)) {
       return 0;
     }
-    if (byAge.isEmpty()) {
-      return Runner.NEVER;
-    }
-    return hurry ? 0 : byAge.first().oldestAt + maxDelayNanos - now;
+    return freeSorted == 0 ? Runner.NEVER : byAge.first().oldestAt + maxDelayNanos - now;
   }
 
-  /** Returns whether a lane has entered the schedule since this was last asked. */
+  /** Returns whether a backlog has become ready for a check since this was last asked. */
   boolean takeGainedWork() {
     boolean gained = gainedWork;
     gainedWork = false;

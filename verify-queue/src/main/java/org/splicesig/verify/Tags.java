@@ -3,17 +3,16 @@ package org.splicesig.verify;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Limit;
 
 /**
- * The waiting heads under each tag, and under null all of them. Forcing a message forces its head,
- * so it is heads that are filed.
+ * The waiting heads under each tag, and under null all of them. Forcing a message forces its head
+ * in its peer's turn, so it is tickets that are filed.
  *
  * <p>The heads filed between two forces of a tag are a cohort. A force is over when its cohort and
  * all earlier ones are empty, so forcing again costs nothing for the heads that are already forced.
@@ -22,32 +21,34 @@ final class Tags {
   /** As if each filing were alone under its tag. */
   private static final int FILING_BYTES = 480;
 
-  /** A head's place in a cohort. */
+  /** A ticket's place in a cohort. */
   static final class Filing extends Line.Item<Filing> {
-    private final Waiting head;
+    private final Ticket ticket;
     private final Cohort cohort;
-    private final @Nullable Filing earlier;
 
-    private Filing(Waiting head, Cohort cohort) {
-      this.head = head;
+    /** The requests that brought it. */
+    private int users;
+
+    private Filing(Ticket ticket, Cohort cohort) {
+      this.ticket = ticket;
       this.cohort = cohort;
-      earlier = head.filing;
+    }
+
+    /** Returns what the filing costs if only one request uses it, and otherwise zero. */
+    int bytesIfSole() {
+      return users == 1 && cohort.tag != null ? FILING_BYTES + Limit.bytesOf(cohort.tag) : 0;
     }
   }
 
   private static final class Cohort {
     private final @Nullable String tag;
-    private final Line<Filing> heads = new Line<>();
-
-    /** Not needed without a tag, as a head is filed that way only once. */
-    private final @Nullable Set<Waiting> filed;
+    private final Map<Ticket, Filing> filings = new LinkedHashMap<>(2);
 
     /** Not null once forced, when it takes no more heads. */
     private @Nullable CompletableFuture<Void> over;
 
     private Cohort(@Nullable String tag) {
       this.tag = tag;
-      filed = tag == null ? null : new HashSet<>(2);
     }
   }
 
@@ -65,49 +66,60 @@ final class Tags {
     this.onOver = onOver;
   }
 
-  /** Files a head, and returns the bytes that a tag costs for it. */
-  int file(@Nullable String tag, Waiting head) {
+  /** Files a ticket for one more request. */
+  Filing file(@Nullable String tag, Ticket ticket) {
     Deque<Cohort> line =
         tag == null ? all : cohorts.computeIfAbsent(tag, absent -> new ArrayDeque<>(1));
     if (line.isEmpty() || line.getLast().over != null) {
       line.add(new Cohort(tag));
     }
     Cohort cohort = line.getLast();
-    if (cohort.filed != null && !cohort.filed.add(head)) {
-      return 0;
+    Filing filing = cohort.filings.get(ticket);
+    if (filing == null) {
+      filing = new Filing(ticket, cohort);
+      cohort.filings.put(ticket, filing);
+      ticket.filings.add(filing);
     }
-    head.filing = new Filing(head, cohort);
-    cohort.heads.add(head.filing);
-    return tag == null ? 0 : FILING_BYTES + Limit.bytesOf(tag);
+    filing.users++;
+    return filing;
   }
 
   /** Forces a tag's heads. Returns the future to be passed to {@code onOver}, if any head waits. */
-  @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<Waiting> force) {
+  @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<Ticket> force) {
     Cohort last = line(tag).peekLast();
     if (last != null && last.over == null) {
       last.over = new CompletableFuture<>();
-      last.heads.forEach(filing -> force.accept(filing.head));
+      last.filings.keySet().forEach(force);
     }
     return last == null ? null : last.over;
   }
 
-  void remove(Waiting head) {
-    for (Filing filing = head.filing; filing != null; filing = filing.earlier) {
-      Cohort cohort = filing.cohort;
-      cohort.heads.remove(filing);
-      if (cohort.filed != null) {
-        cohort.filed.remove(head);
+  /** Undoes {@link #file}. */
+  void release(Filing filing) {
+    if (--filing.users == 0) {
+      remove(filing);
+    }
+  }
+
+  void remove(Ticket ticket) {
+    for (Filing filing; (filing = ticket.filings.oldest()) != null; ) {
+      remove(filing);
+    }
+  }
+
+  private void remove(Filing filing) {
+    Cohort cohort = filing.cohort;
+    filing.ticket.filings.remove(filing);
+    cohort.filings.remove(filing.ticket);
+    Deque<Cohort> line = line(cohort.tag);
+    while (!line.isEmpty() && line.element().filings.isEmpty()) {
+      CompletableFuture<Void> over = line.remove().over;
+      if (over != null) {
+        onOver.accept(over);
       }
-      Deque<Cohort> line = line(cohort.tag);
-      while (!line.isEmpty() && line.element().heads.isEmpty()) {
-        CompletableFuture<Void> over = line.remove().over;
-        if (over != null) {
-          onOver.accept(over);
-        }
-      }
-      if (line.isEmpty() && cohort.tag != null) {
-        cohorts.remove(cohort.tag);
-      }
+    }
+    if (line.isEmpty() && cohort.tag != null) {
+      cohorts.remove(cohort.tag);
     }
   }
 

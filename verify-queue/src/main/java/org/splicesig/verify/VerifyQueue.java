@@ -30,11 +30,11 @@ public final class VerifyQueue implements Verifier {
   private static final int MAX_TAGS = 65_536;
 
   private final Engine engine;
-  private final boolean strict;
+  private final Submitter submitter;
 
-  private VerifyQueue(Engine engine, boolean strict) {
+  private VerifyQueue(Engine engine, Submitter submitter) {
     this.engine = engine;
-    this.strict = strict;
+    this.submitter = submitter;
   }
 
   /** Starts a queue with the default settings. */
@@ -52,13 +52,32 @@ public final class VerifyQueue implements Verifier {
    * Policy#STRICT} does for all. The two share everything else, so closing either closes both.
    */
   public VerifyQueue strict() {
-    return new VerifyQueue(engine, true);
+    return new VerifyQueue(engine, new Submitter(submitter.peer(), true));
+  }
+
+  /**
+   * Returns a view of this queue for the messages that came from one peer, such as a connection's
+   * authenticated other end. Peers take turns at the public-key checks, and one that sends a forged
+   * seal misses eight turns, so its flood hardly delays the others. A view is cheap to make, and
+   * shares everything else with this queue: its tags, its room, its counts and closing.
+   *
+   * @param peer who delivered the messages, which need not be who signed them
+   * @throws IllegalArgumentException if the name is over 1,024 characters
+   */
+  public VerifyQueue forPeer(String peer) {
+    return new VerifyQueue(
+        engine, new Submitter(Require.name("a peer's name", peer), submitter.strict()));
   }
 
   @Override
   public CompletableFuture<Verified> verify(String signer, Message message, byte[] signature) {
     return engine.submit(
-        Require.name("a signer's name", signer), message, signature, Engine.NO_TAGS, true, strict);
+        Require.name("a signer's name", signer),
+        message,
+        signature,
+        Engine.NO_TAGS,
+        true,
+        submitter);
   }
 
   @Override
@@ -69,7 +88,7 @@ public final class VerifyQueue implements Verifier {
       Require.name("a tag", tag);
     }
     return engine.submit(
-        Require.name("a signer's name", signer), message, signature, tags, false, strict);
+        Require.name("a signer's name", signer), message, signature, tags, false, submitter);
   }
 
   /**
@@ -80,7 +99,7 @@ public final class VerifyQueue implements Verifier {
    */
   @Override
   public List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog) {
-    return engine.submitAll(List.copyOf(backlog), strict);
+    return engine.submitAll(List.copyOf(backlog), submitter);
   }
 
   @Override
@@ -150,6 +169,11 @@ public final class VerifyQueue implements Verifier {
   /** Returns the queue's counts. They include every future that it has completed. */
   public VerifyStats stats() {
     return engine.stats();
+  }
+
+  /** Returns whether the queue refuses messages, because it was closed or a thread has failed. */
+  public boolean isClosed() {
+    return engine.runner.isClosing();
   }
 
   /** Closes with a timeout of 30 seconds. */
@@ -319,7 +343,7 @@ public final class VerifyQueue implements Verifier {
     public VerifyQueue build() {
       Engine engine = new Engine(keys, settings);
       engine.runner.start();
-      return new VerifyQueue(engine, false);
+      return new VerifyQueue(engine, Submitter.DEFAULT);
     }
   }
 }

@@ -1,28 +1,34 @@
 package org.splicesig.verify;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Entry;
-import org.splicesig.internal.EntryId;
 
 /** A head that has arrived and is undecided, with the messages that wait on it. */
 final class Waiting extends Line.Item<Waiting> {
   /** This object, its node and its places in the queue's tables, without the head and seal. */
-  static final int BYTES = 640;
+  static final int BYTES = 480;
 
   final Node node;
   final Entry entry;
-  final long arrivedAt;
-  final List<Request> requests = new ArrayList<>(1);
+
+  /** In the order of arrival. A withdrawn one leaves null. */
+  private List<@Nullable Request> requests = new ArrayList<>(1);
 
   /** The requests that are not withdrawn. */
   int live;
 
+  /** One for each peer that has a live request, earliest first. Most heads have only one. */
+  private Map<Backlog, Ticket> tickets = Map.of();
+
   /** What the ledger has charged for this head and all that hangs from it. */
   long bytes;
 
-  boolean forced;
   boolean settled;
 
   /** Whether one of its messages may be accepted only by a check of this head's own seal. */
@@ -31,22 +37,71 @@ final class Waiting extends Line.Item<Waiting> {
   /** The checks begun for this head's force. Good ones count too, as a root may not reach it. */
   int checks;
 
-  @Nullable Edge firstChild;
+  final Line<Edge> children = new Line<>();
 
   /** The splices last turned into edges; a stream's messages in one batch all bring the same. */
-  @Nullable List<EntryId> lastSplices;
-
-  /** The latest of its places under the tags. */
-  Tags.@Nullable Filing filing;
+  Edge.@Nullable Splices lastSplices;
 
   // Its place in a search's path.
   Search.@Nullable Path path;
   @Nullable Waiting below;
   @Nullable Waiting above;
 
-  Waiting(Node node, Entry entry, long arrivedAt) {
+  Waiting(Node node, Entry entry) {
     this.node = node;
     this.entry = entry;
-    this.arrivedAt = arrivedAt;
+  }
+
+  @Nullable Ticket ticketOf(Backlog backlog) {
+    return tickets.get(backlog);
+  }
+
+  Collection<Ticket> tickets() {
+    return tickets.values();
+  }
+
+  void add(Ticket ticket) {
+    if (tickets.isEmpty()) {
+      tickets = Map.of(ticket.backlog, ticket);
+    } else {
+      tickets = tickets.size() == 1 ? new LinkedHashMap<>(tickets) : tickets;
+      tickets.put(ticket.backlog, ticket);
+    }
+  }
+
+  void remove(Ticket ticket) {
+    if (tickets.size() == 1) {
+      tickets = Map.of();
+    } else {
+      tickets.remove(ticket.backlog);
+    }
+  }
+
+  void add(Request request) {
+    request.slot = requests.size();
+    requests.add(request);
+    live++;
+  }
+
+  /** Takes constant amortized time. */
+  void remove(Request request) {
+    requests.set(request.slot, null);
+    if (--live < requests.size() / 2) {
+      List<@Nullable Request> kept = new ArrayList<>(live);
+      forEachRequest(
+          each -> {
+            each.slot = kept.size();
+            kept.add(each);
+          });
+      requests = kept;
+    }
+  }
+
+  void forEachRequest(Consumer<Request> action) {
+    for (Request request : requests) {
+      if (request != null) {
+        action.accept(request);
+      }
+    }
   }
 }

@@ -78,7 +78,7 @@ class BoundsTest {
   @Test
   void aFullQueueForcesItsOldestAndDropsNothing() {
     for (VerifyQueue.Builder builder :
-        List.of(stepped(trust).capacity(10, 1 << 30), stepped(trust).capacity(MILLION, 10_000))) {
+        List.of(stepped(trust).capacity(10, 1 << 30), stepped(trust).capacity(MILLION, 12_000))) {
       VerifyQueue queue = builder.build();
       List<CompletableFuture<Verified>> futures = new ArrayList<>();
       for (int i = 0; i < 100; i++) {
@@ -140,7 +140,7 @@ class BoundsTest {
     head.putInt(77, (1 << 20) - 1).putInt(81, (1 << 20) - 1);
     assertFalse(
         submit(queue, item.edit(s -> s.setHead(ByteString.copyFrom(head.array())))).isDone());
-    assertTrue(queue.stats().depthBytes() < 2000);
+    assertTrue(queue.stats().depthBytes() < 3000);
   }
 
   /** HashMap keeps colliding keys in a tree only if they are comparable. */

@@ -190,7 +190,7 @@ class KeyLookupTest {
   private VerifyQueue.Builder small(boolean byBytes) {
     VerifyQueue.Builder builder = withSlowResolver().policy(Policy.DEFERRED);
     return byBytes
-        ? builder.capacity(100, 2_000).intake(100, 2_200)
+        ? builder.capacity(100, 2_600).intake(100, 2_600)
         : builder.capacity(2, 1 << 20).intake(2, 1 << 20);
   }
 

@@ -19,6 +19,11 @@ import org.splicesig.TimeSource;
 final class Budget {
   /** One client's holdings, or one connection's if clients are not authenticated. */
   static final class Account {
+    private static final AtomicLong ACCOUNTS = new AtomicLong();
+
+    /** The name under which it takes turns at the verifying queue's checks. */
+    final String peer = Long.toString(ACCOUNTS.incrementAndGet());
+
     private long items;
     private long itemBytes;
     private long requestBytes;

@@ -13,11 +13,12 @@ import org.splicesig.proto.v1.VerifyRequest;
 import org.splicesig.proto.v1.VerifyResponse;
 import org.splicesig.proto.v1.VerifyResult;
 import org.splicesig.verify.SignedMessage;
+import org.splicesig.verify.VerifyQueue;
 
 /** The unary Verify: one backlog, forced at once. */
 final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyResponse> {
   /** An item that is alone under its head, with its result. */
-  private static final int ITEM_BYTES = 1200;
+  private static final int ITEM_BYTES = 1400;
 
   private static final int TAG_BYTES = 520;
 
@@ -66,8 +67,9 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
     Answer<Verified, VerifyResult> answer =
         new Answer<>(
             cost, (id, verified, failure) -> Results.verified(id, details, verified, failure));
+    VerifyQueue queue = shared.verifier.forPeer(account().peer);
     Iterator<CompletableFuture<Verified>> verdicts =
-        (strict ? shared.verifier.strict() : shared.verifier).verifyAll(backlog).iterator();
+        (strict ? queue.strict() : queue).verifyAll(backlog).iterator();
     for (int i = 0; i < refusals.length; i++) {
       answer.add(
           request.getItems(i).getId(),

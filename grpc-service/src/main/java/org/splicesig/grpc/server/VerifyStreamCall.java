@@ -18,6 +18,7 @@ import org.splicesig.proto.v1.VerifyItem;
 import org.splicesig.proto.v1.VerifyResult;
 import org.splicesig.proto.v1.VerifyStreamRequest;
 import org.splicesig.proto.v1.VerifyStreamResponse;
+import org.splicesig.verify.VerifyQueue;
 
 /** VerifyStream: items wait in the shared queue, under tags that only this stream can name. */
 final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamResponse> {
@@ -53,10 +54,12 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   @Override
   void accept(VerifyStreamRequest request, Caller caller, Budget.Cost cost) {
     account().deferring.add(forceAll);
+    VerifyQueue queue = shared.verifier.forPeer(account().peer);
     List<CompletableFuture<Verified>> forced = new ArrayList<>();
     for (VerifyItem item : request.getItemsList()) {
       try {
-        CompletableFuture<Verified> verdict = submit(item);
+        CompletableFuture<Verified> verdict =
+            submit(item, item.getStrict() ? queue.strict() : queue);
         watch(item.getId(), request.getDetails(), VerifyCall.bytes(item), verdict);
         if (item.getForce()) {
           forced.add(verdict);
@@ -82,7 +85,8 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     }
   }
 
-  private CompletableFuture<Verified> submit(VerifyItem item) throws ItemException {
+  private CompletableFuture<Verified> submit(VerifyItem item, VerifyQueue queue)
+      throws ItemException {
     if (Items.name("an id", item.getId()).isEmpty()) {
       throw ItemException.invalid("an item on a stream needs an id");
     }
@@ -97,12 +101,11 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     for (int i = 1; i < tags.length; i++) {
       tags[i] = scope(Items.name("a tag", item.getTags(i - 1)));
     }
-    return (item.getStrict() ? shared.verifier.strict() : shared.verifier)
-        .submit(
-            Items.signer(item),
-            Items.message(item, shared.limits),
-            item.getSignature().toByteArray(),
-            tags);
+    return queue.submit(
+        Items.signer(item),
+        Items.message(item, shared.limits),
+        item.getSignature().toByteArray(),
+        tags);
   }
 
   private String scope(String tag) {
