@@ -49,7 +49,7 @@ final class LocalToken {
    * A token ends when its file is deleted or overwritten, by an operator or a cleaner of old files,
    * and when its directory is opened to others.
    */
-  synchronized void replaceIfDeleted() {
+  synchronized void replaceIfLost() {
     Issued old = issued;
     if (address == null || (old != null && files.holds(old.entry))) {
       return;

@@ -121,7 +121,7 @@ public final class Service implements AutoCloseable {
     LocalToken token = shared.localToken;
     if (token != null) {
       token.issue(bound.service());
-      shared.executor.scheduleWithFixedDelay(token::replaceIfDeleted, 1, 1, TimeUnit.SECONDS);
+      shared.executor.scheduleWithFixedDelay(token::replaceIfLost, 1, 1, TimeUnit.SECONDS);
     }
   }
 
