@@ -14,9 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Three party processes, of which two must sign, behind a service process. */
-class ThresholdProcessTest extends CommandFixture {
-  private static final List<String> NAMES = List.of("north", "south", "west");
-
+class ThresholdProcessTest extends ThresholdFixture {
   private final List<ServerProcess> processes = new ArrayList<>();
   private final String address = "127.0.0.1:" + Replica.freePort();
   private final StringBuilder lines = new StringBuilder();
@@ -77,42 +75,6 @@ class ThresholdProcessTest extends CommandFixture {
     for (ServerProcess party : parties) {
       assertFalse(party.log().contains("banned") || party.log().contains("Exception"), party::log);
     }
-  }
-
-  private void makeKeyTogether() {
-    List<String> roster =
-        new ArrayList<>(
-            List.of("threshold", "roster", "--threshold", "2", "--out", path("group.roster")));
-    for (String name : NAMES) {
-      run(
-              "threshold",
-              "identity",
-              "--name",
-              name,
-              "--out",
-              path(name),
-              "--address",
-              "127.0.0.1:" + Replica.freePort())
-          .exits(0);
-      roster.add(path(name + ".member"));
-    }
-    run("threshold", "identity", "--name", "service", "--out", path("service"), "--coordinator")
-        .exits(0);
-    roster.add(path("service.member"));
-    run(roster.toArray(String[]::new)).exits(0).prints("2 of 3, p256, conservative");
-    NAMES.stream()
-        .map(
-            name ->
-                CompletableFuture.supplyAsync(
-                    () -> run(party("keygen", name)), task -> new Thread(task).start()))
-        .toList()
-        .forEach(keygen -> keygen.join().exits(0).prints("group.pub"));
-  }
-
-  private String[] party(String command, String name) {
-    return new String[] {
-      "threshold", command, "--key", path(name + ".key"), "--roster", path("group.roster")
-    };
   }
 
   private ServerProcess process(String name, String... arguments) {

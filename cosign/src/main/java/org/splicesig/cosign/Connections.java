@@ -3,8 +3,10 @@ package org.splicesig.cosign;
 import io.grpc.ManagedChannel;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.client.Address;
 
 /** Joins a roster's addresses to the credentials for calling them. */
 final class Connections {
@@ -31,8 +33,13 @@ final class Connections {
   static void check(Roster roster, UnaryOperator<SplicesigClient> credentials) {
     roster.members().stream()
         .flatMap(member -> member.address().stream())
-        .reduce((first, last) -> last)
-        .ifPresent(
-            address -> credentials.apply(SplicesigClient.at(address)).channel().shutdownNow());
+        // One of each kind is enough, and TLS refuses a host name that is not standard.
+        .collect(
+            Collectors.toMap(
+                address -> Address.parse(address).isStandard(),
+                address -> address,
+                (first, last) -> last))
+        .values()
+        .forEach(address -> credentials.apply(SplicesigClient.at(address)).channel().shutdownNow());
   }
 }

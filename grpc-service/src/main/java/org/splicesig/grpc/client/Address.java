@@ -1,7 +1,13 @@
 package org.splicesig.grpc.client;
 
+import io.grpc.ChannelCredentials;
+import io.grpc.Grpc;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.netty.NettyChannelBuilder;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +26,22 @@ public record Address(String host, int port) {
           "an address is HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535");
     }
     return new Address(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
+  }
+
+  /** Returns the builder of a channel to here. */
+  public ManagedChannelBuilder<?> channel(ChannelCredentials security) {
+    return isStandard()
+        ? NettyChannelBuilder.forAddress(host, port, security)
+        : Grpc.newChannelBuilder(SystemResolver.TARGET, security, SystemResolver.registryFor(this));
+  }
+
+  /** Returns whether the host is one that a URI or a certificate may name: no underscore, say. */
+  public boolean isStandard() {
+    try {
+      return new URI("//" + this).getHost() != null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
   }
 
   /** Looks nothing up: a name that is loopback now may not be when it is next resolved. */

@@ -3,10 +3,10 @@ package org.splicesig.grpc.client;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusException;
-import io.grpc.netty.NettyChannelBuilder;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -40,14 +40,21 @@ public final class Link implements AutoCloseable {
     address = options.address;
     token = options.token;
     options.requireTokenProtected();
+    if (options.tls && !address.isStandard()) {
+      throw new IllegalArgumentException(
+          ("TLS cannot check a certificate for the host name '" + address.host() + "'; ")
+              + "use an IP address, or a name of only letters, digits and hyphens");
+    }
     ChannelCredentials security =
         options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
-    // A certificate is checked against the name that was given, whichever address is dialled.
-    String authority = address.toString();
     Supplier<String> given = options.token;
     Function<Address, ManagedChannel> dialler =
         target -> {
-          NettyChannelBuilder builder = builder(target, security).overrideAuthority(authority);
+          ManagedChannelBuilder<?> builder = builder(target, security);
+          if (!target.equals(address)) {
+            // A certificate is checked against the name that was given.
+            builder.overrideAuthority(address.toString());
+          }
           return (bare && given != null ? builder.intercept(new Authorizing(given)) : builder)
               .build();
         };
@@ -58,9 +65,10 @@ public final class Link implements AutoCloseable {
             : dialler.apply(address);
   }
 
-  private static NettyChannelBuilder builder(Address target, ChannelCredentials security) {
-    NettyChannelBuilder builder =
-        NettyChannelBuilder.forAddress(target.host(), target.port(), security)
+  private static ManagedChannelBuilder<?> builder(Address target, ChannelCredentials security) {
+    ManagedChannelBuilder<?> builder =
+        target
+            .channel(security)
             .directExecutor()
             .disableRetry() // A route resends only what is unanswered; gRPC would buffer it all.
             .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)

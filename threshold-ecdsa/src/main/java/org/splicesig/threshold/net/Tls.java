@@ -2,7 +2,7 @@ package org.splicesig.threshold.net;
 
 import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
-import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettySslContextChannelCredentials;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -36,8 +36,8 @@ public final class Tls {
   private ManagedChannel channel(Contact party) {
     Address address = Objects.requireNonNull(party.address());
     SslContextBuilder client = SslContextBuilder.forClient().keyManager(key, certificate);
-    return NettyChannelBuilder.forAddress(address.host(), address.port())
-        .sslContext(context(client, List.of(party)))
+    return address
+        .channel(NettySslContextChannelCredentials.create(context(client, List.of(party))))
         .directExecutor()
         .disableRetry()
         .disableServiceConfigLookUp()
