@@ -5,7 +5,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
 
@@ -59,8 +62,7 @@ public final class CommandException extends IOException {
   public static CommandException of(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof OutOfMemoryError) {
-        return new CommandException(
-            "out of memory", "Give Java more, for example with JAVA_OPTS=-Xmx256m.");
+        return outOfMemory(cause.getMessage(), Runtime.getRuntime().maxMemory());
       }
     }
     if (failure instanceof CompletionException && failure.getCause() != null) {
@@ -86,6 +88,31 @@ public final class CommandException extends IOException {
     }
     return new CommandException(
         "unexpected failure: " + failure, "Please report this, with the command that you ran.");
+  }
+
+  /**
+   * Names the limit that was reached, as told by the error's message, and suggests a higher one.
+   */
+  static CommandException outOfMemory(@Nullable String message, long heapBytes) {
+    if (message == null || message.startsWith("Java heap") || message.startsWith("GC overhead")) {
+      return new CommandException("out of memory", giveMore("-Xmx", heapBytes));
+    }
+    // The JDK's words, and Netty's.
+    Matcher direct = Pattern.compile("direct .*(?:limit|max): ([0-9]{1,18})").matcher(message);
+    return direct.find()
+        ? new CommandException(
+            "out of memory for network buffers",
+            giveMore("-XX:MaxDirectMemorySize=", Long.parseLong(direct.group(1))))
+        : new CommandException(
+            "out of memory: " + message, "Raise that limit, in JAVA_OPTS or in the system.");
+  }
+
+  private static String giveMore(String option, long presentBytes) {
+    long mebibytes = 256;
+    while (mebibytes < 2 * (presentBytes >> 20)) {
+      mebibytes *= 2;
+    }
+    return "Give Java more, for example with JAVA_OPTS=" + option + mebibytes + "m.";
   }
 
   /** The file system's exceptions put the path in their message, and often nothing else. */

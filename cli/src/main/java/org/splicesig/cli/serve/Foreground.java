@@ -2,6 +2,7 @@ package org.splicesig.cli.serve;
 
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
+import java.util.logging.Handler;
 import java.util.logging.Logger;
 import org.splicesig.cli.io.Shell;
 
@@ -29,7 +30,16 @@ public final class Foreground {
 
   /** Stops on this thread and not in a shutdown hook, where logging is already being torn down. */
   public static void run(Shell shell, Starter starter) throws IOException, InterruptedException {
-    Logs.install();
+    Handler log = Logs.install();
+    try {
+      serve(shell, starter, log);
+    } finally {
+      log.flush();
+    }
+  }
+
+  private static void serve(Shell shell, Starter starter, Handler log)
+      throws IOException, InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
     Signals.on("HUP", () -> {}); // It would otherwise end a start.
     Started server = starter.start();
@@ -38,6 +48,7 @@ public final class Foreground {
       if (!Signals.on("TERM", stop::countDown) || !Signals.on("INT", stop::countDown)) {
         Runtime.getRuntime().addShutdownHook(new Thread(server.stop, "splicesig-stop"));
       }
+      log.flush(); // So that the warnings of the start come first.
       shell.println(server.banner);
       shell.out().flush();
       stop.await();

@@ -1,6 +1,5 @@
 package org.splicesig.cli.serve;
 
-import java.util.logging.ConsoleHandler;
 import java.util.logging.Handler;
 import java.util.logging.Logger;
 
@@ -8,14 +7,16 @@ import java.util.logging.Logger;
 final class Logs {
   private Logs() {}
 
-  static void install() {
+  /** Returns the handler, which must be flushed before the process exits. */
+  static Handler install() {
     Logger root = Logger.getLogger("");
     for (Handler old : root.getHandlers()) {
       root.removeHandler(old);
     }
-    Handler handler = new ConsoleHandler();
-    handler.setFormatter(new LogLine());
+    FatalErrors.install(); // First, since the filter below removes a record's exception.
+    Handler handler = QueuedLog.writingTo(System.err);
     handler.setFilter(new ClientFaults());
     root.addHandler(handler);
+    return handler;
   }
 }

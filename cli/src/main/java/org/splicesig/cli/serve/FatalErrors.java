@@ -1,0 +1,103 @@
+package org.splicesig.cli.serve;
+
+import java.lang.Thread.UncaughtExceptionHandler;
+import java.lang.ref.SoftReference;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.splicesig.cli.io.Exit;
+
+/**
+ * Ends a server that has run out of memory, whichever thread met the error.
+ *
+ * <p>Netty, gRPC, executors and futures all catch errors and go on, which leaves a server that
+ * holds its port and answers nothing. So two more things count as an uncaught error: one that is
+ * logged, and a heap that stays full. The JVM's own {@code ExitOnOutOfMemoryError} would miss
+ * direct memory, and exits with 3.
+ */
+final class FatalErrors extends Handler implements UncaughtExceptionHandler {
+  private static final long POLL_MILLIS = 100;
+  private static final long REPORT_MILLIS = 2000;
+  private static final int BLOCK_BYTES = 64 << 10;
+  private static final int MAX_SPARE_BYTES = 32 << 20;
+
+  private final Runtime runtime = Runtime.getRuntime();
+  private final UncaughtExceptionHandler reportAndExit;
+  private volatile boolean failed;
+
+  private FatalErrors(UncaughtExceptionHandler reportAndExit) {
+    this.reportAndExit = reportAndExit;
+  }
+
+  /** Does nothing in a process that has no handler of its own to report a failure and exit. */
+  static void install() {
+    UncaughtExceptionHandler reportAndExit = Thread.getDefaultUncaughtExceptionHandler();
+    if (reportAndExit != null) {
+      FatalErrors errors = new FatalErrors(reportAndExit);
+      Thread.setDefaultUncaughtExceptionHandler(errors);
+      Logger.getLogger("").addHandler(errors);
+      // Started now, since a full heap has no room for a thread.
+      start(errors::watchHeap, "splicesig-heap");
+      start(errors::haltIfReportBlocks, "splicesig-halt");
+    }
+  }
+
+  private static void start(Runnable task, String name) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void uncaughtException(Thread thread, Throwable failure) {
+    failed = true;
+    reportAndExit.uncaughtException(thread, failure);
+  }
+
+  @Override
+  public void publish(LogRecord entry) {
+    Throwable cause = entry.getThrown();
+    for (int i = 0; cause != null && i < LogLine.MAX_CAUSES; i++, cause = cause.getCause()) {
+      if (cause instanceof OutOfMemoryError) {
+        uncaughtException(Thread.currentThread(), cause);
+      }
+    }
+  }
+
+  /**
+   * The JVM clears every soft reference before it throws for a full heap. It may clear one at other
+   * times too, so this thread then asks for memory itself, and fails if there is none.
+   */
+  private void watchHeap() {
+    while (true) {
+      SoftReference<Object> marker = new SoftReference<>(new Object());
+      while (marker.get() != null) { // Reading it also keeps it from being cleared as unused.
+        pause(POLL_MILLIS);
+      }
+      byte[][] spare =
+          new byte[(int) Math.min(runtime.maxMemory() / 16, MAX_SPARE_BYTES) / BLOCK_BYTES][];
+      Arrays.setAll(spare, i -> new byte[BLOCK_BYTES]);
+    }
+  }
+
+  /** The report goes to standard error, which may be a pipe that nobody reads. */
+  private void haltIfReportBlocks() {
+    while (!failed) {
+      pause(POLL_MILLIS);
+    }
+    pause(REPORT_MILLIS);
+    runtime.halt(Exit.ERROR);
+  }
+
+  private static void pause(long millis) {
+    LockSupport.parkNanos(millis * 1_000_000);
+  }
+
+  @Override
+  public void flush() {}
+
+  @Override
+  public void close() {}
+}

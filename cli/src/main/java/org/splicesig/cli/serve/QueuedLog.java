@@ -1,0 +1,99 @@
+package org.splicesig.cli.serve;
+
+import java.io.PrintStream;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+
+/**
+ * Writes the log on a thread of its own, so that a slow or unread stream holds up no call. Lines
+ * that find the queue full are dropped, and a later line counts them. Thread-safe.
+ */
+final class QueuedLog extends Handler {
+  static final int MAX_LINES = 1024;
+
+  /** An unread stream must not make the process unstoppable. */
+  private static final long FLUSH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  /** The first stays here until it has been written. */
+  private final Queue<String> lines = new ArrayDeque<>();
+
+  private long dropped;
+
+  private QueuedLog() {}
+
+  static QueuedLog writingTo(PrintStream out) {
+    QueuedLog log = new QueuedLog();
+    log.setFormatter(new LogLine());
+    Thread writer = new Thread(() -> log.copyTo(out), "splicesig-log");
+    writer.setDaemon(true);
+    writer.start();
+    return log;
+  }
+
+  @Override
+  public void publish(LogRecord entry) {
+    if (isLoggable(entry)) {
+      add(getFormatter().format(entry));
+    }
+  }
+
+  private synchronized void add(String line) {
+    if (lines.size() >= MAX_LINES) {
+      dropped++;
+    } else {
+      lines.add(line);
+      notifyAll();
+    }
+  }
+
+  private void copyTo(PrintStream out) {
+    try {
+      while (true) {
+        out.print(awaitLine());
+        out.flush();
+        written();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized String awaitLine() throws InterruptedException {
+    while (lines.isEmpty()) {
+      wait();
+    }
+    return lines.element();
+  }
+
+  private synchronized void written() {
+    lines.remove();
+    if (dropped > 0) {
+      String text = "dropped " + dropped + " lines of this log, which was not being read";
+      lines.add(getFormatter().format(new LogRecord(Level.WARNING, text)));
+      dropped = 0;
+    }
+    notifyAll();
+  }
+
+  /** Waits until all is written, or for two seconds. */
+  @Override
+  public synchronized void flush() {
+    long deadline = System.nanoTime() + FLUSH_NANOS;
+    try {
+      for (long left; !lines.isEmpty() && (left = deadline - System.nanoTime()) > 0; ) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void close() {
+    flush();
+  }
+}
