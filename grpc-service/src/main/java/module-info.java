@@ -8,12 +8,13 @@ module org.splicesig.grpc {
   requires io.grpc.services;
   requires io.grpc.stub;
   requires io.netty.buffer;
+  requires io.netty.codec;
+  requires io.netty.codec.http;
   requires io.netty.codec.http2;
   requires io.netty.common;
   requires io.netty.handler;
   requires io.netty.transport;
   requires java.naming;
-  requires jdk.httpserver;
   requires micrometer.core;
   requires micrometer.registry.prometheus;
   requires org.bouncycastle.provider;

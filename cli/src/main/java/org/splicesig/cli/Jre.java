@@ -12,8 +12,7 @@ final class Jre {
 
   static void requireModules() throws CommandException {
     List<String> missing =
-        new ArrayList<>(
-            List.of("java.logging", "java.naming", "jdk.httpserver", "jdk.unsupported"));
+        new ArrayList<>(List.of("java.logging", "java.naming", "jdk.unsupported"));
     if (Runtime.version().feature() < 22) {
       missing.add("jdk.crypto.ec"); // TLS needs it, and later releases have it in java.base.
     }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchiveTest {
   /** The modules that docs/install.md gives to jlink. */
   private static final String LEAST_JRE =
-      "--limit-modules=java.logging,java.naming,jdk.crypto.ec,jdk.httpserver,jdk.unsupported";
+      "--limit-modules=java.logging,java.naming,jdk.crypto.ec,jdk.unsupported";
 
   @TempDir static Path work;
   private static Unpacked archive;
@@ -103,10 +103,10 @@ class ArchiveTest {
     String script = "JAVA_OPTS+=' %s' splicesig keygen --out k";
     assertEquals(
         List.of(
-            "splicesig: this Java lacks jdk.httpserver",
+            "splicesig: this Java lacks java.naming",
             "Use a whole JRE, or add what it lacks to jlink's --add-modules."),
         archive
-            .run(2, script.formatted(LEAST_JRE.replace("jdk.httpserver,", "")))
+            .run(2, script.formatted(LEAST_JRE.replace("java.naming,", "")))
             .err()
             .lines()
             .toList());

@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
 
 /**
@@ -61,7 +60,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   private String client = "";
   private long requestBytes;
 
-  /** Null until the client is known. */
+  // Both are null until the client is known.
+  private ClientMetrics.@Nullable Counts counts;
   private @Nullable Arrivals arrivals;
 
   /** A frame that waits for room, and whether the window behind it has been paid for. */
@@ -146,7 +146,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
             authorize(caller);
             client = caller.name;
             account = shared.accountOf(caller, account);
-            ConnectionLimit.keep(call.getAttributes());
+            shared.keep(Connection.of(call), caller, credentials);
+            countAs(caller);
           } catch (StatusException e) {
             close(e.getStatus());
             return;
@@ -163,6 +164,19 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
           }
         });
     return this;
+  }
+
+  private void countAs(Caller caller) {
+    counts = shared.metrics.clients.of(caller.name);
+    if (!credentials.chain().isEmpty()) {
+      counts.certificateExpiry =
+          (double) credentials.chain().get(0).getNotAfter().toInstant().getEpochSecond();
+    }
+  }
+
+  /** Counts and logs an item that is answered with PERMISSION_DENIED. */
+  final void noteDenied(@Nullable NamedKey key, String why) {
+    shared.refusals.itemDenied(Connection.of(call), client, key, why);
   }
 
   final void run(Runnable event) {
@@ -305,6 +319,10 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
         return;
       }
       admitted = admitted.plus(cost);
+      if (counts != null) {
+        counts.items.add(cost.items());
+        counts.outstanding.add(cost.items());
+      }
       readNext();
       accept(request != null ? request : parse(frame), caller, cost);
       if (account.shortages.get() != shortages) {
@@ -333,7 +351,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   private Q parse(byte[] frame) throws StatusException {
-    return Frames.parse(parser, frame, shared.limits.itemsPerCall());
+    try {
+      return Frames.parse(parser, frame, shared.limits.itemsPerCall());
+    } catch (StatusException e) {
+      shared.refusals.requestUnreadable(Connection.of(call), client, e.getStatus());
+      throw e;
+    }
   }
 
   private void await(long nanos) throws StatusException {
@@ -438,6 +461,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     if (cost.bytes() > 0) {
       admitted = admitted.minus(cost);
       sent = Budget.Cost.NONE;
+      if (counts != null) {
+        counts.outstanding.add(-cost.items());
+      }
       shared.budget.release(account, cost);
     }
   }
@@ -447,6 +473,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       closedWith = status;
       held = null;
       abandon();
+      shared.refusals.callClosed(Connection.of(call), client, status);
       call.close(status, new Metadata());
     }
   }
@@ -476,6 +503,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     shared.budget.received(account, requestBytes);
     release(admitted);
     shared.calls.closed(this);
+    if (counts != null) {
+      counts.calls.increment();
+      if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED) {
+        counts.overloaded.increment();
+      }
+    }
     shared.metrics.callEnded(call.getMethodDescriptor(), status, System.nanoTime() - startedAt);
   }
 

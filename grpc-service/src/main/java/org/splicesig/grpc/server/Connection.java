@@ -1,12 +1,17 @@
 package org.splicesig.grpc.server;
 
 import io.grpc.Attributes;
+import io.grpc.Grpc;
 import io.grpc.ServerCall;
 import io.grpc.ServerTransportFilter;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.splicesig.grpc.wire.ConnectionLimit;
 
 /** What the service keeps for each connection. */
 final class Connection {
@@ -23,6 +28,30 @@ final class Connection {
   /** By client, since a proxy's connection carries many. */
   private final Map<Budget.Account, Arrivals> arrivals = new ConcurrentHashMap<>();
 
+  private final Attributes transport;
+
+  /** For the connection's one thread, on which all its calls start. */
+  private boolean kept;
+
+  private Connection(Attributes transport) {
+    this.transport = transport;
+  }
+
+  /** Counts this among the connections of the first client to call on it. */
+  void keepFor(Supplier<Object> client) {
+    if (!kept) {
+      kept = true;
+      ConnectionLimit.keep(transport, client.get());
+    }
+  }
+
+  /** Returns the IP address of the other end. */
+  String peer() {
+    return transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress remote
+        ? NetUtil.toAddressString(remote.getAddress())
+        : "an unknown address";
+  }
+
   Arrivals arrivalsOf(Budget.Account client) {
     return arrivals.computeIfAbsent(client, absent -> new Arrivals());
   }
@@ -31,7 +60,7 @@ final class Connection {
     return new ServerTransportFilter() {
       @Override
       public Attributes transportReady(Attributes attributes) {
-        return attributes.toBuilder().set(KEY, new Connection()).build();
+        return attributes.toBuilder().set(KEY, new Connection(attributes)).build();
       }
     };
   }

@@ -9,6 +9,7 @@ import io.grpc.KnownLength;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusException;
+import io.grpc.StatusRuntimeException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +20,12 @@ import org.splicesig.grpc.wire.Wire;
  * become a hundred of objects before any limit could be applied.
  */
 final class Frames {
-  /** Leaves a request as its bytes. */
+  // These stand for frames that could not be inflated. If a marshaller throws, gRPC logs an error
+  // and ends the call as UNKNOWN, without the answers that it still owes.
+  private static final byte[] TOO_LARGE = new byte[0];
+  private static final byte[] CORRUPT = new byte[0];
+
+  /** Leaves a request as its bytes, for {@link #parse}. */
   static final MethodDescriptor.Marshaller<byte[]> RAW =
       new MethodDescriptor.Marshaller<>() {
         @Override
@@ -36,10 +42,10 @@ final class Frames {
               return frame;
             }
             return in.readAllBytes();
+          } catch (StatusRuntimeException overLimit) {
+            return TOO_LARGE;
           } catch (IOException e) {
-            throw Status.INVALID_ARGUMENT
-                .withDescription("the request cannot be read")
-                .asRuntimeException();
+            return CORRUPT;
           }
         }
       };
@@ -54,6 +60,14 @@ final class Frames {
 
   /** The result shares the frame's array. */
   static <T> T parse(Parser<T> parser, byte[] frame, int maxItems) throws StatusException {
+    if (frame == TOO_LARGE) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription("the request inflates to more than this server's limit; split it")
+          .asException();
+    }
+    if (frame == CORRUPT) {
+      throw invalid("the request cannot be decompressed");
+    }
     try {
       count(frame, maxItems);
       CodedInputStream in = UnsafeByteOperations.unsafeWrap(frame).newCodedInput();

@@ -85,6 +85,11 @@ final class LocalToken {
     return Optional.ofNullable(issued).map(current -> current.entry.file());
   }
 
+  boolean isIn(Credentials credentials) {
+    Issued current = issued;
+    return current != null && current.sha256.equals(credentials.tokenSha256());
+  }
+
   /** Refuses a call that lacks the token. While there is none, the caller is to try again. */
   void require(Credentials credentials) throws StatusException {
     Issued current = issued;

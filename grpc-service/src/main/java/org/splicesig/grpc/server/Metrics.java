@@ -21,8 +21,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
@@ -35,10 +38,22 @@ import org.splicesig.verify.VerifyQueue;
 final class Metrics {
   private record Outcome(String method, Status.Code code) {}
 
+  private static final Duration[] LATENCY_BUCKETS =
+      LongStream.of(1, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10_000)
+          .mapToObj(Duration::ofMillis)
+          .toArray(Duration[]::new);
+
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  final ClientMetrics clients = new ClientMetrics(registry);
+  final ExpiryMetrics expiries = new ExpiryMetrics(registry);
+  private @Nullable JvmMetrics jvm;
   private final Map<Outcome, Timer> calls = new ConcurrentHashMap<>();
   private final Map<NamedKey, List<Meter>> keys = new HashMap<>();
+
+  /** Items refused for lack of a right, which never reach the key's queue or its counts. */
+  private final Map<NamedKey, LongAdder> denied = new ConcurrentHashMap<>();
+
   private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
   private final AtomicInteger faults = new AtomicInteger();
 
@@ -88,13 +103,32 @@ final class Metrics {
   }
 
   /** Follows the keys that are configured now, and drops the series of any others. */
-  synchronized void watchKeys(Collection<NamedKey> present) {
+  synchronized void watchKeys(Keys configured) {
+    Collection<NamedKey> present = configured.all();
+    denied.keySet().retainAll(present);
     for (NamedKey key : List.copyOf(keys.keySet())) {
       if (!present.contains(key)) {
         Objects.requireNonNull(keys.remove(key)).forEach(registry::remove);
       }
     }
     present.forEach(key -> keys.computeIfAbsent(key, this::meters));
+    expiries.watchKeys(configured);
+  }
+
+  synchronized void watchJvm() {
+    if (JvmMetrics.isAvailable()) {
+      jvm = new JvmMetrics(registry);
+    }
+  }
+
+  synchronized void close() {
+    if (jvm != null) {
+      jvm.close();
+    }
+  }
+
+  LongAdder deniedItems(NamedKey key) {
+    return denied.computeIfAbsent(key, absent -> new LongAdder());
   }
 
   private List<Meter> meters(NamedKey key) {
@@ -133,13 +167,16 @@ final class Metrics {
             key,
             k -> k.stats().failedSeals(),
             tags));
+    LongAdder refused = deniedItems(key);
     for (SignException.Reason reason : SignException.Reason.values()) {
       meters.add(
           counter(
               "splicesig.sign.failed",
               "Items not signed",
               key,
-              k -> k.stats().failed().getOrDefault(reason, 0L),
+              k ->
+                  k.stats().failed().getOrDefault(reason, 0L)
+                      + (reason == SignException.Reason.DENIED ? refused.sum() : 0),
               "key",
               key.name,
               "reason",
@@ -156,13 +193,7 @@ final class Metrics {
                 Timer.builder("splicesig.calls")
                     .description("Calls that have ended, and how long they took")
                     .tags("method", outcome.method, "code", outcome.code.name())
-                    .serviceLevelObjectives(
-                        Duration.ofMillis(1),
-                        Duration.ofMillis(5),
-                        Duration.ofMillis(25),
-                        Duration.ofMillis(100),
-                        Duration.ofMillis(500),
-                        Duration.ofMillis(2500))
+                    .serviceLevelObjectives(LATENCY_BUCKETS)
                     .register(registry))
         .record(nanos, TimeUnit.NANOSECONDS);
   }

@@ -1,11 +1,14 @@
 package org.splicesig.grpc.server;
 
+import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +26,7 @@ import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.wire.RequestErrors;
 import org.splicesig.verify.VerifyStats;
 
 /**
@@ -81,14 +85,14 @@ public final class Service implements AutoCloseable {
     return service;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor stops.
   private synchronized void listen() throws IOException {
     extensions.start(initial.extensions());
     shared.metrics.watch(shared);
-    shared.metrics.watchKeys(shared.keys.all());
+    shared.metrics.watchKeys(shared.keys);
+    shared.metrics.clients.watch(initial.clients());
+    shared.metrics.expiries.watchCertificates(initial.tls());
     health.update();
-    shared.executor.scheduleWithFixedDelay(
-        this::tick, HEALTH_MILLIS, HEALTH_MILLIS, TimeUnit.MILLISECONDS);
+    repeat(this::tick, HEALTH_MILLIS);
 
     Settings.Listen listen = initial.listen();
     InetSocketAddress address = listen.service();
@@ -100,6 +104,7 @@ public final class Service implements AutoCloseable {
       }
       if (listen.adminHttp() != null) {
         address = listen.adminHttp();
+        shared.metrics.watchJvm();
         adminHttp = new AdminHttp(address, health, shared.metrics, ADMIN_PATIENCE);
       }
     } catch (IOException e) {
@@ -121,8 +126,21 @@ public final class Service implements AutoCloseable {
     LocalToken token = shared.localToken;
     if (token != null) {
       token.issue(bound.service());
-      shared.executor.scheduleWithFixedDelay(token::replaceIfLost, 1, 1, TimeUnit.SECONDS);
+      repeat(token::replaceIfLost, 1000);
     }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // It runs until the executor stops.
+  private void repeat(Runnable task, long millis) {
+    Runnable logged =
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException | Error e) { // The executor would stop it without a word.
+            LOG.log(Level.ERROR, "a periodic task failed", e);
+          }
+        };
+    shared.executor.scheduleWithFixedDelay(logged, millis, millis, TimeUnit.MILLISECONDS);
   }
 
   private void tick() {
@@ -145,7 +163,7 @@ public final class Service implements AutoCloseable {
         .keepAliveTime(1, TimeUnit.MINUTES)
         .permitKeepAliveTime(5, TimeUnit.SECONDS)
         .permitKeepAliveWithoutCalls(true)
-        .addService(health.service());
+        .addService(RequestErrors.reportedBy(health.service()));
   }
 
   @SuppressWarnings("deprecation") // Older tools know only the alpha reflection service.
@@ -156,12 +174,8 @@ public final class Service implements AutoCloseable {
             .addService(Routes.signing(shared))
             .addService(Routes.verification(shared))
             .addServices(extensions.services)
-            .addService(
-                ServerInterceptors.intercept(
-                    ProtoReflectionServiceV1.newInstance(), new SideCalls(shared)))
-            .addService(
-                ServerInterceptors.intercept(
-                    ProtoReflectionService.newInstance(), new SideCalls(shared)));
+            .addService(reflection(ProtoReflectionServiceV1.newInstance()))
+            .addService(reflection(ProtoReflectionService.newInstance()));
     if (tls != null) {
       builder.sslContext(tls);
     }
@@ -173,6 +187,10 @@ public final class Service implements AutoCloseable {
               age.dividedBy(4).plus(initial.lifecycle().grace()).toNanos(), TimeUnit.NANOSECONDS);
     }
     return builder;
+  }
+
+  private ServerServiceDefinition reflection(BindableService service) {
+    return RequestErrors.reportedBy(ServerInterceptors.intercept(service, new SideCalls(shared)));
   }
 
   /** Returns the addresses in use, with their real ports. */
@@ -208,11 +226,13 @@ public final class Service implements AutoCloseable {
     boolean opened = initial.clients() != null && next.clients() == null;
     shared.reload(next, opened ? List.of() : next.clients());
     extensions.reload(next.extensions());
-    shared.metrics.watchKeys(shared.keys.all());
+    shared.metrics.watchKeys(shared.keys);
+    shared.metrics.clients.watch(next.clients());
     health.update();
     try {
       if (tls != null && next.tls() != null) {
         tls.replace(next.tls());
+        shared.metrics.expiries.watchCertificates(next.tls());
       }
     } catch (IllegalArgumentException e) {
       unapplied.add(String.valueOf(e.getMessage()));
@@ -328,5 +348,6 @@ public final class Service implements AutoCloseable {
     shared.keys.all().forEach(key -> key.queue().ifPresent(queue -> queue.close(Duration.ZERO)));
     shared.verifier.close(Duration.ZERO);
     shared.executor.shutdownNow();
+    shared.metrics.close();
   }
 }

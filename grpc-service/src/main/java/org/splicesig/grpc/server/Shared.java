@@ -24,6 +24,7 @@ final class Shared {
   final VerifyQueue verifier;
   final OpenCalls calls = new OpenCalls();
   final Metrics metrics = new Metrics();
+  final Refusals refusals;
   final TimeSource time;
 
   /** Null if clients are configured, or if anybody may sign. */
@@ -45,6 +46,7 @@ final class Shared {
   Shared(Settings settings, TimeSource time) {
     this.time = time;
     sweptAt = time.nanoTime();
+    refusals = new Refusals(metrics, time);
     limits = settings.limits();
     maxConnectionAge = settings.lifecycle().maxConnectionAge();
     access =
@@ -102,6 +104,22 @@ final class Shared {
     if (caller == Caller.ANYBODY && localToken != null) {
       localToken.require(credentials);
     }
+  }
+
+  /**
+   * Counts a connection as its caller's. With no configured clients, those who show the local token
+   * are one client, and so are the rest at each IP address.
+   */
+  void keep(Connection connection, Caller caller, Credentials credentials) {
+    connection.keepFor(
+        () -> {
+          if (caller != Caller.ANYBODY) {
+            return caller.name;
+          }
+          return localToken != null && localToken.isIn(credentials)
+              ? localToken
+              : connection.peer();
+        });
   }
 
   Budget.Account accountOf(Caller caller, Budget.Account ofConnection) {

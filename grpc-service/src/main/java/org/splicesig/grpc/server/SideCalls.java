@@ -10,7 +10,6 @@ import io.grpc.StatusException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
 
 /**
@@ -42,6 +41,9 @@ final class SideCalls implements ServerInterceptor {
       }
       refund = shared == null ? () -> {} : admit(shared, call, headers);
     } catch (StatusException e) {
+      if (shared != null) {
+        shared.refusals.callClosed(Connection.of(call), "", e.getStatus());
+      }
       call.close(e.getStatus(), new Metadata());
       return new ServerCall.Listener<>() {};
     }
@@ -77,12 +79,13 @@ final class SideCalls implements ServerInterceptor {
   /** Returns what gives the call's room back. */
   private static Runnable admit(Shared shared, ServerCall<?, ?> call, Metadata headers)
       throws StatusException {
-    Caller caller = shared.authenticate(Credentials.of(headers, call.getAttributes()));
+    Credentials credentials = Credentials.of(headers, call.getAttributes());
+    Caller caller = shared.authenticate(credentials);
     Budget.Account account = shared.accountOf(caller, Connection.of(call).account);
     if (!shared.budget.receive(account, Call.WINDOW_BYTES)) {
       throw Call.TOO_MUCH.asException();
     }
-    ConnectionLimit.keep(call.getAttributes());
+    shared.keep(Connection.of(call), caller, credentials);
     return () -> shared.budget.received(account, Call.WINDOW_BYTES);
   }
 }

@@ -4,10 +4,13 @@ import com.google.protobuf.ByteString;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.StatusException;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
@@ -25,7 +28,14 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   /** So that even requests with no items cannot pile up unanswered for nothing. */
   private static final int REQUEST_BYTES = 256;
 
+  /** The key and stream of each of a request's items, or null where it has none. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Targets(@Nullable NamedKey[] keys, @Nullable String[] streams) {}
+
   private final Function<List<SignResult>, R> response;
+
+  /** Of the requests not yet answered, in order. */
+  private final Queue<Targets> unanswered = new ArrayDeque<>(2);
 
   // A call never changes its client, so the scope is the same throughout.
   private String lastStream = "";
@@ -61,27 +71,34 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   @Override
   Answer<byte[], SignResult> submit(SignRequest request, Caller caller, Budget.Cost cost) {
     Answer<byte[], SignResult> answer = new Answer<>(cost, Results::signed);
-    for (SignItem item : request.getItemsList()) {
+    int count = request.getItemsCount();
+    Targets targets = new Targets(new NamedKey[count], new String[count]);
+    unanswered.add(targets);
+    for (int i = 0; i < count; i++) {
+      SignItem item = request.getItems(i);
       try {
-        answer.add(item.getId(), sign(item, caller, answer));
+        Items.name("an id", item.getId());
+        targets.streams[i] = scoped(Items.name("a stream's name", item.getStream()), caller);
+        NamedKey key = shared.keys.usableBy(caller, item.getKey());
+        targets.keys[i] = key;
+        answer.add(item.getId(), sign(item, key, targets.streams[i], caller, answer));
       } catch (ItemException e) {
+        targets.keys[i] = shared.keys.find(item.getKey());
         answer.add(item.getId(), CompletableFuture.failedFuture(e));
       }
     }
     return answer;
   }
 
-  private CompletableFuture<byte[]> sign(SignItem item, Caller caller, Answer<?, ?> answer)
+  private CompletableFuture<byte[]> sign(
+      SignItem item, NamedKey key, @Nullable String stream, Caller caller, Answer<?, ?> answer)
       throws ItemException {
-    Items.name("an id", item.getId());
-    String stream = Items.name("a stream's name", item.getStream());
-    NamedKey key = shared.keys.usableBy(caller, item.getKey());
     ByteString context = Items.context(item);
     if (!caller.mayUseContext(context)) {
       throw ItemException.contextDenied();
     }
     answer.needs(key.name, context);
-    return key.sign(Items.message(item, shared.limits), scoped(stream, caller));
+    return key.sign(Items.message(item, shared.limits), stream);
   }
 
   /** A run of one stream's items shares one string, which the queue then looks up once. */
@@ -95,7 +112,16 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
 
   @Override
   R response(List<SignResult> results) {
-    return response.apply(results);
+    Targets targets = unanswered.remove();
+    // Here, and not on arrival, since a reload can deny an item that is already queued.
+    for (int i = 0; i < results.size(); i++) {
+      SignResult result = results.get(i);
+      if (result.hasError()
+          && result.getError().getCode() == ErrorCode.ERROR_CODE_PERMISSION_DENIED) {
+        noteDenied(targets.keys[i], result.getError().getMessage());
+      }
+    }
+    return response.apply(SpliceTrimmer.fit(results, targets.streams));
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.grpc.Grpc;
 import io.grpc.ServerTransportFilter;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoopGroup;
@@ -13,27 +14,27 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
 
 /**
  * Bounds a server's connections as they are accepted, before TLS costs anything. Thread-safe.
  *
- * <p>A connection is a stranger's until the server {@linkplain #keep keeps} it. At a limit the
- * oldest stranger makes way, so those without credentials cannot lock a client out by holding
- * connections. If there is no other stranger, that is the newcomer.
+ * <p>A connection is a stranger's until the server {@linkplain #keep keeps} it for a client. When
+ * the server is full, whoever holds the most connections loses its oldest. The strangers count as
+ * one holder, which includes the newcomer and loses a tie. So a client may use all the room that
+ * nobody else wants, and neither it nor the strangers can lock another client out.
  */
 public final class ConnectionLimit {
-  private static final System.Logger LOG = System.getLogger("org.splicesig.service");
-  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
-
   /** For TLS and the HTTP/2 preface together. gRPC would wait two minutes. */
   private static final int HANDSHAKE_SECONDS = 10;
 
@@ -44,13 +45,20 @@ public final class ConnectionLimit {
   /** All that gRPC tells a filter about which connection it means. */
   private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
 
-  private static final Attributes.Key<Runnable> KEEP = Attributes.Key.create("splicesig-keep");
+  /** An open connection, and the client that it is kept for, if any. */
+  private record Held(Channel channel, @Nullable Object client) {}
+
+  private static final Attributes.Key<Consumer<Object>> KEEP =
+      Attributes.Key.create("splicesig-keep");
 
   private final int most;
   private final int mostStrangers;
-  private final Set<Channel> open = new HashSet<>();
-  private final Map<Ends, Channel> strangers = new LinkedHashMap<>();
-  private long warnedAt = System.nanoTime() - QUIET_NANOS;
+  private final LimitedLog log = new LimitedLog(TimeSource.system());
+  private final Map<Ends, Held> open = new HashMap<>();
+
+  // Each set is in order of arrival, and a client with no connection has no entry.
+  private final Set<Ends> strangers = new LinkedHashSet<>();
+  private final Map<Object, Set<Ends>> clients = new HashMap<>();
 
   private ConnectionLimit(int most, int mostStrangers) {
     this.most = most;
@@ -73,13 +81,20 @@ public final class ConnectionLimit {
         .addTransportFilter(limit.new Handshakes());
   }
 
+  /** Returns what makes the listening channel of a server whose connections are all strangers'. */
+  public static ChannelFactory<ServerChannel> ofStrangers(int most) {
+    return new ConnectionLimit(most, most)::listeningChannel;
+  }
+
   /**
-   * Spares a connection, whose peer has shown its credentials. Call it on the connection's thread.
+   * Counts a connection as a client's from now on. Call it once, on the connection's thread.
+   *
+   * @param client equal for all of one client's connections
    */
-  public static void keep(Attributes transport) {
-    Runnable keeper = transport.get(KEEP);
+  public static void keep(Attributes transport, Object client) {
+    Consumer<Object> keeper = transport.get(KEEP);
     if (keeper != null) { // Or no limit counts it.
-      keeper.run();
+      keeper.accept(client);
     }
   }
 
@@ -96,30 +111,60 @@ public final class ConnectionLimit {
 
   /** Counts a newcomer, and returns the connection that must go for it: perhaps itself, or none. */
   private synchronized @Nullable Channel admit(Ends ends, Channel newcomer) {
-    open.add(newcomer);
-    strangers.put(ends, newcomer);
-    if (open.size() <= most && strangers.size() <= mostStrangers) {
+    remove(ends); // The system can reuse an address before its last connection is seen to close.
+    open.put(ends, new Held(newcomer, null));
+    strangers.add(ends);
+    if (strangers.size() > mostStrangers) {
+      return remove(strangers.iterator().next());
+    }
+    if (open.size() <= most) {
       return null;
     }
-    Map.Entry<Ends, Channel> oldest = strangers.entrySet().iterator().next();
-    Channel surplus = oldest.getValue();
-    forget(oldest.getKey(), surplus);
-    return surplus;
+    Set<Ends> largest = strangers;
+    for (Set<Ends> held : clients.values()) {
+      if (held.size() > largest.size()) {
+        largest = held;
+      }
+    }
+    return remove(largest.iterator().next());
   }
 
-  private synchronized void forget(Ends ends, Channel channel) {
-    open.remove(channel);
-    strangers.remove(ends, channel);
-  }
-
-  private synchronized void spare(Ends ends) {
-    Channel channel = strangers.remove(ends);
-    if (channel != null && channel.pipeline().get(StrangerStreams.class) != null) {
-      channel.pipeline().remove(StrangerStreams.class);
+  private synchronized void closed(Ends ends, Channel channel) {
+    Held held = open.get(ends);
+    if (held != null && held.channel.equals(channel)) {
+      remove(ends);
     }
   }
 
-  /** Sees each accepted connection before gRPC does, on the one accepting thread. */
+  private synchronized @Nullable Channel remove(Ends ends) {
+    Held held = open.remove(ends);
+    if (held == null) {
+      return null;
+    }
+    if (held.client == null) {
+      strangers.remove(ends);
+    } else {
+      Set<Ends> own = Objects.requireNonNull(clients.get(held.client));
+      own.remove(ends);
+      if (own.isEmpty()) {
+        clients.remove(held.client);
+      }
+    }
+    return held.channel;
+  }
+
+  private synchronized void assign(Ends ends, Object client) {
+    if (strangers.remove(ends)) {
+      Channel channel = Objects.requireNonNull(open.get(ends)).channel;
+      open.put(ends, new Held(channel, client));
+      clients.computeIfAbsent(client, absent -> new LinkedHashSet<>()).add(ends);
+      if (channel.pipeline().get(StrangerStreams.class) != null) {
+        channel.pipeline().remove(StrangerStreams.class);
+      }
+    }
+  }
+
+  /** Sees each accepted connection before the server does, on the one accepting thread. */
   private final class Arrivals extends ChannelInboundHandlerAdapter {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The listener cannot fail.
@@ -132,15 +177,14 @@ public final class ConnectionLimit {
       } else {
         newcomer.pipeline().addFirst(new StrangerStreams());
         context.fireChannelRead(newcomer);
-        newcomer.closeFuture().addListener(closed -> forget(ends, newcomer));
+        newcomer.closeFuture().addListener(done -> closed(ends, newcomer));
         if (surplus != null) {
           // close() would go through HTTP/2, which waits for the peer to end its calls.
           surplus.eventLoop().execute(() -> surplus.unsafe().close(surplus.voidPromise()));
         }
       }
-      if (surplus != null && System.nanoTime() - warnedAt >= QUIET_NANOS) {
-        warnedAt = System.nanoTime();
-        LOG.log(Level.WARNING, "too many connections to " + ends.local + "; closing some");
+      if (surplus != null) {
+        log.warn(() -> "too many connections to " + ends.local + "; closing some");
       }
     }
   }
@@ -152,25 +196,7 @@ public final class ConnectionLimit {
           new Ends(
               transport.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR),
               transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
-      return transport.toBuilder().set(KEEP, new Keeper(ends)).build();
-    }
-  }
-
-  /** Takes the lock for a connection's first call only. */
-  private final class Keeper implements Runnable {
-    private final Ends ends;
-    private boolean kept;
-
-    Keeper(Ends ends) {
-      this.ends = ends;
-    }
-
-    @Override
-    public void run() {
-      if (!kept) {
-        kept = true;
-        spare(ends);
-      }
+      return transport.toBuilder().set(KEEP, client -> assign(ends, client)).build();
     }
   }
 }

@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.grpc.server.Peer.await;
@@ -14,17 +13,20 @@ import io.grpc.health.v1.HealthGrpc;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.time.Duration;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.VerifyItem;
+import org.splicesig.proto.v1.VerifyStreamRequest;
 
 /** What a connection may hold, and who makes way for whom. */
 class ConnectionsTest extends ServiceFixture {
   private Peer startWithRoomForTwo() throws IOException {
     limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 2);
-    clients = List.of(client("app", Settings.Quota.DEFAULT));
+    clients = Stream.of("app", "b", "c").map(name -> client(name, Settings.Quota.DEFAULT)).toList();
     start();
     Peer first = peer("app");
     first.sign(item("x"));
@@ -77,16 +79,16 @@ class ConnectionsTest extends ServiceFixture {
   }
 
   @Test
-  void aNewcomerWaitsForAClientToLeave() throws Exception {
+  void aNewcomerWaitsIfNoClientHasMoreThanOne() throws Exception {
     Peer first = startWithRoomForTwo();
-    Peer second = peer("app");
+    Peer second = peer("b");
     second.sign(item("x"));
-    assertEquals(Status.Code.UNAVAILABLE, codeOf(() -> peer("app").sign(item("x"))));
+    assertEquals(Status.Code.UNAVAILABLE, codeOf(() -> peer("c").sign(item("x"))));
     assertTrue(first.sign(item("x")).hasSignature());
     second.close();
     await(
         () -> {
-          try (Peer next = peer("app")) {
+          try (Peer next = peer("c")) {
             return next.sign(item("x")).hasSignature();
           } catch (StatusRuntimeException stillFull) {
             return false;
@@ -94,13 +96,55 @@ class ConnectionsTest extends ServiceFixture {
         });
   }
 
-  @Test
-  void anUnfinishedHttpRequestIsCutOff() throws Exception {
-    Health health = new Health(new Keys(1 << 20, time));
-    try (AdminHttp admin = new AdminHttp(ANY_PORT, health, new Metrics(), Duration.ofMillis(50));
-        Socket slow = connect(admin.address())) {
-      slow.getOutputStream().write("GET /hea".getBytes(US_ASCII));
-      assertEquals(-1, slow.getInputStream().read());
+  /** Returns an open stream on a new connection, which ends only if the connection does. */
+  private Peer.Open<?, ?> hold(String token) throws InterruptedException {
+    var stream = peer(token).open(Methods.VERIFY_STREAM);
+    stream.ask(
+        VerifyStreamRequest.newBuilder().addItems(VerifyItem.newBuilder().setId("bad")).build());
+    return stream;
+  }
+
+  private void assertThatAHogLeavesRoom(String hog, String other) throws Exception {
+    List<Peer.Open<?, ?>> hogs = new ArrayList<>();
+    for (int i = 0; i < 6; i++) {
+      hogs.add(hold(hog)); // Alone, it may use them all.
     }
+    assertTrue(hogs.stream().noneMatch(stream -> stream.status.isDone()));
+    List<Peer.Open<?, ?>> others = List.of(hold(other), hold(other));
+    assertEquals(Status.Code.UNAVAILABLE, hogs.get(0).code());
+    assertEquals(Status.Code.UNAVAILABLE, hogs.get(1).code());
+    for (int i = 0; i < 10; i++) {
+      hogs.add(hold(hog)); // More only cost it its own.
+    }
+    await(() -> hogs.stream().filter(stream -> !stream.status.isDone()).count() == 4);
+    assertTrue(others.stream().noneMatch(stream -> stream.status.isDone()));
+  }
+
+  @Test
+  void oneClientCannotHoldEveryConnection() throws Exception {
+    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6);
+    clients = List.of(client("hog", Settings.Quota.DEFAULT), client("b", Settings.Quota.DEFAULT));
+    start();
+    assertThatAHogLeavesRoom("hog", "b");
+  }
+
+  @Test
+  void anotherUserCannotLockOutTheHolderOfTheLocalToken() throws Exception {
+    Settings local = Settings.local(ANY_PORT, key);
+    service =
+        Service.start(
+            new Settings(
+                local.listen(),
+                false,
+                null,
+                local.keys(),
+                local.trusted(),
+                null,
+                local.verification(),
+                new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6),
+                local.lifecycle(),
+                List.of()),
+            time);
+    assertThatAHogLeavesRoom(null, Files.readString(service.tokenFile().orElseThrow()).strip());
   }
 }

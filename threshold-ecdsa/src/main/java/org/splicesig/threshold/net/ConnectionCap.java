@@ -26,7 +26,7 @@ final class ConnectionCap extends ServerTransportFilter {
       throw Status.RESOURCE_EXHAUSTED.withDescription("too many connections").asRuntimeException();
     }
     open.merge(member, 1, Integer::sum);
-    ConnectionLimit.keep(transport);
+    ConnectionLimit.keep(transport, member);
     return transport.toBuilder().set(COUNTED, member).build();
   }
 

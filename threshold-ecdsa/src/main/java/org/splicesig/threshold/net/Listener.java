@@ -12,6 +12,7 @@ import org.splicesig.cosign.net.Peers;
 import org.splicesig.grpc.client.Address;
 import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.wire.RequestErrors;
 
 /** A party's server. Only those that some route is open to can finish a handshake. Thread-safe. */
 public final class Listener implements AutoCloseable {
@@ -53,7 +54,7 @@ public final class Listener implements AutoCloseable {
               .keepAliveTime(1, TimeUnit.MINUTES)
               .permitKeepAliveTime(PING_SECONDS / 2, TimeUnit.SECONDS)
               .permitKeepAliveWithoutCalls(true)
-              .addService(service.build())
+              .addService(RequestErrors.reportedBy(service.build()))
               .build()
               .start();
     } catch (IOException e) {
