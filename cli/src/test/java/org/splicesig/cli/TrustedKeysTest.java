@@ -42,6 +42,16 @@ class TrustedKeysTest extends CommandFixture {
     verify("--key", copy, "--key", key, file).exits(1).prints(reason);
     run("verify", "--key", copy, "--key", pub, file).exits(1).prints(reason);
     run("verify", "--key", link, file).exits(1).prints(reason);
+    run("verify", "--key", key, file).exits(1).prints(reason);
+  }
+
+  @Test
+  void termsBesideALinkInTheMiddleHold() throws IOException {
+    Files.createSymbolicLink(dir.resolve("2030.pub"), Path.of("k.pub"));
+    Path current = Files.createSymbolicLink(dir.resolve("current.pub"), Path.of("2030.pub"));
+    run("verify", "--key", current.toString(), file).exits(0);
+    write("2030.pub.yaml", "revoked: true");
+    run("verify", "--key", current.toString(), file).exits(1).prints("key-revoked");
   }
 
   @Test
@@ -50,6 +60,7 @@ class TrustedKeysTest extends CommandFixture {
     run("keygen", "--out", path("old")).exits(0);
     write("old.pub.yaml", "revoked: true");
     verify("--key", path("old.pub"), file).exits(0);
+    run("verify", "--key", write("old.pem", read("k.pub")), file).exits(0);
   }
 
   @ParameterizedTest

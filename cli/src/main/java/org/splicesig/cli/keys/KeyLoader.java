@@ -3,7 +3,6 @@ package org.splicesig.cli.keys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -14,7 +13,6 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.grpc.config.Terms;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
@@ -38,18 +36,14 @@ public final class KeyLoader {
     return secret(shell, file, KeyFiles::parseSigningKey);
   }
 
-  /** Reads a key to verify with, on the terms beside its file and beside what a link leads to. */
+  /** Reads a key to verify with, on the {@linkplain KeyTerms terms} that lie beside its file. */
   public static TrustedKey trustedKey(Shell shell, String file) throws IOException {
     VerifyingKey key = load(shell, file, KeyFiles::parseVerifyingKey);
     if (file.equals(Input.STDIN)) {
       return TrustedKey.of(key);
     }
-    Path path = Path.of(file);
     try {
-      TrustedKey named = Terms.beside(path, key);
-      return Files.isSymbolicLink(path) && Files.isRegularFile(path)
-          ? Terms.stricter(named, Terms.beside(path.toRealPath(), key))
-          : named;
+      return KeyTerms.of(key, Path.of(file));
     } catch (IOException e) {
       CommandException cause = CommandException.ofLines(String.valueOf(e.getMessage()));
       throw new CommandException(
