@@ -28,9 +28,4 @@ enum Client {
       default -> VERIFY_STREAM;
     };
   }
-
-  /** No secret: the server is on loopback, and its keys are thrown away. */
-  String token() {
-    return "soak-token-of-" + name();
-  }
 }

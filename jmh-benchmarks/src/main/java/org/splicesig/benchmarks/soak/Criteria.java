@@ -2,6 +2,7 @@ package org.splicesig.benchmarks.soak;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.splicesig.benchmarks.Table;
 
@@ -33,6 +34,32 @@ final class Criteria {
       long count = soak.tally().get(trouble);
       check("soak: " + trouble.label, count, "some", count > 0);
     }
+  }
+
+  /** Half of each trouble's items must have reached a queue, by the server's own count. */
+  void troubleClients(TroubleClients.Counts counts, int rounds) {
+    double half = rounds / 2.0;
+    atLeast(
+        "soak: verifications cancelled",
+        (double) counts.cancelled(),
+        half * CancellingClient.ITEMS);
+    atLeast(
+        "soak: signings timed out", (double) counts.timedOut(), half * ShortDeadlineClient.ITEMS);
+    atLeast("soak: new stream names", (double) counts.streamNames(), half * ManyKeysClient.ITEMS);
+    exactly("soak: keys given new stream names", counts.keysUsed(), Site.MANY_KEYS);
+  }
+
+  /** Takes what had been served at the soak's start, and after each window of so many seconds. */
+  void servedThroughout(List<Map<Client, Long>> totals, int seconds, Stretch peak) {
+    double least = Double.POSITIVE_INFINITY;
+    for (int i = 1; i < totals.size(); i++) {
+      for (Map.Entry<Client, Long> total : totals.get(i).entrySet()) {
+        long served = total.getValue() - totals.get(i - 1).getOrDefault(total.getKey(), 0L);
+        least = Math.min(least, (double) served / seconds / peak.served(total.getKey()));
+      }
+    }
+    // The plug-in's client is offered 0.8, and loses up to half of that to the plug-in's troubles.
+    atLeast("soak: any client's worst " + seconds + " s, over its peak", least, 0.25);
   }
 
   /** The server must be none the worse for the soak. The margin is for a shared machine's drift. */
@@ -83,7 +110,7 @@ final class Criteria {
     check(what, measured, Table.text(wanted), measured == wanted);
   }
 
-  private void atLeast(String what, double measured, double least) {
+  void atLeast(String what, double measured, double least) {
     check(
         what,
         measured,

@@ -202,6 +202,7 @@ final class Generator implements AutoCloseable {
             while (!seat.due.isEmpty()) {
               holdBack(seat);
             }
+            seat.link.force();
           }
         });
     awaitOpenRequests(0);

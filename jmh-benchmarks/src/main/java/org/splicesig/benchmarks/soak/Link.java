@@ -53,7 +53,7 @@ final class Link {
     ledger = generator.ledger;
     stock = generator.stock;
     onProgress = generator::sendWhatFits;
-    headers.put(Wire.AUTHORIZATION, "Bearer " + client.token());
+    headers.put(Wire.AUTHORIZATION, "Bearer " + Site.token(client.name()));
     channel =
         NettyChannelBuilder.forAddress(server)
             .usePlaintext()
@@ -89,6 +89,13 @@ final class Link {
       }
       streamed.add(request);
       stream().sendMessage(outgoing);
+    }
+  }
+
+  /** Forces the last frame, if that was deferred and is still waiting. */
+  void force() {
+    if (stream != null && client.key.isEmpty() && !channel.isShutdown()) {
+      stream.sendMessage(new Outgoing(null, true));
     }
   }
 

@@ -6,6 +6,7 @@ import io.grpc.MethodDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.proto.v1.VerifyStreamRequest;
 
 /** A request's unanswered items, for gRPC to copy once, straight into its buffers. */
@@ -27,22 +28,26 @@ final class Outgoing extends InputStream implements KnownLength, Drainable {
   private static final byte[] FORCE =
       VerifyStreamRequest.newBuilder().setForceAll(true).build().toByteArray();
 
-  private final Ledger.Request request;
+  private final Ledger.@Nullable Request request;
   private final boolean forces;
 
-  Outgoing(Ledger.Request request, boolean forces) {
+  /** With no request, it is a force alone. */
+  Outgoing(Ledger.@Nullable Request request, boolean forces) {
     this.request = request;
     this.forces = forces;
   }
 
   @Override
   public int available() {
-    return request.frame().length(request.waiting()) + (forces ? FORCE.length : 0);
+    int items = request == null ? 0 : request.frame().length(request.waiting());
+    return items + (forces ? FORCE.length : 0);
   }
 
   @Override
   public int drainTo(OutputStream out) throws IOException {
-    request.frame().write(request.serial(), request.waiting(), out);
+    if (request != null) {
+      request.frame().write(request.serial(), request.waiting(), out);
+    }
     if (forces) {
       out.write(FORCE);
     }

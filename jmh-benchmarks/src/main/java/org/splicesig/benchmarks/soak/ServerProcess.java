@@ -4,13 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
-import java.net.URI;
-import java.net.URLConnection;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -37,12 +33,10 @@ public final class ServerProcess {
   private static final int PATIENCE_SECONDS = 60;
 
   private final Process process;
-  private final URI metrics;
   final InetSocketAddress address;
 
   ServerProcess(Children children, Site site) throws IOException {
     process = children.launch(OPTIONS, ServerProcess.class, site.configuration.toString());
-    metrics = URI.create("http://" + site.admin + "/metrics");
     address =
         new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(ask("port")));
   }
@@ -52,8 +46,13 @@ public final class ServerProcess {
     return new Memory(sizes[0], sizes[1], sizes[2]);
   }
 
+  /** Returns the errors logged, apart from those about the planted {@link Site#MISTAKE}. */
   long errorsLogged() throws IOException {
     return Long.parseLong(ask("errors"));
+  }
+
+  long mistakesLogged() throws IOException {
+    return Long.parseLong(ask("mistakes"));
   }
 
   private String ask(String question) throws IOException {
@@ -68,20 +67,6 @@ public final class ServerProcess {
           .substring(REPLY.length());
     } catch (IOException | CompletionException e) {
       throw new IOException("the server has died or hung", e);
-    }
-  }
-
-  /** Returns the sum of the series that begin with this, after {@code splicesig_}. */
-  long metric(String prefix) throws IOException {
-    URLConnection connection = metrics.toURL().openConnection(Proxy.NO_PROXY);
-    connection.setReadTimeout(PATIENCE_SECONDS * 1000);
-    try (InputStream in = connection.getInputStream()) {
-      return new String(in.readAllBytes(), UTF_8)
-          .lines()
-          .filter(line -> line.startsWith("splicesig_" + prefix))
-          .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-          .reduce(Long::sum)
-          .orElseThrow(() -> new IOException("the server has no metric " + prefix));
     }
   }
 
@@ -110,7 +95,8 @@ public final class ServerProcess {
         Object reply =
             switch (question) {
               case "port" -> server.address().getPort();
-              case "errors" -> errors.count.get();
+              case "errors" -> errors.others.get();
+              case "mistakes" -> errors.mistakes.get();
               default -> {
                 Memory memory = Memory.measure();
                 yield memory.heap() + " " + memory.direct() + " " + memory.resident();
@@ -122,14 +108,16 @@ public final class ServerProcess {
     System.exit(0);
   }
 
-  /** Counts what the server logs as its own fault, which includes Netty's leaked buffers. */
+  /** Counts the errors that the server logs, which include Netty's leaked buffers. */
   private static final class Errors extends Handler {
-    final AtomicLong count = new AtomicLong();
+    final AtomicLong mistakes = new AtomicLong();
+    final AtomicLong others = new AtomicLong();
 
     @Override
     public void publish(LogRecord record) {
       if (record.getLevel().equals(Level.SEVERE)) {
-        count.incrementAndGet();
+        (String.valueOf(record.getMessage()).contains(Site.MISTAKE) ? mistakes : others)
+            .incrementAndGet();
       }
     }
 

@@ -7,11 +7,13 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
 import org.splicesig.Message;
 import org.splicesig.benchmarks.Children;
 import org.splicesig.keys.KeyFiles;
@@ -27,6 +29,20 @@ final class Site {
   /** The key behind the plug-in. */
   static final String REMOTE = "remote";
 
+  /** A key that may seal once in 1,000 seconds. */
+  static final String CAPPED = "capped";
+
+  /** With a number from 0 added, the name of one of {@link #MANY_KEYS} keys. */
+  static final String MANY = "many-";
+
+  static final int MANY_KEYS = 200;
+
+  /** Long enough for cancelled items to exhaust the heap, if they stayed until it passed. */
+  static final Duration MAX_DELAY = Duration.ofSeconds(45);
+
+  /** The unknown setting that {@link #spoil} writes. */
+  static final String MISTAKE = "misspelt";
+
   /** A trusted signer whose keys the server does not hold. */
   static final String STRANGER = "stranger";
 
@@ -36,7 +52,7 @@ final class Site {
       admin: {http: "%s"}
       plugins: plugins
       signers: signers
-      verification: {max_delay: 250ms}
+      verification: {max_delay: %ds}
       keys:
         local: {file: "%s", retired: %s, max_batch: %s}
         remote:
@@ -45,7 +61,7 @@ final class Site {
           retired: %s
           seals_per_second: 100
           seal_timeout: 2s
-      clients:
+        capped: {file: capped.key, seals_per_second: 0.001}
       """;
 
   final Path configuration;
@@ -53,7 +69,7 @@ final class Site {
   final SigningKey stranger = SigningKey.generate();
   final SigningKey revoked = SigningKey.generate();
 
-  /** Every key that the server has been given to sign with. */
+  /** Every key that {@link #LOCAL} and {@link #REMOTE} have had. */
   final TrustStore trust = new TrustStore();
 
   private final Path dir;
@@ -70,8 +86,17 @@ final class Site {
     Files.writeString(signer.resolve("stolen.pub.yaml"), "revoked: true");
     writePlugin(Files.createDirectory(dir.resolve("plugins")).resolve("flaky.jar"));
     setMood(FlakyPlugin.WELL);
+    KeyFiles.write(SigningKey.generate(), dir.resolve(CAPPED + ".key"));
+    for (int i = 0; i < MANY_KEYS; i++) {
+      KeyFiles.write(SigningKey.generate(), dir.resolve(MANY + i + ".key"));
+    }
     addKey(LOCAL);
     rotate(REMOTE);
+  }
+
+  /** No secret: the server is on loopback, and its keys are thrown away. */
+  static String token(String client) {
+    return "soak-token-of-" + client;
   }
 
   private static void writePlugin(Path file) throws IOException {
@@ -101,11 +126,16 @@ final class Site {
     replace(configuration, text());
   }
 
-  /** Writes a file with a fault that the server must report. The next change mends it. */
+  /**
+   * Rotates a key in a file that also has a fault. The server must report the fault, and still sign
+   * with the new key. The next change mends the file.
+   */
   void spoil() throws IOException {
-    replace(configuration, text() + "misspelt: true\n");
+    addKey(LOCAL);
+    replace(configuration, text() + MISTAKE + ": true\n");
   }
 
+  /** Returns how many keys {@link #LOCAL} and {@link #REMOTE} have had. */
   int keys() {
     return localKeys.size() + remoteKeys.size();
   }
@@ -124,14 +154,23 @@ final class Site {
         new StringBuilder(
             CONFIGURATION.formatted(
                 admin,
+                MAX_DELAY.toSeconds(),
                 localKeys.get(0) + ".key",
                 retired(localKeys),
                 maxBatch,
                 dir.resolve(remoteKeys.get(0) + ".key"),
                 dir.resolve("mood"),
                 retired(remoteKeys)));
-    for (Client client : Client.values()) {
-      String hash = HexFormat.of().formatHex(Message.of(client.token()).digest());
+    for (int i = 0; i < MANY_KEYS; i++) {
+      text.append("  %1$s: {file: %1$s.key}\n".formatted(MANY + i));
+    }
+    text.append("clients:\n");
+    List<String> clients =
+        new ArrayList<>(
+            List.of(CancellingClient.NAME, ShortDeadlineClient.NAME, ManyKeysClient.NAME));
+    Stream.of(Client.values()).map(Client::name).forEach(clients::add);
+    for (String client : clients) {
+      String hash = HexFormat.of().formatHex(Message.of(token(client)).digest());
       text.append(
           "  %s: {tokens: [{sha256: %s}], keys: '*', contexts: '*'}\n".formatted(client, hash));
     }

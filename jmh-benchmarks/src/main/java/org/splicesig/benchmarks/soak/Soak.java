@@ -2,6 +2,9 @@ package org.splicesig.benchmarks.soak;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.splicesig.SignQueue;
@@ -19,12 +22,16 @@ public final class Soak {
   /** The verifier's default. */
   private static final int REMEMBERED_HEADS = 65_536;
 
+  /** One cycle of the {@link Troubles}. */
+  private static final int WINDOW_SECONDS = 10;
+
   private final int minutes;
   private final Criteria criteria;
   private final Figures figures;
   private final Site site;
   private final ServerProcess server;
   private final Generator generator;
+  private final TroubleClients troubleClients;
 
   private Soak(
       int minutes,
@@ -32,13 +39,15 @@ public final class Soak {
       Figures figures,
       Site site,
       ServerProcess server,
-      Generator generator) {
+      Generator generator,
+      TroubleClients troubleClients) {
     this.minutes = minutes;
     this.criteria = criteria;
     this.figures = figures;
     this.site = site;
     this.server = server;
     this.generator = generator;
+    this.troubleClients = troubleClients;
   }
 
   /** Takes the minutes at 80% of the peak, or nothing for 15. */
@@ -54,8 +63,9 @@ public final class Soak {
     try (Children children = new Children()) {
       Site site = new Site(children.dir);
       ServerProcess server = new ServerProcess(children, site);
-      try (Generator generator = new Generator(site, server.address)) {
-        new Soak(minutes, criteria, figures, site, server, generator).run();
+      try (Generator generator = new Generator(site, server.address);
+          TroubleClients troubleClients = new TroubleClients(site, server.address)) {
+        new Soak(minutes, criteria, figures, site, server, generator, troubleClients).run();
       }
     } catch (IOException | InterruptedException | RuntimeException e) {
       e.printStackTrace();
@@ -70,7 +80,9 @@ public final class Soak {
 
   private void run() throws IOException, InterruptedException {
     fillRememberedHeads();
+    troubleClients.startFillingStreamTables();
     saturate("warm-up", 105, false);
+    int unused = troubleClients.finish(); // The count after the soak includes these failures.
     Stretch first = saturate("peak", 15, false);
     soak(first);
     // Again, since a shared machine's speed drifts.
@@ -129,15 +141,20 @@ public final class Soak {
   }
 
   private void soak(Stretch peak) throws IOException, InterruptedException {
-    Troubles troubles = new Troubles(site, generator);
+    Troubles troubles = new Troubles(site, generator, troubleClients);
+    ServerMetrics before = ServerMetrics.read(site);
     int secondsPerSample = minutes < 3 ? 10 : 30;
     say("soak");
     generator.tell(() -> generator.ledger.expectFailedSeals(true));
     generator.offer(Criteria.SHARE_OF_PEAK * peak.served(), false);
     Mark start = mark();
+    List<Map<Client, Long>> served = new ArrayList<>(List.of(servedByClient()));
     for (int second = 1; second <= minutes * 60; second++) {
       TimeUnit.NANOSECONDS.sleep(start.nanos() + second * 1_000_000_000L - System.nanoTime());
       troubles.at(second);
+      if (second % WINDOW_SECONDS == 0) {
+        served.add(servedByClient());
+      }
       if (second % secondsPerSample == 0) {
         sampleMemory(second);
       }
@@ -146,13 +163,27 @@ public final class Soak {
     generator.tell(() -> generator.ledger.expectFailedSeals(false));
     figures.note("The soak had " + troubles + ".");
     criteria.soak(soak, peak);
+    criteria.servedThroughout(served, WINDOW_SECONDS, peak);
     criteria.memory(figures.memory());
-    criteria.exactly("reloads applied", reloads("applied"), troubles.reloads());
-    criteria.exactly("reloads refused", reloads("refused"), troubles.spoilt());
+    judgeTroubles(troubles, before);
   }
 
-  private long reloads(String result) throws IOException {
-    return server.metric("reloads_total{result=\"" + result + "\"}");
+  private void judgeTroubles(Troubles troubles, ServerMetrics before) throws IOException {
+    criteria.exactly("failed rounds of the trouble clients", troubleClients.finish(), 0);
+    ServerMetrics now = ServerMetrics.read(site);
+    criteria.troubleClients(TroubleClients.Counts.of(now.since(before)), troubles.rounds());
+    criteria.exactly(
+        "reloads with no fault", now.sum("reloads_total{result=\"applied\"}"), troubles.reloads());
+    criteria.exactly(
+        "reloads that left a fault",
+        now.sum("reloads_total{result=\"refused\"}"),
+        troubles.spoilt());
+    criteria.atLeast(
+        "errors logged about that fault", (double) server.mistakesLogged(), troubles.spoilt());
+  }
+
+  private Map<Client, Long> servedByClient() {
+    return generator.ask(() -> generator.ledger.tally().servedByClient());
   }
 
   private void sampleMemory(int second) throws IOException {
@@ -172,13 +203,16 @@ public final class Soak {
   private void finish() throws IOException, InterruptedException {
     criteria.exactly("keys seen signing", generator.ask(generator.stock::keysSeen), site.keys());
     generator.leave();
-    for (int i = 0; i < 50 && server.metric("calls_open") > 0; i++) {
+    for (int i = 0; i < 50 && ServerMetrics.read(site).sum("calls_open") > 0; i++) {
       Thread.sleep(100);
     }
     criteria.exactly("faults as clients left", generator.stop().faults(), 0);
-    criteria.exactly("calls open once clients have left", server.metric("calls_open"), 0);
-    criteria.exactly("bytes still charged to them", server.metric("memory_"), 0);
-    criteria.exactly("errors that the server logged", server.errorsLogged(), 0);
+    ServerMetrics left = ServerMetrics.read(site);
+    criteria.exactly("calls open once clients have left", left.sum("calls_open"), 0);
+    criteria.exactly("bytes still charged to them", left.sum("memory_"), 0);
+    criteria.exactly(
+        "items still in a queue", left.sum("sign_depth") + left.sum("verify_depth"), 0);
+    criteria.exactly("other errors that the server logged", server.errorsLogged(), 0);
     criteria.exactly("unclean stops", server.stop() ? 0 : 1, 0);
   }
 

@@ -1,5 +1,7 @@
 package org.splicesig.benchmarks.soak;
 
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
@@ -48,6 +50,10 @@ final class Tally {
   @SuppressWarnings("EnumOrdinal")
   long served(Client client) {
     return served[client.ordinal()];
+  }
+
+  Map<Client, Long> servedByClient() {
+    return Stream.of(Client.values()).collect(Collectors.toMap(client -> client, this::served));
   }
 
   long faults() {

@@ -5,8 +5,8 @@ import java.util.List;
 
 /**
  * What is done to the server during the soak. A client reconnects every three seconds. In every ten
- * the sealer misbehaves for three, and the configuration changes. Each kind has had a turn within a
- * minute. Not thread-safe.
+ * the sealer misbehaves for three, and the configuration changes. In nine of the ten, each {@link
+ * TroubleClient} has a round. Each kind has had a turn within a minute. Not thread-safe.
  */
 final class Troubles {
   private static final List<String> MOODS =
@@ -16,19 +16,26 @@ final class Troubles {
 
   private final Site site;
   private final Generator generator;
+  private final TroubleClients clients;
+  private int rounds;
   private int reconnects;
   private int cuts;
   private int moods;
   private int reloads;
   private int spoilt;
 
-  Troubles(Site site, Generator generator) {
+  Troubles(Site site, Generator generator, TroubleClients clients) {
+    this.clients = clients;
     this.site = site;
     this.generator = generator;
   }
 
   /** Does what is due at this second. Each ten end calmly, which is when memory is measured. */
   void at(int second) throws IOException {
+    if (second % 10 != 0) {
+      clients.startRounds();
+      rounds++;
+    }
     if (second % 3 == 1) {
       // Their number is odd, so each leaves in both ways.
       Client client = CLIENTS.get((reconnects + cuts) % CLIENTS.size());
@@ -50,10 +57,13 @@ final class Troubles {
     }
   }
 
-  /** Five changes and four moods, so that each meets each. */
+  /**
+   * Five changes and four moods, so that each meets each. A rotation follows the spoilt file, so
+   * its key is seen signing only if the server applied it in spite of the fault.
+   */
   private void change() throws IOException {
     switch ((reloads + spoilt) % 5) {
-      case 0, 4 -> site.rotate(Site.LOCAL);
+      case 0, 3 -> site.rotate(Site.LOCAL);
       case 1 -> site.rotate(Site.REMOTE);
       case 2 -> {
         site.spoil();
@@ -63,6 +73,10 @@ final class Troubles {
       default -> site.retune();
     }
     reloads++;
+  }
+
+  int rounds() {
+    return rounds;
   }
 
   int reloads() {
@@ -75,7 +89,7 @@ final class Troubles {
 
   @Override
   public String toString() {
-    return "%d clean reconnects, %d cuts, %d reloads, %d refused reloads and %d spells of a bad sealer"
+    return "%d clean reconnects, %d cuts, %d reloads, %d reloads with a fault and %d spells of a bad sealer"
         .formatted(reconnects, cuts, reloads, spoilt, moods);
   }
 }

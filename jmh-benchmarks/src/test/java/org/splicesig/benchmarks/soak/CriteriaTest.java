@@ -3,7 +3,9 @@ package org.splicesig.benchmarks.soak;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,6 +44,28 @@ class CriteriaTest {
           List.of("soak: " + missing.label),
           soak(79, TROUBLES.stream().filter(trouble -> trouble != missing).toList()));
     }
+  }
+
+  @Test
+  void eachTroubleClientMustReachTheServer() {
+    assertEquals(List.of(), troubleClients(4_000_000, 4_000_000, 1_600_000, 200));
+    assertEquals(
+        List.of("soak: verifications cancelled"),
+        troubleClients(1_000_000, 4_000_000, 1_600_000, 200));
+    assertEquals(
+        List.of("soak: signings timed out"), troubleClients(4_000_000, 1_000_000, 1_600_000, 200));
+    assertEquals(
+        List.of("soak: new stream names"), troubleClients(4_000_000, 4_000_000, 1000, 200));
+    assertEquals(
+        List.of("soak: keys given new stream names"),
+        troubleClients(4_000_000, 4_000_000, 1_600_000, 199));
+  }
+
+  @Test
+  void oneClientUnservedForOneWindowFails() {
+    assertEquals(List.of(), servedThroughout(8, 12, 20));
+    assertEquals(
+        List.of("soak: any client's worst 10 s, over its peak"), servedThroughout(8, 9, 24));
   }
 
   @Test
@@ -103,6 +127,21 @@ class CriteriaTest {
     troubles.forEach(trouble -> tally.add(trouble, 1));
     return failures(
         criteria -> criteria.soak(new Stretch("soak", 1, 80, 80, served, 1, 1, tally), peak));
+  }
+
+  /** Judges the counts as those of a full run. */
+  private static List<String> troubleClients(long cancelled, long timedOut, long names, long keys) {
+    TroubleClients.Counts counts = new TroubleClients.Counts(cancelled, timedOut, names, keys);
+    return failures(criteria -> criteria.troubleClients(counts, 15 * 54));
+  }
+
+  /** Takes one client's totals after each window. Another's are steady. */
+  private List<String> servedThroughout(long... served) {
+    List<Map<Client, Long>> totals = new ArrayList<>(List.of(new Tally().servedByClient()));
+    for (long total : served) {
+      totals.add(Map.of(Client.SIGN_STREAM, 8L * totals.size(), Client.VERIFY_UNARY, total));
+    }
+    return failures(criteria -> criteria.servedThroughout(totals, 10, peak));
   }
 
   /** Takes MiB leaked between samples, most of which also find 40 MiB in hand late in the run. */

@@ -1,0 +1,45 @@
+package org.splicesig.benchmarks.soak;
+
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Set;
+import org.splicesig.proto.v1.SignItem;
+import org.splicesig.proto.v1.SignRequest;
+
+/** Each round retries one large call, which times out behind its key's cap on seals. */
+final class ShortDeadlineClient extends TroubleClient {
+  static final String NAME = "short-deadline";
+  static final int ITEMS = 5000;
+
+  private static final Duration DEADLINE = Duration.ofMillis(500);
+
+  /**
+   * A call may be refused while other clients hold the memory, and the server may reset it just
+   * before the client sees the deadline pass.
+   */
+  private static final Set<Status.Code> EXPECTED =
+      Set.of(Status.Code.DEADLINE_EXCEEDED, Status.Code.CANCELLED, Status.Code.RESOURCE_EXHAUSTED);
+
+  private final SignRequest request;
+
+  ShortDeadlineClient(InetSocketAddress server) {
+    super(NAME, server);
+    SignItem item =
+        SignItem.newBuilder().setKey(Site.CAPPED).setMessage(Frame.message(NAME)).build();
+    request = SignRequest.newBuilder().addAllItems(Collections.nCopies(ITEMS, item)).build();
+  }
+
+  @Override
+  void round() {
+    try {
+      sign(request, DEADLINE);
+    } catch (StatusRuntimeException e) {
+      if (!EXPECTED.contains(e.getStatus().getCode())) {
+        throw e;
+      }
+    }
+  }
+}
