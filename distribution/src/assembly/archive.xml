@@ -35,7 +35,7 @@
         <include>docs/*</include>
         <include>proto/src/main/proto/**/*.proto</include>
         <!-- By kind, or a key made while trying an example would be shipped. -->
-        <include>%regex[examples/.*(\.(md|py|java|cfg)|/(pom\.xml|requirements\.txt|splicesig\.yaml))]</include>
+        <include>%regex[examples/.*(\.(md|py|java|cfg)|/(pom\.xml|requirements\.txt|(splicesig|alerts)\.yaml))]</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>

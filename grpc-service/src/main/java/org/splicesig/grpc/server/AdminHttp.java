@@ -111,6 +111,7 @@ final class AdminHttp implements AutoCloseable {
       boolean broken = part.decoderResult().isFailure();
       if (broken || part instanceof LastHttpContent) {
         answered = true;
+        context.channel().config().setAutoRead(false); // The codec would note each later request.
         answer(context.channel(), broken ? null : pathOf(target));
       }
     }
