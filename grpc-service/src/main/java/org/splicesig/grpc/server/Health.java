@@ -38,11 +38,12 @@ final class Health {
       return;
     }
     Map<String, Boolean> now = new HashMap<>();
-    boolean signing = !keys.all().isEmpty();
+    // Replicas share their keys' terms, so requiring every key would take them all out at once.
+    boolean signing = false;
     for (NamedKey key : keys.all()) {
       key.watch();
       now.put(Methods.SIGNING + "/" + key.name, key.isHealthy());
-      signing &= key.isHealthy();
+      signing |= key.isHealthy();
     }
     others.forEach((service, healthy) -> now.put(service, healthy.getAsBoolean()));
     now.putAll(Map.of("", true, Methods.SIGNING, signing, Methods.VERIFICATION, true));
