@@ -6,37 +6,64 @@ import java.nio.CharBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.Provider;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
 
 /**
  * The process's connection to one token. Thread-safe.
  *
  * <p>All keys and reloads share it, because a PKCS#11 login belongs to the whole process, and
- * because a SunPKCS11 provider cannot be closed: each keeps a thread for good. For the same reason
- * nothing ever logs out.
+ * because a SunPKCS11 provider cannot be closed. For the same reason nothing ever logs out.
  */
 final class Token {
+  /** Makes a provider for the token. */
+  interface Connector {
+    Provider connect() throws IOException;
+  }
+
+  /** The least time between new providers while logins keep failing. */
+  static final Duration RECONNECT = Duration.ofSeconds(10);
+
+  /**
+   * The same for a provider whose token has been taken out. It looks for the token by itself, with
+   * a thread that ends only when the token is back.
+   */
+  static final Duration RECONNECT_WHILE_ABSENT = Duration.ofMinutes(10);
+
+  /** The answers that count towards locking a token. A locked or expired PIN may be right. */
+  private static final Pattern WRONG_PIN = Pattern.compile("CKR_PIN_(INCORRECT|INVALID|LEN_RANGE)");
+
   private static final Map<Slot, Token> ALL = new ConcurrentHashMap<>();
 
   final Slot slot;
+  private final Connector connector;
+  private final TimeSource time;
   private final ReentrantLock lock = new ReentrantLock();
 
-  /** The token's answer to each PIN that it refused. It locks after a few, so none is repeated. */
-  private final Map<CharBuffer, String> refused = new HashMap<>();
+  /** The token's answer to each wrong PIN. It locks after a few, so none is sent twice. */
+  private final Map<CharBuffer, String> wrongPins = new HashMap<>();
 
   private @Nullable Provider provider;
-  private long failuresInARow;
+  private long connectedAt;
 
-  private Token(Slot slot) {
+  /** Whether the provider has ever read the token. */
+  private boolean worked;
+
+  Token(Slot slot, Connector connector, TimeSource time) {
     this.slot = slot;
+    this.connector = connector;
+    this.time = time;
   }
 
   static Token at(Slot slot) {
-    return ALL.computeIfAbsent(slot, Token::new);
+    return ALL.computeIfAbsent(
+        slot, absent -> new Token(slot, slot::newProvider, TimeSource.system()));
   }
 
   /** Logs in if need be, and returns the token's present content. */
@@ -55,48 +82,71 @@ final class Token {
   }
 
   private KeyStore logInOrReconnect(char[] pin) throws IOException {
+    String answer = wrongPins.get(CharBuffer.wrap(pin));
+    if (answer != null) {
+      throw wrongPin(answer);
+    }
     if (provider != null) {
       try {
         return load(provider, pin);
-      } catch (IOException e) {
-        // A provider never drops dead sessions from its pool, so only a new one cures them. Where
-        // that does not help, try it ever more rarely.
-        if (refused.containsKey(CharBuffer.wrap(pin)) || Long.bitCount(++failuresInARow) != 1) {
+      } catch (UnreachableException e) {
+        // A provider never drops dead sessions from its pool, so only a new one cures them.
+        Duration pause = provider.getServices().isEmpty() ? RECONNECT_WHILE_ABSENT : RECONNECT;
+        if (!worked && time.nanoTime() - connectedAt < pause.toNanos()) {
           throw e;
         }
         provider = null;
       }
     }
-    provider = slot.newProvider();
+    provider = connector.connect();
+    connectedAt = time.nanoTime();
+    worked = false;
     return load(provider, pin);
   }
 
   private KeyStore load(Provider from, char[] pin) throws IOException {
-    String refusal = refused.get(CharBuffer.wrap(pin));
-    if (refusal != null) {
-      throw pinRefused(refusal);
-    }
     try {
       KeyStore store = KeyStore.getInstance("PKCS11", from);
       store.load(null, pin);
-      failuresInARow = 0;
+      worked = true;
       return store;
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
       String reason = Causes.root(e);
-      if (reason.contains("CKR_PIN_")) {
-        refused.put(CharBuffer.wrap(pin), reason);
-        throw pinRefused(reason);
+      String cannotRead = "cannot read a token in " + slot + ": " + reason;
+      if (reason.contains("CKA_LABEL")) {
+        throw new IOException(
+            cannotRead
+                + "\nJava reads no key of a token on which a secret key's label is used twice."
+                + " Change that label with the HSM's tools, or sign with a token of its own.",
+            e);
       }
-      throw new IOException("cannot read a token in " + slot + ": " + reason, e);
+      if (WRONG_PIN.matcher(reason).find()) {
+        wrongPins.put(CharBuffer.wrap(pin), reason);
+        throw wrongPin(reason);
+      }
+      if (reason.contains("CKR_PIN_")) {
+        throw new IOException(
+            cannotRead + "\nHave the token's security officer unlock or renew the PIN.", e);
+      }
+      throw new UnreachableException(cannotRead, e);
     }
   }
 
-  private IOException pinRefused(String reason) {
+  private IOException wrongPin(String answer) {
     return new IOException(
         "the token in "
             + slot
             + " refused the PIN ("
-            + reason
+            + answer
             + ")\nSo that the token does not lock, this PIN is not sent again until a restart.");
+  }
+
+  /** A failure that a new provider may cure. */
+  private static final class UnreachableException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    UnreachableException(String message, Throwable cause) {
+      super(message, cause);
+    }
   }
 }

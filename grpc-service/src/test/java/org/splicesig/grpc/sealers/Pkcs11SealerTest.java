@@ -1,6 +1,7 @@
 package org.splicesig.grpc.sealers;
 
 import static java.util.stream.Collectors.joining;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -19,15 +20,22 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.AuthProvider;
+import java.security.Provider;
+import java.security.ProviderException;
 import java.security.Security;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.splicesig.ManualTime;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
@@ -45,6 +53,7 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyItem;
 import org.splicesig.proto.v1.VerifyRequest;
@@ -186,7 +195,7 @@ class Pkcs11SealerTest {
 
         Files.writeString(file, yaml.formatted("", LIBRARY, secondSlot, "absent"));
         assertFails("keys.default.pkcs11: cannot find the key 'absent'", server::reload);
-        assertValid(first, sign(channel));
+        assertTrue(trySign(channel).hasError(), "the files no longer name the first key");
 
         KeyFiles.write(first.publicKey(), directory.resolve("first.pub"));
         Files.writeString(file, yaml.formatted("first.pub", LIBRARY, secondSlot, "main"));
@@ -201,12 +210,15 @@ class Pkcs11SealerTest {
     }
   }
 
-  private static byte[] sign(Channel channel) {
+  private static SignResult trySign(Channel channel) {
     SignItem item = SignItem.newBuilder().setMessage(ByteString.copyFromUtf8("hi")).build();
     SignRequest request = SignRequest.newBuilder().addItems(item).build();
-    var result =
-        ClientCalls.blockingUnaryCall(channel, Methods.SIGN, CallOptions.DEFAULT, request)
-            .getResults(0);
+    return ClientCalls.blockingUnaryCall(channel, Methods.SIGN, CallOptions.DEFAULT, request)
+        .getResults(0);
+  }
+
+  private static byte[] sign(Channel channel) {
+    SignResult result = trySign(channel);
     assertFalse(result.hasError(), result::toString);
     return result.getSignature().toByteArray();
   }
@@ -242,6 +254,90 @@ class Pkcs11SealerTest {
     // A token that is logged in accepts any PIN, so this refusal cannot be the token's.
     assertFails("CKR_PIN_INCORRECT", wrong);
     assertFails("empty", () -> Pkcs11Sealer.open(LIBRARY, slot, "main", new char[0], null));
+  }
+
+  @Test
+  void reconnectsWithinSecondsHoweverLongTheOutageWas() throws Exception {
+    Slot place = Slot.parse(LIBRARY, secondSlot);
+    ManualTime time = new ManualTime(Instant.EPOCH);
+    AtomicInteger providers = new AtomicInteger();
+    Token.Connector connector =
+        () -> {
+          Provider provider = place.newProvider();
+          if (providers.incrementAndGet() <= 3) {
+            assertDoesNotThrow(SoftHsm::dropSessions);
+          }
+          return provider;
+        };
+    Token token = new Token(place, connector, time);
+    for (int round = 1; round <= 3; round++) {
+      for (int i = 0; i < 100; i++) {
+        assertFails("CKR_SESSION_HANDLE_INVALID", () -> token.logIn(PIN.toCharArray()));
+      }
+      assertEquals(round, providers.get());
+      time.advance(Token.RECONNECT);
+    }
+    assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));
+  }
+
+  @Test
+  void leavesAProviderThatIsWaitingForItsToken() throws Exception {
+    Slot place = Slot.parse(LIBRARY, secondSlot);
+    ManualTime time = new ManualTime(Instant.EPOCH);
+    Provider absent = place.newProvider();
+    absent.clear(); // As the JDK does when the token is taken out.
+    Token token = new Token(place, List.of(absent, place.newProvider()).iterator()::next, time);
+    for (int i = 0; i < 3; i++) {
+      assertFails("cannot read a token", () -> token.logIn(PIN.toCharArray()));
+      time.advance(Token.RECONNECT);
+    }
+    time.advance(Token.RECONNECT_WHILE_ABSENT);
+    assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));
+  }
+
+  /** SoftHSM never locks a PIN, so a provider in front of it gives the answer. */
+  @ParameterizedTest
+  @CsvSource({"CKR_PIN_LOCKED", "CKR_PIN_EXPIRED"})
+  void sendsAPinAgainThatWasNotWrong(String answer) throws Exception {
+    Slot place = Slot.parse(LIBRARY, secondSlot);
+    Provider real = place.newProvider();
+    AtomicBoolean locked = new AtomicBoolean(true);
+    @SuppressWarnings("serial")
+    Provider lockable =
+        new Provider("lockable", "1", "") {
+          @Override
+          public Service getService(String type, String algorithm) {
+            if (locked.get()) {
+              throw new ProviderException(answer);
+            }
+            return real.getService(type, algorithm);
+          }
+        };
+    Token token = new Token(place, () -> lockable, TimeSource.system());
+    assertFails("unlock or renew", () -> token.logIn(PIN.toCharArray()));
+    locked.set(false);
+    assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"twin, twin", "main, other"})
+  void namesALabelThatASecretKeySharesAndRecoversOnceItIsGone(String first, String second)
+      throws Exception {
+    Sealer sealer = open(secondSlot, "main", null);
+    hsm.tool(secondSlot, "--keygen --key-type AES:16 --id 21 --label " + first);
+    hsm.tool(secondSlot, "--keygen --key-type AES:16 --id 22 --label " + second);
+    try {
+      String message = assertFails("[" + first + "]", () -> open(secondSlot, "main", null));
+      assertTrue(message.contains("\nJava reads no key of a token on which"), message);
+      SoftHsm.dropSessions();
+      var seal = sealer.seal(new byte[1]).toCompletableFuture();
+      assertEquals(
+          message, assertThrows(CompletionException.class, seal::join).getCause().getMessage());
+    } finally {
+      hsm.tool(secondSlot, "--delete-object --type secrkey --id 21");
+      hsm.tool(secondSlot, "--delete-object --type secrkey --id 22");
+    }
+    assertSigns(sealer);
   }
 
   @Test
