@@ -20,4 +20,13 @@ public interface SealerPlugin {
    * @throws IOException if the key cannot be reached. Messages are logged, so hold no secret.
    */
   Sealer open(Map<String, String> settings) throws IOException;
+
+  /**
+   * Returns whether these settings may open another key at a later start, as an alias may. The
+   * service then warns unless the key's {@code public_key} is set. Called after {@link #open} has
+   * accepted them. The default is false.
+   */
+  default boolean keyMayChange(Map<String, String> settings) {
+    return false;
+  }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.sealers.Pkcs11Sealer;
+import org.splicesig.grpc.sealers.PluginSealer;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.keys.KeyFiles;
@@ -33,6 +34,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
       List.of(
           "passphrase_file",
           "settings",
+          "public_key",
           "mode",
           "max_batch",
           "linger",
@@ -75,8 +77,8 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
       Value source = key.find(each);
       if (source != null && each.equals("file")) {
         addTermsOfPrivateKey(name, source, sealer);
-      } else if (source != null && !each.equals("plugin")) {
-        addPublicKey(name, source.uncheckedSection());
+      } else if (source != null) {
+        addPublicKey(name, each.equals("plugin") ? key : source.uncheckedSection());
       }
     }
     Settings.Key read = new Settings.Key(sealer, tuning);
@@ -89,6 +91,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     String kind = key.oneOf(kinds.toArray(String[]::new));
     key.onlyWith("passphrase_file", "file");
     key.onlyWith("settings", "plugin");
+    key.onlyWith("public_key", "plugin");
     return kind;
   }
 
@@ -219,11 +222,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     String token = hsm.require("token").text();
     String label = hsm.require("label").text();
     String pin = hsm.require("pin_file").readSecret(attempt.sources::firstLine);
-    Value publicKeyFile = hsm.find("public_key");
-    VerifyingKey publicKey =
-        publicKeyFile == null
-            ? null
-            : publicKeyFile.read(file -> ListedKey.publicKey(file, attempt.sources));
+    VerifyingKey publicKey = pinnedKey(hsm);
     try {
       return attempt.sealer(
           Arrays.asList("pkcs11", name, library, token, label, hash(pin), publicKey),
@@ -235,6 +234,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   }
 
   private Sealer plugin(String name, Section key) throws ConfigException {
+    VerifyingKey pinned = pinnedKey(key);
     Value plugin = key.require("plugin");
     String pluginName = plugin.text();
     Value plugins = top.find("plugins");
@@ -250,14 +250,46 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     for (Map.Entry<String, Value> entry : key.map("settings").entrySet()) {
       settings.put(entry.getKey(), entry.getValue().text());
     }
+    Sealer sealer;
     try {
-      return attempt.sealer(
-          List.of("plugin", name, directory, pluginName, Map.copyOf(settings)),
-          true,
-          () -> Plugins.open(directory, pluginName, settings));
+      // The pinned key is part of the source, so that changing it resolves an alias again.
+      sealer =
+          attempt.sealer(
+              Arrays.asList("plugin", name, directory, pluginName, Map.copyOf(settings), pinned),
+              true,
+              () -> requireKey(pinned, Plugins.open(directory, pluginName, settings)));
     } catch (IOException | RuntimeException | LinkageError e) {
       throw plugin.refuse(ConfigException.reason(e));
     }
+    if (pinned == null && sealer instanceof PluginSealer opened && opened.keyMayChange()) {
+      attempt.warnings.add(
+          "key "
+              + name
+              + " is named by an alias, so a restart may change it unnoticed; set its public_key");
+    }
+    return sealer;
+  }
+
+  private @Nullable VerifyingKey pinnedKey(Section source) throws ConfigException {
+    Value setting = source.find("public_key");
+    return setting == null
+        ? null
+        : setting.read(file -> ListedKey.publicKey(file, attempt.sources));
+  }
+
+  /** Returns the sealer, or closes it and throws if it has another key than the pinned one. */
+  private static Sealer requireKey(@Nullable VerifyingKey pinned, Sealer sealer)
+      throws ConfigException {
+    if (pinned == null || pinned.equals(sealer.publicKey())) {
+      return sealer;
+    }
+    SealerPool.close(sealer);
+    throw new ConfigException(
+        "the plug-in opened "
+            + sealer.publicKey()
+            + ", but public_key is "
+            + pinned
+            + "\nTo rotate, list the old key in 'retired' and put the new one in public_key.");
   }
 
   private static String hash(String secret) {

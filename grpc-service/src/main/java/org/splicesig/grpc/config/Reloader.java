@@ -169,7 +169,9 @@ public final class Reloader implements AutoCloseable {
 
   private static void log(Level level, Collection<String> lines, Set<String> loggedBefore) {
     List<String> fresh = lines.stream().filter(line -> !loggedBefore.contains(line)).toList();
-    fresh.stream().limit(MAX_LINES).forEach(line -> LOG.log(level, line.replace("\n", ". ")));
+    fresh.stream()
+        .limit(MAX_LINES)
+        .forEach(line -> LOG.log(level, line.replaceAll("\\.?\n", ". ")));
     if (fresh.size() > MAX_LINES) {
       LOG.log(level, "and " + (fresh.size() - MAX_LINES) + " more of the kind");
     }

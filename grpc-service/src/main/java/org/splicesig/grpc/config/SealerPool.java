@@ -195,7 +195,7 @@ final class SealerPool implements AutoCloseable {
     all.forEach(old -> close(old.sealer));
   }
 
-  private static void close(Sealer sealer) {
+  static void close(Sealer sealer) {
     if (sealer instanceof AutoCloseable closeable) {
       try {
         closeable.close();

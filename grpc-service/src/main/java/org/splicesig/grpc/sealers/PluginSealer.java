@@ -4,22 +4,25 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
 
-/** Calls a plug-in's sealer under the plug-in's class loader. */
-final class PluginSealer implements Sealer, Closeable {
+/** Calls a plug-in's sealer under the plug-in's class loader. Thread-safe if that sealer is. */
+public final class PluginSealer implements Sealer, Closeable {
   private final PluginLoader loader;
   private final Sealer sealer;
   private final VerifyingKey publicKey;
+  private final boolean keyMayChange;
 
-  PluginSealer(PluginLoader loader, Sealer sealer) {
+  PluginSealer(PluginLoader loader, Sealer sealer, BooleanSupplier keyMayChange) {
     this.loader = loader;
     this.sealer = Objects.requireNonNull(sealer, "it gave no sealer");
     try {
       this.publicKey =
           Objects.requireNonNull(loader.run(sealer::publicKey), "it gave no public key");
+      this.keyMayChange = loader.run(keyMayChange::getAsBoolean);
     } catch (RuntimeException | Error e) {
       try {
         closeSealer();
@@ -28,6 +31,11 @@ final class PluginSealer implements Sealer, Closeable {
       }
       throw e;
     }
+  }
+
+  /** Returns whether the plug-in says that the same settings may open another key later. */
+  public boolean keyMayChange() {
+    return keyMayChange;
   }
 
   @Override

@@ -39,7 +39,8 @@ public final class Plugins {
     Plugin plugin = find(directory, name);
     Map<String, String> copy = Map.copyOf(settings);
     try {
-      return new PluginSealer(plugin.loader, plugin.loader.run(() -> plugin.instance.open(copy)));
+      Sealer sealer = plugin.loader.run(() -> plugin.instance.open(copy));
+      return new PluginSealer(plugin.loader, sealer, () -> plugin.instance.keyMayChange(copy));
     } catch (IllegalArgumentException e) {
       throw e;
     } catch (RuntimeException | Error e) {

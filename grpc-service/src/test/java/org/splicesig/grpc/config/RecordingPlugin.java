@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
+import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SealerPlugin;
 import org.splicesig.keys.SigningKey;
@@ -15,7 +16,8 @@ import org.splicesig.keys.VerifyingKey;
 
 /**
  * Notes each opening and closing in a file, and fails to open if that file is missing. With the id
- * "slow", it hangs until the file is changed.
+ * "slow", it hangs until the file is changed. With the id "alias", it opens the {@code alias.key}
+ * beside that file.
  */
 public final class RecordingPlugin implements SealerPlugin {
   @Override
@@ -30,7 +32,15 @@ public final class RecordingPlugin implements SealerPlugin {
     while (Files.readString(journal).endsWith("+slow")) {
       LockSupport.parkNanos(5_000_000);
     }
-    return new Opened(SigningKey.generate(), journal, settings.get("id"));
+    Path alias = journal.resolveSibling("alias.key");
+    SigningKey key =
+        keyMayChange(settings) ? KeyFiles.readSigningKey(alias) : SigningKey.generate();
+    return new Opened(key, journal, settings.get("id"));
+  }
+
+  @Override
+  public boolean keyMayChange(Map<String, String> settings) {
+    return settings.get("id").equals("alias");
   }
 
   record Opened(SigningKey key, Path journal, String id) implements Sealer, AutoCloseable {

@@ -1,6 +1,7 @@
 package org.splicesig.grpc.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -95,6 +96,52 @@ class SealerLifeTest extends Installation {
     assertEquals("+b", journal());
     assertEquals(1, timesLogged("reloaded the settings"));
     sign(channel);
+  }
+
+  private String pinned() {
+    return yaml("alias").replace("plugin: recording", "public_key: pin.pub, plugin: recording");
+  }
+
+  @Test
+  void anAliasIsWarnedOfUntilItIsPinnedAndThenCannotMove() throws IOException {
+    publish(newKey("alias.key"), "pin.pub");
+    assertEquals(List.of(), configure(yaml("a")).check());
+    assertTrue(configure(yaml("alias")).check().get(0).contains("set its public_key"));
+    assertEquals(List.of(), configure(pinned()).check());
+
+    write("journal", "");
+    assertRefused(pinned(), id(newKey("alias.key")));
+    assertEquals("+alias-alias", journal());
+    Files.delete(dir.resolve("pin.pub"));
+    assertRefused(pinned(), "keys.default.public_key");
+  }
+
+  @Test
+  void aNewPinIsTrustedAtOnceAndSignsWhenTheAliasFollows() throws IOException {
+    publish(newKey("alias.key"), "pin.pub");
+    start(pinned());
+    SigningKey next = newKey("next.key");
+    publish(next, "pin.pub");
+    settle();
+    assertEquals(1, timesLogged("but public_key is"));
+    assertTrue(trySign(channel).hasError());
+    assertEquals("valid", outcome(verify("default", signedBy(next))));
+
+    Files.move(dir.resolve("next.key"), dir.resolve("alias.key"), REPLACE_EXISTING);
+    time.advance(SealerPool.RETRY);
+    settle();
+    assertEquals(id(next), activeKey());
+  }
+
+  @Test
+  void theTermsBesideAPinApply() throws IOException {
+    SigningKey key = newKey("alias.key");
+    publish(key, "pin.pub");
+    start(pinned());
+    write("pin.pub.yaml", "revoked: true");
+    settle();
+    assertTrue(trySign(channel).hasError());
+    assertEquals("key-revoked", outcome(verify("default", signedBy(key))));
   }
 
   @Test
