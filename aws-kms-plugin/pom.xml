@@ -58,11 +58,10 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>url-connection-client</artifactId>
     </dependency>
-    <!-- The default credentials need this for a web identity, as on EKS, or to assume a role. -->
+    <!-- Credentials need this for a web identity, as on EKS, or to assume a role. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>sts</artifactId>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>software.amazon.awssdk</groupId>

@@ -1,21 +1,19 @@
 package org.splicesig.kms;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SealerPlugin;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
-import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
-import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
-import software.amazon.awssdk.profiles.ProfileFile;
-import software.amazon.awssdk.profiles.ProfileFileSupplier;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
@@ -25,9 +23,6 @@ import software.amazon.awssdk.services.kms.KmsClient;
 public final class KmsPlugin implements SealerPlugin {
   /** Just inside a queue's default deadline, so that the error is KMS's and not "timed out". */
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(9);
-
-  /** Leaves time to try again after a connection that has died in silence. */
-  private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(3);
 
   private static final BackoffStrategy BACKOFF =
       BackoffStrategy.exponentialDelay(Duration.ofMillis(50), Duration.ofSeconds(1));
@@ -50,22 +45,19 @@ public final class KmsPlugin implements SealerPlugin {
     }
   }
 
+  @Override
+  public boolean keyMayChange(Map<String, String> settings) {
+    return KmsSettings.parse(settings).isAlias();
+  }
+
   private static KmsClient client(KmsSettings settings) throws IOException {
-    boolean proxy = !settings.onLoopback();
+    Region region = Region.of(settings.region());
     return KmsClient.builder()
-        .region(Region.of(settings.region()))
+        .region(region)
         .endpointOverride(settings.endpoint())
-        .credentialsProvider(credentials(settings))
+        .credentialsProvider(credentials(settings.credentialsFile(), region))
         .defaultsMode(DefaultsMode.STANDARD)
-        .httpClientBuilder(
-            UrlConnectionHttpClient.builder()
-                .connectionTimeout(SOCKET_TIMEOUT)
-                .socketTimeout(SOCKET_TIMEOUT)
-                .proxyConfiguration(
-                    ProxyConfiguration.builder()
-                        .useSystemPropertyValues(proxy)
-                        .useEnvironmentVariablesValues(proxy)
-                        .build()))
+        .httpClientBuilder(HttpClients.to(settings.endpoint()))
         .overrideConfiguration(
             client -> client.apiCallTimeout(CALL_TIMEOUT).retryStrategy(retries()))
         .build();
@@ -81,29 +73,18 @@ public final class KmsPlugin implements SealerPlugin {
         .build();
   }
 
-  private static AwsCredentialsProvider credentials(KmsSettings settings) throws IOException {
-    Path file = settings.credentialsFile();
-    if (file == null) {
+  private static AwsCredentialsProvider credentials(@Nullable Path file, Region region)
+      throws IOException {
+    if (file != null) {
+      return CredentialsFile.open(file);
+    }
+    if (!WebIdentity.isConfigured()) {
       return DefaultCredentialsProvider.builder().build();
     }
-    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-      throw new IOException("cannot read the credentials_file " + file);
-    }
-    try {
-      AwsCredentialsProvider provider =
-          ProfileCredentialsProvider.builder()
-              .profileFile(
-                  ProfileFileSupplier.reloadWhenModified(file, ProfileFile.Type.CREDENTIALS))
-              .profileName("default")
-              .build();
-      provider.resolveCredentials();
-      return provider;
-    } catch (RuntimeException e) {
-      throw new IOException(
-          "the credentials_file "
-              + file
-              + " needs a [default] profile with aws_access_key_id and aws_secret_access_key",
-          e);
-    }
+    // The default chain's order, up to its web identity.
+    return AwsCredentialsProviderChain.of(
+        SystemPropertyCredentialsProvider.create(),
+        EnvironmentVariableCredentialsProvider.create(),
+        new WebIdentity(region));
   }
 }

@@ -58,7 +58,8 @@ record KmsSettings(
     }
   }
 
-  boolean onLoopback() {
-    return endpoint != null && endpoint.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]");
+  /** Returns whether the key is named by an alias, or by an alias's ARN. */
+  boolean isAlias() {
+    return keyId.startsWith("alias/") || keyId.contains(":alias/");
   }
 }

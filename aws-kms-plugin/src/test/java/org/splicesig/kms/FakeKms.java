@@ -1,5 +1,7 @@
 package org.splicesig.kms;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
@@ -24,7 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
-/** KMS's GetPublicKey and Sign on loopback, with faults on demand. */
+/** KMS's GetPublicKey and Sign on loopback, with faults on demand, and STS's web identity. */
 final class FakeKms implements AutoCloseable {
   enum Fault {
     THROTTLE(400, "ThrottlingException"),
@@ -52,6 +54,7 @@ final class FakeKms implements AutoCloseable {
 
   volatile String usage = "SIGN_VERIFY";
   volatile String lastAuthorization = "";
+  volatile String lastStsRequest = "";
   private final Map<String, Key> keys = new ConcurrentHashMap<>();
   private final Path credentials;
   private final HttpServer server;
@@ -72,9 +75,13 @@ final class FakeKms implements AutoCloseable {
     Map<String, String> settings = new HashMap<>();
     settings.put("key_id", ALIAS);
     settings.put("region", "eu-west-1");
-    settings.put("endpoint", "http://127.0.0.1:" + server.getAddress().getPort());
+    settings.put("endpoint", "http://127.0.0.1:" + port());
     settings.put("credentials_file", credentials.toString());
     return settings;
+  }
+
+  int port() {
+    return server.getAddress().getPort();
   }
 
   /** Makes a key and points the alias at it. */
@@ -104,6 +111,10 @@ final class FakeKms implements AutoCloseable {
   }
 
   private void handle(HttpExchange call) throws IOException {
+    if (!call.getRequestHeaders().containsKey("X-Amz-Target")) {
+      assumeRole(call);
+      return;
+    }
     lastAuthorization = call.getRequestHeaders().getFirst("Authorization");
     JsonNode request = JSON.readTree(call.getRequestBody());
     Key key = keys.get(request.get("KeyId").asText());
@@ -117,6 +128,22 @@ final class FakeKms implements AutoCloseable {
           Map.of("KeyId", key.arn, "KeySpec", key.spec, "KeyUsage", usage, "PublicKey", der));
     } else {
       sign(call, key, request);
+    }
+  }
+
+  private void assumeRole(HttpExchange call) throws IOException {
+    try (call) {
+      lastStsRequest = new String(call.getRequestBody().readAllBytes(), UTF_8);
+      byte[] xml =
+          """
+          <AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
+          <AccessKeyId>ROLEID</AccessKeyId><SecretAccessKey>fake</SecretAccessKey>
+          <SessionToken>fake</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration>
+          </Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>
+          """
+              .getBytes(UTF_8);
+      call.sendResponseHeaders(200, xml.length);
+      call.getResponseBody().write(xml);
     }
   }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
@@ -16,6 +17,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,10 +38,12 @@ import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.Settings;
 import org.splicesig.grpc.wire.Methods;
+import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.kms.FakeKms.Fault;
@@ -47,8 +52,7 @@ import org.splicesig.proto.v1.SignRequest;
 
 /** Every test loads the packaged folder, as the service does. */
 class KmsPluginTest {
-  private static final Path PLUGINS =
-      Path.of(System.getProperty("splicesig.pluginFolder")).getParent();
+  static final Path PLUGINS = Path.of(System.getProperty("splicesig.pluginFolder")).getParent();
   private static final Message MESSAGE = Message.of("hi");
 
   @TempDir Path directory;
@@ -179,6 +183,50 @@ class KmsPluginTest {
     kms.createKey("ECC_NIST_P256");
     assertValid(before, sign(before));
     assertNotEquals(before.publicKey(), open().publicKey());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "alias/seals, true",
+    "arn:aws:kms:eu-west-1:111122223333:alias/seals, true",
+    "arn:aws:kms:eu-west-1:111122223333:key/0, false",
+    "1234abcd-12ab-34cd-56ef-1234567890ab, false"
+  })
+  void onlyAnAliasMayComeToMeanAnotherKey(String keyId, boolean mayChange) {
+    settings.put("key_id", keyId);
+    assertEquals(mayChange, new KmsPlugin().keyMayChange(settings));
+  }
+
+  @Test
+  void aPinnedServiceDoesNotStartOnAMovedAlias() throws Exception {
+    KeyFiles.write(open().publicKey(), directory.resolve("kms.pub"));
+    Path file =
+        Files.writeString(
+            directory.resolve("s.yaml"),
+            "plugins: '%s'\nkeys: {default: {plugin: aws-kms, public_key: kms.pub, settings: %s}}"
+                .formatted(PLUGINS, new ObjectMapper().writeValueAsString(settings)));
+    assertEquals(List.of(), SplicesigServer.fromFile(file).check());
+    kms.createKey("ECC_NIST_P256");
+    assertFails(IOException.class, "but public_key is", SplicesigServer.fromFile(file)::check);
+
+    Files.writeString(file, Files.readString(file).replace("public_key: kms.pub, ", ""));
+    assertTrue(SplicesigServer.fromFile(file).check().get(0).contains("named by an alias"));
+  }
+
+  @Test
+  void readsCredentialsThatAreMovedIntoPlaceWithAnOlderTime() throws Exception {
+    Sealer sealer = open();
+    Path file = Path.of(settings.get("credentials_file"));
+    Path next =
+        Files.writeString(
+            directory.resolve("next"), Files.readString(file).replace("FAKEID", "NEXTID"));
+    Files.setLastModifiedTime(next, FileTime.fromMillis(0));
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    assertValid(sealer, sign(sealer));
+    assertTrue(kms.lastAuthorization.contains("=NEXTID/"), kms.lastAuthorization);
+
+    Files.writeString(file, "hush");
+    assertFails(CompletionException.class, "needs a [default] profile", () -> sign(sealer));
   }
 
   @Test
