@@ -5,7 +5,7 @@ listen: 0.0.0.0:50051 # Beyond loopback, both tls and clients are required.
 
 admin: # Plain text and unauthenticated: keep these ports inside your network.
   grpc: 127.0.0.1:50052 # gRPC health
-  http: 127.0.0.1:9090 # /metrics and /health
+  http: 0.0.0.0:9090 # /metrics and /health, which haproxy.cfg checks from another machine
 
 tls:
   certificate: tls/server.crt # The server's certificate, then any intermediates.
@@ -23,7 +23,13 @@ keys:
   #     token: index:0
   #     label: payments
   #     pin_file: secrets/pin
+  #     public_key: keys/payments.pub # The token's key must be this one.
   #   seals_per_second: 20
+
+  # receipts: # Needs the top-level setting plugins.
+  #   plugin: aws-kms
+  #   settings: {key_id: alias/receipts, region: eu-west-1}
+  #   public_key: keys/receipts.pub # Or moving the alias would change the key at the next start.
 
 signers: signers # Other parties' public keys, as signers/NAME/FILE.
 
@@ -39,6 +45,8 @@ clients:
   auditor: # With no keys or contexts, it can only verify.
     certificates: [auditor.example.org]
 
+drain_delay: 5s # On SIGTERM, serve on until the proxy's health checks have noticed.
+
 # The rest are the defaults.
 verification:
   policy: deferred
@@ -49,5 +57,4 @@ limits:
   items_per_call: 10000
   request_bytes: 4MiB
 
-drain_delay: 0s # Behind a balancer, set it longer than the interval of its health checks.
 grace: 20s

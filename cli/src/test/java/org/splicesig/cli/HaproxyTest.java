@@ -6,11 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
@@ -31,84 +31,79 @@ import org.splicesig.Signer;
 import org.splicesig.Verified;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
-import org.splicesig.keys.KeyFiles;
-import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.Verifier;
 
 /**
- * Three replicas behind the HAProxy configuration that we ship, which ends the clients' TLS. The
- * tests share them: the first counts from zero, and the last kills one.
+ * The shipped samples, on whichever HAProxy is first on the path. The tests share one deployment:
+ * the first counts from zero, and the later ones each take a replica away.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class HaproxyTest {
   @TempDir static Path directory;
-  private final List<Replica> replicas = new ArrayList<>();
-  private final int port = Replica.freePort();
-  private Process haproxy;
+  private SampleDeployment site;
 
   /** Not BeforeAll, where a skip would drop the tests from the report without a word. */
   @BeforeEach
   void startOnce() throws Exception {
     Processes.require("haproxy");
     Processes.require("openssl");
-    if (!replicas.isEmpty()) {
-      return;
+    if (site == null) {
+      site = new SampleDeployment(directory);
+      site.start();
     }
-    Result made =
-        Processes.run(
-            directory,
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test"
-                + " -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out ca.pem && cat ca.pem tls.key > proxy.pem");
-    assertEquals(0, made.status(), made::toString);
-    String config =
-        Files.readString(
-                Path.of(System.getProperty("splicesig.root"), "examples/service/haproxy.cfg"))
-            .replace("/etc/splicesig", directory.toString())
-            .replace("bind :443", "bind 127.0.0.1:" + port);
-    for (int i = 1; i <= 3; i++) {
-      Replica replica =
-          new Replica(
-              directory, "tls: {certificate: ca.pem, key: tls.key}\n" + Replica.clients("app"));
-      replicas.add(replica);
-      config =
-          config.replace(
-              "replica" + i + ".example:50051 port 9464",
-              replica.address() + " port " + replica.adminPort);
-    }
-    assertFalse(config.contains(".example"), "every address is on loopback");
-    replicas.forEach(Replica::ready);
-    Files.writeString(directory.resolve("haproxy.cfg"), config);
-    haproxy =
-        Processes.shell(directory, "exec haproxy -db -f haproxy.cfg > haproxy.log 2>&1").start();
   }
 
   @AfterAll
   void stop() {
-    if (haproxy != null) {
-      haproxy.destroyForcibly().onExit().join();
+    if (site != null) {
+      site.close();
     }
-    replicas.forEach(Replica::close);
   }
 
-  private SplicesigClient client(String token) throws IOException {
-    return SplicesigClient.at("127.0.0.1:" + port)
-        .tls(directory.resolve("ca.pem"))
-        .token(token)
-        .timeout(Duration.ofMinutes(2));
+  private SplicesigClient client() throws IOException {
+    return site.client(SampleDeployment.TOKEN);
   }
 
   private double total(String metric) {
-    return replicas.stream().mapToDouble(replica -> replica.metric(metric)).sum();
+    return site.replicas.values().stream()
+        .filter(replica -> replica.process.isAlive())
+        .mapToDouble(replica -> replica.metric(metric))
+        .sum();
+  }
+
+  private String replicaWithMost(String metric) {
+    return Collections.max(
+        site.replicas.keySet(),
+        Comparator.comparingDouble(name -> site.replicas.get(name).metric(metric)));
+  }
+
+  /** Signs in enough streams to use every route. */
+  private static void signEverywhere(Signer signer) {
+    IntStream.range(0, 2000)
+        .mapToObj(room -> signer.sign(Message.of("hi"), "room " + room))
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+
+  /** Returns how many of a new client's messages a replica signs. */
+  private double shareOf(Replica replica) {
+    double before = replica.metric("splicesig_sign_signed_total");
+    try (Signer signer = client().signer()) {
+      signEverywhere(signer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return replica.metric("splicesig_sign_signed_total") - before;
   }
 
   @Test
   @Order(1)
   void theProxyKeepsSplicesUsefulAndTokensIdentifyClients() throws Exception {
     List<SignedMessage> input = new ArrayList<>();
-    try (Signer signer = client(Replica.token("app")).signer();
-        Signer stranger = client(Replica.token("stranger")).signer()) {
+    try (Signer signer = client().signer();
+        Signer stranger = site.client(Replica.token("stranger")).signer()) {
       // Many small batches, of which the receiver sees a third of the rooms.
       for (int round = 0; round < 60; round++) {
         List<Message> messages = new ArrayList<>();
@@ -126,16 +121,17 @@ class HaproxyTest {
     assertEquals(3600, total("splicesig_sign_signed_total"));
     Replica.await(() -> total("splicesig_calls_seconds_count{code=\"UNAUTHENTICATED\"") == 1);
     assertTrue(
-        replicas.stream().allMatch(replica -> replica.metric("splicesig_sign_signed_total") > 0));
+        site.replicas.values().stream()
+            .allMatch(replica -> replica.metric("splicesig_sign_signed_total") > 0));
 
     // Two clients each get half of every chain, so only the header can bring it together again.
-    try (Verifier even = client(Replica.token("app")).verifier();
-        Verifier odd = client(Replica.token("app")).verifier()) {
+    try (Verifier even = client().verifier();
+        Verifier odd = client().verifier()) {
       verify(input, List.of(even, odd), () -> total("splicesig_verify_depth") == input.size());
     }
-    SigningKey key = KeyFiles.readSigningKey(directory.resolve("shared.key"));
     try (SplicesigServer single =
-            SplicesigServer.start(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), key);
+            SplicesigServer.start(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), site.key);
         Verifier verifier =
             SplicesigClient.at("127.0.0.1:" + single.address().getPort()).verifier()) {
       verify(input, List.of(verifier), () -> single.verifyStats().depth() == input.size());
@@ -165,24 +161,99 @@ class HaproxyTest {
 
   @Test
   @Order(2)
-  void killingAReplicaUnderLoadLosesNothing() throws Exception {
-    try (Signer signer = client(Replica.token("app")).signer();
-        Verifier verifier = client(Replica.token("app")).verifier()) {
+  void aClientMayUseAllOfItsRoutes() throws Exception {
+    try (Signer signer = client().routes(256).signer()) {
+      signEverywhere(signer);
+    }
+    for (Replica replica : site.replicas.values()) {
+      assertFalse(replica.log().matches("(?s).*(WARN|ERROR).*"), replica::log);
+    }
+  }
+
+  @Test
+  @Order(3)
+  void streamsLeaveAReplicaThatHangs() throws Exception {
+    long pid = site.replicas.get("replica1").process.pid();
+    try (Signer signer = client().signer()) {
+      signEverywhere(signer);
+      site.sh("kill -STOP " + pid);
+      signEverywhere(signer);
+    } finally {
+      site.sh("kill -CONT " + pid);
+    }
+    site.awaitUp("replica1");
+  }
+
+  @Test
+  @Order(4)
+  void streamsLeaveAReplicaThatCannotSignAndItStillVerifies() throws Exception {
+    try (Signer signer = client().signer()) {
+      signEverywhere(signer);
+      site.sh("rm replica2/keys/default.key");
+      Replica.await(() -> site.replicas.get("replica2").metric("splicesig_sign_healthy") == 0);
+      signEverywhere(signer);
+      assertFalse(site.isUp("signing/replica2"));
+      assertTrue(site.isUp("verification/replica2"));
+    } finally {
+      site.sh("cp default.key replica2/keys");
+    }
+    site.awaitUp("replica2");
+  }
+
+  @Test
+  @Order(5)
+  void aKilledReplicaLosesNothingAndComesBackAtANewAddress() throws Exception {
+    try (Signer signer = client().signer();
+        Verifier verifier = client().verifier()) {
       Load.run(
           signer,
           verifier,
           60_000,
-          () ->
-              Collections.max(
-                      replicas,
-                      Comparator.comparingDouble(r -> r.metric("splicesig_memory_items_bytes")))
-                  .close());
+          () -> site.replicas.get(replicaWithMost("splicesig_memory_items_bytes")).close());
     }
-    assertEquals(
-        List.of(137),
-        replicas.stream()
-            .filter(r -> !r.process.isAlive())
-            .map(r -> r.process.exitValue())
-            .toList());
+    List<String> killed =
+        site.replicas.keySet().stream()
+            .filter(name -> !site.replicas.get(name).process.isAlive())
+            .toList();
+    assertEquals(1, killed.size());
+    String name = killed.get(0);
+    site.awaitDown(name);
+
+    Replica moved = site.startReplica(name).ready();
+    site.awaitUp(name);
+    assertTrue(shareOf(moved) > 0);
+  }
+
+  @Test
+  @Order(6)
+  void anotherCertificateFromTheAuthorityGetsNoCalls() throws Exception {
+    site.installCertificate("replica3", "stranger");
+    try {
+      site.awaitDown("replica3");
+      assertEquals(0, shareOf(site.replicas.get("replica3")));
+    } finally {
+      site.installCertificate("replica3", "replica3");
+    }
+    site.awaitUp("replica3");
+  }
+
+  @Test
+  @Order(7)
+  void aReplicaThatIsStoppingFinishesItsCalls() throws Exception {
+    try (Signer signer = client().signer();
+        Verifier verifier = client().verifier()) {
+      Message message = Message.of("deferred");
+      var verdict = verifier.submit("default", message, signer.sign(message).join());
+      Replica.await(() -> total("splicesig_verify_depth") == 1);
+      String name = replicaWithMost("splicesig_verify_depth");
+      Replica stopping = site.replicas.get(name);
+      double others =
+          total("splicesig_verify_valid_total") - stopping.metric("splicesig_verify_valid_total");
+      stopping.process.destroy();
+      assertEquals(0, stopping.process.waitFor());
+      assertEquals("default", verdict.join().signer());
+      assertEquals(others, total("splicesig_verify_valid_total"), "it was not sent again");
+      assertTrue(site.proxyLog().contains("signing/" + name + " is stopping"), site::proxyLog);
+    }
   }
 }

@@ -29,30 +29,42 @@ final class Replica extends ServerProcess {
   private static final AtomicInteger PORTS =
       new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 100) * 100);
 
+  private final String host;
   final int port;
-  final int adminPort = freePort();
+  final int adminPort;
 
   /** Starts one that signs with the directory's {@code shared.key}, which is made if need be. */
   Replica(Path directory, String moreYaml) throws IOException {
-    this(directory, moreYaml, freePort());
+    this(directory, moreYaml, freePort(), freePort());
   }
 
-  private Replica(Path directory, String moreYaml, int port) throws IOException {
+  private Replica(Path directory, String moreYaml, int port, int adminPort) throws IOException {
+    this("127.0.0.1", port, adminPort, configure(directory, moreYaml, port, adminPort));
+  }
+
+  /** Starts one from a file that gives these addresses. */
+  Replica(String host, int port, int adminPort, Path config) throws IOException {
     super(
-        directory.resolve(port + ".log"),
+        config.resolveSibling(port + ".log"),
         List.of("-Xmx256m"),
         "serve",
         "--config",
-        directory.resolve(port + ".yaml").toString());
+        config.toString());
+    this.host = host;
     this.port = port;
+    this.adminPort = adminPort;
+    start();
+  }
+
+  private static Path configure(Path directory, String moreYaml, int port, int adminPort)
+      throws IOException {
     if (!Files.exists(directory.resolve("shared.key"))) {
       KeyFiles.write(SigningKey.generate(), directory.resolve("shared.key"));
     }
-    Files.writeString(
+    return Files.writeString(
         directory.resolve(port + ".yaml"),
         "listen: 127.0.0.1:%d\nadmin: {http: '127.0.0.1:%d'}\nkeys: {default: {file: shared.key}}\n%s"
             .formatted(port, adminPort, moreYaml));
-    start();
   }
 
   @Override
@@ -62,13 +74,13 @@ final class Replica extends ServerProcess {
   }
 
   String address() {
-    return "127.0.0.1:" + port;
+    return host + ":" + port;
   }
 
   /** Returns the sum of the series that begin so. */
   double metric(String prefix) {
     HttpRequest request =
-        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + adminPort + "/metrics")).build();
+        HttpRequest.newBuilder(URI.create("http://" + host + ":" + adminPort + "/metrics")).build();
     return HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofLines())
         .join()
         .body()

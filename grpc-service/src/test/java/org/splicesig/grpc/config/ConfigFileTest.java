@@ -60,7 +60,7 @@ class ConfigFileTest extends Installation {
     assertEquals(Set.of(), settings.clients().get(1).keys());
     assertEquals(Settings.Limits.DEFAULT, settings.limits());
     assertEquals(Settings.Verification.DEFAULT, settings.verification());
-    assertEquals(Settings.Lifecycle.DEFAULT, settings.lifecycle());
+    assertEquals(Settings.Lifecycle.DEFAULT.grace(), settings.lifecycle().grace());
   }
 
   @Test
@@ -181,6 +181,7 @@ class ConfigFileTest extends Installation {
           k: {file: a.key, seals_in_flight: 17} | from 1 to 16
           k: {file: a.key, retired: [absent.pub]} | keys.k.retired: cannot read
           k: {plugin: p} | needs 'plugins'
+          k: {file: a.key, public_key: a.pub} | applies only with 'plugin'
           k: {pkcs11: {library: x, token: 0, label: k}} | keys.k.pkcs11: needs 'pin_file'
           k: {pkcs11: {library: absent.so, token: 0, label: k, pin_file: s.yaml}} | absent.so
           "a b": {file: a.key} | not a usable name
