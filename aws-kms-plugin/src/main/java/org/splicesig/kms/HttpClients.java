@@ -15,17 +15,30 @@ final class HttpClients {
 
   /** Returns a client for an endpoint, or for AWS's own if that is null. */
   static UrlConnectionHttpClient.Builder to(@Nullable URI endpoint) {
-    boolean proxied =
-        endpoint == null || !endpoint.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]");
     return UrlConnectionHttpClient.builder()
         .connectionTimeout(SOCKET_TIMEOUT)
         .socketTimeout(SOCKET_TIMEOUT)
-        .proxyConfiguration(
-            ProxyConfiguration.builder()
-                // This chooses between HTTPS_PROXY and HTTP_PROXY, and the SDK's default is http.
-                .scheme(endpoint == null ? "https" : endpoint.getScheme())
-                .useSystemPropertyValues(proxied)
-                .useEnvironmentVariablesValues(proxied)
-                .build());
+        .proxyConfiguration(proxy(endpoint));
+  }
+
+  private static ProxyConfiguration proxy(@Nullable URI endpoint) {
+    ProxyConfiguration.Builder explicit =
+        ProxyConfiguration.builder()
+            .useSystemPropertyValues(false)
+            .useEnvironmentVariablesValues(false);
+    if (endpoint != null && endpoint.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+      return explicit.build();
+    }
+    // The scheme chooses between HTTPS_PROXY and HTTP_PROXY, and the SDK's default is http.
+    String scheme = endpoint == null ? "https" : endpoint.getScheme();
+    ProxyConfiguration found = ProxyConfiguration.builder().scheme(scheme).build();
+    if (scheme.equals("http") || found.host() == null || found.password() == null) {
+      return found;
+    }
+    // The SDK would send the proxy's password through the tunnel to AWS, and never to the proxy.
+    return explicit
+        .endpoint(URI.create("http://" + found.host() + ":" + found.port()))
+        .nonProxyHosts(found.nonProxyHosts())
+        .build();
   }
 }

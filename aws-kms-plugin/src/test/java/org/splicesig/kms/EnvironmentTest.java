@@ -2,6 +2,7 @@ package org.splicesig.kms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.Closeable;
@@ -87,12 +88,14 @@ class EnvironmentTest {
   }
 
   @Test
-  void callsKmsThroughTheHttpsProxy() throws Exception {
+  void callsKmsThroughTheHttpsProxyAndKeepsItsPasswordFromKms() throws Exception {
+    environment.put("HTTPS_PROXY", proxy.url().replace("//", "//user:hush@"));
     environment.put("AWS_ACCESS_KEY_ID", "ENVID");
     environment.put("AWS_SECRET_ACCESS_KEY", "fake");
     open("https://kms.test");
     assertEquals(Set.of("CONNECT kms.test:443 HTTP/1.1"), proxy.requests);
     assertTrue(kms.lastAuthorization.contains("=ENVID/"), kms.lastAuthorization);
+    assertFalse(kms.sawProxyPassword);
   }
 
   @Test

@@ -54,6 +54,7 @@ final class FakeKms implements AutoCloseable {
 
   volatile String usage = "SIGN_VERIFY";
   volatile String lastAuthorization = "";
+  volatile boolean sawProxyPassword;
   volatile String lastStsRequest = "";
   private final Map<String, Key> keys = new ConcurrentHashMap<>();
   private final Path credentials;
@@ -111,6 +112,9 @@ final class FakeKms implements AutoCloseable {
   }
 
   private void handle(HttpExchange call) throws IOException {
+    if (call.getRequestHeaders().containsKey("Proxy-Authorization")) {
+      sawProxyPassword = true;
+    }
     if (!call.getRequestHeaders().containsKey("X-Amz-Target")) {
       assumeRole(call);
       return;
