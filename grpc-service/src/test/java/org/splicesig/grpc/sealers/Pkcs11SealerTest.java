@@ -306,7 +306,7 @@ class Pkcs11SealerTest {
     Provider lockable =
         new Provider("lockable", "1", "") {
           @Override
-          public Service getService(String type, String algorithm) {
+          public Provider.Service getService(String type, String algorithm) {
             if (locked.get()) {
               throw new ProviderException(answer);
             }
