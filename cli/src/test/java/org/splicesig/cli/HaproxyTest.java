@@ -165,8 +165,10 @@ class HaproxyTest {
     try (Signer signer = client().routes(256).signer()) {
       signEverywhere(signer);
     }
+    // Nor have the health checks logged anything. The first test sent a bad token.
     for (Replica replica : site.replicas.values()) {
-      assertFalse(replica.log().matches("(?s).*(WARN|ERROR).*"), replica::log);
+      assertFalse(
+          replica.log().matches("(?s).*(WARNING|ERROR) (?!refused a call).*"), replica::log);
     }
   }
 
