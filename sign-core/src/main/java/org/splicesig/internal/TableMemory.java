@@ -30,7 +30,10 @@ public final class TableMemory {
     return limit;
   }
 
-  /** Adds a table, with what empties it. That runs on the thread of whichever table has grown. */
+  /**
+   * Adds a table, with what empties it. That runs on the thread of whichever table has grown, and
+   * must report the new size if it leaves anything.
+   */
   public Share share(Runnable empty) {
     return new Share(empty);
   }
@@ -39,14 +42,15 @@ public final class TableMemory {
   public final class Share {
     private final Runnable empty;
     private volatile long bytes;
+    private volatile boolean closed;
 
     private Share(Runnable empty) {
       this.empty = empty;
     }
 
     /**
-     * Reports the table's size, which is zero once it is closed. Growth may empty any table, so
-     * report it with no lock held that emptying another one could be waiting behind.
+     * Reports the table's size. Growth may empty any table, so report it with no lock held that
+     * emptying another one could be waiting behind.
      */
     public void resize(long size) {
       long rounded = (size + STEP - 1) / STEP * STEP;
@@ -54,11 +58,17 @@ public final class TableMemory {
         record(this, rounded).forEach(largest -> largest.empty.run());
       }
     }
+
+    /** Gives the table's part back, and ignores any later report. */
+    public void close() {
+      closed = true;
+      record(this, 0);
+    }
   }
 
   /** Returns the tables that must be emptied. */
   private synchronized List<Share> record(Share share, long bytes) {
-    set(share, bytes);
+    set(share, share.closed ? 0 : bytes);
     List<Share> emptied = new ArrayList<>();
     while (total > limit) {
       Share largest = Collections.max(shares, Comparator.comparingLong(each -> each.bytes));

@@ -1,5 +1,7 @@
 package org.splicesig.verify;
 
+import java.util.Objects;
+
 /** The heads that one peer waits for in one lane, in the order of arrival and of forcing. */
 final class Backlog {
   /** This object, its peer, and their places in the schedule. */
@@ -9,6 +11,9 @@ final class Backlog {
   final Lane lane;
   final Line<Ticket> unforced = new Line<>();
   final Line<Ticket> forced = new Line<>();
+
+  /** How many more checks keep to its own heads, since a search led to another peer's forgery. */
+  int ownChecksLeft;
 
   /** Whether it is in its lane's list of those that the schedule has yet to look at. */
   boolean changed;
@@ -26,6 +31,12 @@ final class Backlog {
 
   boolean isEmpty() {
     return unforced.isEmpty() && forced.isEmpty();
+  }
+
+  /** Returns the head that is likeliest to vouch for its others. It must have a force. */
+  Waiting newest() {
+    Ticket newest = unforced.isEmpty() ? forced.newest() : unforced.newest();
+    return Objects.requireNonNull(newest).head;
   }
 
   void add(Ticket ticket) {

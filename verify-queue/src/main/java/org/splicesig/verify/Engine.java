@@ -44,6 +44,7 @@ final class Engine implements Runner.Machine {
   private final Lock lock;
   private final Clock clock;
   private final boolean eager;
+  private final boolean allStrict;
   private final Limit capacity;
   private final Limit capacityAndIntake;
   private final Checkers checkers;
@@ -67,6 +68,7 @@ final class Engine implements Runner.Machine {
     lock = runner.lock();
     clock = new Clock(settings.runner.time);
     eager = settings.policy != Policy.DEFERRED;
+    allStrict = settings.policy == Policy.STRICT;
     capacity = settings.capacity;
     capacityAndIntake = capacity.plus(settings.intake);
     // A queue that is told to remember few entries keeps few of these too.
@@ -85,8 +87,7 @@ final class Engine implements Runner.Machine {
             : resolver instanceof KeyTable table
                 ? new StoredKeys(table::find)
                 : new KeyCache(resolver, settings, runner, clock, this::answered);
-    Lane.Shared shared =
-        new Lane.Shared(settings.policy != Policy.STRICT, ledger, memory, tags, search, schedule);
+    Lane.Shared shared = new Lane.Shared(ledger, memory, tags, search, schedule);
     lanes = new Lanes(shared, keys, schedule, parking);
   }
 
@@ -186,17 +187,17 @@ final class Engine implements Runner.Machine {
     if (runner.isClosing()) {
       return failed(new UndecidedException(Reason.CLOSED, "the verifying queue is closed", null));
     }
-    Lane lane = lanes.open(signer, claim.entry().keyId());
+    Lane lane = lanes.open(signer, claim.entry().keyId(), allStrict || by.strict());
     try {
       TrustedKey key = lanes.consult(lane);
       if (key != null) {
-        Verified verified = lane.recall(claim, key, by.strict());
+        Verified verified = lane.recall(claim, key);
         if (verified != null) {
           ledger.count(1, null);
           shortcuts.add(claim, keys.lease(signer, key), verified);
           return CompletableFuture.completedFuture(verified);
         }
-        return room ? lane.add(this, claim, tagNames, force, by, clock) : null;
+        return room ? lane.add(this, claim, tagNames, force, by.peer(), clock) : null;
       }
       if (!quota.test(signer)) {
         throw new UndecidedException(
@@ -207,7 +208,7 @@ final class Engine implements Runner.Machine {
       }
       Parking.Spot spot = lanes.park(lane);
       long before = ledger.waiting.bytes;
-      Request request = lane.add(this, claim, tagNames, force, by, clock);
+      Request request = lane.add(this, claim, tagNames, force, by.peer(), clock);
       parking.charge(spot, 1, ledger.waiting.bytes - before);
       return request;
     } catch (VerificationException e) {
@@ -383,8 +384,8 @@ final class Engine implements Runner.Machine {
       ledger.countCheck();
       check.finished = true;
       if (!abandoned) {
-        lanes.consultOrPark(check.lane);
-        lanes.update(check.lane);
+        lanes.consultOrPark(check.backlog.lane);
+        lanes.update(check.backlog.lane);
         postVerdicts();
         // A worker is about to look, but a caller that steps may leave the rest to one that closes.
         if (schedule.takeGainedWork() && runner.isClosing()) {

@@ -35,11 +35,10 @@ final class Graph {
     return nodes.computeIfAbsent(id, newNode);
   }
 
-  /** Adds and returns an edge, unless it is useless or was just added. */
+  /** Adds and returns an edge, unless its child is decided. */
   @Nullable Edge link(Waiting parent, EntryId id) {
     Node child = findOrAdd(id);
-    if (child.status != Status.UNKNOWN
-        || (child.firstParent != null && child.firstParent.parent == parent)) {
+    if (child.status != Status.UNKNOWN) {
       return null;
     }
     return Edge.link(parent, child);

@@ -25,19 +25,20 @@ import org.splicesig.verify.Node.Status;
  */
 final class Lane {
   /** What all of a queue's lanes share. */
-  record Shared(
-      boolean followsSplices,
-      Ledger ledger,
-      Memory memory,
-      Tags tags,
-      Search search,
-      Schedule schedule) {}
+  record Shared(Ledger ledger, Memory memory, Tags tags, Search search, Schedule schedule) {}
 
   /** After this many, a force checks its own head's seal, so that forgeries cannot delay it. */
   private static final int MAX_ROOTS = 2;
 
+  /** How many checks a backlog makes without a search, once one has met another peer's forgery. */
+  private static final int OWN_CHECKS = 16;
+
   final String signer;
   final KeyId keyId;
+
+  /** Whether it ignores splices. Strict messages have a lane apart, so they slow no others. */
+  final boolean strict;
+
   final Graph graph;
   private final Shared shared;
 
@@ -53,7 +54,8 @@ final class Lane {
 
   final Schedule.Slot slot = new Schedule.Slot();
 
-  Lane(String signer, KeyId keyId, Shared shared) {
+  Lane(String signer, KeyId keyId, boolean strict, Shared shared) {
+    this.strict = strict;
     this.signer = signer;
     this.keyId = keyId;
     this.shared = shared;
@@ -111,6 +113,9 @@ final class Lane {
       }
       return;
     }
+    if (done.root.ticketOf(done.backlog) == null) {
+      done.backlog.ownChecksLeft = OWN_CHECKS;
+    }
     Waiting head = graph.reject(done.root.entry.id());
     if (head != null) {
       // Its first sender, who may not be the peer whose search has met it.
@@ -120,8 +125,7 @@ final class Lane {
   }
 
   /** Returns or throws an arrival's verdict if it needs no check, and otherwise returns null. */
-  @Nullable Verified recall(Claim claim, TrustedKey present, boolean strict)
-      throws RejectedException {
+  @Nullable Verified recall(Claim claim, TrustedKey present) throws RejectedException {
     Entry entry = claim.entry();
     if (!present.covers(entry.time())) {
       throw Trust.notValidThen(entry);
@@ -134,10 +138,7 @@ final class Lane {
       shared.memory.remember(node);
       throw Trust.badSeal(keyId);
     }
-    if (strict && !node.sealChecked) {
-      return null;
-    }
-    if (shared.followsSplices) {
+    if (!strict) {
       claim.spliced().forEach(this::accept);
       EntryId previous = entry.previous();
       if (previous != null) {
@@ -149,7 +150,7 @@ final class Lane {
   }
 
   /** Adds a message to its head, and the head and its edges to the graph. */
-  Request add(Engine engine, Claim claim, String[] tags, boolean force, Submitter by, Clock clock) {
+  Request add(Engine engine, Claim claim, String[] tags, boolean force, String peer, Clock clock) {
     Entry entry = claim.entry();
     Node node = graph.findOrAdd(entry.id());
     Waiting head = node.waiting;
@@ -159,7 +160,7 @@ final class Lane {
       node.waiting = head;
       bytes += Waiting.BYTES + entry.bytes();
       EntryId previous = entry.previous();
-      if (shared.followsSplices && previous != null && graph.link(head, previous) != null) {
+      if (!strict && previous != null && graph.link(head, previous) != null) {
         bytes += Edge.BYTES;
       }
       if (heads.isEmpty()) {
@@ -167,14 +168,13 @@ final class Lane {
       }
       heads.add(head);
     }
-    head.strict |= by.strict();
-    Ticket ticket = ticket(head, by.peer(), clock);
+    Ticket ticket = ticket(head, peer, clock);
     bytes += ticket.live++ == 0 ? ticket.bytes : 0;
     if (force) {
       ticket.backlog.force(ticket);
     }
     Request request = new Request(engine, ticket);
-    if (shared.followsSplices && !claim.spliced().isEmpty()) {
+    if (!strict && !claim.spliced().isEmpty()) {
       Edge.Splices splices = splices(head, claim.spliced());
       bytes += splices.users++ == 0 ? splices.bytes() : 0;
       request.splices = splices;
@@ -231,9 +231,16 @@ final class Lane {
       return null;
     }
     Waiting target = oldest.head;
-    Waiting root =
-        !target.strict && target.checks++ < MAX_ROOTS ? shared.search.rootAbove(target) : target;
-    check = new SealCheck(this, key.key(), root);
+    Waiting root;
+    if (strict || target.checks++ >= MAX_ROOTS) {
+      root = target;
+    } else if (backlog.ownChecksLeft > 0) {
+      backlog.ownChecksLeft--;
+      root = backlog.newest();
+    } else {
+      root = shared.search.rootAbove(target);
+    }
+    check = new SealCheck(backlog, key.key(), root);
     return check;
   }
 
@@ -280,11 +287,9 @@ final class Lane {
     // Oldest first, which is the order in which a reader wants them.
     for (int i = reached.size() - 1; i >= 0; i--) {
       Waiting head = reached.get(i);
-      boolean sealChecked = head.node.sealChecked;
-      if (sealChecked || !head.strict) {
-        remove(head);
-        shared.ledger.accepted(head, new Verified(signer, keyId, head.entry.time(), sealChecked));
-      }
+      remove(head);
+      shared.ledger.accepted(
+          head, new Verified(signer, keyId, head.entry.time(), head.node.sealChecked));
     }
   }
 

@@ -5,6 +5,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
 import org.splicesig.internal.Trust;
@@ -16,7 +18,10 @@ final class Lanes {
   /** A lane with its tables, which a forger gets for the price of one message. */
   static final int LANE_BYTES = 900;
 
-  private final Map<String, Map<KeyId, Lane>> bySigner = new HashMap<>();
+  // By signer and key id.
+  private final Map<String, Map<KeyId, Lane>> splicedLanes = new HashMap<>();
+  private final Map<String, Map<KeyId, Lane>> strictLanes = new HashMap<>();
+
   private final Set<String> revokedSigners = new HashSet<>();
   private final Map<String, Set<KeyId>> revokedKeys = new HashMap<>();
   private final Lane.Shared shared;
@@ -32,14 +37,26 @@ final class Lanes {
   }
 
   /** Returns a lane, which must be passed to {@link #update} before the lock is released. */
-  Lane open(String signer, KeyId id) {
-    Map<KeyId, Lane> lanes = bySigner.computeIfAbsent(signer, absent -> new HashMap<>(2));
+  Lane open(String signer, KeyId id, boolean strict) {
+    Map<KeyId, Lane> lanes = table(strict).computeIfAbsent(signer, absent -> new HashMap<>(2));
     Lane lane = lanes.get(id);
     if (lane == null) {
-      lane = new Lane(signer, id, shared);
+      lane = new Lane(signer, id, strict, shared);
       lanes.put(id, lane);
     }
     return lane;
+  }
+
+  private Map<String, Map<KeyId, Lane>> table(boolean strict) {
+    return strict ? strictLanes : splicedLanes;
+  }
+
+  /** Returns a copy of the lanes that {@code part} picks from each table. */
+  private List<Lane> lanes(Function<Map<String, Map<KeyId, Lane>>, Stream<Map<KeyId, Lane>>> part) {
+    return Stream.of(splicedLanes, strictLanes)
+        .flatMap(part)
+        .flatMap(byKey -> byKey.values().stream())
+        .toList();
   }
 
   /**
@@ -114,7 +131,7 @@ final class Lanes {
     } else {
       revokedKeys.computeIfAbsent(signer, absent -> new HashSet<>()).add(id);
     }
-    for (Lane lane : List.copyOf(bySigner.getOrDefault(signer, Map.of()).values())) {
+    for (Lane lane : lanes(table -> Stream.ofNullable(table.get(signer)))) {
       if (isRevoked(lane)) {
         lane.failAll(Trust.revoked(lane.keyId));
         update(lane);
@@ -128,8 +145,7 @@ final class Lanes {
   }
 
   void failAll(VerificationException failure) {
-    for (Lane lane :
-        bySigner.values().stream().flatMap(lanes -> lanes.values().stream()).toList()) {
+    for (Lane lane : lanes(table -> table.values().stream())) {
       lane.failAll(failure);
       update(lane);
     }
@@ -139,9 +155,9 @@ final class Lanes {
   void update(Lane lane) {
     schedule.update(lane);
     if (lane.isFree() && lane.graph.isEmpty()) {
-      Map<KeyId, Lane> lanes = bySigner.get(lane.signer);
+      Map<KeyId, Lane> lanes = table(lane.strict).get(lane.signer);
       if (lanes != null && lanes.remove(lane.keyId, lane) && lanes.isEmpty()) {
-        bySigner.remove(lane.signer);
+        table(lane.strict).remove(lane.signer);
       }
     }
   }

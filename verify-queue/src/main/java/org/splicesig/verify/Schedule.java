@@ -3,6 +3,7 @@ package org.splicesig.verify;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ final class Schedule {
   /** How many turns a peer misses for a forged seal. */
   private static final int FORGERY_TURNS = 8;
 
+  private static final int MAX_OWING = 256;
+
   private static final Comparator<Backlog> OLDEST_FIRST =
       Comparator.<Backlog>comparingLong(backlog -> backlog.oldestAt)
           .thenComparingLong(backlog -> backlog.serial);
@@ -43,8 +46,9 @@ final class Schedule {
     private long score;
     private long serial;
 
-    private Peer(String name) {
+    private Peer(String name, long score) {
       this.name = name;
+      this.score = score;
     }
   }
 
@@ -62,6 +66,10 @@ final class Schedule {
 
   private final long maxDelayNanos;
   private final Map<String, Peer> peers = new HashMap<>();
+
+  /** The scores of peers that left with turns still to miss, oldest first. */
+  private final Map<String, Long> owed = new LinkedHashMap<>();
+
   private final NavigableSet<Peer> withForces = new TreeSet<>(LOWEST_SCORE_FIRST);
   private final NavigableSet<Peer> withAnything = new TreeSet<>(LOWEST_SCORE_FIRST);
   private final NavigableSet<Backlog> byAge = new TreeSet<>(OLDEST_FIRST);
@@ -82,11 +90,27 @@ final class Schedule {
   Backlog backlog(String name, Lane lane) {
     Backlog backlog = lane.slot.backlogs.get(name);
     if (backlog == null) {
-      backlog = new Backlog(peers.computeIfAbsent(name, Peer::new), lane);
+      backlog = new Backlog(peers.computeIfAbsent(name, this::arrive), lane);
       backlog.peer.backlogs++;
       lane.slot.backlogs.put(name, backlog);
     }
     return backlog;
+  }
+
+  /** Starts after the last turn, or peers that keep coming and going could take every turn. */
+  private Peer arrive(String name) {
+    return new Peer(
+        name, Math.max(lastTurn + 1, Objects.requireNonNullElse(owed.remove(name), 0L)));
+  }
+
+  private void depart(Peer peer) {
+    peers.remove(peer.name);
+    if (peer.score > lastTurn + 1) {
+      owed.put(peer.name, peer.score);
+      if (owed.size() > MAX_OWING) {
+        owed.remove(owed.keySet().iterator().next());
+      }
+    }
   }
 
   /** Puts a lane's backlogs where they now belong. Cheap when nothing has changed. */
@@ -158,7 +182,7 @@ final class Schedule {
     if (backlog.isEmpty()) {
       slot.backlogs.remove(peer.name);
       if (--peer.backlogs == 0) {
-        peers.remove(peer.name);
+        depart(peer);
       }
     }
   }

@@ -6,7 +6,9 @@ import org.splicesig.keys.VerifyingKey;
 
 /** One public-key check: chosen under the queue's lock, made outside it, and applied under it. */
 final class SealCheck {
-  final Lane lane;
+  /** Whose turn it takes. */
+  final Backlog backlog;
+
   final VerifyingKey key;
 
   /** The head whose seal is checked: the one forced, or a root that its search found. */
@@ -18,8 +20,8 @@ final class SealCheck {
   /** Set under the lock, after {@link #run}. */
   boolean finished;
 
-  SealCheck(Lane lane, VerifyingKey key, Waiting root) {
-    this.lane = lane;
+  SealCheck(Backlog backlog, VerifyingKey key, Waiting root) {
+    this.backlog = backlog;
     this.key = key;
     this.root = root;
   }

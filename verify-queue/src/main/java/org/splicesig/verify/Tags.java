@@ -42,7 +42,8 @@ final class Tags {
 
   private static final class Cohort {
     private final @Nullable String tag;
-    private final Map<Ticket, Filing> filings = new LinkedHashMap<>(2);
+    private Map<Ticket, Filing> filings = new LinkedHashMap<>(2);
+    private int mostFilings;
 
     /** Not null once forced, when it takes no more heads. */
     private @Nullable CompletableFuture<Void> over;
@@ -110,7 +111,12 @@ final class Tags {
   private void remove(Filing filing) {
     Cohort cohort = filing.cohort;
     filing.ticket.filings.remove(filing);
+    cohort.mostFilings = Math.max(cohort.mostFilings, cohort.filings.size());
     cohort.filings.remove(filing.ticket);
+    if (cohort.filings.size() < cohort.mostFilings / 16) {
+      cohort.filings = new LinkedHashMap<>(cohort.filings); // A map's table never shrinks.
+      cohort.mostFilings = 0;
+    }
     Deque<Cohort> line = line(cohort.tag);
     while (!line.isEmpty() && line.element().filings.isEmpty()) {
       CompletableFuture<Void> over = line.remove().over;

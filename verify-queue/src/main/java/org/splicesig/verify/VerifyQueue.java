@@ -49,7 +49,8 @@ public final class VerifyQueue implements Verifier {
 
   /**
    * Returns a view of this queue that accepts a message only by a check of its own seal, as {@link
-   * Policy#STRICT} does for all. The two share everything else, so closing either closes both.
+   * Policy#STRICT} does for all. The two share their room, tags and counts, and closing either
+   * closes both.
    */
   public VerifyQueue strict() {
     return new VerifyQueue(engine, new Submitter(submitter.peer(), true));

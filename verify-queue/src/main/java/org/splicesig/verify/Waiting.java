@@ -31,9 +31,6 @@ final class Waiting extends Line.Item<Waiting> {
 
   boolean settled;
 
-  /** Whether one of its messages may be accepted only by a check of this head's own seal. */
-  boolean strict;
-
   /** The checks begun for this head's force. Good ones count too, as a root may not reach it. */
   int checks;
 

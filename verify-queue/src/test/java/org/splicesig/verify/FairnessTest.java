@@ -12,12 +12,15 @@ import static org.splicesig.verify.Verdicts.verdicts;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.ManualTime;
 import org.splicesig.Verified;
 import org.splicesig.keys.TrustStore;
@@ -125,5 +128,57 @@ class FairnessTest {
     checksUntilValid(queue, earlier.get(499));
     flood(queue, forgeries(1000));
     assertTrue(checksUntilValid(queue, earlier.get(500)) <= 2);
+  }
+
+  @Test
+  void aPeerThatKeepsComingAndGoingTakesNoMoreThanItsTurns() {
+    VerifyQueue queue = stepped(trust).build();
+    for (int i = 0; i < 200; i++) {
+      assertFalse(verifyAsHonest(queue, forge.head(key)).isDone());
+    }
+    List<CompletableFuture<Verified>> forged = flood(queue, forgeries(1));
+    for (int checks = 0; checks < 100; checks++) {
+      queue.process();
+      if (forged.get(0).isDone()) {
+        forged = flood(queue, forgeries(1));
+      }
+    }
+    assertEquals(90, queue.stats().valid());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void forgeriesAboveAChainDoNotCostItACheckForEachHead(boolean shuffled) {
+    VerifyQueue queue = stepped(trust).build();
+    forge.roots = false;
+    List<Item> chain = new ArrayList<>(forge.chain(200, true));
+    flood(queue, forge.chain(1000, false));
+    if (shuffled) {
+      Collections.shuffle(chain, new Random(1));
+    }
+    long checks = 0;
+    for (var future :
+        queue.forPeer("honest").verifyAll(chain.stream().map(Item::signed).toList())) {
+      checks += checksUntilValid(queue, future);
+    }
+    assertTrue(checks <= (shuffled ? 10 : 3), "checks: " + checks);
+  }
+
+  @Test
+  void anotherPeersStrictOrCancelledCopiesCostAChainNothing() {
+    VerifyQueue queue = stepped(trust).build();
+    List<Item> items = new ArrayList<>(forge.chain(20, true));
+    forge.genuine();
+    forge.genuine();
+    Item top = forge.genuine(19, 20);
+    items.add(top);
+    submit(queue.forPeer("other").strict(), items);
+    CompletableFuture<Verified> copy =
+        submit(queue.forPeer("other"), top.edit(signature -> signature.removeSplices(1)));
+    List<CompletableFuture<Verified>> own = submit(queue.forPeer("honest"), items);
+    copy.cancel(false);
+    queue.force(own.get(0));
+    assertEquals(1, checksUntilValid(queue, own.get(0)));
+    assertEquals(repeat(21, "valid"), verdicts(own));
   }
 }

@@ -32,6 +32,7 @@ import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
 import org.splicesig.keys.Sealer;
+import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 
 /**
@@ -253,5 +254,16 @@ class RetainedHeapTest {
     assertEquals(1_000_000, queue.stats().cancelled());
     assertEquals(0, queue.stats().depthBytes());
     assertTrue(size(queue) - empty <= SLACK);
+  }
+
+  @Test
+  void aCallbackThatTriesAgainFindsTheRoomFree() {
+    SignQueue queue =
+        SignQueue.builder(SigningKey.generate()).stepped().capacity(1, 1 << 20).build();
+    CompletableFuture<byte[]> first = queue.sign(Message.of("m"));
+    CompletableFuture<byte[]> second = first.exceptionallyCompose(e -> queue.sign(Message.of("m")));
+    first.completeExceptionally(new TimeoutException());
+    queue.close();
+    assertTrue(second.join().length > 0);
   }
 }

@@ -10,15 +10,15 @@ import org.splicesig.internal.TableMemory;
 
 /**
  * An immutable value for each of the epochs used last, bounded in number and in bytes. The newest
- * stays whatever its size, or its epoch could not go on. The rest also count against the bound that
- * the process's tables share. Thread-safe.
+ * stays whatever its size, or its epoch could not go on. All but the two used last also count
+ * against the bound that the process's tables share. Thread-safe.
  */
 final class Shelf<V> {
   private final Map<UUID, V> values = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
   private final int maxEpochs;
   private final long maxBytes;
   private final ToLongFunction<V> weigher;
-  private final TableMemory.Share share = TableMemory.PROCESS.share(() -> keepWithin(1, 0));
+  private final TableMemory.Share share = TableMemory.PROCESS.share(this::dropOlderHalf);
   private long bytes;
 
   Shelf(int maxEpochs, long maxBytes, ToLongFunction<V> weigher) {
@@ -32,22 +32,33 @@ final class Shelf<V> {
   }
 
   void put(UUID tree, V value) {
-    long size = weigher.applyAsLong(value);
-    long older;
     synchronized (this) {
       remove(tree);
       values.put(tree, value);
-      bytes += size;
-      keepWithin(maxEpochs, maxBytes);
-      older = bytes - size;
+      bytes += weigher.applyAsLong(value);
+      while (values.size() > maxEpochs || (bytes > maxBytes && values.size() > 1)) {
+        removeOldest();
+      }
     }
-    share.resize(older);
+    share.resize(olderBytes());
   }
 
-  private synchronized void keepWithin(int epochs, long most) {
-    while (values.size() > epochs || (bytes > most && values.size() > 1)) {
-      remove(values.keySet().iterator().next());
+  /** Leaves out two epochs, which is how many a queue has in use as it changes over. */
+  private synchronized long olderBytes() {
+    return values.values().stream().limit(Math.max(0, values.size() - 2)).mapToLong(weigher).sum();
+  }
+
+  private void dropOlderHalf() {
+    synchronized (this) {
+      for (int left = (values.size() - 1) / 2; left > 0; left--) {
+        removeOldest();
+      }
     }
+    share.resize(olderBytes());
+  }
+
+  private void removeOldest() {
+    remove(values.keySet().iterator().next());
   }
 
   /** Removes and returns a value that passes the test, if there is one. */

@@ -118,15 +118,22 @@ public final class SignEngine implements Runner.Machine {
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
   }
 
-  /** Gives back the room of a request that its caller has completed. */
-  void withdraw(SignRequest request) {
-    change(() -> withdrawLocked(request));
+  /** Gives back the room of a request that its caller is completing, and returns whether it did. */
+  boolean withdraw(SignRequest request) {
+    lock.lock();
+    try {
+      // Otherwise its batch is being built, or delivered.
+      boolean queued = request.array != null;
+      if (queued) {
+        withdrawLocked(request);
+      }
+      return queued;
+    } finally {
+      lock.unlock();
+    }
   }
 
   private void withdrawLocked(SignRequest request) {
-    if (request.array == null) {
-      return; // Its batch is being built, or delivered.
-    }
     Batch batch = request.batch;
     if (batch == null) {
       intake.withdraw(request);
@@ -395,6 +402,9 @@ public final class SignEngine implements Runner.Machine {
     if (queued.length > 0) {
       deliver(new Batch(queued, heads, 0), closed);
     }
-    reportTables(0, 0);
+    if (streamShare != null && historyShare != null) {
+      streamShare.close();
+      historyShare.close();
+    }
   }
 }

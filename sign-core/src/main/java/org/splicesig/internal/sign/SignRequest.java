@@ -1,6 +1,8 @@
 package org.splicesig.internal.sign;
 
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.SignException;
@@ -56,17 +58,21 @@ final class SignRequest extends CompletableFuture<byte[]> {
 
   @Override
   public boolean completeExceptionally(Throwable failure) {
-    return withdrawIf(super.completeExceptionally(failure));
+    Objects.requireNonNull(failure);
+    return withdrawAnd(() -> super.completeExceptionally(failure));
   }
 
   @Override
   public boolean complete(byte[] value) {
-    return withdrawIf(super.complete(value));
+    return withdrawAnd(() -> super.complete(value));
   }
 
-  private boolean withdrawIf(boolean completed) {
-    if (completed) {
-      engine.withdraw(this);
+  /** Withdraws first, so that a callback which tries again finds the room free. */
+  private boolean withdrawAnd(BooleanSupplier complete) {
+    boolean withdrawn = engine.withdraw(this);
+    boolean completed = complete.getAsBoolean();
+    if (completed && !withdrawn) {
+      engine.withdraw(this); // Its batch was being built, and may since have gone to the sealer.
     }
     return completed;
   }
