@@ -196,7 +196,7 @@ final class Lane {
     Ticket ticket = head.ticketOf(backlog);
     if (ticket == null) {
       ticket = new Ticket(head, backlog, clock.now());
-      ticket.bytes = Ticket.BYTES + (backlog.isEmpty() ? Backlog.BYTES + Limit.bytesOf(peer) : 0);
+      ticket.bytes = Ticket.BYTES + (backlog.isEmpty() ? Backlog.BYTES + Limit.bytesOf(peer) : 0L);
       head.add(ticket);
       backlog.add(ticket);
       shared.tags.file(null, ticket);

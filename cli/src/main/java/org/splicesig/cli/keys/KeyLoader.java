@@ -13,6 +13,7 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
+import org.splicesig.grpc.config.Terms;
 import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
@@ -36,14 +37,14 @@ public final class KeyLoader {
     return secret(shell, file, KeyFiles::parseSigningKey);
   }
 
-  /** Reads a key to verify with, on the {@linkplain KeyTerms terms} that lie beside its file. */
+  /** Reads a key to verify with, on the terms that lie beside its file. */
   public static TrustedKey trustedKey(Shell shell, String file) throws IOException {
     VerifyingKey key = load(shell, file, KeyFiles::parseVerifyingKey);
     if (file.equals(Input.STDIN)) {
       return TrustedKey.of(key);
     }
     try {
-      return KeyTerms.of(key, Path.of(file));
+      return Terms.beside(Path.of(file), key);
     } catch (IOException e) {
       CommandException cause = CommandException.ofLines(String.valueOf(e.getMessage()));
       throw new CommandException(

@@ -194,7 +194,10 @@ final class DataDirectory implements Loader {
       }
       if (replaced) {
         for (Path file : terms) {
-          Files.deleteIfExists(file);
+          // Those beside a link's target stay with the key there.
+          if (file.equals(keyFile.resolveSibling(file.getFileName()))) {
+            Files.deleteIfExists(file);
+          }
         }
         Files.deleteIfExists(publicFile);
       }

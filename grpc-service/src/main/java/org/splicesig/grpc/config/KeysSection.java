@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -136,8 +135,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   private void addTermsOfPrivateKey(String name, Value setting, @Nullable Sealer sealer)
       throws IOException {
     Path own = setting.path();
-    Path published = Terms.withExtension(own, ".pub");
-    for (Path file : new LinkedHashSet<>(List.of(own, published))) {
+    for (Path file : Stream.concat(Stream.of(own), Terms.publicFilesOf(own).stream()).toList()) {
       List<Path> terms = Terms.filesBeside(file, attempt.sources);
       ListedKey key;
       if (!terms.isEmpty() && !file.equals(own) && !attempt.sources.isAbsent(file)) {

@@ -65,6 +65,7 @@ record SignerFolder(
     termsByKeyFile.forEach(
         (file, terms) -> {
           if (present.contains(file)) {
+            terms.addAll(Terms.filesBesideTarget(file, sources));
             keys.add(ListedKey.read(file, terms, sources));
           } else {
             keys.add(new ListedKey(file, null, null, true, withoutKey(terms.get(0), file)));

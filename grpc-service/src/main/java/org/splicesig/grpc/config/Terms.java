@@ -1,6 +1,7 @@
 package org.splicesig.grpc.config;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,20 +20,67 @@ public final class Terms {
   private Terms() {}
 
   /**
-   * Returns the terms that lie beside a key's file. With none, the key is trusted for all time.
+   * Returns the terms that lie beside a key's file, and beside the {@code NAME.pub} of a key pair
+   * unless that holds another key. With none, the key is trusted for all time.
    *
    * @throws IOException with a cause and perhaps a remedy, if there are terms that cannot be read
    */
   public static TrustedKey beside(Path keyFile, VerifyingKey key) throws IOException {
     Sources sources = new Sources();
-    return read(key, filesBeside(keyFile, sources), sources);
+    List<Path> files = new ArrayList<>(filesBeside(keyFile, sources));
+    for (Path published : publicFilesOf(keyFile)) {
+      VerifyingKey other = ListedKey.read(published, List.of(), sources).key();
+      if (other == null || other.id().equals(key.id())) {
+        files.addAll(filesBeside(published, sources));
+      }
+    }
+    return read(key, files, sources);
+  }
+
+  /**
+   * Returns where a private key's file may have its public half: {@code a.pub} for {@code a.key}.
+   */
+  static List<Path> publicFilesOf(Path keyFile) {
+    List<Path> names = names(keyFile);
+    return names.stream()
+        .map(name -> withExtension(name, ".pub"))
+        .filter(published -> !names.contains(published))
+        .toList();
+  }
+
+  /** Returns a file's name, and the target of each link on the way to it. */
+  private static List<Path> names(Path file) {
+    List<Path> names = new ArrayList<>(List.of(file));
+    try {
+      // A link that leads to a regular file is in no loop.
+      for (Path name = file; Files.isSymbolicLink(name) && Files.isRegularFile(name); ) {
+        name = name.resolveSibling(Files.readSymbolicLink(name));
+        names.add(name);
+      }
+    } catch (IOException replacedMeanwhile) {
+      // The key is then read from what replaced it.
+    }
+    return names;
   }
 
   /**
    * Returns the terms files of a key's file, and watches for others to appear. Those of {@code
-   * a.pub} are {@code a.pub.yaml}, and also {@code a.yaml} if it holds a term.
+   * a.pub} are {@code a.pub.yaml}, and also {@code a.yaml} if it holds a term. A link also has
+   * those of its target.
    */
   static List<Path> filesBeside(Path keyFile, Sources sources) {
+    return names(keyFile).stream().flatMap(name -> filesNamedFor(name, sources).stream()).toList();
+  }
+
+  /** Returns the terms files of what a key's file links to, if it is a link. */
+  static List<Path> filesBesideTarget(Path keyFile, Sources sources) {
+    return names(keyFile).stream()
+        .skip(1)
+        .flatMap(name -> filesNamedFor(name, sources).stream())
+        .toList();
+  }
+
+  private static List<Path> filesNamedFor(Path keyFile, Sources sources) {
     List<Path> files = new ArrayList<>();
     for (String suffix : SUFFIXES) {
       Path exact = keyFile.resolveSibling(keyFile.getFileName() + suffix);
@@ -47,7 +95,7 @@ public final class Terms {
     return files;
   }
 
-  static Path withExtension(Path file, String extension) {
+  private static Path withExtension(Path file, String extension) {
     return file.resolveSibling(
         String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "") + extension);
   }

@@ -46,7 +46,7 @@ final class Health {
       signing |= key.isHealthy();
     }
     others.forEach((service, healthy) -> now.put(service, healthy.getAsBoolean()));
-    now.putAll(Map.of("", true, Methods.SIGNING, signing, Methods.VERIFICATION, true));
+    now.putAll(Map.of("", true, Methods.SIGNING, signing));
     serving.keySet().stream().filter(name -> !now.containsKey(name)).forEach(manager::clearStatus);
     now.forEach(
         (name, up) ->

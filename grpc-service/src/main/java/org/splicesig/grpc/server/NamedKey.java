@@ -32,6 +32,11 @@ final class NamedKey {
   /** Seldom enough not to add to a throttled KMS's troubles. */
   private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  private static final int DEFAULT_SEALS_IN_FLIGHT = 4;
+
+  /** In a history of the default length. */
+  private static final int SPLICE_BYTES = 560;
+
   private static final SignStats NO_STATS =
       new SignStats(0, Map.of(), 0, 0, 0, Collections.emptySortedMap(), 0, 0);
 
@@ -228,9 +233,15 @@ final class NamedKey {
     return now != null && now.key.equals(key);
   }
 
-  int sealBytes() {
+  /** Returns what this key adds to a signature: its seal, and a splice for each further seal. */
+  int signatureBytes(boolean hasStream) {
     Running now = running;
-    return now == null ? 0 : now.sealBytes;
+    if (now == null) {
+      return 0;
+    }
+    int inFlight = Objects.requireNonNullElse(now.tuning.sealsInFlight(), DEFAULT_SEALS_IN_FLIGHT);
+    boolean overlaps = hasStream && !(now.sealer instanceof SigningKey);
+    return now.sealBytes + (overlaps ? (inFlight - 1) * SPLICE_BYTES : 0);
   }
 
   Optional<SignQueue> queue() {

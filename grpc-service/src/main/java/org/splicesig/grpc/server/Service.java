@@ -26,6 +26,7 @@ import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.wire.Methods;
 import org.splicesig.grpc.wire.RequestErrors;
 import org.splicesig.verify.VerifyStats;
 
@@ -63,6 +64,7 @@ public final class Service implements AutoCloseable {
     tls = settings.tls() == null ? null : new ReloadableTls(settings.tls());
     shared = new Shared(settings, time);
     health = new Health(shared.keys);
+    health.add(Methods.VERIFICATION, () -> !shared.verifier.isClosed());
     extensions = new Extensions(shared, health, time);
   }
 

@@ -13,10 +13,15 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
 import org.splicesig.WhenFull;
+import org.splicesig.internal.TableMemory;
 import org.splicesig.verify.VerifyQueue;
 
 /** What all of a service's calls use. Thread-safe. */
 final class Shared {
+  // Remembered verdicts get as much of the heap as the keys' tables do together.
+  private static final int MOST_REMEMBERED = 65_536;
+  private static final int REMEMBERED_BYTES = 250;
+
   final Settings.Limits limits;
   final ScheduledThreadPoolExecutor executor;
   final Budget budget;
@@ -69,6 +74,8 @@ final class Shared {
             .maxDelay(settings.verification().maxDelay())
             .capacity(Integer.MAX_VALUE, limits.memoryBytes())
             .intake(Integer.MAX_VALUE, limits.memoryBytes())
+            .rememberedEntries(
+                (int) Math.min(MOST_REMEMBERED, TableMemory.PROCESS.limit() / REMEMBERED_BYTES))
             .whenFull(WhenFull.REFUSE)
             .timeSource(time)
             .build();

@@ -62,7 +62,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
       NamedKey key = shared.keys.find(item.getKey());
       bytes +=
           ITEM_BYTES
-              + (key == null ? 0 : key.sealBytes())
+              + (key == null ? 0 : key.signatureBytes(!item.getStream().isEmpty()))
               + 2L * (item.getId().length() + item.getStream().length());
     }
     return new Budget.Cost(request.getItemsCount(), bytes);

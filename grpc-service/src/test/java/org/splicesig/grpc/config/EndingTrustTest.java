@@ -286,4 +286,17 @@ class EndingTrustTest extends Installation {
     settle();
     assertEquals(1, timesLogged("every authority in it has expired"));
   }
+
+  @Test
+  void aLinkHasTheTermsOfItsTarget() throws IOException {
+    publish(other, "store/2029.pub");
+    Files.delete(dir.resolve("signers/alice/alice.pub"));
+    Files.createSymbolicLink(dir.resolve("signers/alice/alice.pub"), dir.resolve("store/2029.pub"));
+    Files.createSymbolicLink(dir.resolve("old.pub"), Path.of("store/2029.pub"));
+    start(SIGNERS + "keys: {default: {file: a.key, retired: old.pub}}");
+    write("store/2029.pub.yaml", "not_after: 2020-01-01");
+    settle();
+    assertEquals("key-not-valid-then", verdict("alice"));
+    assertEquals("key-not-valid-then", verdict("default"));
+  }
 }
