@@ -169,6 +169,28 @@ class SignQueueRaces {
   }
 
   @Test
+  void cancellingAgainstARemoteBatchSparesItsSibling() throws Exception {
+    Race.explore(
+        () -> {
+          CompletableFuture<Void> answer = new CompletableFuture<>();
+          Sealer remote = Sealer.of(OLD, data -> answer.thenApply(now -> OLD.seal(data)));
+          SignQueue queue = builder(remote).stepped().build();
+          CompletableFuture<byte[]> first = queue.sign(FIRST);
+          CompletableFuture<byte[]> second = queue.sign(SECOND);
+          return Race.of(() -> first.cancel(false), queue::process)
+              .then(
+                  () -> {
+                    assertEquals(1, queue.stats().depth());
+                    answer.complete(null);
+                    queue.close();
+                    assertTrue(OLD.signed(SECOND, second.join()));
+                    assertSettledOnce(queue, 2);
+                    assertEquals(0, queue.stats().depthBytes());
+                  });
+        });
+  }
+
+  @Test
   void theWorkerAndABlockedSubmitterAreWoken() throws Exception {
     Race.exploreWithWorkers(
         () -> {

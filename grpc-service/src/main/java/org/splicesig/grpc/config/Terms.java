@@ -15,7 +15,7 @@ import org.splicesig.keys.VerifyingKey;
 public final class Terms {
   private static final List<String> SUFFIXES = List.of(".yaml", ".yml", ".YAML", ".YML");
   private static final Pattern A_TERM =
-      Pattern.compile("(?im)^[{\"']*+(revoked|not_before|not_after)\\b");
+      Pattern.compile("(?im)^[ \\t{\"']*+(revoked|not_before|not_after)\\b");
 
   private Terms() {}
 
@@ -65,7 +65,7 @@ public final class Terms {
 
   /**
    * Returns the terms files of a key's file, and watches for others to appear. Those of {@code
-   * a.pub} are {@code a.pub.yaml}, and also {@code a.yaml} if it holds a term. A link also has
+   * a.pub} are {@code a.pub.yaml}, and also {@code a.yaml} if it may hold a term. A link also has
    * those of its target.
    */
   static List<Path> filesBeside(Path keyFile, Sources sources) {
@@ -88,7 +88,7 @@ public final class Terms {
       if (!sources.isAbsent(exact)) {
         files.add(exact);
       }
-      if (!shortened.equals(exact) && holdsATerm(shortened, sources)) {
+      if (!shortened.equals(exact) && mayHoldTerms(shortened, sources)) {
         files.add(shortened);
       }
     }
@@ -100,9 +100,11 @@ public final class Terms {
         String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "") + extension);
   }
 
-  private static boolean holdsATerm(Path file, Sources sources) {
+  /** An empty file may be terms that were cut short. */
+  private static boolean mayHoldTerms(Path file, Sources sources) {
     try {
-      return A_TERM.matcher(sources.text(file)).find();
+      String text = sources.text(file);
+      return text.isBlank() || A_TERM.matcher(text).find();
     } catch (ConfigException absentOrSomethingElse) {
       return false;
     }

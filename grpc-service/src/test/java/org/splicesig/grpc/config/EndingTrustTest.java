@@ -299,4 +299,15 @@ class EndingTrustTest extends Installation {
     assertEquals("key-not-valid-then", verdict("alice"));
     assertEquals("key-not-valid-then", verdict("default"));
   }
+
+  @ParameterizedTest
+  @CsvSource({"'', undecided", "'  revoked: true', key-revoked", "'other: program', valid"})
+  void aFileWithTheKeysShortNameCountsIfItMayBeTerms(String content, String outcome)
+      throws IOException {
+    publish(other, "old.pub");
+    start("keys: {default: {file: a.key, retired: old.pub}}");
+    write("old.yaml", content);
+    settle();
+    assertEquals(outcome, verdict("default"));
+  }
 }

@@ -95,7 +95,7 @@ class ServiceRaces {
     Settings settings =
         Settings.open(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            false,
+            true, // A local token would need the file system, which Lincheck forbids.
             Map.of(),
             TrustedKeys.NONE.with("a", TrustedKey.of(KEY)),
             List.of());
