@@ -2,9 +2,9 @@ package org.splicesig.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.buffer.Unpooled;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -42,11 +42,13 @@ final class TroubledServer {
     }
   }
 
-  /** Leaves too little for Netty's first chunk, and enough for the JDK's small buffers. */
+  /**
+   * Leaves too little for Netty's first chunk. On Java 25 it keeps a count apart from the JDK's.
+   */
   private static void fillDirectMemory() {
     try {
       while (true) {
-        LEAK.add(ByteBuffer.allocateDirect(1 << 20));
+        LEAK.add(Unpooled.directBuffer(1 << 20));
       }
     } catch (OutOfMemoryError swallowed) {
       System.out.println("filled");
