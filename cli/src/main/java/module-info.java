@@ -1,4 +1,4 @@
-/** The command. It is a module so that the compiler holds it to the libraries' exported API. */
+/** The command. It is a module so that it can compile only against the libraries' exported API. */
 module org.splicesig.cli {
   requires com.fasterxml.jackson.core;
   requires info.picocli;

@@ -15,10 +15,10 @@ public final class Completions {
 
   private Completions() {}
 
-  /** Takes the file to write. */
+  /** Writes the script to the file that the one argument names. */
   public static void main(String[] args) throws IOException {
     String script = AutoComplete.bash("splicesig", Main.commandLine(Shell.system()));
-    // Picocli offers files only for a Path, but most of ours are strings, since they may be "-".
+    // Picocli completes file names only for a Path. Most of ours are strings, to allow "-".
     script = script.replace("compopt +o default", "compopt -o default");
     // The help gives an enum's values in lower case.
     script =

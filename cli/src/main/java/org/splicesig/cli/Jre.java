@@ -4,9 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.splicesig.cli.io.CommandException;
 
-/**
- * Refuses a cut-down Java at the start. Later, its failures would seem to be a key's or a peer's.
- */
+/** Refuses a JRE that lacks a module, which would later look like a bad key or peer. */
 final class Jre {
   private Jre() {}
 

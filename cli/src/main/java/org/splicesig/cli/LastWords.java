@@ -10,13 +10,13 @@ import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 
 /**
- * Reports a failure that nothing caught, and exits with 2. Left alone, the JVM would exit with 1,
- * which here means that a signature was rejected.
+ * Reports an uncaught failure and exits with 2. By default the JVM would exit with 1, which here
+ * means that a signature was rejected.
  */
 final class LastWords implements Thread.UncaughtExceptionHandler {
   private final Shell shell;
 
-  // Made ready now, since a full heap leaves no room to compose a message or to load a class.
+  // Allocated in advance: with a full heap, composing a message or loading a class would fail.
   private final Runtime runtime = Runtime.getRuntime();
   private final FileOutputStream stderr = new FileOutputStream(FileDescriptor.err);
   private final byte[] outOfMemory;
@@ -37,7 +37,7 @@ final class LastWords implements Thread.UncaughtExceptionHandler {
       try {
         stderr.write(outOfMemory);
       } catch (IOException e) {
-        // There is nowhere left to say it.
+        // Standard error is unwritable, so only the exit status can report the failure.
       }
     } finally {
       runtime.halt(Exit.ERROR);

@@ -76,7 +76,7 @@ public final class Main {
 
   /** Runs the command in this process's own streams and environment, and exits. */
   public static void main(String[] args) {
-    // The libraries log a worker's death, which would otherwise come with a stack trace.
+    // Log one line per record, so that a worker thread's failure prints no stack trace.
     System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
     Shell shell = Shell.system();
     Thread.setDefaultUncaughtExceptionHandler(new LastWords(shell));

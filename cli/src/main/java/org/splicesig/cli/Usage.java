@@ -15,7 +15,7 @@ final class Usage {
   static CommandException explain(ParameterException e) {
     CommandLine command = e.getCommandLine();
     String help = "Run '" + command.getCommandSpec().qualifiedName() + " --help' for usage.";
-    // A mistyped option is the likelier cause of a missing one, but picocli reports the latter.
+    // Report an unknown option before a missing one: a typing error usually causes both.
     List<String> unmatched = command.getUnmatchedArguments();
     if (unmatched.isEmpty()) {
       return new CommandException(String.valueOf(e.getMessage()), help);
@@ -31,7 +31,7 @@ final class Usage {
     return new CommandException(kind + " '" + word + "'", suggest(word, commands) + help);
   }
 
-  /** Picocli's own suggestions miss an option whose second letter is wrong. */
+  /** Suggests the closest name. Picocli's suggestions fail if the second letter is wrong. */
   private static String suggest(String typed, Collection<String> names) {
     return names.stream()
         .filter(name -> name.length() > 2 && typed.length() > 2)

@@ -7,7 +7,7 @@ import java.io.InputStream;
 import org.splicesig.cosign.Roster;
 import org.splicesig.keys.Algorithm;
 
-/** What {@code --version} prints. Picocli would ask a provider on every run, and this is slow. */
+/** The text of {@code --version}. It is slow to compute, so it is no picocli provider. */
 final class Version {
   private Version() {}
 

@@ -45,7 +45,7 @@ final class Allocation {
     return Math.round((double) bytes / messages);
   }
 
-  /** Counts threads that have ended too. Java 17 has it from 17.0.9, but not in its API. */
+  /** Includes ended threads. Java 17 has this attribute from 17.0.9, but only through JMX. */
   private static long allocated() throws JMException {
     return (Long)
         ManagementFactory.getPlatformMBeanServer()

@@ -12,9 +12,9 @@ import java.util.Map;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * Consumes one caller's signatures. Keeping them all would have the collector copy them, so each is
- * counted under its batch's root, where the counts must come to the sizes that the heads state, and
- * a sample is kept.
+ * Checks one caller's signatures without keeping them all, which would add garbage-collection time.
+ * It counts them by batch root, compares each count with the batch size in the head, and keeps a
+ * sample to verify in full.
  */
 final class Audit implements Window.Sink<byte[]> {
   private static final VarHandle INT =
@@ -22,7 +22,7 @@ final class Audit implements Window.Sink<byte[]> {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  // Places in a head; see docs/format.md.
+  // Byte offsets in a head; see docs/format.md.
   private static final int SIZE_AT = 25;
   private static final int ROOT_AT = 29;
 
@@ -61,7 +61,7 @@ final class Audit implements Window.Sink<byte[]> {
     run = 0;
   }
 
-  /** Checks the signatures of all the callers of one signer, and returns how many batches. */
+  /** Checks the signatures of all of one signer's callers, and returns the number of batches. */
   @CanIgnoreReturnValue
   static int check(List<Audit> callers, VerifyingKey key) {
     Map<Batch, Integer> counts = new HashMap<>();

@@ -23,7 +23,6 @@ public final class Bodies {
     return body;
   }
 
-  /** Hashes a body. */
   public Message message(long number) {
     return Message.of(body(number));
   }

@@ -20,7 +20,6 @@ final class Callers {
 
   private Callers() {}
 
-  /** Returns each caller's result. */
   @CanIgnoreReturnValue
   static <T> List<T> run(int callers, Supplier<T> work) {
     List<CompletableFuture<T>> others = new ArrayList<>();

@@ -3,8 +3,8 @@ package org.splicesig.benchmarks;
 import java.util.Locale;
 
 /**
- * An SVG in the making. It has no background, and its colours are middle tones that read on light
- * and dark pages alike.
+ * Builds an SVG. It has no background, and uses mid-tone colours that are legible on both light and
+ * dark pages.
  */
 public final class Canvas {
   public static final String GREY = "#7a828c";

@@ -12,9 +12,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Server processes on loopback, and a directory for their files. Closing ends and removes all. */
+/** Server processes on loopback, and their directory. Closing kills them and deletes it. */
 public final class Children implements AutoCloseable {
-  /** The JVM may print warnings of its own first. */
+  /** Begins the line that a child prints when ready. JVM warnings may come before it. */
   private static final String READY = "listening on ";
 
   private static final List<String> HEAP = List.of("-Xms400m", "-Xmx400m");
@@ -35,7 +35,7 @@ public final class Children implements AutoCloseable {
     return launch(HEAP, main, args);
   }
 
-  /** The same, with JVM options that override those of a measuring JVM. */
+  /** Starts such a class with JVM options that override those of {@link Fork#command}. */
   public Process launch(List<String> options, Class<?> main, String... args) throws IOException {
     List<String> command = new ArrayList<>(Fork.command(main, args));
     command.addAll(command.indexOf("-cp"), options);
@@ -51,7 +51,7 @@ public final class Children implements AutoCloseable {
     }
   }
 
-  /** In a child: says that it is ready, and returns when its parent is gone. */
+  /** Called in a child: prints the ready line, and blocks until the parent process ends. */
   public static void serveAt(InetSocketAddress address) throws IOException {
     System.out.println(READY + address);
     System.in.transferTo(OutputStream.nullOutputStream());

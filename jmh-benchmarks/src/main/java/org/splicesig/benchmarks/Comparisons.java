@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.splicesig.keys.SigningKey;
 
-/** Our costs beside the least that they could be, and beside other libraries'. */
+/** Compares our costs with the bare cost of hashing, and with other libraries' Ed25519. */
 final class Comparisons {
   private Comparisons() {}
 

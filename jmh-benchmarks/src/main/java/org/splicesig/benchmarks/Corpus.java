@@ -11,12 +11,12 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 
-/** What a receiver is sent: a signature on each of the {@link Bodies} from number 0. */
+/** The input of a verifying benchmark: a signature on each {@link Bodies} message from 0. */
 final class Corpus {
   /** Enough that starting a queue for each pass costs next to nothing. */
   static final int DENSE_BATCHES = 32;
 
-  /** Every third batch of a default epoch. */
+  /** One message from every third batch of a default epoch, which has 65,536 batches. */
   static final int SPARSE_MESSAGES = 65_536 / 3;
 
   private static final int SPARSE_BATCH = 17;
@@ -62,7 +62,7 @@ final class Corpus {
     return corpus.settle();
   }
 
-  /** One message from every third batch of 17, each with a splice to the one before. */
+  /** One message from every third batch of 17 messages, each spliced to the previous one. */
   static Corpus sparse(int size) {
     Corpus corpus = new Corpus(size);
     Bodies bodies = new Bodies();
@@ -74,7 +74,7 @@ final class Corpus {
       for (int batch = 0; batch <= 3 * size; batch++) {
         for (int leaf = 0; leaf < SPARSE_BATCH; leaf++) {
           boolean ours = batch % 3 == 0 && leaf == batch % SPARSE_BATCH;
-          // The stream's very first message has nothing to splice to, so it is not shown.
+          // The stream's first message has no splice, so it is left out of the corpus.
           long number = ours && batch > 0 ? batch / 3 - 1 : other--;
           (number >= 0 ? seen : unseen)
               .add(number, queue.sign(bodies.message(number), ours ? Signing.STREAM : "others"));

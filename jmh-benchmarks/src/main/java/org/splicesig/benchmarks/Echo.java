@@ -20,8 +20,8 @@ import org.splicesig.proto.v1.SignStreamRequest;
 import org.splicesig.proto.v1.SignStreamResponse;
 
 /**
- * The transport's own cost: a service with the real one's methods and Netty settings, which answers
- * every item with the same ready-made bytes.
+ * A baseline for the transport's cost: a service with the real one's signing methods and Netty
+ * settings, which answers every item with the same ready-made bytes.
  */
 final class Echo implements AutoCloseable {
   private final Server server;

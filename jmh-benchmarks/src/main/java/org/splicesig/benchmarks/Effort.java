@@ -3,7 +3,7 @@ package org.splicesig.benchmarks;
 /**
  * How long to measure.
  *
- * @param scale 1 for a real run. More adds rounds; less also shrinks them and their inputs.
+ * @param scale 1 for a normal run. Above 1 adds rounds; below 1 runs fewer, smaller rounds.
  */
 record Effort(double scale) {
   long nanos(double seconds) {
@@ -19,7 +19,7 @@ record Effort(double scale) {
   }
 
   Rounds plan(double longestWarmUpSeconds, double roundSeconds, int rounds) {
-    // The process's clock ticks every 10 ms, and a round that saw no tick would be free.
+    // Process CPU time ticks every 10 ms, so a shorter round could appear to cost nothing.
     return new Rounds(
         nanos(longestWarmUpSeconds), Math.max(40_000_000, nanos(roundSeconds)), rounds(rounds));
   }

@@ -11,7 +11,7 @@ import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.VerifyQueue;
 
-/** Whether a message costs more when a queue has seen many messages, or many signers. */
+/** Measures whether a message costs more once a queue has seen many messages or signers. */
 final class Flatness {
   private static final int BATCHES_A_MILLION = 1_000_000 / Signing.BATCH + 1;
   private static final int SIGNERS_BATCH = 32;
@@ -68,7 +68,7 @@ final class Flatness {
     table.row("work", work).and("few, ns", few).and("many, ns", many).and("growth", many / few);
   }
 
-  /** A signer and the receiver of all that it signs, with the nanoseconds that each has taken. */
+  /** A signer, a verifier of all its messages, and the nanoseconds that each has used. */
   private static final class Link implements AutoCloseable {
     private final SigningKey key = SigningKey.generate();
     private final SignQueue signer = SignQueue.builder(key).stepped().build();

@@ -10,9 +10,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Measures a part in a new JVM, so that no part runs code that was compiled for another. */
+/** Measures each part in a new JVM, so that JIT compilation for one cannot affect another. */
 public final class Fork {
-  /** The library uses this module if it is there, as it is under {@code bin/splicesig}. */
+  /** Enables vector hashing, as {@code bin/splicesig} does. */
   private static final List<String> VECTOR_API = List.of("--add-modules=jdk.incubator.vector");
 
   private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
@@ -79,7 +79,7 @@ public final class Fork {
         .forEach(System.err::println);
   }
 
-  /** The new JVM's entry: takes a part's name, the scale, and the file for the result. */
+  /** Runs in the new JVM. The arguments are the part's name, the scale and the result file. */
   @SuppressWarnings("CatchAndPrintStackTrace") // The trace is the report.
   public static void main(String[] args) {
     int status = 1;

@@ -9,7 +9,7 @@ import java.util.List;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.SigningKey;
 
-/** The service against an echo, both on loopback and in the client's JVM. */
+/** Measures the service against an echo service, both on loopback and in the client's JVM. */
 final class GrpcRows {
   static final InetSocketAddress LOOPBACK =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -48,8 +48,7 @@ final class GrpcRows {
 
             @Override
             public long run(long nanos) {
-              // A signature's size follows the size of the batches that the service happens to
-              // make.
+              // Match the service's latest mean signature size, which varies with its batch sizes.
               expected = echo.answerWith((int) Math.round(toServer.meanBytes()));
               return toEcho.run(nanos);
             }

@@ -7,7 +7,7 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 
-/** The three hashes that each message needs, of the format's lengths, and nothing else. */
+/** The least work per message: SHA-256 of a body, a leaf and a node, at their real lengths. */
 final class HashFloor implements Load {
   private static final int PASS = 1024;
 
@@ -41,7 +41,7 @@ final class HashFloor implements Load {
     sha256.digest(endOf, endOf.length - 32, 32);
   }
 
-  /** Redoes the last message with another implementation. */
+  /** Checks the last message's hashes against BouncyCastle's SHA-256. */
   @Override
   public void check() {
     byte[] data = bodies.body(next - 1);

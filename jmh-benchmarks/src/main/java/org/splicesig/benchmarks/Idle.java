@@ -14,7 +14,7 @@ import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.keys.SigningKey;
 
-/** Signs lone messages, pausing before each, and notes each round's median latency. */
+/** Signs one message at a time, pausing before each, and records each round's median latency. */
 final class Idle implements Load {
   /** Long enough for every thread to have parked. */
   private static final long PAUSE_NANOS = 1_000_000;
@@ -49,7 +49,7 @@ final class Idle implements Load {
           new Idle(
               body -> CompletableFuture.supplyAsync(() -> sign(plain, body), thread),
               plain::confirm);
-      // With pauses, it would take minutes for the code to be called often enough to be compiled.
+      // Warm up without pauses: with them, the JIT would take minutes to compile the code.
       boolean settled = effort.plan(6, 0.1, 1).warmUp(ours, baseline);
       ours.pausing = true;
       baseline.pausing = true;

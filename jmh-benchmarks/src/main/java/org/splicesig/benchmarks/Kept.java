@@ -12,7 +12,7 @@ import org.splicesig.verify.VerifyQueue;
 
 /** Signatures that are kept to be verified in full, once the clock has stopped. */
 final class Kept {
-  /** One signature in this many is kept. A prime, so that every place in a batch has its turn. */
+  /** One signature in this many is kept. It is prime, so the sample covers all leaf indexes. */
   static final int STRIDE = 61;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -21,7 +21,7 @@ final class Kept {
   final List<Signed> all = new ArrayList<>();
   private int skip;
 
-  /** Returns whether the next signature is in the sample, as the first always is. */
+  /** Returns whether to keep the next signature. The first is always kept. */
   boolean isDue() {
     if (skip-- > 0) {
       return false;
@@ -34,7 +34,7 @@ final class Kept {
     all.add(new Signed(number, signature));
   }
 
-  /** Checks each against its own message and its own seal, and forgets them. */
+  /** Verifies each kept signature under the strict policy, then empties the sample. */
   void verify(VerifyingKey key) {
     Bodies bodies = new Bodies();
     TrustStore trust = new TrustStore().add("signer", key);

@@ -18,7 +18,7 @@ final class Latency {
   private static final int[] PERCENTS = {10, 50, 80};
   private static final int WINDOW = 1 << 17;
 
-  /** The most that are sent between readings of the clock. */
+  /** The most messages sent between two readings of the clock. */
   private static final int BURST = 16;
 
   private interface Trial {
@@ -55,7 +55,7 @@ final class Latency {
     double peak = rounds.measure(saturated).get(0).rate();
     for (int percent : PERCENTS) {
       double rate = peak * percent / 100;
-      trial.run(rate, effort.size((int) (0.5 * rate))); // Each rate takes paths of its own.
+      trial.run(rate, effort.size((int) (0.5 * rate))); // Warm up at this rate.
       Histogram nanos = trial.run(rate, (int) Math.max(1, 1.5 * rate * effort.scale()));
       table
           .row("work", work)
@@ -79,7 +79,7 @@ final class Latency {
     }
   }
 
-  /** A queue for each pass over the corpus is started beforehand. */
+  /** Starts a queue for each pass over the corpus in advance, so that no start is timed. */
   private static Histogram verifying(Corpus corpus, double rate, int messages) {
     Bodies bodies = new Bodies();
     int size = corpus.size();
@@ -105,7 +105,7 @@ final class Latency {
 
   private <T> Histogram run(
       int messages, IntFunction<CompletableFuture<T>> send, Window.Sink<T> sink) {
-    // Results wait here for the next reading of the clock, so that none is timed too early.
+    // Holds completed messages until the next clock reading, so that no latency is understated.
     long[] seen = new long[WINDOW + BURST];
     int[] count = {0};
     Window<T> window =

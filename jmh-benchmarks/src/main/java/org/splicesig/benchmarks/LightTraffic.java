@@ -12,9 +12,9 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 
-/** What batching saves far below saturation, in real time. */
+/** Measures, in real time, what batching saves at rates far below saturation. */
 final class LightTraffic {
-  /** Parking overshoots by about this much, so the end of a wait is spun. */
+  /** Parking overshoots by about this much, so the last part of a wait is a busy loop. */
   private static final long SPIN_NANOS = 100_000;
 
   private LightTraffic() {}

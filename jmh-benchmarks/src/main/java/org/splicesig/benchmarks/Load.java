@@ -11,12 +11,12 @@ interface Load extends AutoCloseable {
   @Override
   default void close() {}
 
-  /** Work that cannot be cut short, and the number of messages in it. */
+  /** An indivisible unit of work, which returns how many messages it finished. */
   interface Pass {
     long run() throws Exception;
   }
 
-  /** Makes one pass, and more until the time is up. Returns the messages of all. */
+  /** Repeats the pass until the time is up, at least once. Returns the total of messages. */
   static long repeat(long nanos, Pass pass) throws Exception {
     long start = System.nanoTime();
     long messages = 0;

@@ -10,7 +10,7 @@ record Part<T>(String name, String title, Class<T> type, Method<T> method) {
     T measure(Effort effort) throws Exception;
   }
 
-  /** A ratio that should be at least {@code target}. */
+  /** A part whose result is a speed ratio, which should be at least {@code target}. */
   record Row(Part<Ratio> part, double target) {}
 
   static final List<Row> ROWS =

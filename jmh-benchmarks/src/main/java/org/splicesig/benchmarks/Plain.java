@@ -12,7 +12,7 @@ import java.security.spec.PSSParameterSpec;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A library that signs each message by itself. Not thread-safe. */
+/** A baseline: a library that makes one public-key signature per message. Not thread-safe. */
 record Plain(Sign sign, Verify verify) {
   private static final int PASS = 16;
 
@@ -28,7 +28,7 @@ record Plain(Sign sign, Verify verify) {
     return accp(KeyPairGenerator.getInstance("Ed25519", accp()), "Ed25519", null);
   }
 
-  /** With the padding of our own seals. */
+  /** Uses the same PSS padding as splicesig's RSA seals. */
   static Plain accpRsa2048() throws GeneralSecurityException {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA", accp());
     generator.initialize(2048);
@@ -38,7 +38,7 @@ record Plain(Sign sign, Verify verify) {
         new PSSParameterSpec("SHA-256", "MGF1", MGF1ParameterSpec.SHA256, 32, 1));
   }
 
-  /** The keys are ACCP's own, and each object is initialised once. */
+  /** Uses keys that ACCP generated, and initialises each {@code Signature} only once. */
   private static Plain accp(
       KeyPairGenerator generator, String algorithm, @Nullable PSSParameterSpec padding)
       throws GeneralSecurityException {
@@ -71,7 +71,7 @@ record Plain(Sign sign, Verify verify) {
     return accp;
   }
 
-  /** Checks every signature's length, and verifies a sample. */
+  /** Returns a signing load, which checks every signature's length and verifies a sample. */
   Load signing() throws GeneralSecurityException {
     Bodies bodies = new Bodies();
     int length = sign.apply(bodies.body(-1)).length;
@@ -102,7 +102,7 @@ record Plain(Sign sign, Verify verify) {
     };
   }
 
-  /** Verifies what was kept, and forgets it. */
+  /** Verifies the kept signatures, then empties the sample. */
   void confirm(Kept kept) throws GeneralSecurityException {
     Bodies bodies = new Bodies();
     for (Kept.Signed signed : kept.all) {
@@ -115,7 +115,7 @@ record Plain(Sign sign, Verify verify) {
     require(verify.test(body, signature), "a plain signature does not verify");
   }
 
-  /** Goes round a set of signatures, since these verifiers remember nothing. */
+  /** Returns a load that verifies the same signatures repeatedly. These verifiers cache nothing. */
   Load verifying(Effort effort) throws GeneralSecurityException {
     Bodies bodies = new Bodies();
     byte[][] signatures = new byte[effort.size(4096)][];

@@ -42,7 +42,7 @@ final class Plot {
         "Speed against its targets, and cost and size against batch size", WIDTH, plot.y);
   }
 
-  /** Each bar is a share of its own target, so that all the targets lie on one line. */
+  /** Draws each ratio as a fraction of its target, so that all the targets lie on one line. */
   private void ratios(Report report) {
     int left = 110;
     int target = 200;
@@ -100,7 +100,7 @@ final class Plot {
     y += 46;
   }
 
-  /** A chart that stands on the present line, with batch sizes on a logarithmic axis. */
+  /** A chart whose base is at the current {@code y}, with batch size on a logarithmic axis. */
   private final class Chart {
     private final int left;
     private final double[] xs;

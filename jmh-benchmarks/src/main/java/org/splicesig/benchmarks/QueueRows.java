@@ -4,7 +4,7 @@ import java.util.List;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
 
-/** The rows that keep the library saturated. */
+/** The scorecard rows that measure the queues and the standalone verifier at full load. */
 final class QueueRows {
   private QueueRows() {}
 
@@ -52,7 +52,10 @@ final class QueueRows {
     return Ratio.ofCpu(series.get(0), series.get(1));
   }
 
-  /** Signing has a thread of its own, so it is tried with one caller and with two. */
+  /**
+   * Returns the lower of signing's and verifying's speed-ups. The signing queue has its own thread,
+   * so signing takes the better of one caller and two.
+   */
   static Ratio twoCores(Effort effort) throws Exception {
     Rounds rounds = effort.plan(5, 0.2, 11);
     SigningKey key = SigningKey.generate();

@@ -5,14 +5,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * A row's result: the baseline's cost over ours, for each pair of rounds.
+ * A row's result: the baseline's cost divided by ours, for each pair of rounds.
  *
  * @param ratio the median over the pairs
  * @param low the lower quartile
  * @param high the upper quartile
  * @param oursNanos our median cost of a message
- * @param settled whether compilation had settled before the first pair
- * @param details other figures that explain it, by name
+ * @param settled whether the JIT compiler was idle before the first pair
+ * @param details other figures that explain the ratio, by name
  */
 record Ratio(
     double ratio,

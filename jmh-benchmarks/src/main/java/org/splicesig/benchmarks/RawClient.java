@@ -20,8 +20,8 @@ import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.SignStreamRequest;
 
 /**
- * Signs with gRPC's own stubs on one connection. Each response sends the next request, so the same
- * number is always outstanding and no thread waits for one.
+ * Signs with plain gRPC calls on one connection. Each response triggers the next request, so a
+ * fixed number of requests is outstanding and no thread waits for one.
  */
 final class RawClient implements AutoCloseable {
   private static final int FRAME_ITEMS = 256;
@@ -41,7 +41,6 @@ final class RawClient implements AutoCloseable {
     this.streams = streams;
   }
 
-  /** As {@link Load#run}. */
   long run(long nanos) {
     Round round = new Round(System.nanoTime() + nanos);
     round.start();
@@ -65,7 +64,7 @@ final class RawClient implements AutoCloseable {
         .build();
   }
 
-  /** Guarded by the client's lock, which is contended only while the first requests are sent. */
+  /** One run's state. The client's lock guards it, and is contended only at the start. */
   private final class Round {
     final CompletableFuture<Long> done = new CompletableFuture<>();
     private final long deadline;

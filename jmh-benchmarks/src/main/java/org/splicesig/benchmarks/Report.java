@@ -18,7 +18,6 @@ record Report(Map<String, Object> environment, Map<String, Ratio> rows, Map<Stri
     this(describeMachine(), new LinkedHashMap<>(), new LinkedHashMap<>());
   }
 
-  /** Visits the rows that were measured, in order. */
   void forEachRow(BiConsumer<Part.Row, Ratio> action) {
     for (Part.Row row : Part.ROWS) {
       Ratio ratio = rows.get(row.part().name());

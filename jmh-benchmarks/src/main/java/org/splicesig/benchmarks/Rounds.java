@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Measures loads in short rounds that take turns, so that a machine whose speed drifts slows all of
- * them alike.
+ * Measures loads in short, alternating rounds, so that drift in the machine's speed affects them
+ * all equally.
  */
 record Rounds(long longestWarmUpNanos, long roundNanos, int count) {
   private static final long WARM_UP_ROUND_NANOS = 100_000_000;
@@ -28,7 +28,7 @@ record Rounds(long longestWarmUpNanos, long roundNanos, int count) {
     return all;
   }
 
-  /** Runs the loads until the compiler has been all but idle for a second; false if it never is. */
+  /** Runs the loads until the JIT is under 3% busy for a second. Returns false on timeout. */
   @CanIgnoreReturnValue
   boolean warmUp(Load... loads) throws Exception {
     long start = System.nanoTime();

@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
       "Exits with 0 even if a row is short, 1 on a wrong result, and 2 on bad usage."
     })
 public final class Scorecard implements Callable<Integer> {
-  /** Stands between the command and the JVMs that it starts. */
+  /** Measures one part. Tests replace it, so that they start no JVM. */
   interface Measurer {
     Object measure(Part<?> part, Effort effort) throws IOException, InterruptedException;
   }
@@ -117,7 +117,7 @@ public final class Scorecard implements Callable<Integer> {
     }
   }
 
-  /** Refuses bad options now, not after minutes of measuring. */
+  /** Returns the parts to measure. Refuses bad options first, since measuring takes minutes. */
   private List<Part<?>> parts() {
     if (!(scale >= 0.01 && scale <= 100)) {
       throw refuse("--scale must be from 0.01 to 100");

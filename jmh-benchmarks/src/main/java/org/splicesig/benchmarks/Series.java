@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 
 /**
- * One load's rounds, in nanoseconds a message.
+ * The timings of one load's rounds, in nanoseconds per message.
  *
- * <p>A collection may come only once in several rounds, and a median would then leave the collector
- * out. So the time of its pauses is spread over all the rounds, which keeps their total the same.
+ * <p>Garbage collection may run only once in several rounds, so a median would leave it out. Its
+ * pauses are therefore spread over all the rounds, which keeps the total time the same.
  */
 final class Series {
   private static final OperatingSystemMXBean SYSTEM =
@@ -21,7 +21,7 @@ final class Series {
 
   record Round(long messages, long wallNanos, long cpuNanos, long pausedNanos) {}
 
-  /** Whether compilation had settled before the first round. */
+  /** Whether the JIT compiler was idle before the first round. */
   final boolean settled;
 
   final List<Round> rounds = new ArrayList<>();

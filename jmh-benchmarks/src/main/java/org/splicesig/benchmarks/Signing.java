@@ -35,7 +35,7 @@ final class Signing implements Load {
     this.afterBurst = afterBurst;
   }
 
-  /** One caller, who has up to {@code window} messages outstanding. */
+  /** Returns a load with one caller, who keeps up to {@code window} messages outstanding. */
   static Signing with(Signer signer, VerifyingKey key, int window) {
     return new Signing(signer, key, window, 1, () -> {});
   }

@@ -27,7 +27,7 @@ final class Sweeps {
                 ? new Setting(key, mode, 1, 16, effort.size(128))
                 : new Setting(key, mode, Signing.BATCH, Window.SATURATING, effort.size(4)));
       }
-      // The first key also warms up the code that they all share.
+      // The first key gets a longer warm-up, which also compiles the code that all keys share.
       Rounds rounds = effort.plan(table.rows().isEmpty() ? 4 : 0.5, 0.2, 1);
       measure(
           rounds,
@@ -55,7 +55,7 @@ final class Sweeps {
     return table;
   }
 
-  /** A queue's settings, its caller's window, and the batches in a verifier's pass. */
+  /** A queue's settings, the most outstanding messages, and the batches in a verifying pass. */
   private record Setting(SigningKey key, SignMode mode, int batch, int window, int batches) {}
 
   private static void measure(

@@ -62,7 +62,7 @@ public record Table(String note, List<Map<String, Object>> rows) {
     return String.join("\n", lines) + "\n\n" + note + "\n";
   }
 
-  /** Writes a count in full, and a measurement to three figures. */
+  /** Formats an integer in full, and a double to three significant figures. */
   public static String text(Object value) {
     if (value instanceof Double number) {
       BigDecimal rounded = BigDecimal.valueOf(number).round(new MathContext(3));

@@ -49,7 +49,7 @@ public class Trees {
         new Runner(
                 new OptionsBuilder()
                     .include(Trees.class.getName())
-                    .forks(0) // This JVM is already the part's own.
+                    .forks(0) // Fork has already started a JVM for this part.
                     .mode(Mode.AverageTime)
                     .timeUnit(TimeUnit.NANOSECONDS)
                     .warmupIterations(2)
@@ -86,7 +86,7 @@ public class Trees {
     return table;
   }
 
-  /** Also holds the two trees to the same root and proofs. */
+  /** Builds both trees, and checks that they give the same inclusion proofs. */
   @Setup
   public void plant() {
     Bodies bodies = new Bodies();

@@ -10,7 +10,7 @@ import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.VerifyStats;
 
-/** Passes over a corpus, each with a new queue, so that none is shown what it has seen. */
+/** Verifies a corpus repeatedly, with a new queue each time so that no verdict is cached. */
 final class Verifying implements Load {
   enum Style {
     /** The default settings. */
@@ -64,7 +64,7 @@ final class Verifying implements Load {
     };
   }
 
-  /** Takes the next default batch's worth of messages until none is left. */
+  /** Runs one caller, which claims 8,192 messages at a time until none is left. */
   private Window<Verified> call(VerifyQueue queue, AtomicInteger next) {
     Bodies bodies = new Bodies();
     int size = corpus.size();
@@ -96,7 +96,7 @@ final class Verifying implements Load {
     return (double) messages / checks;
   }
 
-  /** A verifier that accepted everything would pass the rounds, so it is shown one forgery. */
+  /** Checks that a forgery is rejected, since the timed rounds use only valid signatures. */
   @Override
   public void close() {
     CompletableFuture<Verified> forged;

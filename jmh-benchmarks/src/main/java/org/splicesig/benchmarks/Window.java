@@ -4,7 +4,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A caller's outstanding futures. Each result is consumed, and a failed one ends the run. */
+/** A caller's outstanding futures. Results go to a sink in order, and a failed future throws. */
 public final class Window<T> {
   /** Four default batches, so that neither the caller nor the queue runs out of work. */
   static final int SATURATING = 4 * Signing.BATCH;
@@ -20,7 +20,7 @@ public final class Window<T> {
   private int head;
   private int tail;
 
-  /** Makes room for at least this many, rounded up to a power of two. */
+  /** Holds up to {@code size} futures, rounded up to a power of two. */
   public Window(int size, Sink<T> sink) {
     mask = Integer.highestOneBit(2 * size - 1) - 1;
     futures = new CompletableFuture<?>[mask + 1];
@@ -58,7 +58,7 @@ public final class Window<T> {
     return head == tail;
   }
 
-  /** Waits for the last of them first, so as to park once for them all. */
+  /** Consumes this many of the oldest results. Joins the newest first, to park only once. */
   private void await(int oldest) {
     at(head + oldest - 1).join();
     for (int i = 0; i < oldest; i++) {

@@ -2,7 +2,7 @@ package org.splicesig.benchmarks;
 
 import org.jspecify.annotations.Nullable;
 
-/** What was measured gave a wrong answer, so its speed means nothing. */
+/** The measured code gave a wrong answer, so its speed is meaningless. */
 final class WrongResult extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -15,7 +15,6 @@ import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.Verifier;
 
-/** One run of the demo, and what it prints. */
 final class Demo {
   private final Shell shell;
   private final int messages;

@@ -8,7 +8,7 @@ import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The demo's arguments. Every run loads this class, so the rest is in {@link Demo}. */
+/** The demo's options. Every command loads this class, so {@link Demo} holds the logic. */
 @Command(
     name = "demo",
     description = "Sign and verify a million messages through a temporary server, and time it.",

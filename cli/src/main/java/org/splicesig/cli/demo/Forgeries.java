@@ -10,19 +10,19 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.Verifier;
 
-/** Two ways to pass off a message that the server never signed. Each returns why it failed. */
+/** Two forgeries for the demo. Each method returns the reason for the rejection. */
 final class Forgeries {
   private static final Message FORGED = Message.of("Invoice 0: pay 99 coins to account 666");
 
   private Forgeries() {}
 
-  /** The hashes catch this one, before it leaves the client. */
+  /** Pairs a real signature with another message. The client's hash checks reject it. */
   static RejectedException.Reason changeMessage(Signer signer, Verifier verifier)
       throws CommandException {
     return rejection(verifier, signer.sign(Message.of(Workload.body(0))).join());
   }
 
-  /** All of this one's hashes are right, so only the server's public-key check can catch it. */
+  /** Signs with another key under the victim's id. Only the public-key check rejects it. */
   static RejectedException.Reason impersonate(KeyId victim, Verifier verifier)
       throws CommandException {
     SigningKey impostor = SigningKey.generate();

@@ -5,7 +5,7 @@ import java.util.stream.IntStream;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.keys.SigningKey;
 
-/** The baseline: a signature on each message, by the code that makes the seals, on every core. */
+/** The baseline: one Ed25519 signature per message, on all cores, with the seals' provider. */
 final class PlainEd25519 {
   static final int SAMPLE = 20_000;
 

@@ -12,7 +12,7 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.verify.Verifier;
 
-/** Signs and verifies in turns, since a million signatures would not fit a small heap at once. */
+/** Signs and verifies 25,000 messages at a time, so that the signatures fit a small heap. */
 final class Workload {
   static final String SIGNER = "default";
 
@@ -24,7 +24,7 @@ final class Workload {
     return ("Invoice " + number + ": pay 10 coins to account 4711").getBytes(US_ASCII);
   }
 
-  /** The rates over all the messages, and over the last quarter, when the JIT has mostly done. */
+  /** The rates over all messages, and over the last quarter, when the JIT is mostly done. */
   record Timings(Rates all, Rates warm) {}
 
   /** Fails unless every message is signed and then found valid. */

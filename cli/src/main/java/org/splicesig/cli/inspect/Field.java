@@ -12,7 +12,7 @@ import org.splicesig.SignatureInfo;
 import org.splicesig.cosign.Receipt;
 
 /**
- * One thing that a signature claims, so that text and JSON show the same.
+ * One field of a signature. The text and JSON outputs share these, so they always agree.
  *
  * @param name its name in JSON
  * @param value a string, a number or a list of numbers
@@ -40,7 +40,7 @@ record Field(String name, Object value) {
     fields.add(new Field("key_id", head.keyId().toString()));
     fields.add(new Field("signed_at", head.time().toString()));
     fields.add(new Field("kind", head.kind()));
-    // A Merkle batch of one message is the very same thing as a simple signature.
+    // A Merkle batch of one message has the same encoding as a simple signature.
     String plain = head.batchSize() == 1 ? "simple" : "merkle";
     fields.add(new Field("mode", head.history().isPresent() ? "spliced" : plain));
     fields.add(new Field("batch_size", head.batchSize()));

@@ -24,7 +24,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Shows what signatures claim. */
+/** Prints the fields of signatures, a receipt or a roster, without verifying any signature. */
 @Command(
     name = "inspect",
     description = "Show what a signature or a roster holds. This verifies no signature.",
@@ -87,7 +87,7 @@ public final class InspectCommand implements Callable<Integer> {
     return Exit.OK;
   }
 
-  /** Tells a file with some damaged lines from one that is something else altogether. */
+  /** Returns whether any line is a signature, so that a partly damaged file is still shown. */
   private static boolean holdsSignatureLines(byte[] start) throws IOException {
     SignatureLines lines = new SignatureLines(new ByteArrayInputStream(start));
     for (byte[] signature; (signature = lines.next()) != null; ) {

@@ -8,7 +8,6 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 
-/** Shows a witness roster. */
 public final class RosterView {
   private RosterView() {}
 

@@ -54,7 +54,7 @@ final class AsciiText extends InputStream {
     return count;
   }
 
-  /** Files that were joined have a mark in the middle, which is as harmless as a space. */
+  /** Maps a byte-order mark (left by joining files) to a space, and other non-ASCII to '?'. */
   private static byte narrow(int c) {
     return (byte) (c < 0x80 ? c : c == 0xFEFF ? ' ' : '?');
   }

@@ -18,7 +18,7 @@ public final class CommandException extends IOException {
 
   private final String remedy;
 
-  /** Either text may hold a user's own; it is made printable when it is shown. */
+  /** Either text may contain user input, since control characters are escaped on printing. */
   public CommandException(String cause, String remedy) {
     super(cause);
     this.remedy = remedy;
@@ -33,7 +33,7 @@ public final class CommandException extends IOException {
     return String.valueOf(super.getMessage());
   }
 
-  /** Takes a library's message: a line of cause, and any more of remedy. */
+  /** Splits a library's message: its first line is the cause, and the rest is the remedy. */
   public static CommandException ofLines(String message) {
     return new CommandException(
         message.lines().findFirst().orElse(""),
@@ -51,14 +51,14 @@ public final class CommandException extends IOException {
         "Check that its directory exists, is writable and has space.");
   }
 
-  /** For a file that may have been being read or written. */
+  /** Explains a failure that could have come from either reading or writing the file. */
   public static CommandException using(String name, IOException e) {
     return new CommandException(
         "cannot use " + name + ": " + reason(e),
         "Check the path and its permissions, and that its directory is writable and has space.");
   }
 
-  /** Explains anything that can be thrown. */
+  /** Converts any throwable to a cause and a remedy. */
   public static CommandException of(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof OutOfMemoryError) {
@@ -90,14 +90,12 @@ public final class CommandException extends IOException {
         "unexpected failure: " + failure, "Please report this, with the command that you ran.");
   }
 
-  /**
-   * Names the limit that was reached, as told by the error's message, and suggests a higher one.
-   */
+  /** Names the memory limit that the error's message points to, and suggests a higher one. */
   static CommandException outOfMemory(@Nullable String message, long heapBytes) {
     if (message == null || message.startsWith("Java heap") || message.startsWith("GC overhead")) {
       return new CommandException("out of memory", giveMore("-Xmx", heapBytes));
     }
-    // The JDK's words, and Netty's.
+    // Matches both the JDK's and Netty's message about direct memory.
     Matcher direct = Pattern.compile("direct .*(?:limit|max): ([0-9]{1,18})").matcher(message);
     return direct.find()
         ? new CommandException(
@@ -115,7 +113,7 @@ public final class CommandException extends IOException {
     return "Give Java more, for example with JAVA_OPTS=" + option + mebibytes + "m.";
   }
 
-  /** The file system's exceptions put the path in their message, and often nothing else. */
+  /** Returns the reason without the path, which is often a file exception's whole message. */
   static String reason(IOException e) {
     if (e instanceof NoSuchFileException) {
       return "no such file or directory";

@@ -7,7 +7,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** A command that only holds others. */
+/** A command that does nothing but contain subcommands. */
 public abstract class CommandGroup implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What is kept beside a file to vouch for it. One kind never stands in for the other. */
+/** The kinds of companion file: {@code FILE.sig} and {@code FILE.stamp}, beside FILE. */
 public enum Companion {
   SIGNATURE("signature", "signed", ".sig"),
   RECEIPT("receipt", "timestamped", ".stamp");
@@ -24,17 +24,16 @@ public enum Companion {
     return noun;
   }
 
-  /** Returns what was done to a file that has one. */
+  /** Returns "signed" or "timestamped". */
   public String verb() {
     return verb;
   }
 
-  /** Returns what is added to a file's name to name it. */
   public String suffix() {
     return suffix;
   }
 
-  /** Returns the files, less any that is another's companion, as a wildcard would include. */
+  /** Returns the files without any that is another's companion, as a wildcard would name. */
   public List<String> removeFrom(List<String> files, Shell shell) {
     Set<Path> companions =
         files.stream().map(file -> Path.of(file + suffix)).collect(Collectors.toSet());

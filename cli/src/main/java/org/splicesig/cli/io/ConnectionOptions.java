@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 /** The arguments that give the TLS and credentials for a server, or for a group's witnesses. */
 public final class ConnectionOptions {
-  /** Over what a server takes in its headers. */
+  /** The most that is read from a token file: more than a server accepts in its headers. */
   private static final int TOKEN_BYTES = 16 << 10;
 
   @Option(names = "--tls", description = "Connect with TLS. --ca and --cert imply it.")
@@ -44,8 +44,8 @@ public final class ConnectionOptions {
   /**
    * Refuses options that do not go together.
    *
-   * @param peer the options that name somebody to connect to
-   * @param named whether one of those was given
+   * @param peer the options that name a server or group, for the error message
+   * @param named whether one of those options was given
    */
   public void check(String peer, boolean named) throws CommandException {
     String given = firstGiven();
@@ -72,10 +72,10 @@ public final class ConnectionOptions {
   }
 
   /**
-   * Reads any token, and returns what sets a client up. Using that can throw as opening a client
-   * does.
+   * Reads any token file, and returns a function that applies these options to a client. The
+   * function can throw the same exceptions as opening a client.
    *
-   * @param usualToken for when there is no token file
+   * @param usualToken the token to send if there is no token file
    */
   public UnaryOperator<SplicesigClient> read(Shell shell, @Nullable String usualToken)
       throws IOException {
@@ -111,7 +111,7 @@ public final class ConnectionOptions {
     }
   }
 
-  /** Explains a refusal of plain text, with options in place of the library's remedy. */
+  /** Explains a refusal to connect without TLS, naming the command's options as the remedy. */
   public static CommandException plaintext(PlaintextException e) {
     return new CommandException(
         String.valueOf(e.getMessage()).lines().findFirst().orElseThrow(),

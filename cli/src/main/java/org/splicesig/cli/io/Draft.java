@@ -16,8 +16,8 @@ import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.internal.keyfile.TemporaryName;
 
 /**
- * A file that is written under another name, so that one cut short never passes for whole. That
- * name is removed on closing, or when the process exits first. For one thread.
+ * A file that is written under a temporary name and then renamed, so that no reader sees part of
+ * it. Closing, or the process's exit, removes the temporary name. Not thread-safe.
  */
 public final class Draft implements Closeable {
   private final Path target;
@@ -37,15 +37,15 @@ public final class Draft implements Closeable {
     }
   }
 
-  /** Returns the content's stream, which is unbuffered and is closed with this. */
+  /** Returns an unbuffered stream for the content. Closing this object closes it too. */
   public OutputStream out() {
     return Channels.newOutputStream(channel);
   }
 
   /**
-   * Makes the file whole under its name, and syncs both.
+   * Syncs the content, gives the file its final name, and syncs the directory.
    *
-   * @throws FileAlreadyExistsException if the name is taken, and not {@code replace}
+   * @throws FileAlreadyExistsException if the name is taken and {@code replace} is false
    */
   public void publish(boolean replace) throws IOException {
     sync();
@@ -66,7 +66,7 @@ public final class Draft implements Closeable {
       return;
     }
     try {
-      // A move checks the name and then takes it, and so could replace a file made in between.
+      // A link fails atomically if the name is taken. A move could replace a file just created.
       Files.createLink(target, name.path());
     } catch (IOException | UnsupportedOperationException takenOrNoHardLinks) {
       Files.move(name.path(), target);

@@ -6,8 +6,8 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
- * Makes an exit, as on SIGTERM, wait for short steps that have temporary files. Once the exit has
- * begun, a thread that would start another step waits for the process to end. Thread-safe.
+ * Delays the process's exit, as on SIGTERM, until running steps have removed their temporary files.
+ * Once the exit has begun, starting another step blocks forever. Thread-safe.
  */
 public final class ExitDelay {
   /** Work that removes its own temporary files. */
@@ -15,10 +15,10 @@ public final class ExitDelay {
     void run() throws E;
   }
 
-  /** A step that is stuck on its disk must not make the process unstoppable. */
+  /** The longest delay, so that a step stuck on its disk cannot prevent the exit. */
   private static final int MAX_SECONDS = 5;
 
-  /** Steps share it, and the exit takes it for good. */
+  /** Each step holds the read lock. The exit takes the write lock and never releases it. */
   private static final ReadWriteLock LOCK = new ReentrantReadWriteLock(true);
 
   static {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The files that failed while the others went on. Thread-safe. */
+/** Collects errors about single files, which do not stop the other files. Thread-safe. */
 public final class FileErrors {
   private final Shell shell;
   private final List<Map.Entry<String, String>> errors = new ArrayList<>();

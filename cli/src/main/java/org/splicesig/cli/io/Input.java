@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntConsumer;
 
-/** A file or standard input, unbuffered, whose failures name it. For one thread. */
+/** An unbuffered file or standard input, whose errors include its name. Not thread-safe. */
 public final class Input extends InputStream {
   /** The argument that stands for standard input. */
   public static final String STDIN = "-";
@@ -45,12 +45,12 @@ public final class Input extends InputStream {
     }
   }
 
-  /** Returns whether an argument names something that never stalls, and can be read twice. */
+  /** Returns whether the name is a regular file, which never stalls and can be read twice. */
   public static boolean isRegularFile(String name) {
     return !name.equals(STDIN) && Files.isRegularFile(Path.of(name));
   }
 
-  /** Returns what to call it in a message. */
+  /** Returns the name to use in error messages. */
   public String name() {
     return name;
   }
@@ -72,7 +72,7 @@ public final class Input extends InputStream {
 
   @Override
   public int read(byte[] buffer, int offset, int length) throws IOException {
-    // A terminal can be read past its end, which would take a second Ctrl-D.
+    // Reading a terminal again after its end would wait for a second Ctrl-D.
     if (ended) {
       return -1;
     }

@@ -13,7 +13,7 @@ import java.io.IOException;
 public final class Json {
   private Json() {}
 
-  /** Opens the object. Without {@link #end} it stays unfinished, so it cannot pass for complete. */
+  /** Opens the object. Until {@link #end} it is invalid JSON, so partial output is evident. */
   public static JsonGenerator begin(Shell shell) throws IOException {
     Separators spaces =
         Separators.createDefaultInstance()

@@ -9,8 +9,8 @@ import java.security.MessageDigest;
 import org.splicesig.Message;
 
 /**
- * Splits bytes at each LF, in place. A line is seen as one piece of the buffer, without its LF, or
- * as several if it is longer than the buffer. The last line needs no LF.
+ * Splits a stream at each LF without copying the lines. A line, less its LF, is one piece (a range
+ * of the buffer), or several if it is longer than the buffer. The last line needs no LF.
  */
 public final class LineReader {
   /** Takes the pieces of a line. */
@@ -18,7 +18,7 @@ public final class LineReader {
     void accept(byte[] buffer, int offset, int length);
   }
 
-  /** Holds the longest signature in base64 with room to spare. */
+  /** Larger than the longest signature in base64. */
   static final int BUFFER_BYTES = 1 << 17;
 
   private static final VarHandle LONGS =
@@ -50,12 +50,12 @@ public final class LineReader {
     return endsLine;
   }
 
-  /** Returns the line as a message. One that is not whole is read to its end. */
+  /** Hashes the line into a message, reading any remaining pieces. */
   public Message message() throws IOException {
     return message((bytes, offset, length) -> {});
   }
 
-  /** As {@link #message()}, and shows each piece to {@code observer}. */
+  /** As {@link #message()}, and also passes each piece to {@code observer}. */
   public Message message(Pieces observer) throws IOException {
     if (endsLine) {
       show(observer);
@@ -72,7 +72,7 @@ public final class LineReader {
     }
   }
 
-  /** Shows the present piece, whose bytes last until the reader moves. */
+  /** Passes the current piece to {@code observer}. Its bytes are valid until the next read. */
   public void show(Pieces observer) {
     observer.accept(buffer, start, end - start);
   }
@@ -119,7 +119,7 @@ public final class LineReader {
     int i = from;
     for (; i <= limit - Long.BYTES; i += Long.BYTES) {
       long word = (long) LONGS.get(buffer, i) ^ (ONES * '\n');
-      // A borrow can mark a byte falsely, but only above one that really is zero.
+      // A borrow can flag a nonzero byte, but only above a zero one, so the lowest flag is right.
       long zeroBytes = (word - ONES) & ~word & (ONES << 7);
       if (zeroBytes != 0) {
         return i + Long.numberOfTrailingZeros(zeroBytes) / Byte.SIZE;

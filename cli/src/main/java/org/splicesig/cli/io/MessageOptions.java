@@ -10,7 +10,7 @@ import org.splicesig.Message;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The arguments that say what the messages are, which signing and verifying share. */
+/** The options that name the messages and their context, for both sign and verify. */
 public final class MessageOptions {
   @Parameters(paramLabel = "FILE", description = "Each is one message; - is standard input.")
   private List<String> files = new ArrayList<>();
@@ -47,7 +47,7 @@ public final class MessageOptions {
     return lines;
   }
 
-  /** Returns the files, less any that is another's companion. */
+  /** Returns the files, without any that is another's signature or receipt. */
   public List<String> files(Shell shell, Companion companion) {
     return companion.removeFrom(files, shell);
   }
@@ -56,7 +56,7 @@ public final class MessageOptions {
     return !context.isEmpty();
   }
 
-  /** Returns what puts a message in the context. */
+  /** Returns a function that adds the {@code --context} to a message. */
   public UnaryOperator<Message> context() {
     byte[] bytes = context.getBytes(UTF_8);
     return bytes.length == 0 ? message -> message : message -> message.withContext(bytes);

@@ -3,9 +3,9 @@ package org.splicesig.cli.io;
 import java.util.Arrays;
 
 /**
- * Decodes as {@link SignatureText#decode} does, but only the part of a line that differs from the
- * last. Neighbours in a batch begin with one head and seal and end with most of one path, and
- * decoding all of that again would cost more than verifying it. Results must not be changed.
+ * Decodes base64 as {@link SignatureText#decode} does, but only where a line differs from the
+ * previous one. Signatures from one batch share their head, seal and most of their path, and
+ * decoding those again would cost more than verifying. Callers must not modify the results.
  */
 final class NeighbourDecoder {
   private static final int GROUP = 4;
@@ -37,7 +37,7 @@ final class NeighbourDecoder {
         && Arrays.equals(text, from + end - STEP, from + end, lastText, end - STEP, end)) {
       end -= STEP;
     }
-    // Groups before the last have no padding, so each stands for its own three bytes.
+    // Only the last base64 group has padding, so each earlier one decodes to exactly three bytes.
     if (end < length) {
       byte[] changed = SignatureText.decode(text, from + start, from + end);
       if (changed.length == (end - start) / GROUP * 3) {

@@ -5,7 +5,7 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Escapes the libraries' log, in which gRPC quotes what a server sent. */
+/** Escapes control characters in the libraries' log, where gRPC quotes what a server sent. */
 final class PrintableLog extends Formatter {
   private PrintableLog() {}
 

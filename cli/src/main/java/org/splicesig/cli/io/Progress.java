@@ -10,7 +10,7 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** A bar of work done, shown on a terminal once the work has lasted a moment. Thread-safe. */
+/** A progress bar, shown only on a terminal and only after 500 ms of work. Thread-safe. */
 public final class Progress implements AutoCloseable {
   private static final Duration DELAY = Duration.ofMillis(500);
 
@@ -39,7 +39,7 @@ public final class Progress implements AutoCloseable {
     wanted = shell.terminal().columns() > 0;
   }
 
-  /** Counts what is read from one of the inputs, and returns it. */
+  /** Makes reads from {@code input} advance the bar, and returns {@code input}. */
   public Input track(Input input) {
     input.afterRead(this::advance);
     return input;

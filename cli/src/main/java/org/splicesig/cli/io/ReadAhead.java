@@ -11,12 +11,11 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Produces items on a thread of its own, a bounded way ahead of one consumer, and hands them over
- * in runs so that the threads seldom meet. The consumer is the command's own thread: it can fail
- * and exit while the producer is stuck on a silent pipe.
+ * Produces items on a background thread, a bounded number ahead of one consumer. Items are handed
+ * over in runs of up to 256, to limit synchronization. The consumer is the command's main thread,
+ * so it can fail and exit while the producer is blocked on a pipe.
  */
 public final class ReadAhead<T> implements AutoCloseable {
-  /** Makes all the items. */
   public interface Producer<T> {
     void produce(Sink<T> sink) throws IOException;
   }
@@ -69,7 +68,7 @@ public final class ReadAhead<T> implements AutoCloseable {
     return taken < run.size() || !runs.isEmpty();
   }
 
-  /** Returns the next item, or null at the end. The producer's failure follows its last item. */
+  /** Returns the next item. After the last, returns null or throws the producer's failure. */
   public @Nullable T next() throws IOException {
     if (taken == run.size() && !ended) {
       room.release(taken);

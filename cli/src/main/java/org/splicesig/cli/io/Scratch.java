@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** A temporary directory of plain files, which goes when it is closed or the process ends. */
+/** A temporary directory of plain files, deleted on closing or when the process exits. */
 public final class Scratch implements AutoCloseable {
   private final Path directory;
   private final Thread atExit = new Thread(this::removeQuietly, "splicesig-scratch");
@@ -42,7 +42,7 @@ public final class Scratch implements AutoCloseable {
     try {
       remove();
     } catch (IOException e) {
-      // There is nobody left to tell.
+      // The process is exiting, so the failure cannot be reported.
     }
   }
 }

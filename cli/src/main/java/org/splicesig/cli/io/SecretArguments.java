@@ -10,27 +10,27 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The arguments that may be a key or token, pasted in place of a file's name. No message repeats
- * them, since errors end up in logs. Immutable.
+ * The arguments that may be a key or token, pasted in place of a file's name. They are removed from
+ * error messages, since errors end up in logs. Immutable.
  *
  * <p>Messages are searched as they are printed, so this covers picocli's and the libraries' too.
  */
 public final class SecretArguments {
   static final SecretArguments NONE = new SecretArguments(Map.of());
 
-  /** The options whose file holds a secret, which may be any text. */
+  /** The options that name a secret's file. Their values are hidden even if not random. */
   private static final Set<String> SECRET_FILES =
       Set.of("--key", "--cert-key", "--share", "--token-file");
 
-  /** A server takes no shorter token, and every key is longer. */
+  /** A server accepts no shorter token, and every key is longer. */
   private static final int SHORTEST_SECRET = 16;
 
-  /** A message may cut or respell an argument, so any piece of this length is hidden. */
+  /** A message may quote part of an argument, so each substring of this length is hidden. */
   private static final int PIECE = 12;
 
   private static final Pattern OPTION_WITH_VALUE = Pattern.compile("(?s)(--[a-z-]+)=(.*)");
 
-  /** The first alternative is what a shell leaves of PEM when it splits it into words. */
+  /** Matches a key's text. The first alternative is a PEM header that a shell split up. */
   private static final Pattern KEY_TEXT =
       Pattern.compile(
           "^-{4,}BEGIN|BEGIN [A-Z0-9 ]{0,40}KEY|\"kty\"|PuTTY-User-Key-File"
@@ -43,7 +43,7 @@ public final class SecretArguments {
       Pattern.compile("\\S*(\\.[A-Za-z0-9]{1,8}|:[0-9]{1,5})");
   private static final Pattern FIRST_NAME = Pattern.compile("[/\\\\]*[^/\\\\]+");
 
-  /** For each piece of such an argument, that argument's number. */
+  /** Maps each substring to hide to the number of its argument. */
   private final Map<String, Integer> pieces;
 
   private SecretArguments(Map<String, Integer> pieces) {
@@ -51,9 +51,9 @@ public final class SecretArguments {
   }
 
   /**
-   * Finds them among a command's arguments, which are numbered from 1.
+   * Finds the possible secrets among a command's arguments, which are numbered from 1.
    *
-   * @throws CommandException if one is plainly a key, which must not reach a server as a name
+   * @throws CommandException if an argument is a key's text, which could be sent as a key's name
    */
   public static SecretArguments among(String... args) throws CommandException {
     Map<String, Integer> pieces = new HashMap<>();
@@ -99,7 +99,7 @@ public final class SecretArguments {
     return first.lookingAt() && new File(first.group()).exists();
   }
 
-  /** Returns the message with such as {@code <argument 3>} in place of each. */
+  /** Replaces each possible secret with a placeholder such as {@code <argument 3>}. */
   String hideIn(String message) {
     StringBuilder shown = new StringBuilder();
     int hiddenUntil = -1;

@@ -11,7 +11,7 @@ import org.splicesig.grpc.SplicesigClient;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The arguments that say how to reach a server. Nothing of gRPC loads until {@link #open}. */
+/** The options that say how to reach a server. No gRPC class loads until {@link #open}. */
 public final class ServerOptions {
   private static final String TOKEN_VARIABLE = "SPLICESIG_TOKEN";
 
@@ -35,7 +35,7 @@ public final class ServerOptions {
     connection.check("--server", isGiven());
   }
 
-  /** The same, for a command with another option that names somebody to connect to. */
+  /** As {@link #check}, where the option {@code other} is an alternative to a server. */
   public void checkOr(String other, boolean given) throws CommandException {
     refuse(other, given, "Choose one.");
     connection.check("--server or " + other, isGiven() || given);
@@ -52,7 +52,7 @@ public final class ServerOptions {
     }
   }
 
-  /** Refuses an option that has no meaning with one. */
+  /** Refuses an option that has no meaning with a server. */
   public void refuse(String option, boolean given, String remedy) throws CommandException {
     if (given && isGiven()) {
       throw new CommandException(option + " cannot be combined with --server", remedy);
@@ -60,16 +60,16 @@ public final class ServerOptions {
   }
 
   /**
-   * Opens something on a signing service, and checks that the service answers, so that a wrong
-   * address is not retried.
+   * Applies {@code opener} to a client of the signing service, then pings the service, so that a
+   * wrong address fails without 30 seconds of retries.
    */
   public <T> T open(Shell shell, Function<SplicesigClient, T> opener) throws IOException {
     return open(shell, token(shell), "the token or certificate.", opener);
   }
 
   /**
-   * The same for a server that may be a witness, which somebody else runs. It is not sent the
-   * signing service's token in the environment, since only its own word could say that it is none.
+   * As {@link #open}, for a server that may be a witness run by somebody else. {@code
+   * SPLICESIG_TOKEN} is not sent, since a witness could falsely claim to be the signing service.
    */
   public <T> T openGroupMember(Shell shell, Function<SplicesigClient, T> opener)
       throws IOException {
@@ -120,7 +120,7 @@ public final class ServerOptions {
         closeable.close();
       }
     } catch (Exception unused) {
-      // It has done nothing yet, and the server's failure is the one to report.
+      // Nothing has used it yet, and the failed ping is the error to report.
     }
   }
 }

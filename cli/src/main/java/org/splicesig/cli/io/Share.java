@@ -3,7 +3,7 @@ package org.splicesig.cli.io;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Reads a share, as {@code 0.05} or {@code 5%}. */
+/** Parses a fraction, written as {@code 0.05} or {@code 5%}. */
 public final class Share implements ITypeConverter<Double> {
   @Override
   public Double convert(String text) {

@@ -76,7 +76,7 @@ public final class Shell implements Closeable {
     out.write((text + "\n").getBytes(charset));
   }
 
-  /** Keeps these out of every later note and error. */
+  /** Hides these arguments in every later note and error. */
   public void hide(SecretArguments arguments) {
     secrets = arguments;
   }

@@ -5,8 +5,8 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one base64 signature a line. A line that is blank, over-long or not base64 gives the empty
- * signature, so later lines keep their numbers. Blank lines at the very end are ignored.
+ * Reads one base64 signature per line. A line that is blank, too long or not base64 gives an empty
+ * array, so later lines keep their numbers. Blank lines at the very end are ignored.
  */
 public final class SignatureLines {
   private final LineReader lines;
@@ -43,7 +43,7 @@ public final class SignatureLines {
     byte[] text = lines.buffer();
     int from = lines.start();
     int to = lines.end();
-    from += ByteOrderMark.lengthAt(text, from, to - from); // Where two files were joined.
+    from += ByteOrderMark.lengthAt(text, from, to - from); // Left by joining two files.
     while (from < to && SignatureText.isSpace(text[from])) {
       from++;
     }

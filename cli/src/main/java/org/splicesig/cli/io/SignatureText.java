@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.Base64;
 
 /**
- * Decodes signatures. What cannot be decoded becomes the empty signature, which every verifier
- * rejects as malformed, so that it needs no path of its own.
+ * Decodes signatures from base64. Undecodable text becomes an empty array, which every verifier
+ * rejects as malformed, so callers need no special case.
  */
 public final class SignatureText {
   /** No file of one signature is longer, even as wrapped base64 in UTF-16. */
@@ -46,7 +46,7 @@ public final class SignatureText {
     return hasSpareBits(text, from, signature) ? UNREADABLE : signature;
   }
 
-  /** The JDK ignores the last digit's unused bits, so a changed digit could go unnoticed. */
+  /** Detects unused bits in the last digit. The JDK ignores them, hiding a changed digit. */
   private static boolean hasSpareBits(byte[] text, int from, byte[] decoded) {
     int rest = decoded.length % 3;
     if (rest == 0) {

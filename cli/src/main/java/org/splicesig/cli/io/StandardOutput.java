@@ -4,7 +4,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** A buffer whose failures say that they are standard output's, and are final. */
+/** Buffers standard output and names it in errors. After one failed write, all writes fail. */
 final class StandardOutput extends BufferedOutputStream {
   StandardOutput(OutputStream stdout) {
     super(new Named(stdout), 1 << 18);
@@ -25,7 +25,7 @@ final class StandardOutput extends BufferedOutputStream {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      // A failed write may have been partly made, so trying it again could repeat output.
+      // A failed write may have written some bytes, so a retry could repeat output.
       if (failure.isEmpty()) {
         try {
           stdout.write(bytes, offset, length);

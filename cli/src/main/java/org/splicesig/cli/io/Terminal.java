@@ -3,14 +3,14 @@ package org.splicesig.cli.io;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The person at the keyboard, if there is one. */
+/** The user's terminal, if there is one. */
 public interface Terminal {
-  /** Returns the width of standard error, or 0 if it is no terminal. */
+  /** Returns the width of standard error in columns, or 0 if it is not a terminal. */
   int columns();
 
   /** Returns whether standard output is a terminal. */
   boolean showsOutput();
 
-  /** Asks for a line without echoing it. Returns null if there is nobody to ask, or no answer. */
+  /** Prompts for a line without echo. Returns null with no terminal, or at end of input. */
   char @Nullable [] askSecret(String prompt) throws IOException;
 }

@@ -2,7 +2,7 @@ package org.splicesig.cli.io;
 
 import java.util.Locale;
 
-/** Text on its way from or to the user. */
+/** Escapes, checks and formats text that the user gives or sees. */
 public final class Text {
   private static final char REPLACEMENT = 0xFFFD;
 
@@ -26,7 +26,7 @@ public final class Text {
     return shown.toString();
   }
 
-  /** Refuses text in which Java has replaced bytes, since two inputs would then be taken as one. */
+  /** Refuses text with undecodable bytes, since different inputs would then become equal. */
   public static void requireIntact(String text, String what) throws CommandException {
     if (text.indexOf(REPLACEMENT) >= 0) {
       throw new CommandException(
@@ -35,7 +35,7 @@ public final class Text {
     }
   }
 
-  /** Returns such as "1 line" or "2 lines". */
+  /** Returns a count with its noun, as in "1 line" or "2 lines". */
   public static String count(long n, String noun) {
     return n + " " + noun + (n == 1 ? "" : "s");
   }

@@ -27,7 +27,7 @@ public final class GroupOptions {
     return roster != null;
   }
 
-  /** Refuses a roster without the key to lead it. */
+  /** Refuses {@code --roster} without the authority's {@code --key}. */
   public void check(@Nullable String key) throws CommandException {
     if (isGiven() && key == null) {
       throw new CommandException(
@@ -35,7 +35,7 @@ public final class GroupOptions {
     }
   }
 
-  /** Returns the group, which is the caller's to close. */
+  /** Opens the group. The caller must close it. */
   public WitnessGroup open(Shell shell, String key, ConnectionOptions connection)
       throws IOException {
     try {

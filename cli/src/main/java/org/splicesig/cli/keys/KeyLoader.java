@@ -37,7 +37,7 @@ public final class KeyLoader {
     return secret(shell, file, KeyFiles::parseSigningKey);
   }
 
-  /** Reads a key to verify with, on the terms that lie beside its file. */
+  /** Reads a key to verify with, and any terms (revocation, validity) stored beside it. */
   public static TrustedKey trustedKey(Shell shell, String file) throws IOException {
     VerifyingKey key = load(shell, file, KeyFiles::parseVerifyingKey);
     if (file.equals(Input.STDIN)) {
@@ -61,7 +61,7 @@ public final class KeyLoader {
     return load(shell, file, (content, none) -> Roster.parse(content));
   }
 
-  /** Reads a private key, and warns if other users can too. */
+  /** Reads a private key, and warns if other users can read its file. */
   public static <K> K secret(Shell shell, String file, Parser<K> parser) throws IOException {
     K key = load(shell, file, parser);
     if (!file.equals(Input.STDIN)) {
@@ -76,7 +76,7 @@ public final class KeyLoader {
     }
   }
 
-  /** Reads a file that is already open, and that a prompt calls {@code name}. */
+  /** Reads a key from an open file. A passphrase prompt calls the file {@code name}. */
   public static <K> K load(
       Shell shell, String file, String name, InputStream input, Parser<K> parser)
       throws IOException {

@@ -10,14 +10,12 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
 
-/** The two files of a new key, of which both are written or neither. */
+/** The private and public files of a new key. Either both are written or neither is. */
 public record KeyPairFiles(Path secret, Path pub) {
-  /** Creates a file. */
   public interface Writer {
     void write(Path file) throws IOException;
   }
 
-  /** Creates an encrypted file. */
   public interface EncryptingWriter {
     void write(Path file, char[] passphrase) throws IOException;
   }
@@ -29,7 +27,7 @@ public record KeyPairFiles(Path secret, Path pub) {
           "--out needs a name for the files, not '" + name + "'", "Try --out keys/alice.");
     }
     KeyPairFiles files = new KeyPairFiles(Path.of(name + ".key"), Path.of(name + publicSuffix));
-    // Creating a file checks this too, but only after a slow key's generation and a prompt.
+    // Creating the files checks this too, but only after key generation and a passphrase prompt.
     requireAbsent(files.secret);
     requireAbsent(files.pub);
     return files;
@@ -41,7 +39,7 @@ public record KeyPairFiles(Path secret, Path pub) {
     }
   }
 
-  /** Writes the secret in one way or the other, and then the public file. */
+  /** Writes the private file, encrypted if asked, and then the public file. */
   public void write(
       Shell shell, boolean encrypt, Writer plain, EncryptingWriter encrypted, Writer publicHalf)
       throws IOException {
@@ -62,7 +60,7 @@ public record KeyPairFiles(Path secret, Path pub) {
     }
   }
 
-  /** Creates one key file, and words a failure. */
+  /** Creates one key file, and converts any failure to a {@link CommandException}. */
   public static void create(Path file, Writer writer) throws CommandException {
     try {
       writer.write(file);

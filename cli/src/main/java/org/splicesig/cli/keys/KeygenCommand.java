@@ -15,7 +15,6 @@ import org.splicesig.keys.VerifyingKey;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Makes a key pair. */
 @Command(
     name = "keygen",
     description = "Make a key pair: PREFIX.key, for its owner only, and PREFIX.pub.",

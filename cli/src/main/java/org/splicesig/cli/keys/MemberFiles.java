@@ -8,7 +8,7 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 import picocli.CommandLine.Option;
 
-/** The options that name a new member of a group, and the writing of its two files. */
+/** The options that name a new group member. Also writes its key and member files. */
 public final class MemberFiles {
   @Option(
       names = "--name",
@@ -28,7 +28,7 @@ public final class MemberFiles {
       description = "Encrypt PREFIX.key, with a passphrase from SPLICESIG_PASSPHRASE or a prompt.")
   private boolean encrypt;
 
-  /** Makes the member of that name, and words a refusal of its name or address. */
+  /** Creates the member for {@code --name}, and explains an invalid name or address. */
   public <M> M member(Function<String, M> named) throws CommandException {
     try {
       return named.apply(name);

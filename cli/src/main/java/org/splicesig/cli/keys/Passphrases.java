@@ -6,7 +6,7 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 
-/** Passphrases come from the environment or a prompt; an argument would be visible to all. */
+/** Reads passphrases from the environment or a prompt, since other users can see arguments. */
 public final class Passphrases {
   static final String VARIABLE = "SPLICESIG_PASSPHRASE";
 
@@ -22,7 +22,7 @@ public final class Passphrases {
     return given.toCharArray();
   }
 
-  /** Returns the passphrase for a new key. A typed one is typed twice. */
+  /** Returns the passphrase for a new key. A prompt asks for it twice. */
   public static char[] choose(Shell shell, String keyName) throws IOException {
     char[] passphrase = ask(shell, keyName);
     if (passphrase.length == 0) {

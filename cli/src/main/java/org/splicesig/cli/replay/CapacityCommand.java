@@ -76,7 +76,7 @@ public final class CapacityCommand extends ModelCommand {
 
   @Override
   void configure(Scenario scenario) throws IOException {
-    goal(); // Refuses a bad one before the trace is read.
+    goal(); // Refuses an invalid goal before the trace is read.
     connection.check(GroupOptions.OPTION, keys.group.isGiven());
     keys.apply(scenario, shell, new ServerOptions(), connection);
   }

@@ -19,7 +19,7 @@ import org.splicesig.replay.Scenario;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The arguments that say how servers sign, and on which clock. */
+/** The options that say how the servers sign, and whether time is real or virtual. */
 final class KeyOptions {
   @Option(
       names = "--mode",
@@ -115,7 +115,7 @@ final class KeyOptions {
     }
   }
 
-  /** Ends any connections to witnesses. */
+  /** Closes any connections to witnesses. */
   void close() {
     ifGiven(witnesses, WitnessGroup::close);
   }

@@ -16,7 +16,7 @@ import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Mixin;
 
-/** What replay and capacity share: a trace, a federation to play it on, and the outputs. */
+/** What replay and capacity share: the trace, the simulated servers and the output options. */
 abstract class ModelCommand implements Callable<Integer> {
   private static final int GENERATED_USERS = 10_000;
   private static final Duration GENERATED_LENGTH = Duration.ofMinutes(10);
@@ -59,7 +59,7 @@ abstract class ModelCommand implements Callable<Integer> {
       fleet.apply(scenario);
       configure(scenario);
     } catch (IllegalArgumentException e) {
-      // Each refusal begins with the setting's flag.
+      // The message begins with the setting's name, which is also the option's name.
       throw new CommandException("--" + e.getMessage(), "See --help.");
     }
     try (Trace trace = open();

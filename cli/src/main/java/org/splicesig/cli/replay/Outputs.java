@@ -38,7 +38,7 @@ final class Outputs {
       description = "Also write a page of charts, from both a replay and a capacity search.")
   private @Nullable String report;
 
-  /** Fails before the work, and not after it, if the report cannot be written. */
+  /** Checks the options, and that the report can be written, before the slow work starts. */
   void check() throws CommandException {
     if (json && csv) {
       throw new CommandException("--json cannot be combined with --csv", "Choose one.");
@@ -60,7 +60,7 @@ final class Outputs {
     }
   }
 
-  /** Returns whether an earlier report has this name, and refuses anything else that has. */
+  /** Returns whether an earlier report has this name. Throws if any other file has it. */
   private static boolean requireReplaceable(String name) throws CommandException {
     Path file = Path.of(name);
     if (!Files.exists(file, NOFOLLOW_LINKS)) {

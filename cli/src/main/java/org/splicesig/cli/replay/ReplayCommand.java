@@ -94,7 +94,7 @@ public final class ReplayCommand extends ModelCommand {
     }
   }
 
-  /** Fails now if the settings would not let the replay open its verifier. */
+  /** Opens and closes a verifier, so that unsafe settings fail before the replay starts. */
   private static SplicesigClient checked(SplicesigClient client) {
     client.verifier().close();
     return client;

@@ -13,7 +13,7 @@ import org.splicesig.grpc.SplicesigServer;
 
 /** What a server prints once it is ready: its addresses, and a call to try. */
 public final class Banner {
-  /** grpcurl expands the variable itself, since any user can read a process's arguments. */
+  /** Makes grpcurl expand the variable itself, since other users can see its arguments. */
   private static final String SEND_TOKEN =
       "-expand-headers -H 'authorization: Bearer ${SPLICESIG_TOKEN}' ";
 
@@ -29,7 +29,7 @@ public final class Banner {
     return "token for signing in " + Text.printable(file.toString());
   }
 
-  /** Returns a line for each of its addresses, and one for any token that it made. */
+  /** Returns a line for each of the server's addresses, and one for any token file. */
   public static String addresses(SplicesigServer server) {
     List<String> lines = new ArrayList<>(List.of(listening(server.address())));
     server.adminGrpcAddress().ifPresent(address -> lines.add("admin grpc on " + show(address)));

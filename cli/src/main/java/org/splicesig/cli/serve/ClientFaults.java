@@ -46,7 +46,7 @@ final class ClientFaults implements Filter {
 
   private static @Nullable String fault(LogRecord entry) {
     String logger = String.valueOf(entry.getLoggerName());
-    // Accepting a connection can also fail, for lack of descriptors, and that is no client's fault.
+    // Keep other loggers' records: a failed accept, for example, is not a client's fault.
     if (!logger.startsWith("io.grpc.netty.") && !logger.startsWith("io.netty.handler.")) {
       return null;
     }
@@ -59,7 +59,7 @@ final class ClientFaults implements Filter {
         return text;
       }
       if (cause instanceof IOException || type.startsWith("io.netty.handler.codec.http2.")) {
-        // The rest can quote what was received, which may hold a token.
+        // Keep only the start: the rest can quote received bytes, which may include a token.
         return text.replaceFirst("(?s)[:'\\[].*", "");
       }
     }

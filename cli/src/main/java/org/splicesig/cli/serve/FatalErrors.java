@@ -13,9 +13,9 @@ import org.splicesig.cli.io.Exit;
  * Ends a server that has run out of memory, whichever thread met the error.
  *
  * <p>Netty, gRPC, executors and futures all catch errors and go on, which leaves a server that
- * holds its port and answers nothing. So two more things count as an uncaught error: one that is
- * logged, and a heap that stays full. The JVM's own {@code ExitOnOutOfMemoryError} would miss
- * direct memory, and exits with 3.
+ * holds its port and answers nothing. So a logged {@code OutOfMemoryError}, and a heap that stays
+ * full, are both treated as uncaught errors. The JVM's own {@code ExitOnOutOfMemoryError} would
+ * miss direct memory, and exits with 3.
  */
 final class FatalErrors extends Handler implements UncaughtExceptionHandler {
   private static final long POLL_MILLIS = 100;
@@ -31,14 +31,14 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
     this.reportAndExit = reportAndExit;
   }
 
-  /** Does nothing in a process that has no handler of its own to report a failure and exit. */
+  /** Wraps the default uncaught-exception handler. Does nothing if there is none. */
   static void install() {
     UncaughtExceptionHandler reportAndExit = Thread.getDefaultUncaughtExceptionHandler();
     if (reportAndExit != null) {
       FatalErrors errors = new FatalErrors(reportAndExit);
       Thread.setDefaultUncaughtExceptionHandler(errors);
       Logger.getLogger("").addHandler(errors);
-      // Started now, since a full heap has no room for a thread.
+      // Started now, since no thread can be created once the heap is full.
       start(errors::watchHeap, "splicesig-heap");
       start(errors::haltIfReportBlocks, "splicesig-halt");
     }
@@ -67,13 +67,13 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
   }
 
   /**
-   * The JVM clears every soft reference before it throws for a full heap. It may clear one at other
-   * times too, so this thread then asks for memory itself, and fails if there is none.
+   * Detects a full heap. The JVM clears all soft references before it throws for one, but also at
+   * other times. So when the marker is cleared, this thread allocates, and dies if that fails.
    */
   private void watchHeap() {
     while (true) {
       SoftReference<Object> marker = new SoftReference<>(new Object());
-      while (marker.get() != null) { // Reading it also keeps it from being cleared as unused.
+      while (marker.get() != null) { // Each get() also marks the reference as recently used.
         pause(POLL_MILLIS);
       }
       byte[][] spare =
@@ -82,7 +82,7 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
     }
   }
 
-  /** The report goes to standard error, which may be a pipe that nobody reads. */
+  /** Halts two seconds after a failure, in case its report is blocked on an unread pipe. */
   private void haltIfReportBlocks() {
     while (!failed) {
       pause(POLL_MILLIS);

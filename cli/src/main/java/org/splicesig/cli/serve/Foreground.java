@@ -6,7 +6,7 @@ import java.util.logging.Handler;
 import java.util.logging.Logger;
 import org.splicesig.cli.io.Shell;
 
-/** Makes this process a server's: takes over its log and signals, and waits to be stopped. */
+/** Runs a server in this process: sets up its log and signals, and waits for a stop signal. */
 public final class Foreground {
   /** Starts a server, once the log is ready for it. */
   public interface Starter {
@@ -18,7 +18,7 @@ public final class Foreground {
    *
    * @param banner what to print, beginning with {@link Banner#listening}
    * @param reload what SIGHUP does
-   * @param stop answers what was accepted, and returns when the server has stopped
+   * @param stop finishes the accepted requests, and returns when the server has stopped
    */
   public record Started(String banner, Runnable reload, Runnable stop) {}
 
@@ -28,7 +28,7 @@ public final class Foreground {
     return Logger.getLogger("org.splicesig.serve");
   }
 
-  /** Stops on this thread and not in a shutdown hook, where logging is already being torn down. */
+  /** Serves until signalled. Stops on this thread, as logging is unreliable in shutdown hooks. */
   public static void run(Shell shell, Starter starter) throws IOException, InterruptedException {
     Handler log = Logs.install();
     try {
@@ -41,14 +41,14 @@ public final class Foreground {
   private static void serve(Shell shell, Starter starter, Handler log)
       throws IOException, InterruptedException {
     CountDownLatch stop = new CountDownLatch(1);
-    Signals.on("HUP", () -> {}); // It would otherwise end a start.
+    Signals.on("HUP", () -> {}); // By default, SIGHUP during start-up would end the process.
     Started server = starter.start();
     try {
       Signals.on("HUP", server.reload);
       if (!Signals.on("TERM", stop::countDown) || !Signals.on("INT", stop::countDown)) {
         Runtime.getRuntime().addShutdownHook(new Thread(server.stop, "splicesig-stop"));
       }
-      log.flush(); // So that the warnings of the start come first.
+      log.flush(); // Print start-up warnings before the banner.
       shell.println(server.banner);
       shell.out().flush();
       stop.await();

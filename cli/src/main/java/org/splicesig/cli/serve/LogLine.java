@@ -8,7 +8,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import org.splicesig.cli.io.Text;
 
-/** Formats a record as exactly one line, whatever text a client got into it. */
+/** Formats a record as exactly one line, even if it quotes control characters from a client. */
 final class LogLine extends Formatter {
   static final int MAX_CAUSES = 8;
 

@@ -9,16 +9,16 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 
 /**
- * Writes the log on a thread of its own, so that a slow or unread stream holds up no call. Lines
- * that find the queue full are dropped, and a later line counts them. Thread-safe.
+ * Writes the log on a background thread, so that a slow or unread stream delays no call. When the
+ * queue is full, lines are dropped, and a later line says how many. Thread-safe.
  */
 final class QueuedLog extends Handler {
   static final int MAX_LINES = 1024;
 
-  /** An unread stream must not make the process unstoppable. */
+  /** The longest flush, so that an unread stream cannot prevent the exit. */
   private static final long FLUSH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  /** The first stays here until it has been written. */
+  /** A line is removed only after it is written, so an empty queue means a complete flush. */
   private final Queue<String> lines = new ArrayDeque<>();
 
   private long dropped;

@@ -65,7 +65,7 @@ public final class ServeCommand implements Callable<Integer> {
   }
 
   private Path usualDirectory() throws CommandException {
-    // The XDG specification has a relative path ignored.
+    // The XDG specification says to ignore a relative path.
     String data = shell.variable("XDG_DATA_HOME");
     if (data != null && Path.of(data).isAbsolute()) {
       return Path.of(data, "splicesig");

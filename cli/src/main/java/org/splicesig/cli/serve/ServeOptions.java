@@ -12,7 +12,7 @@ import org.splicesig.cli.io.Text;
 import org.splicesig.grpc.SplicesigServer;
 import picocli.CommandLine.Option;
 
-/** The arguments of any server that starts from files, and the checking or running of it. */
+/** The options shared by servers that start from files. Also checks or runs such a server. */
 public final class ServeOptions {
   @Option(
       names = "--listen",
@@ -100,7 +100,7 @@ public final class ServeOptions {
     try {
       server.reload();
     } catch (IOException logged) {
-      // The server has said why, and serves on.
+      // The server has logged the reason, and keeps serving.
     } catch (RuntimeException e) {
       Foreground.log().log(Level.SEVERE, "reloading failed", e);
     }

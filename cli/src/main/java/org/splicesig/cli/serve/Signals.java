@@ -6,13 +6,13 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
 /**
- * Handles signals through {@code sun.misc.Signal}, which the JDK keeps for want of a replacement.
- * It is reached by reflection because naming it draws a compiler warning that nothing suppresses.
+ * Handles signals through {@code sun.misc.Signal}, for which the JDK has no supported replacement.
+ * It uses reflection, because naming the class causes a compiler warning that cannot be suppressed.
  */
 final class Signals {
   private Signals() {}
 
-  /** Runs the action on a new thread at each signal, or returns false if that cannot be had. */
+  /** Runs the action on a new thread at each signal. Returns false if the JVM refuses. */
   static boolean on(String name, Runnable action) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");

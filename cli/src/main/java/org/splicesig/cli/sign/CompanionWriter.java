@@ -25,8 +25,8 @@ import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.KeyId;
 
 /**
- * Writes a signature or receipt beside its file, as one line of base64. Unless told to replace, it
- * writes only over what can be made again: a signature by the same key, for which nothing vouches.
+ * Writes a file's companion (its signature or receipt) beside it, as one line of base64. Without
+ * {@code --replace}, it overwrites only a signature by the same key that has no companion itself.
  *
  * <p>One thread may check while another writes.
  */
@@ -34,7 +34,7 @@ final class CompanionWriter {
   private final Companion kind;
   private final boolean replace;
 
-  /** By directory, the files whose companions have names that are still to be synced. */
+  /** The files whose companions' directory entries still need a sync, grouped by directory. */
   private final Map<Path, List<String>> unsynced = new LinkedHashMap<>();
 
   CompanionWriter(Companion kind, boolean replace) {
@@ -42,7 +42,7 @@ final class CompanionWriter {
     this.replace = replace;
   }
 
-  /** Refuses, before any work, a file whose companion must be kept whichever key signs. */
+  /** Fails before signing if the existing companion must be kept, whichever key signs. */
   void check(String file) throws CommandException {
     String target = file + kind.suffix();
     if (!replace && exists(target)) {
@@ -50,18 +50,18 @@ final class CompanionWriter {
     }
   }
 
-  /** A reader finds the old companion or the new one, whole. */
+  /** Writes the companion atomically: a reader sees all of the old one or of the new one. */
   void write(String file, byte[] companion) throws CommandException {
     String target = file + kind.suffix();
     boolean existed = exists(target);
     if (existed && !replace) {
-      // A server's key is known only now, from what it signed.
+      // With --server, the key's id is known only now, from the new signature.
       KeyId earlier = requireReplaceable(target);
       if (!earlier.equals(keyOf(companion))) {
         throw kept(target, "it is a signature by another key, " + earlier);
       }
     }
-    // A sync costs far more than a signature, so it is spent where a crash could destroy something.
+    // A sync costs far more than signing again, so a file's first signature is not synced.
     boolean sync = existed || kind == Companion.RECEIPT;
     Path path = Path.of(target);
     try (Draft draft = new Draft(path)) {
@@ -91,7 +91,7 @@ final class CompanionWriter {
     }
   }
 
-  /** Returns the one key that may write over a companion that exists, or throws if none may. */
+  /** Returns the key that may overwrite an existing companion, or throws if no key may. */
   private KeyId requireReplaceable(String target) throws CommandException {
     if (kind == Companion.RECEIPT) {
       throw kept(target, "a later receipt would prove less");

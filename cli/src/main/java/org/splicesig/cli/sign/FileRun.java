@@ -15,8 +15,8 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 
 /**
- * Reads whole files and puts a companion beside each, going on past any that fail. One thread may
- * read while another saves.
+ * Hashes whole files and writes a signature or receipt beside each. A file that fails is reported
+ * and skipped. One thread may read while another saves.
  */
 final class FileRun {
   private final Shell shell;
@@ -38,7 +38,7 @@ final class FileRun {
     errors = new FileErrors(shell);
   }
 
-  /** Returns null for a file that cannot be used, having reported it. */
+  /** Hashes a file. If it cannot be used, reports the error and returns null. */
   @Nullable Message read(String file, Progress progress) throws IOException {
     try (Input input = progress.track(shell.open(file))) {
       if (Input.isRegularFile(file)) {

@@ -8,9 +8,9 @@ import org.splicesig.Signer;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cosign.WitnessGroup;
 
-/** A queue that owns the witness group which seals for it. */
+/** A signing queue sealed by a witness group. Closing the queue also closes the group. */
 record GroupSigner(SignQueue queue, WitnessGroup group) implements Signer {
-  /** Every round has a deadline of its own, and closing must not cut the last ones short. */
+  /** Long enough for the last rounds to finish. Each round has its own, shorter deadline. */
   private static final Duration CLOSING = Duration.ofMinutes(10);
 
   @Override

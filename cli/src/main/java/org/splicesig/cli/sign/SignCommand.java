@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Signs files or lines: one thread reads and submits, and this one writes in the same order. */
+/** Signs files or lines. One thread reads and submits, and another writes results in order. */
 @Command(
     name = "sign",
     description = "Sign files, or each line of a file.",
@@ -41,7 +41,7 @@ import picocli.CommandLine.Option;
       "  tail -f app.log | splicesig sign --key alice.key --context audit --lines -"
     })
 public final class SignCommand implements Callable<Integer> {
-  /** One batch fills while the last is written. It is also all that is ever held in memory. */
+  /** The most pending signatures: two batches, so one fills while the other is written. */
   private static final int WINDOW = 2 * SignerOptions.BATCH;
 
   private record Signing(String file, CompletableFuture<byte[]> signature) {}

@@ -17,9 +17,9 @@ import org.splicesig.keys.Sealer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The arguments that say who signs, and the one place that knows what kind of signer it is. */
+/** The options that choose the signer: a local key, a witness group or a server. */
 final class SignerOptions {
-  /** The queue's default, which the command's read-ahead is sized by. */
+  /** The batch size, equal to the queue's default. It also sizes the command's read-ahead. */
   static final int BATCH = 8192;
 
   private static final Duration PIPE_LINGER = Duration.ofMillis(250);
@@ -60,7 +60,7 @@ final class SignerOptions {
   /**
    * Starts a signer. Closing it signs the last, partial batch.
    *
-   * @param mayStall whether the input is a pipe, which must not be waited for to fill a batch
+   * @param mayStall whether the input is a pipe, in which case a batch waits at most 250 ms to fill
    */
   Signer open(Shell shell, boolean mayStall) throws IOException {
     if (server.isGiven()) {
@@ -77,11 +77,11 @@ final class SignerOptions {
     SignQueue.Builder queue =
         SignQueue.builder(sealer).mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
     if (mode == SignMode.SIMPLE) {
-      // Closing has a deadline, so few messages may be waiting for a slow key's seal by then.
+      // Keep the backlog short, so that a slow key can seal it within the deadline of close().
       return queue.capacity(32, 1 << 20).build();
     }
     if (mode != SignMode.MERKLE) {
-      // Overlapping rounds would leave gaps in the chain, and each costs the verifier a check.
+      // Overlapping seals leave gaps in the chain of heads, and each gap costs verifiers a check.
       queue.sealsInFlight(1);
     }
     return queue.maxBatch(BATCH).linger(mayStall ? PIPE_LINGER : Duration.ofMinutes(1)).build();

@@ -19,7 +19,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Has a witness group timestamp files. */
+/** Asks a witness group to timestamp files. */
 @Command(
     name = "timestamp",
     description = "Have a witness group attest that files exist by now.",

@@ -13,7 +13,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Makes a member's identity. */
 @Command(
     name = "identity",
     description = "Make a member's identity: PREFIX.key, for its owner only, and PREFIX.member.",

@@ -9,7 +9,7 @@ import org.splicesig.threshold.ThresholdMember;
 import org.splicesig.threshold.ThresholdRoster;
 import picocli.CommandLine.Option;
 
-/** The options that say what kind of key a group is to have. */
+/** The options that give a group key's threshold, algorithm and parameter set. */
 final class KeyShape {
   @Option(
       names = "--threshold",

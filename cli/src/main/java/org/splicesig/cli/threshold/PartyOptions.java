@@ -37,7 +37,7 @@ final class PartyOptions {
       description = "Listen here (default: its address in the roster).")
   @Nullable String listen;
 
-  /** What calls the library, which has two ways to word a failure. */
+  /** A call to the library, whose failures {@link #explained} converts. */
   interface Action {
     void run() throws IOException, InterruptedException;
   }
@@ -83,7 +83,7 @@ final class PartyOptions {
     return value;
   }
 
-  /** Runs it, and puts any failure in the user's terms. */
+  /** Runs the action, and converts I/O errors and refused arguments to messages for the user. */
   static void explained(Action action) throws IOException, InterruptedException {
     try {
       action.run();

@@ -5,7 +5,7 @@ import org.splicesig.cli.io.Shell;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** Groups the commands of threshold groups. */
+/** The parent of the {@code threshold} subcommands. */
 @Command(
     name = "threshold",
     description = "Seal with an ECDSA key that no machine holds. Experimental and unaudited.",

@@ -30,7 +30,7 @@ final class ThresholdDemo implements AutoCloseable {
   private static final int BATCH = 10_000;
   private static final String SIGNER = "demo";
 
-  /** Cold code on a busy machine can be slow, and only the stopped party is to be passed over. */
+  /** Generous, so that a party slowed by a cold JVM is not mistaken for the stopped one. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Shell shell;
@@ -41,7 +41,7 @@ final class ThresholdDemo implements AutoCloseable {
   }
 
   static void run(Shell shell) throws IOException {
-    // The demo names the absentee itself.
+    // Silence the library's warning, since the demo itself says which party was stopped.
     Logger log = Logger.getLogger("org.splicesig.threshold");
     Level usual = log.getLevel();
     log.setLevel(Level.SEVERE);

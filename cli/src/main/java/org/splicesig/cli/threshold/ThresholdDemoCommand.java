@@ -6,7 +6,7 @@ import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 
-/** The demo's help. Every run loads this class, so the rest is in {@link ThresholdDemo}. */
+/** The demo's help. Every command loads this class, so {@link ThresholdDemo} has the logic. */
 @Command(
     name = "demo",
     description = "Run 2 of 3 parties on loopback, stop one, and carry on.",

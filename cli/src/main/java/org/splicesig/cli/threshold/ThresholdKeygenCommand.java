@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Runs the ceremony: as one party, or for a trial as all of them. */
+/** Runs key generation as one party or, for a trial, as all the parties. */
 @Command(
     name = "keygen",
     description = "Make the group's key, as a share for each party and an ordinary .pub.",
@@ -124,7 +124,7 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     shell.println("public key:  " + Text.printable(pub.toString()));
   }
 
-  /** Parties that share a directory all write the same file. */
+  /** Writes the public key, unless a party that shares this directory already wrote it. */
   private static void publish(VerifyingKey key, Path file) throws IOException {
     try {
       KeyFiles.write(key, file);

@@ -18,7 +18,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Builds a roster. */
 @Command(
     name = "roster",
     description = "Build the list of a group's parties and coordinators, for its members.",

@@ -58,7 +58,7 @@ final class TrialGroup {
     return Ceremony.of(roster, parties.get(place), share(place));
   }
 
-  /** Makes the key and writes every file. A passphrase that is not empty covers all the secrets. */
+  /** Makes the key and writes every file. A non-empty passphrase encrypts all the secrets. */
   VerifyingKey write(ThresholdRoster roster, char[] passphrase) throws IOException {
     List<Ceremony> ceremonies = new ArrayList<>();
     for (int i = 0; i < parties.size(); i++) {

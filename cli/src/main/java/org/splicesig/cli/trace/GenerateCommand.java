@@ -21,7 +21,6 @@ import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Writes a generated trace. */
 @Command(
     name = "generate",
     description = "Generate a Wave-like trace, as CSV.",
@@ -101,14 +100,14 @@ public final class GenerateCommand implements Callable<Integer> {
           ? WaveTrace.ofMessages(users, messages, seed)
           : WaveTrace.of(users, Objects.requireNonNullElse(duration, DEFAULT_DURATION), seed);
     } catch (IllegalArgumentException e) {
-      // Each refusal begins with the setting's name, which is also its flag's.
+      // The message begins with the setting's name, which is also the option's name.
       throw new CommandException("--" + e.getMessage(), "Run 'splicesig trace generate --help'.");
     }
   }
 
   private long save(WaveTrace trace) throws IOException {
     Path target = Path.of(name);
-    // Publishing checks this too, but only after all the work.
+    // publish() checks this too, but only after the whole trace is written.
     if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(name);
     }

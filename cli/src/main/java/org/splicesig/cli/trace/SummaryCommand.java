@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Shows how a trace was understood, and what it holds. */
+/** Prints how a trace was parsed, and its statistics. */
 @Command(
     name = "summary",
     description = "Show how a trace is read: its columns, counts, span, peak rate and locality.",

@@ -111,7 +111,6 @@ public final class TraceOptions {
   @Option(names = "--skip-bad-rows", description = "Count bad rows and leave them out.")
   private boolean skipBadRows;
 
-  /** Returns whether any trace was named. */
   public boolean isGiven() {
     return !inputs.isEmpty();
   }

@@ -1,6 +1,6 @@
 package org.splicesig.cli.verify;
 
-/** What editors and transfers do to text unasked, which is enough to fail its signature. */
+/** A change that editors or file transfers make to text, and that invalidates its signature. */
 enum Change {
   TO_CRLF("only the line ends changed, from LF to CRLF"),
   TO_LF("only the line ends changed, from CRLF to LF"),

@@ -15,13 +15,13 @@ import org.splicesig.Verified;
 import org.splicesig.cli.io.CommandException;
 
 /**
- * Takes messages in order and reports their verdicts in that order. It forces only when a whole
- * window waits, which keeps both the checks and the memory small. For one thread.
+ * Submits messages for verification and records their verdicts in the same order. It forces the
+ * verifier only when 131,072 are pending, which bounds memory and saves checks. Not thread-safe.
  */
 final class Checker {
   static final int WINDOW = 1 << 17;
 
-  /** Gives what a message may have been when it was signed. Asked only after a mismatch. */
+  /** Guesses what a message was when it was signed. Called only after a mismatch. */
   interface Guesser {
     List<Originals.Guess> guess() throws IOException;
   }
@@ -41,15 +41,15 @@ final class Checker {
     this.verdicts = verdicts;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It is in the window.
+  @SuppressWarnings("FutureReturnValueIgnored") // The window keeps the future.
   void add(Message message, byte[] signature, Guesser guesser) throws IOException {
     add(message, UnaryOperator.identity(), signature, guesser);
   }
 
   /**
-   * Adds a message whose signature covers what {@code signed} makes of it.
+   * Adds a message whose signature covers {@code signed.apply(message)}.
    *
-   * @return its verdict, which is certain to be complete only after {@link #finish}
+   * @return its verdict, which may be incomplete until {@link #finish}
    */
   CompletableFuture<Verified> add(
       Message message, UnaryOperator<Message> signed, byte[] signature, Guesser guesser)
@@ -58,7 +58,7 @@ final class Checker {
         verifiers
             .verdicts()
             .submit(verifiers.signer(), signed.apply(inContext.apply(message)), signature);
-    // A queue checks hashes as a message is submitted, while its bytes are still at hand.
+    // A hash mismatch is known on submission, while the guesser can still read the bytes.
     queue(verdict, isMismatch(verdict) ? hints(guesser, signed, signature) : List.of());
     return verdict;
   }
@@ -89,7 +89,7 @@ final class Checker {
     return hints;
   }
 
-  /** Reports on every message added so far, or fails if one cannot be decided. */
+  /** Records the verdict of every pending message, or throws if one cannot be decided. */
   void finish() throws IOException {
     verifiers.verdicts().forceAll();
     verifiers.guesses().forceAll();
@@ -120,7 +120,7 @@ final class Checker {
         && e.reason() == Reason.MISMATCH;
   }
 
-  /** Joining a failed future would build a stack trace, which costs more than verifying does. */
+  /** Returns the failure or null. Avoids join()'s stack trace, which costs more than verifying. */
   private static @Nullable Throwable awaitFailure(CompletableFuture<Verified> verdict) {
     return verdict.handle((verified, failure) -> failure).join();
   }

@@ -13,8 +13,8 @@ import org.splicesig.cli.io.SignatureText;
 import org.splicesig.cosign.Receipt;
 
 /**
- * Reads a file's signature or receipt. Either would be rejected in the other's place; this refuses
- * it first, in order to say why.
+ * Reads a file's signature or receipt. If it is the wrong one of the two, this fails with an
+ * explanation, where a verifier would only reject it.
  */
 final class CompanionFile {
   private static final String ONLY_TIME =

@@ -29,7 +29,7 @@ final class Ending {
     return new String(tail, 0, held, US_ASCII).endsWith(suffix);
   }
 
-  /** Returns the stream with {@code suffix}, which it must end with, replaced. */
+  /** Hashes the stream with its last bytes, which must be {@code suffix}, replaced. */
   Message replace(String suffix, String replacement) {
     MessageDigest changed = Sha256.copy(digest);
     changed.update(tail, 0, held - suffix.length());

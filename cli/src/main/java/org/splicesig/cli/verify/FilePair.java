@@ -38,7 +38,7 @@ final class FilePair {
       if (Input.isRegularFile(file)) {
         return new FilePair(kind, file, Message.of(input), companion, () -> readAgain(shell, file));
       }
-      // A pipe cannot be read again, so the guesses are made in case they are needed.
+      // A pipe cannot be read again after a mismatch, so hash the guesses during this read.
       Originals originals = Originals.ofFile();
       return new FilePair(kind, file, hash(input, originals), companion, originals::guesses);
     }
@@ -71,7 +71,7 @@ final class FilePair {
     }
   }
 
-  /** Shows the input to {@code ifText} unless it begins as no text does. */
+  /** Hashes the input, and also passes it to {@code ifText} if its first 64 KiB have no NUL. */
   private static Message hash(Input input, LineReader.Pieces ifText) throws IOException {
     MessageDigest digest = Sha256.create();
     byte[] buffer = new byte[1 << 16];

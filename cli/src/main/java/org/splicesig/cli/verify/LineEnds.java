@@ -4,7 +4,7 @@ import java.security.MessageDigest;
 import org.splicesig.Message;
 import org.splicesig.cli.io.Sha256;
 
-/** Hashes a stream as it would be with every line end, LF or CRLF, of one kind. */
+/** Hashes a stream with all its line ends converted to LF, or all to CRLF. */
 final class LineEnds {
   private final MessageDigest digest = Sha256.create();
   private final boolean crlf;

@@ -8,7 +8,7 @@ import org.splicesig.cli.io.ReadAhead;
 import org.splicesig.cli.io.SignatureLines;
 import org.splicesig.cli.io.Text;
 
-/** Pairs each line with its signature. Signatures are the bulk, so another thread decodes them. */
+/** Pairs each line with its signature. Decoding signatures is slow, so another thread does it. */
 final class LinePairs {
   /** Few enough that even signatures of the greatest length fit a small heap. */
   private static final int SIGNATURES_AHEAD = 512;
@@ -51,7 +51,7 @@ final class LinePairs {
             return originals.guesses();
           });
     } else {
-      // It will be gone by the time that it is known to mismatch.
+      // A line longer than the buffer cannot be read again, so hash the guesses during this read.
       Originals originals = Originals.ofLine();
       checker.add(line.message(originals), signature, originals::guesses);
     }

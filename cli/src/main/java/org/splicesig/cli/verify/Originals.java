@@ -8,8 +8,8 @@ import org.splicesig.cli.io.ByteOrderMark;
 import org.splicesig.cli.io.LineReader;
 
 /**
- * Is shown a message's bytes, and guesses what it was before each {@link Change}. The first piece
- * must hold the whole of any byte-order mark.
+ * Takes a message's bytes, and guesses what the message was before each {@link Change}. The first
+ * piece must hold the whole of any byte-order mark.
  */
 final class Originals implements LineReader.Pieces {
   record Guess(Change change, Message message) {}

@@ -7,8 +7,8 @@ import org.splicesig.cli.io.Companion;
 /**
  * Why a message was rejected.
  *
- * @param reason the verdict
- * @param change if not null, undoing this gave a message that did verify
+ * @param reason the verifier's reason
+ * @param change if not null, the message verified once this change was undone
  */
 record Rejection(Reason reason, @Nullable Change change) {
   String explanation(Companion kind) {

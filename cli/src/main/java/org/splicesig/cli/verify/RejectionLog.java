@@ -15,11 +15,11 @@ import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CommandException;
 
 /**
- * Keeps rejections until the report, which begins with a total and is not printed at all if the
- * input turns out to be unusable. Full pages go to a temporary file.
+ * Stores rejections until the report, which is printed only if the whole input was usable. To bound
+ * memory, each full page goes to a temporary file.
  */
 final class RejectionLog implements Closeable {
-  /** Messages {@code first} to {@code last}, inclusive, were all rejected alike. */
+  /** Messages {@code first} to {@code last}, inclusive, all had the same rejection. */
   record Run(long first, long last, Rejection rejection) {}
 
   interface Visitor {

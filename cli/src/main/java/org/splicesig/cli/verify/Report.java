@@ -13,15 +13,15 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.Text;
 
 /**
- * Prints the result of a run.
+ * Prints the result of {@code verify}.
  *
  * @param shell where to print
- * @param kind what the messages were checked against
- * @param verdicts what was decided
- * @param files the name of each message that has a verdict, or null if they are lines
- * @param witnessed those of them that a group vouches for
- * @param errors the files that have none
- * @param checks the public-key checks that the verdicts took, or null if that is unknown
+ * @param kind whether signatures or receipts were checked
+ * @param verdicts the verdicts
+ * @param files the name of each message that has a verdict, or null if the messages are lines
+ * @param witnessed the files that a witness group sealed
+ * @param errors the files that have no verdict
+ * @param checks the number of public-key checks, or null if that is unknown
  */
 record Report(
     Shell shell,

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.Verified;
 import org.splicesig.keys.KeyId;
 
-/** Every verdict of a run, in order and in bounded memory. Messages are numbered from 1. */
+/** Counts valid messages by key and logs rejections, in bounded memory. Numbers start at 1. */
 final class Verdicts implements Closeable {
   /** The valid messages of one key. */
   static final class Signed {
@@ -29,7 +29,7 @@ final class Verdicts implements Closeable {
   private long valid;
   private long rejected;
 
-  // Neighbours that are rejected alike are logged as one run.
+  // Consecutive messages with the same rejection are logged as one run.
   private @Nullable Rejection run;
   private long runStart;
 

@@ -22,9 +22,9 @@ import org.splicesig.verify.VerifyQueue;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The arguments that say who is trusted, and the one place that knows what kind of verifier. */
+/** The options that choose the verifier: local trusted keys, or a server. */
 final class VerifierOptions {
-  /** All the keys given are one signer's. */
+  /** Every {@code --key} is trusted under this one signer name. */
   private static final String SIGNER = "default";
 
   private static final int MAX_SIGNER_CHARS = 256;
@@ -75,7 +75,7 @@ final class VerifierOptions {
     }
   }
 
-  /** Returns those of the keys that are rosters, once they are open. */
+  /** Returns the trusted keys that are rosters. It is empty until {@link #open} is called. */
   Map<KeyId, Roster> rosters() {
     return rosters;
   }

@@ -5,12 +5,12 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.verify.Verifier;
 
 /**
- * What one run verifies with.
+ * The two verifiers of one run.
  *
- * @param signer who is expected to have signed
- * @param verdicts decides the user's messages
- * @param guesses tries what a rejected message may once have been, apart from verdicts and counts
- * @param publicKeyChecks how many the verdicts have taken; null if a server makes them
+ * @param signer the name of the expected signer
+ * @param verdicts verifies the user's messages
+ * @param guesses verifies guessed originals, separately, so that they affect no verdict or count
+ * @param publicKeyChecks counts the checks made by {@code verdicts}; null if a server makes them
  */
 record Verifiers(
     String signer, Verifier verdicts, Verifier guesses, @Nullable LongSupplier publicKeyChecks)

@@ -18,7 +18,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Verifies files or lines. */
 @Command(
     name = "verify",
     description = "Verify files, or each line of a file.",

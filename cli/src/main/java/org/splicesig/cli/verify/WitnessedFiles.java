@@ -17,9 +17,9 @@ import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.keys.KeyId;
 
-/** Says, of each valid file whose key is a roster, when it was sealed and by which members. */
+/** Reports when, and by which members, each valid file under a roster was sealed. */
 final class WitnessedFiles {
-  /** A group may have thousands. JSON lists them all. */
+  /** The most names in the text output, since a group may have thousands. JSON lists all. */
   private static final int NAMES_IN_TEXT = 16;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -30,7 +30,8 @@ final class WitnessedFiles {
     }
 
     /**
-     * A dishonest quorum can splice to a seal that names anyone, so an unchecked one names none.
+     * Returns the seal's signers, or none if only a later seal was checked: a dishonest quorum can
+     * splice to a false seal that names anyone.
      */
     List<String> names() {
       return verdict.join().sealChecked()
@@ -56,7 +57,7 @@ final class WitnessedFiles {
     try {
       info = SignatureInfo.parse(signature);
     } catch (RejectedException e) {
-      return; // Its verdict says so.
+      return; // The file's verdict reports the unreadable signature.
     }
     Roster roster = rosters.get(info.keyId());
     if (roster != null) {
@@ -64,7 +65,7 @@ final class WitnessedFiles {
     }
   }
 
-  /** Every verdict must be in. */
+  /** Returns the claims that verified. Call it only once every verdict is complete. */
   private List<Claim> valid() {
     return claims.stream().filter(claim -> !claim.verdict.isCompletedExceptionally()).toList();
   }

@@ -16,7 +16,7 @@ import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessGroup;
 import org.splicesig.cosign.WitnessKey;
 
-/** Witnesses on loopback, with keys in memory and journals in a directory that closing removes. */
+/** The demo's witnesses, on loopback, with keys in memory and journals in a temporary folder. */
 final class DemoGroup implements AutoCloseable {
   static final int MEMBERS = 7;
   static final int THRESHOLD = 5;
@@ -34,10 +34,10 @@ final class DemoGroup implements AutoCloseable {
     return member == 0 ? "authority" : "witness-" + member;
   }
 
-  /** Starts every witness, and returns the settings for leading them. */
+  /** Starts every witness, and returns a builder for the group's leader. */
   WitnessGroup.Builder start() throws IOException {
-    // Addresses are no part of a roster's identity, and only the leader needs them here. So each
-    // witness can take whichever port is free.
+    // A roster's id does not depend on addresses, and here only the leader needs them. So each
+    // witness can listen on any free port.
     Roster unaddressed =
         Roster.of(
             THRESHOLD,

@@ -23,7 +23,7 @@ final class Population {
     }
   }
 
-  /** 0.29 * 100 falls just short of 29. */
+  /** Allows for rounding: in floating point, 0.29 * 100 is just under 29. */
   private static final double SLACK = 1e-9;
 
   @Option(
@@ -101,7 +101,7 @@ final class Population {
     return nodes - dead() - byzantine();
   }
 
-  /** Returns how many would give a valid signature. */
+  /** Returns how many nodes would give a valid signature. */
   int willing() {
     return honest() + attackers(Attack.TINY);
   }

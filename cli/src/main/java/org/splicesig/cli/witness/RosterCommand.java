@@ -19,7 +19,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Builds a roster. */
 @Command(
     name = "roster",
     description = "Build a group's roster, which verifiers use as its public key.",

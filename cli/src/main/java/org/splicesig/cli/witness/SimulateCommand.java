@@ -28,7 +28,7 @@ import picocli.CommandLine.Option;
       "%nA round that misses its threshold is a result too, with status 0."
     })
 final class SimulateCommand implements Callable<Integer> {
-  /** A group's protocols, and a baseline that no group runs. */
+  /** The two protocols of real groups, and an all-to-all baseline that is only simulated. */
   enum Contender {
     HANDEL,
     COSI,
@@ -115,7 +115,7 @@ final class SimulateCommand implements Callable<Integer> {
     Costs costs;
     Simulation simulation;
     try {
-      // Bad settings are refused before the seconds that measuring takes.
+      // Validate the settings first, since measuring the costs takes seconds.
       configure(Costs.withCheck(Duration.ZERO));
       costs = checkCost == null ? measure() : Costs.withCheck(checkCost);
       simulation = configure(costs);

@@ -14,10 +14,10 @@ import org.splicesig.cosign.sim.Finish;
 import org.splicesig.cosign.sim.Result;
 import org.splicesig.cosign.sim.Usage;
 
-/** Prints a simulated round, with what was assumed. */
+/** Prints a simulated round's results and assumptions. */
 @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on this module's path.
 record SimulationReport(Contender protocol, Population group, Model model, Result result) {
-  /** A null round trip stands for the regions'. */
+  /** The assumptions. A null {@code roundTrip} means the times between 11 AWS regions. */
   record Model(
       long seed,
       Duration check,

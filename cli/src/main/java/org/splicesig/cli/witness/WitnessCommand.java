@@ -5,7 +5,7 @@ import org.splicesig.cli.io.Shell;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** Groups the commands of witness groups. */
+/** The parent of the {@code witness} subcommands. */
 @Command(
     name = "witness",
     description = "Set up, run and audit a group of witnesses.",

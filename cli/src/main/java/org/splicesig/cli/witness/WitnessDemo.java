@@ -32,7 +32,7 @@ final class WitnessDemo {
   private static final int STOPPED = 3;
   private static final String SIGNER = "demo";
 
-  /** Seven cold members on a busy machine can be slow, and only the stopped one is to be absent. */
+  /** Generous, so that a member slowed by a cold JVM is not reported as absent. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Shell shell;
@@ -52,7 +52,7 @@ final class WitnessDemo {
 
   static void run(Shell shell) throws IOException {
     Set<Absence> absences = ConcurrentHashMap.newKeySet();
-    // The demo names the absentee itself.
+    // Silence the library's warning, since the demo itself reports the absent witness.
     Logger log = Logger.getLogger("org.splicesig.witness");
     Level usual = log.getLevel();
     log.setLevel(Level.SEVERE);

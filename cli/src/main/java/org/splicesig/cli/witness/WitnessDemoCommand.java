@@ -6,7 +6,7 @@ import org.splicesig.cli.io.Exit;
 import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 
-/** The demo's help. Every run loads this class, so the rest is in {@link WitnessDemo}. */
+/** The demo's help. Every command loads this class, so {@link WitnessDemo} has the logic. */
 @Command(
     name = "demo",
     description = "Run a temporary group on loopback, stop a member, and carry on.",

@@ -17,8 +17,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * Makes a new witness's journal. It is no option of {@code serve}, where it could stay in a service
- * unit and replace a journal that was lost.
+ * Creates a new witness's journal. This is not an option of {@code serve}, because an option left
+ * in a start-up script would silently replace a lost journal with an empty one.
  */
 @Command(
     name = "init",

@@ -12,7 +12,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Makes a member's key. */
 @Command(
     name = "keygen",
     description = "Make a member's key: PREFIX.key, for its owner only, and PREFIX.member.",

@@ -131,7 +131,7 @@ final class WitnessServeCommand implements Callable<Integer> {
     }
   }
 
-  /** A journal that did not follow its key would let a restarted witness sign a second history. */
+  /** Names the journal after the key, so that a restart finds it and cannot cosign a fork. */
   private static Path beside(String keyFile) throws CommandException {
     if (keyFile.equals(Input.STDIN)) {
       throw new CommandException(

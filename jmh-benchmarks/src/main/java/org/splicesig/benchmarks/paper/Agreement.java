@@ -13,7 +13,7 @@ import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.WaveTrace;
 
-/** Holds virtual time's peak rates to real time's, on the default trace and settings. */
+/** Compares peak rates in virtual time and in real time, on the default trace and settings. */
 final class Agreement {
   private static final int RUNS = 5;
   private static final Goal GOAL = Goal.of(Duration.ofMillis(50));
@@ -34,7 +34,7 @@ final class Agreement {
     row(mode, "one verifier", pairs, found -> found.verifying().peakServerRate());
   }
 
-  /** Each search calibrates afresh. */
+  /** Runs one capacity search, with a new calibration of the costs. */
   private static Capacity.Mode peak(Trace trace, SignMode mode, boolean virtual)
       throws IOException {
     try (Replayer replayer =

@@ -25,14 +25,14 @@ import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 
 /**
- * Tables 3 and 4: one queue in real time, fed evenly at 80% of the rate that overloads it. All
- * messages are of one stream.
+ * The paper's Tables 3 and 4: one queue in real time, fed evenly at 80% of the rate that overloads
+ * it. All messages are of one stream.
  */
 final class PeakRates {
   private static final List<Algorithm> KEYS = List.of(Algorithm.RSA_2048, Algorithm.DSA_2048);
   private static final double SECONDS = 2;
 
-  /** Each costs a real seal to make, so every trial plays these same ones to a new verifier. */
+  /** Each message costs a real seal, so all trials reuse these, each with a new verifier. */
   private static final int MOST_LETTERS = 60_000;
 
   private static final int[] TO = {0};
@@ -105,10 +105,10 @@ final class PeakRates {
   private record Steady(double rate, Trial trial) {}
 
   private static Steady belowPeak(double guess, DoubleFunction<Trial> at) {
-    // On a real machine, one failure may be a neighbour's doing.
+    // Count a rate as overload only if it fails twice: another process can cause one failure.
     double peak =
         Search.peak(guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
-    // And the peak may have been found in a lucky spell.
+    // The peak may be an overestimate, so lower the rate until a trial holds it.
     for (double rate = 0.8 * peak; rate > 0.01 * peak; rate *= 0.9) {
       Trial trial = at.apply(rate);
       if (!trial.overloaded()) {

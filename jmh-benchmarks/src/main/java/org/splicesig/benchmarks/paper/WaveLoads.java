@@ -24,8 +24,8 @@ import org.splicesig.replay.traffic.Traffic;
 import org.splicesig.replay.traffic.Window;
 
 /**
- * Table 7: an hour of one server's verifying, in virtual time at Table 1's costs. The server has an
- * eighth of the users, and the rest sign on 65 peers.
+ * The paper's Table 7: an hour of one server's verifying, in virtual time at Table 1's costs. The
+ * server has an eighth of the users, and the rest sign on 65 peers.
  */
 final class WaveLoads {
   private record Key(String name, int sealBytes, Costs costs, long batchNanos) {}
@@ -43,7 +43,7 @@ final class WaveLoads {
   private static final int SHARE = 8;
   private static final int PEERS = 65;
 
-  /** Within the paper's 1,000 to 12,000, and enough for its 16 junk messages in each batch. */
+  /** Messages a second: in the paper's range of 1,000 to 12,000, and 16 in a 5 ms batch. */
   private static final double PEER_RATE = 3_200;
 
   private static final Dice DICE = new Dice(1);

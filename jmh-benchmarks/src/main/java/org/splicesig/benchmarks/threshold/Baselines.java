@@ -14,8 +14,8 @@ import org.splicesig.threshold.protocol.Curve;
 import org.splicesig.threshold.protocol.Parameters;
 
 /**
- * What a signature by two is compared with: its hashing and its curve multiplications alone, as the
- * libraries do them, and a plain signature.
+ * The baselines for a two-party signature: its hashing alone, its curve multiplications alone, and
+ * a plain ECDSA signature. Names follow docs/threshold-protocol.md.
  */
 final class Baselines {
   // Each signer has R, its key, GU, GV and one of each kind in checks 7 and 8. Assembly has e·G.
@@ -41,11 +41,11 @@ final class Baselines {
     point = domain.getG().twice();
   }
 
-  /** Counts both ends of a multiplication, less a few dozen for tags and short hashes. */
+  /** Counts one multiplication's SHA-256 compressions at both ends, omitting a few dozen. */
   private static int compressionsOnALink(int xi) {
     int width = xi / 8 + 16;
-    // An expansion takes two for its key and one for each 32 bytes. Bob makes two columns for each
-    // of Alice's, and she makes two pads for each of his.
+    // An expansion takes two compressions for its key and one for each 32 bytes. Bob makes two
+    // columns for each of Alice's, and Alice makes two pads for each of Bob's.
     int columns = 3 * 128 * (2 + (width + 31) / 32);
     int pads = 3 * xi * (2 + 5);
     // Both ends expand the gadget, and hash U twice, tf, D and mu's rows.
@@ -54,7 +54,7 @@ final class Baselines {
     return columns + pads + 2 * (gadget + transcripts);
   }
 
-  /** Hashes one long message, which is the JDK's cheapest way to so many compressions. */
+  /** Times {@code compressions} blocks as one long message, which is the JDK's fastest case. */
   double hashingMillis() {
     byte[] chunk = new byte[64 * CHUNK_BLOCKS];
     long start = System.nanoTime();

@@ -16,7 +16,7 @@ import org.splicesig.threshold.protocol.Party;
 
 /** A threshold group in this process, with a new key. Its first t parties sign. */
 final class Group {
-  /** As long as what is sealed in spliced mode. */
+  /** The length of the data that is sealed in spliced mode. */
   static final int MESSAGE_BYTES = 162;
 
   private static final SecureRandom RANDOM = new SecureRandom();

@@ -33,8 +33,8 @@ import org.splicesig.threshold.ThresholdMember;
 import org.splicesig.threshold.ThresholdRoster;
 
 /**
- * Messages a second through a SignQueue whose sealer is 2 of 3 parties, each a process with a
- * journal, over TLS on loopback. The queue verifies every seal, and this a sample of the messages.
+ * Measures messages a second through a SignQueue whose sealer is 2 of 3 parties, each a process
+ * with a journal, over TLS on loopback. Every seal and a sample of the messages are verified.
  */
 public final class GroupRate {
   private static final int PARTIES = 3;
@@ -57,7 +57,7 @@ public final class GroupRate {
 
   private GroupRate() {}
 
-  /** Takes the parameters, by default "conservative", and ends after about two minutes. */
+  /** Takes a parameter set's name, by default "conservative". Runs for about two minutes. */
   public static void main(String[] args) throws Exception {
     ParameterSet parameters =
         args.length == 0
@@ -110,7 +110,7 @@ public final class GroupRate {
               }
             });
     try (SignQueue queue = SignQueue.create(sealer)) {
-      queue.sign(bodies.message(-1)).join(); // Cold parties first make their connections.
+      queue.sign(bodies.message(-1)).join(); // Lets the parties connect before timing.
       for (int i = 0; i < warmUps; i++) {
         System.err.printf(Locale.ROOT, "warming up: %,.0f a second%n", rate(queue, window));
       }
@@ -146,7 +146,7 @@ public final class GroupRate {
     return (double) (signed - first) * 1e9 / (double) (System.nanoTime() - start);
   }
 
-  /** The median, with no cap on seals a second. */
+  /** Returns the median latency of one message at a time, with no cap on seals a second. */
   private double loneMillis(Sealer sealer) {
     try (SignQueue queue =
         SignQueue.builder(sealer).sealsPerSecond(Double.POSITIVE_INFINITY).build()) {

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A simulated network, in which every pair has a link of its own, and all links are alike. */
 record Network(String name, double roundTripMillis, double megabits) {
-  /** The first and last are the LAN and the longest leg of Doerner, Kondi, Lee and shelat. */
+  /** The first and last are the LAN and the longest link in Doerner, Kondi, Lee and shelat. */
   static final List<Network> ALL =
       List.of(
           new Network("LAN", 0.3, 5000),

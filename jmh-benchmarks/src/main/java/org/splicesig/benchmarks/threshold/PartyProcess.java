@@ -7,7 +7,7 @@ import org.splicesig.threshold.ThresholdIdentity;
 import org.splicesig.threshold.ThresholdParty;
 import org.splicesig.threshold.ThresholdRoster;
 
-/** A party's entry: takes the roster, its identity and its share. */
+/** Runs one party. The arguments are the files of its roster, identity and share. */
 public final class PartyProcess {
   private PartyProcess() {}
 

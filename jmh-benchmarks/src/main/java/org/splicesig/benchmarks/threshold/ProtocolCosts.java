@@ -20,7 +20,7 @@ public final class ProtocolCosts {
   private static final List<Integer> SIZES =
       List.of(Parameters.FAST_XI, Parameters.CONSERVATIVE_XI);
 
-  /** Each row's work, in signatures by two. */
+  /** How much work each row measures, counted in two-party signatures. */
   private final int effort;
 
   private final Table twoOfThree =
@@ -74,7 +74,7 @@ public final class ProtocolCosts {
       Baselines baselines = new Baselines(parameters);
       Group group = new Group(parameters);
       List<Turn> turns = new ArrayList<>();
-      // A curve's first row also has to compile its arithmetic.
+      // A curve's first row warms up longer, since the JIT must compile that curve's arithmetic.
       int warmUp = xi == SIZES.get(0) ? 2 * effort : effort / 4;
       for (int i = 0; i < warmUp + effort; i++) {
         turns.add(
@@ -97,7 +97,7 @@ public final class ProtocolCosts {
           .and("÷ plain", median(turns, turn -> turn.whole / turn.plain))
           .and("plain by", baselines.algorithm.provider());
       if (curve.equals(Curve.P256)) {
-        // The first set-up ran cold.
+        // The first group was set up before any warm-up, so time a new one.
         setUpRow(xi == SIZES.get(0) ? new Group(parameters) : group);
       }
     }

@@ -10,8 +10,8 @@ import org.splicesig.threshold.protocol.Frame;
 import org.splicesig.threshold.protocol.Run;
 
 /**
- * One run of parties 1 to n on this thread: what each step cost, and what it sent. Step 0 starts a
- * party, and step r takes the frames of round r.
+ * Runs parties 1 to n on this thread, and records each step's time and bytes sent. Step 0 starts a
+ * party, and step r receives the frames of round r.
  */
 final class Trace {
   /** Prepares a party's side of the run. */
@@ -19,13 +19,13 @@ final class Trace {
     Run<R> prepare(int party) throws Abort;
   }
 
-  /** What the coordinator sends each party: about a head, a nonce and the signers. */
+  /** The approximate size of the coordinator's request: a head, a nonce and the signers. */
   private static final int CALL_BYTES = 256;
 
   private final int parties;
   private final int rounds;
 
-  // By step, and then by party less one.
+  // Indexed by step, and then by party number minus one.
   private final double[][] millis;
   private final int[][][] frameBytes;
 
@@ -42,7 +42,7 @@ final class Trace {
   /** Returns the parties' results. Call it once. */
   <R> List<R> play(Starter<R> starter) throws Abort {
     List<Run<R>> runs = new ArrayList<>();
-    // In this order each round is delivered before the next, so no call takes two steps.
+    // First-in, first-out order delivers each round before the next, so each call times one step.
     Queue<Frame> queue = new ArrayDeque<>();
     for (int i = 0; i < parties; i++) {
       long start = System.nanoTime();
@@ -60,7 +60,7 @@ final class Trace {
     return runs.stream().map(run -> run.result().orElseThrow()).toList();
   }
 
-  /** Adds each party's fragment, and the coordinator's work on them. */
+  /** Records the size of a party's signature fragment, and the milliseconds to assemble them. */
   void assembled(int fragmentBytes, double cost) {
     replyBytes = fragmentBytes;
     assemblyMillis = cost;
@@ -80,7 +80,7 @@ final class Trace {
         + replyBytes;
   }
 
-  /** Returns the virtual time from the coordinator's call to its result, with a core for each. */
+  /** Returns the simulated time from the coordinator's call to its result, one core per party. */
   double latencyMillis(Network network) {
     double[] done = new double[parties];
     Arrays.setAll(done, i -> network.millisToDeliver(CALL_BYTES) + millis[0][i]);

@@ -130,7 +130,7 @@ public final class CosiRounds {
             runs.stream().flatMap(List::stream).mapToLong(CosiRounds::leftOut).sum());
   }
 
-  /** The timeout is long enough for a star to finish. */
+  /** Returns a simulated group, with a timeout long enough for a star topology to finish. */
   private Simulation group(int members) {
     return Simulation.of(members, costs).roundTrip(ROUND_TRIP).timeout(Duration.ofMinutes(10));
   }

@@ -12,7 +12,7 @@ import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessKey;
 import org.splicesig.grpc.SplicesigServer;
 
-/** A leader and its witnesses on loopback, each a process with default settings. All must sign. */
+/** A leader and its witnesses as processes on loopback, with default settings. All must sign. */
 public final class GroupProcesses implements AutoCloseable {
   private final Children children = new Children();
   private final List<Process> processes = new ArrayList<>();
@@ -37,7 +37,7 @@ public final class GroupProcesses implements AutoCloseable {
     for (Process witness : processes) {
       Children.await(witness);
     }
-    // Last, since it tries its key as it starts.
+    // The leader starts last, since it makes a trial seal at start-up.
     processes.add(0, launch(0, "keys: {default: {witnesses: {roster: roster, key: 0.key}}}"));
     Children.await(processes.get(0));
     return roster;
@@ -61,7 +61,7 @@ public final class GroupProcesses implements AutoCloseable {
     children.close();
   }
 
-  /** A member's entry: takes its file and address, and serves until its parent is gone. */
+  /** Runs one member, given its configuration file and address, until the parent ends. */
   public static void main(String[] args) throws IOException {
     try (SplicesigServer server =
         SplicesigServer.fromFile(Path.of(args[0])).listen(args[1]).start()) {

@@ -56,7 +56,7 @@ public final class HandelRounds {
     }
   }
 
-  /** The threshold and the faulty are percentages of the nodes. */
+  /** {@code threshold} and {@code faulty} are percentages of the nodes. */
   private record Case(Settings settings, int nodes, int threshold, Fault fault, int faulty) {
     static Case sound(Settings settings, int nodes) {
       return new Case(settings, nodes, 99, Fault.SLOW, 0);
@@ -186,7 +186,7 @@ public final class HandelRounds {
     return known.computeIfAbsent(key, HandelRounds::simulate);
   }
 
-  /** Handel has a group's usual timeout. The others have as long as they need. */
+  /** Simulates one round. Handel has the default timeout, and the others have the longest. */
   private static Result simulate(Key key) {
     Simulation group = group(key);
     Result result =

@@ -21,15 +21,15 @@ import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * A roster's seal against one Ed25519 signature from each signer, and against one plain BLS
- * signature. Every check starts from the signature's bytes and keys that are already loaded.
+ * Compares checking a roster's seal with checking one Ed25519 signature per signer, and one plain
+ * BLS signature. Each check starts from the signature's bytes, with the keys already loaded.
  */
 public final class SealCosts {
   private static final int[] SIZES = {30, 300, 4000};
   private static final int PAIRS = 201;
   private static final int ED25519_RUNS = 5;
 
-  /** As long as what is sealed in spliced mode. */
+  /** As long as the data that is sealed in spliced mode. */
   private static final byte[] DATA = new byte[162];
 
   private SealCosts() {}

@@ -21,9 +21,9 @@ import org.splicesig.cosign.TimestampClient;
 import org.splicesig.grpc.SplicesigClient;
 
 /**
- * Timestamps a second from a leader and three witnesses, each a process, with this one as the
- * client. Callers ask again as soon as they are answered. The client checks every receipt's hashes,
- * and afterwards a sample is verified in full, against the roster.
+ * Measures timestamps a second from a leader and three witnesses, each a process, with this process
+ * as the client. Callers ask again as soon as they are answered. The client checks every receipt's
+ * hashes, and afterwards a sample is verified in full, against the roster.
  */
 public final class TimestampRate {
   private static final int MEMBERS = 4;
@@ -131,7 +131,7 @@ public final class TimestampRate {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
-  /** Returns how many times it asked. */
+  /** Requests {@code count} timestamps at a time until stopped. Returns the number of calls. */
   private long call(TimestampClient client, int count) throws SignException, InterruptedException {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     List<byte[]> digests = Stream.generate(() -> new byte[32]).limit(count).toList();
