@@ -1,7 +1,4 @@
-/**
- * The trace replayer, behind the commands {@code trace}, {@code replay} and {@code capacity}. It
- * has no Java API.
- */
+/** The trace replayer, behind the commands {@code trace}, {@code replay} and {@code capacity}. */
 @SuppressWarnings("module") // The module named below is built after this one.
 module org.splicesig.replay {
   requires transitive com.fasterxml.jackson.core;

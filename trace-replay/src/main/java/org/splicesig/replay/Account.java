@@ -9,7 +9,7 @@ import org.splicesig.replay.run.Links;
 import org.splicesig.replay.traffic.Homes;
 import org.splicesig.replay.traffic.Script;
 
-/** Tells the reader of a result what was done to the trace, and which figures are measured. */
+/** Builds a result's {@link Basis}: how the trace was changed, and which figures are measured. */
 final class Account {
   final List<String> measured = new ArrayList<>();
   final List<String> modelled = new ArrayList<>();
@@ -75,7 +75,7 @@ final class Account {
     notes.add(String.format(Locale.ROOT, format, values));
   }
 
-  /** Completes the account of a result from queues in this process. */
+  /** Returns the basis of a result from queues in this process, with the keys' costs added. */
   Basis embedded(Keys keys, boolean realTime) {
     if (realTime) {
       measured.add(

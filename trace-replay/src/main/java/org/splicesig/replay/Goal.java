@@ -37,7 +37,7 @@ public record Goal(
     }
   }
 
-  /** Returns the goal of finding the peak rates alone. */
+  /** Returns a goal that finds the peak rates, and sizes no server. */
   public static Goal of(Duration p99) {
     return new Goal(p99, null, 0, 1, null);
   }

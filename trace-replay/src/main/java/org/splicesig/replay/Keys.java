@@ -18,7 +18,7 @@ import org.splicesig.replay.run.KeyTerms;
 import org.splicesig.replay.run.Rehearsal;
 import org.splicesig.replay.run.Setup;
 
-/** A scenario's keys and what they and the queues cost, each measured at most once. */
+/** A scenario's keys, and the CPU costs of its keys and queues, each measured at most once. */
 final class Keys {
   /** About what a hash costs on a recent core, with its share of the queues' bookkeeping. */
   private static final long ASSUMED_HASH_NANOS = 300;
@@ -84,7 +84,7 @@ final class Keys {
     return first.publicKey().algorithm();
   }
 
-  /** Measuring also has the queues' code compiled before a run in real time. */
+  /** Returns one mode's setup. Measuring its costs also warms up the JIT for a real-time run. */
   Setup setup(SignMode mode, boolean realTime) {
     Costs all =
         counted
@@ -96,7 +96,7 @@ final class Keys {
     return new Setup(mode, scenario.stream, terms, sealBytes, all, real, peers);
   }
 
-  /** Returns the costs that virtual time has used: those measured, or else the rest. */
+  /** Describes the costs that were measured or, if {@code measured} is false, the others. */
   List<String> costs(boolean measured) {
     List<String> phrases = new ArrayList<>();
     String how = measured ? "" : " (given)";

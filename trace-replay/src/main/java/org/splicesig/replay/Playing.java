@@ -39,7 +39,7 @@ import org.splicesig.replay.traffic.Window;
 final class Playing {
   private static final double MINUTE = 60e9;
 
-  /** Signing and verifying each take the trace's length. */
+  /** In real time, signing and verifying run in turn, and each takes the trace's length. */
   private static final int STAGES = 2;
 
   private static final int SERVICE_PATIENCE = 10;

@@ -36,7 +36,7 @@ final class Ranges {
         : String.valueOf(value);
   }
 
-  /** Writes nanoseconds to three digits, as a flag would take them. */
+  /** Formats nanoseconds to three significant digits with a unit, such as "1.5 ms". */
   static String time(double nanos) {
     double[] scales = {864e11, 36e11, 6e10, 1e9, 1e6, 1e3, 1};
     String[] units = {"d", "h", "min", "s", "ms", "us", "ns"};

@@ -18,18 +18,12 @@ import org.splicesig.replay.traffic.Script;
 /**
  * Plays a trace across federated servers, on the real queues. Not thread-safe.
  *
- * <pre>{@code
- * try (Replayer replayer = Replayer.of(trace, new Scenario().servers(20))) {
- *   System.out.println(Reports.text(replayer.replay(done -> {})));
- * }
- * }</pre>
- *
- * <p>Each method tells its {@code progress} the share done, often and on the calling thread. It
+ * <p>Each method often calls {@code progress} on the calling thread, with the fraction done. It
  * throws {@link ReplayException} if the scenario does not suit the trace or a verdict is wrong, and
  * another {@link IOException} if a temporary file fails. Overload is a result, not a failure.
  */
 public final class Replayer implements Closeable {
-  /** Each has two threads and a key of its own. */
+  /** The most servers in real time, where each has two threads and its own key. */
   static final int MAX_REAL_SERVERS = 256;
 
   private interface Work<T> {
@@ -45,7 +39,7 @@ public final class Replayer implements Closeable {
     this.scenario = scenario;
   }
 
-  /** Lays out a trace for playing. The trace must stay open, and is not closed with this. */
+  /** Indexes a trace for replay. The caller keeps the trace open, and closes it afterwards. */
   public static Replayer of(Trace trace, Scenario scenario) throws IOException {
     if (Boolean.FALSE.equals(scenario.virtualTime) && scenario.givesCosts()) {
       throw new ReplayException("costs can be given only in virtual time");
@@ -65,7 +59,7 @@ public final class Replayer implements Closeable {
   /**
    * Replays the trace in real time against a service, which sets the mode and the key.
    *
-   * @param keyName one of the service's keys, or null for its default. It must trust that key.
+   * @param keyName a key that the service both signs with and trusts, or null for its default
    */
   public Replay replay(SplicesigClient service, @Nullable String keyName, DoubleConsumer progress)
       throws IOException {

@@ -45,7 +45,7 @@ public final class Scenario {
   @Nullable Long checkNanos;
   @Nullable Long hashNanos;
 
-  /** Tests take less. */
+  /** The number of deliveries in a capacity trial. Tests lower it. */
   int sample = Prober.SAMPLE;
 
   /** Creates the default scenario. */
@@ -71,16 +71,16 @@ public final class Scenario {
   }
 
   /**
-   * Has every server sign with this key, which stays the caller's to close. Any sealer but a {@code
-   * SigningKey}, such as a witness group, first makes a few seals to be measured. Real time then
-   * uses it as it is, and virtual time models it as a remote key.
+   * Makes every server sign with this key, which the caller must close. A sealer that is not a
+   * {@code SigningKey}, such as a witness group, is first timed on up to 30 real seals. A real-time
+   * run then calls that sealer, and a virtual-time run models it as a remote key.
    */
   public Scenario key(Sealer key) {
     this.key = Objects.requireNonNull(key, "key");
     return this;
   }
 
-  /** Puts each key in a simulated HSM or KMS, which takes this long and none of a server's CPU. */
+  /** Simulates an HSM or KMS: each seal takes this long, and none of the server's CPU. */
   public Scenario sealLatency(Duration latency) {
     sealLatencyNanos = Ranges.nanos("seal-latency", latency, Duration.ZERO, MINUTE);
     return this;
@@ -110,7 +110,7 @@ public final class Scenario {
     return this;
   }
 
-  /** Insists on a server for each domain in the users' ids. */
+  /** Requires one server for each domain in the users' ids. The replay fails if it cannot be so. */
   public Scenario serversByDomain() {
     servers = null;
     byDomain = true;
@@ -123,7 +123,7 @@ public final class Scenario {
     return this;
   }
 
-  /** Plays a replay this many times faster than the trace. A capacity search never does. */
+  /** Plays the trace this many times as fast. A capacity search ignores this setting. */
   public Scenario speed(double speed) {
     this.speed = Ranges.number("speed", speed, 0.001, 1e12);
     return this;
@@ -136,7 +136,7 @@ public final class Scenario {
     return this;
   }
 
-  /** Shortens every longer silence to this, before the speed is applied. */
+  /** Shortens each gap between messages to at most this, before the speed is applied. */
   public Scenario maxGap(Duration gap) {
     maxGapNanos = Ranges.nanos("max-gap", gap, Duration.ofNanos(1), Ranges.CENTURY);
     return this;
@@ -182,15 +182,15 @@ public final class Scenario {
   }
 
   /**
-   * Sets a check's CPU time in virtual time, instead of measuring it. With a seal's cost too,
-   * nothing is measured, and so the result repeats exactly.
+   * Sets a check's CPU time in virtual time, instead of measuring it. If {@link #sealCost} is set
+   * too, nothing is measured, and so the result repeats exactly.
    */
   public Scenario checkCost(Duration cost) {
     checkNanos = Ranges.nanos("check-cost", cost, Duration.ZERO, MINUTE);
     return this;
   }
 
-  /** Sets one SHA-256 of 64 bytes, and has the queues' own costs counted in those. */
+  /** Sets the CPU time of a 64-byte SHA-256. The queues' costs are then counted in hashes. */
   public Scenario hashCost(Duration cost) {
     hashNanos = Ranges.nanos("hash-cost", cost, Duration.ofNanos(10), Duration.ofMillis(1));
     return this;

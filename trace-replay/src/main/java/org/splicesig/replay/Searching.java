@@ -22,7 +22,7 @@ final class Searching {
       List.of(
           Duration.ofMinutes(1), Duration.ofMinutes(10), Duration.ofHours(1), Duration.ofDays(1));
 
-  /** Fewer would stand for only a conversation or two. */
+  /** A window with fewer messages might represent only a conversation or two. */
   private static final int MIN_WINDOW_MESSAGES = 500;
 
   private static final int USUAL_TRIALS = 22;

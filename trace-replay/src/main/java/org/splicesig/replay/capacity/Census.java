@@ -11,7 +11,7 @@ import org.splicesig.replay.traffic.Traffic;
 
 /** How a sample of traffic divides among the servers. */
 final class Census {
-  /** Messages and deliveries together; more would not change the shares. */
+  /** Counting stops at this many messages plus deliveries, as more would not change the shares. */
   private static final long ENOUGH = 3_000_000;
 
   static final double DAY = 86_400;
@@ -69,7 +69,7 @@ final class Census {
         .orElseThrow();
   }
 
-  /** Returns what a server's queue takes for each message that any user sends. */
+  /** Returns how many messages a server's queue handles for each message sent in the fleet. */
   double share(int server, Stage stage) {
     return servers[server].of(stage) / messages;
   }

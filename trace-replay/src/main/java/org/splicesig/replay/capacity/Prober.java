@@ -17,20 +17,20 @@ import org.splicesig.replay.traffic.Traffic;
 
 /** Tries the busiest server's queues at chosen loads, in one mode. */
 public final class Prober {
-  /** With this many in a trial, deferred messages wait about as long as a full queue lets them. */
+  /** Deliveries in a trial: enough that deferred ones wait about as long as a full queue allows. */
   public static final int SAMPLE = 100_000;
 
-  /** Signing puts nothing off, and so needs less. */
+  /** A signing trial needs only this fraction of the sample, because signing defers nothing. */
   private static final double SIGNING_SAMPLE = 0.2;
 
   // Bounds on one trial's work: the messages that its queue takes, and those played to find them.
   private static final double MAX_TAKEN = 1e6;
   private static final double MAX_PLAYED = 2e7;
 
-  /** A trial with fewer shows nothing. */
+  /** A trial fails unless it records at least this many latencies. */
   private static final int MIN_WAITS = 10;
 
-  /** Where the curve is filled in, as shares of the peak. */
+  /** The lighter loads that are also measured, as fractions of the peak. */
   private static final double[] LIGHTER = {0.1, 0.3, 0.6};
 
   private final Spread spread;
@@ -49,7 +49,7 @@ public final class Prober {
       Runnable afterTrial) {
     this.spread = spread;
     this.setup = setup;
-    // A delay that is the same for all changes no load, and would move arrivals out of the trial.
+    // A uniform link delay changes no load, and would push arrivals past the trial's end.
     this.faults = new Links.Faults(0, faults.loss(), faults.reordering(), faults.forgery());
     this.targetNanos = targetNanos;
     this.sample = sample;
@@ -59,7 +59,7 @@ public final class Prober {
   /** Finds one queue's peak, and its latency at lighter loads. */
   public Capacity.Curve curve(Stage stage) {
     NavigableMap<Double, Capacity.Point> points = new TreeMap<>();
-    // On a real machine, one failure may be a neighbour's doing.
+    // In real time, another process may cause a failure, so a failed rate is tried twice.
     int attempts = setup.isRealTime() ? 2 : 1;
     double peak =
         Search.peak(
@@ -104,7 +104,7 @@ public final class Prober {
         trial.signatureBytes());
   }
 
-  /** Runs a queue at this many messages a second, with some share of a full sample. */
+  /** Runs a queue at {@code rate} messages a second, for {@code effort} times a full sample. */
   Trial trial(Stage stage, double rate, double effort) {
     double copies = spread.copies(stage, rate);
     Traffic traffic =
@@ -150,7 +150,7 @@ public final class Prober {
         Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * spread.window.rate()));
     double seconds =
         Math.min(most, Math.max(least, Math.min(wanted, setup.isRealTime() ? 2 : 86_400)));
-    // Too few batches would say nothing, whatever they cost to make.
+    // Always run for six of the slowest key operations, even if that exceeds the bounds on work.
     return (long) Math.max(seconds * 1e9, 6.0 * setup.slowestNanos() + 1e6);
   }
 }

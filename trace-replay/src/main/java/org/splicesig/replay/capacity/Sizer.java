@@ -6,13 +6,13 @@ import org.splicesig.replay.result.Stage;
 
 /** Turns one core's peak rates into what the busiest server needs for a load. */
 public record Sizer(Spread spread, double targetRate, double headroom, int coresPerReplica) {
-  /** A verifying queue's default capacity and intake, past which it defers no more. */
+  /** A verifying queue's default memory for waiting and new messages, which caps its backlog. */
   private static final double QUEUE_BYTES = 80 << 20;
 
-  /** Taken for a deferred message if the trial ended with none to measure. */
+  /** The assumed size of a deferred message, if the trial ended with none to measure. */
   private static final double DEFERRED_BYTES = 1_000;
 
-  /** Both curves must have a peak. */
+  /** Sizes the busiest server. Both curves must have a peak rate above zero. */
   public Capacity.Sizing size(Prober prober, Capacity.Curve signing, Capacity.Curve verifying) {
     double signed = spread.serverRate(Stage.SIGNING, targetRate);
     double verified = spread.serverRate(Stage.VERIFYING, targetRate);
@@ -45,7 +45,7 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
     return (long) Math.ceil(rate / (curve.peakServerRate() * (1 - headroom)));
   }
 
-  /** By Little's law, as if no later check decided a deferred message early. */
+  /** Applies Little's law, assuming that no check decides a deferred message early. */
   private static double backlogBytes(double rate, Census.Load in, Trial trial) {
     double measured = trial.meter().bytesPerDeferred();
     double deferred =

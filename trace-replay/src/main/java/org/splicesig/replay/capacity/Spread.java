@@ -16,7 +16,7 @@ import org.splicesig.replay.traffic.Window;
 public final class Spread {
   private static final int SAMPLE = 200_000;
 
-  /** A probe plays at most this many times its server's traffic, however large the fleet. */
+  /** A trial plays at most this many times the probed server's traffic, in a fleet of any size. */
   private static final int MAX_SHARE = 32;
 
   final Window window;
@@ -53,7 +53,7 @@ public final class Spread {
   }
 
   private Census census(double copies, StreamChoice stream) {
-    // With no end, so that a reader who comes after the window still counts as coming.
+    // The traffic has no end time, so a reader who logs in after the window is still counted.
     return new Census(
         new Traffic(script, homes, window, copies, 1, Post.NEVER, false, dice), stream);
   }
@@ -67,7 +67,7 @@ public final class Spread {
     return taken / (sample.copies() * window.messages());
   }
 
-  /** Returns the server to probe. With random homes, any will do. */
+  /** Returns the server to probe: the busiest, or server 0 if users are assigned at random. */
   int server(Stage stage) {
     return homes.isRandom() ? 0 : one.busiest(stage);
   }
@@ -82,12 +82,12 @@ public final class Spread {
     return serverRate / window.rate() / (stage == Stage.SIGNING ? probedSigning : probedVerifying);
   }
 
-  /** Returns a steady sample of those copies. */
+  /** Returns {@code nanos} of steady load from this many copies of the window. */
   Traffic sample(double copies, long nanos) {
     return new Traffic(script, probed, window, copies, 1, nanos, true, dice);
   }
 
-  /** Returns what each peer signs for others, a second, when the probed server receives so many. */
+  /** Returns each peer's messages a second for other servers, given the probed server's rate. */
   double peersOthers(double received) {
     double signed = many.meanShare(Stage.SIGNING) * fleetRate(Stage.VERIFYING, received);
     return Math.max(0, signed - received / (homes.servers() - 1));
@@ -99,8 +99,9 @@ public final class Spread {
   }
 
   /**
-   * Returns that queue's share of the load, given the copies. Random homes even out: its lead in
-   * one copy shrinks with the square root of their number, to the expected maximum of a normal.
+   * Returns the busiest queue's share of the load, as a function of the number of copies. With
+   * users assigned at random, its excess over the mean shrinks with the square root of that number,
+   * and tends to the expected maximum of one normal variable for each server.
    */
   private DoubleUnaryOperator busiestShare(Stage stage) {
     double most = one.share(one.busiest(stage), stage);

@@ -24,8 +24,8 @@ import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 
 /**
- * One queue of one server, with the machine to itself. In real time, its input is all made before
- * its clock starts.
+ * Runs one queue of one server, with no other queue running. In real time, all of its input is
+ * generated before the clock starts.
  */
 public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Meter meter) {
 
@@ -44,7 +44,7 @@ public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Met
       ready.add(post);
     }
     try (Endpoints alone = new Embedded(fleet, IntStream.of(server), IntStream.empty())) {
-      System.gc(); // Or the queue would pay for collecting its input.
+      System.gc(); // Collect the garbage from making the input before the timing starts.
       RealTime.sign(Source.of(ready), alone, setup.stream(), meter, letter -> {});
     }
   }
@@ -73,7 +73,7 @@ public record Trial(Setup setup, Stage stage, int server, Meter.Rules rules, Met
     return meter.isOverloaded();
   }
 
-  /** Returns the seals or checks for each message, which sampling disturbs less than their rate. */
+  /** Returns seals or checks per message, which varies less by sample than their rate does. */
   double keyOperationsPerMessage() {
     return stage == Stage.SIGNING
         ? ratio(meter.seals, meter.signatures)

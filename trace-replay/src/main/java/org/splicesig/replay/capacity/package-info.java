@@ -1,4 +1,4 @@
-/** Finds the highest load that one server carries, and sizes it for another. */
+/** Finds the highest load that one server carries, and the cores for a target rate. */
 @NullMarked
 package org.splicesig.replay.capacity;
 

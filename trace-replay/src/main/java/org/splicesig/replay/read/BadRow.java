@@ -10,7 +10,7 @@ final class BadRow extends Exception {
     this(problem, "Correct the row");
   }
 
-  /** The remedy is the start of a sentence, which goes on to offer skipping. */
+  /** The remedy has no full stop, because the advice to skip bad rows is appended to it. */
   BadRow(String problem, String remedy) {
     super(problem, null, false, false);
     this.remedy = remedy;

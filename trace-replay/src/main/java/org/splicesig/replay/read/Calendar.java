@@ -11,8 +11,8 @@ import org.splicesig.replay.trace.TraceException;
 import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 /**
- * What a trace's dates leave unsaid: their zone, and whether 1/2/2010 is in January. The order is
- * settled by the first date that can be read only one way, which may be many rows on.
+ * Turns dates into times, supplying a missing zone and the order of day and month, as in 1/2/2010.
+ * The first date that can be read only one way settles the order, and may come many rows later.
  */
 final class Calendar {
   private final @Nullable ZoneId zone;
@@ -33,7 +33,7 @@ final class Calendar {
     orderGiven = order != null;
   }
 
-  /** Returns a date's time. While the order is open, that is with the month first. */
+  /** Returns a date in nanoseconds since 1970. Until the order is known, the month is first. */
   long nanos(DateText date, String cell) throws BadRow {
     int first = date.month();
     int second = date.day();
@@ -83,9 +83,7 @@ final class Calendar {
     return Math.addExact(Math.multiplyExact(midnight, Unit.SECONDS.nanos), clock);
   }
 
-  /**
-   * Returns the latest date's time with the day first, or {@code nanos} if that is no different.
-   */
+  /** Returns the last date parsed, read day first, or {@code nanos} if it was unambiguous. */
   long takeDayFirst(long nanos) {
     boolean differs = twoWays;
     twoWays = false;

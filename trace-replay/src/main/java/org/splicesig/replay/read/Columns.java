@@ -19,8 +19,8 @@ import org.splicesig.replay.trace.TraceFiles;
 import org.splicesig.replay.trace.TraceFiles.Column;
 
 /**
- * Which columns play each role. A time may take two (a date and a clock), recipients three (to, cc
- * and bcc), and any number may tell of logins.
+ * Assigns columns to roles. The time may take two columns (date and time of day), the recipients
+ * three (to, cc and bcc), and the event any number.
  */
 final class Columns {
   private final List<String> names;
@@ -29,7 +29,7 @@ final class Columns {
   private final Settings settings;
   private final Map<Column, List<Integer>> roles = new EnumMap<>(Column.class);
 
-  /** With {@code unfinished}, a name that the user gave may yet turn up in a later record. */
+  /** If {@code unfinished}, a column that the user named may be absent until a later record. */
   Columns(Table table, Sample sample, Settings settings, boolean unfinished) throws TraceException {
     this.names = List.copyOf(table.names());
     this.width = Math.max(names.size(), table.width());
@@ -85,7 +85,7 @@ final class Columns {
           "Give --" + word(role) + " one of their names, or a position from 1.");
     }
     for (Map.Entry<Column, List<Integer>> other : roles.entrySet()) {
-      // Mail to a list or a room has it as both recipient and conversation, but nothing else can.
+      // Only recipient and conversation may share a column, as for a mailing list or a room.
       boolean shared = other.getKey() == RECIPIENT && role == Column.CONVERSATION;
       if (!found.isEmpty() && other.getValue().equals(found) && !shared) {
         throw new TraceException(
@@ -102,7 +102,7 @@ final class Columns {
     if (found.isEmpty()) {
       found = named.isEmpty() ? free(i -> sample.shape(i).isDated()) : named;
     }
-    // A bare date gives way to a fuller time, and a bare clock to a dated one.
+    // Prefer a column with both date and time to a date alone, and that to a time of day alone.
     found = best(TIME, without(Shape.DATE, without(Shape.CLOCK, found)));
     if (found.isEmpty()) {
       found =
@@ -126,7 +126,7 @@ final class Columns {
     return rest.isEmpty() ? columns : rest;
   }
 
-  /** Pairs a bare date with a bare clock, whichever of the two was found. */
+  /** If the time column has only a date or only a time of day, adds the other half's column. */
   private List<Integer> withDate(List<Integer> time) throws TraceException {
     int column = time.get(0);
     Shape shape = sample.shape(column);
@@ -150,7 +150,7 @@ final class Columns {
   }
 
   private List<Integer> find(Column role) throws TraceException {
-    // A nested field that few records have, such as an attachment's size, is something else's.
+    // Ignore a nested field that few records have, such as an attachment's size.
     List<Integer> found =
         free(
             i ->

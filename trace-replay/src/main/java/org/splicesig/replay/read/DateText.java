@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param month the month, or if the form is {@link Form#EITHER} the first number
  * @param day the day, or the second number
  * @param clock nanoseconds since midnight
- * @param tick a second, or a minute or day if the text stops there
+ * @param tick the text's resolution in nanoseconds: a second, a minute or a day
  */
 record DateText(
     Form form, int year, int month, int day, long clock, long tick, @Nullable ZoneId zone) {
@@ -45,7 +45,7 @@ record DateText(
   private static final Pattern COMPACT =
       Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)");
 
-  /** Remarks such as "(PST)" and "[Europe/Paris]" only repeat the offset before them. */
+  /** A suffix such as "(PST)" or "[Europe/Paris]", which only repeats the offset before it. */
   private static final Pattern REMARK =
       Pattern.compile("(?<=[+-]\\d\\d:?\\d\\d|Z|GMT)( ?\\([^)]*\\)|\\[[^]]*]| [A-Z]{3,4})$");
 
@@ -69,7 +69,7 @@ record DateText(
     return cell.length() <= Shape.MAX_CHARS && CLOCK.matcher(Numbers.narrow(cell)).matches();
   }
 
-  /** Reads the commonest form without a pattern, which is ten times as fast. */
+  /** Parses the usual ISO 8601 form without a regular expression, which is ten times as fast. */
   private static @Nullable DateText iso(String s) {
     int end = 19;
     if (s.length() < end
@@ -187,7 +187,7 @@ record DateText(
         .indexOf(true);
   }
 
-  /** Two digits are a year from 1970 to 2069. Returns -1 for one or three. */
+  /** Parses a year. Two digits mean 1970 to 2069, and one or three digits give -1. */
   private static int year(String digits) {
     int year = Integer.parseInt(digits);
     return digits.length() == 4 ? year : digits.length() == 2 ? 1970 + (year + 30) % 100 : -1;

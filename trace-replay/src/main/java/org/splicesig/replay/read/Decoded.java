@@ -25,7 +25,7 @@ import org.splicesig.replay.trace.TraceException;
 /**
  * An input as text.
  *
- * @param head its start, from which the format is told
+ * @param head its start, from which the format is detected
  * @param text all of it
  * @param coding its encoding and compression, in words
  */
@@ -39,7 +39,7 @@ record Decoded(String head, Reader text, String coding) {
   static Decoded of(InputStream source, @Nullable Charset given) throws IOException {
     InputStream bytes =
         new BufferedInputStream(source, BUFFER) {
-          // Told that a pipe is empty, Java 17 ends a gzip stream at the end of a member.
+          // Java 17 stops reading gzip after a member if available() is 0, as it may be on a pipe.
           @Override
           public synchronized int available() {
             return 1;

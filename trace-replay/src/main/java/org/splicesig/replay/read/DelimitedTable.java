@@ -32,7 +32,7 @@ final class DelimitedTable implements Table {
     splitter = new Splitter(layout.delimiter, lines);
   }
 
-  /** Returns whether a comment could be a row that starts with such as "#general" or "#N/A". */
+  /** Returns whether an apparent comment may be a row that starts with "#general" or "#N/A". */
   static boolean mayBeData(Row row, Names known) {
     String first = row.cell(0);
     return Ids.isSpreadsheetError(first)

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.splicesig.replay.trace.TraceException;
 
-/** Tells an input's format from its text, since a name may say nothing or be wrong. */
+/** Detects an input's format from its text, since its file name may be missing or misleading. */
 final class Formats {
-  /** A log's line may also start with a bracket, round a date. */
+  /** Matches the start of JSON, but not a log line that starts with a date in brackets. */
   private static final Pattern JSON = Pattern.compile("\\{|\\[(?!\\d+[-/:]|\\p{L})");
 
   private Formats() {}
@@ -33,7 +33,7 @@ final class Formats {
     if (settings.array != null || first.startsWith("[")) {
       return new JsonDocument(input.text(), known, settings.array == null ? "" : settings.array);
     }
-    // A first line that is broken, as after tail -c or a crash, does not hide JSON Lines.
+    // If the first line is broken, as after tail -c, the second shows whether this is JSON Lines.
     boolean more = lines.size() > 1;
     boolean lined = more && lines.get(1).matches("(?s)\\{.*}") && !first.endsWith("[");
     if (startsWithRecord(first, more, known, lined)) {
@@ -43,7 +43,7 @@ final class Formats {
     return new JsonDocument(input.text(), known, series ? "" : null);
   }
 
-  /** Tells a record from an object that wraps an array of them. */
+  /** Returns whether the first object is a record, and not a wrapper around an array of records. */
   private static boolean startsWithRecord(String text, boolean more, Names known, boolean ifBroken)
       throws IOException {
     try (JsonParser json = JsonFields.FACTORY.createParser(text)) {

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the spellings of an id to one: 12.0 is 12, and "Al &lt;Al@X.org&gt;" is al@x.org. */
+/** Normalises ids: 12.0 becomes 12, and "Al &lt;Al@X.org&gt;" becomes al@x.org. */
 final class Ids {
   private static final char REPLACEMENT = 0xFFFD;
   private static final int MAX_DOMAIN = 255;
@@ -18,7 +18,7 @@ final class Ids {
   private static final Pattern ERROR =
       Pattern.compile("#(N/A|NAME\\?|(REF|VALUE|NUM|NULL|DIV/0|SPILL)!|#{3,})");
 
-  /** Not 12e4, which is more likely hexadecimal. */
+  /** An id written as a floating-point number. It excludes 12e4, which is likelier hexadecimal. */
   private static final Pattern FLOAT =
       Pattern.compile(
           "\\d+[.,]0{1,2}|\\d+\\.0+|\\d([.,]\\d+)?[eE]\\+\\d\\d?|\\d\\.\\d+[eE]\\d\\d?");
@@ -89,7 +89,7 @@ final class Ids {
     return value.stripTrailingZeros().toPlainString();
   }
 
-  /** Adds the ids of a cell that may list several. With {@code commaNumbers}, 12,0 is one. */
+  /** Adds each id that a cell lists. If {@code commaNumbers}, "12,0" is a single id. */
   static void several(String cell, boolean commaNumbers, List<String> into) throws BadRow {
     boolean single = isPlain(cell) || (commaNumbers && Numbers.looksLike(cell));
     for (String part : single ? List.of(cell) : split(cell)) {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
 /**
- * Streams the records of a JSON array. Unless one is named, it is the array whose first record has
- * a time, and there must be only one such.
+ * Streams the records of a JSON array. Unless the user names the array, exactly one array must have
+ * a time in its first record, and that array is read.
  */
 final class JsonDocument implements Table {
   private static final int MAX_LISTED = 20;
@@ -28,7 +28,7 @@ final class JsonDocument implements Table {
   private boolean inside;
   private boolean found;
 
-  /** An array of "" is the top level, which may also be a series of records. */
+  /** An {@code array} path of "" means the top level: an array, or a series of records. */
   JsonDocument(Reader text, Names known, @Nullable String array) throws IOException {
     this.json = JsonFields.FACTORY.createParser(text);
     this.known = known;
@@ -81,7 +81,7 @@ final class JsonDocument implements Table {
     return probe(path);
   }
 
-  /** Takes an array if it is the one with times, and otherwise passes over it. */
+  /** Selects the array and returns its first record if that has a time, or else skips it. */
   private @Nullable Row probe(String path) throws IOException {
     JsonToken token = json.nextToken();
     if (token == JsonToken.START_OBJECT) {

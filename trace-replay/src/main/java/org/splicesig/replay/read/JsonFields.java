@@ -30,7 +30,7 @@ final class JsonFields {
                   .build())
           .build();
 
-  /** Objects keyed by id have no end of names. Past these bounds, only known ones are kept. */
+  /** Past this many columns only recognised names are kept, as ids may be used as keys. */
   private static final int ANY_COLUMNS = 200;
 
   private static final int CACHED_FIELDS = 10_000;

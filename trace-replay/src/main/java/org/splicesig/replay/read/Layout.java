@@ -137,14 +137,14 @@ final class Layout {
         || (!timed.isEmpty() && row.filledWidth() == timed.get(timed.size() - 1).filledWidth());
   }
 
-  /** Returns whether one of a row's cells comes again below it, as no column's name would. */
+  /** Returns whether a cell's value recurs in its column, which shows that the row is no header. */
   private boolean recurs(Row row) {
     return IntStream.range(0, row.width())
         .filter(i -> !row.cell(i).isEmpty())
         .anyMatch(i -> timed.stream().anyMatch(other -> other.cell(i).equals(row.cell(i))));
   }
 
-  /** Known names count most, then having columns, then how many rows agree. */
+  /** Scores this delimiter by known column names, then having several columns, then even widths. */
   private long score() {
     int known = header == null ? 0 : known(header);
     long agreeing = timed.stream().filter(row -> row.width() == usualWidth).count();

@@ -2,7 +2,7 @@ package org.splicesig.replay.read;
 
 import java.time.Duration;
 
-/** What keeps a trace's memory bounded. The manual lists them. */
+/** The limits that bound a trace's memory. They are listed in docs/limits.md. */
 final class Limits {
   static final int ROW_CHARS = 1_000_000;
   static final int IDS = 5_000_000;

@@ -25,7 +25,7 @@ final class Lines {
             new FilterReader(text) {
               @Override
               public int read(char[] buffer, int offset, int length) throws IOException {
-                // A read that the last line did not need is all of one unfinished line.
+                // All that was fetched since next() began belongs to one unfinished line.
                 if (fetched > Limits.ROW_CHARS + length) {
                   throw tooLong();
                 }
@@ -47,11 +47,11 @@ final class Lines {
       throw tooLong();
     }
     number++;
-    // Files that were joined with cat keep their marks.
+    // Files that were joined with cat have byte-order marks in the middle.
     return !line.isEmpty() && line.charAt(0) == BYTE_ORDER_MARK ? line.substring(1) : line;
   }
 
-  /** Takes back the latest lines. */
+  /** Pushes back the lines last read, so that {@link #next} returns them again. */
   void unread(List<String> lines) {
     for (int i = lines.size() - 1; i >= 0; i--) {
       unread.push(lines.get(i));

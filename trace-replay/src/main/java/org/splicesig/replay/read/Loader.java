@@ -30,7 +30,7 @@ public final class Loader {
   private final Numbering numbering = new Numbering();
   private final Timeline timeline;
 
-  /** The inputs that were understood in each way. */
+  /** The inputs' names, grouped by the description of how they were read. */
   private final Map<List<String>, List<String>> readings = new LinkedHashMap<>();
 
   private @Nullable Earlier earlier;
@@ -38,7 +38,7 @@ public final class Loader {
   private long skipped;
   private String firstSkipped = "";
 
-  /** What the next input must agree with. */
+  /** Facts about the previous input, which the next input must match. */
   private record Earlier(String name, Times times, boolean hasSenders) {}
 
   private Loader(Settings settings) throws TraceException {

@@ -14,13 +14,13 @@ import org.splicesig.replay.trace.TraceFiles.Column;
 final class Names {
   static final int UNKNOWN = Integer.MAX_VALUE;
 
-  /** What each enclosing object adds to a rank, which is more than any name does. */
+  /** The rank penalty for each level of nesting. It exceeds the rank of any unnested name. */
   static final int NESTED = 100;
 
   private static final Pattern BETWEEN_WORDS =
       Pattern.compile("[^\\p{L}\\p{N}]+|(?<=\\p{Ll})(?=\\p{Lu})");
 
-  /** An id is better than an address, and that than a name, which two people may share. */
+  /** Suffixes, best first: an id, then an address, and last a name, which two people may share. */
   private static final List<String> ID_SUFFIXES =
       List.of(
           "id ids userid nodeid uid jid key",
@@ -136,7 +136,7 @@ final class Names {
         .toList();
   }
 
-  /** Returns the column from 0 that a choice gives by position, or -1 if it is a name. */
+  /** Returns the zero-based index for a choice such as "3", or -1 if the choice is a name. */
   static int position(String choice) {
     return choice.matches("[1-9]\\d{0,8}") ? Integer.parseInt(choice) - 1 : -1;
   }
@@ -171,7 +171,7 @@ final class Names {
             name -> choice == null ? rank(Column.TIME, name) != UNKNOWN : means(choice, name));
   }
 
-  /** Returns whether any cell could be a time, as none in a header could. */
+  /** Returns whether any cell could be a time, which suggests that the row is not a header. */
   boolean holdsTime(Row row) {
     return row.cells().stream().anyMatch(cell -> shape(cell).mayBeTime());
   }

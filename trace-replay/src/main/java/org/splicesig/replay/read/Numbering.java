@@ -14,8 +14,8 @@ import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
 
 /**
- * Numbers users and conversations by 64-bit hashes, so that no id's text is kept. At the limit, two
- * ids share a hash in fewer than one trace in a million.
+ * Numbers users and conversations by 64-bit hashes, so that no id's text is kept. With the maximum
+ * of 5 million ids, fewer than one trace in a million has a collision.
  */
 final class Numbering {
   private final Long2IntOpenHashMap users = new Long2IntOpenHashMap();

@@ -16,7 +16,7 @@ final class Numbers {
   private static final Pattern WITH_POINT = written(",", "\\.");
   private static final Pattern WITH_COMMA = written("\\.", ",");
 
-  /** Null until a value shows it. Points are then decimal, and commas are refused. */
+  /** The decimal mark, or null if unknown. If null, a point is decimal and a comma is refused. */
   private final @Nullable Character mark;
 
   private Numbers(@Nullable Character mark) {
@@ -28,7 +28,7 @@ final class Numbers {
         "[+-]?(\\d*|[1-9]\\d{0,2}([" + group + "' ]\\d{3})+)(" + mark + "\\d*)?" + EXPONENT);
   }
 
-  /** In a {@code whole} column, 1,234 can only be a thousand and more. */
+  /** Infers the decimal mark. In a {@code whole} column of integers, 1,234 is read as 1234. */
   static Numbers of(List<String> cells, @Nullable Character given, boolean whole)
       throws TraceException {
     if (given != null) {
@@ -40,7 +40,7 @@ final class Numbers {
     if (points + commas > 0) {
       return new Numbers(commas > points ? ',' : '.');
     }
-    // Whoever writes 18 for 18.000 would not write 1.230 for 1.23.
+    // A column that has "18" drops trailing zeros, so its "1.230" may mean 1230 and not 1.23.
     boolean bare = all.stream().anyMatch(n -> n.matches("[1-9]\\d*"));
     for (String number : all) {
       if (!whole && (number.contains(",") || (bare && number.matches(".*\\.\\d\\d0")))) {
@@ -56,7 +56,7 @@ final class Numbers {
     return cell.length() <= Shape.MAX_CHARS && ANY.matcher(narrow(cell)).matches();
   }
 
-  /** Returns a cell's value if it is easily had, and otherwise NaN. */
+  /** Returns a cell's value, taking a comma as a decimal point, or NaN if it is no plain number. */
   static double roughly(String cell) {
     String text = cell.replace(',', '.');
     return PLAIN.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;

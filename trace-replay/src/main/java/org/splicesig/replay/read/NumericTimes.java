@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
 /**
- * Times that are numbers: since 1970, since a start, or a spreadsheet's days. Where the size of the
- * first ones chose the unit, every later one must be of a size that would have chosen the same.
+ * Parses numeric times: since 1970, since a start, or a spreadsheet's day numbers. If the unit was
+ * guessed from the size of the first values, a later value of another size is a bad row.
  */
 final class NumericTimes implements Times {
   private static final String EXCEL = "excel";
@@ -99,7 +99,7 @@ final class NumericTimes implements Times {
     return nanos;
   }
 
-  /** Reads digits with an optional fraction, which is nearly every time, or returns -1. */
+  /** The fast path: parses digits with an optional fraction, and returns -1 for anything else. */
   private long plain(String cell) {
     int mark = cell.indexOf(numbers.mark());
     long whole = Numbers.digits(cell, 0, mark < 0 ? cell.length() : mark);
@@ -119,7 +119,7 @@ final class NumericTimes implements Times {
   }
 
   private long spelled(String cell) throws BadRow {
-    // Nanoseconds since 1970 have one digit more than plain takes.
+    // Nanoseconds since 1970 have 19 digits, and the fast path takes at most 18.
     boolean longDigits =
         cell.length() == 19 && Numbers.digits(cell, 1, 19) >= 0 && cell.charAt(0) == '1';
     BigDecimal value = longDigits ? new BigDecimal(cell) : numbers.parse(cell);
@@ -128,7 +128,7 @@ final class NumericTimes implements Times {
           "the time " + Words.quote(cell) + " is not a number like the others",
           Numbers.looksLike(cell) ? "Give --decimal-mark" : "Correct the row");
     }
-    // 1.7E9 is exact only from a writer that gives other times in full, as 1.700000001E9.
+    // Take 1.7E9 as rounded, unless the column has times with all digits, such as 1.700000001E9.
     if (dated && !excel && !fullExponents && value.scale() < 0 && value.precision() <= 7) {
       throw new BadRow(
           "the time " + Words.quote(cell) + " has lost its last digits, as in a spreadsheet",

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A row's trimmed cells, or the fault that kept it from having any. */
+/** A row's trimmed cells, or the reason why it could not be parsed. */
 final class Row {
   /** Separates the values of a cell that has several. */
   static final char NEXT_VALUE = '\n';

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
 
-/** Turns one input's rows into events. A bad row numbers no user, so the numbers have no gaps. */
+/** Turns one input's rows into events. Ids are numbered last, so a bad row uses up no number. */
 final class RowParser {
   private final Columns columns;
   private final int width;
@@ -105,7 +105,7 @@ final class RowParser {
         size);
   }
 
-  /** Only a room's name may start a row with '#'. */
+  /** A first cell may start with '#' as data only in the conversation or recipient column. */
   private boolean isCommentedOut(Row row) throws BadRow {
     String first = row.cell(0);
     if (!first.startsWith("#")

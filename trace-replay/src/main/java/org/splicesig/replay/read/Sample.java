@@ -17,7 +17,7 @@ final class Sample {
   private final Names known;
   private final Map<Integer, Shape> shapes = new HashMap<>();
 
-  // The columns are judged afresh for each field that appears late, so these are worked out once.
+  // Cached, because the columns' roles are worked out again whenever a new JSON field appears.
   private final Map<Column, Map<String, Integer>> ranks = new EnumMap<>(Column.class);
   private final Map<String, Boolean> copyLists = new HashMap<>();
   private final Map<Integer, Boolean> mostlyFilled = new HashMap<>();
@@ -39,7 +39,7 @@ final class Sample {
     return rows.stream().map(row -> row.cell(column)).filter(cell -> !cell.isEmpty()).toList();
   }
 
-  /** As {@link Names#rank}. */
+  /** Returns {@link Names#rank}, cached. */
   int rank(Column role, String name) {
     return ranks
         .computeIfAbsent(role, absent -> new HashMap<>())

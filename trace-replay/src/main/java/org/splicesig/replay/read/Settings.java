@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceFiles.Column;
 import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
-/** What the user has said about a trace. Null leaves a matter to be worked out. */
+/** The user's options for reading a trace. A null option is inferred from the input. */
 public final class Settings {
   public final Map<Column, String> columns = new EnumMap<>(Column.class);
   public @Nullable String timeFormat;

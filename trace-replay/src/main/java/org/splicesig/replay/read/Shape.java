@@ -14,7 +14,7 @@ enum Shape {
   DATE_AND_CLOCK,
   TEXT;
 
-  /** No number or time is longer, and the patterns need not meet anything that is. */
+  /** No number or time is longer than this, so longer cells skip the regular expressions. */
   static final int MAX_CHARS = 80;
 
   static Shape of(String cell) {

@@ -54,7 +54,7 @@ final class Sorter implements Closeable {
     }
   }
 
-  /** Ends the adding. */
+  /** Completes the sort. No event may be added afterwards. */
   void finish() throws IOException {
     if (spool == null) {
       chunk.sort(Comparator.comparingLong(Event::nanos));

@@ -35,8 +35,8 @@ final class Splitter {
   private boolean mayContinue;
 
   /**
-   * The last line that a broken row ran on to. A quote that is open at the end of an earlier line
-   * would break at the same place, and following each of those would take quadratic time.
+   * The last line that a row with a broken quote reached. Rows that start before it may not span
+   * lines: they would break at the same place, and retrying each would take quadratic time.
    */
   private long brokenAt;
 
@@ -49,11 +49,11 @@ final class Splitter {
             .builder()
             .setDelimiter(delimiter)
             .setIgnoreSurroundingSpaces(true)
-            .setQuoteMode(QuoteMode.ALL_NON_NULL) // Tells "" from nothing.
+            .setQuoteMode(QuoteMode.ALL_NON_NULL) // Empty cells are null, unless quoted.
             .get();
   }
 
-  /** Splits the latest line, and with {@code mayContinue} those that an open quote runs on to. */
+  /** Splits the line last read. If {@code mayContinue}, an open quote takes in later lines. */
   Row split(String line, boolean mayContinue) throws IOException {
     long number = lines.number();
     String text = delimiter == ' ' ? line.replace('\t', ' ').strip() : line;
@@ -120,7 +120,7 @@ final class Splitter {
     cells.subList(kept, cells.size()).clear();
   }
 
-  /** Returns the index after the cells that make one time with this one. */
+  /** Returns the index after the date and time that begin at {@code start}, or else start + 1. */
   private int endOfTime(int start) {
     int end = start + 1;
     String next = end < cells.size() ? cells.get(end) : "";
@@ -133,7 +133,7 @@ final class Splitter {
     return end;
   }
 
-  /** The parser asks for more than it was given only inside a quote. */
+  /** Feeds the parser one line. It reads past that line only when a quote is still open. */
   private final class Feed extends Reader {
     @Override
     public int read(char[] buffer, int offset, int length) throws IOException {

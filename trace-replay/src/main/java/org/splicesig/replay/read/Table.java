@@ -9,10 +9,10 @@ interface Table {
   /** Returns the next row, or null at the end. */
   @Nullable Row next() throws IOException;
 
-  /** Returns the columns' names, or none if there is no header. JSON's grow as it is read. */
+  /** Returns the column names, or none if there is no header. For JSON, each row may add more. */
   List<String> names();
 
-  /** Returns how many cells each row must have, or 0 if the rows name their own. */
+  /** Returns how many cells each row must have, or 0 for JSON, whose records name their fields. */
   default int width() {
     return 0;
   }

@@ -19,7 +19,7 @@ import org.splicesig.replay.trace.TraceException;
 
 /** Times in a pattern that the user gave, in Java's letters or strftime's. */
 final class TimePattern implements Times {
-  /** The JDK parses nested optional parts by recursion. */
+  /** Bounds the JDK's recursion on a pattern's nested optional parts. */
   private static final int MAX_LENGTH = 200;
 
   private static final Pattern STRFTIME = Pattern.compile("(?s)\\.%f|%.|[^%]");
@@ -97,7 +97,7 @@ final class TimePattern implements Times {
     } catch (IllegalArgumentException e) {
       throw e;
     } catch (RuntimeException e) {
-      // The JDK promises only the above, but trips over such as a padded number beside another.
+      // The JDK throws undocumented exceptions for some patterns, such as adjacent padded numbers.
       throw new IllegalArgumentException("Java cannot put its fields together", e);
     }
   }
@@ -107,7 +107,7 @@ final class TimePattern implements Times {
     for (Matcher part = STRFTIME.matcher(text); part.find(); ) {
       String java = LETTERS.get(part.group());
       if (java != null) {
-        // As strptime does, take 1 for 01.
+        // Accept 1 for 01, as strptime does.
         (java.length() == 2 && !java.equals("yy") ? builder.parseLenient() : builder.parseStrict())
             .appendPattern(java);
         used.append(java);

@@ -9,8 +9,8 @@ import org.splicesig.replay.trace.TraceException;
 import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 /**
- * Collects the events of all inputs, and the range and tick of their times. While dates can be read
- * two ways, events wait on disk with both readings, so that even a pipe is read only once.
+ * Collects the events of all inputs, and the range and resolution of their times. While the order
+ * of day and month is unknown, events wait on disk with both readings, so no input is read twice.
  */
 final class Timeline implements Closeable {
   final Sorter sorter;
@@ -71,12 +71,12 @@ final class Timeline implements Closeable {
     sorter.add(event);
   }
 
-  /** Notes the coarsest tick that an input's way of writing times allows. */
+  /** Caps the resolution at the tick of one input's time format. */
   void allowTick(long nanos) {
     tick = Math.min(tick, nanos);
   }
 
-  /** Ends the adding, and refuses what is not a trace. */
+  /** Completes the sort. Fails on ambiguous dates, no messages, or a span of over a century. */
   void finish() throws IOException {
     if (waiting != null) {
       throw calendar.unsettled();

@@ -11,7 +11,7 @@ interface Times {
   /** Returns whether the times are dates, and not counted from some start. */
   boolean isDated();
 
-  /** Returns the coarsest tick that the way of writing allows, in nanoseconds. */
+  /** Returns the coarsest resolution that this format implies, in nanoseconds. */
   default long tick() {
     return Unit.SECONDS.nanos;
   }
@@ -19,7 +19,7 @@ interface Times {
   /** Describes the times, once all have been read. */
   String describe();
 
-  /** Chooses a reader for a column's first cells. {@code before} read the previous input. */
+  /** Chooses a parser from a column's first cells. {@code before} is the previous input's. */
   static Times of(
       String name,
       List<String> cells,

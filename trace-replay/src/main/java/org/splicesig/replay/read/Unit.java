@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What a time that is a number counts. */
+/** The unit of a numeric time. */
 enum Unit {
   SECONDS(1_000_000_000L, "s", "sec", "secs"),
   MILLISECONDS(1_000_000L, "ms", "millis", "msec"),
@@ -14,7 +14,7 @@ enum Unit {
   HOURS(3_600_000_000_000L, "h", "hrs"),
   DAYS(86_400_000_000_000L, "d");
 
-  /** Times from 1979 to 2099, in seconds, are taken to count from 1970. */
+  /** A number of seconds in this range (1979 to 2099) is taken to be a Unix time. */
   static final double FIRST_EPOCH = 3e8;
 
   private static final double LAST_EPOCH = 4.1e9;
@@ -38,7 +38,7 @@ enum Unit {
     return null;
   }
 
-  /** Returns the unit in which a number is a likely Unix time, or null. No two overlap. */
+  /** Returns the only unit in which a number is a plausible Unix time, or null if there is none. */
   static @Nullable Unit ofEpoch(double value) {
     for (Unit unit : List.of(SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS)) {
       if (isEpoch(value * unit.nanos)) {

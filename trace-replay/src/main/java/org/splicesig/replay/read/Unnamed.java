@@ -40,7 +40,7 @@ final class Unnamed {
     if (rest.size() == 1) {
       return Map.of(Column.SENDER, rest);
     }
-    // A second column could also hold rooms or sizes, but those do not send.
+    // The second column could hold rooms or sizes. Recipients differ in that they also send.
     List<String> senders = sample.column(rest.get(0));
     List<String> others = sample.column(rest.get(1));
     boolean edgeList = time == 2 && sample.shape(rest.get(0)) == sample.shape(rest.get(1));
@@ -55,7 +55,7 @@ final class Unnamed {
         "Give --sender, --recipient, --conversation or --size a position from 1.");
   }
 
-  /** An edge list in order of sender also rises, but with many repeats. */
+  /** Returns whether values rise and most are distinct, unlike those of a sorted sender column. */
   static boolean rises(List<String> cells) {
     double[] values = cells.stream().mapToDouble(Numbers::roughly).toArray();
     return values.length >= CONVINCING_ROWS

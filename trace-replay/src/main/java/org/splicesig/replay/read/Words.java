@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Wording for errors and the understanding, which keeps a file's own text short. */
+/** Formats text for errors and the "Read as" lines, truncating long values and lists. */
 final class Words {
   private static final int MAX_CHARS = 60;
   private static final int MAX_ITEMS = 12;

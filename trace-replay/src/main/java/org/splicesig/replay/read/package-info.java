@@ -1,7 +1,7 @@
 /**
- * Reads traces as people have them. Bytes become text ({@code Decoded}), text becomes rows of cells
- * (a {@code Table}), the first rows settle what the cells mean ({@code Columns}, {@code Times}),
- * and each row becomes an event ({@code RowParser}) that is put in order ({@code Sorter}).
+ * Reads traces. Bytes become text ({@code Decoded}), and text becomes rows of cells ({@code
+ * Table}). The first rows settle what the cells mean ({@code Columns}, {@code Times}). Each row
+ * then becomes an event ({@code RowParser}), and the events are sorted ({@code Sorter}).
  */
 @NullMarked
 package org.splicesig.replay.read;

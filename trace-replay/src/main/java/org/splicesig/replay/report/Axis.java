@@ -51,7 +51,7 @@ record Axis(String title, List<Double> ticks, boolean logarithmic, DoubleFunctio
     return new Axis(title, ticks, true, label);
   }
 
-  /** Returns such as "0.5", "20k" or "1M". */
+  /** Formats a value briefly, such as "0.5", "20k" or "1M". */
   static String compact(double value) {
     if (value >= 1e9) {
       return number(value / 1e9) + "G";
@@ -65,7 +65,7 @@ record Axis(String title, List<Double> ticks, boolean logarithmic, DoubleFunctio
     return value >= 1e3 ? number(value / 1e3) + "k" : number(value);
   }
 
-  /** Returns how far along a value lies, from 0 to 1. One off the scale lies at its end. */
+  /** Returns a value's position on the axis, clamped to the range from 0 to 1. */
   double position(double value) {
     double first = ticks.get(0);
     double last = ticks.get(ticks.size() - 1);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Results for a spreadsheet. */
 final class CsvReport {
   /**
-   * Where a formula could start, in ASCII or full-width signs. A spreadsheet that expects another
-   * delimiter may begin a cell in the middle of ours.
+   * Matches where a formula could start, with an ASCII or full-width sign. That includes after a
+   * comma or semicolon, where a spreadsheet that expects another delimiter may start a cell.
    */
   private static final Pattern FORMULA =
       Pattern.compile("(?:^|(?<=[,;]))(?=[\\h\"]*+[-=+@\\uff0d\\uff1d\\uff0b\\uff20])");

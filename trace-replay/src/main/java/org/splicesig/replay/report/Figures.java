@@ -25,14 +25,14 @@ import org.splicesig.replay.result.Replay;
 import org.splicesig.replay.result.Run;
 import org.splicesig.replay.result.Stage;
 
-/** The page's charts, each as a {@code figure} element. One with no data says why instead. */
+/** The page's charts, each an HTML {@code figure}. A chart with no data says why instead. */
 final class Figures {
   /** A logarithmic axis has no zero, so a shorter wait is drawn as a microsecond. */
   private static final double LEAST_MILLIS = 0.001;
 
   private Figures() {}
 
-  /** Draws the search's curves, or without a search the one load that each run had. */
+  /** Draws latency against load: a curve for each mode, or one point if there was no search. */
   static String latency(Stage stage, Replay replay, @Nullable Capacity capacity) {
     String title = Words.capital(Words.id(stage));
     List<Series> series =
@@ -185,7 +185,7 @@ final class Figures {
     return series.stream().allMatch(s -> s.points().isEmpty());
   }
 
-  /** Describes a chart to those who cannot see it. */
+  /** Describes a chart for screen readers, by the highest value of each series. */
   private static String highest(List<Series> series, DoubleFunction<String> format) {
     List<String> parts = new ArrayList<>();
     for (Series one : series) {

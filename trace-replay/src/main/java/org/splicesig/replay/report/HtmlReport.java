@@ -28,7 +28,7 @@ final class HtmlReport {
           + Base64.getEncoder().encodeToString(DigestUtils.sha256(STYLE))
           + "'";
 
-  /** A figure is never broken across lines, but longer text may be. */
+  /** A table cell of up to this many characters is never wrapped. */
   private static final int LONGEST_FIGURE = 15;
 
   private final StringBuilder out = new StringBuilder();
@@ -140,7 +140,7 @@ final class HtmlReport {
     out.append("</div>\n</div>\n</section>\n");
   }
 
-  /** The search may have had another clock than the replay, so the page lists what both rest on. */
+  /** Lists the basis of both the replay and the search, since their clocks may differ. */
   private void basis(Basis replay, Basis search) {
     out.append("<section>\n");
     element("h2", "What this rests on");

@@ -48,7 +48,7 @@ final class LimitFindings {
     return value > other * (1 + Recommendation.WORTHWHILE);
   }
 
-  /** Without a sizing the result is NaN, which is neither above nor below anything. */
+  /** Returns the total cores, or NaN without a sizing, so that every comparison is false. */
   private static double cores(Capacity.Mode mode) {
     Capacity.Sizing sizing = mode.sizing();
     return sizing == null ? Double.NaN : (double) (sizing.signingCores() + sizing.verifyingCores());
@@ -86,7 +86,7 @@ final class LimitFindings {
     return load > 0 && lowestPeakRate() >= FAR * load;
   }
 
-  /** Says how much room the weakest mode has, if that is a lot. */
+  /** Says how far the slowest mode is from its limit, if every mode is far from its own. */
   List<String> room() {
     if (!far() || modes.size() < 2) {
       return List.of();
@@ -108,7 +108,7 @@ final class LimitFindings {
                     && mode.verifying().points().stream().allMatch(p -> p.serverRate() == 0));
   }
 
-  /** Says how far a mode goes, and what the target rate needs. */
+  /** Describes a mode's peak rate, and the cores that the target rate needs. */
   List<String> needs(SignMode wanted) {
     Capacity.Mode mode = modes.get(wanted);
     if (mode == null) {

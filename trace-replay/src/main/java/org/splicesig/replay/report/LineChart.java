@@ -19,12 +19,12 @@ final class LineChart {
   /** A longer series has markers on only some points. */
   private static final int MOST_MARKERS = 24;
 
-  /** One value. A flagged one is crossed. */
+  /** One value. A flagged point is drawn as a cross. */
   record Point(double x, double y, boolean flagged) {}
 
   /** One line, whose points are in ascending order of x. */
   record Series(String name, Pen pen, List<Point> points) {
-    /** Drops points that have no place on any axis. */
+    /** Drops points with a NaN or infinite coordinate. */
     Series {
       points = points.stream().filter(p -> Double.isFinite(p.x) && Double.isFinite(p.y)).toList();
     }
@@ -62,7 +62,7 @@ final class LineChart {
     return series.stream().flatMap(s -> s.points.stream()).mapToDouble(coordinate).toArray();
   }
 
-  /** Draws a level line, such as a target. */
+  /** Draws a horizontal line, such as a target. */
   LineChart level(double value, String name) {
     dotted("level", LEFT, RIGHT, top(value));
     double key = legend(name);
@@ -70,7 +70,7 @@ final class LineChart {
     return this;
   }
 
-  /** Draws the series, the broadest pen first. */
+  /** Draws the series, the widest line first. */
   LineChart plot(List<Series> series) {
     List<Series> ordered = series.stream().sorted(Comparator.comparing(Series::pen)).toList();
     for (int i = 0; i < ordered.size(); i++) {
@@ -98,7 +98,7 @@ final class LineChart {
     Pen pen = series.pen;
     svg.begin("series", pen);
     line(pen, points.stream().map(p -> at(left(p.x), top(p.y))).collect(Collectors.joining(" ")));
-    // Sparse markers take turns, so that those of coinciding lines do not hide each other.
+    // Each series offsets its markers, so that those of coinciding lines do not hide each other.
     int stride = points.size() <= MOST_MARKERS ? 1 : points.size() / 5;
     for (int i = (int) (stride * turn); i < points.size(); i += stride) {
       if (!points.get(i).flagged) {

@@ -1,9 +1,9 @@
 package org.splicesig.replay.report;
 
 /**
- * How one series is drawn. Pens differ in width, dashes and marker as well as in colour (after
- * Okabe and Ito's, for colour-blind readers). Each is finer than the one before, so lines that
- * coincide all show when drawn in this order.
+ * How one series is drawn. Styles differ in width, dashes and marker as well as in colour (based on
+ * Okabe and Ito's palette for colour-blind readers). Each is thinner than the one before, so
+ * coinciding lines all show when drawn in this order.
  */
 enum Pen {
   BROAD("#c98500", 6, 0.45, "none", "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0z"),
@@ -15,7 +15,7 @@ enum Pen {
   final double opacity;
   final String dashes;
 
-  /** A path around the current point. */
+  /** The marker's shape, as an SVG path relative to the data point. */
   final String marker;
 
   Pen(String colour, double width, double opacity, String dashes, String marker) {

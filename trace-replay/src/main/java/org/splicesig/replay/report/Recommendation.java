@@ -24,10 +24,10 @@ import org.splicesig.replay.result.StreamChoice;
  *
  * @param mode the mode to use, or null if none will do
  * @param headline the answer in one sentence
- * @param details the paragraphs behind it, which may hold a trace's text
+ * @param details the supporting paragraphs, which may quote the trace
  */
 record Recommendation(@Nullable SignMode mode, String headline, List<String> details) {
-  /** A smaller gain is not worth a larger signature. */
+  /** The least relative gain that justifies a mode with larger signatures. */
   static final double WORTHWHILE = 0.1;
 
   static Recommendation of(Replay replay, @Nullable Capacity capacity) {
@@ -43,7 +43,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     if (limits != null && best != null && sized) {
       details.addAll(limits.needs(best));
       if (choice.mode != null) {
-        // The operator asked about the target rate, which may want another mode than today's load.
+        // The target rate decides the headline, even if the replayed load suits another mode.
         choice = use(best, headline(limits, best, replay.basis()));
       }
     }

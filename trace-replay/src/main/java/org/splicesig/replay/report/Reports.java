@@ -8,8 +8,8 @@ import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Replay;
 
 /**
- * Every way of showing results. A trace's own text stays text in each of them. The methods keep no
- * state, so any thread may call them.
+ * Formats results as text, JSON, CSV or HTML. Each format escapes any text that came from a trace.
+ * The methods keep no state, so any thread may call them.
  */
 public final class Reports {
   private Reports() {}

@@ -88,7 +88,7 @@ final class RunFindings {
     return stages;
   }
 
-  /** Only a whole run can show that nothing crosses. */
+  /** Returns whether no message went between servers. Runs that were cut short cannot show that. */
   boolean nothingCrossed() {
     return runs.values().stream().anyMatch(run -> !cutShort(run))
         && runs.values().stream().allMatch(run -> run.deliveries() + run.lost() == 0);
@@ -103,7 +103,7 @@ final class RunFindings {
             .allMatch(run -> run.signatures() < LONE_BATCH * run.seals());
   }
 
-  /** Returns whether neither queue ever had much waiting, in any mode. */
+  /** Returns whether every mode kept up, with batches of one and a verifying p99 within 10 ms. */
   boolean idle() {
     return allKeptUp()
         && light()
@@ -116,7 +116,7 @@ final class RunFindings {
     return merkle > 0 ? 1 - checks(SPLICED) / merkle : Double.NaN;
   }
 
-  /** A run that was cut short has no count to compare. */
+  /** Returns a mode's count of checks, or NaN if it is unknown or the run was cut short. */
   private double checks(SignMode mode) {
     Run run = runs.get(mode);
     Long checks = run == null || cutShort(run) ? null : run.publicKeyChecks();
@@ -158,7 +158,7 @@ final class RunFindings {
                 verifying));
   }
 
-  /** A period of a long trace hides its bursts, so its length is part of the figure. */
+  /** States the peak rate of seals with the period's length, since a long period hides bursts. */
   private static String busiest(Run run, double seals) {
     return ", with an average of %s seals a second in the busiest %s"
         .formatted(number(seals), Words.span(run.seconds() / run.timeline().size()));

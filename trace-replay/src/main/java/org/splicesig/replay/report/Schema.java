@@ -115,7 +115,7 @@ final class Schema<T> {
     }
   }
 
-  /** Spells constants, makes every number a finite, rounded decimal, and drops any other number. */
+  /** Turns enums into lower-case names, numbers into decimals, and NaN or infinity into null. */
   private static @Nullable Object plain(@Nullable Object value) {
     if (value instanceof Double real) {
       if (!Double.isFinite(real)) {

@@ -3,8 +3,8 @@ package org.splicesig.replay.report;
 import java.util.Locale;
 
 /**
- * A picture under construction. Its attributes suit a light background, so it stands alone as a
- * file; a page restyles it through its classes and {@code currentColor}.
+ * Builds an SVG image. Its attributes suit a light background, so it also works as a separate file.
+ * A page restyles it through its classes and {@code currentColor}.
  */
 final class Svg {
   /** Narrow enough that its text is still legible on a phone. */
@@ -22,7 +22,7 @@ final class Svg {
     add("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>", x, y, anchor, Words.markup(text));
   }
 
-  /** Opens a group in a pen's colour. */
+  /** Opens a group in a series' colour. */
   void begin(String kind, Pen pen) {
     add("<g class='%s %s' color='%s'>", kind, Words.id(pen), pen.colour);
   }
@@ -31,7 +31,7 @@ final class Svg {
     body.append("</g>\n");
   }
 
-  /** Returns the element, with a title and description for those who cannot see it. */
+  /** Returns the {@code svg} element, with a title and description for screen readers. */
   String finish(double height, String title, String description) {
     return String.format(
         Locale.ROOT,

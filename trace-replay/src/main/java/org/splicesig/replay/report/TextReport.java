@@ -101,7 +101,7 @@ final class TextReport {
     return text.codePoints().map(TextReport::width).sum();
   }
 
-  /** Errs on the wide side, as a short line does no harm. */
+  /** Estimates a character's width in columns. An overestimate only makes a line shorter. */
   private static int width(int c) {
     return c < FIRST_WIDE_CHARACTER ? 1 : 2;
   }

@@ -24,7 +24,7 @@ final class Words {
     return String.format(Locale.ROOT, "%,d", n);
   }
 
-  /** Returns such as "1 core" or "2 cores". */
+  /** Returns a count with its noun, such as "1 core" or "2 cores". */
   static String count(long n, String noun) {
     return count(n) + " " + noun + (n == 1 ? "" : "s");
   }

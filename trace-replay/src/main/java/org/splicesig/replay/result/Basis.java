@@ -3,7 +3,7 @@ package org.splicesig.replay.result;
 import java.util.List;
 
 /**
- * What a result rests on. Its texts may hold a trace's own.
+ * The inputs and assumptions behind a result. Its strings may quote the trace, unescaped.
  *
  * @param trace the trace's name
  * @param understanding how the trace was read, one fact to a line

@@ -8,7 +8,7 @@ import org.splicesig.SignMode;
  * The highest loads that meet a latency target, when each server has one core to sign and one to
  * verify. A rate is in messages a second sent by all users, unless it is called a server's.
  *
- * @param basis what the search rests on
+ * @param basis the search's inputs and assumptions
  * @param p99 the target in milliseconds, which signing and verifying must each meet
  * @param window the part of the trace that was copied to raise the load
  * @param modes one for each mode
@@ -18,7 +18,7 @@ public record Capacity(Basis basis, double p99, Window window, List<Mode> modes)
   /**
    * The trace's busiest stretch.
    *
-   * @param startSeconds its start, since the trace's
+   * @param startSeconds its start, counted from the start of the trace
    * @param seconds its length
    * @param messages the messages in it
    */
@@ -34,8 +34,8 @@ public record Capacity(Basis basis, double p99, Window window, List<Mode> modes)
    *
    * @param mode the signers' mode
    * @param algorithm the keys' algorithm
-   * @param signing the busiest signer against load
-   * @param verifying the busiest verifier against load
+   * @param signing the busiest signer's latency against load
+   * @param verifying the busiest verifier's latency against load
    * @param sizing what a target rate needs; null if none was given, or if the peak rate is zero
    */
   public record Mode(
@@ -83,7 +83,7 @@ public record Capacity(Basis basis, double p99, Window window, List<Mode> modes)
    *
    * @param targetRate the load to carry
    * @param headroom the share of each core's peak rate that is left spare, from 0 to below 1
-   * @param server the busiest server's name; it may be a trace's text
+   * @param server the busiest server's name, which may come from the trace
    * @param signedPerSecond signatures that it makes
    * @param verifiedPerSecond messages that it verifies
    * @param signingCores signing queues, of one core each

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * The same traffic, replayed in one or more modes.
  *
- * @param basis what the runs rest on
+ * @param basis the runs' inputs and assumptions
  * @param runs one for each mode
  */
 public record Replay(Basis basis, List<Run> runs) {}

@@ -15,10 +15,10 @@ import org.splicesig.SignMode;
  * @param signatures signatures made: one a message, or one a destination
  * @param seals public-key signatures made
  * @param deliveries genuine messages that reached another server, one for each server reached
- * @param lost deliveries that the links dropped, which are not among the former
+ * @param lost deliveries that the links dropped, which {@code deliveries} does not count
  * @param verified deliveries accepted
  * @param forced deliveries that a reader was waiting for: on arrival, or by a later login
- * @param publicKeyChecks seals checked; null behind a service, which does not tell
+ * @param publicKeyChecks seals checked; null with a service, which does not report them
  * @param forged forgeries sent beside the genuine messages
  * @param rejected forgeries rejected. A wrong verdict of either kind ends a replay with an error.
  * @param unanswered messages left unsigned or without a verdict, as when overload cuts a run short
@@ -28,7 +28,7 @@ import org.splicesig.SignMode;
  * @param generatorLag how late the replayer submitted, which both latencies include; null in
  *     virtual time
  * @param signatureBytes the mean size of a signature
- * @param batchSizes how many batches held up to each power of two messages, and over the last
+ * @param batchSizes the number of batches of each size, with sizes rounded up to a power of two
  * @param busiest the load on the busiest server
  * @param timeline the run in up to 120 equal periods
  */
@@ -60,7 +60,7 @@ public record Run(
    * A message waited for longer than a queue that keeps up would let it.
    *
    * @param stage which queue it waited in
-   * @param server that queue's server; it may be a trace's text
+   * @param server that queue's server, whose name may come from the trace
    * @param seconds when, since the start
    * @param cutShort whether the run was stopped, so that its counts cover only part of the trace
    */
@@ -69,7 +69,7 @@ public record Run(
   /**
    * The server that signed and received the most.
    *
-   * @param server its name; it may be a trace's text
+   * @param server its name, which may come from the trace
    * @param signatures signatures that it made
    * @param deliveries messages that it received
    */
@@ -81,7 +81,7 @@ public record Run(
    * @param seconds its start
    * @param messagesPerSecond messages sent
    * @param sealsPerSecond seals made
-   * @param checksPerSecond seals checked; zero behind a service
+   * @param checksPerSecond seals checked; zero with a service
    * @param signBacklog the most messages waiting for a signature
    * @param verifyBacklog the most deliveries waiting for a verdict, deferred ones included
    */

@@ -4,7 +4,7 @@ import java.util.PriorityQueue;
 import org.splicesig.TimeSource;
 import org.splicesig.replay.traffic.Post;
 
-/** A virtual clock and the events that move it. Ties run in the order that they were added. */
+/** A virtual clock with scheduled events. Events at the same time run in the order added. */
 final class Agenda implements TimeSource {
   private record Event(long at, long number, Runnable action) implements Comparable<Event> {
     @Override

@@ -11,7 +11,7 @@ final class Bodies {
   private final ByteBuffer block = ByteBuffer.allocate(8192);
   private final boolean real;
 
-  /** Unless they are real, bodies are not hashed: virtual time charges for that instead. */
+  /** Unless {@code real}, no body is hashed, and virtual time charges for the hashing instead. */
   Bodies(boolean real) {
     this.real = real;
   }

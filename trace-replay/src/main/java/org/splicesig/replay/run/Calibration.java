@@ -13,13 +13,13 @@ import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.VerifyQueue;
 
-/** Times a key and the queues on this machine. Medians keep its other work out of the costs. */
+/** Times a key and the queues on this machine, using medians to exclude other processes' noise. */
 public final class Calibration {
   private static final long SPELL_NANOS = 50_000_000;
   private static final int STEADY_SPELLS = 5;
   private static final int MAX_SPELLS = 75;
 
-  /** A head, after its prefix. */
+  /** Dummy data to seal, with the length of a head and its prefix. */
   private static final byte[] SEALED = new byte[162];
 
   private static final int LONG_BODY = 8192;
@@ -117,7 +117,7 @@ public final class Calibration {
         verifyMessage);
   }
 
-  /** Signs some messages in batches of this size, and returns the time for each. */
+  /** Signs 2,048 messages in batches of this size, and returns the nanoseconds for each message. */
   private double sign(int batch) {
     letters.clear();
     int streams = fleet.stream == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
@@ -133,7 +133,7 @@ public final class Calibration {
     return (double) (System.nanoTime() - start) / MESSAGES;
   }
 
-  /** Verifies a receiver's part of some new batches, and returns the time for each message. */
+  /** Signs new batches, verifies one message in seven, and returns the nanoseconds for each. */
   private double verify(int batch) {
     sign(batch);
     List<Letter> seen = letters.stream().filter(letter -> letter.post().id() % SEEN == 0).toList();
@@ -156,7 +156,7 @@ public final class Calibration {
     return (double) (System.nanoTime() - start) / times;
   }
 
-  /** Measures until the compiler has stopped making the work faster. */
+  /** Repeats a measurement in intervals of 50 ms, until the JIT stops making it faster. */
   private static double settled(DoubleSupplier round) {
     List<Double> spells = new ArrayList<>();
     double best = Double.POSITIVE_INFINITY;
@@ -173,7 +173,7 @@ public final class Calibration {
       steady = compiling || spell < 0.9 * best ? 0 : steady + 1;
       best = Math.min(best, spell);
     }
-    // A growing heap slows whole spells, by page faults that a running server no longer has.
+    // Use the fastest intervals: others include page faults from heap growth, unlike a warm server.
     return median(spells.stream().sorted().limit(STEADY_SPELLS).toList());
   }
 

@@ -5,12 +5,12 @@ package org.splicesig.replay.run;
  *
  * @param seal one public-key signature
  * @param check one public-key check
- * @param hash one node of a path, which is two blocks
+ * @param hash hashing one node of a path, which is two SHA-256 blocks
  * @param bodyByte each byte of a long body
- * @param signBatch the rest of making a batch
- * @param signMessage the rest of signing a message
- * @param verifyHead the rest of verifying the first message to arrive from a batch
- * @param verifyMessage the rest of verifying each later one
+ * @param signBatch making a batch, apart from its seal and its messages
+ * @param signMessage signing a message, apart from hashing its body
+ * @param verifyHead verifying a batch's first message, apart from its check, path and body
+ * @param verifyMessage verifying each later message of the batch, apart from hashing its body
  */
 public record Costs(
     double seal,

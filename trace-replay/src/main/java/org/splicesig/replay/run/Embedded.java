@@ -17,9 +17,9 @@ import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.Verifier;
 import org.splicesig.verify.VerifyQueue;
 
-/** Queues in this process, each with one thread. A full one refuses, which is overload. */
+/** Queues in this process, each with one thread. A refusal by a full queue counts as overload. */
 public final class Embedded implements Endpoints {
-  /** Over the longest simulated round trip. A real sealer that hangs must not hang the replay. */
+  /** Exceeds any simulated round trip, and stops a hung sealer from hanging the replay. */
   private static final Duration SEAL_TIMEOUT = Duration.ofMinutes(2);
 
   private final Fleet fleet;
@@ -45,7 +45,7 @@ public final class Embedded implements Endpoints {
     }
   }
 
-  /** Puts a local key behind a simulated round trip, if the terms have one. */
+  /** Delays a local key's seals by the simulated round trip, if there is one. */
   private Sealer placed(Sealer key) {
     if (!fleet.terms.isRemote() || !(key instanceof SigningKey)) {
       return key;

@@ -3,7 +3,7 @@ package org.splicesig.replay.run;
 import org.splicesig.Signer;
 import org.splicesig.verify.Verifier;
 
-/** What signs and verifies for each server in real time. All of it is ready before a run starts. */
+/** Each server's signer and verifier in real time. All are ready before a run starts. */
 public interface Endpoints extends AutoCloseable {
   Signer signer(int server);
 
@@ -15,10 +15,10 @@ public interface Endpoints extends AutoCloseable {
   /** Returns the seals checked so far, or zero if that cannot be known. */
   long checks();
 
-  /** Returns whether the verifiers are known to put nothing off. */
+  /** Returns whether the verifiers are known to defer no checks. */
   boolean isEager();
 
-  /** Ends what is still waiting: at once, or for a service within the client's timeout. */
+  /** Ends pending requests: at once, or for a service within the client's timeout. */
   @Override
   void close();
 }

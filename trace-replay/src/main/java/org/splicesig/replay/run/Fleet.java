@@ -71,8 +71,8 @@ public final class Fleet {
   }
 
   /**
-   * Trusts a server's key, and begins one of so many queues around what {@code wrap} makes of that
-   * key.
+   * Trusts a server's key, and returns a builder for its signing queue, which seals with the key as
+   * wrapped by {@code wrap}. Its caches are sized for {@code queues} queues in one heap.
    */
   SignQueue.Builder signQueue(int server, int queues, UnaryOperator<Sealer> wrap) {
     Sealer key = keys.apply(server);
@@ -87,14 +87,12 @@ public final class Fleet {
         .streams(share(1 << 18, queues, 128), 16 << 20);
   }
 
-  /**
-   * Only splices gain from waiting. In other modes, an idle queue checks what is not needed yet.
-   */
+  /** Returns whether idle verifiers check unforced messages. Only spliced mode gains by waiting. */
   boolean isEager() {
     return mode != SignMode.SPLICED;
   }
 
-  /** Begins one of so many verifying queues. */
+  /** Returns a builder for a verifying queue, sized for {@code queues} queues in one heap. */
   VerifyQueue.Builder verifyQueue(int queues) {
     return VerifyQueue.builder(trust)
         .policy(isEager() ? Policy.EAGER : Policy.DEFERRED)

@@ -2,13 +2,13 @@ package org.splicesig.replay.run;
 
 import org.splicesig.SignatureInfo;
 
-/** What a dishonest relay can make of a genuine message. */
+/** The ways in which a dishonest relay can alter a genuine message. */
 enum Forgery {
-  /** Another body under the signature, which the hashes give away. */
+  /** A different body with the same signature, which the hash checks reject. */
   BODY,
-  /** A spoilt seal. Its hashes and splices hold, so it joins the graph and costs a check. */
+  /** A corrupted seal. The hashes and splices hold, so it joins the graph and costs a check. */
   SEAL,
-  /** A head with another time under the seal, which likewise vouches for genuine heads. */
+  /** A head with an altered time. It too joins the graph, with splices to genuine heads. */
   HEAD;
 
   private static final int TIME_END = 25;

@@ -20,14 +20,14 @@ import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.Verifier;
 
 /**
- * Submits arrivals to verifiers, forces each when a reader needs it, and holds every verdict to the
- * truth. Verdicts may come on any thread.
+ * Submits arrivals to verifiers, and forces each when a reader needs it. A wrong verdict ends the
+ * replay. Verdicts may come on any thread.
  */
 final class Incoming {
-  /** What the fleet may defer, all in one heap. Past it, the oldest are forced. */
+  /** The memory for the whole fleet's deferred messages. Past it, the oldest are forced. */
   private static final long MAX_DEFERRED_BYTES = 96 << 20;
 
-  /** With those already forced. Past it, the run is ended. */
+  /** The memory for all messages without a verdict, forced or not. Past it, the run ends. */
   private static final long MAX_WAITING_BYTES = 160 << 20;
 
   private static final int MESSAGE_BYTES = 300;
@@ -82,7 +82,7 @@ final class Incoming {
   private long waitingBytes;
   private long needed;
 
-  /** {@code onForce} is told of the server whenever a deferred message is forced. */
+  /** {@code onForce} receives the server's number whenever a deferred message is forced. */
   Incoming(Bodies bodies, boolean eager, Meter meter, LongSupplier clock, IntConsumer onForce) {
     this.bodies = bodies;
     this.eager = eager;
@@ -164,12 +164,12 @@ final class Incoming {
     onForce.accept(waiting.to);
   }
 
-  /** Returns when a reader next comes for a deferred message. */
+  /** Returns the time of the next login that forces a deferred message. */
   long nextLoginAt() {
     return logins.isEmpty() ? Post.NEVER : logins.first().forceAt;
   }
 
-  /** Forces what the readers who have come by now are waiting for. */
+  /** Forces the deferred messages whose readers have logged in by {@code now}. */
   void logIn(long now) {
     while (nextLoginAt() <= now) {
       force(logins.first());
@@ -211,7 +211,7 @@ final class Incoming {
     } else {
       meter.verified++;
       if (eager) {
-        // Such a queue puts nothing off, so any long wait is overload, wanted or not.
+        // An eager queue defers nothing, so a long wait is overload even if no reader is waiting.
         meter.waited(Stage.VERIFYING, waiting.to, waiting.arrivedAt, waiting.answeredAt);
       }
       if (waiting.forceAt != Post.NEVER) {

@@ -21,7 +21,7 @@ public record KeyTerms(
     return Math.max(1e9 / sealsPerSecond, (double) latencyNanos / sealsInFlight);
   }
 
-  /** Returns the queue's own default, which it cannot tell for a stand-in key. */
+  /** Returns SignQueue's default batch limit, which the queue cannot infer from a stand-in key. */
   int maxBatch() {
     return nanosBetweenSeals() == 0 ? 8_192 : 65_536;
   }

@@ -7,7 +7,7 @@ import org.splicesig.replay.traffic.Dice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 
-/** Carries letters to their servers: late, out of order, not at all, or beside a forgery. */
+/** Delivers signed posts to their servers, with simulated delay, loss, reordering and forgery. */
 public final class Links implements Source<Arrival> {
   /** A reordered message is held back by up to this. */
   public static final long HOLD_NANOS = 1_000_000_000L;
@@ -18,7 +18,7 @@ public final class Links implements Source<Arrival> {
    * @param delayNanos the time that every message takes
    * @param loss the share dropped
    * @param reordering the share held back
-   * @param forgery the share that get a forged twin
+   * @param forgery the share preceded by a forgery
    */
   public record Faults(long delayNanos, double loss, double reordering, double forgery) {
     public static final Faults NONE = new Faults(0, 0, 0, 0);
@@ -31,7 +31,7 @@ public final class Links implements Source<Arrival> {
   private final Dice held;
   private final Dice forged;
 
-  // The delay is the same for all, so it is added on the way out and no message waits here for it.
+  // Holds only reordered messages. The uniform delay is simply added to each arrival's time.
   private final Agenda heldBack = new Agenda();
   private final Queue<Arrival> ready = new ArrayDeque<>();
 

@@ -14,7 +14,7 @@ import org.splicesig.verify.Verifier;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.VerifyStats;
 
-/** All that is counted in one run, and the judgment of overload. */
+/** Collects one run's counts and latencies, and decides whether it is overloaded. */
 public final class Meter {
   /**
    * How a run is judged, in nanoseconds.
@@ -29,7 +29,7 @@ public final class Meter {
   public record Rules(long length, long warmUp, long overload, long giveUp, long drain) {
     private static final long SECOND = 1_000_000_000L;
 
-    /** Returns the rules for a trace, which may end in a burst. */
+    /** Returns the rules for a replay, which allow for a trace that ends in a burst. */
     public static Rules replay(long length, long slowestOperation, int patience) {
       long overload = overload(slowestOperation);
       return new Rules(
@@ -40,7 +40,7 @@ public final class Meter {
           (length + overload) / 10 + 3 * slowestOperation);
     }
 
-    /** A second, as in Crosby and Wallach's experiments, unless the key is too slow for that. */
+    /** Overload is a wait of a second, as in Crosby and Wallach, or of 20 slow key operations. */
     static long overload(long slowestOperation) {
       return Math.max(SECOND, 20 * slowestOperation);
     }
@@ -91,7 +91,7 @@ public final class Meter {
     deliveredTo = new long[servers];
   }
 
-  /** Records an answer that somebody had wanted since the given time, which may be yet to come. */
+  /** Records the latency from {@code since} to {@code at}, or zero if the answer came earlier. */
   void answered(Stage stage, int server, long since, long at) {
     if (since >= rules.warmUp) {
       (stage == Stage.SIGNING ? signWaits : verifyWaits).add(Math.max(0, at - since));
@@ -99,7 +99,7 @@ public final class Meter {
     waited(stage, server, since, at);
   }
 
-  /** Judges a wait, whether or not it is over. */
+  /** Marks the run as overloaded, or stops it, if a wait is too long. It may be unfinished. */
   void waited(Stage stage, int server, long since, long now) {
     if (now - since > rules.giveUp) {
       stop(stage, server, now);
@@ -120,7 +120,7 @@ public final class Meter {
     }
   }
 
-  /** Forces what is left in a verifier with threads, and waits for it. */
+  /** Forces every message left in a real-time verifier, and waits for the verdicts. */
   void finish(Verifier verifier) {
     if (verifier instanceof VerifyQueue queue) {
       left(queue.stats());
@@ -128,7 +128,7 @@ public final class Meter {
     verifier.forceAll().join();
   }
 
-  /** Notes what a queue held when the messages ended. */
+  /** Records a queue's memory for each waiting message, once the last message has arrived. */
   void left(VerifyStats stats) {
     bytesPerDeferred = (double) stats.depthBytes() / Math.max(1, stats.depth());
   }

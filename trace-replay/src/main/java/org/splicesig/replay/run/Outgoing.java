@@ -18,10 +18,10 @@ import org.splicesig.replay.traffic.Post;
 
 /** Submits posts to signers and accounts for their answers, which may come on any thread. */
 final class Outgoing {
-  /** Across the fleet. A run that leaves more unsigned is ended, to bound the replayer's memory. */
+  /** The most unsigned messages in the fleet. Past it the run ends, to bound the memory used. */
   private static final int MAX_WAITING = 262_144;
 
-  /** A service's answers interleave batches, but not this many. */
+  /** How many heads are remembered to count each batch once, as a service interleaves batches. */
   private static final int RECENT_HEADS = 1024;
 
   @SuppressWarnings("ArrayRecordComponent") // None is compared.
@@ -61,13 +61,13 @@ final class Outgoing {
   @SuppressWarnings("FutureReturnValueIgnored") // The handler takes both outcomes.
   private void sign(Post post, Message message, Signer signer) {
     meter.signBacklog.move(post.at(), 1);
-    // The home is part of the name for the sake of a service, which signs for all of them.
+    // The stream's name includes the sender's server, because one service may sign for them all.
     signer
         .sign(message, Long.toHexString(Dice.mix(post.home(), post.stream())))
         .handle((signed, e) -> answers.add(new Answer(post, clock.getAsLong(), signed, e)));
   }
 
-  /** Passes on the letters signed since the last call, each dated when its answer came. */
+  /** Passes on the posts signed since the last call, each with the time when its signature came. */
   void collect(Consumer<Letter> sink) {
     for (Answer answer; (answer = answers.poll()) != null; ) {
       if (answer.signature != null) {
@@ -84,7 +84,7 @@ final class Outgoing {
     }
   }
 
-  /** Counts a letter, once its date is final. */
+  /** Counts a signed post. Its time must be final, since the latency is taken from it. */
   void count(Letter letter) {
     byte[] signature = letter.signature();
     meter.signBacklog.move(letter.at(), -1);
@@ -92,7 +92,7 @@ final class Outgoing {
     meter.signatureBytes += signature.length;
     meter.signedBy[letter.post().home()]++;
     meter.answered(Stage.SIGNING, letter.post().home(), letter.post().at(), letter.at());
-    // Read from the signatures, since a service tells nothing else of its batches.
+    // Batches are counted from the signatures, since a service reports nothing else about them.
     if (!Heads.areSame(signature, lastSignature)
         && recentHeads.add(ByteBuffer.wrap(signature, 0, Heads.PREFIX))) {
       int size = Heads.parse(signature).head().batchSize();

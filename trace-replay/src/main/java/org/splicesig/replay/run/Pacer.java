@@ -4,7 +4,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The real clock of one stage, which starts at zero. Any thread may read it. */
 final class Pacer {
-  /** Parking overshoots by about this, so the last of a wait is spun. */
+  /** Parking a thread overshoots by about this long, so the end of a wait is spent spinning. */
   private static final long SPIN_NANOS = 80_000;
 
   private static final long LONGEST_NAP = 1_000_000;
@@ -15,7 +15,7 @@ final class Pacer {
     return System.nanoTime() - origin;
   }
 
-  /** Waits for a time, but only briefly, and returns whether it had already come. */
+  /** Returns whether time {@code at} has come. If not, it first waits for up to a millisecond. */
   boolean reached(long at) {
     long left = at - now();
     if (Thread.currentThread().isInterrupted()) {

@@ -11,13 +11,13 @@ import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 
 /**
- * Signs the messages for one server as its busy peers would, off the clock and without playing the
- * rest of their traffic. Filler takes that traffic's place: some shares each batch, and one more
- * batch stands for all that the server does not see between two that it does. Without that one, the
- * server would get a chain of neighbouring heads, which flatters splicing.
+ * Signs the messages for one server as its busy peers would, without timing them or playing their
+ * other traffic. Filler messages replace that traffic: some join each batch, and one filler batch
+ * represents all the batches that the server misses between two that it receives. Without that
+ * batch, the server would receive consecutive heads, which would overstate the gain from splicing.
  */
 public final class Peers implements Source<Letter> {
-  /** Enough to lengthen the paths; more would only slow the replay. */
+  /** The most filler messages in a batch. These lengthen the paths; more would slow the replay. */
   private static final int MAX_FILLER = 16;
 
   /**
@@ -39,7 +39,7 @@ public final class Peers implements Source<Letter> {
   private final Queue<Letter> ready = new ArrayDeque<>();
   private @Nullable Post upcoming;
 
-  /** Takes posts that each have the one server as their only destination. */
+  /** Every post must have the server under test as its only destination. */
   public Peers(Source<Post> posts, Fleet fleet, Habits habits, boolean realBodies, Dice dice) {
     this.posts = posts;
     this.fleet = fleet;

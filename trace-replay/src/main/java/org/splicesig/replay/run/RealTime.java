@@ -59,7 +59,7 @@ public final class RealTime {
       meter.checks.count(pacer.now(), servers.checks() - checksBefore - meter.checks.total());
     }
     if (!meter.isStopped()) {
-      // What no reader came for counts in the checks, and in no latency.
+      // Verify the messages that no reader forced. They count in the checks, but not in latency.
       receivers.stream().mapToObj(servers::verifier).distinct().forEach(meter::finish);
       incoming.collect();
       meter.checks.count(Post.NEVER, servers.checks() - checksBefore - meter.checks.total());

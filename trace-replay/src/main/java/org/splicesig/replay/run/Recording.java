@@ -12,11 +12,11 @@ import org.splicesig.replay.traffic.Scratch;
 import org.splicesig.replay.traffic.Source;
 
 /**
- * Letters in a temporary file. Verifiers are fed from here once the signing is over, so that they
- * never compete with their peers for this machine.
+ * Signed posts in a temporary file. Verifiers are fed from it after all signing has ended, so that
+ * they never compete with the signers for this machine's cores.
  */
 public final class Recording implements Closeable {
-  /** Holds the largest letter: 64 KiB of signature, for every server of the largest fleet. */
+  /** Fits the largest record: a 64 KiB signature, sent to every server of the largest fleet. */
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(2 << 20);
 
   private final FileChannel file = Scratch.open();
@@ -45,7 +45,6 @@ public final class Recording implements Closeable {
     buffer.put(letter.signature());
   }
 
-  /** Adds all that a source has. */
   public void addAll(Source<Letter> source) {
     for (Letter letter; (letter = source.next()) != null; ) {
       add(letter);
@@ -63,7 +62,7 @@ public final class Recording implements Closeable {
     }
   }
 
-  /** Plays the letters from the start. No more may be added, and any earlier playing ends. */
+  /** Reads the posts from the start. No more may be added, and any earlier source is invalid. */
   public Source<Letter> play() throws IOException {
     if (!written) {
       flush();
@@ -102,7 +101,7 @@ public final class Recording implements Closeable {
   private void fill(int bytes) {
     try {
       while (buffer.remaining() < bytes) {
-        // In small pieces, so that no read holds up the arrivals behind it.
+        // Read 64 KiB at a time, so that no long read delays the next arrivals.
         buffer.compact().limit(Math.max(bytes, 1 << 16));
         if (file.read(buffer) < 0) {
           throw new EOFException("a temporary file was cut short");

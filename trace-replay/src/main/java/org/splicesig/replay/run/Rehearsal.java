@@ -12,8 +12,8 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * What a few real seals show of a sealer that is not a local key. They are made through a queue,
- * one at a time, because a group refuses anything but the next head of a real history.
+ * Measures a sealer that is not a local key, from 4 to 30 real seals. They are made through a
+ * queue, one at a time, because a group refuses anything but the next head of a real history.
  */
 public final class Rehearsal {
   private static final int MIN_SEALS = 4;
@@ -43,7 +43,7 @@ public final class Rehearsal {
     return seals.size();
   }
 
-  /** Returns the median of the later half. The first seals pay for connecting and compiling. */
+  /** Returns the median time of the later half of the seals, after connecting and JIT warm-up. */
   public long latencyNanos() {
     long[] later = seals.stream().skip(seals() / 2).mapToLong(Sealed::nanos).sorted().toArray();
     return Math.max(1, later[later.length / 2]);
@@ -58,7 +58,7 @@ public final class Rehearsal {
     return Calibration.check(key, last().data, last().seal);
   }
 
-  /** Returns keys that seal at once, and whose every check also makes that of a real seal. */
+  /** Returns stand-in keys that seal at once. Each check also checks a real seal, for its cost. */
   public IntFunction<Sealer> standIns() {
     Sealed real = last();
     return server ->

@@ -16,7 +16,7 @@ import org.splicesig.verify.Verifier;
 
 /** One service that signs, with one key, and verifies for every server. */
 public final class Remote implements Endpoints {
-  /** Enough to open all of the client's streams, and to see whether the service batches. */
+  /** Enough trial messages to open all the client's streams, and to see if the service batches. */
   private static final int TRIALS = 256;
 
   private final Signer signer;

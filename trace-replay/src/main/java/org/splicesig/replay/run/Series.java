@@ -1,6 +1,6 @@
 package org.splicesig.replay.run;
 
-/** One figure in each of a run's equal periods: either events counted, or a level's highest. */
+/** A value for each of a run's equal periods: a count of events, or a backlog's highest level. */
 public final class Series {
   private final long nanos;
   private final long[] values;
@@ -25,7 +25,7 @@ public final class Series {
     }
   }
 
-  /** Changes the level, which has stood since the last change. */
+  /** Adds {@code by} to the level. Periods since the last change take the old level. */
   void move(long at, int by) {
     for (int period = Math.min(period(at), values.length - 1); current < period; ) {
       values[++current] = total;

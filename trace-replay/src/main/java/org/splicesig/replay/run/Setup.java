@@ -15,7 +15,7 @@ import org.splicesig.replay.result.StreamChoice;
  * @param sealBytes the length of a seal
  * @param costs what the work costs; in real time, only an estimate
  * @param realKeys each server's key in real time, or null in virtual time
- * @param peerKeys the same for servers that sign off the clock, and so cannot wait for a sealer
+ * @param peerKeys likewise for simulated peers, which cannot wait for a remote sealer
  */
 public record Setup(
     SignMode mode,
@@ -26,7 +26,7 @@ public record Setup(
     @Nullable IntFunction<Sealer> realKeys,
     @Nullable IntFunction<Sealer> peerKeys) {
 
-  /** For local keys, which suit peers too. */
+  /** Creates a setup whose peers use the same keys, which must be local. */
   public Setup(
       SignMode mode,
       StreamChoice stream,
@@ -41,7 +41,7 @@ public record Setup(
     return realKeys != null;
   }
 
-  /** Returns new servers, which have seen nothing. */
+  /** Returns a new fleet, with no state from earlier runs. */
   public Fleet fleet(int servers) {
     return fleet(servers, realKeys);
   }
@@ -62,12 +62,12 @@ public record Setup(
     return (long) Math.max(seal + 1e9 / terms.sealsPerSecond(), costs.check());
   }
 
-  /** Returns the rules for a replay. Virtual time can afford to see whether a queue recovers. */
+  /** Returns the rules for a replay. Virtual time gives up later, to see if a queue recovers. */
   public Meter.Rules replayRules(long length) {
     return Meter.Rules.replay(length, slowestNanos(), isRealTime() ? 3 : 60);
   }
 
-  /** Returns the rules for a steady load, in which a wait of {@code accepted} is in order. */
+  /** Returns the rules for a steady load with a latency target of {@code accepted} nanoseconds. */
   public Meter.Rules trialRules(long length, long warmUp, long accepted) {
     long overload = Math.max(Meter.Rules.overload(slowestNanos()), 2 * accepted);
     return new Meter.Rules(

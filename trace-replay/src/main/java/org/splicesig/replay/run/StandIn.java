@@ -18,7 +18,7 @@ final class StandIn extends VerifyingKey implements Sealer {
   private final int sealBytes;
   private final BooleanSupplier work;
 
-  /** Each check also does the work, which must return true. */
+  /** Each check also runs {@code work}, and fails if that returns false. */
   StandIn(int server, int sealBytes, BooleanSupplier work) {
     super("stand-in", ("splicesig stand-in " + server).getBytes(UTF_8));
     this.server = server;

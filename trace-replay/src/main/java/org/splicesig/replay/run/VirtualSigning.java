@@ -25,7 +25,7 @@ public final class VirtualSigning implements Source<Letter> {
   private final Queue<Letter> ready = new ArrayDeque<>();
   private @Nullable Post upcoming;
 
-  /** Some {@code queues} of the fleet's servers will sign. */
+  /** {@code queues} is the number of servers that will sign, which sizes their caches. */
   public VirtualSigning(Source<Post> posts, Fleet fleet, int queues, Costs costs, Meter meter) {
     this.queues = queues;
     this.posts = posts;

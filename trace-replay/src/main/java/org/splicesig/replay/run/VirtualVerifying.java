@@ -7,8 +7,8 @@ import org.splicesig.replay.traffic.Source;
 import org.splicesig.verify.VerifyQueue;
 
 /**
- * Steps each server's verifying queue on a simulated core of its own. Arrivals take the core before
- * checks do, as in the queue's own order of work.
+ * Steps each server's verifying queue on its own simulated core. As in the real queue, new arrivals
+ * are handled before checks.
  */
 public final class VirtualVerifying {
   private final Fleet fleet;
@@ -19,11 +19,11 @@ public final class VirtualVerifying {
   private final Incoming incoming;
   private final @Nullable Server[] servers;
 
-  // The work under way: its core's time before any check, and the fleet's checks then.
+  // For the current step: its core's time before any check, and the fleet's check count then.
   private long workAt;
   private long checksBefore;
 
-  /** Some {@code queues} of the fleet's servers will receive. */
+  /** {@code queues} is the number of servers that will verify, which sizes their caches. */
   public VirtualVerifying(Fleet fleet, int queues, Costs costs, Meter meter) {
     this.fleet = fleet;
     this.queues = queues;
@@ -127,7 +127,7 @@ public final class VirtualVerifying {
       return worked;
     }
 
-    /** Verifies what no reader came for. It counts in the checks, and in no latency. */
+    /** Verifies messages that no reader forced. They count in the checks, but not in latency. */
     void finish() {
       meter.left(queue.stats());
       queue.forceAll();

@@ -3,7 +3,7 @@ package org.splicesig.replay.run;
 import org.HdrHistogram.Histogram;
 import org.splicesig.replay.result.Latency;
 
-/** Collects latencies, to three digits. */
+/** Collects latencies, to three significant digits. */
 public final class Waits {
   private final Histogram nanos = new Histogram(3);
   private double sum;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.read.RecordedTrace;
 
 /**
- * A trace in figures. Ties, silence, rate and locality are those of its messages.
+ * Statistics of a trace. Ties, silence, rate and locality count only its messages.
  *
  * @param messages the rows that are messages
  * @param logins the rows that are logins
@@ -24,7 +24,7 @@ import org.splicesig.replay.read.RecordedTrace;
  * @param dated whether the times are dates
  * @param span the time from the first event to the last
  * @param resolution the tick of the trace's clock
- * @param ties the messages whose time an earlier one has
+ * @param ties the messages with the same time as an earlier message
  * @param longestSilence the longest time between two messages
  * @param peakPerSecond the most messages in one second of the trace's clock
  * @param localWithin1s the messages that come at most a second after the same sender's last to the

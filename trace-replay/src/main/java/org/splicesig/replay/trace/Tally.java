@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 final class Tally implements Consumer<Event> {
   private static final long SECOND = 1_000_000_000;
 
-  /** A coarse clock can put any number of messages in five seconds; the oldest are forgotten. */
+  /** Bounds {@code recent}, since a coarse clock can put any number of messages in five seconds. */
   private static final int MAX_RECENT = 1_500_000;
 
   private final long start;
@@ -93,7 +93,7 @@ final class Tally implements Consumer<Event> {
     if (message.conversation() == Event.NONE) {
       long sender = key;
       for (int recipient : message.recipients()) {
-        key += HashCommon.murmurHash3(sender + recipient + 1); // A sum has no order.
+        key += HashCommon.murmurHash3(sender + recipient + 1); // Any order gives the same sum.
       }
     }
     long last = recent.putAndMoveToLast(key, nanos);

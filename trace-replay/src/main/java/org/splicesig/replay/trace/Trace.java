@@ -36,6 +36,6 @@ public interface Trace extends Closeable {
   /** Returns what to call the trace, such as its files' names. It may hold any text. */
   String name();
 
-  /** Returns how the trace was understood, one fact to a line. They may hold any text. */
+  /** Returns how the trace was read, one fact to a line. The lines may quote it, unescaped. */
   List<String> understanding();
 }

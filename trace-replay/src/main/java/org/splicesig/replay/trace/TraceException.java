@@ -2,13 +2,13 @@ package org.splicesig.replay.trace;
 
 import java.io.IOException;
 
-/** A trace is bad, ambiguous or past a limit. Its texts may quote the trace, unescaped. */
+/** A trace is malformed, ambiguous or past a limit. The message may quote the trace, unescaped. */
 public final class TraceException extends IOException {
   private static final long serialVersionUID = 1;
 
   private final String remedy;
 
-  /** Takes one line of cause, which names the input and line, and one of remedy. */
+  /** Takes a one-line cause, which names the input and line, and a one-line remedy. */
   public TraceException(String cause, String remedy) {
     super(cause);
     this.remedy = remedy;

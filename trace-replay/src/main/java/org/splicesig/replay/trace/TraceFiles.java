@@ -13,17 +13,11 @@ import org.splicesig.replay.read.Loader;
 import org.splicesig.replay.read.Settings;
 
 /**
- * Reads delimited text and JSON as one {@link Trace}. Whatever is not set here is worked out for
- * each input, and what cannot be is an error. Not thread-safe.
- *
- * <pre>{@code
- * try (Trace trace = new TraceFiles().add(Path.of("messages.csv.gz")).read()) {
- *   System.out.println(Summary.of(trace).messages());
- * }
- * }</pre>
+ * Reads delimited text and JSON as one {@link Trace}. An option that is not set is inferred for
+ * each input, and reading fails if it cannot be inferred. Not thread-safe.
  */
 public final class TraceFiles {
-  /** As a column's name, says that no column has the role. */
+  /** Pass this to {@link #column} to say that no column has the role. */
   public static final String NO_COLUMN = "none";
 
   private final List<Map.Entry<String, Source>> inputs = new ArrayList<>();
@@ -67,7 +61,7 @@ public final class TraceFiles {
     return add(file.toString(), () -> Files.newInputStream(file));
   }
 
-  /** Adds any input, under the name that messages will call it. */
+  /** Adds any input, with a name for it to use in errors and reports. */
   public TraceFiles add(String name, Source source) {
     inputs.add(Map.entry(name, source));
     return this;

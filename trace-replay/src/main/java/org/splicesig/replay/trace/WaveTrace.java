@@ -55,7 +55,7 @@ public final class WaveTrace implements Trace {
   }
 
   /**
-   * Returns a trace of exactly so many messages, however long they take.
+   * Returns a trace with exactly this number of messages, however long they take.
    *
    * @throws IllegalArgumentException unless users and messages are positive and within the limits
    */

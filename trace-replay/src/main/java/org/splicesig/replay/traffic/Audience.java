@@ -10,7 +10,7 @@ import java.util.Map;
 final class Audience {
   static final int ANY = -1;
 
-  /** Past this, looking at every member for every message would be quadratic. */
+  /** Larger conversations are grouped by server, as a scan for each message would be quadratic. */
   private static final int LARGE = 32;
 
   private static final int MAX_REMEMBERED_MEMBERS = 1 << 20;
@@ -30,7 +30,7 @@ final class Audience {
     Arrays.fill(onlineAt, UNSEEN);
   }
 
-  /** Looks at all servers but the sender's, or {@code only} one, and returns how many it found. */
+  /** Finds and counts a row's destinations, except {@code home}. {@code only} may select one. */
   int find(long row, long copy, int home, int only) {
     for (int i = 0; i < found.size(); i++) {
       onlineAt[found.getInt(i)] = UNSEEN;
@@ -96,12 +96,12 @@ final class Audience {
     return made;
   }
 
-  /** Counts a crowd itself as the members whose memory it takes. */
+  /** Estimates memory in members, counting each server's group as 24 members of overhead. */
   private static long weight(Crowd[] conversation) {
     return Arrays.stream(conversation).mapToLong(crowd -> crowd.users.size() + 24).sum();
   }
 
-  /** A large conversation's members on one server, who are looked at once for each session. */
+  /** A large conversation's members on one server. They are scanned once for each session. */
   private final class Crowd {
     final int server;
     final IntArrayList users = new IntArrayList(1);

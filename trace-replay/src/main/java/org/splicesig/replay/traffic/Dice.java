@@ -3,11 +3,11 @@ package org.splicesig.replay.traffic;
 import it.unimi.dsi.fastutil.HashCommon;
 
 /**
- * Random choices as functions of what they are about. So each mode meets the same ones, in whatever
- * order it asks, and a million copies need no state.
+ * Random choices that are hashes of a seed and their arguments. Every mode therefore gets the same
+ * choices in whatever order it asks, and a million copies of a trace need no state.
  */
 public record Dice(long seed) {
-  /** Returns independent dice, for one purpose. */
+  /** Returns an independent generator for one purpose. */
   public Dice named(String purpose) {
     return new Dice(mix(seed, purpose.hashCode()));
   }
@@ -22,7 +22,7 @@ public record Dice(long seed) {
     return probability > 0 && below(1L << 53, a, b) < probability * 0x1p53;
   }
 
-  /** Returns a hash of two numbers, which for either held fixed differs for every other. */
+  /** Hashes two numbers. With either one fixed, the hash is a bijection of the other. */
   public static long mix(long a, long b) {
     return HashCommon.murmurHash3(HashCommon.murmurHash3(a + 0x9e3779b97f4a7c15L) + b);
   }

@@ -19,14 +19,14 @@ public interface Homes {
     return "server " + (server + 1);
   }
 
-  /** Returns whether a user's copies land anywhere, so that more copies even out the load. */
+  /** Returns whether users are assigned at random, so that more copies even out the load. */
   default boolean isRandom() {
     return true;
   }
 
   /**
-   * Deals the shuffled users round the servers, from a new start and by a new stride in each round
-   * and copy. Unlike independent draws, that cannot put a small trace's every user on one server.
+   * Assigns shuffled users to servers in rounds, with a new start and stride for each round and
+   * copy. Unlike independent draws, that cannot put all the users of a small trace on one server.
    */
   static Homes dealt(Script script, int servers, Dice dice) {
     Trace trace = script.trace();
@@ -37,7 +37,7 @@ public interface Homes {
             .toArray();
     IntArrays.quickSort(shuffled, (a, b) -> Long.compare(keys[a], keys[b]));
     int[] place = new int[script.users()];
-    place[script.reader()] = 1; // In the writer's round, and so on another server.
+    place[script.reader()] = 1; // Same round as the writer, so on another server.
     for (int i = 0; i < shuffled.length; i++) {
       place[shuffled[i]] = i;
     }
@@ -60,8 +60,8 @@ public interface Homes {
   }
 
   /**
-   * Puts one user in every {@code share} on server 0, and the rest on its peers. Server 0 then sees
-   * a fleet of any size, though only {@code share} times its own traffic is played.
+   * Puts one user in every {@code share} on server 0, and the rest on its peers. Server 0 can then
+   * have any number of peers, while only {@code share} times its own traffic is played.
    */
   static Homes around(Script script, int share, int peers, Dice dice) {
     Homes groups = dealt(script, share, dice);

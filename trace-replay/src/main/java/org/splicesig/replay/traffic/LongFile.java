@@ -10,7 +10,7 @@ import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A growing array of longs. All but its start is mapped from a temporary file, off the heap. */
+/** A growing array of longs. Beyond its first 2 MiB, it is mapped from a temporary file. */
 final class LongFile implements Closeable {
   private static final int SHIFT = 18;
   private static final int SEGMENT = 1 << SHIFT;

@@ -8,7 +8,7 @@ final class Members {
   private final int[] first;
   private final int[] users;
 
-  /** Takes what {@link #pair} made. */
+  /** Takes the memberships, each packed by {@link #pair}. */
   Members(int conversations, LongOpenHashSet pairs) {
     long[] sorted = pairs.toLongArray();
     Arrays.sort(sorted);

@@ -33,7 +33,7 @@ final class Player implements Source<Post> {
     start(traffic.dice().named("shifts"));
   }
 
-  /** Copies come in rounds. Those of a round share a shift, and play successive slices. */
+  /** Starts the copies in groups. A group shares one shift, and plays successive window slices. */
   private void start(Dice shifts) {
     long period = window.nanos();
     long slice = traffic.steady() ? Math.min(traffic.nanos(), period) : period;
@@ -43,7 +43,7 @@ final class Player implements Source<Post> {
       long round = number / perRound;
       long shift = round == 0 ? 0 : shifts.below(2 * reach, round, 0) - reach;
       Copy copy = new Copy(number, Math.floorMod(shift + number % perRound * slice, period));
-      // Slices that hold no message are skipped, which may be millions of them.
+      // Skip the slices that hold no message, since there may be millions of them.
       number = Math.min((round + 1) * perRound, number + Math.max(1, copy.elapsed() / slice));
       if (copy.advance()) {
         playing.add(copy);
@@ -71,7 +71,7 @@ final class Player implements Source<Post> {
     private long row;
     private long lap;
 
-    /** The played time that is this copy's zero, in its present lap. */
+    /** The played time at which this copy starts, less one window for each time it has wrapped. */
     private long origin;
 
     Copy(long number, long shift) {
@@ -116,7 +116,7 @@ final class Player implements Source<Post> {
         return null;
       }
       double share = traffic.copies() - number;
-      // Below one copy, whole conversations would leave some traces with all or nothing.
+      // Thin a partial copy by conversation, but the only copy by message, or it might keep none.
       long kind = number == 0 ? row : script.stream(row);
       if ((share < 1 && !kept.chance(share, copy, kind))
           || (audience.find(row, copy, home, onlyTo) == 0 && onlyTo != Audience.ANY)) {

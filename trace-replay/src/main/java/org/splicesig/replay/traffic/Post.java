@@ -4,7 +4,7 @@ package org.splicesig.replay.traffic;
  * A message as its sender's server sees it.
  *
  * @param at when it is sent, in nanoseconds since the replay began
- * @param id tells it from every other, and decides its body
+ * @param id a unique number, from which its body is generated
  * @param home the sender's server
  * @param stream its conversation, or after {@link #onlyFor} its destination
  * @param size its body's bytes

@@ -7,9 +7,9 @@ import java.util.BitSet;
 import org.splicesig.replay.trace.Event;
 
 /**
- * When each user is online: from a login to a logoff, and from a minute before each message of
- * theirs to a minute after, or to a logoff before then. It is worked out on the trace's own clock,
- * so that playing faster does not keep everybody online.
+ * When each user is online: from a login to a logoff, and from a minute before each of the user's
+ * messages to a minute after it or an earlier logoff. Sessions are computed on the trace's own
+ * clock, so that playing faster does not keep everybody online.
  */
 final class Presence implements Closeable {
   private static final long MINUTE = 60_000_000_000L;

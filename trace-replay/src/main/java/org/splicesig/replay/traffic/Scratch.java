@@ -12,7 +12,7 @@ import java.nio.file.Files;
 public final class Scratch {
   private Scratch() {}
 
-  /** Opens an empty, owner-only file that goes when it is closed or the process ends. */
+  /** Opens an empty, owner-only file that is deleted when it is closed or the process ends. */
   public static FileChannel open() throws IOException {
     return FileChannel.open(Files.createTempFile("splicesig-", null), READ, WRITE, DELETE_ON_CLOSE);
   }

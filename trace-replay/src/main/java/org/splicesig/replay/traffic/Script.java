@@ -8,14 +8,14 @@ import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Trace;
 
 /**
- * A trace's messages, laid out so that any number of copies can each be read from any point. What
- * grows with the trace's length is on disk, and the heap holds only its users and conversations.
+ * A trace's messages, indexed so that any number of copies can each be read from any point. The
+ * rows are on disk, and the heap holds only the users and conversations.
  */
 public final class Script implements Closeable {
   /** The size of a message whose row gives none. */
   public static final int DEFAULT_SIZE = 100;
 
-  // A row's words.
+  // The layout of a row, in longs.
   private static final int SENDER_AND_SIZE = 0;
   private static final int STREAM = 1;
   private static final int READERS = 2;
@@ -58,12 +58,12 @@ public final class Script implements Closeable {
     }
   }
 
-  /** A lone writer's trace is as good as one that names no sender. */
+  /** Returns whether a row names no sender, or the trace has one user and no recipients. */
   private boolean isAnonymous(Event event) {
     return event.sender() == Event.NONE || (!namesReaders && trace.users() <= 1);
   }
 
-  /** Follows the spread times, or on a coarse clock writers would be offline as they wrote. */
+  /** Uses the times after ties are spread, or a coarse clock could leave a writer offline. */
   private Presence presence() throws IOException {
     try (Presence.Builder online = new Presence.Builder(users(), onlineAtFirst)) {
       long[] row = {0};
@@ -102,7 +102,7 @@ public final class Script implements Closeable {
     }
   }
 
-  /** Names a conversation by the set of its users, or is the shared one if there are none. */
+  /** Returns a stream id from the set of a row's users, or -1 if the row names no recipients. */
   private long thread(int sender, Event event) {
     long thread = event.recipients().length == 0 ? -1 : Dice.mix(0, sender);
     for (int recipient : event.recipients()) {
@@ -144,7 +144,7 @@ public final class Script implements Closeable {
     return rows.get(row * WORDS + STREAM);
   }
 
-  /** Returns a row's readers: the complement of a conversation, or else a list of recipients. */
+  /** Returns a row's readers: {@code ~conversation}, or else an index into the recipient lists. */
   long readers(long row) {
     return rows.get(row * WORDS + READERS);
   }
@@ -182,7 +182,7 @@ public final class Script implements Closeable {
     return unsized;
   }
 
-  /** Returns how many messages were given a reader that the trace does not have. */
+  /** Returns how many messages had no sender or reader, and were given a made-up pair. */
   public long watched() {
     return watched;
   }

@@ -61,13 +61,13 @@ final class Times implements Closeable {
     return played.search(from, to, nanos);
   }
 
-  /** Returns when any time in the trace is played. */
+  /** Converts a time in the trace to a played time. */
   long playedAt(long nanos) {
     long before = traced.search(0, size(), nanos) - 1;
     return before < 0 ? 0 : played.get(before) + Math.min(nanos - traced.get(before), maxGap);
   }
 
-  /** Returns the length of one playing, with a mean gap after the last message for looping. */
+  /** Returns the length of one loop of the trace, which adds a mean gap after the last message. */
   long period() {
     long last = of(size() - 1);
     long gap = size() == 1 ? Math.min(resolution, maxGap) : last / (size() - 1);

@@ -9,14 +9,14 @@ import org.splicesig.replay.result.Stage;
  *
  * @param script the messages
  * @param homes the users' servers
- * @param window the part of the script to play
+ * @param window the part of the trace to play
  * @param copies how many; a fraction keeps that share of the last copy's conversations, or of the
  *     only copy's messages
- * @param speed how many times faster than the script to play
+ * @param speed how many times faster than the trace to play
  * @param nanos how long to play, after the speed is applied
  * @param steady whether this is a sample of an endless load. Each copy then plays another slice of
- *     the window, and every reader looks in at least three times, so that all the checks that
- *     deferring puts off fall within the sample.
+ *     the window, and every reader comes online at least three times, so that all deferred
+ *     checks fall within the sample.
  * @param dice the source of the shifts
  */
 public record Traffic(
@@ -44,7 +44,7 @@ public record Traffic(
     return new Player(this, Audience.ANY, Audience.ANY);
   }
 
-  /** Returns the messages that one server signs, or those that it verifies with no other reader. */
+  /** Returns the messages that one server signs, or receives (with other destinations removed). */
   public Source<Post> at(int server, Stage stage) {
     return stage == Stage.SIGNING
         ? new Player(this, server, Audience.ANY)

@@ -1,7 +1,7 @@
 package org.splicesig.replay.traffic;
 
 /**
- * A stretch of a script that is played as a loop.
+ * A stretch of a trace that is played as a loop.
  *
  * @param from its first row
  * @param to the row after its last

@@ -29,7 +29,7 @@ public final class Population {
   private final float[] activity;
   private final long trafficSeed;
 
-  /** Seats one or more users. */
+  /** Assigns users, of whom there must be at least one, to waves. */
   public Population(int users, long seed) {
     this.users = users;
     waves = (int) Math.round(users * WAVES_PER_USER);
@@ -58,7 +58,7 @@ public final class Population {
     trafficSeed = dice.bits();
   }
 
-  /** Sizes are dealt in their exact proportions, so that a small population has them too. */
+  /** Returns a wave's number of users, by quantile, so small populations keep the proportions. */
   private int size(int wave) {
     long groups = Math.round(waves * GROUP_WAVES);
     if (wave < groups) {
@@ -67,7 +67,7 @@ public final class Population {
     return wave < Math.round(waves * SHARED_WAVES) ? Math.min(users, 2) : 1;
   }
 
-  /** Half of the users get one seat. The rest get two, and more in proportion to their extras. */
+  /** Gives half the users one seat and the rest two, then adds seats by preferential attachment. */
   private int[] deal(int seats, Dice dice) {
     int[] dealt = new int[seats];
     int regulars = users - users / 2;

@@ -1,8 +1,8 @@
 package org.splicesig.replay.wave;
 
 /**
- * When one user writes in one wave: in bursts, one to each slot of time, for ever. Slots have a
- * random phase and begin before time 0, so that any moment is as busy as any other.
+ * When one user writes in one wave: an endless series of bursts, one in each time slot. Slots have
+ * a random phase and begin before time 0, so that every moment is equally busy.
  */
 final class Seat {
   private final double slotMillis;
@@ -13,17 +13,17 @@ final class Seat {
   private long millis = Long.MIN_VALUE;
 
   /**
-   * Plans so many messages, on average, to each period, and moves to the first at or after time 0.
+   * Plans a mean of {@code messages} a period, and moves to the first one at or after time 0.
    *
    * @param opens whether that first message is to be at time 0 exactly
    */
   Seat(double messages, long periodMillis, boolean opens, Dice dice) {
-    // A burst that is under way at time 0 adds a break to those that are planned.
+    // Plan fewer gaps between bursts, since a burst that is under way at time 0 adds one.
     double breaks = (messages - 1) * (Gaps.BREAKS - Gaps.MEAN_MILLIS / periodMillis);
     double bursts = 1 + Math.floor(breaks + dice.fraction());
     meanBurst = messages / bursts;
     slotMillis = periodMillis / bursts;
-    // A lone burst could be jittered out of the period, and its user out of the wave.
+    // Do not jitter a lone burst: it could leave the period, and its user would never write.
     jitterMillis = bursts == 1 ? 0 : slotMillis / 2;
     if (opens) {
       nextSlot = slotMillis;

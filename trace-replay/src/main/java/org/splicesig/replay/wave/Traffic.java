@@ -13,7 +13,7 @@ public final class Traffic {
   private static final int SMALLEST_BYTES = 100;
   private static final int LARGEST_BYTES = 300;
 
-  // A heap entry is a time above a seat's number: room for 17 years, and for 6 million users.
+  // A heap entry packs a time above a seat number, which allows 17 years and 6 million users.
   private static final int SEAT_BITS = 24;
   private static final long NEVER = Long.MAX_VALUE >>> SEAT_BITS;
 
