@@ -3,12 +3,12 @@ package org.splicesig.cosign;
 /**
  * Why a witness is missing from a seal. Immutable.
  *
- * @param member its place in the roster
- * @param detail its own words if it refused; printable ASCII, and perhaps empty
- * @param reporter the member that saw it. Only what member 0 saw is first-hand to the leader.
+ * @param member the witness's index in the roster
+ * @param detail the witness's reason if it refused; printable ASCII, and possibly empty
+ * @param reporter the index of the member that saw the failure; 0 is the leader itself
  */
 public record Absence(int member, Cause cause, String detail, int reporter) {
-  /** What was seen. */
+  /** How the witness failed. */
   public enum Cause {
     /** It could not be reached, or had no room for the call. */
     UNREACHABLE,

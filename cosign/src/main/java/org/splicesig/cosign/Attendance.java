@@ -10,11 +10,11 @@ import java.util.Locale;
 import java.util.Map;
 import org.splicesig.cosign.net.RealLoop;
 
-/** Names a group's absentees, and logs each when it changes. Not thread-safe. */
+/** Logs when a witness goes missing or returns, and formats absences. Not thread-safe. */
 final class Attendance {
   private static final int MOST_NAMED = 8;
 
-  /** A member that comes and goes with every round would otherwise flood the log. */
+  /** The least time between log lines about a member, which may come and go in every round. */
   private static final long QUIET_NANOS = 10_000_000_000L;
 
   private record Logged(Absence.Cause cause, long at) {}

@@ -8,7 +8,7 @@ import org.splicesig.cosign.net.Peers;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.client.Address;
 
-/** Joins a roster's addresses to the credentials for calling them. */
+/** Creates gRPC channels to a roster's addresses, with the caller's credentials. */
 final class Connections {
   private Connections() {}
 
@@ -29,11 +29,11 @@ final class Connections {
     };
   }
 
-  /** Throws now what the first round would find. A channel connects only when it is used. */
+  /** Builds trial channels, without connecting, so that bad credentials fail before any round. */
   static void check(Roster roster, UnaryOperator<SplicesigClient> credentials) {
     roster.members().stream()
         .flatMap(member -> member.address().stream())
-        // One of each kind is enough, and TLS refuses a host name that is not standard.
+        // Try one standard and one non-standard host name, since TLS refuses the latter.
         .collect(
             Collectors.toMap(
                 address -> Address.parse(address).isStandard(),

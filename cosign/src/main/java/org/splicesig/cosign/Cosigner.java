@@ -31,9 +31,9 @@ import org.splicesig.proto.v1.ExchangeResponse;
 import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 
-/** A witness's gRPC service: it takes a head to the desk, and then plays its part in the round. */
+/** A witness's gRPC service. It checks and signs a head, then joins the CoSi or Handel round. */
 final class Cosigner implements AutoCloseable {
-  /** At the default quota, one client can then take only a quarter of the desk's places. */
+  /** A head's cost in quota. By default one client can fill a quarter of the signing queue. */
   private static final int ITEMS_PER_HEAD = 1024;
 
   private static final int ENTRY_OVERHEAD_BYTES = 128;
@@ -83,7 +83,7 @@ final class Cosigner implements AutoCloseable {
             }));
   }
 
-  /** The request, a copy for the journal's memory, and a complaint about each of the subtree. */
+  /** Estimates a call's memory: the request, a cached copy, and an absence per subtree member. */
   private long bytes(CosignRequest request) {
     BitSet below = Wires.decode(request.getSubtree(), members);
     long subtree = below == null ? 0 : below.cardinality();
@@ -113,7 +113,7 @@ final class Cosigner implements AutoCloseable {
     return answer;
   }
 
-  /** A relay passes on entries that it has had no need to check. */
+  /** Every entry's size is bounded, because a relay forwards entries that it has not checked. */
   private boolean isOversized(HistoryEntry entry) {
     return entry.getHead().size() > Format.SPLICED_HEAD_BYTES
         || entry.getSeal().size() > roster.maxSealBytes();

@@ -24,8 +24,8 @@ import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.Proposal;
 
 /**
- * The only place where a witness signs: after the authority's signature and the examiner's checks.
- * One thread takes the heads in their order of arrival. Thread-safe.
+ * The only place where a witness signs a head, once the authority's signature verifies and {@link
+ * Examiner} approves. One thread handles heads in order of arrival. Thread-safe.
  */
 final class Desk implements AutoCloseable {
   private static final int MOST_WAITING = 256;
@@ -43,7 +43,7 @@ final class Desk implements AutoCloseable {
           new ArrayBlockingQueue<>(MOST_WAITING),
           RealLoop.daemons("splicesig-witness"));
 
-  /** The metrics count what this leaves out. */
+  /** Rate-limited. The metrics still count every refusal. */
   private final QuietLog log = new QuietLog(RealLoop.LOG);
 
   Desk(Roster roster, WitnessKey key, Examiner examiner) {
@@ -62,9 +62,7 @@ final class Desk implements AutoCloseable {
     }
   }
 
-  /**
-   * Either passes on this witness's signature, or completes {@code answer} with why there is none.
-   */
+  /** Gives {@code signed} the signature, or completes {@code answer} with why there is none. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
   void submit(
       Proposal proposal,
@@ -87,7 +85,7 @@ final class Desk implements AutoCloseable {
         };
     try {
       thread.execute(task);
-      // The server takes back a call's memory when it ends, so its request must not wait on.
+      // The server frees a call's memory quota when the call ends, so dequeue its request too.
       answer.whenComplete((response, failure) -> thread.remove(task));
     } catch (RejectedExecutionException e) {
       answer.completeExceptionally(
@@ -102,7 +100,7 @@ final class Desk implements AutoCloseable {
       Consumer<BlsSignature> signed)
       throws IOException {
     byte[] data = Format.sealedData(proposal.getHead().toByteArray());
-    // Otherwise any caller could take a place in the history from the real leader.
+    // Without this check, any caller could occupy a history index before the real leader.
     BlsSignature claim = BlsSignature.parse(authority.toByteArray());
     if (claim == null || !roster.members().get(0).key().verify(data, claim)) {
       unauthorised.increment();
@@ -124,7 +122,7 @@ final class Desk implements AutoCloseable {
     answer.complete(CosignResponse.newBuilder().setRefusal(why).build());
   }
 
-  /** Does not interrupt, which would close the journal under a write. */
+  /** Closes the journal. The signing thread is not interrupted, as it may be in mid-write. */
   @Override
   public void close() {
     thread.shutdown();

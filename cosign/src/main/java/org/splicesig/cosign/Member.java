@@ -19,8 +19,8 @@ import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.keys.KeyFormatException;
 
 /**
- * One member of a witness group: a name, a public key whose proof of possession is good, and
- * perhaps an address. Immutable and thread-safe; members are equal when all three are.
+ * One member of a witness group: a name, a public key with a verified proof of possession, and an
+ * optional address. Immutable and thread-safe. Members are equal when all three parts are.
  *
  * <p>A name has 1 to 32 ASCII letters, digits and {@code . _ @ -}, and starts with a letter or
  * digit. An address is {@code HOST:PORT} or {@code [IPV6]:PORT}. The proof covers neither.
@@ -51,7 +51,7 @@ public final class Member {
   /**
    * Reads a {@code .member} file and checks its proof.
    *
-   * @throws KeyFormatException if it is anything but one good member
+   * @throws KeyFormatException unless the file holds exactly one valid member
    */
   public static Member read(Path file) throws IOException {
     return Disk.read(file, Member::parse);

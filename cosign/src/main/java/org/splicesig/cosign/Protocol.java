@@ -1,11 +1,9 @@
 package org.splicesig.cosign;
 
-/** How a group gathers its signatures. The seal is the same, and every witness speaks both. */
+/** How a group collects signatures. The seal is the same, and every witness supports both. */
 public enum Protocol {
-  /** Up a tree: the least work, and a seal that names everybody who is present. */
+  /** Sums signatures up a tree. It is the cheapest, and the seal names every member present. */
   COSI,
-  /**
-   * Between all the witnesses, with no timeouts: as fast with many dead or dishonest as without.
-   */
+  /** Witnesses exchange sums directly, so no timeout is spent on dead or dishonest members. */
   HANDEL
 }

@@ -27,14 +27,14 @@ import org.splicesig.verify.Verifier;
 public final class Receipt {
   private static final String GROUP = "the group";
 
-  /** Receipts that are verified in order share the hashes of their paths. */
+  /** Remembers the last path, so receipts verified in order skip the hashes that they share. */
   private static final ThreadLocal<Proof.Follower> PATHS =
       ThreadLocal.withInitial(Proof.Follower::new);
 
   /**
    * What a valid receipt shows.
    *
-   * @param time the leader's time, which each witness found within its tolerance of its own
+   * @param time the leader's time; each witness checked it against its own clock and tolerance
    * @param witnesses the members who signed, in the roster's order, and so the authority first
    */
   public record Witnessed(Instant time, List<Member> witnesses) {
@@ -48,14 +48,14 @@ public final class Receipt {
   private final byte[] signature;
   private final SignatureInfo info;
 
-  /** Keeps the arrays, which the caller has checked. */
+  /** Takes ownership of the arrays, whose encoding the caller has checked. */
   Receipt(byte[] proof, byte[] signature, SignatureInfo info) {
     this.proof = proof;
     this.signature = signature;
     this.info = info;
   }
 
-  /** Returns whether these bytes begin as a receipt of any version does, and no signature can. */
+  /** Returns whether the bytes start like a receipt of any version. A signature never does. */
   public static boolean isReceipt(byte[] bytes) {
     return Proof.hasMagic(bytes);
   }
@@ -63,7 +63,7 @@ public final class Receipt {
   /**
    * Reads a receipt, and checks its encoding, lengths and bounds. This verifies nothing.
    *
-   * @throws RejectedException as malformed or unsupported
+   * @throws RejectedException if the receipt is malformed or its version is unsupported
    */
   public static Receipt parse(byte[] receipt) throws RejectedException {
     byte[] bytes = receipt.clone();
@@ -72,7 +72,7 @@ public final class Receipt {
     return new Receipt(Arrays.copyOf(bytes, length), signature, SignatureInfo.parse(signature));
   }
 
-  /** Returns the encoding, which is all that need be kept. */
+  /** Returns the encoded receipt, which is all that has to be stored. */
   public byte[] bytes() {
     byte[] bytes = Arrays.copyOf(proof, proof.length + signature.length);
     System.arraycopy(signature, 0, bytes, proof.length, signature.length);
@@ -80,7 +80,7 @@ public final class Receipt {
   }
 
   /**
-   * Returns only if this group stamped this digest. Makes one pairing check, on this thread.
+   * Verifies that this group stamped this digest, with one pairing check on the calling thread.
    *
    * @throws RejectedException if the receipt does not show that
    * @throws UndecidedException if the check could not be made
@@ -98,8 +98,8 @@ public final class Receipt {
    * Verifies through a queue or a service, where many receipts share one check. The future is the
    * verifier's own, and its {@code signedAt} is the receipt's time.
    *
-   * @param group the verifier's name for the group. Trust only rosters under it: with a single key,
-   *     the time is that key's own claim
+   * @param group the verifier's name for the group. Trust only rosters under this name, because
+   *     with an ordinary key no witness has checked the time
    * @throws IllegalArgumentException unless the digest has 32 bytes
    */
   public CompletableFuture<Verified> verify(Verifier verifier, String group, byte[] digest) {
@@ -107,8 +107,8 @@ public final class Receipt {
   }
 
   /**
-   * Returns what {@link #signature} must be valid for if this is a receipt for the digest. With the
-   * two, a {@link Verifier} can defer receipts or take a backlog of them.
+   * Returns the message that {@link #signature} must sign if this is a receipt for the digest. Pass
+   * both to a {@link Verifier} to defer verification or to verify a backlog.
    *
    * @throws IllegalArgumentException unless the digest has 32 bytes
    */
@@ -126,12 +126,12 @@ public final class Receipt {
     return info;
   }
 
-  /** Returns how many digests it claims were stamped together. */
+  /** Returns the number of digests in the receipt's tree. This is a claim until verified. */
   public int treeSize() {
     return Proof.size(proof);
   }
 
-  /** Returns the place that it claims among them, from 0. */
+  /** Returns the digest's index in that tree, from 0. This is a claim until verified. */
   public int index() {
     return Proof.index(proof);
   }

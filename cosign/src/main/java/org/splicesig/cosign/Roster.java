@@ -163,12 +163,12 @@ public final class Roster extends VerifyingKey {
     return keys;
   }
 
-  /** Returns the place of this key's member, or -1. */
+  /** Returns the index of the member that has this key, or -1. */
   int indexOf(WitnessKey key) {
     return members.stream().map(Member::key).toList().indexOf(key.secret().publicKey());
   }
 
-  /** Encodes a seal, whether or not it is a good one. */
+  /** Encodes a seal, without checking its signature or the threshold. */
   byte[] seal(BitSet signers, BlsSignature aggregate) {
     Require.inRange("the last signer", signers.length() - 1, -1, members.size() - 1);
     return ByteBuffer.allocate(maxSealBytes())

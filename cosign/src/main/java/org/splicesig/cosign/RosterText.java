@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.keys.KeyFormatException;
 
-/** The roster file: inside the usual frame, {@code threshold N} and then a line for each member. */
+/** Reads and writes a roster file, whose body is {@code threshold N} and a line per member. */
 final class RosterText {
   private static final String THRESHOLD = "threshold ";
   private static final String REMEDY = "Use the file that 'splicesig witness roster' wrote";
@@ -38,7 +38,7 @@ final class RosterText {
     }
   }
 
-  /** Each proof costs a pairing check, so all cores share them. The first bad line is blamed. */
+  /** Parses in parallel, as each proof costs a pairing check. Reports the first bad line. */
   private static List<Member> members(List<OwnFile.Line> lines) throws KeyFormatException {
     Member[] members = new Member[lines.size()];
     ConcurrentSkipListMap<Integer, KeyFormatException> refusals = new ConcurrentSkipListMap<>();

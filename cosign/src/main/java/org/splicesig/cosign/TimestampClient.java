@@ -46,10 +46,10 @@ import org.splicesig.proto.v1.TimestampResponse;
  * checking the seal is left to {@link Receipt#verify(Roster, byte[])}.
  */
 public final class TimestampClient implements AutoCloseable {
-  /** Within a server's default limits, and enough that a call costs little beside its hashes. */
+  /** Fits a server's default limits, yet makes a call's overhead small beside its hashing. */
   private static final int CALL_DIGESTS = 4096;
 
-  /** For each caller: half of a client's default quota. */
+  /** The limit for each calling thread. It is half of a client's default quota. */
   private static final int DIGESTS_IN_FLIGHT = 1 << 15;
 
   private final ManagedChannel channel;
@@ -108,7 +108,7 @@ public final class TimestampClient implements AutoCloseable {
     return receipts;
   }
 
-  /** Adds the receipts that are missing, but stops if the server may want smaller calls. */
+  /** Appends the missing receipts. Returns early if the server may need smaller calls. */
   private void fetch(List<byte[]> digests, int callSize, List<Receipt> receipts)
       throws RejectedException, SignException, InterruptedException {
     Queue<Call> calls = new ArrayDeque<>();
@@ -150,7 +150,7 @@ public final class TimestampClient implements AutoCloseable {
     channel.shutdownNow();
   }
 
-  /** One request, sent until it is answered or its time is up. For one thread. */
+  /** One request, retried until it is answered or times out. Not thread-safe. */
   private final class Call {
     final List<byte[]> digests;
     private final TimestampRequest request;
@@ -177,7 +177,7 @@ public final class TimestampClient implements AutoCloseable {
           request);
     }
 
-    /** Returns null if it was refused, and is larger than every server must take. */
+    /** Returns null if the server refused a request that may be too large for its limits. */
     @Nullable TimestampResponse await() throws SignException, InterruptedException {
       Fault fault = null;
       Deadline deadline = Deadline.after(timeoutNanos, TimeUnit.NANOSECONDS);
@@ -192,7 +192,7 @@ public final class TimestampClient implements AutoCloseable {
                   || status.getCode() == Status.Code.RESOURCE_EXHAUSTED)) {
             return null;
           }
-          // An earlier attempt's cause says more than that the last one ran out of time.
+          // Keep an earlier attempt's failure, which says more than a final timeout does.
           if (fault == null || status.getCode() != Status.Code.DEADLINE_EXCEEDED) {
             fault = channel.isShutdown() ? Fault.CLOSED : Fault.of(channel.authority(), status);
           }

@@ -30,19 +30,18 @@ import org.splicesig.proto.v1.TimestampResponse;
 
 /** TimestampService, as a group's leader and its witnesses offer it. */
 final class Timestamps implements Extension.Running {
-  /** Longer than a seal's default deadline, so that the leader's own account of a failure wins. */
+  /** Longer than a seal's default deadline, so the leader's own error arrives first. */
   private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(15);
 
-  /** A parsed item, its share of the tree, and its salt in a response. */
+  /** Memory charged per digest: the parsed item, its tree nodes, and its salt in the response. */
   private static final int DIGEST_BYTES = 300;
 
-  /** A whole proof, as an object and in the transport. */
+  /** Memory charged per full proof, which is held both as an object and in the transport. */
   private static final int PROOF_BYTES = 1100;
 
-  /** A call, and the largest roster's signature. */
+  /** Memory charged per call, including a signature of the largest roster. */
   private static final int CALL_BYTES = 4 << 10;
 
-  /** Its thread starts with the first request. */
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(
           task -> {
@@ -57,7 +56,7 @@ final class Timestamps implements Extension.Running {
 
   private Timestamps() {}
 
-  /** Serves those of the server's keys that are rosters. */
+  /** Serves timestamps for each of the server's keys that is a witness group's roster. */
   static Extension.Running atLeader(Host host) {
     Timestamps service = new Timestamps();
     service.serve(

@@ -39,7 +39,7 @@ public final class Witness implements AutoCloseable {
   }
 
   /**
-   * Starts on a witness's settings.
+   * Returns a builder for a witness.
    *
    * @param journal where it records what it signs, made once by {@link #createJournal}
    * @throws IllegalArgumentException unless the key is that of one of the roster's witnesses
@@ -48,14 +48,14 @@ public final class Witness implements AutoCloseable {
     return new Builder(roster, key, journal);
   }
 
-  /** Returns its address, with its real port. */
+  /** Returns the address that the witness listens on, with the port actually bound. */
   public InetSocketAddress address() {
     return server.address();
   }
 
   /**
-   * Returns the file of the token that a request for timestamps needs. This user's {@link
-   * TimestampClient} finds it unaided. Empty once closed.
+   * Returns the file of the token that timestamp requests need, or empty once closed. A {@link
+   * TimestampClient} run by the same user finds the file automatically.
    */
   public Optional<Path> tokenFile() {
     return server.tokenFile();
@@ -83,7 +83,7 @@ public final class Witness implements AutoCloseable {
       address = roster.members().get(WitnessSettings.seat(roster, key)).address().orElse(null);
     }
 
-    /** Sets {@code HOST:PORT}. The default is its address in the roster. */
+    /** Sets the {@code HOST:PORT} to listen on. The default is its address in the roster. */
     public Builder listen(String address) {
       this.address = Objects.requireNonNull(address, "address");
       return this;

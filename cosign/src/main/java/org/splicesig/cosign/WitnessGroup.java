@@ -43,9 +43,9 @@ import org.splicesig.proto.v1.Proposal;
  * }
  * }</pre>
  *
- * <p>It connects to witnesses as it needs them, and does not itself listen. A seal fails, naming
- * the absentees, if too few members sign before the timeout; the next may succeed. A queue's epochs
- * must be no longer than 4,096 batches. Absences are logged to {@code org.splicesig.witness}.
+ * <p>The group connects to witnesses on demand, and listens on no port. If too few members sign
+ * before the timeout, that seal fails and names the absentees; the next may succeed. A queue's
+ * epochs must have at most 4,096 batches. Absences are logged to {@code org.splicesig.witness}.
  */
 public final class WitnessGroup implements Sealer, AutoCloseable {
   private final Roster roster;
@@ -60,7 +60,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   private final Set<CompletableFuture<byte[]>> sealing = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
-  // Only on the loop.
+  // Used only on the loop's thread.
   private final BitSet suspects = new BitSet();
   private final Attendance attendance;
 
@@ -76,7 +76,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   }
 
   /**
-   * Starts on the settings for leading a group.
+   * Returns a builder for a group that {@code authority} leads.
    *
    * @throws IllegalArgumentException if the key is not member 0's, or too few witnesses have an
    *     address to meet the threshold
@@ -90,7 +90,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     return roster;
   }
 
-  /** Returns 1,024, which bounds what a returning witness must catch up on. */
+  /** Returns 1,024, which bounds the entries that a witness must check after an absence. */
   @Override
   public int epochLength() {
     return Chronicle.DEFAULT_EPOCH;
@@ -160,7 +160,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     }
   }
 
-  /** A hopeless round ends before it has heard from those who are well. */
+  /** A round that cannot succeed ends early, so its error counts those who could have signed. */
   private QuorumException shortfall(Outcome<BlsSignature> outcome) {
     BitSet signers = outcome.total().signers();
     long able =
@@ -224,7 +224,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
       this.authority = authority;
     }
 
-    /** Sets how rounds run. The default is CoSi, which alone has a branching and a patience. */
+    /** Sets the protocol. The default is CoSi. Branching and patience apply only to CoSi. */
     public Builder protocol(Protocol protocol) {
       this.protocol = Objects.requireNonNull(protocol, "protocol");
       return this;
@@ -249,8 +249,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     }
 
     /**
-     * Sets how long a round may go on below its threshold. The default is 8 seconds, which is
-     * within a queue's own default.
+     * Sets how long a round may wait to reach the threshold. The default of 8 seconds is shorter
+     * than a queue's default seal timeout.
      */
     public Builder timeout(Duration timeout) {
       timeoutNanos = Require.positiveNanos("timeout", timeout);
@@ -263,7 +263,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
       return this;
     }
 
-    /** Sets what is told of each absence, as each round ends. It must not block. */
+    /** Sets a listener that gets each absence when its round ends. It must not block. */
     public Builder onAbsence(Consumer<Absence> listener) {
       onAbsence = Objects.requireNonNull(listener, "listener");
       return this;

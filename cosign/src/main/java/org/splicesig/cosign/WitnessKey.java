@@ -74,7 +74,7 @@ public final class WitnessKey {
   }
 
   /**
-   * As {@link #write(Path)}, encrypted. The array stays the caller's to wipe.
+   * As {@link #write(Path)}, but encrypted. The caller should wipe the passphrase afterwards.
    *
    * @throws IllegalArgumentException if the passphrase is empty
    */

@@ -12,15 +12,15 @@ import org.splicesig.keys.KeyId;
 /**
  * Lists, oldest first, every head that a witness agreed to cosign, for an auditor.
  *
- * <p>It streams the journal as far as it reached when opened, and does not disturb a witness that
- * is running. A listed head may have no seal, since its round may have failed. Not thread-safe.
+ * <p>It reads the records that the journal had when it was opened, and does not disturb a running
+ * witness. A listed head may have no seal, since its round may have failed. Not thread-safe.
  */
 public final class WitnessLog implements Closeable {
   /**
    * A head in the journal.
    *
-   * @param when the witness's own time as it agreed
-   * @param head what it agreed to
+   * @param when the time on the witness's clock when it approved the head
+   * @param head the approved head
    */
   public record Cosigned(Instant when, Head head) {}
 
@@ -33,8 +33,8 @@ public final class WitnessLog implements Closeable {
   /**
    * Opens a journal.
    *
-   * @throws IOException as the file system throws it; or, with a line of cause and a line of
-   *     remedy, if the file is not a journal that this release reads
+   * @throws IOException if the file cannot be read or is not a journal that this release supports.
+   *     In the second case the message has one line for the cause and one for the remedy
    */
   public static WitnessLog open(Path journal) throws IOException {
     return new WitnessLog(new JournalReader(journal));

@@ -14,9 +14,9 @@ import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
 
 /**
- * All that a witness runs on. A reload may change the members' addresses and the credentials.
+ * A witness's configuration. A reload may change the members' addresses and the credentials.
  *
- * @param fingerprint differs if the addresses or credentials do
+ * @param fingerprint changes whenever the addresses or credentials change
  */
 record WitnessSettings(
     Roster roster,
@@ -27,7 +27,7 @@ record WitnessSettings(
     List<String> fingerprint)
     implements Extension {
 
-  /** Returns a witness's number, or throws {@link IllegalArgumentException}. */
+  /** Returns the key's roster index. Throws IllegalArgumentException unless it is a witness's. */
   static int seat(Roster roster, WitnessKey key) {
     int member = roster.indexOf(key);
     if (member < 0) {

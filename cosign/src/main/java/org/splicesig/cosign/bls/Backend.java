@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arithmetic of BLS12-381. Points are immutable and go only to the back end that made them.
- * Secrets are 32 big-endian bytes, and multiplying by one uses the library's constant-time code.
+ * The arithmetic of BLS12-381. Points are immutable, and work only with the back end that made
+ * them. Secrets are 32 big-endian bytes, and are multiplied by the library's constant-time code.
  */
 interface Backend {
   /** A point of either curve, not necessarily in its prime-order subgroup. */
@@ -35,10 +35,10 @@ interface Backend {
 
   G1 generator();
 
-  /** Takes 48 bytes, and returns null if they are no point. */
+  /** Decodes 48 bytes, or returns null if they do not encode a point. */
   @Nullable G1 decompressG1(byte[] bytes);
 
-  /** Takes 96 bytes, and returns null if they are no point. */
+  /** Decodes 96 bytes, or returns null if they do not encode a point. */
   @Nullable G2 decompressG2(byte[] bytes);
 
   G1 sum(List<G1> points);

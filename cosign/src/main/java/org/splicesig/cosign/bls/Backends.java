@@ -3,7 +3,7 @@ package org.splicesig.cosign.bls;
 import java.lang.System.Logger.Level;
 import java.util.function.Supplier;
 
-/** Chooses the back end, once, when it is first needed. */
+/** Chooses blst or BouncyCastle for the BLS arithmetic, once, on first use. */
 public final class Backends {
   static final Backend CHOSEN =
       "bouncycastle".equalsIgnoreCase(System.getProperty("splicesig.bls"))

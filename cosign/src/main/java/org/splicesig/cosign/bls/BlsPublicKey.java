@@ -4,9 +4,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.Backend.G1;
 
-/** A point of G1 other than infinity. Keys are equal when their bytes are. */
+/** A BLS public key: a point of G1 other than infinity. Keys are equal when their bytes are. */
 public final class BlsPublicKey {
-  /** The length of a key. */
   public static final int BYTES = 48;
 
   final Backend backend;

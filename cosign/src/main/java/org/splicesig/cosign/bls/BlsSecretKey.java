@@ -4,9 +4,8 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** A number from 1 to below the order of the groups. */
+/** A BLS secret key: an integer from 1 to r - 1, where r is the order of G1 and G2. */
 public final class BlsSecretKey {
-  /** The length of a secret. */
   public static final int BYTES = 32;
 
   private static final byte[] ORDER =

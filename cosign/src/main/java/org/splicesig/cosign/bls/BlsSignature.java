@@ -4,9 +4,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.Backend.G2;
 
-/** A signature or a sum of them: a point of the curve, whose subgroup is checked on verifying. */
+/** A BLS signature or a sum of them. Its subgroup is checked on verifying, not on parsing. */
 public final class BlsSignature {
-  /** The length of a signature. */
   public static final int BYTES = 96;
 
   final G2 point;
@@ -30,7 +29,6 @@ public final class BlsSignature {
     return point.compress();
   }
 
-  /** Returns the aggregate of both. */
   public BlsSignature add(BlsSignature other) {
     return new BlsSignature(point.plus(other.point));
   }

@@ -4,7 +4,7 @@ import java.util.List;
 import org.splicesig.cosign.bls.Backend.G1;
 import org.splicesig.cosign.bls.Backend.G2;
 
-/** The domain tags, and the one equation that every check comes to. */
+/** The domain tags, and the pairing equation that verifies both signatures and proofs. */
 final class Ciphersuite {
   static final String SIGNATURE = "BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_";
   static final String POSSESSION = "BLS_POP_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_";

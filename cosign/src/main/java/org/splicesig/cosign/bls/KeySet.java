@@ -5,15 +5,15 @@ import java.util.BitSet;
 import java.util.List;
 import org.splicesig.cosign.bls.Backend.G1;
 
-/** Numbered keys, any of which may sign the same data together. */
+/** An indexed list of public keys, which verifies the aggregate signature of any subset. */
 public final class KeySet {
   private final Backend backend;
   private final List<G1> points;
   private final G1 minusTotal;
 
   /**
-   * Takes keys whose proofs of possession have been checked. One without could be chosen to cancel
-   * the others, and so sign for them.
+   * The caller must have verified each key's proof of possession. Otherwise one key could be chosen
+   * to cancel the others, and its owner could sign for them.
    */
   public KeySet(List<BlsPublicKey> keys) {
     backend = keys.isEmpty() ? Backends.CHOSEN : keys.get(0).backend;

@@ -1,18 +1,17 @@
 package org.splicesig.cosign.history;
 
-/** A member lacks entries that the proposal did not carry, and has decided nothing. */
+/** Thrown when a member needs history entries that a proposal lacks. The head is not refused. */
 public final class Behind extends Exception {
   private static final long serialVersionUID = 1;
 
   private final int from;
 
-  /** Creates a request for entries, without a stack trace. */
   public Behind(int from) {
     super("this member needs the entries from index " + from, null, false, false);
     this.from = from;
   }
 
-  /** Returns the index of the first entry to send with the same head. */
+  /** Returns the index of the first entry to include when proposing the same head again. */
   public int from() {
     return from;
   }

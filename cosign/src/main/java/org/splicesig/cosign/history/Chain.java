@@ -14,7 +14,7 @@ import org.splicesig.tree.TreeHasher;
 
 /**
  * An epoch's first entries, with the history root after each. Unlike a {@code HistoryTree} it is
- * immutable, so entries can be tried out, and a refusal has nothing to undo.
+ * immutable, so a proposal's entries can be appended on trial and dropped if it is refused.
  */
 final class Chain {
   static final ByteString NO_ENTRY = ByteString.copyFrom(new byte[HASH_BYTES]);
@@ -78,7 +78,7 @@ final class Chain {
         hasher.node(peak.hash, 0, root, 0, root, 0);
       }
       left = new Peak(hash, left);
-      // A relay could pad a request, and a parsed entry's bytes keep the whole request alive.
+      // Copy the fields: parsed bytes keep the whole request in memory, and a relay could pad it.
       HistoryEntry bare =
           HistoryEntry.newBuilder()
               .setHead(ByteString.copyFrom(entry.getHead().asReadOnlyByteBuffer()))
@@ -118,10 +118,10 @@ final class Chain {
   }
 
   /**
-   * Returns a proposal with its entries replaced by those from an index on, if they are here.
+   * Returns the proposal with the entries from index {@code from} on, or empty if they are unknown.
    *
-   * <p>They run past the head's history, up to the head's own index where they are known: a member
-   * that has signed a later head and then restarted needs them to reach the root that it signed.
+   * <p>Known entries are included up to the head's own index, even past its history size. A member
+   * that signed a later head and then restarted needs them to rebuild the root that it signed.
    */
   Optional<Proposal> since(Proposal proposal, Claim head, int from) {
     if (from < 0 || from > head.size() || !holds(head)) {

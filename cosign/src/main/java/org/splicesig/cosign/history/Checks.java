@@ -18,11 +18,11 @@ import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 
 /**
- * Judges a head of kind 2 by what a member knows, and changes nothing.
+ * Checks a head of kind 2 against what a member has signed before. It changes no state.
  *
- * <p>A verifier that checks a head's seal accepts, unchecked, every entry under its history root
- * and the one that its previous entry id names. So each of those must have a good seal or the
- * failure mark, which no signature can match. Seals are checked last, once every hash agrees.
+ * <p>A verifier that checks a head's seal also accepts every entry under its history root, and the
+ * entry that its previous entry id names. So each of those needs a valid seal or the failure mark,
+ * which no signature can match. Seals are costly, so they are checked after all the hashes.
  */
 final class Checks {
   /**
@@ -38,7 +38,7 @@ final class Checks {
     this.key = key;
   }
 
-  /** Returns whether this very head was signed before, and refuses it if its index is taken. */
+  /** Returns whether this head was signed before. Refuses it if another head holds its index. */
   static boolean isRepeat(Claim head, Known known) throws Refusal {
     int index = head.index();
     boolean rival = known.signed.hasRivalOf(head);
@@ -57,7 +57,7 @@ final class Checks {
     return taken;
   }
 
-  /** Checks the history of a head of size 1 or more, and returns the entries known with it. */
+  /** Checks a head whose history size is 1 or more, and returns the epoch's extended entries. */
   Chain checkHistory(Claim head, List<HistoryEntry> entries, Known known) throws Refusal, Behind {
     Signed signed = known.signed;
     if (signed.hasOtherRootThan(head)) {
@@ -103,7 +103,7 @@ final class Checks {
     return chain;
   }
 
-  /** Returns the entries that take the chain as far as the head's history and the signed one. */
+  /** Returns the new entries needed to cover both the head's history and the largest signed. */
   private List<HistoryEntry> fresh(Claim head, List<HistoryEntry> entries, Known known)
       throws Refusal, Behind {
     int have = known.chain.size();
@@ -129,7 +129,7 @@ final class Checks {
     return entries.subList(have - first, need - first);
   }
 
-  /** Checks a head of size 0, which may vouch for the last entry of another epoch. */
+  /** Checks a head with an empty history, which may vouch for another epoch's last entry. */
   void checkStart(Claim head, Proposal proposal, Function<UUID, Known> epochs) throws Refusal {
     if (!Chain.EMPTY.holds(head)) {
       throw new Refusal(WRONG_ROOT, "the head's history root is not that of an empty history");

@@ -13,11 +13,11 @@ import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 
 /**
- * The leader's copy of the epochs in progress, from which it shows members the history.
+ * The leader's copy of the epochs in progress, from which it sends history entries to members.
  *
- * <p>An epoch is dropped when its successor takes its last entry. One whose queue has closed has no
- * successor, so the least recently used go too, past 256 epochs or 128 MiB. Thread-safe, and never
- * waits for I/O.
+ * <p>An epoch is dropped when the next epoch's first head arrives. A closed queue's epoch has no
+ * successor, so beyond 256 epochs or 128 MiB the least recently used are dropped too. Thread-safe,
+ * and never waits for I/O.
  */
 public final class Chronicle {
   /** The batches in a group's epoch, unless its queue sets another length. */
@@ -25,7 +25,7 @@ public final class Chronicle {
 
   private static final byte[] PREFIX = Format.sealedData(new byte[0]);
 
-  /** An epoch's entries, and the one of the epoch before that its first heads name. */
+  /** An epoch's entries, and the previous epoch's last entry, which its first heads vouch for. */
   private record Story(Chain chain, @Nullable HistoryEntry before) {
     static final Story BLANK = new Story(Chain.EMPTY, null);
 
@@ -36,7 +36,6 @@ public final class Chronicle {
 
   private final Shelf<Story> stories;
 
-  /** Creates an empty chronicle. */
   public Chronicle() {
     this(256, 128 << 20);
   }
@@ -45,7 +44,7 @@ public final class Chronicle {
     stories = new Shelf<>(maxEpochs, maxBytes, story -> story.chain.bytes());
   }
 
-  /** Takes what {@code Sealer.appended} reports. An entry that cannot be used is left out. */
+  /** Records an entry from {@code Sealer.appended}. Ignores one that is invalid or out of order. */
   public synchronized void appended(byte[] head, byte @Nullable [] seal) {
     Claim claim = Claim.parse(ByteString.copyFrom(head));
     if (claim == null || !claim.inRange()) {
@@ -90,8 +89,8 @@ public final class Chronicle {
       }
       proposal.setPreviousEpoch(story.before);
     } else if (claim.size() > 0) {
-      // Later rounds may still be on their way, but the round of the history's last entry is over,
-      // and a member that took part in it knows what that entry's head covered.
+      // Later rounds may be unfinished, but the round of the history's last entry is over. A member
+      // that took part in that round already has the entries that its head covered, so skip them.
       ByteString last = story.chain.entry(claim.size() - 1).getHead();
       int from = Objects.requireNonNull(Claim.parse(last)).size();
       proposal.addAllEntries(story.chain.entries(from, claim.size()));
@@ -100,8 +99,8 @@ public final class Chronicle {
   }
 
   /**
-   * Returns the same head with the entries that a member {@link Behind} at {@code from} needs, if
-   * they are still here. Any index is safe to pass.
+   * Returns the proposal with the entries from index {@code from} on, to answer {@link Behind}, or
+   * empty if they have been dropped. The index may come from an untrusted peer.
    */
   public Optional<Proposal> since(Proposal proposal, int from) {
     Claim head = Claim.parse(proposal.getHead());
@@ -112,7 +111,7 @@ public final class Chronicle {
     return story.chain.since(proposal, head, from);
   }
 
-  /** Returns a head's epoch. The first head seen of it ends the epoch before. */
+  /** Returns a head's epoch. On the first head of a new epoch, drops the previous epoch. */
   private Story story(Claim head) {
     Story story = stories.get(head.tree());
     if (story == null && head.followsAnEpoch()) {

@@ -8,9 +8,9 @@ import org.splicesig.Head;
 import org.splicesig.RejectedException;
 
 /**
- * A head of kind 2, in values that can be compared. Nothing in it has been checked but its form.
+ * A parsed head of kind 2, with fields that compare by value. Only its encoding has been checked.
  *
- * @param tree the tree id, as a comparable key, so that chosen ids cannot slow a hash map
+ * @param tree the tree id; a UUID is comparable, so colliding ids cannot slow a hash map
  */
 record Claim(
     Head head,

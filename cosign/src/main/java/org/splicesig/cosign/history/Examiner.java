@@ -25,15 +25,15 @@ import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.Proposal;
 
 /**
- * Decides whether a member of a group may sign a head, and remembers every head that it may.
+ * Decides whether a member of a group may sign a head, and journals every head that it approves.
  *
- * <p>Thread-safe and blocking. Proposals of one epoch take turns, so those that wait behind a long
- * catch-up find its work done, and other epochs do not wait for it. What is known of an epoch is
- * immutable, and is replaced only in that epoch's turn, after the journal has the head. So a
- * proposal that is not approved changes nothing.
+ * <p>Thread-safe and blocking. Each epoch has a lock, so proposals that wait behind a long catch-up
+ * reuse its work, and other epochs are not delayed. An epoch's state is immutable, and is replaced
+ * only under that lock, after the journal has the head. So a proposal that is not approved changes
+ * nothing.
  */
 public final class Examiner implements Closeable {
-  /** The most heads in an epoch, which bounds catching up. */
+  /** The most heads in an epoch, which bounds the entries that a lagging member must check. */
   public static final int MAX_EPOCH = 4096;
 
   /** The most epochs in a journal. Each takes some memory for ever, so more are refused. */
@@ -41,10 +41,10 @@ public final class Examiner implements Closeable {
 
   public static final Duration DEFAULT_TOLERANCE = Duration.ofSeconds(30);
 
-  /** Heads of kind 1 have no index to guard, and are remembered only to record a retry once. */
+  /** Heads of kind 1 cannot conflict. They are remembered only so a retry adds no second record. */
   private static final int RECENT_PLAIN_HEADS = 1024;
 
-  /** Bounds on memory: epochs in all, and those whose entries are kept. */
+  /** Memory limits: the number of all epochs, and the number and bytes of those with entries. */
   record Limits(int epochs, int warmEpochs, long warmBytes) {
     static final Limits DEFAULT = new Limits(MAX_EPOCHS, 256, 64 << 20);
   }
@@ -77,22 +77,22 @@ public final class Examiner implements Closeable {
     journal = Journal.open(file, key.id(), this::remember);
   }
 
-  /** Creates an empty journal, where there is no file. */
+  /** Creates an empty journal. Fails if the file exists. */
   public static void create(Path journal, VerifyingKey groupKey) throws IOException {
     Disk.create(journal, JournalFormat.header(groupKey.id()));
   }
 
-  /** Throws as {@link #open} would for the file's header, without disturbing a running member. */
+  /** Checks only the journal's header. It takes no lock, so the member may be running. */
   public static void check(Path journal, VerifyingKey groupKey) throws IOException {
     Journal.check(journal, groupKey.id());
   }
 
   /**
-   * Opens a member's journal. One that is missing may be lost, so it is never created here.
+   * Opens an existing journal. A missing one is never created here, as it may have been lost.
    *
    * @param tolerance how far a head's time may be from the clock, either way
-   * @throws IOException if the journal is in use, damaged, another group's or of a newer format,
-   *     with a line of cause and a line of remedy; or as the file system throws it
+   * @throws IOException if the journal is unreadable, in use, damaged, another group's or of a
+   *     newer format
    */
   public static Examiner open(
       Path journal, VerifyingKey groupKey, Duration tolerance, TimeSource time) throws IOException {
@@ -100,7 +100,7 @@ public final class Examiner implements Closeable {
   }
 
   /**
-   * Returns only if the head may be signed, and that is on disk. An interrupt does not stop it.
+   * Checks a head, and returns once its approval is on disk. Interrupts are ignored.
    *
    * @throws Refusal if a check fails
    * @throws Behind if the head cannot be judged without more entries
@@ -227,8 +227,8 @@ public final class Examiner implements Closeable {
   }
 
   /**
-   * Returns the same head with the entries that a member {@link Behind} at {@code from} needs, if
-   * this one has them. Any index is safe to pass. It never waits for a catch-up or for the disk.
+   * Returns the proposal with the entries from index {@code from} on, to answer {@link Behind}, or
+   * empty if this member lacks them. Any index is safe. It never waits for a catch-up or the disk.
    */
   public Optional<Proposal> since(Proposal proposal, int from) {
     Claim head = Claim.parse(proposal.getHead());

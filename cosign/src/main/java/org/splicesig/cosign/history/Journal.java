@@ -19,14 +19,14 @@ final class Journal implements Closeable {
   private final JournalLock lock;
   private final Consumer<Head> memory;
 
-  /** Not a channel, which one interrupted caller would close for all. */
+  /** Not a FileChannel, because interrupting one caller would close that for all callers. */
   private final RandomAccessFile file;
 
   private final @Nullable Object identity;
 
   private long end;
 
-  /** Why nothing more can be recorded. */
+  /** Why no more records can be written, or null while the journal is healthy. */
   private volatile @Nullable String trouble;
 
   private Journal(Path path, JournalLock lock, Consumer<Head> memory, long end) throws IOException {
@@ -38,9 +38,9 @@ final class Journal implements Closeable {
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
       file.setLength(end);
-      // A killed process may have left its last record in the system's cache alone.
+      // A killed process may have left its last record only in the page cache.
       file.getFD().sync();
-      // Likewise its name, as may whoever moved or restored the file.
+      // The directory entry may be unsynced too, as when the file was moved or restored.
       Disk.syncName(path.toRealPath());
     } catch (IOException e) {
       file.close();
@@ -93,7 +93,7 @@ final class Journal implements Closeable {
     }
   }
 
-  /** Returns once the head is on disk and in memory. Any failure is the journal's last act. */
+  /** Returns once the head is on disk and in memory. After a failure, all later appends fail. */
   synchronized void append(long millis, Head head) throws IOException {
     requireHealthy();
     byte[] record = JournalFormat.record(millis, head, end);
@@ -102,7 +102,7 @@ final class Journal implements Closeable {
         throw new IOException("something else has changed the file");
       }
       write(record);
-      // A record in a file that has lost its name would be forgotten at the next start.
+      // If the path no longer names this file, the next start would not see the record.
       if (Files.notExists(path) || !Objects.equals(identity, Disk.identify(path))) {
         throw new IOException("the file was moved, removed or replaced");
       }

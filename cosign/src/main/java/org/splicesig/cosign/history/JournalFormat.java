@@ -74,7 +74,7 @@ final class JournalFormat {
     try {
       Head head = Head.parse(Arrays.copyOfRange(record, Long.BYTES, end));
       Claim claim = Claim.of(head);
-      // No member approves such a head, and remembering one could take 32 MiB.
+      // No member approves an out-of-range head, and remembering one could take 32 MiB.
       if (claim != null && !claim.inRange()) {
         return null;
       }

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The sole right to write a journal.
+ * An exclusive lock on a journal, against both other processes and this one.
  *
  * <p>POSIX drops a process's lock when the process closes any descriptor of the file. So the lock
  * is on a file beside the journal, which readers never open, and a second writer in this process is
@@ -23,7 +23,7 @@ final class JournalLock implements Closeable {
   private final Path path;
   private final FileChannel channel;
 
-  /** Locks a journal that exists, under whatever symbolic link it is named. */
+  /** Locks an existing journal. Symbolic links are resolved, so all its paths share one lock. */
   JournalLock(Path journal) throws IOException {
     Path real = journal.toRealPath();
     path = real.resolveSibling(real.getFileName() + ".lock");
@@ -49,7 +49,7 @@ final class JournalLock implements Closeable {
         journal + " is in use by a running member\nStop that one, or give each its own journal.");
   }
 
-  /** Leaves the file: were it removed, two processes could each lock a file of its name. */
+  /** Keeps the lock file. If it were deleted, two processes could lock different files. */
   @Override
   public void close() throws IOException {
     synchronized (HELD) {

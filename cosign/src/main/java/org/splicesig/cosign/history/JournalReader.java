@@ -15,12 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
 import org.splicesig.keys.KeyId;
 
-/**
- * Streams a journal as far as it reached when opened. It takes no lock and writes nothing. Not
- * thread-safe.
- */
+/** Reads the records that a journal had when opened, without locking it. Not thread-safe. */
 public final class JournalReader implements Closeable {
-  /** An approved head, and the member's own time then. */
+  /** An approved head, and the time on the member's clock when it was approved. */
   public record Item(Instant time, Head head) {}
 
   private final Path file;
@@ -77,7 +74,7 @@ public final class JournalReader implements Closeable {
     return offset;
   }
 
-  /** Returns how many bytes follow them: once {@link #next} gives null, those of a torn record. */
+  /** Returns the bytes not yet read. After the last record, that is a torn record's length. */
   public long unread() {
     return length - offset;
   }

@@ -1,6 +1,6 @@
 package org.splicesig.cosign.history;
 
-/** A member will not sign a head. The message is short ASCII, with no text from the peer. */
+/** Thrown when a member refuses a head. The message is short ASCII, with no text from the peer. */
 public final class Refusal extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -18,7 +18,7 @@ public final class Refusal extends Exception {
     SECOND_HEAD,
     /** The history contradicts itself, or what this member has signed. */
     FORK,
-    /** The head is older than what this member can still compare it with. */
+    /** A signed history covers the head's index, and its entries are no longer in memory. */
     STALE,
     /** An entry cannot be read, or has the wrong kind, key, tree id or index. */
     BAD_ENTRY,
@@ -34,7 +34,6 @@ public final class Refusal extends Exception {
 
   private final Reason reason;
 
-  /** Creates a refusal, without a stack trace. */
   public Refusal(Reason reason, String message) {
     super(message, null, false, false);
     this.reason = reason;

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.TableMemory;
 
 /**
- * An immutable value for each of the epochs used last, bounded in number and in bytes. The newest
- * stays whatever its size, or its epoch could not go on. All but the two used last also count
- * against the bound that the process's tables share. Thread-safe.
+ * An LRU cache of one immutable value per epoch, bounded in count and bytes. The newest value is
+ * kept whatever its size, so that its epoch can continue. All but the two most recently used also
+ * count against the process-wide {@link TableMemory} limit. Thread-safe.
  */
 final class Shelf<V> {
   private final Map<UUID, V> values = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
@@ -43,7 +43,7 @@ final class Shelf<V> {
     share.resize(olderBytes());
   }
 
-  /** Leaves out two epochs, which is how many a queue has in use as it changes over. */
+  /** Excludes the two most recent epochs, since a queue uses two while it changes epoch. */
   private synchronized long olderBytes() {
     return values.values().stream().limit(Math.max(0, values.size() - 2)).mapToLong(weigher).sum();
   }

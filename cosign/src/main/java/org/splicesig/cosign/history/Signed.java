@@ -8,12 +8,12 @@ import java.util.BitSet;
 import org.splicesig.tree.TreeHasher;
 
 /**
- * What a member must never forget of one epoch. It follows from the heads that it signed, so the
- * journal needs nothing else. Immutable.
+ * A summary of the heads that a member has signed in one epoch, enough to refuse a conflicting
+ * head. It is rebuilt from the journal at each start. Immutable.
  *
- * <p>It keeps the largest history signed, as a size and a root, and the hashes of the signed heads
- * from that size up: 16 at most. The root stands for all those below, since a history is signed
- * only if it agrees with every head and root signed before.
+ * <p>It keeps the size and root of the largest history signed, and the hashes of the signed heads
+ * from that index up: 16 at most. The root covers the heads below, since a history is signed only
+ * if it agrees with every head and root signed before.
  */
 final class Signed {
   static final Signed NOTHING = new Signed(0, Chain.EMPTY.root(0), new byte[0], new BitSet());
@@ -64,7 +64,7 @@ final class Signed {
     return indices.get(index);
   }
 
-  /** Returns whether another head was signed at this one's index. Below the size, ask the root. */
+  /** Returns whether another head was signed at this index. Always false below {@link #size}. */
   boolean hasRivalOf(Claim head) {
     int at = offset(head.index());
     return at >= 0
@@ -72,7 +72,7 @@ final class Signed {
         && !Arrays.equals(hashes, at, at + HASH_BYTES, hash(head), 0, HASH_BYTES);
   }
 
-  /** Returns whether a head gives the largest history signed another root. */
+  /** Returns whether the head's history has the largest signed size but a different root. */
   boolean hasOtherRootThan(Claim head) {
     return size > 0 && head.size() == size && !head.root().equals(root);
   }

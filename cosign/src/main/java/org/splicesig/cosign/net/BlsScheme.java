@@ -5,7 +5,7 @@ import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
 import org.splicesig.cosign.round.Scheme;
 
-/** BLS signatures on one head. */
+/** Adds and verifies the members' BLS signatures on one head. */
 public final class BlsScheme implements Scheme<BlsSignature> {
   private final KeySet keys;
   private final byte[] data;

@@ -16,7 +16,7 @@ public final class Calls {
   private Calls() {}
 
   /**
-   * Makes a call that ends when its future is cancelled, and not with the present context. The
+   * Starts a call that is cancelled with its future, and not with the current gRPC context. The
    * future fails with the call's status, or with what the supplier throws.
    */
   public static <Q, R> CompletableFuture<R> unary(

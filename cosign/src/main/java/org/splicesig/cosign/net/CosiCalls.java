@@ -15,11 +15,11 @@ import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.Proposal;
 
 /**
- * Carries one CoSi round over gRPC.
+ * Sends one round's Cosign requests over gRPC, and resends history to members that lack it.
  *
- * @param announcement what every child is told
+ * @param announcement the part of the request that is the same for every child
  * @param since gives the round's proposal with the entries from an index, if this member has them
- * @param over ends the calls under way, and any later ones, when it completes
+ * @param over when this completes, open calls are cancelled and no more are made
  */
 public record CosiCalls(
     CosignRequest announcement,
@@ -29,7 +29,7 @@ public record CosiCalls(
     CompletableFuture<?> over)
     implements Cosi.Network<BlsSignature> {
 
-  /** A member that restarts between two tries needs a third. */
+  /** The second try supplies missing history. A member that restarts in between needs a third. */
   private static final int TRIES = 3;
 
   @Override

@@ -17,7 +17,7 @@ import org.splicesig.proto.v1.Absentee;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 
-/** CoSi's messages as they travel. */
+/** Converts CoSi's messages to and from protobuf. */
 public final class CosiWire {
   public static final MethodDescriptor<CosignRequest, CosignResponse> COSIGN =
       Methods.of(
@@ -63,7 +63,7 @@ public final class CosiWire {
     return response.build();
   }
 
-  /** Reads a child's response. One that makes no sense is the child's fault. */
+  /** Decodes a child's response. A malformed response is reported as a lie by the child. */
   static Cosi.Reply<BlsSignature> reply(int child, CosignResponse response, int members) {
     if (response.hasRefusal()) {
       return Cosi.Reply.absent(child, Cause.REFUSED, Wires.printable(response.getRefusal()));

@@ -32,8 +32,8 @@ import org.splicesig.proto.v1.HandelNote;
 /**
  * A witness's Handel rounds over gRPC.
  *
- * <p>Any member can repeat an announcement, so no caller's terms apply to the round itself: it runs
- * for as long as any call waits for it. A finished round stays, to answer slower peers.
+ * <p>Any member can replay an announcement, so a call's time limit applies only to that call. The
+ * round runs for as long as any call waits for it. A finished round is kept to answer slower peers.
  */
 public final class HandelRounds {
   private static final int MOST_RUNNING = 64;
@@ -51,7 +51,7 @@ public final class HandelRounds {
   private final AtomicIntegerArray queued;
   private final LongAdder exclusions = new LongAdder();
 
-  // Only on the loop.
+  // Used only on the loop's thread.
   private final Map<ByteString, Round> rounds = new HashMap<>();
 
   /** Each peer's latest notes for rounds that have not yet begun here. */
@@ -159,11 +159,11 @@ public final class HandelRounds {
         });
   }
 
-  /** The two kinds have a limit each, so that results never push out a round under way. */
+  /** Finished and running rounds have separate limits, so neither kind evicts the other. */
   private void trim(boolean finished, int most) {
     List<Round> alike = rounds.values().stream().filter(r -> r.finished == finished).toList();
     if (alike.size() > most) {
-      // By the head's time, which is the authority's word, so that replays cannot push out the new.
+      // Order by the head's time, which the authority signed, so replays cannot evict new rounds.
       Round oldest = Collections.min(alike, Comparator.comparingLong(r -> r.headMillis));
       oldest.answerAll();
       oldest.drop();
@@ -199,7 +199,7 @@ public final class HandelRounds {
     }
 
     void receive(int sender, HandelNote encoded) {
-      // Before decoding, which takes two square roots on the thread that all rounds share.
+      // Test this first: decoding takes two square roots on the thread that all rounds share.
       if (excluded.get(sender)) {
         return;
       }

@@ -16,7 +16,7 @@ import org.splicesig.proto.v1.ExchangeResponse;
 import org.splicesig.proto.v1.HandelNote;
 import org.splicesig.proto.v1.HandelState;
 
-/** Handel's messages as they travel. */
+/** Converts Handel's messages to and from protobuf. */
 public final class HandelWire {
   public static final MethodDescriptor<ExchangeRequest, ExchangeResponse> EXCHANGE =
       Methods.of(
@@ -28,7 +28,7 @@ public final class HandelWire {
 
   public static final int ROUND_ID_BYTES = 16;
 
-  /** Also how long a member could keep a round going by repeating its announcement. */
+  /** The longest time limit in a request, and so the longest that one replay prolongs a round. */
   public static final int MAX_MILLIS = 60_000;
 
   private static final String STATE = "HANDEL_STATE_";
@@ -55,7 +55,7 @@ public final class HandelWire {
     return ByteString.copyFrom(seed(authority), 0, ROUND_ID_BYTES);
   }
 
-  /** Encodes a note. A sum of one is not sent, as it is the individual signature. */
+  /** Encodes a note. A sum with one signer is omitted, as it equals the individual signature. */
   public static HandelNote note(
       ByteString round, Note.State state, BitSet signers, byte[] sum, byte[] individual) {
     return HandelNote.newBuilder()

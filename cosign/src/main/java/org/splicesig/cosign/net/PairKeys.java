@@ -15,9 +15,9 @@ import javax.crypto.spec.SecretKeySpec;
 import org.splicesig.keys.KeyId;
 
 /**
- * Authenticates notes between two witnesses, under a key that they derive from their roster keys by
- * Diffie-Hellman. TLS could not do it alone: a token or a certificate names a client, and nothing
- * ties that to a seat in the roster. Thread-safe.
+ * Authenticates Handel messages between two witnesses, with an HMAC key that they derive from their
+ * roster keys by Diffie-Hellman. TLS is not enough: a token or certificate names a client, and
+ * nothing ties that client to a member of the roster. Thread-safe.
  */
 public final class PairKeys {
   public static final int TAG_BYTES = 16;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.Config;
 
-/** Reads how a group's member calls the others. */
+/** Reads the TLS and token settings with which a group's member calls the others. */
 public final class PeerSettings {
   private static final Duration SEAL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -62,7 +62,7 @@ public final class PeerSettings {
     return peers.path(name);
   }
 
-  /** Ends a round before its queue gives up, so that the failure can say who was missing. */
+  /** Returns 80% of the seal timeout, so that a round fails first and can name the absentees. */
   public static Duration roundTimeout(Config key) throws IOException {
     return key.duration("seal_timeout", "1ms", SEAL_TIMEOUT).multipliedBy(4).dividedBy(5);
   }

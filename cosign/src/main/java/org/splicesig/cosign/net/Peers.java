@@ -31,7 +31,7 @@ public final class Peers implements AutoCloseable {
 
   private static final long TELL_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A peer is not trusted, and a response of empty fields grows twentyfold when it is parsed. */
+  /** Bounds an untrusted response, since one full of empty fields grows twentyfold when parsed. */
   private static final int RESPONSE_BYTES = 4096;
 
   private static final int ABSENTEE_BYTES = Wires.MAX_DETAIL_CHARS + 56;
@@ -42,7 +42,7 @@ public final class Peers implements AutoCloseable {
   private IntFunction<ManagedChannel> dial;
   private boolean closed;
 
-  /** Takes what makes a member's channel, and may throw to say why there can be none. */
+  /** {@code dial} creates the channel to a member, or throws an exception that says why not. */
   public Peers(int size, IntFunction<ManagedChannel> dial) {
     this.size = size;
     this.dial = dial;
@@ -87,7 +87,7 @@ public final class Peers implements AutoCloseable {
     return Calls.unary(() -> channel(member), method, timed, request);
   }
 
-  /** Sends a message that may be lost. A member that has just failed is left alone for a while. */
+  /** Sends without waiting, or drops the message if the member was unavailable within 250 ms. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
   public <Q> void tell(int member, MethodDescriptor<Q, ?> method, Q message) {
     Long failed = failedAt.get(member);

@@ -2,7 +2,7 @@ package org.splicesig.cosign.net;
 
 import java.util.concurrent.TimeUnit;
 
-/** Logs at most a line in ten seconds, for what a peer can cause at will. Thread-safe. */
+/** Logs at most one line in ten seconds, so that a peer cannot flood the log. Thread-safe. */
 public final class QuietLog {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 

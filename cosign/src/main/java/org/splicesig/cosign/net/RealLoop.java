@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.splicesig.cosign.round.Loop;
 
 /**
- * One thread for all of a member's rounds, and a pool for their pairings. Once closed, it drops
- * what it is given. Thread-safe.
+ * Runs all of a member's rounds on one thread, and their signature checks on a pool. Tasks
+ * submitted after closing are dropped. Thread-safe.
  */
 public final class RealLoop implements Loop, Executor, AutoCloseable {
   public static final System.Logger LOG = System.getLogger("org.splicesig.witness");
@@ -63,14 +63,14 @@ public final class RealLoop implements Loop, Executor, AutoCloseable {
     thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
   }
 
-  /** As {@link #after}, but lets go of the task as soon as the future completes. */
+  /** As {@link #after}, but cancels the task as soon as the future completes. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
   public void unless(CompletableFuture<?> future, long nanos, Runnable task) {
     Future<?> timer = thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
     future.whenComplete((value, failure) -> timer.cancel(false));
   }
 
-  /** Returns this loop with timers that end when the future does, and so keep nothing in memory. */
+  /** Returns a view whose timers are cancelled, freeing their memory, once {@code over} is done. */
   public Loop until(CompletableFuture<?> over) {
     return new Loop() {
       @Override

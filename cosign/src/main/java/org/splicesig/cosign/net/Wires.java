@@ -10,7 +10,7 @@ import org.splicesig.proto.v1.Aggregate;
 import org.splicesig.proto.v1.MemberSet;
 import org.splicesig.proto.v1.WitnessProto;
 
-/** The parts that members' messages share. All that is read here comes from an untrusted peer. */
+/** Encodes the fields that CoSi and Handel share. All decoded input is from untrusted peers. */
 public final class Wires {
   public static final ServiceDescriptor SERVICE =
       WitnessProto.getDescriptor().findServiceByName("WitnessService");
@@ -29,7 +29,7 @@ public final class Wires {
         .build();
   }
 
-  /** Returns null unless all are members of a group of this size. */
+  /** Decodes a set of member indices, or returns null if any is outside [0, members). */
   public static @Nullable BitSet decode(MemberSet set, int members) {
     int first = set.getFirst();
     if (first < 0
@@ -52,7 +52,7 @@ public final class Wires {
         .build();
   }
 
-  /** Returns an unchecked claim, or null if it is malformed. */
+  /** Decodes an aggregate without verifying it, or returns null if it is malformed. */
   public static @Nullable Contribution<BlsSignature> contribution(Aggregate claim, int members) {
     BitSet signers = decode(claim.getSigners(), members);
     BlsSignature signature = BlsSignature.parse(claim.getSignature().toByteArray());
@@ -61,7 +61,7 @@ public final class Wires {
         : new Contribution<>(signers, signature);
   }
 
-  /** Makes a peer's words safe for a log or a terminal. */
+  /** Cuts a peer's text to 200 printable ASCII characters, for a log or a terminal. */
   public static String printable(String words) {
     return words.substring(0, Math.min(words.length(), MAX_DETAIL_CHARS)).replaceAll("[^ -~]", "?");
   }

@@ -1,4 +1,4 @@
-/** What carries rounds between real members: gRPC, threads and the clock. Not API. */
+/** Runs rounds between real members, with gRPC, threads and the system clock. Not API. */
 @NullMarked
 package org.splicesig.cosign.net;
 

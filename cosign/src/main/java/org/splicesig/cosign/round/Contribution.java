@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A signature, and the members whose signatures it claims to add up.
  *
- * @param signers never changed once it is here
+ * @param signers must not be modified afterwards
  */
 public record Contribution<S>(BitSet signers, S signature) {
   public static <S> Contribution<S> of(int member, S signature) {
@@ -19,7 +19,7 @@ public record Contribution<S>(BitSet signers, S signature) {
     return signers.cardinality();
   }
 
-  /** Adds one that has no signer in common with this. */
+  /** Returns the sum with {@code other}, which must have no signer in common with this. */
   public Contribution<S> plus(@Nullable Contribution<S> other, Scheme<S> scheme) {
     if (other == null) {
       return this;

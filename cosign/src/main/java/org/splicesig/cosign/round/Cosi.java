@@ -12,7 +12,7 @@ public final class Cosi {
   private Cosi() {}
 
   /**
-   * The terms that all of a round's members share.
+   * The settings that all members of a round share.
    *
    * @param hopNanos the time allowed for each level of the tree: a round trip and a member's checks
    */
@@ -27,7 +27,7 @@ public final class Cosi {
   /**
    * A member's answer for itself and its subtree.
    *
-   * @param contribution null if it refused or could not be reached, as its own absence then says
+   * @param contribution null if the member failed; {@code absences} then gives the cause
    */
   public record Reply<S>(@Nullable Contribution<S> contribution, List<Absence> absences) {
     public static <S> Reply<S> absent(int member, Absence.Cause cause, String detail) {
@@ -44,7 +44,7 @@ public final class Cosi {
     void ask(int member, BitSet subtree, long timeoutNanos, Consumer<Reply<S>> answer);
   }
 
-  /** Cuts members into at most {@code branching} runs of about one size. */
+  /** Splits members into at most {@code branching} consecutive groups of nearly equal size. */
   static List<BitSet> split(BitSet members, int branching) {
     List<BitSet> groups = new ArrayList<>();
     int left = members.cardinality();
@@ -60,7 +60,7 @@ public final class Cosi {
     return groups;
   }
 
-  /** Returns how many levels so many members fill below their root. */
+  /** Returns the number of tree levels that {@code members} descendants fill below their root. */
   public static int height(int members, int branching) {
     int height = 0;
     for (int left = members; left > 0; left = (left - 1) / branching) {

@@ -10,14 +10,14 @@ import org.splicesig.cosign.Absence.Cause;
 /**
  * The leader's part in a CoSi round.
  *
- * <p>It believes no report: a member that a parent blames is asked again directly, so no witness
- * can keep another out of a seal. A direct question stays open until the round's deadline, which
- * lets a member catch up, but with the threshold met nobody is awaited for more than a hop. Nor is
- * anyone once the threshold is out of reach.
+ * <p>A member that a parent blames is asked again directly, so no witness can keep another out of a
+ * seal. A direct call stays open until the round's deadline, so that the member can catch up. Once
+ * the threshold is met or out of reach, the leader waits at most one hop (the time allowed for one
+ * tree level) for such a call.
  */
 public final class CosiLeader<S> extends Gathering<S> {
   /**
-   * What a round is to achieve.
+   * A round's group size, threshold and time limit.
    *
    * @param threshold the fewest signers, the leader included
    */
@@ -36,10 +36,10 @@ public final class CosiLeader<S> extends Gathering<S> {
   /**
    * Prepares a round.
    *
-   * @param suspects those who failed when last asked, which this round keeps up to date even after
-   *     its outcome. They relay for nobody and are not awaited, so a stopped member delays one
-   *     round and not all. A valid answer within a hop clears one. Rounds that share this set must
-   *     share a loop.
+   * @param suspects the members that failed when last asked; the round updates this set even after
+   *     its outcome. A suspect gets no subtree and is not awaited, so a stopped member delays only
+   *     one round. A valid answer within one hop clears it. Rounds that share the set must share a
+   *     loop.
    */
   public CosiLeader(
       Contribution<S> own,
@@ -106,7 +106,7 @@ public final class CosiLeader<S> extends Gathering<S> {
     if (doubtful && !total.signers().get(member)) {
       ask(member, new BitSet());
     }
-    // An overdue call has had its say, and a later round may have seen the member return since.
+    // An overdue child is already marked, and a later round may have cleared it since.
     if (firstHand && !call.overdue) {
       suspects.set(member);
     }
@@ -133,7 +133,7 @@ public final class CosiLeader<S> extends Gathering<S> {
     }
   }
 
-  /** With none awaited, each open call is to one member. Each gets a hop to give its own cause. */
+  /** Whether the threshold is out of reach and each open call, all direct by now, is overdue. */
   private boolean hopeless() {
     return total.weight() + open.size() < goal.threshold
         && open.stream().allMatch(call -> call.overdue);

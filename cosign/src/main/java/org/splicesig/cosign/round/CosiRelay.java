@@ -4,8 +4,8 @@ import java.util.BitSet;
 import java.util.function.Consumer;
 
 /**
- * A witness's part in a CoSi round, once it has checked and signed the head. It answers with what
- * it has when its subtree's time is up, a hop before its parent would give up on it.
+ * A witness's part in a CoSi round, once it has checked and signed the head. When its subtree's
+ * time is up it answers with the sum so far, one hop before its parent's call would time out.
  */
 public final class CosiRelay<S> extends Gathering<S> {
   private final Consumer<Cosi.Reply<S>> answer;
@@ -37,7 +37,7 @@ public final class CosiRelay<S> extends Gathering<S> {
   @Override
   long timeout(Call call) {
     if (absences.isEmpty()) {
-      // The first calls are made even after a pause, or the parent would take this for a liar.
+      // Make the first calls even if late. A parent treats unexplained omissions as lying.
       return allowance(call);
     }
     long left = deadline - loop.nanoTime();

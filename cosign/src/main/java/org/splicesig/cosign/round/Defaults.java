@@ -2,7 +2,7 @@ package org.splicesig.cosign.round;
 
 import java.time.Duration;
 
-/** The settings of a group that gives none, real or simulated. */
+/** The default settings of real and simulated groups. */
 public final class Defaults {
   public static final int BRANCHING = 16;
   public static final Duration PATIENCE = Duration.ofSeconds(1);

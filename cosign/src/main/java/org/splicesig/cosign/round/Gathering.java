@@ -11,18 +11,18 @@ import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.Absence.Cause;
 
 /**
- * What the leader and an interior member both do in a CoSi round: ask children, check what each
- * sends up, and adopt the subtree of one that fails.
+ * The steps of a CoSi round that the leader and relays share: ask children, verify their sums, and
+ * take over the subtree of a child that fails.
  *
- * <p>Each member is in the care of at most one open call, and an answer counts only if its signers
- * are within that call's group. So the parts are disjoint, whatever any child does. An adopted
- * subtree is split again, so the groups shrink and the round ends.
+ * <p>Each member belongs to at most one open call, and an answer counts only if its signers belong
+ * to that call. So the sums are disjoint, whatever any child does. A subtree that is taken over is
+ * split again, so the groups shrink and the round ends.
  *
- * <p>An honest member leaves someone out only after a failure below it, which it reports. So one
- * that leaves members out and reports nothing is named as a liar, though its signature counts.
+ * <p>An honest child omits a member only after a failure in its subtree, which it reports. So a
+ * child that omits members and reports nothing is marked as lying, though its signature counts.
  */
 abstract class Gathering<S> {
-  /** A question to one child. Compared by identity. */
+  /** A request to one child. Compared by identity. */
   static final class Call {
     final int child;
     final BitSet subtree;
@@ -60,15 +60,15 @@ abstract class Gathering<S> {
   /** Returns how long to wait for this call, or zero if it is too late to make it. */
   abstract long timeout(Call call);
 
-  /** A child has failed, or says that one below it has. The absence is already recorded. */
+  /** Called after recording that a child failed, or reported a failure in its subtree. */
   void blamed(Absence absence, Call call) {}
 
-  /** An answer has arrived, and waits for its check. */
+  /** Called when an answer has arrived and is about to be verified. */
   void checking(Call call) {}
 
   void ended(Call call, boolean contributed) {}
 
-  /** Runs after each call's end has been dealt with. */
+  /** Called after each call's result has been handled. */
   abstract void progress();
 
   /** Returns the time that a child needs for its subtree, its own timeouts included. */
@@ -138,7 +138,7 @@ abstract class Gathering<S> {
           && !named.get(member)
           && (missing.get(member) || absence.cause() == Cause.LYING)) {
         named.set(member);
-        // Whatever it says of its own sources, the child is who vouches for the report.
+        // Record the child as the reporter, since any other source that it names is unverified.
         blame(new Absence(member, absence.cause(), absence.detail(), call.child), call);
       }
     }
@@ -163,7 +163,7 @@ abstract class Gathering<S> {
     blamed(absence, call);
   }
 
-  /** Returns the absences so far, with any child yet to answer as slow, whatever others said. */
+  /** Returns the absences so far. A child with an open call is listed as slow. */
   final List<Absence> absentNow() {
     Map<Integer, Absence> all = new TreeMap<>(absences);
     open.forEach(call -> all.put(call.child, new Absence(call.child, Cause.SLOW, "", self)));

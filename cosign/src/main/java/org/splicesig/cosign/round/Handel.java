@@ -12,24 +12,24 @@ import org.splicesig.cosign.round.Note.State;
  * One witness's part in a Handel round (Bégassat, Kolad, Gailly and Liochon, section 3), once it
  * has checked and signed the head. Everything here runs on its {@link Loop}.
  *
- * <p>At each level it sends the sum of its own half to one peer after another, and keeps the best
- * sum that it can make of theirs. Nothing is added before it has been checked, and a level takes
- * only signers of its own, so the levels' sums are valid and disjoint whatever the peers send.
+ * <p>At each level of the {@link Overlay}, the node sends the sum of its own half to one peer after
+ * another, and keeps the best sum of the other half. It adds only verified signatures whose signers
+ * belong to that level, so the levels' sums are valid and disjoint whatever the peers send.
  *
- * <p>The paper leaves open when a node falls silent. Here a peer is not sent the same sum twice
- * unless one of the two is stuck, and a node that has finished sends only its result, in answer to
- * those that still lack some of its half.
+ * <p>The paper does not say when a node stops sending. Here a peer gets the same sum twice only if
+ * one of the two is {@link State#STUCK}. A finished node sends only its result, in reply to peers
+ * that still lack part of its half.
  */
 public final class Handel<S> {
   /**
-   * The protocol's pace.
+   * The timing of a node's messages.
    *
    * @param periodNanos between one message at each active level and the next
    * @param staggerNanos between the start of one level and that of the next
    * @param fastPath how many peers get a level's sum as soon as it is complete
    */
   public record Terms(long periodNanos, long staggerNanos, int fastPath) {
-    /** The paper's section 3.9. */
+    /** The values in section 3.9 of the paper. */
     public static final Terms DEFAULT = new Terms(20_000_000, 50_000_000, 10);
   }
 
@@ -39,9 +39,9 @@ public final class Handel<S> {
   }
 
   /**
-   * Where a node's news goes.
+   * Callbacks for a node's result and exclusions.
    *
-   * @param finished gets the first sum that meets the threshold, by member
+   * @param finished gets the first sum that meets the threshold, with signers as roster indices
    * @param excluded gets each member that has sent something invalid
    */
   public record Listener<S>(Consumer<Contribution<S>> finished, IntConsumer excluded) {}
@@ -69,7 +69,7 @@ public final class Handel<S> {
   /**
    * Prepares a node.
    *
-   * @param own this witness's signature, by member
+   * @param own this witness's signature, with its roster index as the signer
    * @param threshold the fewest witnesses in a result; the leader is not one of them
    */
   public Handel(
@@ -105,7 +105,7 @@ public final class Handel<S> {
     stopped = true;
   }
 
-  /** Returns the best sum so far, by member. */
+  /** Returns the best sum so far, with signers as roster indices and not overlay positions. */
   public Contribution<S> best() {
     Contribution<S> best = result != null ? result : below(tiers.size());
     return new Contribution<>(overlay.members(best.signers()), best.signature());
@@ -176,7 +176,7 @@ public final class Handel<S> {
     listener.excluded.accept(overlay.member(peer.position));
   }
 
-  /** One check at a time, so each choice sees all that has arrived and the last verdict. */
+  /** Runs one check at a time, so each choice can use the last verdict and all notes so far. */
   private void checkNext() {
     Triage.Choice<S> choice = checking ? null : triage.next();
     if (choice != null) {
@@ -211,7 +211,7 @@ public final class Handel<S> {
     checkNext();
   }
 
-  /** Takes the fast path at each level that has become complete, unless the round is won. */
+  /** Finishes if the threshold is met. Otherwise sends each newly complete sum on the fast path. */
   private void advance() {
     if (1 + tiers.stream().mapToInt(tier -> tier.weight).sum() >= threshold) {
       finish(below(tiers.size()));
@@ -234,7 +234,7 @@ public final class Handel<S> {
     listener.finished.accept(best());
   }
 
-  /** Returns the paper's Out: this node's own signature and the sums of so many levels. */
+  /** Returns the paper's Out: this node's signature plus the lowest {@code levels} levels' sums. */
   private Contribution<S> below(int levels) {
     if (levels == 0) {
       return own;
@@ -258,7 +258,7 @@ public final class Handel<S> {
     boolean busy = false;
     for (int i = 0; i < tiers.size(); i++) {
       boolean active = tiers.get(i).hurried || elapsed >= i * terms.staggerNanos;
-      // A repeat does not count, or a peer that is always stuck could keep this node from asking.
+      // Only a new sum counts as progress, or an always-stuck peer could stop this node asking.
       int before = news;
       busy |= !active || (sendNext(i) && news > before);
     }
@@ -278,9 +278,7 @@ public final class Handel<S> {
     return peer != null;
   }
 
-  /**
-   * With nothing new to send, asks again: a note may have been lost, or its peers have finished.
-   */
+  /** Asks one peer to resend, since a note may have been lost or the peer may have finished. */
   private void poke() {
     for (int left = tiers.size(); left > 0; left--) {
       int index = pokes++ % tiers.size();

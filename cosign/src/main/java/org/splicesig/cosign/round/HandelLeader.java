@@ -29,9 +29,7 @@ public final class HandelLeader<S> {
   private final BitSet unanswered = new BitSet();
   private final Map<Integer, Absence> absences = new TreeMap<>();
 
-  /**
-   * Newest first, or liars who answer at once would all be checked before the first real result.
-   */
+  /** Newest first, so that instant forgeries are not all checked before the first real result. */
   private final Deque<Answer<S>> unchecked = new ArrayDeque<>();
 
   private @Nullable Contribution<S> best;
@@ -42,7 +40,7 @@ public final class HandelLeader<S> {
   /**
    * Prepares a round.
    *
-   * @param late gets the absences that show only after the outcome, which waits for none
+   * @param late gets the absences that are found after the outcome has been reported
    */
   public HandelLeader(
       Contribution<S> own,
@@ -61,7 +59,7 @@ public final class HandelLeader<S> {
     this.late = late;
   }
 
-  /** Returns how long witnesses should try, so that the best they have is back before the end. */
+  /** Returns 90% of the timeout, so that witnesses' best sums reach the leader in time. */
   public static long witnessNanos(CosiLeader.Goal goal) {
     return goal.timeoutNanos() / 10 * 9;
   }
@@ -85,7 +83,7 @@ public final class HandelLeader<S> {
     Contribution<S> claim = reply.contribution();
     if (claim == null) {
       Absence why = reply.absences().get(0);
-      // All calls expire together, and ending at the first would name one member for them all.
+      // Calls time out together. Counting timeouts would end the round with only some named.
       unable += why.cause() == Cause.SLOW ? 0 : 1;
       blame(member, why.cause(), why.detail());
     } else if (claim.signers().get(0) || claim.signers().length() > goal.members()) {

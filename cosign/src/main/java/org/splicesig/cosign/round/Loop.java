@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 
 /**
  * A member's clock and processor, real or simulated. It runs one task of a round at a time, and
- * never from within the call that gave it, so protocols need no locks.
+ * never inside the call that submitted the task, so protocols need no locks.
  */
 public interface Loop {
   long nanoTime();

@@ -1,17 +1,17 @@
 package org.splicesig.cosign.round;
 
 /**
- * Handel's one message. Its level follows from the two ends' positions.
+ * Handel's only message, called a note. Sender's and receiver's positions determine its level.
  *
- * @param aggregate the best that the sender has for its own half, by position; or its result
+ * @param aggregate the best sum of the sender's half, or its result; signers are overlay positions
  * @param individual the sender's own signature
  */
 public record Note<S>(Contribution<S> aggregate, S individual, State state) {
   /** What the sender needs of the receiver. */
   public enum State {
-    /** Anything better than it has been sent. */
+    /** The sender wants any sum larger than those it has been sent. */
     GATHERING,
-    /** Its best once more, as the sender has run out of other things to try. */
+    /** The sender has nothing new to send, and wants the receiver's best sum again. */
     STUCK,
     /** Nothing: the sender has the whole of the receiver's half. */
     SATISFIED,

@@ -6,8 +6,8 @@ import org.splicesig.cosign.Absence;
 /**
  * How a round ended for its leader.
  *
- * @param total every part of it has been checked; it may be short of the threshold
- * @param absences those who were asked and are missing from it, and any signer that a parent has
- *     called a liar. Only such a signer's is ever second-hand, unless time ran out.
+ * @param total the verified sum, which may be short of the threshold
+ * @param absences the members that were asked and did not sign, and any signer that a parent
+ *     reported as lying. Unless time ran out, the leader saw each non-signer's failure itself.
  */
 public record Outcome<S>(Contribution<S> total, List<Absence> absences) {}

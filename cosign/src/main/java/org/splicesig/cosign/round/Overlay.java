@@ -10,16 +10,15 @@ import java.util.Objects;
 import org.splicesig.tree.TreeHasher;
 
 /**
- * Who meets whom in one Handel round, as every witness works it out from the seed. Immutable.
+ * Each witness's peers in one Handel round, which all witnesses derive from the seed. Immutable.
  *
- * <p>The witnesses are shuffled into positions, and the positions are halved again and again, an
- * odd one going to the lower half. So any number fits, and the two sides of a level differ by at
- * most one.
+ * <p>The witnesses are shuffled into positions, which are halved recursively; the lower half gets
+ * any odd one. So the group may have any size, and the halves of a level differ by at most one.
  *
- * <p>Ranks come from a shuffled Latin square: with offsets i and j in their halves, two peers rank
- * each other by the place of (i + j) mod width in a permutation. Each node's ranking is then a
- * pseudo-random permutation of its peers, and the peer that it contacts k-th ranks it k-th, which
- * no other order could better.
+ * <p>Ranks come from a shuffled Latin square: peers at offsets i and j in their halves rank each
+ * other by the index of (i + j) mod width in a permutation. So each node's ranking is a
+ * pseudo-random permutation of its peers, and the k-th peer that it contacts ranks it k-th, which
+ * is the best possible order.
  */
 public final class Overlay {
   /** A node's own half at one level, and its peers' half, as half-open ranges of positions. */
@@ -123,7 +122,7 @@ public final class Overlay {
     return ranking(level).place[(self - level.ownFrom + peer - level.from) % level.width()];
   }
 
-  /** Returns whom to contact in a turn, or -1 in the turn that a smaller half leaves empty. */
+  /** Returns the position to contact in a turn, or -1 if the smaller half has none for it. */
   public int contact(Level level, int self, int turn) {
     int sum = ranking(level).value[turn % level.width()];
     int offset = Math.floorMod(sum - (self - level.ownFrom), level.width());

@@ -8,23 +8,23 @@ final class Peer<S> {
   final Tier<S> tier;
   int rank;
 
-  /** Unchecked. */
+  /** The peer's best sum that has not been verified yet. */
   @Nullable Contribution<S> aggregate;
 
-  /** Unchecked, and claims to meet the threshold. */
+  /** An unverified sum that claims to meet the threshold. */
   @Nullable Contribution<S> result;
 
-  /** Checked if its tier says so. Kept to the end, in case an aggregate that has it is dropped. */
+  /** The peer's own signature, maybe unverified. Kept in case a sum that has it is replaced. */
   @Nullable S individual;
 
   boolean excluded;
   boolean pending;
   boolean satisfied;
 
-  /** The weight of the last aggregate sent to it. */
+  /** The number of signers in the last sum sent to the peer. Reset when the peer is stuck. */
   int sentWeight;
 
-  /** The same, but not forgotten when it says that it is stuck. */
+  /** As {@link #sentWeight}, but never reset. */
   int mostSent;
 
   Peer(int position, Tier<S> tier, int rank) {

@@ -7,19 +7,19 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A Handel node's state at one level: its peers there, and the best that it has of theirs. */
+/** A Handel node's state at one level: its peers there, and the best sum of their signatures. */
 final class Tier<S> {
   final Overlay.Level level;
   private final Overlay overlay;
   private final int self;
   private final Map<Integer, Peer<S>> peers = new HashMap<>();
 
-  /** The paper's In. Every part has been checked, and it holds all of {@link #singles}. */
+  /** The paper's In: the best verified sum of the peers. It includes all of {@link #singles}. */
   @Nullable Contribution<S> incoming;
 
   int weight;
 
-  /** The paper's Out, or null if a level below has changed since it was last needed. */
+  /** The paper's Out: the cached sum of this node's half, or null after a lower level changes. */
   @Nullable Contribution<S> outgoing;
 
   /** Whether the fast path has been taken. */
@@ -32,7 +32,7 @@ final class Tier<S> {
 
   private int turn;
 
-  /** No peer lacks a sum of this weight, so there is no need to search them each period. */
+  /** Every peer that wants one has had a sum with this many signers. Saves a scan each period. */
   private int offeredToAll;
 
   Tier(Overlay overlay, Overlay.Level level, int self) {
@@ -46,7 +46,7 @@ final class Tier<S> {
         position, at -> new Peer<>(at, this, overlay.rank(level, self, at)));
   }
 
-  /** Returns whom to ask again, in a turn that no peer's requests can move. */
+  /** Returns the next peer to ask for a resend. Peers' requests cannot affect this rotation. */
   @Nullable Peer<S> nextToAsk() {
     int position = overlay.contact(level, self, asked);
     asked = (asked + 1) % level.width();
@@ -61,7 +61,7 @@ final class Tier<S> {
     return incoming != null && incoming.signers().get(position);
   }
 
-  /** Returns the paper's score less the present weight: what this would add, if it is valid. */
+  /** Returns how many signers a valid offer would add: the paper's score less {@link #weight}. */
   int gain(Contribution<S> offer) {
     if (incoming == null || !incoming.signers().intersects(offer.signers())) {
       return offer.weight();
@@ -77,7 +77,7 @@ final class Tier<S> {
     weight++;
   }
 
-  /** Takes one that gains, and reports each peer that is no longer covered as a result. */
+  /** Merges a verified sum with a positive gain, and reports each peer that this displaces. */
   void takeAggregate(Contribution<S> checked, Scheme<S> scheme, Consumer<Peer<S>> uncovered) {
     Contribution<S> old = incoming;
     boolean disjoint = old == null || !old.signers().intersects(checked.signers());
@@ -103,7 +103,7 @@ final class Tier<S> {
     return new Contribution<>(signers, sum);
   }
 
-  /** Returns the next peer in turn that wants more and has not had so much, if there is one. */
+  /** Returns the next unsatisfied peer whose last sum was below {@code offered}, or null. */
   @Nullable Peer<S> nextLacking(int offered) {
     for (int left = level.width(); left > 0 && offered > offeredToAll; left--) {
       Peer<S> peer = next();
@@ -126,7 +126,6 @@ final class Tier<S> {
     }
   }
 
-  /** Returns the next peer in turn, whatever it has had. */
   private @Nullable Peer<S> next() {
     int position = overlay.contact(level, self, turn);
     turn = (turn + 1) % level.width();

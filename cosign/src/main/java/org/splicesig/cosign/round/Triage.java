@@ -6,9 +6,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses what a Handel node checks next: the best score among the senders within a window of
- * ranks. Scores are the senders' own claims, so each failure narrows the window toward rank alone,
- * which they cannot choose.
+ * Chooses the signature that a Handel node verifies next: the highest score among the senders in a
+ * window of ranks. A sender can inflate its score but not its rank, so each failed check narrows
+ * the window.
  */
 final class Triage<S> {
   static final int FIRST_WINDOW = 16;
@@ -36,7 +36,7 @@ final class Triage<S> {
     }
   }
 
-  /** Takes the next claim to check out of its sender's slot, and prunes those of no use. */
+  /** Removes and returns the best claim to verify, or null. Drops claims that would add nothing. */
   @Nullable Choice<S> next() {
     while (!pending.isEmpty()) {
       int first = Integer.MAX_VALUE;
@@ -72,8 +72,8 @@ final class Triage<S> {
   }
 
   /**
-   * Levels compete by the share of their peers that a claim would add. By absolute gain, a flood of
-   * tiny sums at the high levels would hold up the low ones, on which all else waits.
+   * Scores a claim by the fraction of its level's peers that it would add. With absolute counts, a
+   * flood of tiny sums at high levels would delay the low levels, on which the others depend.
    */
   private double score(Peer<S> peer) {
     if (peer.excluded) {

@@ -11,9 +11,9 @@ import org.splicesig.cosign.round.Overlay;
 import org.splicesig.cosign.round.Overlay.Level;
 
 /**
- * A Byzantine witness in a Handel round. It skips the head's checks, knows its accomplices and has
- * their keys. At every level it writes at once to the peers that rank it within their widest
- * window, and then to one more each period.
+ * A Byzantine witness in a Handel round. It skips the head's checks, and knows its accomplices'
+ * keys. At every level it sends at once to the 128 peers that rank it highest, and then to one more
+ * peer each period.
  */
 final class Attacker<S> {
   private static final int BURST = 128;
@@ -44,7 +44,7 @@ final class Attacker<S> {
     fronts = overlay.levels(self).stream().map(level -> new Front<>(level, note(level))).toList();
   }
 
-  /** Returns what it tells the leader. */
+  /** Returns the attacker's reply to the leader. */
   Contribution<S> answer() {
     if (world.fault(member) == Fault.OVERREACHING) {
       return own.plus(world.signature(0), world.signatures);
@@ -64,7 +64,7 @@ final class Attacker<S> {
       for (int turn = fromTurn; turn < Math.min(toTurn, front.level.width()); turn++) {
         int peer = overlay.contact(front.level, self, turn);
         if (peer >= 0 && world.isHonest(overlay.member(peer))) {
-          // One forgery gets it excluded, so it has to choose.
+          // A peer excludes it after one forgery, so each peer gets only one of the two kinds.
           network.send(overlay.member(peer), forges && turn % 2 == 1 ? forgedResult : front.note);
         }
       }
@@ -89,7 +89,7 @@ final class Attacker<S> {
     return new Contribution<>(signers, forged);
   }
 
-  /** A pair if it can: unlike a single signature, that cannot be merged with a sum it overlaps. */
+  /** Returns a sum with one accomplice if possible: a pair cannot merge with a sum it overlaps. */
   private Contribution<S> tiny(Level level) {
     Contribution<S> alone = Contribution.of(self, own.signature());
     int size = level.ownTo() - level.ownFrom();

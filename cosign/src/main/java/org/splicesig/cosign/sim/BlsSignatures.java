@@ -8,7 +8,7 @@ import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
 
-/** Real BLS under throwaway keys, on which no result depends. */
+/** Real BLS signatures under random keys. The keys do not affect a simulation's result. */
 final class BlsSignatures implements Signatures<BlsSignature> {
   private static final byte[] DATA = "a simulated head".getBytes(StandardCharsets.US_ASCII);
 

@@ -12,11 +12,11 @@ import org.splicesig.cosign.round.Outcome;
  * The Handel paper's baseline: every witness sends its signature to every member, and each member
  * checks them one by one until it has the threshold.
  *
- * <p>Only the announcement is run as events. After it nothing that a member receives changes what
- * it sends, so each member's round is worked out alone from its arrivals, sorted.
+ * <p>Only the announcement is simulated as events. What a member receives after that never changes
+ * what it sends, so each member's round is computed separately from its sorted arrivals.
  */
 final class CompleteGraphRun extends Run {
-  /** An arrival is its time above its sender. */
+  /** An arrival is a long, with its time in the high bits and its sender in these low bits. */
   private static final int SENDER_BITS = 16;
 
   @Override

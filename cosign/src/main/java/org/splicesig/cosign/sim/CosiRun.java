@@ -11,7 +11,7 @@ import org.splicesig.cosign.round.Cosi.Reply;
 import org.splicesig.cosign.round.CosiLeader;
 import org.splicesig.cosign.round.CosiRelay;
 
-/** CoSi rounds under one leader, which carries its suspects from each to the next. */
+/** Simulates CoSi rounds under one leader, which remembers failed members between rounds. */
 final class CosiRun extends Run {
   private final Cosi.Terms terms;
   final BitSet suspects = new BitSet();

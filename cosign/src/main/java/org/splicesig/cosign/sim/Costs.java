@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.stream.Stream;
 
 /**
- * What a member's work takes, from zero to an hour each.
+ * The time that each of a member's operations takes, from zero to an hour.
  *
  * @param check decoding and verifying one member's signature
  * @param addKey what each further key adds to a check
@@ -20,8 +20,8 @@ public record Costs(
   }
 
   /**
-   * Returns the same costs on any machine: this for a check, and a 2 GHz Xeon's for the rest. Those
-   * are 600 µs to sign, 15 µs to add a signature, 1.2 µs to add a key and 200 µs for the journal.
+   * Returns fixed costs: the given one for a check, and a 2 GHz Xeon's for the rest. Those are 600
+   * µs to sign, 15 µs to add a signature, 1.2 µs to add a key and 200 µs for the journal.
    */
   public static Costs withCheck(Duration check) {
     return new Costs(

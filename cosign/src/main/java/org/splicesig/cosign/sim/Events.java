@@ -5,9 +5,9 @@ import java.util.Arrays;
 /**
  * A virtual clock and its pending tasks. Tasks of one instant run in the order given.
  *
- * <p>The heap has four children to a node, those of i being 4i+1 to 4i+4. It holds only numbers, so
- * sifting follows no pointer and meets no write barrier: at 2i is a task's time, and at 2i+1 its
- * serial number above its slot in {@code tasks}.
+ * <p>The queue is a 4-ary heap, in which node i has children 4i+1 to 4i+4. It holds only longs, so
+ * sifting follows no pointers and needs no write barriers. Element 2i is a task's time. Element
+ * 2i+1 has its serial number in the high bits, and its slot in {@code tasks} in the low bits.
  */
 final class Events {
   private static final int SLOT_BITS = 26;

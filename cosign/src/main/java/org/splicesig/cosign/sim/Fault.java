@@ -10,10 +10,10 @@ public enum Fault {
   SLOW,
   /** It sends invalid sums. In Handel it floods its peers, and claims the most that it may. */
   INVALID,
-  /** It sends a valid sum that includes a member outside its care. */
+  /** It sends a valid sum that includes a member outside its subtree or half. */
   OVERREACHING,
   /** It signs, but relays for nobody. In Handel it floods its peers with valid sums of two. */
   DROPPING,
-  /** It signs, relays for nobody, and calls all those in its care liars, if it has any. */
+  /** It signs, relays for nobody, and reports every member of its subtree as lying. */
   BLAMING
 }

@@ -7,7 +7,7 @@ import java.time.Duration;
  * the round ends for all when it does.
  *
  * @param reached whether it had the threshold, or else gave up
- * @param time since the leader began, so the announcement and the head's checks count
- * @param usage until then
+ * @param time since the leader began, including the announcement and the head's checks
+ * @param usage the resources that the member had used by then
  */
 public record Finish(int member, boolean reached, Duration time, Usage usage) {}

@@ -3,9 +3,9 @@ package org.splicesig.cosign.sim;
 import java.time.Duration;
 import java.util.Random;
 
-/** How far apart the members are. */
+/** A model of the network delays between members. */
 interface Geography {
-  /** Places so many members. */
+  /** Gives each member a location, and returns the delays between them. */
   Delays place(int members, Random random);
 
   /** The time that a message takes from one member to another. */

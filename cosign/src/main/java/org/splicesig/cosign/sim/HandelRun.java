@@ -19,7 +19,7 @@ final class HandelRun extends Run {
   private final Handel.Terms terms;
   private final double loss;
 
-  /** So great a fraction of the notes between witnesses never arrives. */
+  /** {@code loss} is the fraction of the notes between witnesses that never arrive. */
   public HandelRun(Handel.Terms terms, double loss) {
     this.terms = terms;
     this.loss = loss;
@@ -87,14 +87,14 @@ final class HandelRun extends Run {
       attacker.start(terms.periodNanos(), () -> unfinished > 0);
     }
 
-    /** A witness's end of the network, which does for it what {@code HandelRounds} would. */
+    /** A simulated witness's transport, in place of {@code HandelRounds}. */
     private final class Seat implements Handel.Network<S> {
       private final int member;
       private final Map<Integer, Note<S>> early = new LinkedHashMap<>();
       private @Nullable Handel<S> handel;
       private boolean answered;
 
-      // A note often goes to several peers in a row, and building it is slow.
+      // Caches the last note's size: it often goes to several peers, and encoding it is slow.
       private @Nullable Note<S> last;
       private int lastBytes;
 

@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.splicesig.cosign.round.Loop;
 
-/** A member's machine: one processor, a link that carries both ways at once, and their meters. */
+/** A member's simulated machine: one processor, a full-duplex link, and usage counters. */
 final class Node implements Loop {
   private record Check(BooleanSupplier check, Consumer<Boolean> verdict) {}
 
@@ -67,7 +67,7 @@ final class Node implements Loop {
         });
   }
 
-  /** Occupies the processor, after the work that it has in hand. Returns when it is free again. */
+  /** Queues {@code nanos} of work on the processor, and returns the time when it ends. */
   long charge(long nanos) {
     busyNanos += nanos;
     processorFree = free() + nanos;
@@ -102,7 +102,7 @@ final class Node implements Loop {
     return uplinkFree;
   }
 
-  /** Takes a message whose last byte arrives now, unless other messages have had the link. */
+  /** Delivers an arriving message now, or later if earlier messages still occupy the link. */
   void receive(int bytes, Runnable delivery) {
     meter(0, 1, bytes);
     downlinkFree = Math.max(events.now(), downlinkFree + linkNanos(bytes));

@@ -23,7 +23,7 @@ final class Regions {
     {}, // London
   };
 
-  /** Our own assumption: the paper gives none. */
+  /** The round trip within a region, in ms. It is an assumption, as the paper gives none. */
   private static final int WITHIN_A_REGION = 1;
 
   private Regions() {}

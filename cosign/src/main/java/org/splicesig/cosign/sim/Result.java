@@ -17,7 +17,7 @@ import org.splicesig.cosign.Absence;
  * @param latency until the leader had its outcome
  * @param signers in order; their signatures have been verified
  * @param absences as the leader saw them
- * @param faults the truth, by member
+ * @param faults the faults that were injected, by member
  * @param finishes of the honest members, the leader first
  * @param usage by member, including any work after it had finished
  */

@@ -4,7 +4,7 @@ import java.util.Random;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.round.Cosi.Reply;
 
-/** A protocol, as the simulator sees it. */
+/** One protocol's simulation, which starts each member's state machine and acts out its faults. */
 abstract class Run {
   Run() {}
 

@@ -38,10 +38,10 @@ public final class Simulation {
   /** Handel and the complete graph keep state for pairs of members, and so allow fewer. */
   public static final int MAX_MESHED_MEMBERS = 8192;
 
-  /** A real group's. */
+  /** The same default as a real group has. */
   public static final Duration DEFAULT_TIMEOUT = Defaults.TIMEOUT;
 
-  /** The limit of every time that is given. */
+  /** The upper limit of every duration setting. */
   public static final Duration LONGEST = Duration.ofHours(1);
 
   private final int members;
@@ -69,7 +69,7 @@ public final class Simulation {
     threshold = members;
   }
 
-  /** Starts the settings of a group of so many members, the leader included. */
+  /** Starts configuring a simulation of {@code members} members, including the leader. */
   public static Simulation of(int members, Costs costs) {
     return new Simulation(Require.inRange("the number of members", members, 1, MAX_MEMBERS), costs);
   }

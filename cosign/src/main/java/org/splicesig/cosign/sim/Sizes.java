@@ -25,7 +25,7 @@ final class Sizes {
   private final byte[] signature;
   private final CosignRequest common;
 
-  /** For witnesses that are up to date, and so lack one entry. */
+  /** Assumes that witnesses are up to date, so that an announcement carries one history entry. */
   private Sizes(Setup setup, CosignRequest.Builder announcement) {
     signature = new byte[setup.signatureBytes()];
     ByteString head = zeros(Format.SPLICED_HEAD_BYTES);

@@ -15,7 +15,7 @@ import org.splicesig.cosign.round.Contribution;
 
 /** Measures what a member's work costs on this machine, in real time. */
 final class Stopwatch {
-  /** Enough that adding half of the keys shows beside a pairing. */
+  /** Enough keys that the time to add half of them is measurable beside a pairing. */
   private static final int KEYS = 1024;
 
   /** About a head, and the entry before it with a small group's seal. */

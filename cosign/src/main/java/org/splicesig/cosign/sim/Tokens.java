@@ -8,7 +8,7 @@ import java.util.Random;
  * modulo 2^64, so a sum with a part missing, repeated or made up fails as it would with BLS.
  */
 final class Tokens implements Signatures<Long> {
-  /** At i, the sum for the members before i: signers come in long runs. */
+  /** Prefix sums of the signatures, so that a run of consecutive signers takes one subtraction. */
   private final long[] before;
 
   Tokens(int members, Random random) {

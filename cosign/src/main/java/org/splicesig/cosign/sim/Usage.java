@@ -2,6 +2,6 @@ package org.splicesig.cosign.sim;
 
 import java.time.Duration;
 
-/** What a member spent. */
+/** The processor time, signature checks and traffic that a simulated member used. */
 public record Usage(
     Duration cpu, long checks, long bytesSent, long bytesReceived, long messagesSent) {}

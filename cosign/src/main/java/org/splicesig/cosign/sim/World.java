@@ -12,16 +12,13 @@ import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Outcome;
 import org.splicesig.cosign.round.Scheme;
 
-/**
- * The machines and network of one round. It acts out dead and slow members; a run does the rest.
- */
+/** One round's machines and network. It models dead and slow members; {@link Run} models others. */
 final class World<S> {
   final Setup setup;
 
-  /** For a protocol's own choices. */
   final Random random;
 
-  /** Its work is charged to nobody. */
+  /** Using this costs no simulated time, unlike using {@link #scheme}. */
   final Signatures<S> signatures;
 
   private final Events events = new Events();

@@ -26,22 +26,23 @@ import org.splicesig.tree.TreeHasher;
  * Gathers one group's requests into trees, has each root signed, and issues the receipts.
  * Thread-safe.
  *
- * <p>A tree is whatever arrived while the last root was out, so an idle server adds no delay. Only
- * a full tree goes sooner. A request is never split between trees, and so has one signature.
+ * <p>A tree holds the requests that arrived while the previous root was being signed, so an idle
+ * server adds no delay. Only a full tree is sent sooner. A request is never split between trees,
+ * and so has one signature.
  *
- * <p>A request is {@link #waiting}, or else in one of the batches that are {@link #out}, until its
- * future is complete. The lock guards only those two. All hashing is on the worker.
+ * <p>Until its future completes, a request is in {@link #waiting} or in a batch in {@link #out}.
+ * The lock guards those two sets. All hashing runs on the worker.
  */
 public final class Gatherer {
   /** The most digests in a tree, and so in a request. */
   public static final int MAX_DIGESTS = 1 << 16;
 
-  /** Bounds what is held for callers who have gone, whose memory the server has taken back. */
+  /** The most trees being signed at once. Bounds the memory still held for cancelled calls. */
   static final int MAX_OUT = 4;
 
   /** Signs roots. */
   public interface Notary {
-    /** Is called on the worker. Must not wait, and must complete the future within a deadline. */
+    /** Called on the worker. Must not block, and must complete the future within a deadline. */
     CompletableFuture<byte[]> sign(Root root);
   }
 
@@ -182,7 +183,7 @@ public final class Gatherer {
       }
     }
     LocalTree tree = new LocalTree(digests, salts, hasher);
-    // After a reload, the newest request's is the one most likely to be open still.
+    // Use the newest request's signer, since a reload may have closed the older ones.
     Notary notary = batch.requests.get(batch.requests.size() - 1).notary;
     notary
         .sign(tree.root())

@@ -28,7 +28,7 @@ import org.splicesig.proto.v1.ListKeysResponse;
 import org.splicesig.proto.v1.PublicKey;
 import org.splicesig.proto.v1.SubmitRootRequest;
 
-/** A witness's notary: it asks the leader, and trusts nothing that comes back. Thread-safe. */
+/** Has the leader sign a witness's timestamp roots, and verifies each signature. Thread-safe. */
 public final class LeaderNotary implements Gatherer.Notary {
   private static final String GROUP = "the group";
 
@@ -93,7 +93,7 @@ public final class LeaderNotary implements Gatherer.Notary {
     return Calls.unary(toLeader, method, CallOptions.DEFAULT.withDeadline(deadline), request)
         .exceptionally(
             thrown -> {
-              // Its own code would seem to be about our caller's credentials or deadline.
+              // Translate the status, or our caller would blame its own credentials or deadline.
               Fault fault = Fault.of("the witness's leader", Status.fromThrowable(thrown));
               throw failure(
                   fault.retryable() ? Status.UNAVAILABLE : Status.FAILED_PRECONDITION,

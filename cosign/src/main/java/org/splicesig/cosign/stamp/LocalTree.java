@@ -15,7 +15,7 @@ final class LocalTree {
   private final byte[] salts;
   private final MerkleTree tree;
 
-  /** Takes one or more digests, end to end. */
+  /** Builds the tree from one or more concatenated digests. */
   LocalTree(byte[] digests, Salts source, TreeHasher hasher) {
     int size = digests.length / HASH_BYTES;
     byte[] drawn = source.draw(size);
@@ -35,7 +35,7 @@ final class LocalTree {
     return new Root(tree.size(), tree.root());
   }
 
-  /** Returns the receipts of a run of leaves, whole or as {@link Span} reads them. */
+  /** Returns the receipts of consecutive leaves, in full or in {@link Span}'s compact form. */
   TimestampResponse receipts(int first, int count, boolean compact, byte[] signature) {
     TimestampResponse.Builder response = TimestampResponse.newBuilder();
     if (compact) {

@@ -84,14 +84,14 @@ public final class Proof {
     return proof;
   }
 
-  /** Follows measured proofs, at about two hashes each for neighbours. Not thread-safe. */
+  /** Computes roots from validated proofs, at about two hashes each in order. Not thread-safe. */
   public static final class Follower {
     private final TreeHasher hasher = new TreeHasher();
     private final LeafHasher leaves = new LeafHasher(hasher);
     private final InclusionVerifier paths = new InclusionVerifier(hasher);
     private final byte[] leaf = new byte[HASH_BYTES];
 
-    /** Returns the tree that the proof puts this digest in. Any digest leads to some tree. */
+    /** Returns the root that the proof gives for this digest. A wrong digest gives a wrong root. */
     public Root follow(byte[] proof, byte[] digest) {
       leaves.hash(proof, SALT_AT, Message.ofDigest(digest), leaf, 0);
       int size = size(proof);

@@ -3,10 +3,10 @@ package org.splicesig.cosign.stamp;
 import java.nio.ByteBuffer;
 import org.splicesig.Message;
 
-/** A tree of salted digests, as the group signs it. The size fixes the shape of every path. */
+/** What the group signs of a timestamp tree: its root, and its size, which fixes each path. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Root(int size, byte[] hash) {
-  /** No client of the service may sign under this. */
+  /** The signing context, which the service reserves so that no client can sign under it. */
   public static final String CONTEXT = "splicesig/v1/timestamp";
 
   public Message message() {

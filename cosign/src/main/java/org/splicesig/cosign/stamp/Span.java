@@ -25,7 +25,7 @@ public final class Span {
   private final int first;
   private final byte[] salts;
 
-  /** Each level's run and those siblings, from a left child on. The top level is the root. */
+  /** For each level, the run and its outer siblings, from an even index on. The root is last. */
   private final byte[][] levels;
 
   /** Rebuilds the tree above one or more digests, or rejects a response of another shape. */
@@ -69,7 +69,7 @@ public final class Span {
     return sibling <= (size - 1) >>> level ? offset(level, sibling) : -1;
   }
 
-  /** Those that fall inside a run are then overwritten by {@link #hash}. */
+  /** Copies a proof's siblings into the levels. {@link #hash} overwrites those inside a run. */
   private void copySiblings(byte[] proof) {
     int leaf = Proof.index(proof);
     for (int level = 0, from = Proof.PATH_AT; from < proof.length; level++) {

@@ -10,7 +10,7 @@ import org.splicesig.proto.v1.TimestampRequest;
 import org.splicesig.proto.v1.TimestampResponse;
 import org.splicesig.proto.v1.TimestampingProto;
 
-/** TimestampService's methods. */
+/** The gRPC method descriptors of TimestampService. */
 public final class StampMethods {
   public static final ServiceDescriptor SERVICE =
       TimestampingProto.getDescriptor().findServiceByName("TimestampService");

@@ -3,7 +3,7 @@ package org.splicesig.cosign.store;
 import java.util.Base64;
 import java.util.regex.Pattern;
 
-/** The words of a member's line, in either kind of roster. */
+/** Parses the fields of a member's line in a witness roster or a threshold roster. */
 public final class MemberWords {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][\\w.@-]{0,31}");
 
@@ -19,7 +19,7 @@ public final class MemberWords {
     return name;
   }
 
-  /** Gives no bytes for what is not base64, and so no valid key or proof. */
+  /** Decodes base64. Bad input gives an empty array, which is never a valid key or proof. */
   public static byte[] bytes(String base64) {
     try {
       return Base64.getDecoder().decode(base64);

@@ -5,7 +5,7 @@ import org.splicesig.internal.keyfile.RosterParser;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.VerifyingKey;
 
-/** Makes a roster work wherever a public key file does. */
+/** Lets {@code KeyFiles} read a roster wherever it reads a public key file. */
 public final class RosterProvider implements RosterParser {
   @Override
   public VerifyingKey parse(byte[] content) throws KeyFormatException {

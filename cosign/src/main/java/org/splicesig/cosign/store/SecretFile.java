@@ -18,7 +18,7 @@ import org.splicesig.keys.KeyFormatException;
 
 /**
  * One kind of text file that holds secret bytes: owner-only, versioned, checksummed, and encrypted
- * if it has a passphrase. Thread-safe. Payloads and passphrases stay the caller's to wipe.
+ * if it has a passphrase. Thread-safe. The caller must wipe payloads and passphrases.
  *
  * <pre>
  * splicesig LABEL v1

@@ -1,4 +1,4 @@
-/** Files of secrets, and the link by which {@code KeyFiles} reads rosters. */
+/** Secret key files, and roster parsing shared with other modules. Not API. */
 @NullMarked
 package org.splicesig.cosign.store;
 
