@@ -83,7 +83,7 @@ public final class Head {
     return range(29, HASH_BYTES);
   }
 
-  /** Returns what a head of kind 2 says of the heads before it. */
+  /** Returns the fields that describe earlier heads, or empty for a head of kind 1. */
   public Optional<History> history() {
     return kind() == Format.SPLICED_KIND ? Optional.of(new History()) : Optional.empty();
   }
@@ -115,7 +115,7 @@ public final class Head {
       return intAt(77);
     }
 
-    /** Returns how many entries the head covers: its index, less the seals then in flight. */
+    /** Returns the number of entries covered: below the index while earlier seals are in flight. */
     public int size() {
       return intAt(81);
     }
@@ -125,7 +125,10 @@ public final class Head {
       return range(85, HASH_BYTES);
     }
 
-    /** Returns the id of the last entry covered; at size 0, the last epoch's newest, or zeros. */
+    /**
+     * Returns the id of the last entry covered. At size 0, returns the id of the previous epoch's
+     * last entry, or zeros if there is none.
+     */
     public byte[] previousEntryId() {
       return range(117, HASH_BYTES);
     }

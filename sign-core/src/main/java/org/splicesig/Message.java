@@ -38,7 +38,7 @@ public final class Message {
 
   private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
 
-  // The digest. An array would be a second object for each message, to allocate and to follow.
+  // The digest, as four longs: an array would cost a second allocation for each message.
   private final long a;
   private final long b;
   private final long c;
@@ -165,7 +165,7 @@ public final class Message {
     return context.length == 0 ? context : context.clone();
   }
 
-  /** Refuses what {@code getBytes} would turn into '?', giving two texts one signature. */
+  /** Refuses unpaired surrogates. They would encode as '?', so two texts could share a digest. */
   private static byte[] utf8(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))

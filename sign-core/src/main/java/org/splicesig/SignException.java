@@ -3,13 +3,13 @@ package org.splicesig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message was not signed; it is safe to submit it again. One instance, with no stack trace of its
- * own, fails a whole batch.
+ * A message was not signed, and it is safe to submit it again. All the futures of a failed batch
+ * share one instance, which has no stack trace.
  */
 public final class SignException extends Exception {
   private static final long serialVersionUID = 1;
 
-  /** What stood in the way. Later releases may add to these. */
+  /** Why the message was not signed. Later releases may add reasons. */
   public enum Reason {
     /** There was no room for the message. */
     OVERLOADED,
@@ -21,7 +21,7 @@ public final class SignException extends Exception {
     CLOSED,
     /** A remote signer gave no usable answer in time. */
     UNAVAILABLE,
-    /** A remote signer refused the credentials, key, context or request, and would again. */
+    /** A remote signer refused the credentials, key, context or request. Retrying will not help. */
     DENIED
   }
 
@@ -33,7 +33,7 @@ public final class SignException extends Exception {
     this.reason = reason;
   }
 
-  /** Returns what stood in the way. */
+  /** Returns why the message was not signed. */
   public Reason reason() {
     return reason;
   }

@@ -1,6 +1,6 @@
 package org.splicesig;
 
-/** How much work messages share. Every mode's signatures verify alone, by the same verifier. */
+/** How messages share seals. In every mode a signature verifies alone, with the same verifier. */
 public enum SignMode {
   /** One seal for each message. */
   SIMPLE,

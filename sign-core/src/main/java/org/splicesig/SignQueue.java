@@ -18,15 +18,16 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * Signs messages in batches, with one public-key operation for each batch. Thread-safe.
+ * Signs messages in batches. Each batch costs one public-key signature, called its <i>seal</i>, and
+ * each message gets a signature that verifies alone. Thread-safe.
  *
- * <p>An idle queue signs at once, and a batch is whatever arrived while the last was being made, so
- * batches grow with the load. The queue keeps no message body and stores nothing: after a restart,
- * all that it signed stays valid.
+ * <p>An idle queue signs a message at once. Messages that arrive while it is busy form the next
+ * batch, so batches grow with the load. The queue keeps no message bodies and writes nothing to
+ * disk. Its signatures stay valid after a restart.
  *
- * <p>By default, futures complete on the queue's one thread, a daemon, so a callback must not block
- * or wait for another of its futures. With a local key they complete in the order of submission.
- * Cancelling a future gives back its room at once.
+ * <p>By default, futures complete on the queue's single daemon thread, so a callback must not block
+ * or wait for another of the queue's futures. With a local key (a {@code SigningKey}), futures
+ * complete in the order of submission. Cancelling a future frees its place in the queue.
  */
 public final class SignQueue implements Signer {
   private final SignEngine engine;
@@ -56,20 +57,22 @@ public final class SignQueue implements Signer {
   }
 
   /**
-   * Changes keys. Every batch begun after this returns, of messages already queued too, is sealed
-   * by {@code sealer} in a new epoch. Seals in flight finish under the old key. Settings left at
-   * their defaults follow the new sealer.
+   * Switches to a new sealer. Every batch begun after this call returns is sealed by {@code
+   * sealer}, even if its messages were queued earlier. The new key starts a new history tree, and
+   * seals already in flight finish under the old key. If the builder did not set {@code maxBatch},
+   * {@code sealsPerSecond} or {@code epochLength}, they take the new sealer's defaults.
    *
-   * @return a time after that of every signature by the old key, and so a safe {@code notAfter}
-   * @throws IllegalArgumentException if a default that the sealer gives is out of range
+   * @return a time later than that of every signature by the old key, and therefore a safe {@code
+   *     notAfter} for that key
+   * @throws IllegalArgumentException if the sealer's default rate or epoch length is out of range
    */
   public Instant rotate(Sealer sealer) {
     return engine.rotate(Objects.requireNonNull(sealer, "sealer"));
   }
 
   /**
-   * Steps a {@linkplain Builder#stepped stepped} queue: settles the seals that have come back,
-   * begins at most one batch, and completes futures.
+   * Does one step of a {@linkplain Builder#stepped stepped} queue's work: handles the seals that
+   * have returned or timed out, begins at most one batch, and completes futures.
    *
    * @return whether there was anything to do
    * @throws IllegalStateException if the queue has a thread of its own
@@ -79,14 +82,14 @@ public final class SignQueue implements Signer {
   }
 
   /**
-   * Returns how long until {@link #process} has work, if nothing is submitted and no seal comes
-   * back meanwhile; empty if never.
+   * Returns how long until {@link #process} has work, assuming that no message is submitted and no
+   * seal returns meanwhile. Returns empty if only such an event can bring work.
    */
   public Optional<Duration> nextStepIn() {
     return engine.runner().nextStepIn();
   }
 
-  /** Returns the queue's counts. They include every future that it has completed. */
+  /** Returns a snapshot of the counters. A message is counted before its future completes. */
   public SignStats stats() {
     return engine.stats();
   }
@@ -103,9 +106,10 @@ public final class SignQueue implements Signer {
   }
 
   /**
-   * Stops accepting messages, and signs those accepted without lingering. Whatever is unsigned
-   * after the timeout, in real time, or on an interrupt fails as closed. A stepped queue is stepped
-   * by this call. From a callback, it begins closing and does not wait.
+   * Stops accepting messages and signs those already accepted, ignoring the linger time. If the
+   * timeout passes (in real time) or the caller is interrupted, the unsigned messages fail as
+   * {@code CLOSED}. On a stepped queue, this call does the signing itself. Called from a future's
+   * callback, it begins closing and does not wait.
    *
    * @throws IllegalArgumentException if the timeout is negative
    */
@@ -132,8 +136,8 @@ public final class SignQueue implements Signer {
     }
 
     /**
-     * Sets the largest batch, up to 2^20. Each doubling adds 32 bytes to a signature. The default
-     * is 8,192 for a local key without a cap on seals, and otherwise 65,536.
+     * Sets the most messages in a batch, up to 2^20. Each doubling adds 32 bytes to a signature.
+     * The default is 8,192 for a local key with no limit on its seal rate, and otherwise 65,536.
      */
     public Builder maxBatch(int messages) {
       settings.maxBatch = Require.inRange("maxBatch", messages, 1, Format.MAX_BATCH);
@@ -156,38 +160,40 @@ public final class SignQueue implements Signer {
     }
 
     /**
-     * Sets how many seals may be awaited at once, up to 16. More hide a slow sealer's latency, and
-     * each may cost a receiver one more check. The default is 4; a local key never awaits any.
+     * Sets how many seals may be outstanding at once, up to 16. The default is 4. More seals hide a
+     * slow sealer's latency, but each may cost a receiver one more public-key check. A local key
+     * seals synchronously, so this setting does not affect it.
      */
     public Builder sealsInFlight(int seals) {
       settings.sealsInFlight = Require.inRange("sealsInFlight", seals, 1, Format.MAX_SPLICES);
       return this;
     }
 
-    /** Sets how long any sealer but a local key may take. The default is 10 seconds. */
+    /** Sets how long to wait for a seal. The default is 10 seconds. A local key has no timeout. */
     public Builder sealTimeout(Duration timeout) {
       settings.sealTimeoutNanos = Require.positiveNanos("sealTimeout", timeout);
       return this;
     }
 
     /**
-     * Sets how many batches share a history, up to 2^20. A history takes 64 bytes a batch. The
-     * default is the {@linkplain Sealer#epochLength sealer's}, usually 65,536.
+     * Sets how many batches share one history tree, up to 2^20. The tree takes 64 bytes a batch.
+     * The default is the {@linkplain Sealer#epochLength sealer's}, usually 65,536.
      */
     public Builder epochLength(int batches) {
       settings.epochLength = SignSettings.checkEpochLength(batches);
       return this;
     }
 
-    /** Limits the messages accepted and not yet answered. The default is 131,072 and 64 MiB. */
+    /** Limits the messages awaiting a signature. The default is 131,072 messages and 64 MiB. */
     public Builder capacity(int messages, long bytes) {
       settings.capacity = Limit.of("capacity", messages, bytes);
       return this;
     }
 
     /**
-     * Limits the streams remembered; forgetting the least recent costs its receiver one more check.
-     * The default is 65,536 and 16 MiB.
+     * Limits the streams that the queue remembers. The default is 65,536 streams and 16 MiB. Beyond
+     * that, the least recently used stream is forgotten, which costs its receiver one more
+     * public-key check.
      */
     public Builder streams(int streams, long bytes) {
       settings.streams = Limit.of("streams", streams, bytes);
@@ -195,9 +201,10 @@ public final class SignQueue implements Signer {
     }
 
     /**
-     * Releases only signatures that a verifier with these terms would accept. A batch fails as
-     * {@code SEAL_FAILED} if its key is absent or revoked, before or after sealing, or if its time
-     * is outside the key's period. By default every batch is released.
+     * Makes the queue release only signatures that a verifier with these terms would accept. The
+     * terms are read before and after sealing. A batch fails as {@code SEAL_FAILED} if its key is
+     * absent or revoked, or if its time is outside the key's period of validity. By default no
+     * terms are checked.
      *
      * @param terms such as {@code id -> store.find("a.example", id)}; runs on the queue's thread
      *     and must not block
@@ -208,24 +215,25 @@ public final class SignQueue implements Signer {
     }
 
     /**
-     * Makes the queue's streams and history share one bound, a sixteenth of the heap, with those of
-     * every other queue that is built so. Past it the largest is forgotten, which costs each of its
-     * receivers one more check. Use it when a process has many keys.
+     * Puts this queue's stream table and history tree under one memory limit, a sixteenth of the
+     * heap, shared by every queue that sets this option. Use it when a process has many keys. Over
+     * the limit, the largest table or tree is discarded, which costs each of its receivers one more
+     * public-key check.
      */
     public Builder sharedTables() {
       settings.tables = TableMemory.PROCESS;
       return this;
     }
 
-    /** Sets what happens at capacity. The default is to block. */
+    /** Sets what {@code sign} does when the queue is full. The default is to block. */
     public Builder whenFull(WhenFull whenFull) {
       settings.runner.whenFull = Objects.requireNonNull(whenFull, "whenFull");
       return this;
     }
 
     /**
-     * Sets where signatures are assembled and futures completed, as one task a batch. If the
-     * executor refuses a task, the queue runs it itself.
+     * Sets the executor that assembles signatures and completes futures, as one task for each
+     * batch. If the executor refuses a task, the queue runs the task itself.
      */
     public Builder executor(Executor executor) {
       settings.runner.executor = Objects.requireNonNull(executor, "executor");
@@ -247,8 +255,8 @@ public final class SignQueue implements Signer {
     /**
      * Starts the queue.
      *
-     * @throws IllegalArgumentException if simple mode is given a largest batch above 1, or if a
-     *     default that the sealer gives is out of range
+     * @throws IllegalArgumentException if the mode is simple and {@code maxBatch} is above 1, or if
+     *     the sealer's default rate or epoch length is out of range
      */
     public SignQueue build() {
       return new SignQueue(SignEngine.start(sealer, settings));

@@ -4,16 +4,16 @@ import java.util.Map;
 import java.util.SortedMap;
 
 /**
- * A signing queue's counts at one moment, since it was built.
+ * A snapshot of a signing queue's counters, which run from when it was built.
  *
  * @param signed messages signed
- * @param failed messages not signed, refused ones included, by reason; absent means none
- * @param cancelled messages left out of their batch because their future was already done
- * @param seals public-key signatures asked for, one a batch
- * @param failedSeals those that failed, were wrong or came too late
- * @param batchSizes how many batches held up to each power of two messages, and over the last
+ * @param failed messages that failed or were refused, by reason; a reason with none is absent
+ * @param cancelled messages withdrawn because the caller cancelled or completed their future
+ * @param seals public-key signatures asked for, one for each batch
+ * @param failedSeals seals that failed, were wrong or came too late
+ * @param batchSizes batches, counted under their size rounded up to a power of two
  * @param depth messages accepted and not yet answered
- * @param depthBytes an estimate of the memory that they hold
+ * @param depthBytes an estimate of the memory that those messages hold
  */
 public record SignStats(
     long signed,

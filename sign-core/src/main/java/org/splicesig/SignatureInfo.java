@@ -61,8 +61,8 @@ public final class SignatureInfo {
   }
 
   /**
-   * Returns the signature without its splices, for storage. It is as valid as before, but saves a
-   * later verifier fewer public-key checks.
+   * Returns the signature without its splices, which is smaller to store. It is still valid, but a
+   * verifier of many such signatures may need more public-key checks.
    */
   public byte[] withoutSplices() {
     return Arrays.copyOf(bytes, fields.splicesAt());

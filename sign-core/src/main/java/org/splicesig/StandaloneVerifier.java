@@ -42,10 +42,10 @@ public final class StandaloneVerifier {
   }
 
   /**
-   * Returns only if {@code signer} signed {@code message}.
+   * Verifies that {@code signer} signed {@code message}, and throws otherwise.
    *
-   * @param signer who the caller expects to have signed, by the resolver's name for them
-   * @throws RejectedException if the signature does not show that
+   * @param signer the expected signer, as the key resolver names it
+   * @throws RejectedException if the signature is not valid for this signer and message
    * @throws UndecidedException if the key could not be looked up or used
    * @throws IllegalArgumentException if the signer's name is over 1,024 characters
    */

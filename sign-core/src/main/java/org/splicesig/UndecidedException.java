@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class UndecidedException extends VerificationException {
   private static final long serialVersionUID = 1;
 
-  /** What stood in the way. Later releases may add to these. */
+  /** Why no verdict was reached. Later releases may add reasons. */
   public enum Reason {
     /** There was no room for the message. */
     OVERLOADED,
@@ -16,7 +16,7 @@ public final class UndecidedException extends VerificationException {
     CLOSED,
     /** The check itself could not be made; see the cause. */
     UNAVAILABLE,
-    /** A remote verifier refused the credentials or the request, and would again. */
+    /** A remote verifier refused the credentials or the request. Retrying will not help. */
     DENIED
   }
 
@@ -28,7 +28,7 @@ public final class UndecidedException extends VerificationException {
     this.reason = reason;
   }
 
-  /** Returns what stood in the way. */
+  /** Returns why no verdict was reached. */
   public Reason reason() {
     return reason;
   }

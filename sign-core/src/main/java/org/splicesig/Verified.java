@@ -4,11 +4,11 @@ import java.time.Instant;
 import org.splicesig.keys.KeyId;
 
 /**
- * A message's signature is valid. This says nothing of whether it has been seen before.
+ * The result for a valid signature. It does not detect a message that is replayed.
  *
  * @param signer who signed, as the verifier's caller named them
  * @param keyId which of their keys signed
- * @param signedAt when, by the signer's own clock, to the millisecond
+ * @param signedAt the signing time, by the signer's own clock, to the millisecond
  * @param sealChecked whether this signature's own seal was checked, so that it is known to verify
  *     alone. Otherwise a later signature vouched for it, and it verifies alone unless the signer is
  *     dishonest or faulty.

@@ -3,8 +3,8 @@ package org.splicesig.tree;
 import java.math.BigInteger;
 
 /**
- * SHA-256's compression function on sixteen inputs at once. Its arrays are sliced by word: word
- * {@code i} of lane {@code n} is at {@code i * LANES + n}. Stateless and thread-safe.
+ * SHA-256's compression function on sixteen inputs at once, one in each SIMD lane. In its arrays,
+ * word {@code i} of lane {@code n} is at {@code i * LANES + n}. Stateless and thread-safe.
  */
 interface Compressor {
   int LANES = 16;
@@ -20,7 +20,7 @@ interface Compressor {
   /** Returns whether one of this CPU's registers holds all the lanes. */
   boolean isNative();
 
-  /** Returns SHA-256's constants: the first 32 fractional bits of a root of the first primes. */
+  /** Returns SHA-256's constants: 32 fractional bits of a root of each of the first primes. */
   static int[] rootsOfPrimes(int count, int degree) {
     int[] words = new int[count];
     BigInteger prime = BigInteger.ONE;

@@ -4,9 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/**
- * Copies and compares one hash as four words. The JDK's routines take longer to start than that.
- */
+/** Copies and compares a hash as four longs, which beats the JDK's array routines at 32 bytes. */
 final class Hashes {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());

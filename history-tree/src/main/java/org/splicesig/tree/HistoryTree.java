@@ -10,9 +10,9 @@ import java.util.Objects;
  * "Efficient Data Structures for Tamper-Evident Logging").
  *
  * <p>Full subtrees never change, and one array holds their roots in in-order position: leaf {@code
- * i} at {@code 2i}, each parent midway between its children. That is 64 bytes a leaf, and one node
- * hash an append on average. The subtrees that are not yet full, one a level along the right edge,
- * are hashed when a size is first asked for, so further proofs at that size are only copied.
+ * i} at {@code 2i}, each parent midway between its children. This takes 64 bytes for each leaf, and
+ * on average one node hash for each append. The incomplete subtrees along the right edge are hashed
+ * on demand and cached for one tree size, so further proofs at that size need no hashing.
  *
  * <p>Not thread-safe, even for reading. A size or index that the tree has not reached throws {@link
  * IndexOutOfBoundsException}.

@@ -21,7 +21,7 @@ public final class InclusionVerifier {
   /** The last good leaf and its ancestors, by level. */
   private byte[] nodes = new byte[0];
 
-  /** Its proof, aligned with the array's end, because two paths share their upper hashes. */
+  /** The last good proof, aligned with the array's end because paths share their upper hashes. */
   private byte[] siblings = new byte[0];
 
   private final byte[] expected = new byte[HASH_BYTES];
@@ -95,7 +95,7 @@ public final class InclusionVerifier {
     return Hashes.same(nodes, top, knownRoot, 0);
   }
 
-  /** Returns where in {@link #nodes} it left the root. */
+  /** Hashes the whole path, and returns the root's offset in {@link #nodes}. */
   private int climbToRoot(
       byte[] leafHash, long index, long size, byte[] proof, int at, int proofBytes) {
     int height = Proofs.height(size);

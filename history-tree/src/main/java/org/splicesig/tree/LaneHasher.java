@@ -11,7 +11,7 @@ import org.splicesig.tree.MerkleTree.LeafData;
 
 /** Hashes a tree's leaves and nodes sixteen at a time. Not thread-safe. */
 final class LaneHasher {
-  /** A pass costs the same with idle lanes, so fewer hashes than this are left to the JDK. */
+  /** A pass costs the same however few lanes it uses, so the JDK hashes smaller groups. */
   static final int FEWEST = LANES / 2;
 
   private static final int BLOCK_BYTES = 64;
@@ -21,7 +21,7 @@ final class LaneHasher {
   /** The least padding: a one bit in a byte of its own, and the length. */
   private static final int PADDING = 1 + Long.BYTES;
 
-  /** Apart, so that a process without vectors does not pay for these at start-up. */
+  /** A holder class, so that a process without vectors never initializes these tables. */
   private static final class Tables {
     static final VarHandle WORD =
         MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -65,7 +65,7 @@ final class LaneHasher {
     return end;
   }
 
-  /** Hashes leaves to the start of {@code out}, and returns how many; the last few may be left. */
+  /** Hashes leading leaves into {@code out} and returns how many. Up to 7 are left undone. */
   int leaves(LeafData data, int count, byte[] out) {
     int done = 0;
     while (count - done >= FEWEST) {
@@ -76,9 +76,7 @@ final class LaneHasher {
     return done;
   }
 
-  /**
-   * Hashes the pairs at {@code in} to {@code out}, and returns how many; the last few may be left.
-   */
+  /** Hashes pairs of nodes at {@code in} to {@code out} and returns how many. Up to 7 are left. */
   int nodes(byte[] nodes, int in, int out, int count) {
     int done = 0;
     while (count - done >= FEWEST) {

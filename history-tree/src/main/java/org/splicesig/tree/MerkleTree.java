@@ -27,7 +27,7 @@ public final class MerkleTree {
   /** Writes leaf hashes straight into a tree under construction. */
   @FunctionalInterface
   public interface Leaves {
-    /** Writes the hash of leaf {@code index} at {@code out[at]}, and keeps no hold on the array. */
+    /** Writes the hash of leaf {@code index} at {@code out[at]}. It must not keep the array. */
     void write(int index, byte[] out, int at);
   }
 
@@ -38,8 +38,8 @@ public final class MerkleTree {
     int MAX_BYTES = 310;
 
     /**
-     * Writes the data of leaf {@code index} at {@code out[at]}, and nothing else. It keeps no hold
-     * on the array, and builds no tree with the same hasher.
+     * Writes the data of leaf {@code index} at {@code out[at]}, and nothing else. It must not keep
+     * the array, or build another tree with the same hasher.
      *
      * @return the offset just past the data
      */
@@ -60,9 +60,9 @@ public final class MerkleTree {
   }
 
   /**
-   * Builds the tree whose leaves are {@code H(0x00 ‖ data)}, asking for the data in order. Where
-   * the JVM has the {@code jdk.incubator.vector} module and the CPU has 512-bit vectors, a busy
-   * process comes to hash wide trees sixteen nodes at a time.
+   * Builds the tree whose leaves are {@code H(0x00 ‖ data)}, asking for the data in order. If the
+   * JVM has the {@code jdk.incubator.vector} module and the CPU has 512-bit vectors, a process that
+   * builds many large trees switches to hashing sixteen nodes at a time.
    *
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}, or if a leaf
    *     has more than {@link LeafData#MAX_BYTES}
@@ -152,10 +152,10 @@ public final class MerkleTree {
   }
 
   /**
-   * Turns one leaf's proof at {@code out[at]} into another's, if they have the same shape. For
-   * neighbours that takes two hashes on average, since the upper ones are the same.
+   * Changes the proof of leaf {@code from} at {@code out[at]} into that of leaf {@code to}, by
+   * copying only the hashes that differ. For neighbouring leaves that is two hashes on average.
    *
-   * @return false, with nothing changed, if the proof must be copied whole
+   * @return false, with nothing changed, if the proofs may differ in shape; copy the whole proof
    * @throws IndexOutOfBoundsException if either leaf is absent, or there is too little room
    */
   public boolean moveInclusionProof(int from, int to, byte[] out, int at) {

@@ -19,10 +19,10 @@ public final class TreeHasher {
   static final byte NODE_PREFIX = 1;
 
   private final MessageDigest sha256 = newSha256();
-  // One update of a staged input is faster than three of its parts.
+  // Holds the prefix and both children, because one digest update is faster than three.
   private final byte[] node = new byte[1 + 2 * HASH_BYTES];
 
-  /** Made for the first tree that can use it. */
+  /** The vector hasher, created for the first tree that can use it. */
   @Nullable LaneHasher lanes;
 
   /** Creates a hasher. */
@@ -57,10 +57,10 @@ public final class TreeHasher {
       sha256.update(data, offset, length);
       sha256.digest(out, outAt, HASH_BYTES);
     } catch (DigestException | RuntimeException e) {
-      sha256.reset(); // Or the next hash would start from this one's input.
+      sha256.reset(); // Otherwise the next hash would include this one's input.
       throw new IllegalArgumentException("a range lies outside its array", e);
     } catch (Error e) {
-      sha256.reset(); // Its thread may outlive a stack overflow, and use it again.
+      sha256.reset(); // The thread may survive a stack overflow and use this hasher again.
       throw e;
     }
   }

@@ -12,17 +12,18 @@ import org.splicesig.tree.MerkleTree.LeafData;
  * Decides whether this process hashes with vectors. Thread-safe.
  *
  * <p>Until the JIT has compiled it, vector code is a hundred times slower than the JDK's digest,
- * and getting there costs half a second of CPU. So nothing is loaded until the process has shown
- * itself busy. Then one background thread races the two, and vectors are adopted only once they
- * win, having agreed every time. Any failure leaves the JDK's digest in use.
+ * and warming it up costs half a second of CPU. So it is loaded only after the process has spent
+ * 400 ms on trees and hashed 2^18 leaves. A background thread then times both on the same trees.
+ * Vectors are adopted once they are faster eight times in a row, provided that every root has
+ * matched. Any failure leaves the JDK's digest in use.
  */
 final class Vectors {
   private static final String MODULE = "jdk.incubator.vector";
 
-  /** The trial waits until the JDK's digest has cost about as much, whatever this CPU's speed. */
+  /** About what the trial costs, so that only a process which can repay that cost runs it. */
   private static final long NANOS_BEFORE_TRIAL = 400_000_000;
 
-  /** Or a short command would start it, for time that went on cold code. */
+  /** Also required, because a short command can spend that time in code not yet compiled. */
   private static final long LEAVES_BEFORE_TRIAL = 1 << 18;
 
   private static final long TRIAL_NANOS = 10_000_000_000L;
@@ -36,7 +37,7 @@ final class Vectors {
 
   private Vectors() {}
 
-  /** Returns the hasher's lanes, or null if a tree of this size is better built without. */
+  /** Returns the hasher's vector hasher, or null if this tree should use the JDK's digest. */
   static @Nullable LaneHasher lanesFor(int size, TreeHasher hasher) {
     if (size < Compressor.LANES) {
       return null;
@@ -48,7 +49,7 @@ final class Vectors {
     return hasher.lanes;
   }
 
-  /** Returns whether the time that a tree of this size takes is still of interest. */
+  /** Returns whether to time a tree of this size and report it to {@link #built}. */
   static boolean watches(int size) {
     return size >= Compressor.LANES && !tried.get();
   }
@@ -72,11 +73,11 @@ final class Vectors {
       thread.setDaemon(true);
       thread.start();
     } catch (OutOfMemoryError | SecurityException e) {
-      // No thread is to be had, and the caller's tree does not depend on one.
+      // No thread could be started. Skip the trial: the caller's tree does not need it.
     }
   }
 
-  /** Has later trees use a compressor if it earns that, and otherwise the JDK's digest. */
+  /** Uses the compressor for later trees if this CPU supports it and it wins the trial. */
   static void adopt(Compressor compressor, LongSupplier nanos) {
     adopted = compressor.isNative() && wins(compressor, nanos) ? compressor : null;
   }
@@ -86,7 +87,8 @@ final class Vectors {
     try {
       Module module = ModuleLayer.boot().findModule(MODULE).orElse(null);
       if (module == null) {
-        // Refused unless java.base exports this to us. Unlike --add-modules, it prints no warning.
+        // This works only if java.base exports the package to this module. Unlike --add-modules, it
+        // prints no warning.
         module =
             (Module)
                 Class.forName("jdk.internal.module.Modules")
@@ -104,7 +106,7 @@ final class Vectors {
     }
   }
 
-  /** Returns whether a compressor overtakes the JDK's digest in time, and never differs from it. */
+  /** Returns whether a compressor beats the JDK's digest within 10 seconds, with equal roots. */
   static boolean wins(Compressor compressor, LongSupplier nanos) {
     TreeHasher hasher = new TreeHasher();
     LaneHasher lanes = new LaneHasher(compressor);

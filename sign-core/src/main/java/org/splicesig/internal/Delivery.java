@@ -1,10 +1,10 @@
 package org.splicesig.internal;
 
-/** Decided requests on their way to their futures, as one task for the caller's executor. */
+/** The results for a group of requests, which one task on the caller's executor delivers. */
 public interface Delivery {
   /**
-   * Counts the requests and frees their room, so that a callback sees both done. Called once, under
-   * the queue's lock.
+   * Updates the counters and frees the requests' capacity, before any callback runs. Called once,
+   * under the queue's lock.
    */
   void release();
 

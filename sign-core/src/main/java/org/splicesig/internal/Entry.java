@@ -17,7 +17,7 @@ public final class Entry {
   private final Instant time;
   private final @Nullable EntryId previous;
 
-  /** Keeps both arrays, the first of which is the head's encoding. */
+  /** Keeps both arrays without copying them. {@code bytes} is the head's encoding. */
   Entry(Head head, byte[] bytes, byte[] seal, TreeHasher hasher) {
     this.head = bytes;
     this.seal = seal;
@@ -54,7 +54,7 @@ public final class Entry {
   public boolean sealedBy(VerifyingKey key) throws UndecidedException {
     try {
       return key.verifySeal(Format.sealedData(head), seal.clone());
-    } catch (Throwable e) { // A plug-in's key or a native library: whatever it is, no verdict.
+    } catch (Throwable e) { // A plug-in or native library may throw anything. That is no verdict.
       throw new UndecidedException(
           UndecidedException.Reason.UNAVAILABLE, "the " + key + " could not check a seal", e);
     }

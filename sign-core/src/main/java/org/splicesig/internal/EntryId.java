@@ -6,8 +6,8 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entry's 32-byte id. An adversary chooses the ids in splices, so this is comparable: a hash map
- * then keeps colliding keys in a tree.
+ * An entry's 32-byte id. An adversary can put ids with equal hash codes in splices, so ids are
+ * comparable: {@code HashMap} then keeps colliding keys in a tree instead of a list.
  */
 public record EntryId(long a, long b, long c, long d) implements Comparable<EntryId> {
   private static final VarHandle LONGS =
@@ -25,7 +25,7 @@ public record EntryId(long a, long b, long c, long d) implements Comparable<Entr
     return (a | b | c | d) == 0;
   }
 
-  // A record's own go through method handles, which are slow until they are fully compiled.
+  // A record's generated equals and hashCode use method handles, which are slow until compiled.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof EntryId id && a == id.a && b == id.b && c == id.c && d == id.d;

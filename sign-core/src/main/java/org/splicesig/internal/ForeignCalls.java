@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls a sealer or a resolver: code that may block, throw or never answer, and must not take a
- * queue's thread with it. Thread-safe.
+ * Calls a sealer or a key resolver on a pool thread, because such code may block, throw or never
+ * answer, and must not stall a queue's own thread. Thread-safe.
  */
 public final class ForeignCalls {
   private static final int MAX_THREADS = 256;
@@ -42,8 +42,8 @@ public final class ForeignCalls {
   /**
    * Starts a call, whose result or failure goes to {@code done} at most once, on any thread.
    *
-   * @return gives up on the call, interrupting it if it is blocked. Its future is left alone, since
-   *     others may share it.
+   * @return an action that abandons the call, and interrupts it if it is blocked. The action does
+   *     not cancel the call's future, which other callers may share.
    */
   public <T> Runnable start(
       Supplier<CompletionStage<T>> call, BiConsumer<@Nullable T, @Nullable Throwable> done) {
@@ -94,7 +94,7 @@ public final class ForeignCalls {
     }
   }
 
-  /** Takes a task only for an idle thread, so that the pool grows before anything has to wait. */
+  /** Accepts a task only if a thread is idle, so that the pool grows before any task waits. */
   private static final class HandOver extends LinkedTransferQueue<Runnable> {
     private static final long serialVersionUID = 1;
 

@@ -13,10 +13,10 @@ import org.splicesig.tree.TreeHasher;
 
 /**
  * Makes every check that needs no key: the encoding, the bounds, and the hashes from the message
- * and each splice up to the head.
+ * and each splice up to the head. Not thread-safe.
  *
- * <p>It remembers the last signature that passed. Where the next has the same bytes it reuses the
- * work, which changes no verdict. Not thread-safe.
+ * <p>It remembers the last signature that passed, and skips the work for a head, seal or splices
+ * that the next signature repeats byte for byte. This never changes a verdict.
  */
 public final class HashChecker {
   /**
@@ -38,7 +38,7 @@ public final class HashChecker {
   private final InclusionVerifier historyPaths;
   private final byte[] leaf = new byte[HASH_BYTES];
 
-  // The head most recently read, which is that of the claim if there is one.
+  // Fields of the head read most recently. If last is not null, that head is its head.
   private int batchSize;
   private byte[] batchRoot = NONE;
   private int historySize;
@@ -80,7 +80,7 @@ public final class HashChecker {
         : checkSplices(known.entry, signature);
   }
 
-  /** Brings a signature into the cache all at once, rather than a miss at a time between hashes. */
+  /** Prefetches a signature, so that its CPU cache misses overlap instead of delaying each hash. */
   private void fetch(byte[] signature) {
     int sum = 0;
     for (int at = Math.min(signature.length, FETCHED_BYTES) - 1; at >= 0; at -= CACHE_LINE) {

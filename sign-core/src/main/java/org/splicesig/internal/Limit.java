@@ -10,12 +10,12 @@ public record Limit(long entries, long bytes) {
     return new Limit(entries, Math.min(bytes, Long.MAX_VALUE / 8));
   }
 
-  /** Estimates what keeping a string costs. */
+  /** Estimates the bytes of heap that a string takes. */
   public static int bytesOf(String text) {
     return 40 + 2 * text.length();
   }
 
-  /** Returns whether there is no room for more. What is admitted last may cross the bound. */
+  /** Returns whether a collection is full. The last item admitted may exceed the byte limit. */
   public boolean reachedBy(long someEntries, long someBytes) {
     return someEntries >= entries || someBytes >= bytes;
   }

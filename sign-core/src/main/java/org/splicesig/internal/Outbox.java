@@ -11,8 +11,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 
 /**
- * Takes deliveries from under a queue's lock to the caller's executor, and tracks each until its
- * futures are complete, so that none is lost to an executor that refuses, drops or stalls it.
+ * Passes deliveries, which are posted under a queue's lock, to the caller's executor. It tracks
+ * each until its futures are complete, so that closing can finish one that the executor has dropped
+ * or stalled.
  */
 final class Outbox {
   /** Shared by all queues, since a callback of one often submits to another. */
@@ -26,10 +27,10 @@ final class Outbox {
   private final Queue<Fence> fences = new ArrayDeque<>();
   private long posted;
 
-  /** Tasks that are completing fences, which closing waits for too. */
+  /** The number of tasks that are completing fences' futures. Closing waits for these too. */
   private int passing;
 
-  /** Waits for the tasks numbered below {@code before}. */
+  /** A future to complete once every task numbered below {@code before} has finished. */
   private record Fence(long before, CompletableFuture<Void> future) {}
 
   /** {@code onProgress} runs under the lock whenever a delivery is released or finished. */
@@ -86,7 +87,7 @@ final class Outbox {
     }
   }
 
-  /** Completes everything on this thread, whatever the executor has done with it. */
+  /** Runs every unfinished delivery on this thread, even one that the executor has started. */
   void finishHere() {
     List<Task> tasks;
     lock.lock();

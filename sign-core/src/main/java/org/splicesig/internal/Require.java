@@ -6,7 +6,7 @@ import java.time.Duration;
 public final class Require {
   private static final int MAX_NAME_CHARS = 1024;
 
-  /** Stands for any longer duration, so that sums and differences of times cannot overflow. */
+  /** Longer durations are clamped to this, so that arithmetic on times cannot overflow. */
   private static final Duration FOREVER = Duration.ofDays(36_500);
 
   private Require() {}

@@ -10,29 +10,29 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.WhenFull;
 
 /**
- * Drives a queue, from its own threads or the caller's: its one lock, all its waiting, and closing.
+ * Runs a queue's state machine, on worker threads or on the caller's thread. It owns the queue's
+ * one lock, and does all waiting and closing.
  *
- * <p>A queue is open, then closing (nothing new is accepted, and what was is hurried), then stopped
- * (what was left has been failed). It only ever moves forward.
+ * <p>A queue goes through three states, in order. While <i>open</i>, it accepts requests. While
+ * <i>closing</i>, it refuses new ones and finishes the rest without optional delays. Once
+ * <i>stopped</i>, it has failed every request that was left.
  */
 public final class Runner {
   /** What {@link Machine#nanosUntilDue} returns when only an outside event can bring work. */
   public static final long NEVER = Long.MAX_VALUE;
 
-  /** A queue's logic, free of threads. All but {@link #step} are called under the lock. */
+  /** A queue's logic, which has no threads. Every method but {@link #step} runs under the lock. */
   public interface Machine {
     /** Does a bounded piece of work, and returns whether there was any. */
     boolean step();
 
-    /** Returns how long until {@link #step} has work: zero or less for now. */
+    /** Returns the time until {@link #step} has work, or zero or less if it has work now. */
     long nanosUntilDue();
 
     /** Returns whether every accepted request has been released. */
     boolean isEmpty();
 
-    /**
-     * Posts a failure for every request not yet posted. The cause is null at a close's deadline.
-     */
+    /** Fails every request not yet posted. The cause is null unless the queue itself has failed. */
     void abandon(@Nullable Throwable cause);
   }
 
@@ -77,7 +77,7 @@ public final class Runner {
     return closing;
   }
 
-  /** Lock held. Sends a delivery on its way at the end of this step, or after a {@link #wake}. */
+  /** Lock held. Queues a delivery, to be sent at the end of this step or after a {@link #wake}. */
   public void post(Delivery delivery) {
     outbox.post(delivery);
   }
@@ -90,15 +90,15 @@ public final class Runner {
     return outbox.fence(future);
   }
 
-  /** Lock held. Says that work may be due sooner than was thought. */
+  /** Lock held. Wakes a worker, because work may now be due sooner. */
   public void wake() {
     workDue.signal();
     if (closing) {
-      progress.signalAll(); // The thread that closes a stepped queue is its worker.
+      progress.signalAll(); // A stepped queue's work is done by the thread that closes it.
     }
   }
 
-  /** Lock held. Says that room was freed other than by a delivery. */
+  /** Lock held. Wakes blocked submitters when room was freed other than by a delivery. */
   public void roomFreed() {
     progress.signalAll();
   }
@@ -144,7 +144,7 @@ public final class Runner {
       boolean worked = machine.step();
       return outbox.send() || worked;
     } catch (Throwable e) {
-      // A bug, or no memory: the state cannot be trusted, but nobody may be left waiting.
+      // After a bug or lack of memory the state cannot be trusted, so fail every request.
       stop(e);
       throw e;
     }
@@ -175,7 +175,7 @@ public final class Runner {
             workDue.awaitNanos(nanos);
           }
         } catch (InterruptedException e) {
-          // A callback left the flag set. Only closing ends this thread.
+          // A callback left the interrupt flag set. Ignore it: only closing ends this thread.
         }
       }
       return !stopped;
@@ -187,7 +187,7 @@ public final class Runner {
   public void close(long timeoutNanos) {
     long deadline = System.nanoTime() + timeoutNanos;
     if (timeoutNanos == 0) {
-      abandon(null); // Before the workers can start on what closing forces.
+      abandon(null); // Fail everything first, or workers would start on the remaining requests.
     }
     lock.lock();
     try {

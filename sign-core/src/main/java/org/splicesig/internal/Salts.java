@@ -18,7 +18,7 @@ public final class Salts {
   private final SecureRandom random = new SecureRandom();
   private final Cipher aes;
 
-  /** For small batches, to which a new key would be a large cost. */
+  /** Salts drawn in advance for small batches, which would otherwise each pay for a new AES key. */
   private final byte[] pool = new byte[4 * PIECE];
 
   private int used = pool.length;
@@ -39,7 +39,7 @@ public final class Salts {
       return salts;
     }
     if (salts.length > pool.length - used) {
-      used = pool.length; // Or a failure to fill it would leave old salts to be drawn.
+      used = pool.length; // Mark the pool empty first, so that a failed fill cannot repeat salts.
       fill(pool);
       used = 0;
     }

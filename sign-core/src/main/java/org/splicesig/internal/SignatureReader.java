@@ -42,7 +42,7 @@ public final class SignatureReader {
   private int leafIndex;
   private int spliceCount;
 
-  /** Grown on demand. Splices past the limit are parsed into the last, and refused later. */
+  /** Grown on demand. Splices beyond the 16th share one spare slot, and fail checkBounds. */
   Splice[] splices = {};
 
   private int position;
@@ -82,7 +82,7 @@ public final class SignatureReader {
     }
   }
 
-  /** Checks every length and index against the head. One of kind 1 has a history of size 0. */
+  /** Checks every length and index against a head's sizes. For kind 1, the history size is 0. */
   public void checkBounds(int batchSize, int historySize) throws RejectedException {
     if (seal.length == 0) {
       throw malformed("there is no seal");

@@ -9,9 +9,9 @@ import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.Proofs;
 
 /**
- * Assembles one batch's signatures in canonical encoding, each straight into an array of its exact
- * size. Neighbouring leaves' signatures differ in about 80 bytes, so it keeps the last one, changes
- * those and makes one copy. Not thread-safe.
+ * Assembles one batch's signatures in the canonical encoding. The signatures of neighbouring leaves
+ * differ in about 80 bytes, so it keeps the last signature, changes those bytes, and copies the
+ * result into an array of the exact size. Not thread-safe.
  */
 public final class SignatureWriter {
   private final MerkleTree tree;
@@ -49,7 +49,10 @@ public final class SignatureWriter {
     return out;
   }
 
-  /** Returns a leaf's signature, ending in what {@link #splice} made, which must not change. */
+  /**
+   * Returns the signature of leaf {@code next}. The caller must not modify {@code splices}
+   * afterwards, because the same array is not copied twice in a row.
+   */
   public byte[] write(int next, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)
         || !tree.moveInclusionProof(leaf, next, draft, pathAt)) {

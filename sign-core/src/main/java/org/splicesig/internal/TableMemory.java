@@ -8,11 +8,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One bound on tables that only save work, however many keys have them. When they outgrow it, the
- * largest is emptied, so a table that keeps to its fair share is left alone. Thread-safe.
+ * One memory limit for the tables of any number of keys. The tables only save work, so they can be
+ * emptied at any time. When their total exceeds the limit, the largest is emptied, so a table
+ * within its fair share is left alone. Thread-safe.
  */
 public final class TableMemory {
-  /** For all of a process's servers, since they have one heap. */
+  /** The limit that a whole process shares: a sixteenth of the heap. */
   public static final TableMemory PROCESS = new TableMemory(Runtime.getRuntime().maxMemory() / 16);
 
   /** Sizes are rounded up to this, so that most reports take no lock. */
@@ -31,8 +32,8 @@ public final class TableMemory {
   }
 
   /**
-   * Adds a table, with what empties it. That runs on the thread of whichever table has grown, and
-   * must report the new size if it leaves anything.
+   * Registers a table and the action that empties it. The action runs on the thread that reported
+   * some table's growth. If it leaves anything in the table, it must report the new size.
    */
   public Share share(Runnable empty) {
     return new Share(empty);
@@ -49,8 +50,8 @@ public final class TableMemory {
     }
 
     /**
-     * Reports the table's size. Growth may empty any table, so report it with no lock held that
-     * emptying another one could be waiting behind.
+     * Reports the table's size. Growth may run any table's emptying action on this thread, so the
+     * caller must hold no lock that could deadlock with such an action.
      */
     public void resize(long size) {
       long rounded = (size + STEP - 1) / STEP * STEP;

@@ -10,8 +10,8 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * How both verifiers read a resolver's answer and word their refusals. No message names the signer,
- * since that text may be an adversary's and messages get logged.
+ * Indexes a resolver's keys and creates the exceptions that both verifiers throw. No message names
+ * the signer, because an adversary may choose that name and messages get logged.
  */
 public final class Trust {
   private static final int MAX_KEYS = 1024;

@@ -61,8 +61,9 @@ public final class KeyFiles {
    * certificate is only a wrapper here: its issuer, dates and usage are not checked. With the
    * {@code cosign} module present, it also reads a witness roster.
    *
-   * <p>It refuses a private key that could be a published value, since anybody could sign for that:
-   * a Matrix signing key, whose form a public key fits too, and one in a block labelled as public.
+   * <p>It refuses a private key whose bytes may have been published, since anybody could then sign
+   * with it. That covers a Matrix signing key, which looks the same as a public key, and a private
+   * key in a PEM block labelled as public.
    */
   public static VerifyingKey readVerifyingKey(Path file) throws IOException {
     return readVerifyingKey(file, () -> null);

@@ -13,11 +13,11 @@ public interface KeyResolver {
    * Looks up all of a signer's keys, retired and revoked ones included: at most 1,024.
    *
    * <p>An empty list means that the signer has no trusted key, and its messages are rejected. If
-   * the answer is not known, fail instead, and they are left undecided. If an id is listed twice, a
-   * revoked listing wins, and otherwise the first.
+   * the keys are not known, fail the stage instead, which leaves the messages undecided. If a key
+   * id is listed twice, a revoked listing wins, and otherwise the first.
    *
-   * <p>A queue with threads of its own calls this on a spare one, so it may block, and interrupts
-   * it at the look-up's deadline. A stepped queue calls it from {@code process()}.
+   * <p>A queue with threads calls this on a separate pool thread, so it may block. That thread is
+   * interrupted at the look-up's deadline. A stepped queue calls it from {@code process()}.
    *
    * @param signer the name that the verifier's caller gave, which may be an adversary's choice
    */

@@ -22,19 +22,19 @@ public interface Sealer {
   /**
    * Signs {@code data} as the key's algorithm requires; see {@code docs/format.md}.
    *
-   * <p>A queue with threads of its own calls this on a spare one, so it may block, and interrupts
-   * it at the seal's deadline. A stepped queue calls it from {@code process()}.
+   * <p>A queue with threads calls this on a separate pool thread, so it may block. That thread is
+   * interrupted at the seal's deadline. A stepped queue calls it from {@code process()}.
    *
    * @param data the 13 bytes {@code "splicesig/v1\0"} and then the head; not yet hashed
    */
   CompletionStage<byte[]> seal(byte[] data);
 
-  /** Returns the cap on seals a second for a queue that sets none: 20, to suit an HSM or KMS. */
+  /** Returns a queue's default limit on seals a second. It is 20, to suit an HSM or KMS. */
   default double sealsPerSecond() {
     return 20;
   }
 
-  /** Returns the batches in an epoch for a queue that sets no length: 65,536. */
+  /** Returns a queue's default number of batches in an epoch. It is 65,536. */
   default int epochLength() {
     return 65_536;
   }

@@ -17,14 +17,14 @@ public interface SealerPlugin {
    *
    * @param settings the key's settings in the configuration, as text
    * @throws IllegalArgumentException naming a setting that is unknown, missing or wrong
-   * @throws IOException if the key cannot be reached. Messages are logged, so hold no secret.
+   * @throws IOException if the key cannot be reached. Messages are logged, and must hold no secret.
    */
   Sealer open(Map<String, String> settings) throws IOException;
 
   /**
-   * Returns whether these settings may open another key at a later start, as an alias may. The
+   * Returns whether the same settings may open a different key later, as a KMS alias may. The
    * service then warns unless the key's {@code public_key} is set. Called after {@link #open} has
-   * accepted them. The default is false.
+   * accepted the settings. The default is false.
    */
   default boolean keyMayChange(Map<String, String> settings) {
     return false;

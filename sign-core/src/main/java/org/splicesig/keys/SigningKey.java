@@ -84,7 +84,7 @@ public final class SigningKey implements Sealer {
     return publicKey;
   }
 
-  /** Signs on the calling thread. The future is complete, and failed only by a malfunction. */
+  /** Signs on the calling thread. The future is already done, and fails only on a malfunction. */
   @Override
   public CompletableFuture<byte[]> seal(byte[] data) {
     Objects.requireNonNull(data, "data");
@@ -112,7 +112,7 @@ public final class SigningKey implements Sealer {
   }
 
   private static boolean works(PrivateHalf half) {
-    // Not a seal's prefix, so the trial signature could never pass for one.
+    // These bytes lack the seal prefix, so their signature can never pass as a seal.
     byte[] trial = "splicesig/key-trial".getBytes(US_ASCII);
     try {
       return half.publicHalf().verify(trial, half.sign(trial));

@@ -13,10 +13,11 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Trusted keys in memory, several to a signer. Thread-safe.
+ * Trusted keys in memory. A signer may have several. Thread-safe.
  *
  * <p>A verifier that is given the store itself reads it for every verdict, so a change applies as
- * soon as its call returns. Behind another resolver it is cached like any other source.
+ * soon as its call returns. If another resolver wraps the store, its answers are cached like any
+ * resolver's.
  */
 public final class TrustStore implements KeyResolver {
   /** The inner maps are replaced and never changed, so that readers need no lock. */
@@ -41,7 +42,7 @@ public final class TrustStore implements KeyResolver {
     return this;
   }
 
-  /** Replaces all of a signer's keys at once; with none, forgets it. A revoked key stays so. */
+  /** Replaces all of a signer's keys atomically. A revoked key stays revoked. */
   public synchronized void replace(String signer, Collection<TrustedKey> newKeys) {
     Map<KeyId, TrustedKey> keys = new LinkedHashMap<>();
     newKeys.forEach(key -> put(signer, key, keys));

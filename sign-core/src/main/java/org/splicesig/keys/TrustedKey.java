@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Objects;
 
 /**
- * A public key and the terms on which it is trusted. Immutable.
+ * A public key and its <i>terms</i>: its period of validity and whether it is revoked. Immutable.
  *
  * <p>The period is compared with the time that the signer put in a signature, not with the present,
  * so a retired key's signatures stay valid. A thief can backdate, so revoke a stolen key.

@@ -55,8 +55,8 @@ public abstract class VerifyingKey {
   }
 
   /**
-   * For a key whose encoding is no SubjectPublicKeyInfo, returns the text of a file that {@code
-   * KeyFiles} reads as this key, fit to publish. Empty for any other.
+   * Returns the publishable text of a file that {@code KeyFiles} reads as this key, such as a
+   * roster. Returns empty for a key whose encoding is a SubjectPublicKeyInfo.
    */
   public Optional<String> keyFile() {
     return Optional.empty();

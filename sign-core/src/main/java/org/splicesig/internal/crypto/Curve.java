@@ -63,7 +63,7 @@ public enum Curve {
     return new ECDomainParameters(CustomNamedCurves.getByOID(oid()));
   }
 
-  /** Compares every field, the generator above all: whoever chooses that can choose the key. */
+  /** Compares every field. An attacker who could choose the generator could match any key. */
   private boolean isSpelledOutBy(ASN1Sequence explicit) {
     ECDomainParameters domain = domain();
     ECCurve curve = domain.getCurve();

@@ -25,7 +25,6 @@ public final class Der {
     }
   }
 
-  /** Returns the DER encoding. */
   public static byte[] encode(ASN1Encodable value) {
     try {
       return value.toASN1Primitive().getEncoded(ASN1Encoding.DER);
@@ -34,18 +33,15 @@ public final class Der {
     }
   }
 
-  /** Returns the DER encoding of a sequence. */
   public static byte[] sequence(ASN1Encodable... fields) {
     return encode(new DERSequence(fields));
   }
 
-  /** Returns an integer field. */
   public static BigInteger integer(ASN1Sequence fields, int index) {
     // Some old writers leave out the zero byte that keeps a number positive.
     return ASN1Integer.getInstance(fields.getObjectAt(index)).getPositiveValue();
   }
 
-  /** Returns an identifier with no parameters. */
   static AlgorithmIdentifier identifier(String oid) {
     return new AlgorithmIdentifier(new ASN1ObjectIdentifier(oid));
   }

@@ -51,7 +51,6 @@ public final class DsaKeys {
     return in(group.getP(), group.getQ(), group.getG());
   }
 
-  /** Returns the key with this public element. */
   public PublicHalf publicHalf(BigInteger y) throws KeyFormatException {
     if (!hasOrder(y, group.getQ(), group.getP())) {
       throw Refusals.invalid("a DSA public key that is not in its group");
@@ -66,7 +65,6 @@ public final class DsaKeys {
         null);
   }
 
-  /** Returns the key with this secret exponent. */
   public PrivateHalf privateHalf(BigInteger x) throws KeyFormatException {
     if (x.signum() <= 0 || x.compareTo(group.getQ()) >= 0) {
       throw Refusals.invalid("a DSA private key that is out of range");

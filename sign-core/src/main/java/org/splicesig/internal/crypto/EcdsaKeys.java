@@ -40,13 +40,11 @@ public final class EcdsaKeys {
         curve.scheme);
   }
 
-  /** Returns the key with these coordinates. */
   public static PublicHalf publicHalf(Curve curve, BigInteger x, BigInteger y)
       throws KeyFormatException {
     return publicHalf(curve, curve.domain().getCurve().createPoint(x, y).getEncoded(false));
   }
 
-  /** Returns the key with this secret scalar. */
   public static PrivateHalf privateHalf(Curve curve, BigInteger d) throws KeyFormatException {
     ECDomainParameters domain = curve.domain();
     if (d.signum() <= 0 || d.compareTo(domain.getN()) >= 0) {
@@ -78,7 +76,6 @@ public final class EcdsaKeys {
         : half.matching(publicHalf(curve, key.getPublicKey().getOctets()));
   }
 
-  /** Returns a new key. */
   public static PrivateHalf generate(Curve curve) throws KeyFormatException {
     BigInteger largest = curve.domain().getN().subtract(BigInteger.ONE);
     return privateHalf(

@@ -16,7 +16,6 @@ public final class Ed25519Keys {
 
   private Ed25519Keys() {}
 
-  /** Returns the key with this encoded point. */
   public static PublicHalf publicHalf(byte[] encoded) throws KeyFormatException {
     Ed25519.PublicPoint point =
         encoded.length == BYTES ? Ed25519.validatePublicKeyFullExport(encoded, 0) : null;
@@ -51,7 +50,6 @@ public final class Ed25519Keys {
         NativeScheme.ED25519);
   }
 
-  /** Returns a new key. */
   public static PrivateHalf generate() throws KeyFormatException {
     return privateHalf(Entropy.bytes(BYTES));
   }

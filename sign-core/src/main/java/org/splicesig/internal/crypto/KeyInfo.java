@@ -17,12 +17,11 @@ import org.splicesig.keys.KeyFormatException;
 
 /**
  * Decodes the two structures that name their own algorithm: SubjectPublicKeyInfo and PKCS#8.
- * Malformed ASN.1 gives an unchecked exception, which the key-file reader words.
+ * Malformed ASN.1 gives an unchecked exception, which the key-file reader turns into a message.
  */
 public final class KeyInfo {
   private KeyInfo() {}
 
-  /** Decodes a SubjectPublicKeyInfo. */
   public static PublicHalf publicHalf(ASN1Encodable spki) throws KeyFormatException {
     SubjectPublicKeyInfo info = SubjectPublicKeyInfo.getInstance(spki);
     return publicHalf(info.getAlgorithm(), info.getPublicKeyData().getOctets());
@@ -66,7 +65,7 @@ public final class KeyInfo {
         : half;
   }
 
-  /** Has a JCA provider make a key, then admits it like any other. Null means the JVM's choice. */
+  /** Generates a key with a JCA provider, or the JVM's default if null, and validates it. */
   static PrivateHalf generate(String algorithm, int bits, @Nullable Provider provider)
       throws KeyFormatException {
     try {

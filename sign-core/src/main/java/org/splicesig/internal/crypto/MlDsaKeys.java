@@ -43,7 +43,6 @@ public enum MlDsaKeys {
     this.sealBytes = sealBytes;
   }
 
-  /** Returns a new key. */
   public PrivateHalf generate() throws KeyFormatException {
     return fromPkcs8(Entropy.bytes(SEED_BYTES));
   }
@@ -102,7 +101,8 @@ public enum MlDsaKeys {
                 : new DERTaggedObject(false, 0, new DEROctetString(seed))),
         data -> {
           byte[] seal = signer(true, hedged, data).generateSignature();
-          // With no seed to check it by, damage to t0 spoils only some seals and can pass a trial.
+          // Without a seed, t0 cannot be validated. Damage to it spoils only some seals, so one
+          // trial signature is not enough.
           if (seed == null && !publicHalf.verify(data, seal)) {
             throw new ProviderException("the " + algorithm + " private key is damaged");
           }

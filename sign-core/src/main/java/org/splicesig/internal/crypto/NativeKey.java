@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One public or private key on ACCP. Thread-safe.
  *
- * <p>ACCP parses a foreign key on each {@code init}, which costs as much as an Ed25519 signature,
- * and offers no Ed25519 key factory by default. So initialised {@link Signature} objects are kept
- * and reused: none until the key is used, then as many as ever ran at once. One that throws is in
- * an unknown state and is dropped.
+ * <p>ACCP parses another provider's key on each {@code init}, which costs as much as an Ed25519
+ * signature, and offers no Ed25519 key factory by default. So initialised {@link Signature} objects
+ * are pooled. The pool starts empty and grows to the peak number of concurrent calls. An object
+ * that throws is in an unknown state and is dropped.
  */
 final class NativeKey {
   /** ACCP buffers the data for Ed25519, and refuses more than this. */

@@ -16,8 +16,9 @@ public final class PublicHalf {
   private final @Nullable NativeKey nativeKey;
 
   /**
-   * Takes the two canonical fields of the key's SubjectPublicKeyInfo, the test of a seal's encoding
-   * that runs before either provider, and BouncyCastle's check of data and seal.
+   * Creates a key from the canonical fields of its SubjectPublicKeyInfo. {@code wellFormed} checks
+   * a seal's encoding before either provider sees it, and {@code portable} verifies on
+   * BouncyCastle.
    */
   PublicHalf(
       String algorithm,
@@ -43,7 +44,6 @@ public final class PublicHalf {
     return spki.clone();
   }
 
-  /** Returns whether the two are the same key. */
   public boolean sameAs(PublicHalf other) {
     return Arrays.equals(spki, other.spki);
   }

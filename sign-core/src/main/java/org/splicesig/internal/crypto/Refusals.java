@@ -3,7 +3,7 @@ package org.splicesig.internal.crypto;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.splicesig.keys.KeyFormatException;
 
-/** The wording of refusals that several algorithms and file forms share. */
+/** The key errors that several algorithms and file formats share. */
 public final class Refusals {
   private static final String NEW_KEY =
       "make a new key: openssl genpkey -algorithm ed25519 -out new.key";
@@ -30,7 +30,7 @@ public final class Refusals {
     return invalid("a key whose public half does not match its private half");
   }
 
-  /** Names an algorithm by its OID, unless a damaged length has run that on into what follows. */
+  /** Returns an algorithm's OID, unless it is so long that it may include bytes of the key. */
   public static String oid(AlgorithmIdentifier identifier) {
     String oid = identifier.getAlgorithm().getId();
     return oid.length() <= 32 ? oid : "(overlong OID)";

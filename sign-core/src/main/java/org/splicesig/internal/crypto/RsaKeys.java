@@ -34,12 +34,11 @@ public final class RsaKeys {
   private static final AlgorithmIdentifier IDENTIFIER =
       new AlgorithmIdentifier(new ASN1ObjectIdentifier(OID), DERNull.INSTANCE);
 
-  /** ACCP's limit, and so everyone's. */
+  /** ACCP's limit. It applies to both providers, so that they accept the same keys. */
   private static final int MAX_EXPONENT_BITS = 33;
 
   private RsaKeys() {}
 
-  /** Returns the key with this modulus and exponent. */
   public static PublicHalf publicHalf(BigInteger n, BigInteger e) throws KeyFormatException {
     int bits = n.bitLength();
     if (bits < 2048 || bits > 8192) {
@@ -87,13 +86,11 @@ public final class RsaKeys {
         NativeScheme.RSA_PSS);
   }
 
-  /** Reads a PKCS#1 RSAPublicKey. */
   public static PublicHalf fromPkcs1Public(ASN1Sequence fields) throws KeyFormatException {
     RSAPublicKey key = RSAPublicKey.getInstance(fields);
     return publicHalf(key.getModulus(), key.getPublicExponent());
   }
 
-  /** Reads a PKCS#1 RSAPrivateKey. */
   public static PrivateHalf fromPkcs1Private(ASN1Sequence fields) throws KeyFormatException {
     if (fields.size() > 9) {
       throw Refusals.unsupported("an RSA private key with more than two primes");

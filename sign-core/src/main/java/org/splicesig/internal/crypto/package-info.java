@@ -1,10 +1,10 @@
 /**
  * The seal algorithms, each on BouncyCastle and, where it is faster, on ACCP.
  *
- * <p>Providers differ at the edges, and a verdict must not. So a key is validated and put in its
- * canonical form here, by the same code whichever provider will use it, and a seal's encoding is
- * checked before either provider sees it. Only BouncyCastle's lightweight API is used, because
- * building its JCA provider would slow every start.
+ * <p>Providers differ on edge cases, but a verdict must not depend on the provider. So the same
+ * code validates a key and makes it canonical for both, and a seal's encoding is checked before
+ * either provider sees it. Only BouncyCastle's lightweight API is used, because building its JCA
+ * provider would slow every start.
  */
 @NullMarked
 package org.splicesig.internal.crypto;

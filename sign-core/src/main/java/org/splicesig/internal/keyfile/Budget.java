@@ -3,7 +3,7 @@ package org.splicesig.internal.keyfile;
 import java.math.BigInteger;
 import org.splicesig.keys.KeyFormatException;
 
-/** Bounds the key derivation that one file can demand, over all its parts, to some seconds. */
+/** Limits the total rounds of key derivation for one file, so that reading takes only seconds. */
 final class Budget {
   static final int ROUNDS = 10_000_000;
 

@@ -3,7 +3,7 @@ package org.splicesig.internal.keyfile;
 import java.io.IOException;
 import org.splicesig.keys.KeyFormatException;
 
-/** Words a parser's failure, and drops the parser's own message, which may quote a secret. */
+/** Reports a parser's failure as a damaged file, without its message, which may quote a secret. */
 final class Damage {
   interface Reading {
     void run() throws IOException;

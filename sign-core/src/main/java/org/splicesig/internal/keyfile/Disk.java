@@ -44,9 +44,7 @@ public final class Disk {
     T parse(byte[] content) throws KeyFormatException;
   }
 
-  /**
-   * EINVAL and ENOTSUP, from a file system that never syncs directories. Java has only the text.
-   */
+  /** The messages for EINVAL and ENOTSUP, which mean that a file system cannot sync directories. */
   private static final Set<String> NO_DIRECTORY_SYNC =
       Set.of("Invalid argument", "Operation not supported");
 
@@ -67,7 +65,7 @@ public final class Disk {
     }
   }
 
-  /** Returns what tells this file from another that takes its name, where the system has that. */
+  /** Returns the file's identity, such as its inode, or null if the file system has none. */
   public static @Nullable Object identify(Path file) throws IOException {
     return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
   }
@@ -85,7 +83,7 @@ public final class Disk {
     }
   }
 
-  /** A mounted secret belongs to somebody else, or to root's group, and is shared by its group. */
+  /** Group access is allowed if the owner is another user or the group is root, as in a mount. */
   private static boolean isOpenToOthers(PosixFileAttributes file) {
     return file.permissions().contains(PosixFilePermission.OTHERS_READ)
         || (file.permissions().contains(PosixFilePermission.GROUP_READ)
@@ -192,8 +190,8 @@ public final class Disk {
   }
 
   /**
-   * Returns the same failure under the path that the user knows. The JDK names no path when a write
-   * or sync fails, and a temporary file's would mean nothing.
+   * Returns the same failure, naming {@code file}. The JDK names no path when a write or sync
+   * fails, and a temporary file's path would mean nothing to the user.
    */
   public static FileSystemException failure(Path file, IOException cause) {
     String name = file.toString();
@@ -222,7 +220,7 @@ public final class Disk {
     return reason == null ? e.getClass().getSimpleName() : reason;
   }
 
-  /** Removes what cannot be synced, or a second attempt would find it and take it for durable. */
+  /** Syncs a new name, and removes it on failure so that a retry cannot take it for durable. */
   private static void syncNewName(Path created) throws IOException {
     try {
       syncName(created);
@@ -232,8 +230,8 @@ public final class Disk {
   }
 
   /**
-   * Names a file that is whole, or returns false where there are no hard links. A link, unlike a
-   * rename, never replaces anything.
+   * Links the finished draft to its final name, or returns false if there are no hard links. A
+   * link, unlike a rename, never replaces an existing file.
    */
   private static boolean link(Path file, Path draft) throws IOException {
     try {

@@ -15,7 +15,7 @@ import org.splicesig.keys.KeyFormatException;
 
 /** Collects what one file holds, and refuses to choose between different keys. */
 final class Findings {
-  /** Validating a key can take a large part of a second, so a file gets only so many. */
+  /** Validating a key can take much of a second, so at most eight are validated for a file. */
   private static final int MAX_KEYS = 8;
 
   private final List<Certificate> certificates = new ArrayList<>();
@@ -42,8 +42,8 @@ final class Findings {
   }
 
   /**
-   * Adds a bare Ed25519 seed. Any 32 bytes are one, a public key too, and the key made from a
-   * published value is one that anybody can sign for. So this form never serves as a public key.
+   * Adds a bare Ed25519 seed. Any 32 bytes are a valid seed, including a published public key, and
+   * anybody could sign with such a seed. So this form is refused where a public key is wanted.
    */
   void addMatrixSeed(byte[] seed) throws KeyFormatException {
     add(Ed25519Keys.privateHalf(seed));
@@ -52,7 +52,7 @@ final class Findings {
             + "Write the server's published key, with a colon, as the line: ed25519:ID BASE64";
   }
 
-  /** Runs {@code reading} on a block that is labelled public, and so may have been handed out. */
+  /** Reads a block labelled as public. A private key in it may have leaked, so is not trusted. */
   void addLabelledPublic(Damage.Reading reading) throws IOException {
     PrivateHalf before = privateHalf;
     reading.run();
@@ -67,7 +67,7 @@ final class Findings {
     certificates.add(Certificate.of(certificate));
   }
 
-  /** Notes something that is no key, such as parameters: the error if no key turns up. */
+  /** Records content that is not a key. The first such error is thrown if no key is found. */
   void addOther(KeyFormatException description) {
     if (other == null) {
       other = description;
@@ -78,7 +78,7 @@ final class Findings {
     return publicHalf == null && certificates.isEmpty() && other == null;
   }
 
-  /** Returns the file's key. Certificates beside a private key must include its own, as a leaf. */
+  /** Returns the file's key. If it is private, any certificates must include a leaf for it. */
   FoundKey theKey() throws KeyFormatException {
     List<ByteBuffer> leaves = Certificate.leafKeys(certificates);
     if (leaves.size() > (privateHalf == null ? 1 : MAX_KEYS)) {

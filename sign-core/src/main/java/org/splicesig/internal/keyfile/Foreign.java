@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.splicesig.internal.crypto.Refusals;
 import org.splicesig.keys.KeyFormatException;
 
-/** Names the things that get mistaken for a usable key file, and says what to do about each. */
+/** Recognizes files that are mistaken for usable keys, and gives the remedy for each. */
 final class Foreign {
   /** A signature opens with its head, of 61 bytes and kind 1 or of 149 bytes and kind 2. */
   private static final Pattern SIGNATURE = Pattern.compile("0a3d01|0a950102");

@@ -65,7 +65,7 @@ public final class KeyReader {
       return text;
     }
     int end = text.lastIndexOf(json.group().startsWith("[") ? ']' : '}') + 1;
-    // A key that was cut short must not pass for text around the others.
+    // Refuse a truncated JWK, or it would be ignored as text around the other keys.
     if (first < json.start() || text.lastIndexOf(JWK_MARK) >= end) {
       throw Damage.in("a JWK");
     }

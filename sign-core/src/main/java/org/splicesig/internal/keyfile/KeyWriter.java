@@ -25,12 +25,10 @@ public final class KeyWriter {
 
   private KeyWriter() {}
 
-  /** Wraps a SubjectPublicKeyInfo. */
   public static byte[] publicPem(byte[] spki) {
     return pem("PUBLIC KEY", spki);
   }
 
-  /** Wraps a PKCS#8 key. */
   public static byte[] privatePem(byte[] pkcs8) {
     return pem("PRIVATE KEY", pkcs8);
   }

@@ -7,9 +7,10 @@ import java.util.stream.Stream;
 import org.splicesig.keys.KeyFormatException;
 
 /**
- * The frame of the files that only splicesig writes: a line {@code splicesig KIND VERSION}, lines
- * of words, and a line {@code end} that shows the file to be whole. A {@code #} starts a comment. A
- * member's file is one line with no frame.
+ * Parses splicesig's own text files, such as rosters and shares. The <i>frame</i> is a first line
+ * {@code splicesig KIND VERSION} and a last line {@code end}, which shows that the file is whole.
+ * Between them are lines of words, and {@code #} starts a comment. A witness's {@code .member} file
+ * is one line with no frame.
  */
 public final class OwnFile {
   public static final String ROSTER = "roster";
@@ -40,7 +41,7 @@ public final class OwnFile {
 
   /** A line that has words, and its number from 1. */
   public record Line(int number, List<String> words) {
-    /** Blames this line. */
+    /** Returns an error that names this line's number. */
     public KeyFormatException refuse(String message) {
       return new KeyFormatException("line " + number + ": " + message);
     }
@@ -49,7 +50,6 @@ public final class OwnFile {
   private final List<Line> lines = new ArrayList<>();
   private final boolean tooLong;
 
-  /** Splits any content into lines. */
   public OwnFile(byte[] content) {
     tooLong = content.length > MAX_BYTES;
     int number = 0;
@@ -78,7 +78,7 @@ public final class OwnFile {
     return Integer.parseInt(lines.get(0).words.get(2).substring(1));
   }
 
-  /** Frames lines that each have their line end. */
+  /** Adds the header and {@code end} lines to a body, which must end with a line feed. */
   public static String frame(String kind, CharSequence body) {
     return header(kind) + "\n" + body + END + "\n";
   }
@@ -125,7 +125,6 @@ public final class OwnFile {
     return List.copyOf(lines.subList(1, end));
   }
 
-  /** Says that a file of this kind is damaged or cut short. */
   public static KeyFormatException damaged(String kind) {
     return Damage.in(name(kind));
   }
@@ -146,7 +145,7 @@ public final class OwnFile {
     };
   }
 
-  /** Refuses a group's file where an ordinary key is wanted, and lets all else pass. */
+  /** Throws if this is one of a group's files. Call it where an ordinary key is wanted. */
   void refuseAsKey() throws KeyFormatException {
     if (is(ROSTER)) {
       throw new KeyFormatException(

@@ -12,7 +12,7 @@ final class Passphrase implements AutoCloseable {
     T open(Kdf kdf) throws KeyFormatException, WrongPassphrase;
   }
 
-  /** Carries the supplier's own exception past the code that blames the file for all others. */
+  /** Wraps the supplier's own exception, so that it is not reported as damage to the file. */
   static final class SupplierFailed extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -45,7 +45,7 @@ final class Passphrase implements AutoCloseable {
     }
   }
 
-  /** Tries both spellings of the empty passphrase before troubling the user. */
+  /** Tries both PKCS#12 encodings of the empty passphrase before asking the user. */
   <T> T openPerhapsUnprotected(String found, Attempt<T> attempt) throws KeyFormatException {
     try {
       return attempt.open(new Kdf(new char[0], budget));

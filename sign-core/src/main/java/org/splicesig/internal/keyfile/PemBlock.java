@@ -15,7 +15,7 @@ record PemBlock(Map<String, String> headers, String base64) {
     Map<String, String> headers = new HashMap<>();
     StringBuilder base64 = new StringBuilder();
     boolean continued = false;
-    // Among real lines, a header's backslash is its own, as in the Windows user corp\nick.
+    // Split at escapes only if there are no real line ends: a header may hold corp\nick.
     Pattern lineEnd = LINE_END.matcher(inside).find() ? LINE_END : ESCAPED_END;
     for (String raw : lineEnd.split(inside, -1)) {
       String line = raw.strip();

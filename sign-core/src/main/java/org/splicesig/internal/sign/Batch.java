@@ -12,21 +12,21 @@ import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.TreeHasher;
 
 /**
- * The messages that share one seal. The stepping thread fills it in, and stops changing it before
- * it is delivered.
+ * The messages that share one seal. The stepping thread builds a batch, and stops changing it
+ * before it is delivered.
  *
- * <p>While a remote seal is awaited, requests can be withdrawn, under the queue's lock. Once most
- * have been, the batch {@linkplain #shrink shrinks}, so that a stalled sealer holds no more memory
- * than the requests that are still wanted.
+ * <p>While a remote seal is awaited, callers can withdraw requests under the queue's lock. Once
+ * roughly three quarters are gone, the batch {@linkplain #shrink shrinks}, so that a stalled
+ * sealer does not keep the memory of cancelled requests in use.
  */
 final class Batch {
   static final byte[] NO_SPLICES = {};
 
-  /** What the history needs of a batch, which may have to wait there long after its delivery. */
+  /** A batch's head and seal. It can outlive the batch, waiting for earlier seals to return. */
   static final class Entry {
     byte[] head = {};
 
-    /** Set with the seal, which stays null if sealing failed. */
+    /** True once sealing has ended. If it failed, {@link #seal} stays null. */
     boolean settled;
 
     byte @Nullable [] seal;
@@ -42,12 +42,13 @@ final class Batch {
 
   int live;
 
-  /** What is held beyond the live requests' own charge. */
+  /** Bytes charged to the queue's capacity on top of the live requests' own sizes. */
   long extraBytes;
 
   /**
-   * How each message's signature ends. With the tree, that is its encoded splices, and messages of
-   * one stream share an array. Without it, that is all that follows the seal.
+   * The last bytes of each message's signature. While the batch has its tree, these are the encoded
+   * splices, in one array for each stream. After {@link #shrink}, they are everything that follows
+   * the seal.
    */
   byte[][] endings;
 
@@ -63,7 +64,7 @@ final class Batch {
     Arrays.fill(endings, NO_SPLICES);
   }
 
-  /** Returns a request, before any can have been withdrawn. */
+  /** Returns a request. Call this only before withdrawals are allowed. */
   SignRequest request(int index) {
     return Objects.requireNonNull(requests[index]);
   }
@@ -97,7 +98,7 @@ final class Batch {
     return live < requests.length / 4 || (live == 0 && requests.length > 0);
   }
 
-  /** Lock held. Keeps the paths of the live requests in place of the tree. */
+  /** Lock held. Encodes the paths of the live requests, then drops the tree and the salts. */
   void shrink() {
     SignatureWriter writer = tree == null ? null : SignatureWriter.ofEndings(tree, salts);
     @Nullable SignRequest[] kept = new SignRequest[live];
@@ -116,7 +117,7 @@ final class Batch {
     endings = keptEndings;
     tree = null;
     salts = new byte[0];
-    // Few receivers will see this batch, so later ones must vouch for what it would have.
+    // Few receivers will see this batch, so later batches must splice to its targets instead.
     handBackTargets();
   }
 

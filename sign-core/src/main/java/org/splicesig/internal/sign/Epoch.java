@@ -20,7 +20,7 @@ final class Epoch extends Heads {
   private final TreeHasher hasher = new TreeHasher();
   private volatile StreamTable streams;
 
-  /** Issued and not yet in the history, oldest first. */
+  /** Entries that have a head but have not yet joined the history, oldest first. */
   private final Queue<Batch.Entry> ahead = new ArrayDeque<>();
 
   private byte[] previousEntry;
@@ -68,7 +68,7 @@ final class Epoch extends Heads {
 
   @Override
   long historyBytes() {
-    return 128L * history.size(); // Its array doubles, so it may be half empty.
+    return 128L * history.size(); // 64 bytes a leaf, in an array that may be half empty.
   }
 
   @Override
@@ -98,7 +98,10 @@ final class Epoch extends Heads {
     return history.size() + ahead.size();
   }
 
-  /** The next epoch waits for this one's last entry, which its first heads name. */
+  /**
+   * Allows a new head while fewer than {@code sealsInFlight} entries are outstanding. At the end of
+   * the epoch none may be, because the next epoch's first heads contain the last entry's id.
+   */
   private void update() {
     canIssue = ahead.size() < (nextIndex() == sealing.epochLength ? 1 : sealing.sealsInFlight);
   }

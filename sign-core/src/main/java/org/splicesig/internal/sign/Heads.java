@@ -3,8 +3,8 @@ package org.splicesig.internal.sign;
 import java.nio.ByteBuffer;
 
 /**
- * Issues the heads of one sealer's batches. The stepping thread owns it; any may ask {@link
- * #canIssue}.
+ * Issues the heads of one sealer's batches. Only the stepping thread may use it, except that any
+ * thread may call {@link #canIssue} and {@link #forgetStreams}.
  */
 abstract sealed class Heads permits PlainHeads, Epoch {
   final Sealing sealing;
@@ -15,7 +15,7 @@ abstract sealed class Heads permits PlainHeads, Epoch {
 
   abstract boolean canIssue();
 
-  /** Returns the issuer of the next head, given that {@link #canIssue}. */
+  /** Returns this issuer, or a new one if its epoch is full. Requires {@link #canIssue}. */
   abstract Heads current();
 
   /** Returns a batch's head, and gives the batch its splices. */
@@ -32,7 +32,6 @@ abstract sealed class Heads permits PlainHeads, Epoch {
     return 0;
   }
 
-  /** Any thread may call this. */
   void forgetStreams() {}
 
   /** Starts a head with the fields that both kinds have. */

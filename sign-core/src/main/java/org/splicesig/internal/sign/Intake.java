@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The requests that wait for a batch, oldest first. Guarded by the queue's lock.
  *
- * <p>They are kept in short arrays that are each used once. One that lasted would grow old, and the
- * collector would then have to track every young request that is written to it.
+ * <p>Requests are kept in short arrays that are never reused. A long-lived array would move to the
+ * old generation, where the garbage collector must track every new request stored in it.
  */
 final class Intake {
   private static final int CHUNK = 256;
@@ -18,12 +18,12 @@ final class Intake {
   private @Nullable SignRequest[] filling = new SignRequest[CHUNK];
   private int filled;
 
-  /** How many have been taken from the oldest array. */
+  /** The number of slots already consumed in the oldest array. */
   private int taken;
 
   private int size;
 
-  /** The slots that withdrawn requests have left among the rest. */
+  /** The number of null slots that withdrawn requests have left. */
   private int holes;
 
   int size() {
@@ -36,7 +36,7 @@ final class Intake {
 
   void add(SignRequest request) {
     if (filled == CHUNK) {
-      // In this order, running out of memory changes nothing.
+      // Allocate first, so that running out of memory leaves the queue unchanged.
       @Nullable SignRequest[] next = new SignRequest[CHUNK];
       if (taken == CHUNK) {
         taken = 0;
@@ -62,7 +62,7 @@ final class Intake {
     Objects.requireNonNull(request.array)[request.slot] = null;
     size--;
     if (++holes > size + CHUNK) {
-      // Moving each request to the back leaves the holes in front, to be passed over.
+      // Compact: move every request to the back, then skip the holes left in front.
       for (int left = size; left > 0; left--) {
         add(oldest());
         clearOldest();

@@ -10,15 +10,15 @@ import org.splicesig.internal.ForeignCalls;
 import org.splicesig.internal.Format;
 import org.splicesig.keys.Sealer;
 
-/** One request to a sealer, and the judgment of its answer. */
+/** One request to a sealer. It enforces the deadline and checks the seal that comes back. */
 final class SealCall {
-  /** All that the sealer can reach, since one that hangs must not keep a batch in memory. */
+  /** Holds the answer apart from the batch, so that a hung sealer cannot keep that in memory. */
   private static final class Reply {
     volatile long deadline;
     byte @Nullable [] seal;
     @Nullable Throwable failure;
 
-    /** Publishes the two fields above. Never set by a late answer. */
+    /** Written last, to publish the seal and failure. An answer after the deadline is ignored. */
     volatile boolean answered;
 
     void set(byte @Nullable [] value, @Nullable Throwable thrown) {
@@ -43,7 +43,7 @@ final class SealCall {
     reply.deadline = time.nanoTime() + timeoutNanos;
   }
 
-  /** Asks for the seal. An answer from outside the process also runs {@code onAnswer}. */
+  /** Asks for the seal. A remote sealer's answer, if it is in time, runs {@code onAnswer}. */
   void start(ForeignCalls calls, Runnable onAnswer) {
     Sealer sealer = sealing.sealer;
     byte[] data = Format.sealedData(batch.entry.head);
@@ -65,7 +65,7 @@ final class SealCall {
     };
   }
 
-  /** Returns how long until {@link #result} can be taken: zero or less for now. */
+  /** Returns the time until {@link #result} may be called, or zero or less if it may be now. */
   long nanosUntilDue(long now) {
     return reply.answered ? 0 : reply.deadline - now;
   }

@@ -7,9 +7,9 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** A sealer and the terms on which it is used, from its first batch until the next rotation. */
+/** A sealer with its effective settings. Each key rotation creates a new one. */
 final class Sealing {
-  /** The builder's choices, with zero for one left to the sealer. */
+  /** The builder's settings. Zero means that the default depends on the sealer. */
   record Choices(
       SignMode mode,
       int maxBatch,
@@ -18,10 +18,10 @@ final class Sealing {
       int sealsInFlight,
       Limit streams) {}
 
-  /** Enough that a local seal is a small part of a batch's cost; see docs/performance.md. */
+  /** Large enough that a local seal is a small part of a batch's cost; see docs/performance.md. */
   private static final int LOCAL_BATCH = 8_192;
 
-  /** Where seals are scarce, the largest batch caps the message rate. */
+  /** For remote or rate-limited sealers, whose throughput is the seal rate times the batch size. */
   private static final int SCARCE_BATCH = 65_536;
 
   final Sealer sealer;

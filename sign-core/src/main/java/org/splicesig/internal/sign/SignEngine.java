@@ -24,14 +24,17 @@ import org.splicesig.keys.TrustedKey;
 import org.splicesig.tree.TreeHasher;
 
 /**
- * Moves requests from the intake, through a batch and its seal, to a delivery.
+ * The signing queue's state machine. It groups waiting requests into batches, has each batch
+ * sealed, and posts the results for delivery.
  *
  * <p>An accepted request is always in exactly one of three places: {@link #intake}, a batch in
- * {@link #inFlight}, or a posted delivery. It moves only under the lock, which is why it settles
- * once, whatever races with closing. Its caller can withdraw it from the first two.
+ * {@link #inFlight}, or a posted delivery. It moves only under the lock, so it gets exactly one
+ * result even if closing races with signing. Its caller can withdraw it from the intake, or from a
+ * batch that awaits a remote seal.
  *
- * <p>One thread steps at a time. It alone touches the hashers, the salts and each epoch's history
- * and streams, and does so outside the lock: submitters wait only while a batch is taken.
+ * <p>One thread at a time runs {@link #step}. Only that stepping thread uses the hashers, the salts
+ * and each epoch's history and streams. It hashes and seals outside the lock, so that submitters do
+ * not wait for that work.
  */
 public final class SignEngine implements Runner.Machine {
   private final Runner runner;
@@ -54,7 +57,7 @@ public final class SignEngine implements Runner.Machine {
   private boolean sealedBefore;
   private long latestMillis;
 
-  // Owned by whoever sets this flag.
+  // The thread that sets this flag owns the salts and the hasher until it clears the flag.
   private final AtomicBoolean stepping = new AtomicBoolean();
   private final Salts salts = new Salts();
   private final TreeHasher hasher = new TreeHasher();
@@ -118,11 +121,11 @@ public final class SignEngine implements Runner.Machine {
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
   }
 
-  /** Gives back the room of a request that its caller is completing, and returns whether it did. */
+  /** Removes a request that its caller is completing, and returns whether it could be removed. */
   boolean withdraw(SignRequest request) {
     lock.lock();
     try {
-      // Otherwise its batch is being built, or delivered.
+      // The array is null while the request's batch is being built or delivered.
       boolean queued = request.array != null;
       if (queued) {
         withdrawLocked(request);
@@ -194,7 +197,7 @@ public final class SignEngine implements Runner.Machine {
       try {
         requireTrusted(call.batch);
       } catch (SignException e) {
-        post(call, e); // It has no head yet, so the history is as it was.
+        post(call, e); // The batch has no head yet, so the history is unaffected.
         return true;
       }
       call.batch.build(salts, hasher);
@@ -232,10 +235,10 @@ public final class SignEngine implements Runner.Machine {
     change(runner::wake);
   }
 
-  /** A local seal is ready so soon that its batch needs none of this. */
+  /** Lets callers withdraw requests while a remote seal is awaited. Local seals are too quick. */
   private void allowWithdrawals(SealCall call) {
     if (!inFlight.contains(call)) {
-      return; // Closing gave up on it meanwhile.
+      return; // Closing has already failed this batch.
     }
     Batch batch = call.batch;
     for (int i = 0; i < batch.requests.length; i++) {
@@ -270,7 +273,7 @@ public final class SignEngine implements Runner.Machine {
       lastSealAt = now;
       sealedBefore = true;
       heads = heads.current();
-      // Timed under the lock, so that no head of an old key is dated after its rotation.
+      // Read the clock under the lock, so that no head of an old key is dated after its rotation.
       Batch batch = new Batch(requests, heads, Math.max(0, time.currentTimeMillis()));
       latestMillis = Math.max(latestMillis, batch.timeMillis); // The clock may step back.
       SealCall call = new SealCall(batch, time, sealTimeoutNanos);
@@ -314,7 +317,7 @@ public final class SignEngine implements Runner.Machine {
     return any;
   }
 
-  /** Returns a call that can be settled, and shrinks the batches that it passes over. */
+  /** Returns the first answered or overdue call. Shrinks mostly withdrawn batches on the way. */
   private @Nullable SealCall firstDue() {
     lock.lock();
     try {
@@ -339,7 +342,7 @@ public final class SignEngine implements Runner.Machine {
     lock.lock();
     try {
       if (!inFlight.remove(call)) {
-        return; // Closing gave up on it meanwhile.
+        return; // Closing has already failed this batch.
       }
       if (failure != null) {
         ledger.sealFailed();

@@ -11,7 +11,7 @@ import org.splicesig.SignStats;
 import org.splicesig.internal.Delivery;
 import org.splicesig.internal.Limit;
 
-/** Accounts for every request from acceptance to delivery. Guarded by the queue's lock. */
+/** Tracks the capacity in use and the counters for statistics. Guarded by the queue's lock. */
 final class SignLedger {
   private final Limit capacity;
   private final Map<SignException.Reason, Long> failed = new EnumMap<>(SignException.Reason.class);
@@ -58,7 +58,7 @@ final class SignLedger {
     failedSeals++;
   }
 
-  /** Notes a change in what a batch holds beyond its requests' own charge. */
+  /** Adjusts the bytes in use by a change in {@link Batch#extraBytes}, which may be negative. */
   void charge(long extraBytes) {
     bytes += extraBytes;
   }

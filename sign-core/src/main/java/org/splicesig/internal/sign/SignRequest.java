@@ -10,14 +10,14 @@ import org.splicesig.internal.Cancellation;
 import org.splicesig.internal.Limit;
 
 /**
- * A queued message, which is its own future so as to cost one allocation. If its caller completes
- * it, as by cancelling or with {@code orTimeout}, it leaves the queue at once.
+ * A queued message and its future, in one object to save an allocation. If the caller completes the
+ * future, as {@code cancel} and {@code orTimeout} do, the request is withdrawn from the queue.
  */
 final class SignRequest extends CompletableFuture<byte[]> {
-  /** A salt, two tree nodes and its slots in a batch. */
+  /** The memory that a request takes in a batch: a salt, two tree nodes and its array slots. */
   static final int BATCH_BYTES = 96;
 
-  /** Those, this object and its message. */
+  /** Adds the memory of this object and its {@link Message}. */
   private static final int BASE_BYTES = BATCH_BYTES + 120;
 
   private final SignEngine engine;
@@ -25,7 +25,8 @@ final class SignRequest extends CompletableFuture<byte[]> {
   final @Nullable String stream;
   final int bytes;
 
-  // Under the queue's lock: where it is while it can be withdrawn, and whose array that is.
+  // Guarded by the queue's lock. While the request can be withdrawn, it is at array[slot], and
+  // batch owns that array. The batch is null until the request awaits a remote seal.
   @Nullable SignRequest @Nullable [] array;
   int slot;
   @Nullable Batch batch;
@@ -67,12 +68,12 @@ final class SignRequest extends CompletableFuture<byte[]> {
     return withdrawAnd(() -> super.complete(value));
   }
 
-  /** Withdraws first, so that a callback which tries again finds the room free. */
+  /** Withdraws before completing, so that a callback which resubmits finds room in the queue. */
   private boolean withdrawAnd(BooleanSupplier complete) {
     boolean withdrawn = engine.withdraw(this);
     boolean completed = complete.getAsBoolean();
     if (completed && !withdrawn) {
-      engine.withdraw(this); // Its batch was being built, and may since have gone to the sealer.
+      engine.withdraw(this); // Its batch was being built, but may allow withdrawals by now.
     }
     return completed;
   }

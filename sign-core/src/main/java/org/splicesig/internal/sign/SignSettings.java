@@ -12,7 +12,7 @@ import org.splicesig.internal.TableMemory;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
-/** A signing queue's settings, as its builder collects them. Zero leaves one to the sealer. */
+/** A builder's settings. A zero batch size, rate or epoch length means the sealer's default. */
 public final class SignSettings {
   public final RunnerSettings runner = new RunnerSettings();
   public SignMode mode = SignMode.SPLICED;
@@ -39,7 +39,7 @@ public final class SignSettings {
     return Require.inRange("epochLength", batches, 1, Format.MAX_EPOCH);
   }
 
-  /** Returns the settings that a sealer has a say in, as they stand now. */
+  /** Returns an immutable copy of the settings that are combined with each sealer's defaults. */
   Sealing.Choices choices() {
     if (mode == SignMode.SIMPLE && maxBatch > 1) {
       throw new IllegalArgumentException("simple mode seals each message, so maxBatch must be 1");

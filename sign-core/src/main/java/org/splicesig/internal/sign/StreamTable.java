@@ -12,22 +12,24 @@ import org.splicesig.internal.SignatureWriter;
 import org.splicesig.tree.HistoryTree;
 
 /**
- * Decides the splices of one epoch. Each stream's batch is due until a later batch of that stream
- * vouches for it, so a receiver of the whole stream needs to check only those still due at the end.
+ * Chooses the splices of one epoch. Each stream has a list of <i>due</i> batches: those that held
+ * its messages and that no later batch of the stream vouches for yet. A new batch splices to them,
+ * and they become its <i>targets</i>. So a receiver of the whole stream needs to check only the
+ * seals of the batches that are still due at the end.
  */
 final class StreamTable {
   private static final int STREAM_BYTES = 128;
 
   private static final class Stream {
-    /** Ascending indexes: about one for each seal in flight. */
+    /** The history indexes of the due batches, ascending: about one for each seal in flight. */
     int[] due = {};
 
-    // While a batch is being spliced, what its messages of this stream all carry.
+    // The batch being spliced, and the encoded splices for all its messages of this stream.
     int batch = -1;
     byte[] splices = Batch.NO_SPLICES;
   }
 
-  /** The targets that a batch took from a stream, which are due again if its seal fails. */
+  /** A batch's targets in one stream. They become due again if the batch fails or shrinks. */
   static final class Debt {
     private final Stream stream;
     private final int batch;
@@ -60,7 +62,7 @@ final class StreamTable {
 
   /** Gives each message of the batch with this index its splices into the present history. */
   void splice(Batch batch, int index) {
-    // A batch's many streams have few targets between them, so each is encoded once.
+    // Many streams in a batch share the same few targets, so encode each target once.
     Map<Integer, byte[]> encoded = new HashMap<>();
     for (int i = 0; i < batch.requests.length; i++) {
       String name = batch.request(i).stream;
@@ -75,7 +77,7 @@ final class StreamTable {
       }
     }
     batch.debts.forEach(debt -> debt.stream.splices = Batch.NO_SPLICES);
-    // Only now, so that a stream's signatures in one batch never differ.
+    // Evict last, so that all of a stream's messages in one batch get the same splices.
     for (Iterator<String> eldest = streams.keySet().iterator();
         limit.exceededBy(streams.size(), bytes); ) {
       bytes -= STREAM_BYTES + Limit.bytesOf(eldest.next());

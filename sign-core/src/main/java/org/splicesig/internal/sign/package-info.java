@@ -1,4 +1,4 @@
-/** The workings of the signing queue. Not API. */
+/** The implementation of the signing queue. Not API. */
 @NullMarked
 package org.splicesig.internal.sign;
 
