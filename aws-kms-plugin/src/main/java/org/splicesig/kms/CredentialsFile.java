@@ -16,8 +16,8 @@ import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.profiles.ProfileFile;
 
 /**
- * The credentials that a file holds now. It is read for every call, since the SDK's own reloading
- * misses a file that is moved into place with an older time. Thread-safe.
+ * Reads AWS credentials from a file on every call, because the SDK's own reloading misses a file
+ * that is moved into place with an older modification time. Thread-safe.
  */
 final class CredentialsFile implements AwsCredentialsProvider, AutoCloseable {
   private final Path file;

@@ -8,12 +8,12 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 
 /** The timeouts and the proxy for calls to AWS. */
 final class HttpClients {
-  /** Leaves time to try again after a connection that has died in silence. */
+  /** Short enough to leave time for a retry when a connection stops responding. */
   private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(3);
 
   private HttpClients() {}
 
-  /** Returns a client for an endpoint, or for AWS's own if that is null. */
+  /** Returns a client builder for {@code endpoint}, or for AWS's own endpoint if it is null. */
   static UrlConnectionHttpClient.Builder to(@Nullable URI endpoint) {
     return UrlConnectionHttpClient.builder()
         .connectionTimeout(SOCKET_TIMEOUT)
@@ -35,7 +35,7 @@ final class HttpClients {
     if (scheme.equals("http") || found.host() == null || found.password() == null) {
       return found;
     }
-    // The SDK would send the proxy's password through the tunnel to AWS, and never to the proxy.
+    // Drop the proxy's password: the SDK would send it through the tunnel to AWS, not to the proxy.
     return explicit
         .endpoint(URI.create("http://" + found.host() + ":" + found.port()))
         .nonProxyHosts(found.nonProxyHosts())

@@ -21,7 +21,7 @@ import software.amazon.awssdk.services.kms.KmsClient;
 
 /** The plug-in named {@code aws-kms}; see {@code docs/sealers.md}. Thread-safe. */
 public final class KmsPlugin implements SealerPlugin {
-  /** Just inside a queue's default deadline, so that the error is KMS's and not "timed out". */
+  /** Below the default seal timeout of 10 s, so that KMS's own error is the one reported. */
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(9);
 
   private static final BackoffStrategy BACKOFF =
@@ -63,7 +63,7 @@ public final class KmsPlugin implements SealerPlugin {
         .build();
   }
 
-  /** Has no circuit breaker: the queue's cap already bounds the load, and a batch is at stake. */
+  /** No circuit breaker: the seal rate is already capped, and giving up fails a whole batch. */
   private static RetryStrategy retries() {
     return AwsRetryStrategy.standardRetryStrategy().toBuilder()
         .maxAttempts(ATTEMPTS)
@@ -81,7 +81,7 @@ public final class KmsPlugin implements SealerPlugin {
     if (!WebIdentity.isConfigured()) {
       return DefaultCredentialsProvider.builder().build();
     }
-    // The default chain's order, up to its web identity.
+    // The first three providers of the SDK's default chain, in the same order.
     return AwsCredentialsProviderChain.of(
         SystemPropertyCredentialsProvider.create(),
         EnvironmentVariableCredentialsProvider.create(),

@@ -13,11 +13,11 @@ import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.model.GetPublicKeyResponse;
 
 /**
- * Seals with one KMS key, named by its ARN so that moving an alias changes nothing. A seal blocks,
- * and the queue's interrupt at the deadline ends its retries. Thread-safe.
+ * Seals with one KMS key, named by its ARN so that moving an alias has no effect. A seal blocks,
+ * and retries until the queue interrupts it at the deadline. Thread-safe.
  */
 final class KmsSealer implements Sealer, AutoCloseable {
-  /** Lacks the prefix of sealed data, so its signature is no seal. */
+  /** Test data. It lacks the prefix of sealed data, so its signature cannot pass as a seal. */
   private static final byte[] TRIAL = "splicesig trial of a KMS key".getBytes(UTF_8);
 
   private final KmsClient client;
@@ -32,7 +32,7 @@ final class KmsSealer implements Sealer, AutoCloseable {
     this.publicKey = KeyFiles.parseVerifyingKey(key.publicKey().asByteArray());
   }
 
-  /** Signs once, so that a missing permission stops a start or a reload, and not a batch. */
+  /** Makes a test signature, so that a missing permission shows before any batch is sealed. */
   static KmsSealer open(KmsClient client, String keyId) throws IOException {
     try {
       KmsSealer sealer = new KmsSealer(client, client.getPublicKey(get -> get.keyId(keyId)));

@@ -10,8 +10,8 @@ import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.auth.StsWebIdentityTokenFileCredentialsProvider;
 
 /**
- * Credentials that STS gives for a web identity's token, as on EKS. The default chain's provider
- * makes its own STS client, which knows neither the key's region nor the proxy. Thread-safe.
+ * Exchanges a web identity token for credentials at STS, as on EKS. It replaces the SDK's default
+ * provider, whose STS client ignores the key's region and the proxy. Thread-safe.
  */
 final class WebIdentity implements AwsCredentialsProvider, AutoCloseable {
   private final StsClient sts;

@@ -1,13 +1,13 @@
 package org.splicesig.grpc;
 
 /**
- * A {@link SplicesigClient} refused to use plain text beyond loopback, for a token that could be
- * read or an answer that could be changed. Nothing was looked up or sent.
+ * A {@link SplicesigClient} refused to use plain text beyond loopback, where others could read the
+ * token or change the answers. It is thrown before any name is resolved or anything is sent.
  */
 public final class PlaintextException extends IllegalArgumentException {
   private static final long serialVersionUID = 1;
 
-  /** Takes a line of cause, and perhaps a line of remedy. */
+  /** Takes a message whose first line is the cause, and whose optional second is the remedy. */
   public PlaintextException(String message) {
     super(message);
   }

@@ -61,8 +61,8 @@ public final class SplicesigClient {
   }
 
   /**
-   * Sets where bearer tokens come from. The supplier is asked as each stream opens, and again if
-   * the server refuses a stream's token. It must be thread-safe and quick. If it throws, that
+   * Sets a supplier of bearer tokens, which must be thread-safe and quick. It is called when a
+   * stream opens, and again if the server refuses a stream's token. An exception from the supplier
    * counts as a failure to connect.
    */
   public SplicesigClient token(Supplier<String> tokens) {
@@ -81,14 +81,14 @@ public final class SplicesigClient {
 
   /**
    * Lets a token go beyond loopback without TLS, which is all that signing and timestamps need.
-   * Verdicts and keys are still refused.
+   * Opening a verifier and listing keys still throw {@link PlaintextException}.
    */
   public SplicesigClient allowPlaintextToken() {
     options.plaintextToken = true;
     return this;
   }
 
-  /** Uses TLS, and trusts the JVM's authorities unless a file of others is set. */
+  /** Uses TLS, and trusts the JVM's certificate authorities unless a CA file is set. */
   public SplicesigClient tls() {
     options.tls = true;
     return this;
@@ -108,10 +108,10 @@ public final class SplicesigClient {
   }
 
   /**
-   * Sets how long an item may wait and be retried before it fails. For a deferred item this counts
-   * from when it is forced, or from when the server is lost. An item that is only queued behind
-   * others does not time out while they are being answered. It also bounds closing, give or take
-   * two seconds. The default is 30 seconds.
+   * Sets how long a message may wait and be retried before it fails. The default is 30 seconds. A
+   * deferred message's timeout starts when it is forced or the connection is lost. A queued message
+   * does not time out while those ahead of it are being answered. Closing waits at most this
+   * timeout plus two seconds.
    */
   public SplicesigClient timeout(Duration timeout) {
     options.timeoutNanos = Require.positiveNanos("timeout", timeout);
@@ -119,8 +119,9 @@ public final class SplicesigClient {
   }
 
   /**
-   * Limits the messages accepted and not yet answered. A verifier forces its deferred messages when
-   * they fill three quarters of it, and admits a backlog whole. The default is 131,072 and 64 MiB.
+   * Limits the messages accepted and not yet answered. The default is 131,072 and 64 MiB. A
+   * verifier forces its deferred messages when they reach three quarters of either limit. If there
+   * is any room, {@code verifyAll} admits its whole list.
    */
   public SplicesigClient capacity(int messages, long bytes) {
     options.capacity = Limit.of("capacity", messages, bytes);
@@ -134,8 +135,8 @@ public final class SplicesigClient {
   }
 
   /**
-   * Sets where futures complete, as one task for all that arrive together. If the executor refuses
-   * a task, the client runs it itself.
+   * Sets the executor that completes futures. Results that arrive together form one task. If the
+   * executor rejects a task, the client runs the task itself.
    */
   public SplicesigClient executor(Executor executor) {
     options.runner.executor = Objects.requireNonNull(executor, "executor");
@@ -143,8 +144,8 @@ public final class SplicesigClient {
   }
 
   /**
-   * Sets how many streams the items are spread over, up to 256, for a proxy to share between
-   * replicas. All of a service's clients should use the same number. The default is 16.
+   * Sets how many gRPC streams carry the messages, from 1 to 256, so that a proxy can spread them
+   * over replicas. All of a service's clients should use the same number. The default is 16.
    */
   public SplicesigClient routes(int routes) {
     options.routes = Require.inRange("routes", routes, 1, 256);
@@ -182,8 +183,8 @@ public final class SplicesigClient {
   }
 
   /**
-   * Opens a plain gRPC channel with this TLS and token, for the server's other services. It is the
-   * caller's to shut down. Its callbacks run on the transport's threads, and must not block.
+   * Opens a gRPC channel with these TLS settings and this token, for the server's other services.
+   * The caller must shut it down. Its callbacks run on the transport's threads, and must not block.
    */
   public ManagedChannel channel() {
     return Link.bare(options);
@@ -201,9 +202,8 @@ public final class SplicesigClient {
   }
 
   /**
-   * Checks that the server answers and accepts the credentials, so that a program can fail as it
-   * starts. It does not show that they may sign. It tries once, and waits no longer than the
-   * timeout.
+   * Checks that the server answers and accepts the credentials, so that a program can fail at
+   * start-up. It does not check the right to sign. It tries once, and waits at most the timeout.
    *
    * @throws IOException with the address and the cause
    */

@@ -27,8 +27,8 @@ import org.splicesig.verify.VerifyStats;
  * }
  * }</pre>
  *
- * <p>A server that starts from files follows their changes; see {@code docs/configuration.md}. The
- * message of an {@link IOException} here is a line of cause, and perhaps a line of remedy.
+ * <p>A server started from files reloads them on change; see {@code docs/configuration.md}. The
+ * message of an {@link IOException} here gives the cause, and may give a remedy on a second line.
  */
 public final class SplicesigServer implements AutoCloseable {
   private final Service service;
@@ -44,7 +44,7 @@ public final class SplicesigServer implements AutoCloseable {
     return new Builder(configuration, false);
   }
 
-  /** Needs no set-up: signs with the directory's {@code default.key}, which a start creates. */
+  /** Signs with the directory's {@code default.key}, which the first start creates. */
   public static Builder fromDirectory(Path dataDirectory) {
     return new Builder(dataDirectory, true);
   }
@@ -66,12 +66,12 @@ public final class SplicesigServer implements AutoCloseable {
     return service.addresses().service();
   }
 
-  /** Returns where health is served in plain gRPC, if it is. */
+  /** Returns the address of the plain-text gRPC health service, if there is one. */
   public Optional<InetSocketAddress> adminGrpcAddress() {
     return Optional.ofNullable(service.addresses().adminGrpc());
   }
 
-  /** Returns where metrics and health are served in plain HTTP, if they are. */
+  /** Returns the address of the plain HTTP metrics and health endpoints, if there is one. */
   public Optional<InetSocketAddress> adminHttpAddress() {
     return Optional.ofNullable(service.addresses().adminHttp());
   }
@@ -88,9 +88,9 @@ public final class SplicesigServer implements AutoCloseable {
 
   /**
    * Returns the file of the token that signing needs when no clients are configured. Only this user
-   * can read it, and this user's {@link SplicesigClient} finds it unaided. Each start makes a new
-   * token, as does deleting the file. Empty with clients, with {@link Builder#insecure}, and once
-   * closed.
+   * can read it, and this user's {@link SplicesigClient} finds it automatically. A new token is
+   * made at each start, and when the file is deleted. The result is empty if clients are
+   * configured, with {@link Builder#insecure}, and after closing.
    */
   public Optional<Path> tokenFile() {
     return service.tokenFile();
@@ -110,8 +110,8 @@ public final class SplicesigServer implements AutoCloseable {
    * Reads the files now, without waiting for a change to be noticed. Does nothing if the server has
    * no files or is closed.
    *
-   * @throws IOException naming the first fault, which is also logged; all that is sound has been
-   *     applied
+   * @throws IOException naming the first fault, which is also logged; every valid setting has still
+   *     been applied
    */
   public void reload() throws IOException {
     if (reloader != null) {
@@ -129,7 +129,7 @@ public final class SplicesigServer implements AutoCloseable {
     }
   }
 
-  /** What may be set besides the files. Not thread-safe. */
+  /** The settings that do not come from the files. Not thread-safe. */
   public static final class Builder {
     private final Path path;
     private final boolean isDataDirectory;
@@ -163,7 +163,7 @@ public final class SplicesigServer implements AutoCloseable {
       return this;
     }
 
-    /** Refuses a configuration file that lacks this role's section, such as {@code witness}. */
+    /** Requires the configuration file to have this top-level section, such as {@code witness}. */
     public Builder requireSection(String section) {
       role = Objects.requireNonNull(section, "section");
       return this;
@@ -173,8 +173,8 @@ public final class SplicesigServer implements AutoCloseable {
      * Sets the passphrase of encrypted keys that have no passphrase file. The default is the
      * variable {@code SPLICESIG_PASSPHRASE}.
      *
-     * @param passphrase asked on any thread when such a key is read; returns null if it has none,
-     *     and otherwise a new array, which is wiped
+     * @param passphrase called on any thread when such a key is read; returns a new array, which
+     *     the server wipes, or null if there is no passphrase
      */
     public Builder passphrase(Supplier<char @Nullable []> passphrase) {
       this.passphrase = Objects.requireNonNull(passphrase, "passphrase");

@@ -13,30 +13,28 @@ public interface Addon {
           .map(ServiceLoader.Provider::get)
           .toList();
 
-  /** Returns what those present add to a server that is no group's member. */
+  /** Returns the extensions that all add-ons give a server that belongs to no group. */
   static List<Extension> usual() {
     return PRESENT.stream().flatMap(addon -> addon.otherwise().stream()).toList();
   }
 
-  /**
-   * Returns the setting that makes a key one of this module's, as {@code file} does a local one.
-   */
+  /** Returns the key setting that selects this add-on, as {@code file} selects a local key. */
   String keyKind();
 
   /** Opens a key of that kind, through {@link Config#sealer}. */
   Sealer sealer(String name, Config key) throws IOException;
 
-  /** Returns the top-level setting that makes the server a member of a group, if it can be one. */
+  /** Returns the top-level setting that makes the server a group member, if there is one. */
   default Optional<String> role() {
     return Optional.empty();
   }
 
-  /** Reads that setting, without opening or creating anything. */
+  /** Reads the {@link #role} section, without opening or creating anything. */
   default Extension member(Config top) throws IOException {
     throw new UnsupportedOperationException("there is no role to read");
   }
 
-  /** Returns what it adds to a server that has no such setting. */
+  /** Returns the extensions for a server whose configuration has no {@link #role} section. */
   default List<Extension> otherwise() {
     return List.of();
   }

@@ -12,12 +12,11 @@ import org.splicesig.keys.Sealer;
  * read through it is watched for changes.
  */
 public interface Config {
-  /** Makes something of a file's content, and does not keep the array. */
+  /** Parses a file's content. It must not keep the array, which is wiped afterwards. */
   interface Parser<T> {
     T parse(byte[] content) throws IOException;
   }
 
-  /** Opens a sealer. */
   interface Opener {
     Sealer open() throws IOException;
   }
@@ -35,9 +34,7 @@ public interface Config {
   /** As {@link #file}, with a warning if other users can read it. */
   <T> T privateKey(String name, Parser<T> parser) throws IOException;
 
-  /**
-   * Returns the first line of the file that this setting names, or else the server's passphrase.
-   */
+  /** Returns the first line of the setting's file, or the server's passphrase if it is unset. */
   char @Nullable [] passphrase(String name) throws IOException;
 
   int count(String name, int min, int max, int otherwise) throws IOException;
@@ -51,6 +48,6 @@ public interface Config {
   /** Returns a value that is equal for two readings of the same settings and files. */
   List<String> fingerprint();
 
-  /** Returns the key's running sealer if its fingerprint is the same, or else opens one. */
+  /** Returns the key's open sealer if {@link #fingerprint} is unchanged, or else opens one. */
   Sealer sealer(String keyName, Opener opener) throws IOException;
 }

@@ -15,10 +15,10 @@ import org.splicesig.keys.VerifyingKey;
 /** What the server offers an extension. Thread-safe. */
 public interface Host {
   /**
-   * A method with one request and one response, admitted against its caller's quota and memory. Its
-   * request keeps any long list in field 1, where the server bounds it before parsing.
+   * A unary method, whose calls count against the caller's quota and memory share. Any long list in
+   * the request must be field 1, whose size the server checks before parsing.
    *
-   * @param bytes the memory that a request holds until its response has been taken
+   * @param bytes the memory charged for a request until the transport has taken its response
    */
   record Unary<Q, R>(
       MethodDescriptor<Q, R> method,
@@ -26,11 +26,11 @@ public interface Host {
       ToLongFunction<Q> bytes,
       Handler<Q, R> handler) {}
 
-  /** Runs on an event loop, so it must not wait. */
+  /** Answers a request. It runs on an event loop, so it must not block. */
   interface Handler<Q, R> {
     /**
-     * The future is cancelled if the call ends first. A {@link StatusException}, thrown or as its
-     * failure, is the call's status; any other failure is logged as the server's.
+     * Returns a future that the server cancels if the call ends first. A {@link StatusException},
+     * thrown or failing the future, sets the call's status. Other failures are logged as errors.
      */
     CompletableFuture<R> answer(Q request, Client client) throws StatusException;
   }
@@ -38,7 +38,7 @@ public interface Host {
   /** An authenticated caller. */
   interface Client {
     /**
-     * Guards a request that has another server sign. {@link #key} makes the same check.
+     * Checks that the caller may have another server sign. {@link #key} makes the same check.
      *
      * @throws StatusException if signing needs the server's local token, and the call lacks it
      */
@@ -60,7 +60,7 @@ public interface Host {
     CompletableFuture<byte[]> sign(Message message);
   }
 
-  /** Adds a service and its health. Only while starting. */
+  /** Adds a service and its health check. Call it only from {@link Extension#start}. */
   void serve(ServiceDescriptor service, BooleanSupplier healthy, Unary<?, ?>... methods);
 
   /** Adds a metric that only grows. No label's value may come from a client. */

@@ -1,8 +1,6 @@
 package org.splicesig.grpc.addon;
 
-/**
- * Too few of a group's members could seal. The count is fit for clients, and the names for logs.
- */
+/** Too few of a group's members could seal. Clients get only the summary; logs get the names. */
 public final class QuorumException extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -17,7 +17,7 @@ public final class Standalone implements AutoCloseable {
   private final Service service;
 
   /**
-   * Starts it.
+   * Starts the server.
    *
    * @throws IllegalArgumentException if the address is malformed or beyond loopback
    */

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a server is. An IPv6 host has no brackets here. */
+/** A server's host and port. An IPv6 host is stored without brackets. */
 public record Address(String host, int port) {
   private static final Pattern FORM =
       Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+)):([0-9]{1,5})");
 
-  /** Checks the form alone, and throws {@link IllegalArgumentException} if it is wrong. */
+  /** Parses without resolving, and throws {@link IllegalArgumentException} if it is malformed. */
   public static Address parse(String text) {
     Matcher parts = FORM.matcher(text);
     int port = parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
@@ -28,14 +28,13 @@ public record Address(String host, int port) {
     return new Address(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
   }
 
-  /** Returns the builder of a channel to here. */
   public ManagedChannelBuilder<?> channel(ChannelCredentials security) {
     return isStandard()
         ? NettyChannelBuilder.forAddress(host, port, security)
         : Grpc.newChannelBuilder(SystemResolver.TARGET, security, SystemResolver.registryFor(this));
   }
 
-  /** Returns whether the host is one that a URI or a certificate may name: no underscore, say. */
+  /** Returns whether the host is valid in a URI or a certificate. One with an underscore is not. */
   public boolean isStandard() {
     try {
       return new URI("//" + this).getHost() != null;
@@ -44,12 +43,12 @@ public record Address(String host, int port) {
     }
   }
 
-  /** Looks nothing up: a name that is loopback now may not be when it is next resolved. */
+  /** Does no DNS lookup, since a name that resolves to loopback now may not do so later. */
   boolean isLoopback() {
     return !loopbackSockets().isEmpty();
   }
 
-  /** Returns the loopback sockets that this may mean, of which {@code localhost} has two. */
+  /** Returns this address's loopback sockets: two for {@code localhost}, else one or none. */
   List<InetSocketAddress> loopbackSockets() {
     List<String> hosts =
         host.equalsIgnoreCase("localhost") ? List.of("127.0.0.1", "::1") : List.of(host);

@@ -26,7 +26,7 @@ final class Authorizing extends CallCredentials implements ClientInterceptor {
 
   @Override
   public void applyRequestMetadata(RequestInfo request, Executor executor, MetadataApplier call) {
-    // This may be an event loop, and a supplier may wait.
+    // The supplier may block, and the current thread may be an event loop.
     executor.execute(() -> apply(call));
   }
 

@@ -11,8 +11,8 @@ import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.Runner;
 
 /**
- * What a route has yet to send. A force goes after every item queued before it, so that the server
- * sees all the splices that could save it a check. For the client's thread.
+ * A route's unsent items, forces and retries. A force is sent after every item queued before it, so
+ * that the server has all the splices that could save it a check. Used by the client's thread.
  *
  * @param <I> the items
  */
@@ -42,7 +42,6 @@ final class Backlog<I extends Item<?>> {
     retries.add(new Retry<>(item, time));
   }
 
-  /** Returns when the first retry is due. */
   long nextRetry() {
     return retries.isEmpty() ? Runner.NEVER : retries.element().at;
   }
@@ -51,7 +50,7 @@ final class Backlog<I extends Item<?>> {
     return retries.remove().item;
   }
 
-  /** Returns the larger of the items and the forces that could be sent now. */
+  /** Returns the number of queued items or of queued forces, whichever is larger. */
   int sendable() {
     return Math.max(items.size(), forces.size());
   }
@@ -60,7 +59,7 @@ final class Backlog<I extends Item<?>> {
     return sendable() == 0 && retries.isEmpty();
   }
 
-  /** Takes a frame's items. Those that their callers have ended go to {@code cancelled}. */
+  /** Takes one frame's items. Those whose futures are already done go to {@code cancelled}. */
   List<I> takeItems(int most, Consumer<I> cancelled) {
     List<I> frame = new ArrayList<>(Math.min(most, items.size()));
     long bytes = 0;
@@ -97,7 +96,7 @@ final class Backlog<I extends Item<?>> {
     return all;
   }
 
-  /** Shows each item to a visitor, and then drops those that are decided. */
+  /** Passes each item to the visitor, and then removes the items that are decided. */
   void sweep(Consumer<I> visitor) {
     items.forEach(visitor);
     retries.forEach(retry -> visitor.accept(retry.item));

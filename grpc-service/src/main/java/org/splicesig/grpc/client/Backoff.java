@@ -3,7 +3,7 @@ package org.splicesig.grpc.client;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
-/** Delays that double up to a limit, each cut by up to half at random. Not thread-safe. */
+/** Retry delays that double from 20 ms to 2 s, less up to half at random. Not thread-safe. */
 public final class Backoff {
   private static final long FIRST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -13,7 +13,7 @@ public final class Backoff {
 
   public Backoff() {}
 
-  /** Items that fail at one time share their jitter, so that they still share a frame. */
+  /** Returns the retry time. Items that fail together share a jitter, and so share a frame. */
   public long retryAt(long now, int failures) {
     if (now != drawnAt) {
       drawnAt = now;

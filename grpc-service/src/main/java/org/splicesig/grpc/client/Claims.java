@@ -11,11 +11,11 @@ import org.splicesig.internal.Entry;
 import org.splicesig.internal.HashChecker;
 
 /**
- * Makes the checks that need no key, so that a wrong message fails at once as it does in a queue,
- * and reads each head once for its batch. Not thread-safe.
+ * Makes the checks that need no key, so that a mismatched message fails at once, as it does in an
+ * embedded queue. It parses a head once for consecutive signatures of one batch. Not thread-safe.
  */
 final class Claims {
-  /** What a signature shows if its seal is good, and which replica should be asked. */
+  /** The result to report if the server accepts the seal, and the byte that picks the route. */
   record Claim(Verified verified, int routeByte) {}
 
   private final HashChecker hashes = new HashChecker();

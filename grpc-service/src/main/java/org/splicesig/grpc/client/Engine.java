@@ -12,13 +12,13 @@ import org.splicesig.TimeSource;
 import org.splicesig.internal.Runner;
 
 /**
- * What a remote signer and verifier have in common: one thread, which moves items between callers
- * and routes. It runs on the embedded queues' {@link Runner}, so waiting, callbacks and closing
- * behave exactly as they do there.
+ * The part that a remote signer and verifier share: one thread that moves items between callers and
+ * routes. It uses the embedded queues' {@link Runner}, so blocking, callbacks and closing behave as
+ * they do in those queues.
  *
- * <p>The lock guards the {@link Ledger} and the inbox, where callers leave items and forces and the
- * transport leaves its events. Routes and streams belong to the thread alone, which never holds the
- * lock while it sends. The ledger knows every item, so closing needs nothing of the thread.
+ * <p>The lock guards the {@link Ledger} and the inbox, which collects items and forces from callers
+ * and events from the transport. Only the client's thread touches routes and streams, and it never
+ * sends under the lock. Closing can fail every pending item without that thread's help.
  *
  * @param <I> the items
  */
@@ -45,7 +45,7 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
   private boolean hurried;
   private boolean finished;
 
-  // The thread's own.
+  // Used only by the client's thread.
   private final List<Route<I>> routes = new ArrayList<>();
   private final List<Outcome<?>> outcomes = new ArrayList<>();
   private long now;
@@ -83,13 +83,13 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
     }
   }
 
-  /** Lock held, and room found. */
+  /** Queues an item. The caller holds the lock, and has checked that there is room. */
   void accept(I item) {
     ledger.add(item);
     inbox().items.add(item);
   }
 
-  /** Lock held. */
+  /** Queues a force. The caller holds the lock. */
   void force(I item) {
     inbox().forces.add(item);
   }
@@ -111,7 +111,7 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
     return inbox;
   }
 
-  /** Returns when this step began, in nanoseconds since the client did. */
+  /** Returns the start of the current step, in nanoseconds since the client was created. */
   long now() {
     return now;
   }
@@ -173,7 +173,7 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
     taken.events.forEach(Runnable::run);
     taken.items.forEach(item -> routeOf(item).add(item));
     taken.forces.forEach(item -> routeOf(item).force(item));
-    // A sweep now and then costs less than a timer for each item.
+    // One periodic scan for timeouts costs less than a timer for each item.
     if (now >= sweepAt) {
       routes.forEach(Route::sweep);
       sweepAt = now + Math.max(SECOND / 100, Math.min(SECOND, timeoutNanos / 8));
@@ -213,7 +213,7 @@ final class Engine<I extends Item<?>> implements Runner.Machine {
     link.close();
   }
 
-  /** Allows for the sweep that follows the last deadline, whose failures say more than "closed". */
+  /** Waits the timeout plus 2 s, so that items fail with their real cause and not as "closed". */
   void close() {
     runner.close(timeoutNanos + 2 * SECOND);
   }

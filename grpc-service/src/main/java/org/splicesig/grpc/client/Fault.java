@@ -7,7 +7,7 @@ import org.splicesig.SignException.Reason;
 import org.splicesig.UndecidedException;
 import org.splicesig.proto.v1.ItemError;
 
-/** Why an item has no result: the one place where the wire's failures become the library's. */
+/** Why an item has no result. All gRPC failures are mapped to the library's exceptions here. */
 public record Fault(Reason reason, boolean retryable, String message, @Nullable Throwable cause) {
   static final Fault FULL = of(Reason.OVERLOADED, "the client is at its capacity");
   public static final Fault CLOSED = of(Reason.CLOSED, "the client is closed");
@@ -52,7 +52,7 @@ public record Fault(Reason reason, boolean retryable, String message, @Nullable 
         reason, reason != Reason.DENIED, server + ": " + describe(status), status.asException());
   }
 
-  /** A transport's own failure is described only as "io exception", so its first cause is used. */
+  /** Uses the innermost cause, since gRPC describes a transport failure only as "io exception". */
   private static String describe(Status status) {
     if (status.isOk()) {
       return "the server ended the stream early";
@@ -64,7 +64,7 @@ public record Fault(Reason reason, boolean retryable, String message, @Nullable 
     return status.getCode() + (text == null ? "" : ": " + oneLine(text));
   }
 
-  /** The server's words end up in the caller's logs. */
+  /** Cuts the server's text to one printable line, because it ends up in the caller's logs. */
   private static String oneLine(String text) {
     String line = text.lines().findFirst().orElse("");
     return line.substring(0, Math.min(line.length(), 500))

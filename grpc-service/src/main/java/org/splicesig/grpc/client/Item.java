@@ -10,18 +10,18 @@ import org.splicesig.Message;
  * @param <V> its result
  */
 abstract class Item<V> extends CompletableFuture<V> {
-  /** An item, its message, and its places in the client's sets and queues. */
+  /** The estimated size of an item, its message, and its entries in the client's collections. */
   private static final int OWN_BYTES = 384;
 
   final Message message;
 
-  /** From 0 to 255. Items that share it should meet on one replica. */
+  /** Picks the route, from 0 to 255. Items with the same value should reach the same replica. */
   final int routeByte;
 
-  /** An estimate of the memory that it holds, which is also more than it takes in a frame. */
+  /** The item's estimated memory, which is also an upper bound on its size in a frame. */
   final int bytes;
 
-  // The rest belongs to the client's thread.
+  // The remaining fields are used only by the client's thread.
 
   /** Whether its result is wanted now, so that its deadline runs even on a healthy stream. */
   boolean urgent;
@@ -38,7 +38,7 @@ abstract class Item<V> extends CompletableFuture<V> {
     bytes = OWN_BYTES + message.context().length + otherBytes;
   }
 
-  /** Lets go of what was kept for sending, since a caller may keep the future for long. */
+  /** Marks the item decided. Subclasses drop request data here, as callers may keep the future. */
   void markDecided() {
     decided = true;
   }

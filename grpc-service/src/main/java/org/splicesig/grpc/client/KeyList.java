@@ -23,7 +23,7 @@ import org.splicesig.keys.TrustedKey;
 import org.splicesig.proto.v1.ListKeysRequest;
 import org.splicesig.proto.v1.PublicKey;
 
-/** ListKeys. */
+/** Calls the server's ListKeys method. */
 public final class KeyList {
   private KeyList() {}
 

@@ -11,7 +11,7 @@ import org.splicesig.internal.Delivery;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Runner;
 
-/** The items accepted and not yet answered. It gives each one outcome. Lock held throughout. */
+/** The items accepted and not yet answered. Each gets one outcome. Callers hold the lock. */
 final class Ledger {
   private final Runner runner;
   private final Limit capacity;
@@ -28,7 +28,7 @@ final class Ledger {
     this.onPosted = onPosted;
   }
 
-  /** Waits for room, and returns null, or why the caller cannot have any. */
+  /** Waits for room. Returns null if there is room, or else the reason for refusing the item. */
   @Nullable Fault awaitRoom() {
     while (!runner.isClosing()) {
       if (!capacity.reachedBy(items, bytes)) {
@@ -51,7 +51,7 @@ final class Ledger {
     return items == 0;
   }
 
-  /** Sends outcomes to their futures, but for those of items that already have one. */
+  /** Delivers outcomes to their futures, skipping any item that already has an outcome. */
   void post(List<Outcome<?>> outcomes) {
     List<Outcome<?>> first = new ArrayList<>(outcomes.size());
     for (Outcome<?> outcome : outcomes) {

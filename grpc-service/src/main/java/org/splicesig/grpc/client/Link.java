@@ -17,7 +17,7 @@ import org.splicesig.internal.Format;
 
 /** A channel to a server, and the credentials for its calls. Thread-safe. */
 public final class Link implements AutoCloseable {
-  /** The shortest that gRPC allows. */
+  /** The shortest keep-alive interval that gRPC allows. */
   private static final int KEEP_ALIVE_SECONDS = 10;
 
   private static final int RESPONSE_BYTES =
@@ -80,7 +80,7 @@ public final class Link implements AutoCloseable {
     return builder;
   }
 
-  /** Returns a token that a header can hold. gRPC would log any other as it dropped it. */
+  /** Returns the token, or throws if a header cannot hold it: gRPC would drop it and log it. */
   public static String checkToken(@Nullable String token) {
     if (token == null || token.isEmpty() || !token.chars().allMatch(c -> c > ' ' && c <= '~')) {
       throw new IllegalArgumentException(
@@ -120,7 +120,7 @@ public final class Link implements AutoCloseable {
     return headers;
   }
 
-  /** Gives streams that have been ended a moment to finish cleanly, and does not wait for it. */
+  /** Returns at once, and gives half-closed streams one second to finish before cancelling them. */
   @Override
   public void close() {
     channel.shutdown();

@@ -20,13 +20,13 @@ import org.splicesig.grpc.wire.LocalTokenFiles;
 import org.splicesig.grpc.wire.Wire;
 
 /**
- * A channel to a loopback address that sends the token which this user's server left for that
- * address, if there is one. Thread-safe.
+ * A channel to a loopback address that sends the local token, if this user's server wrote one for
+ * that address. Thread-safe.
  *
- * <p>Another user may be listening on the port while the server is down, and may keep the
- * connection after the server is back. So each token gets a channel of its own, which is made after
- * the token is read and dials only the token's IP address. Whoever else answers there can receive
- * only the token of a server that has stopped.
+ * <p>Another user may listen on the port while the server is down, and may keep the connection
+ * after the server is back. So each token gets a new channel, which is made after the token is read
+ * and dials only the token's IP address. An impostor can then receive only the token of a server
+ * that has already stopped.
  */
 final class LocalTokenChannel extends ManagedChannel {
   private record Dialled(ManagedChannel channel, LocalTokenFiles.@Nullable Entry entry) {}
@@ -95,8 +95,8 @@ final class LocalTokenChannel extends ManagedChannel {
   }
 
   /**
-   * Turns a refusal into a failure that callers retry, if the next call will have a new token.
-   * Otherwise it names the file, which a killed server may have left: the caller gave no token.
+   * Turns UNAUTHENTICATED into UNAVAILABLE, which callers retry, if there is now a new token.
+   * Otherwise it names the token file that was used, which a killed server may have left behind.
    */
   private Status explain(Status refusal, Dialled used) {
     if (!refresh().equals(used)) {

@@ -6,11 +6,11 @@ import java.util.HexFormat;
 import org.splicesig.Message;
 import org.splicesig.grpc.wire.Wire;
 
-/** Fits the interfaces' names to the wire's. */
+/** Adapts key, signer and stream names to the limits of the gRPC API. */
 final class Names {
   private Names() {}
 
-  /** Returns whether a name would arrive as it is. Protobuf turns a lone surrogate into '?'. */
+  /** Returns whether a name can be sent unchanged. Protobuf turns a lone surrogate into '?'. */
   static boolean fits(String name) {
     for (int i = 0; i < name.length(); i++) {
       if (Character.isSurrogate(name.charAt(i))
@@ -21,7 +21,7 @@ final class Names {
     return !name.isEmpty() && name.length() <= Wire.MAX_NAME_CHARS;
   }
 
-  /** Returns what to send for a stream. Two that collided would only share their splices. */
+  /** Hashes a stream name that cannot be sent. A collision only makes two streams share splices. */
   static String stream(String name) {
     return fits(name) ? name : HexFormat.of().formatHex(sha256(name));
   }

@@ -8,7 +8,7 @@ import org.splicesig.grpc.PlaintextException;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.RunnerSettings;
 
-/** A client's settings. Whatever is opened from them copies what it needs. */
+/** A client's settings. Each signer, verifier or channel copies what it needs when it opens. */
 public final class Options {
   public final Address address;
   public final RunnerSettings runner = new RunnerSettings();
@@ -28,7 +28,7 @@ public final class Options {
     runner.threads = 1;
   }
 
-  /** Refuses a token that the network could read. */
+  /** Throws if a token would cross the network in plain text without the caller's consent. */
   void requireTokenProtected() {
     if (token != null && !plaintextToken && isExposed()) {
       throw new PlaintextException(
@@ -36,7 +36,7 @@ public final class Options {
     }
   }
 
-  /** Refuses answers that only the connection vouches for, if the network could change them. */
+  /** Throws if unsigned answers would cross the network in plain text without consent. */
   void requireAnswersProtected(String answers) {
     if (!plaintextAnswers && isExposed()) {
       throw new PlaintextException(

@@ -7,14 +7,13 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * What is said on one stream, and which items it has not answered. For the client's thread.
+ * Encodes and decodes one stream's frames, and tracks its unanswered items. Not thread-safe.
  *
  * @param <I> the items
  * @param <Q> a frame sent
  * @param <R> a frame received
  */
 interface Protocol<I, Q, R> {
-  /** Takes each item's answer. */
   interface Answers<I> {
     void decide(Outcome<?> outcome);
 

@@ -12,7 +12,7 @@ import org.splicesig.internal.Require;
 public final class RemoteSigner implements Signer {
   private final Engine<Signing> engine;
 
-  /** One route keeps this client's frames full, and a random one spreads clients over replicas. */
+  /** The route for items with no stream: fixed to keep frames full, and random to spread load. */
   private final int streamlessRoute;
 
   /** A null key is the server's default. */

@@ -19,7 +19,7 @@ public final class RemoteVerifier implements Verifier {
   private static final int MAX_TAGS = 65_536;
   private static final String[] NO_TAGS = {};
 
-  /** A tag that no other item has, less its text. */
+  /** The estimated memory of a tag that only one item has, excluding the tag's text. */
   private static final int TAG_BYTES = 320;
 
   private static final Fault UNSENDABLE_SIGNER =
@@ -31,7 +31,7 @@ public final class RemoteVerifier implements Verifier {
 
   private final Engine<Verifying> engine;
 
-  /** Under the capacity, so that deferred items alone never leave a caller without room. */
+  /** Three quarters of the capacity, so that deferred items alone can never fill the client. */
   private final Limit deferrable;
 
   // Under the lock.
@@ -91,7 +91,7 @@ public final class RemoteVerifier implements Verifier {
     }
   }
 
-  /** Waits for room as one item would, and then takes them all. */
+  /** Waits until there is room for one item, and then admits all the items. */
   private void admit(List<CompletableFuture<Verified>> futures, String[] names, boolean forced) {
     if (futures.isEmpty() || (futures.size() == 1 && futures.get(0).isDone())) {
       return;

@@ -13,21 +13,21 @@ import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.Runner;
 
 /**
- * The items that share a routing header, carried by one stream after another. For the client's
- * thread.
+ * Sends the items that share a routing header over one gRPC stream, and replaces the stream when it
+ * ends. Used only by the client's thread.
  *
- * <p>An undecided item is either in the backlog or unanswered on the stream. When a stream ends,
- * its unanswered items go back to the front of the backlog, and their forces to the end.
+ * <p>An undecided item is either in the send queue or unanswered on the stream. When a stream ends,
+ * its unanswered items return to the front of the queue, and their forces go to the end.
  *
  * @param <I> the items
  */
 final class Route<I extends Item<?>> implements Protocol.Answers<I> {
-  /** The least time between a busy stream's partial frames, which makes frames grow with load. */
+  /** The least gap between partial frames on a busy stream, so that frames grow with the load. */
   private static final long FRAME_GAP_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
 
   private static final long SMALL_FRAMES_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-  /** How many timed-out items a stream may go on holding. */
+  /** A stream that holds more timed-out items than this is aborted. */
   private static final int MAX_OVERDUE = 4096;
 
   private final Engine<I> engine;
@@ -36,10 +36,10 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
   private final Backoff backoff = new Backoff();
   private @Nullable Stream<I, ?, ?> stream;
 
-  /** Whether the stream has decided anything. */
+  /** Whether the current stream has decided any item. */
   private boolean progressed;
 
-  /** How many streams in a row have failed, and how the last did. */
+  /** The number of consecutive streams that have failed. */
   private int failures;
 
   /** Whether the last stream's token was refused, and another is being tried. */
@@ -48,7 +48,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
   private @Nullable Fault lastFault;
   private long reopenAt;
 
-  /** Items that are only waiting their turn behind those being answered have until then. */
+  /** One timeout after the last answer. Items queued behind others do not expire before then. */
   private long movingUntil;
 
   private int frameItems = Wire.SAFE_FRAME_ITEMS;
@@ -76,7 +76,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
     return backlog.isEmpty() && (stream == null || stream.unanswered().isEmpty());
   }
 
-  /** Sends what it can, and returns when it could send more without any event. */
+  /** Sends what it can, and returns the time of the next retry, reconnection or paced frame. */
   long pump() {
     while (backlog.nextRetry() <= engine.now()) {
       requeue(List.of(backlog.takeRetry()));
@@ -146,7 +146,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
       decide(item.failed(fault));
       return;
     }
-    // From now on it has a deadline, or a server could turn it away for ever.
+    // Start the item's deadline, or the server could keep refusing it for ever.
     if (!item.urgent) {
       item.urgent = true;
       item.deadline = engine.now() + engine.timeoutNanos;
@@ -207,12 +207,12 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
     } else {
       items.forEach(item -> engine.decide(item.failed(fault)));
     }
-    // A stream may be open again by the next sweep, however often it fails.
+    // Expire deferred items now: the periodic sweep skips them whenever a stream is connected.
     items.stream().filter(item -> !item.urgent).forEach(this::expire);
     backlog.sweep(item -> {});
   }
 
-  /** Fails the items that are out of time, and lets go of those cancelled before being sent. */
+  /** Fails the items that have timed out, and drops those cancelled before they were sent. */
   void sweep() {
     backlog.sweep(
         item -> {
@@ -223,7 +223,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
           }
         });
     if (stream != null) {
-      // Signatures come in order, but a verdict could be passed over for ever.
+      // Verdicts come in any order, so answers to other items do not extend a verdict's deadline.
       stream.unanswered().forEach(engine.defers ? this::expire : this::expireInLine);
       long overdue = stream.unanswered().stream().filter(item -> item.decided).count();
       boolean silent = engine.now() - stream.heardAt >= engine.timeoutNanos / 2;
@@ -233,7 +233,7 @@ final class Route<I extends Item<?>> implements Protocol.Answers<I> {
     }
   }
 
-  /** A server that paces a bulk caller by its quota has not failed. */
+  /** Extends the deadline while answers keep coming, as when a quota slows a bulk caller. */
   private void expireInLine(I item) {
     if (item.lastFault == null) {
       item.deadline = Math.max(item.deadline, movingUntil);

@@ -66,7 +66,7 @@ final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStr
     }
   }
 
-  /** A few hashes, shared with its neighbours, show that a signature is this very message's. */
+  /** Checks that the signature's hashes match the item's message. The seal is not checked. */
   private Outcome<byte[]> check(Signing item, byte[] signature) {
     try {
       hashes.check(item.message, signature);

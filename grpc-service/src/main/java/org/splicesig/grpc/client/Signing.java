@@ -4,7 +4,7 @@ import org.splicesig.Message;
 
 /** A message to sign. */
 final class Signing extends Item<byte[]> {
-  /** As sent: empty for none. */
+  /** The stream name as sent to the server, or empty for none. */
   final String stream;
 
   Signing(Message message, String stream, int routeByte) {

@@ -29,7 +29,7 @@ final class Stream<I extends Item<?>, Q, R> extends ClientCall.Listener<R> {
   private final ClientCall<Q, R> call;
   private boolean over;
 
-  /** When it first could send, or -1. */
+  /** When the stream first became ready to send, or -1 if it has not. */
   long connectedAt = -1;
 
   long sentAt;
@@ -66,14 +66,14 @@ final class Stream<I extends Item<?>, Q, R> extends ClientCall.Listener<R> {
     return protocol.unanswered();
   }
 
-  /** Ends it cleanly, when nothing more is wanted of it. */
+  /** Half-closes the stream, once no more answers are needed from it. */
   void finish() {
     over = true;
     call.halfClose();
     call.request(Integer.MAX_VALUE - READ_AHEAD);
   }
 
-  /** Cuts it off, and tells the route. */
+  /** Cancels the stream, and reports the status to the route. */
   void abort(Status status) {
     call.cancel(status.getDescription(), status.asException());
     ended(status);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class SystemResolver extends NameResolver {
   private static final String SCHEME = "system";
 
-  /** Names no host: each channel has a registry of its own, which knows the address. */
+  /** The target has no host, because each channel's own resolver registry holds the address. */
   static final String TARGET = SCHEME + ":///";
 
   private final Address address;

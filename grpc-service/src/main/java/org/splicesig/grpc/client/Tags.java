@@ -13,16 +13,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which unanswered items are under each tag, where null is the tag of them all. Tags never leave
- * the client, which forces by id, so the wire's limits on them do not apply. Lock held throughout.
+ * Indexes unanswered items by tag. The null tag covers all items. The client forces by id and never
+ * sends tags, so the server's limits on tags do not apply. Callers hold the lock.
  */
 final class Tags {
-  /** The items that joined a tag between two of its forces. Each is thus forced only once. */
+  /** The items added to a tag between two forces of it, so that no force revisits an item. */
   static final class Cohort {
     private final @Nullable String tag;
     private final Set<Verifying> items = new LinkedHashSet<>(2);
 
-    /** Empty until it is forced. They wait for this cohort and for all those before it. */
+    /** Futures of the forces that wait for this cohort and all earlier ones. Empty until forced. */
     private final List<CompletableFuture<Void>> fences = new ArrayList<>(0);
 
     private Cohort(@Nullable String tag) {
@@ -50,7 +50,7 @@ final class Tags {
     }
   }
 
-  /** Forces a tag's items and keeps the fence until they have gone, or returns false if none. */
+  /** Forces a tag's items and holds the fence until all are answered. False if it has no items. */
   boolean force(@Nullable String tag, Consumer<Verifying> force, CompletableFuture<Void> fence) {
     Deque<Cohort> cohorts = byTag.get(tag);
     if (cohorts == null) {
@@ -63,7 +63,7 @@ final class Tags {
     return last.fences.add(fence);
   }
 
-  /** Removes an item, and passes on the fences that were waiting only for it. */
+  /** Removes an item, and gives {@code passed} each fence that was waiting only for that item. */
   void remove(Verifying item, Consumer<CompletableFuture<Void>> passed) {
     for (Cohort cohort : item.cohorts) {
       cohort.items.remove(item);

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 
-/** Reads the TLS files, and tries each first, because gRPC's errors do not say which is wrong. */
+/** Reads and validates each TLS file, because gRPC's errors do not say which file is wrong. */
 final class TlsFiles {
   private static final int MAX_BYTES = 4 << 20;
 

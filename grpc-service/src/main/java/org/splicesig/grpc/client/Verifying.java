@@ -11,14 +11,14 @@ final class Verifying extends Item<Verified> {
   final RemoteVerifier owner;
   byte[] signature;
 
-  /** What is so if the server finds the seal good. */
+  /** The result to report if the server accepts the seal. */
   final Verified claim;
 
   // Under the lock.
   boolean deferred;
   List<Tags.Cohort> cohorts = List.of();
 
-  /** Its name on the stream that it was last sent on. For the client's thread. */
+  /** The item's id on the stream that last carried it. Used only by the client's thread. */
   String id = "";
 
   Verifying(

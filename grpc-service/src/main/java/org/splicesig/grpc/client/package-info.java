@@ -1,4 +1,4 @@
-/** The Java client's workings. Not API. */
+/** The Java client's implementation. Not API. */
 @NullMarked
 package org.splicesig.grpc.client;
 

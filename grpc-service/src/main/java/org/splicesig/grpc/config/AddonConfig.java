@@ -13,7 +13,7 @@ import org.splicesig.keys.Sealer;
 /**
  * A section as an add-on sees it.
  *
- * @param seen what has been read through this section and those within it, secrets only as hashes
+ * @param seen the values read from this section and its subsections, with files as hashes
  */
 record AddonConfig(Section section, Origin origin, Attempt attempt, List<String> seen)
     implements Config {

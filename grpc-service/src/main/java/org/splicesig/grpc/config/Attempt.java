@@ -22,10 +22,10 @@ import org.splicesig.internal.keyfile.Disk;
 import org.splicesig.keys.Sealer;
 
 /**
- * One reading of the files: what it read, the faults that it found, and the settings that follow.
+ * One load of the configuration: the files read, the faults found, and the resulting settings.
  *
- * <p>The first reading stops at its first fault, so a service never starts on files that it cannot
- * read whole. A later one notes each fault and goes on, which is what {@link #orNull} is for.
+ * <p>The first load throws at its first fault, so a service never starts on faulty files. A reload
+ * records each fault and continues; see {@link #orNull}.
  */
 final class Attempt implements AutoCloseable {
   /** A part of the settings that can fail without the rest. */
@@ -33,7 +33,7 @@ final class Attempt implements AutoCloseable {
     T read() throws IOException;
   }
 
-  /** All that a reading depends on, except the time. */
+  /** Everything that a load depends on, except the time. */
   record Inputs(Sources files, SignerDirectory.@Nullable Content signers, long sealerOutcomes) {
     @SuppressWarnings("ReferenceEquality") // Content that has not changed is the same object.
     boolean sameAs(Inputs other) {
@@ -65,7 +65,7 @@ final class Attempt implements AutoCloseable {
   private final long sealerOutcomes;
   private final long patienceEnds;
 
-  /** The reading in force while this one is made. Null for the first. */
+  /** The load that is in force while this one is made, or null at a start. */
   private @Nullable Attempt previous;
 
   private @Nullable Value mainFile;
@@ -101,7 +101,7 @@ final class Attempt implements AutoCloseable {
         .load(loader);
   }
 
-  /** Discards this reading for a reload, and makes another in its place. */
+  /** Discards this reload's result, and reads the files again. */
   Attempt again(Loader loader) throws IOException {
     closeSignersUnlessIn(Objects.requireNonNull(previous));
     return new Attempt(previous, sealers, now, patienceEnds).load(loader);
@@ -112,7 +112,7 @@ final class Attempt implements AutoCloseable {
     return this;
   }
 
-  /** Lets go of what only the reading before this one used. */
+  /** Releases the sealers and the directory watch that only the previous load used. */
   void replace(Attempt before) {
     previous = null;
     before.closeSignersUnlessIn(this);
@@ -123,7 +123,7 @@ final class Attempt implements AutoCloseable {
     return Objects.requireNonNull(settings);
   }
 
-  /** Returns the settings of the last reading, or null at a start. */
+  /** Returns the settings of the previous load, or null at a start. */
   @Nullable Settings running() {
     return previous == null ? null : previous.settings();
   }
@@ -158,17 +158,17 @@ final class Attempt implements AutoCloseable {
     return Objects.requireNonNullElse(orNull(part), otherwise);
   }
 
-  /** Reads a part that grants no right, or notes its fault and keeps what is running. */
+  /** Reads a part that grants no right. On a fault, notes it and keeps the running value. */
   <T> T orRunning(Function<Settings, T> running, Part<T> part) throws IOException {
     return previous == null ? part.read() : orElse(running.apply(previous.settings()), part);
   }
 
-  /** Reads a part, and returns whether it was sound. */
+  /** Reads a part, and returns whether it had no fault. */
   boolean isSound(Part<?> part) throws IOException {
     return orNull(part) != null;
   }
 
-  /** Reads the configuration file. If that is no YAML mapping, its last content stands. */
+  /** Reads the main file. If it cannot be parsed on a reload, its previous content is used. */
   Value mainFile(Path file) throws IOException {
     try {
       Value root = Yaml.readIfAny(file, sources).orElse(null);
@@ -190,8 +190,8 @@ final class Attempt implements AutoCloseable {
   }
 
   /**
-   * Returns whether a section of the main file has gone missing while there is a fault, so that it
-   * may only be misspelt or misplaced. Ask once every fault has been noted.
+   * Returns whether a top-level section has disappeared while there is a fault, in which case it
+   * may only be misspelt or misplaced. Call this after all faults have been noted.
    */
   boolean mayHaveLost(String section) {
     boolean lost =
@@ -214,7 +214,7 @@ final class Attempt implements AutoCloseable {
     return addresses.computeIfAbsent(text, Scalars::address);
   }
 
-  /** Reads the directory of signers, of which only the folders that changed are parsed again. */
+  /** Reads the signers directory, parsing again only the folders that changed. */
   SignerDirectory.Content signers(Path directory) {
     SignerDirectory known = previous == null ? null : previous.signers;
     signers =
@@ -230,10 +230,10 @@ final class Attempt implements AutoCloseable {
   }
 
   /**
-   * Returns the sealer that came from this source, opening it if it is new.
+   * Returns the sealer for {@code source}, opening it if that source is new.
    *
-   * @param source all that goes into opening it, with secrets only as hashes
-   * @param retried whether a failure is tried again by itself
+   * @param source every input to opening the sealer, with secrets only as hashes
+   * @param retried whether a failure to open is retried automatically
    */
   Sealer sealer(List<?> source, boolean retried, Config.Opener opener) throws IOException {
     sealersUsed.add(source);
@@ -246,7 +246,7 @@ final class Attempt implements AutoCloseable {
     return sealer;
   }
 
-  /** Notes that a file holds a secret, and warns if it is not kept private. */
+  /** Warns if a file that holds a secret is open to other users. */
   void expectPrivate(Path file) {
     Disk.exposure(file).ifPresent(warnings::add);
   }

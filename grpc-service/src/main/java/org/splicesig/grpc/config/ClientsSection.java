@@ -17,8 +17,8 @@ import org.splicesig.grpc.server.Settings.Quota;
 import org.splicesig.grpc.wire.Wire;
 
 /**
- * Reads who may call. A fault costs a client only the token, certificate name or key that it is in,
- * or else the whole of that one client. No message here repeats a token or hash.
+ * Reads the {@code clients} section. A fault in a token, certificate name or key disables only that
+ * entry, and any other fault disables that one client. No error repeats a token or hash.
  */
 final class ClientsSection {
   private static final int MIN_TOKEN_CHARS = 16;
@@ -29,7 +29,7 @@ final class ClientsSection {
   private final Attempt attempt;
   private final Map<String, String> owners = new HashMap<>();
 
-  /** The credentials that are given twice, which identify nobody. */
+  /** Credentials that are listed twice, and so authenticate nobody. */
   private final Set<String> disputed = new HashSet<>();
 
   ClientsSection(Section top, boolean acceptsCertificates, Attempt attempt) {

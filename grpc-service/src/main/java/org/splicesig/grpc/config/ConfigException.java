@@ -8,7 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Objects;
 
-/** A fault in the operator's terms: a line of cause, and perhaps a line of remedy. */
+/** A configuration fault. The message gives the cause, and may give a remedy on a second line. */
 final class ConfigException extends IOException {
   private static final long serialVersionUID = 1;
 
@@ -21,7 +21,7 @@ final class ConfigException extends IOException {
     return String.valueOf(super.getMessage());
   }
 
-  /** The file system's exceptions put the path in their message, and often nothing else. */
+  /** Returns a readable cause, since a file system exception's message is often only the path. */
   static String reason(Throwable e) {
     if (e instanceof NoSuchFileException) {
       return "no such file or directory";

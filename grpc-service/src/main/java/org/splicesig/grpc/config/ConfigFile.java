@@ -78,7 +78,7 @@ record ConfigFile(Origin origin) implements Loader {
         isMember = true;
       }
     }
-    // Last, so that at a start a slip elsewhere costs no visit to an HSM or a key service.
+    // Keys come last, so that any other fault stops a start before an HSM or KMS is contacted.
     Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt).read();
     if (keys.isEmpty() && signers == null && !isMember) {
       attempt.fault(
@@ -181,7 +181,7 @@ record ConfigFile(Origin origin) implements Loader {
                   + Scalars.showSize(request)
                   + "\nRaise limits.memory or the heap, or lower limits.request_bytes.");
     }
-    // As much again may hold requests that are being received, and the rest must still run.
+    // Incoming requests may use the same amount again, and the rest of the server needs heap too.
     long heap = Runtime.getRuntime().maxMemory();
     if (memory > heap / 3) {
       throw section

@@ -23,8 +23,8 @@ import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * The files of a service that needs no set-up. Each is created whole and only if absent, so
- * processes that start together agree on one key.
+ * Loads settings from a data directory, for a service with no configuration file. Each file is
+ * created atomically and only if absent, so processes that start together agree on one key.
  */
 final class DataDirectory implements Loader {
   private static final String NAME = "default";
@@ -69,7 +69,7 @@ final class DataDirectory implements Loader {
 
   /** Returns whether there is no key yet, and throws if there was one that is now missing. */
   private boolean isNew() throws ConfigException {
-    // Public keys are written second, so they are looked for first.
+    // Public keys are written after the private key, so check them first in case of a racing start.
     Optional<Path> trace =
         Stream.of(publicFile, trusted.resolve(NAME)).filter(Files::exists).findFirst();
     if (Files.exists(keyFile, NOFOLLOW_LINKS)) {
@@ -108,8 +108,9 @@ final class DataDirectory implements Loader {
   }
 
   /**
-   * Returns whether a revocation lies beside a key that has never signed, which is a fault. It was
-   * surely meant for an earlier key, which would otherwise stay trusted.
+   * Returns whether a revocation lies beside a key that has never signed, and notes that as a
+   * fault. The revocation was probably meant for an earlier key, which would otherwise stay
+   * trusted.
    */
   private boolean revokesANewcomer(@Nullable Sealer sealer, Attempt attempt) throws IOException {
     Sources sources = new Sources();
@@ -162,7 +163,7 @@ final class DataDirectory implements Loader {
     return settings(sealer, attempt.trust.finish(keys(sealer)));
   }
 
-  /** Terms beside either file are those of the published key, which a rotation replaces last. */
+  /** Returns the terms beside either key file. They apply to the key in {@code default.pub}. */
   private List<Path> termsFiles(Sources sources) {
     return Stream.of(publicFile, keyFile)
         .flatMap(file -> Terms.filesBeside(file, sources).stream())
@@ -171,9 +172,9 @@ final class DataDirectory implements Loader {
   }
 
   /**
-   * Archives a key before it signs, and replaces a published key only if that is archived. The old
-   * key's terms go to the archive with it. A revocation is copied there as soon as it is seen, or
-   * putting another key in {@code default.pub} would undo it.
+   * Copies the signing key's public half to {@code trusted/default} and {@code default.pub}. The
+   * key already in {@code default.pub} is replaced only if it is archived or revoked, and its terms
+   * are archived with it. A revocation is archived at once, or a new key would undo it.
    */
   private void publish(@Nullable VerifyingKey key) throws IOException {
     if (key != null && !isArchived(key)) {
@@ -194,7 +195,7 @@ final class DataDirectory implements Loader {
       }
       if (replaced) {
         for (Path file : terms) {
-          // Those beside a link's target stay with the key there.
+          // Terms beside a link's target belong to the key there, so they are not deleted.
           if (file.equals(keyFile.resolveSibling(file.getFileName()))) {
             Files.deleteIfExists(file);
           }
@@ -207,7 +208,7 @@ final class DataDirectory implements Loader {
     }
   }
 
-  /** Lists the key once more, under a name of its own, so that no terms are written over. */
+  /** Archives the key and its terms under a name with the terms' hash, to overwrite nothing. */
   private void archiveTerms(VerifyingKey key, Path file, byte[] terms) throws IOException {
     String name = key.id() + "-" + Sources.sha256(terms).substring(0, 8) + ".pub";
     Path copy = trusted.resolve(NAME).resolve(name + ".yaml");

@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kernel's reports of which folders in a directory have changed. It misses a change that is
- * made through a link or by another machine, so {@link #watch} says where it can be relied on.
+ * Uses kernel file events to find which folders of a directory have changed. Events miss changes
+ * made through a link or by another machine, so {@link #watch} says if a folder is fully covered.
  */
 final class FolderEvents implements AutoCloseable {
   private static final Set<String> LOCAL_FILE_SYSTEMS =
@@ -45,7 +45,7 @@ final class FolderEvents implements AutoCloseable {
     }
   }
 
-  /** Returns null where no reports can be had. On systems other than Linux, the JDK may poll. */
+  /** Returns null unless the file system is local and on Linux. Elsewhere the JDK may poll. */
   static @Nullable FolderEvents open(Path directory) {
     try {
       return "Linux".equals(System.getProperty("os.name"))
@@ -131,7 +131,7 @@ final class FolderEvents implements AutoCloseable {
     try {
       service.close();
     } catch (IOException e) {
-      // It has stopped reporting all the same.
+      // The watch has stopped even if closing failed.
     }
   }
 }

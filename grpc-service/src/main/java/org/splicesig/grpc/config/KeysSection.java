@@ -25,8 +25,8 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * Reads the signing keys, and adds their retired forerunners to what is trusted. A key with a fault
- * keeps its name and has no sealer, so that no other key signs in its place.
+ * Reads the signing keys, and trusts their retired predecessors. A key with a fault keeps its name
+ * but has no sealer, so that no other key signs in its place.
  */
 record KeysSection(Section top, Origin origin, Attempt attempt) {
   private static final List<String> OTHER_SETTINGS =
@@ -63,7 +63,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
     Section key = value.uncheckedSection();
     String kind = attempt.orNull(() -> kind(key, kinds));
-    // Tuning grants no right, so a slip in it need not stop the key.
+    // Tuning grants no right, so a fault in it need not stop the key.
     Settings.Tuning tuning =
         attempt.orRunning(
             running -> running.keys().getOrDefault(name, Settings.Key.UNUSABLE).tuning(),
@@ -173,7 +173,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
         .readSecret(file -> fromFile(name, file, passphrase, origin, attempt));
   }
 
-  /** Reads a private key, with the origin's passphrase if it has none of its own. */
+  /** Reads a private key. If {@code passphrase} is null, the server's default is used. */
   static Sealer fromFile(
       String name, Path file, @Nullable String passphrase, Origin origin, Attempt attempt)
       throws IOException {
@@ -187,7 +187,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
         () -> parse(file, sha256, passphrase, origin));
   }
 
-  /** Reads the file again, since this may run after the attempt has wiped its own copy. */
+  /** Reads the file again, since this may run after {@link #fromFile} has wiped its copy. */
   private static Sealer parse(Path file, String sha256, @Nullable String passphrase, Origin origin)
       throws IOException {
     byte[] content = new Sources().bytes(file);
@@ -214,7 +214,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     }
   }
 
-  /** A failure is never retried by itself, since a wrong PIN tried often locks the token. */
+  /** A failure is not retried automatically, since repeating a wrong PIN locks the token. */
   private Sealer pkcs11(String name, Section hsm) throws ConfigException {
     Path library = hsm.require("library").path().toAbsolutePath();
     String token = hsm.require("token").text();
@@ -250,7 +250,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     }
     Sealer sealer;
     try {
-      // The pinned key is part of the source, so that changing it resolves an alias again.
+      // The pinned key is in the pool's lookup key, so changing it resolves an alias again.
       sealer =
           attempt.sealer(
               Arrays.asList("plugin", name, directory, pluginName, Map.copyOf(settings), pinned),

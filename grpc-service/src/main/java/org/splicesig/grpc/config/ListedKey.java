@@ -57,12 +57,12 @@ record ListedKey(
     }
   }
 
-  /** Stands for a file whose key is unknown, by a fault that has been reported. */
+  /** Represents a file whose key is unknown because of a fault that was already reported. */
   static ListedKey unknown(Path file, boolean hasTerms) {
     return new ListedKey(file, null, null, hasTerms, null);
   }
 
-  /** Returns this key, held up by a fault in a file that may have been meant as its terms. */
+  /** Returns this key as suspended, because a faulty file may have been meant as its terms. */
   ListedKey inDoubt(String why) {
     return terms == null || terms.revoked() ? this : new ListedKey(file, key, null, true, why);
   }

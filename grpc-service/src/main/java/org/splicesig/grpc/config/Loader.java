@@ -4,8 +4,8 @@ import java.io.IOException;
 import org.splicesig.grpc.server.Settings;
 
 /**
- * Where settings come from. It reads only through the attempt, so that all it read is watched, and
- * hands each fault to the attempt, so that it throws only at a start.
+ * Builds the settings. It must read all files through the {@link Attempt}, so that they are
+ * watched, and report all faults to it, so that a fault throws only at a start.
  */
 interface Loader {
   Settings load(Attempt attempt) throws IOException;

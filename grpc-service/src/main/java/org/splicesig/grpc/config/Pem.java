@@ -87,7 +87,7 @@ final class Pem {
     throw mismatch;
   }
 
-  /** The older forms are PKCS#8's content, without the algorithm that the certificate gives. */
+  /** Converts PKCS#1 or SEC1 to PKCS#8 by adding the certificate's algorithm identifier. */
   private static byte[] pkcs8(PemObject block, PublicKey publicKey) throws IOException {
     if (block.getType().equals("PRIVATE KEY")) {
       return block.getContent();

@@ -16,17 +16,17 @@ import org.splicesig.TimeSource;
 import org.splicesig.grpc.server.Service;
 
 /**
- * Runs a service and keeps it in step with its files. Thread-safe.
+ * Runs a service, and reloads it when its files change. Thread-safe.
  *
- * <p>A reload is never refused. Every right is worked out afresh from the files, and a part that
- * cannot be read grants nothing, so no fault can hold back a revocation elsewhere. Nor can anything
- * delay one for long: a change waits at most {@link #MAX_LOOKS} looks for the files to be still,
- * and a sealer that is slow to open is left to open in the background.
+ * <p>A reload is never refused. All rights are recomputed from the files, and a part that cannot be
+ * read grants nothing, so no fault can block a revocation elsewhere. Delays are bounded too: a
+ * change waits at most {@link #MAX_LOOKS} polls for the files to stop changing, and a slow sealer
+ * finishes opening in the background.
  */
 public final class Reloader implements AutoCloseable {
   static final System.Logger LOG = System.getLogger("org.splicesig.config");
 
-  /** A look comes once a second. */
+  /** The most polls, one a second, that a reload waits for the files to stop changing. */
   private static final int MAX_LOOKS = 3;
 
   private static final int MAX_LINES = 100;
@@ -90,7 +90,7 @@ public final class Reloader implements AutoCloseable {
     }
   }
 
-  /** Waits for two looks to agree, so that files which are still being written are left alone. */
+  /** Reloads once two polls see the same change, so that half-written files are not applied. */
   private void look() throws IOException {
     Attempt.Inputs now = applied.inputsNow();
     boolean still = now.sameAs(lastLook);
@@ -129,7 +129,7 @@ public final class Reloader implements AutoCloseable {
     }
     Attempt before = applied;
     Attempt next = before.next(loader, now());
-    // A link that was swapped meanwhile could have given files from both sides of the swap.
+    // If a link was swapped during the load, old and new files may be mixed, so load again.
     if (!next.sources.again().sameAs(next.sources)) {
       next = next.again(loader);
     }

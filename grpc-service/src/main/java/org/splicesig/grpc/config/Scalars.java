@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.splicesig.grpc.wire.Wire;
 
-/** Parses single values. Each refuses with an {@link IllegalArgumentException} that shows how. */
+/** Parses single values. An {@link IllegalArgumentException} shows the expected form. */
 final class Scalars {
   private static final String NUMBER = "[0-9][0-9_]{0,24}(?:\\.[0-9]{1,9})?";
   private static final Pattern AMOUNT = Pattern.compile("(" + NUMBER + ") *([a-z]*) *");
@@ -182,7 +182,7 @@ final class Scalars {
     return address;
   }
 
-  /** Names appear in logs, metrics and shell commands, so they hold nothing special to those. */
+  /** Allows only characters that are safe in logs, metrics and shell commands. */
   static void requireName(String name, Value named) throws ConfigException {
     if (name.length() > Wire.MAX_NAME_CHARS || !name.matches("\\w[\\w.@:+-]*")) {
       throw named.refuse(

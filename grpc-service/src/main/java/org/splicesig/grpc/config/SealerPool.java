@@ -20,16 +20,16 @@ import org.splicesig.grpc.addon.Config;
 import org.splicesig.keys.Sealer;
 
 /**
- * Opens and closes sealers on threads of their own, since an HSM or a key service can hang at
- * either. Thread-safe.
+ * Opens and closes sealers on separate threads, since an HSM or a KMS can hang in either step.
+ * Thread-safe.
  *
- * <p>A failure is remembered, so that an unrelated reload does not try a wrong PIN again and lock
- * the token. A sealer that is replaced stays open until the queues can have no more use for it.
+ * <p>A failure is remembered, so that an unrelated reload does not retry a wrong PIN and lock the
+ * token. A replaced sealer stays open until the queues can no longer be using it.
  */
 final class SealerPool implements AutoCloseable {
   static final Duration RETRY = Duration.ofSeconds(15);
 
-  /** Twice what the service promises, since closing late costs nothing. */
+  /** How long a replaced sealer stays open beyond its seal timeout. Closing late is harmless. */
   private static final Duration LINGER = Duration.ofMinutes(1);
 
   /** One source's sealer. Guarded by the pool. */
@@ -41,7 +41,7 @@ final class SealerPool implements AutoCloseable {
     long failedAt;
     boolean opening;
 
-    /** Whether a reload has gone ahead without its outcome. */
+    /** Whether the first {@code get} has stopped waiting, so a new outcome needs a reload. */
     boolean late;
 
     Slot(Config.Opener opener, boolean retried) {
@@ -127,7 +127,7 @@ final class SealerPool implements AutoCloseable {
     return slots.containsValue(slot);
   }
 
-  /** Returns a count that grows whenever {@link #get} would now give another answer. */
+  /** Returns a counter that grows whenever a background open changes what {@link #get} returns. */
   synchronized long lateOutcomes() {
     return lateOutcomes;
   }
@@ -152,7 +152,7 @@ final class SealerPool implements AutoCloseable {
     slots.values().removeIf(slot -> slot.failure != null && !slot.opening);
   }
 
-  /** Retires all other sealers, whose seals in flight may take up to {@code sealTimeout}. */
+  /** Schedules sealers not in {@code sources} to close, allowing for their seals in flight. */
   synchronized void keepOnly(Set<List<?>> sources, Duration sealTimeout) {
     long closeAt = time.nanoTime() + LINGER.plus(sealTimeout).toNanos();
     slots.forEach(

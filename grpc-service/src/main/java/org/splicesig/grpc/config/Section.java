@@ -12,7 +12,7 @@ record Section(Value whole, Map<String, Value> entries) {
     return entries.get(name);
   }
 
-  /** Returns this section, unless it holds another name than these, or one of them twice. */
+  /** Returns this section, or throws if it has an unknown or repeated name. */
   Section requireOnly(String... known) throws ConfigException {
     List<String> names = List.of(known);
     for (Map.Entry<String, Value> entry : entries.entrySet()) {
@@ -67,7 +67,7 @@ record Section(Value whole, Map<String, Value> entries) {
     return given.get(0);
   }
 
-  /** Refuses a setting that would be ignored for lack of another. */
+  /** Throws if {@code name} is set without {@code other}, since it would be ignored. */
   void onlyWith(String name, String other) throws ConfigException {
     if (find(name) != null && find(other) == null) {
       throw require(name).refuse("applies only with '" + other + "'");

@@ -15,12 +15,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a directory of signers' folders read, at a cost that does not grow with their number. One
- * thread at a time may look, and any may close.
+ * Tracks a directory with one folder for each signer, without reading every folder at each poll.
+ * One thread at a time may poll, and any thread may close.
  *
- * <p>Each look reads {@link #FOLDERS_PER_LOOK} folders again, in turn, which is all of them in a
- * small directory. In a larger one it also reads those that the kernel reports as changed, and
- * those for which it could not be relied on to report.
+ * <p>Each poll re-reads the next {@link #FOLDERS_PER_LOOK} folders in rotation, which is all of a
+ * small directory. In a larger directory it also reads the folders that the kernel reports as
+ * changed, and those that kernel events do not cover.
  */
 final class SignerDirectory implements AutoCloseable {
   static final int FOLDERS_PER_LOOK = 100;
@@ -124,13 +124,13 @@ final class SignerDirectory implements AutoCloseable {
     }
   }
 
-  /** Makes the next look read every folder, whatever has been reported. */
+  /** Makes the next poll read every folder, whatever has been reported. */
   void rereadAll() {
     stopWatching();
     unwatched.addAll(folders.keySet());
   }
 
-  /** For tests, which count the work of a look instead of timing it. */
+  /** For tests, which count the work of a poll instead of timing it. */
   long foldersRead() {
     return foldersRead;
   }

@@ -94,18 +94,18 @@ record SignerFolder(
     return name(path);
   }
 
-  /** Returns "alice" if this is no folder but a file such as {@code alice.yaml}. */
+  /** Returns "alice" if this entry is a file such as {@code alice.yaml} instead of a folder. */
   Optional<String> misplacedTermsOf() {
     Matcher terms = MISPLACED_TERMS.matcher(signer());
     return terms.matches() ? Optional.of(terms.group(1)) : Optional.empty();
   }
 
   /**
-   * Returns the keys, with those in doubt that a misnamed revocation may have been meant for. That
-   * is {@code a.pub} for {@code a.yaml} or {@code a.pub.yaml.txt}, and every key for a revocation
-   * whose name is like none of theirs.
+   * Returns the keys, suspending those that a misnamed terms file may be meant for. A stray {@code
+   * a.yaml} or {@code a.pub.yaml.txt} suspends {@code a.pub}. A revocation whose name resembles no
+   * key's file suspends every key.
    *
-   * @param known the files that held a key at the last reading, and so are not misnamed
+   * @param known the files that held a key at the previous load, and so are not misnamed
    */
   List<ListedKey> keysInView(Predicate<Path> known) {
     List<ListedKey> inView = new ArrayList<>(keys);

@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.splicesig.Message;
 
 /**
- * Reads files for one attempt at loading, and remembers a hash of each, or why it could not be
- * read. Content is compared because times and file events both miss a swapped link higher up.
+ * Reads files for one load, and records each file's hash or read error to detect changes. Hashes
+ * are used because modification times and file events both miss a swapped link in a parent path.
  */
 final class Sources {
   private static final int MAX_BYTES = 4 << 20;
@@ -68,7 +68,7 @@ final class Sources {
     }
   }
 
-  /** Returns a secret as OpenSSL reads it. Spaces may be part of a passphrase. */
+  /** Reads a secret as OpenSSL does: the first line, with its spaces kept. */
   String firstLine(Path file) throws ConfigException {
     String secret = text(file).lines().findFirst().orElse("");
     if (secret.isEmpty()) {
@@ -77,7 +77,7 @@ final class Sources {
     return secret;
   }
 
-  /** Lists a directory in order, without hidden entries such as a mounted secret's own. */
+  /** Lists a directory in order, skipping hidden entries such as those of a secret mount. */
   List<Path> list(Path directory) throws ConfigException {
     Source source = new Source(directory, true);
     try (Stream<Path> all = Files.list(directory)) {
@@ -92,10 +92,7 @@ final class Sources {
     }
   }
 
-  /**
-   * Returns whether an optional file or directory is surely not there, and watches for it to
-   * appear.
-   */
+  /** Returns whether a path is definitely absent, and if so watches for it to appear. */
   boolean isAbsent(Path path) {
     if (!Files.notExists(path, NOFOLLOW_LINKS)) {
       return false;
@@ -114,7 +111,7 @@ final class Sources {
     seen.merge(source, state, (first, second) -> first.equals(second) ? first : "changing");
   }
 
-  /** Returns the same files and directories as they are now. */
+  /** Reads the same files and directories again, into a new object for comparison. */
   Sources again() {
     Sources now = new Sources();
     for (Source source : seen.keySet()) {
@@ -125,7 +122,7 @@ final class Sources {
           Arrays.fill(now.bytes(source.path), (byte) 0);
         }
       } catch (ConfigException noted) {
-        // Being unreadable is a state like any other.
+        // The error has been recorded as this path's state.
       }
     }
     return now;

@@ -19,7 +19,7 @@ final class Spelling {
         .orElse(known.isEmpty() ? "There are none." : "Choose from: " + String.join(", ", known));
   }
 
-  /** Levenshtein's, a row at a time. */
+  /** Returns the Levenshtein distance, computed one row at a time. */
   private static int distance(String a, String b) {
     int[] row = IntStream.rangeClosed(0, b.length()).toArray();
     for (int i = 0; i < a.length(); i++) {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** Reads the file beside a key's file that gives the key a period, or revokes it. */
+/** Reads a key's terms: its validity period and revocation, from YAML beside the key's file. */
 public final class Terms {
   private static final List<String> SUFFIXES = List.of(".yaml", ".yml", ".YAML", ".YML");
   private static final Pattern A_TERM =
@@ -20,10 +20,10 @@ public final class Terms {
   private Terms() {}
 
   /**
-   * Returns the terms that lie beside a key's file, and beside the {@code NAME.pub} of a key pair
-   * unless that holds another key. With none, the key is trusted for all time.
+   * Returns the terms beside a key's file, combined with those beside the pair's {@code NAME.pub}
+   * unless that file holds a different key. With no terms, the key is trusted for all time.
    *
-   * @throws IOException with a cause and perhaps a remedy, if there are terms that cannot be read
+   * @throws IOException if a terms file cannot be read, with the cause and perhaps a remedy
    */
   public static TrustedKey beside(Path keyFile, VerifyingKey key) throws IOException {
     Sources sources = new Sources();
@@ -37,9 +37,7 @@ public final class Terms {
     return read(key, files, sources);
   }
 
-  /**
-   * Returns where a private key's file may have its public half: {@code a.pub} for {@code a.key}.
-   */
+  /** Returns the possible public key files of a private key: {@code a.pub} for {@code a.key}. */
   static List<Path> publicFilesOf(Path keyFile) {
     List<Path> names = names(keyFile);
     return names.stream()
@@ -48,7 +46,7 @@ public final class Terms {
         .toList();
   }
 
-  /** Returns a file's name, and the target of each link on the way to it. */
+  /** Returns the path, followed by each target in its chain of symbolic links. */
   private static List<Path> names(Path file) {
     List<Path> names = new ArrayList<>(List.of(file));
     try {
@@ -100,7 +98,7 @@ public final class Terms {
         String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "") + extension);
   }
 
-  /** An empty file may be terms that were cut short. */
+  /** Returns whether a file names a term, or is blank and so may be a truncated terms file. */
   private static boolean mayHoldTerms(Path file, Sources sources) {
     try {
       String text = sources.text(file);
@@ -128,7 +126,7 @@ public final class Terms {
     return all;
   }
 
-  /** Returns whether any of these files revokes its key, or cannot be seen not to. */
+  /** Returns whether any of these files revokes its key, or is unreadable and so might. */
   static boolean mayRevoke(List<Path> files, Sources sources) {
     try {
       for (Path file : files) {
@@ -146,7 +144,7 @@ public final class Terms {
     return Yaml.read(file, sources).section("not_before", "not_after", "revoked");
   }
 
-  /** Combines two listings of one key. */
+  /** Combines two listings of one key: the periods intersect, and either revocation applies. */
   public static TrustedKey stricter(TrustedKey a, TrustedKey b) {
     Instant start = Collections.max(List.of(a.notBefore(), b.notBefore()));
     Instant end = Collections.min(List.of(a.notAfter(), b.notAfter()));

@@ -15,7 +15,7 @@ final class TlsSection {
 
   private TlsSection() {}
 
-  /** A fault leaves the server its last identity, but trusts no authority that it cannot read. */
+  /** On a fault, the server keeps its last certificate and key but trusts no unreadable CA. */
   static Settings.@Nullable Tls read(Section top, Attempt attempt) throws IOException {
     Value value = top.find("tls");
     if (value == null) {

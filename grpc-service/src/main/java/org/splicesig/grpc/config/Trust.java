@@ -18,14 +18,14 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * Works out what is trusted from the keys that one reading of the files lists.
+ * Works out which keys are trusted, from the keys that one load of the files lists.
  *
- * <p>A signer's key that is listed twice gets the stricter of each term. A revocation holds for the
- * key under every name. So does a terms file that cannot be read, since it may be a revocation: the
- * key is then suspended, and its messages are undecided.
+ * <p>A key that a signer lists twice gets the stricter of each term. A revocation applies to the
+ * key under every signer's name. An unreadable terms file might be a revocation, so it suspends the
+ * key under every name: the key's messages are then undecided.
  *
- * <p>While the files have any fault, terms that have gone missing still apply, since the fault may
- * be what hides them. A start refuses every fault, so no verdict ever differs after a restart.
+ * <p>While the files have any fault, terms that have disappeared still apply, since the fault may
+ * be hiding them. A restart cannot lose those terms, because a service never starts with a fault.
  */
 final class Trust {
   private record Place(String signer, Path file, KeyId key) {}
@@ -33,7 +33,7 @@ final class Trust {
   private final Attempt attempt;
   private final Map<String, Map<KeyId, TrustedKey>> signers = new HashMap<>();
 
-  /** The key that each file holds, or held before it was lost. */
+  /** The key that each file holds, or held before the file became unreadable. */
   private final Map<Path, KeyId> keyIn = new HashMap<>();
 
   /** The terms of each listing that has a terms file, which are empty if it cannot be read. */
@@ -55,7 +55,7 @@ final class Trust {
   /**
    * Adds a directory that has a folder for each signer.
    *
-   * @param setting puts the setting that named the directory in front of a fault
+   * @param setting prefixes a fault's message with the setting that named the directory
    */
   void addDirectory(Path directory, UnaryOperator<String> setting) throws IOException {
     SignerDirectory.Content content = attempt.signers(directory);
@@ -89,7 +89,7 @@ final class Trust {
         .putIfAbsent(always.key().id(), always);
   }
 
-  /** Applies a key's terms, but trusts it only if something else does. */
+  /** Records a key's terms, without making the key trusted. */
   void restrict(String signer, ListedKey key, UnaryOperator<String> setting) throws IOException {
     if (key.fault() != null) {
       attempt.fault(new ConfigException(setting.apply(key.fault())));
@@ -124,7 +124,7 @@ final class Trust {
     allIncomplete = true;
   }
 
-  /** Notes that terms may have been meant for any of a signer's keys. */
+  /** Suspends all of a signer's keys, because misplaced terms may be meant for any of them. */
   void suspendKeysOf(String signer) {
     suspendedSigners.add(signer);
   }
@@ -166,7 +166,7 @@ final class Trust {
     if (previous != null && !attempt.faults.isEmpty()) {
       previous.restrictions.forEach(
           (place, terms) -> {
-            // Deleting a terms file that could not be read is a way to mend it.
+            // Deleting an unreadable terms file counts as fixing it, so its suspension is dropped.
             if (terms.isPresent() || !unrestricted.contains(place)) {
               restrictions.putIfAbsent(place, terms);
             }

@@ -20,7 +20,7 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** A setting's value, which knows its name and line so that each refusal can give them. */
+/** A setting's value, with its name and line for error messages. */
 final class Value {
   /** Reads something from the file or directory that a setting names. */
   interface PathReader<T> {
@@ -34,7 +34,7 @@ final class Value {
   private final int line;
   private final Node node;
 
-  /** Why this setting cannot be used, which is said only when it is, so that others still can. */
+  /** Why this setting is unusable. It is thrown only on use, so other settings can be read. */
   private final @Nullable String fault;
 
   Value(Path file, String name, int line, Node node) {
@@ -49,7 +49,7 @@ final class Value {
     this.node = node;
   }
 
-  /** Puts the place of this setting in front of a remark. */
+  /** Prefixes a remark with this setting's file, line and name. */
   String about(String remark) {
     return file + ":" + line + ": " + (name.isEmpty() ? "" : name + ": ") + remark;
   }
@@ -87,7 +87,7 @@ final class Value {
     }
   }
 
-  /** Resolves against the file's directory as named, so that a mounted secret's link is kept. */
+  /** Resolves against the file's directory without following links, which a mount may swap. */
   Path path() throws ConfigException {
     if (text().isBlank()) {
       throw refuse("the path is empty");
@@ -104,7 +104,7 @@ final class Value {
     }
   }
 
-  /** As {@link #read}, but does not repeat a name that could be the secret itself, misplaced. */
+  /** As {@link #read}, but an error omits a value that could be a secret pasted for a path. */
   <T> T readSecret(PathReader<T> reader) throws ConfigException {
     String text = text().strip();
     try {
@@ -159,7 +159,7 @@ final class Value {
             "<<", new Value(file, name, at, node, "expected a name; '<<' is not supported"));
         continue;
       }
-      // For want of a space, {pin:1234} is one name with no value.
+      // Without a space, {pin:1234} parses as one name, so hide the part that may be a secret.
       String shown =
           tuple.getValueNode().getTag().equals(Tag.NULL)
               ? key.getValue().replaceFirst("(?s)([:= ]).+", "$1...")
@@ -177,7 +177,7 @@ final class Value {
     return uncheckedSection().requireOnly(known);
   }
 
-  /** Returns a mapping whose sound parts are to be read even if it holds unknown names. */
+  /** Returns a mapping without checking its names, so that its valid parts can still be read. */
   Section uncheckedSection() throws ConfigException {
     return new Section(this, entries());
   }

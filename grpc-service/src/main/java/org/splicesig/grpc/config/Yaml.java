@@ -19,13 +19,13 @@ import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
- * Parses YAML only as far as nodes. A scalar stays the text that was typed, so {@code no} and
- * {@code 0123} mean what their setting says; an alias is a shared node, so it cannot expand.
+ * Parses YAML into nodes, not objects. A scalar stays the text that was typed, so each setting
+ * decides what {@code no} or {@code 0123} means. An alias shares its node, so it cannot expand.
  */
 final class Yaml {
   private static final int MAX_ALIASES = 1000;
 
-  /** The parser's complaints that end with a value, such as a secret that begins with * or !. */
+  /** Parser errors that end by quoting a value, which may be a secret that begins with * or !. */
   private static final Pattern QUOTING =
       Pattern.compile(
           "(undefined alias|undefined tag handle|is not allowed|hexadecimal numbers).*");
@@ -55,7 +55,7 @@ final class Yaml {
     try {
       root = new Composer(new ParserImpl(reader, options), new Resolver(), options).getSingleNode();
     } catch (MarkedYAMLException e) {
-      // Its own message quotes the file, which may hold a plug-in's secret.
+      // The exception's message quotes the file, which may hold a plug-in's secret.
       Mark mark = e.getProblemMark();
       throw new ConfigException(
           file

@@ -27,7 +27,7 @@ import org.splicesig.keys.VerifyingKey;
  * finds the key anew and tries once more. Thread-safe, and needs no closing.
  */
 public final class Pkcs11Sealer implements Sealer {
-  /** Lacks the prefix of sealed data, so its signature is no seal. */
+  /** Test data. It lacks the prefix of sealed data, so its signature cannot pass as a seal. */
   private static final byte[] TRIAL = "splicesig key trial".getBytes(UTF_8);
 
   private final Token token;
@@ -75,7 +75,7 @@ public final class Pkcs11Sealer implements Sealer {
     return sealer;
   }
 
-  /** PKCS#11 text is UTF-8, but the bridge passes one byte for each char. */
+  /** PKCS#11 text is UTF-8, but SunPKCS11 passes one byte for each char. */
   private static CharBuffer bytewise(CharBuffer text) {
     return ISO_8859_1.decode(UTF_8.encode(text));
   }

@@ -18,7 +18,6 @@ final class PluginLoader extends URLClassLoader {
     registerAsParallelCapable();
   }
 
-  /** Work for {@link #run}. */
   interface Task<T, E extends Exception> {
     T run() throws E;
   }
@@ -35,7 +34,7 @@ final class PluginLoader extends URLClassLoader {
     return new PluginLoader(urls);
   }
 
-  /** Runs with this as the context class loader, where libraries look for their own parts. */
+  /** Runs a task with this as the context class loader, where libraries look up their classes. */
   <T, E extends Exception> T run(Task<T, E> task) throws E {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
@@ -47,7 +46,7 @@ final class PluginLoader extends URLClassLoader {
     }
   }
 
-  /** What a plug-in shares with the server. It wins over a copy in the plug-in's jars. */
+  /** Loads the JDK and the sealer API, in preference to any copy in the plug-in's jars. */
   private static final class Shared extends ClassLoader {
     Shared() {
       super(getPlatformClassLoader());

@@ -119,7 +119,7 @@ public final class Plugins {
     return plugins;
   }
 
-  /** Skips hidden entries, among which a mounted volume keeps a second copy of its files. */
+  /** Skips hidden entries, where a mounted volume keeps a second copy of its files. */
   private static List<Path> list(Path directory) throws IOException {
     try (Stream<Path> entries = Files.list(directory)) {
       return entries

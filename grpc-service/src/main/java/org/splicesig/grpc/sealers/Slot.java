@@ -9,8 +9,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where a token is. SunPKCS11 neither accepts nor reveals a token's label, and to search for a key
- * would spend a PIN attempt on every other token, so a slot is named by its id or its position.
+ * A PKCS#11 slot, named by its id or its index. SunPKCS11 neither accepts nor reveals a token's
+ * label, and searching all slots for a key would use up a PIN attempt on every other token.
  */
 record Slot(Path library, boolean byIndex, int number) {
   private static final Pattern NAME =
@@ -57,7 +57,7 @@ record Slot(Path library, boolean byIndex, int number) {
     }
   }
 
-  /** Uses octal escapes, since the bridge takes any backslash before an n for a line break. */
+  /** Uses octal escapes, since SunPKCS11 takes any backslash before an n for a line break. */
   private static String quoted(String path) throws IOException {
     if (path.contains("${") || path.contains("/$ISA/")) {
       throw new IOException(

@@ -22,7 +22,6 @@ import org.splicesig.TimeSource;
  * because a SunPKCS11 provider cannot be closed. For the same reason nothing ever logs out.
  */
 final class Token {
-  /** Makes a provider for the token. */
   interface Connector {
     Provider connect() throws IOException;
   }
@@ -31,12 +30,12 @@ final class Token {
   static final Duration RECONNECT = Duration.ofSeconds(10);
 
   /**
-   * The same for a provider whose token has been taken out. It looks for the token by itself, with
-   * a thread that ends only when the token is back.
+   * The same interval while the token is out of its slot. It is longer because each such provider
+   * polls for the token on a thread that ends only when the token is back.
    */
   static final Duration RECONNECT_WHILE_ABSENT = Duration.ofMinutes(10);
 
-  /** The answers that count towards locking a token. A locked or expired PIN may be right. */
+  /** The errors that count towards locking a token. A locked or expired PIN may be correct. */
   private static final Pattern WRONG_PIN = Pattern.compile("CKR_PIN_(INCORRECT|INVALID|LEN_RANGE)");
 
   private static final Map<Slot, Token> ALL = new ConcurrentHashMap<>();
@@ -46,7 +45,7 @@ final class Token {
   private final TimeSource time;
   private final ReentrantLock lock = new ReentrantLock();
 
-  /** The token's answer to each wrong PIN. It locks after a few, so none is sent twice. */
+  /** The error for each wrong PIN. A token locks after a few, so no wrong PIN is sent twice. */
   private final Map<CharBuffer, String> wrongPins = new HashMap<>();
 
   private @Nullable Provider provider;
@@ -90,7 +89,7 @@ final class Token {
       try {
         return load(provider, pin);
       } catch (UnreachableException e) {
-        // A provider never drops dead sessions from its pool, so only a new one cures them.
+        // A provider never drops dead sessions from its pool, so recovery needs a new provider.
         Duration pause = provider.getServices().isEmpty() ? RECONNECT_WHILE_ABSENT : RECONNECT;
         if (!worked && time.nanoTime() - connectedAt < pause.toNanos()) {
           throw e;

@@ -30,7 +30,7 @@ record TokenKey(Provider provider, PrivateKey handle, VerifyingKey publicKey) {
     return key.algorithm().startsWith("rsa-");
   }
 
-  /** Signs and checks, since a handle that outlives its session may come to mean another key. */
+  /** Signs, then verifies, because a handle that outlives its session may refer to another key. */
   byte[] sign(byte[] data) throws IOException {
     byte[] seal;
     try {
@@ -44,7 +44,7 @@ record TokenKey(Provider provider, PrivateKey handle, VerifyingKey publicKey) {
     return seal;
   }
 
-  /** Uses CKM_RSA_PKCS_PSS, for which the bridge does the hashing. */
+  /** Uses CKM_RSA_PKCS_PSS, for which SunPKCS11 does the hashing. */
   private byte[] signPss(byte[] data) throws GeneralSecurityException {
     Signature signature = Signature.getInstance("RSASSA-PSS", provider);
     signature.setParameter(PSS);
