@@ -54,7 +54,7 @@ public final class Ceremony {
   }
 
   /**
-   * Starts on a party's settings.
+   * Returns the ceremony of the party with this identity, which will write the file {@code share}.
    *
    * @throws IllegalArgumentException unless the identity is that of one of the roster's parties
    */
@@ -63,7 +63,7 @@ public final class Ceremony {
   }
 
   /**
-   * Sets {@code HOST:PORT}. The default is the party's address in the roster.
+   * Sets the {@code HOST:PORT} to listen on. The default is this party's roster address.
    *
    * @throws IllegalArgumentException if it is malformed
    */
@@ -83,7 +83,7 @@ public final class Ceremony {
   }
 
   /**
-   * Encrypts the share. The array stays the caller's, to wipe after the run.
+   * Encrypts the share. The array is not copied, so wipe it only after the ceremony has run.
    *
    * @throws IllegalArgumentException if it is empty
    */
@@ -95,7 +95,7 @@ public final class Ceremony {
     return this;
   }
 
-  /** Sets what is told, in a printable line, whom this party is waiting for. */
+  /** Sets a listener for printable lines of progress, such as whom this party is waiting for. */
   public Ceremony onProgress(Consumer<String> listener) {
     progress = Objects.requireNonNull(listener, "listener");
     return this;
@@ -105,8 +105,8 @@ public final class Ceremony {
    * Returns the group's public key, once every party has said that it has stored its share.
    *
    * @throws FileAlreadyExistsException if the share or one of the files beside it exists
-   * @throws IOException as the file system throws it; or, with a line of cause and a line of
-   *     remedy, if the ceremony fails. A share that was stored by then is kept.
+   * @throws IOException if the file system fails, or, with a line of cause and a line of remedy, if
+   *     the ceremony fails. A share that was stored by then is kept.
    */
   public VerifyingKey run() throws IOException, InterruptedException {
     file.requireNew();
@@ -136,7 +136,7 @@ public final class Ceremony {
    * Runs every party's part in this process, with no network, and returns the public key. The
    * private key is still never computed, but one machine has seen every share: use it for trials.
    *
-   * @throws IllegalArgumentException unless there is one for each party of one roster, in order
+   * @throws IllegalArgumentException unless the list has each party of one roster, in order
    * @throws IOException as {@link #run} does, but leaving no share behind
    */
   public static VerifyingKey runTogether(List<Ceremony> all) throws IOException {
@@ -181,8 +181,8 @@ public final class Ceremony {
   }
 
   /**
-   * Another party may have heard from all and published the key, so a stored share stays. That
-   * party may also be the cheat, so only the id from this party's own share is to be believed.
+   * Reports a failure. A stored share is kept, because another party may have finished and
+   * published the key. That party may be dishonest, so the message gives the key id to trust.
    */
   private IOException failure(String why) {
     return new IOException(

@@ -5,9 +5,9 @@ import org.splicesig.threshold.protocol.Parameters;
 
 /** How many oblivious transfers each multiplication uses. It is fixed for the life of a key. */
 public enum ParameterSet {
-  /** 1,792, which meets both published corrections of the protocol's proof. */
+  /** 1,792 transfers, which meets both published corrections of the protocol's proof. */
   CONSERVATIVE(Parameters.CONSERVATIVE_XI),
-  /** 512, for a third of the time and bytes. It meets only Doerner and Roy's correction. */
+  /** 512 transfers, for a third of the time and bytes. Meets only Doerner and Roy's correction. */
   FAST(Parameters.FAST_XI);
 
   final int xi;

@@ -13,7 +13,7 @@ import org.splicesig.threshold.net.Directory;
 import org.splicesig.threshold.protocol.GroupKey;
 
 /**
- * Seals each batch with a threshold of parties, as their coordinator. Thread-safe.
+ * The coordinator of a threshold group: it has t of the parties seal each batch. Thread-safe.
  *
  * <pre>{@code
  * try (ThresholdGroup group = ThresholdGroup.builder(roster, identity, publicKey).build();
@@ -24,11 +24,11 @@ import org.splicesig.threshold.protocol.GroupKey;
  *
  * <p>It holds no share, connects to parties as it needs them, and does not itself listen. A seal
  * fails, naming the parties at fault, if no set of them signs before the timeout, or at once if one
- * signer bans another. The next may succeed. A queue's epochs must be no longer than 4,096 batches.
- * Absences and bans are logged to {@code org.splicesig.threshold}.
+ * signer bans another. The next seal may still succeed. A queue's epochs must be no longer than
+ * 4,096 batches. Absences and bans are logged to {@code org.splicesig.threshold}.
  */
 public final class ThresholdGroup implements Sealer, AutoCloseable {
-  /** How long one set of signers has before another is started beside it. */
+  /** The default for {@link Builder#patience}. */
   public static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(2);
 
   private final VerifyingKey key;
@@ -47,9 +47,9 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
   }
 
   /**
-   * Starts on a coordinator's settings.
+   * Returns a builder for the coordinator with this identity.
    *
-   * @param publicKey the one that key generation gave
+   * @param publicKey the group's public key, from key generation
    * @throws IllegalArgumentException unless the identity is that of one of the roster's
    *     coordinators, and the key is of the roster's algorithm
    */
@@ -63,7 +63,7 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
     return key;
   }
 
-  /** Returns 1,024, which bounds what a party that has been idle must catch up on. */
+  /** Returns 1,024, which limits the history entries that an idle party must be sent. */
   @Override
   public int epochLength() {
     return Chronicle.DEFAULT_EPOCH;
@@ -79,7 +79,7 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
     return coordinator.seal(data);
   }
 
-  /** Returns the names of the parties that made the latest seal, which no seal itself shows. */
+  /** Returns the names of the parties that made the latest seal. A seal does not show them. */
   public List<String> lastSigners() {
     return coordinator.lastSigners();
   }
@@ -114,14 +114,14 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
     }
 
     /**
-     * Sets how long a set of signers has before another joins the race. The default is 2 seconds.
+     * Sets how long to wait for a set of signers before also trying another. The default is 2 s.
      */
     public Builder patience(Duration patience) {
       patienceNanos = Require.positiveNanos("patience", patience);
       return this;
     }
 
-    /** Sets how long a seal may take in all. The default is 8 seconds, within a queue's own. */
+    /** Sets the time limit of a seal. The default is 8 s, below a queue's default seal timeout. */
     public Builder timeout(Duration timeout) {
       timeoutNanos = Require.positiveNanos("timeout", timeout);
       return this;

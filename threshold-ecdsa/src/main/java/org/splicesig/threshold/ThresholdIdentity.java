@@ -12,9 +12,9 @@ import org.splicesig.threshold.net.Tls;
 import org.splicesig.threshold.store.Secret;
 
 /**
- * The secret by which a party or coordinator is known to the others. It signs no message, and is no
- * part of the group's key. A party's also authenticates its share, which is useless without it.
- * Immutable and thread-safe.
+ * The secret with which a party or coordinator authenticates itself to other members. It signs no
+ * message, and is no part of the group's key. A party also needs its identity to open its share
+ * file. Immutable and thread-safe.
  */
 public final class ThresholdIdentity {
   final Secret secret;
@@ -33,9 +33,9 @@ public final class ThresholdIdentity {
   }
 
   /**
-   * Reads a file, asking for its passphrase only if it has one. The answer is wiped after use.
+   * Reads an identity file. It asks for a passphrase only if encrypted, and wipes it after use.
    *
-   * @throws KeyFormatException if it is anything else, or the passphrase is absent or wrong
+   * @throws KeyFormatException if the file is not an identity, or the passphrase is absent or wrong
    */
   public static ThresholdIdentity read(Path file, Supplier<char @Nullable []> passphrase)
       throws IOException {
@@ -58,7 +58,7 @@ public final class ThresholdIdentity {
   }
 
   /**
-   * As {@link #write(Path)}, encrypted. The array stays the caller's to wipe.
+   * As {@link #write(Path)}, but encrypts the file. The caller should wipe the passphrase.
    *
    * @throws IllegalArgumentException if the passphrase is empty
    */
@@ -67,7 +67,7 @@ public final class ThresholdIdentity {
   }
 
   /**
-   * Returns its public half, as a party that the others reach at {@code HOST:PORT}.
+   * Returns this identity's roster entry as a party that others reach at {@code HOST:PORT}.
    *
    * @throws IllegalArgumentException if the name or address is malformed
    */
@@ -76,7 +76,7 @@ public final class ThresholdIdentity {
   }
 
   /**
-   * Returns its public half, as one that may ask the parties for seals.
+   * Returns this identity's roster entry as a coordinator, which may ask the parties for seals.
    *
    * @throws IllegalArgumentException if the name is malformed
    */

@@ -41,7 +41,7 @@ public final class ThresholdMember {
   /**
    * Reads a {@code .member} file.
    *
-   * @throws KeyFormatException if it is anything but one good member
+   * @throws KeyFormatException unless the file holds exactly one valid member
    */
   public static ThresholdMember read(Path file) throws IOException {
     return Disk.read(file, ThresholdMember::parse);
@@ -80,7 +80,7 @@ public final class ThresholdMember {
         return ByteString.copyFrom(encoded);
       }
     } catch (KeyFormatException sameAsBelow) {
-      // Its advice is about key files.
+      // Discard the parser's message, whose advice is about key files.
     }
     throw new IllegalArgumentException("the member's key is damaged");
   }

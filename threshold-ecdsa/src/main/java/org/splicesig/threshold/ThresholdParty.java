@@ -25,8 +25,8 @@ import org.splicesig.threshold.store.Recovery;
 import org.splicesig.threshold.store.ShareFile;
 
 /**
- * A running party. It helps to sign heads for the roster's coordinators, after a witness's checks,
- * and listens for them and its peers over mutual TLS. Thread-safe.
+ * A server that holds one share of a group's key. It helps to sign a head for a coordinator in the
+ * roster once the head passes the checks that a witness makes. It uses mutual TLS. Thread-safe.
  *
  * <p>Beside {@code NAME.share} it keeps {@code NAME.bans}, {@code NAME.checks} and {@code
  * NAME.journal}. Refusals and bans are logged to {@code org.splicesig.threshold}.
@@ -49,7 +49,7 @@ public final class ThresholdParty implements AutoCloseable {
   }
 
   /**
-   * Starts on a party's settings.
+   * Returns a builder for the party with this identity and share file.
    *
    * @throws IllegalArgumentException unless the identity is that of one of the roster's parties
    */
@@ -57,7 +57,7 @@ public final class ThresholdParty implements AutoCloseable {
     return new Builder(roster, identity, share);
   }
 
-  /** Returns where it listens, until it is closed. */
+  /** Returns the address that this party listens on. Call it only before {@link #close}. */
   public InetSocketAddress address() {
     return listener.address();
   }
@@ -108,13 +108,13 @@ public final class ThresholdParty implements AutoCloseable {
       address = roster.addressOf(self);
     }
 
-    /** Sets {@code HOST:PORT}. The default is the party's address in the roster. */
+    /** Sets the {@code HOST:PORT} to listen on. The default is this party's roster address. */
     public Builder listen(String address) {
       this.address = Address.parse(address);
       return this;
     }
 
-    /** Sets what is asked if the share is encrypted. Its answer is wiped after use. */
+    /** Sets the source of an encrypted share's passphrase, which is wiped after use. */
     public Builder passphrase(Supplier<char @Nullable []> passphrase) {
       this.passphrase = Objects.requireNonNull(passphrase, "passphrase");
       return this;
@@ -132,16 +132,16 @@ public final class ThresholdParty implements AutoCloseable {
       return this;
     }
 
-    /** Bans another party as this one starts, for good: for a ban that was lost or never stored. */
+    /** Bans another party permanently at start-up, to replace a ban that was lost or not stored. */
     public Builder ban(String name) {
       recovery.ban(peer(name, "banned"));
       return this;
     }
 
     /**
-     * Goes on signing with a party that this one was checking when it crashed. That check may have
-     * failed, so use it only for a crash that no peer can have caused. Starting fails if the party
-     * needs no pardon, or has had 8.
+     * Keeps signing with a peer that this party was checking when it crashed. That check may have
+     * failed, so pardon only after a crash that no peer can have caused. {@link #start} fails if
+     * the peer needs no pardon, or has already had 8.
      */
     public Builder pardon(String name) {
       recovery.pardon(peer(name, "pardoned"));
@@ -161,8 +161,8 @@ public final class ThresholdParty implements AutoCloseable {
     }
 
     /**
-     * Makes the bans or the journal again, in place of one that is lost. If the {@code .checks}
-     * file is lost too, give every old ban again. Starting fails if neither is missing.
+     * Recreates a lost {@code .bans} or {@code .journal} file. If {@code .checks} is lost too, pass
+     * every earlier ban to {@link #ban}. {@link #start} fails if neither file is missing.
      */
     public Builder recreate() {
       recovery.recreate();
@@ -172,9 +172,9 @@ public final class ThresholdParty implements AutoCloseable {
     /**
      * Opens the files and listens.
      *
-     * @throws IOException as the file system throws it; or, with a line of cause and a line of
-     *     remedy, if a file is missing, damaged, in use or another party's, a peer needs a {@link
-     *     #pardon} or a ban, or it cannot listen
+     * @throws IOException if the file system fails; a file is missing, damaged, in use or another
+     *     party's; a peer needs a {@link #pardon} or a ban; or the party cannot listen. In all but
+     *     the first case, the message has a line of cause and a line of remedy.
      */
     public ThresholdParty start() throws IOException {
       KeyShare share = file.read(roster.digest(), passphrase);

@@ -58,7 +58,7 @@ public final class ThresholdRoster {
     directory = new Directory(contacts(parties), contacts(coordinators), threshold);
   }
 
-  /** As the longer form, for P-256 and the conservative parameters. */
+  /** Returns a roster for P-256 and {@link ParameterSet#CONSERVATIVE}. */
   public static ThresholdRoster of(int threshold, List<ThresholdMember> members) {
     return of(threshold, members, Algorithm.P256, ParameterSet.CONSERVATIVE);
   }
@@ -69,7 +69,8 @@ public final class ThresholdRoster {
    * @param threshold how many parties sign, from 2 to all
    * @param members 2 to 32 parties, whose order matters, and 1 to 32 coordinators
    * @param algorithm P-256 or secp256k1
-   * @throws IllegalArgumentException if those do not hold, or two share a name, key or address
+   * @throws IllegalArgumentException if an argument is outside those limits, or two members share a
+   *     name, key or address
    */
   public static ThresholdRoster of(
       int threshold, List<ThresholdMember> members, Algorithm algorithm, ParameterSet parameters) {
@@ -105,7 +106,7 @@ public final class ThresholdRoster {
   /**
    * Reads a roster's file.
    *
-   * @throws KeyFormatException if it is anything else
+   * @throws KeyFormatException if the file is not a valid roster
    */
   public static ThresholdRoster read(Path file) throws IOException {
     return Disk.read(file, ThresholdRoster::parse);
@@ -171,12 +172,12 @@ public final class ThresholdRoster {
         + "\n";
   }
 
-  /** Returns the kind of the group's key. */
+  /** Returns the algorithm of the group's key. */
   public Algorithm algorithm() {
     return algorithm;
   }
 
-  /** Returns the protocol's size. */
+  /** Returns the parameter set, which is fixed for the life of the key. */
   public ParameterSet parameters() {
     return parameters;
   }
@@ -186,12 +187,12 @@ public final class ThresholdRoster {
     return sizes.threshold();
   }
 
-  /** Returns those that hold shares, in order. */
+  /** Returns the members that hold shares, in order. */
   public List<ThresholdMember> parties() {
     return parties;
   }
 
-  /** Returns those that may ask for seals. */
+  /** Returns the members that may ask for seals. */
   public List<ThresholdMember> coordinators() {
     return coordinators;
   }
@@ -204,7 +205,7 @@ public final class ThresholdRoster {
     return HexFormat.of().formatHex(hash(digest(), directory.coordinators()).toByteArray(), 0, 16);
   }
 
-  /** Covers all that is fixed for the life of a key. */
+  /** Hashes what is fixed for the life of a key: the settings and the parties' identity keys. */
   ByteString digest() {
     return hash(
         ByteString.copyFromUtf8(OwnFile.header(OwnFile.THRESHOLD_ROSTER) + "\n" + settings()),
@@ -222,7 +223,7 @@ public final class ThresholdRoster {
     return placeOf(identity, directory.parties(), "party") + 1;
   }
 
-  /** Returns an identity's place among the members of a role, or throws as {@link #seat} does. */
+  /** Returns an identity's index in {@code members}, or throws as {@link #seat} does. */
   int placeOf(ThresholdIdentity identity, List<Contact> members, String role) {
     int place = members.stream().map(Contact::key).toList().indexOf(identity.publicKey);
     if (place < 0) {

@@ -20,7 +20,7 @@ import org.splicesig.threshold.protocol.Abort;
 final class Attempt {
   private static final int NONCE_BYTES = 32;
 
-  /** A member may find that it needs more than it first said, as when it has just restarted. */
+  /** How often a signer may ask for missing history. It may ask again if it has restarted. */
   private static final int MOST_CATCH_UPS = 3;
 
   final List<Integer> signers;
@@ -120,7 +120,7 @@ final class Attempt {
     ended.accept(this);
   }
 
-  /** Ends its calls, and with them the parties' runs. */
+  /** Cancels the calls to the signers, which makes them abandon their runs. */
   void cancel() {
     List<CompletableFuture<?>> open;
     synchronized (this) {
@@ -130,7 +130,7 @@ final class Attempt {
     open.forEach(call -> call.cancel(false));
   }
 
-  /** Once it has ended, returns the seal, which has been verified. */
+  /** Assembles and verifies the seal. Call it only after the attempt has ended. */
   synchronized byte[] seal(byte[] data) throws Stalled {
     if (failure != null) {
       throw new Stalled(failure);
@@ -147,7 +147,7 @@ final class Attempt {
     }
   }
 
-  /** Returns the party that will not sign this head with anybody, or 0. */
+  /** Returns the party that refused, and so must not be asked again for this head, or 0. */
   synchronized int refuser() {
     return refuser;
   }

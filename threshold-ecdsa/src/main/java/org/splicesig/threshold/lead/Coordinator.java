@@ -15,9 +15,9 @@ import org.splicesig.threshold.net.Directory;
 import org.splicesig.threshold.net.Rpc;
 import org.splicesig.threshold.protocol.GroupKey;
 
-/** What all of a coordinator's seals share. It holds no part of the key. Thread-safe. */
+/** Starts a coordinator's seals, and holds the state that they share. Thread-safe. */
 public final class Coordinator implements AutoCloseable {
-  /** So that the loss of a spare party is logged before it is needed. */
+  /** How often seals poll all parties, so that a lost spare is logged before it is needed. */
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   public final Chronicle chronicle = new Chronicle();
@@ -47,7 +47,7 @@ public final class Coordinator implements AutoCloseable {
   public CompletableFuture<byte[]> seal(byte[] data) {
     CompletableFuture<byte[]> seal = new CompletableFuture<>();
     try {
-      // Here and now, since the queue goes on to append to the history.
+      // Build the proposal on the caller's thread, before the queue appends more to the history.
       Sealing sealing = new Sealing(this, data, chronicle.propose(data));
       threads.execute(() -> run(sealing, seal));
     } catch (RuntimeException e) {

@@ -18,10 +18,10 @@ import org.splicesig.threshold.net.Directory;
 import org.splicesig.threshold.net.Stalled;
 
 /**
- * Gets one head sealed, on one thread, by as many sets of signers as that takes.
+ * Seals one head, on one thread, trying up to 32 sets of signers.
  *
- * <p>A set that fails is followed by another. One that is merely slow is joined by another, and may
- * still finish first. A ban within any of them ends it all.
+ * <p>When a set fails, another starts. When a set is slow, another starts beside it, and the first
+ * seal wins. A ban between two members of any set that was tried fails the seal.
  */
 final class Sealing {
   private static final int MOST_ATTEMPTS = 32;
@@ -37,7 +37,7 @@ final class Sealing {
   private final Set<String> failures = new LinkedHashSet<>();
   private Set<Integer> live;
 
-  // For other threads to write.
+  // Other threads write these two. A permit means that an attempt ended or a party answered.
   private final Queue<Attempt> ended = new ConcurrentLinkedQueue<>();
   private final Semaphore news = new Semaphore(0);
 
@@ -71,7 +71,7 @@ final class Sealing {
         } else if (attempt == null) {
           blameTheSlow(survey(List.of()));
         } else {
-          // A ban may be the reason, and its report may have lost a race with the cheat's own.
+          // Ask the signers for their bans: the cheat's abort may have beaten the report of one.
           survey(attempt.signers);
         }
         requireNoBan();
@@ -113,7 +113,7 @@ final class Sealing {
     running.remove(attempt);
     try {
       byte[] seal = attempt.seal(data);
-      // Or a cheat could hold every seal to just within the patience, and stay chosen.
+      // Count a slow success as a failure, or a cheat could delay every seal and stay chosen.
       if (System.nanoTime() - attempt.startedAt > group.patienceNanos / 2) {
         standing.failed(attempt.signers);
       } else {
@@ -150,10 +150,10 @@ final class Sealing {
     group.log.log(System.Logger.Level.WARNING, "in an attempt at a seal, " + failure);
   }
 
-  /** Learns who is live. Those that are slow to say so are waited for only if they are needed. */
+  /** Polls all parties. It waits longer for those in {@code wanted}, or if no set can be formed. */
   private Survey survey(List<Integer> wanted) throws InterruptedException {
     Survey survey = group.survey(left(), news::release);
-    // Otherwise the quickest to answer would be chosen, whatever their record.
+    // Wait briefly for everybody, or the quickest would be chosen whatever their past failures.
     await(
         () -> !ended.isEmpty() || survey.hasHeard(group.directory.numbers()),
         group.patienceNanos / 8);

@@ -17,8 +17,8 @@ import org.splicesig.threshold.net.Rpc;
  * What a coordinator knows of the parties: who answers, who has banned whom, and who has been in
  * attempts that failed. Thread-safe.
  *
- * <p>A party's word rules out only itself, or pairs that it is one of. So a liar cannot keep two
- * others from signing together, and at worst changes the order in which sets are tried.
+ * <p>A party's report can exclude only itself, or a pair that includes it. So a liar cannot keep
+ * two others from signing together, and at worst changes the order in which sets are tried.
  */
 final class Standing {
   /** Bounds the search for signers, which many bans could make exponential. */
@@ -61,7 +61,7 @@ final class Standing {
     return absent.getOrDefault(party, "has not answered");
   }
 
-  /** Ignores a claim about a party that there is not. */
+  /** Records a reported ban, unless {@code of} is not one of {@code by}'s peers. */
   synchronized void banned(int by, int of) {
     if (directory.peersOf(by).contains(of) && bans.add(new Ban(by, of))) {
       Rpc.LOG.log(
@@ -80,7 +80,7 @@ final class Standing {
         .toList();
   }
 
-  /** A wrong fragment cannot be traced, so all share the blame until they succeed with others. */
+  /** Counts a failure against every signer, since nothing shows which one was at fault. */
   synchronized void failed(List<Integer> signers) {
     signers.forEach(party -> strikes[party]++);
   }
@@ -90,8 +90,8 @@ final class Standing {
   }
 
   /**
-   * Returns signers in ascending order with no ban among them, or null. It prefers the least
-   * blamed, so a set that works is kept and needs no catching up.
+   * Returns an untried set of signers with no ban among them, in ascending order, or null. It
+   * prefers parties with the fewest failures, so a working set is kept and needs no old history.
    */
   synchronized @Nullable List<Integer> pick(Set<Integer> able, Collection<List<Integer>> tried) {
     List<Integer> ranked =

@@ -15,14 +15,14 @@ import org.splicesig.proto.v1.DescribeRequest;
 import org.splicesig.proto.v1.DescribeResponse;
 import org.splicesig.threshold.net.Rpc;
 
-/** Asks every party how it stands. Answers go to the {@link Standing} whenever they come. */
+/** Asks every party for its status and bans. Even late answers update the {@link Standing}. */
 final class Survey {
   private final Set<Integer> waiting = ConcurrentHashMap.newKeySet();
   private final Set<Integer> live = ConcurrentHashMap.newKeySet();
   private final Map<Integer, List<Integer>> awaited = new ConcurrentHashMap<>();
   private final Coordinator group;
 
-  /** Starts one. {@code news} is run after each answer or failure. */
+  /** Sends the requests. {@code news} runs after each answer or failure. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
   Survey(Coordinator group, long nanos, Runnable news) {
     this.group = group;
@@ -65,12 +65,12 @@ final class Survey {
     }
   }
 
-  /** Returns those that have said so far that they can sign. */
+  /** Returns the parties that have so far answered that they can sign. */
   Set<Integer> live() {
     return new TreeSet<>(live);
   }
 
-  /** Returns those of its fellow signers that a party says it is waiting for. */
+  /** Returns the members of {@code signers} that {@code party} says it is waiting for. */
   List<Integer> awaitedBy(int party, List<Integer> signers) {
     return signers.stream().filter(awaited.getOrDefault(party, List.of())::contains).toList();
   }

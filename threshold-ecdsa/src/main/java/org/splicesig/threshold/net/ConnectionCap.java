@@ -9,9 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.wire.ConnectionLimit;
 
-/** Closes a member's connections beyond a few. An honest one needs one. Thread-safe. */
+/** Limits the number of connections that each member has open. Thread-safe. */
 final class ConnectionCap extends ServerTransportFilter {
-  /** Replicas of a service may share a coordinator's identity. */
+  /** A process needs only one, but replicas of a service may share a coordinator's identity. */
   private static final int MOST = 64;
 
   private static final Attributes.Key<ByteString> COUNTED =

@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Everybody that a member talks to. Parties are numbered from 1, and coordinators from 0.
+ * A group's members and their addresses. Parties are numbered from 1, and coordinators from 0.
  *
  * @param threshold how many parties sign
  */

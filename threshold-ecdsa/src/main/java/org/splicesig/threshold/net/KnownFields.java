@@ -8,7 +8,7 @@ import io.grpc.protobuf.ProtoUtils;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Drops the fields of a request that this release does not know, which could pad it in memory. */
+/** Parses requests without their unknown fields, which a caller could use to take up memory. */
 final class KnownFields<Q extends Message> implements MethodDescriptor.Marshaller<Q> {
   private final MethodDescriptor.Marshaller<Q> usual;
   private final com.google.protobuf.Parser<Q> parser;

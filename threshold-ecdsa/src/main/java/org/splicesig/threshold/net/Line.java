@@ -14,13 +14,13 @@ import org.splicesig.proto.v1.DeliverResponse;
 import org.splicesig.threshold.protocol.Frame;
 
 /**
- * One run's frames, in and out. One thread takes and sends, and any may stop it.
+ * Sends and receives one run's frames. One thread does both, and any thread may stop the run.
  *
- * <p>A run is stopped through its line and never by an interrupt, which would close the file that a
- * ban is being written to.
+ * <p>Stop a run with {@link #stop}, never by an interrupt, which could close a file while a ban is
+ * being written.
  */
 public final class Line implements AutoCloseable {
-  /** Enough for every round, a notice and a frame that shows a peer to have sent two. */
+  /** Frames accepted from each peer: four rounds, a notice, and one conflicting duplicate. */
   private static final int MOST_FRAMES = 6;
 
   private final ByteString run;
@@ -46,7 +46,7 @@ public final class Line implements AutoCloseable {
     }
   }
 
-  /** Takes a notice in a peer's name, whatever that peer has sent. */
+  /** Queues a locally made notice from a peer ahead of all frames, ignoring the peer's limit. */
   synchronized void cutOff(Frame notice) {
     if (heard.containsKey(notice.from())) {
       frames.addFirst(notice);
@@ -54,7 +54,7 @@ public final class Line implements AutoCloseable {
     }
   }
 
-  /** Makes {@link #take} fail, once the frames that have come are used. */
+  /** Makes {@link #take} throw once the queued frames have been taken. */
   public synchronized void stop(String why) {
     if (stopped == null) {
       stopped = why;
@@ -62,7 +62,7 @@ public final class Line implements AutoCloseable {
     }
   }
 
-  /** Waits for a frame, until the line's deadline. */
+  /** Waits for a frame, until the run's deadline. */
   public synchronized Frame take() throws Stalled, InterruptedException {
     while (frames.isEmpty()) {
       long left = deadline - System.nanoTime();
@@ -87,7 +87,7 @@ public final class Line implements AutoCloseable {
     return heard.keySet().stream().filter(peer -> heard.getOrDefault(peer, 0) == least).toList();
   }
 
-  /** Sends frames. One that cannot be delivered stops the line. The future ends when all have. */
+  /** Sends frames, and calls {@link #stop} if one fails. The future waits for every call. */
   public CompletableFuture<Void> send(List<Frame> out) {
     return CompletableFuture.allOf(
         out.stream().map(this::send).toArray(CompletableFuture<?>[]::new));

@@ -14,14 +14,14 @@ import org.splicesig.grpc.wire.ConnectionLimit;
 import org.splicesig.grpc.wire.InboundMeter;
 import org.splicesig.grpc.wire.RequestErrors;
 
-/** A party's server. Only those that some route is open to can finish a handshake. Thread-safe. */
+/** A party's server. Only members allowed to call one of its methods can connect. Thread-safe. */
 public final class Listener implements AutoCloseable {
   static final int PING_SECONDS = 10;
 
   private static final int CALLS_PER_CONNECTION = 256;
   private static final int GRACE_SECONDS = 5;
 
-  /** Only members finish one, and {@link ConnectionCap} counts them from then on. */
+  /** The most connections still in a handshake. {@link ConnectionCap} limits the others. */
   private static final int HANDSHAKES = 256;
 
   private final Server server;

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.net.Peers;
 import org.splicesig.grpc.wire.InboundMeter;
 
-/** One method, open to some members. Anybody else is refused before a request is read. */
+/** Serves one gRPC method to a list of members, and refuses others before reading a request. */
 public final class Route<Q, R> implements ServerCallHandler<Q, R> {
-  /** For each caller, so that none can crowd out another. */
+  /** This limit and the next apply to each caller, so that none can crowd out another. */
   private static final int MOST_CALLS = 128;
 
   private static final int MOST_BYTES = 48 << 20;
@@ -29,7 +29,7 @@ public final class Route<Q, R> implements ServerCallHandler<Q, R> {
     /**
      * The future is cancelled if the call ends first.
      *
-     * @param caller its place, from 0, in the route's list of callers
+     * @param caller the caller's index in the list of allowed callers
      */
     CompletableFuture<R> answer(Q request, int caller) throws StatusException;
   }
@@ -66,7 +66,7 @@ public final class Route<Q, R> implements ServerCallHandler<Q, R> {
     }
     Open open = new Open(call, caller);
     InboundMeter.listen(open::arrived);
-    // What is not requested waits in the transport, where it is not metered.
+    // Request every message: one left waiting in the transport would escape the size count.
     call.request(Integer.MAX_VALUE);
     return open;
   }
@@ -88,7 +88,7 @@ public final class Route<Q, R> implements ServerCallHandler<Q, R> {
       this.caller = caller;
     }
 
-    /** gRPC's own limit is one for all methods. */
+    /** Enforces this method's request size, since gRPC has only one limit for all methods. */
     void arrived(long more) {
       bytes += more;
       if (bytes > Rpc.requestBytes(method)) {

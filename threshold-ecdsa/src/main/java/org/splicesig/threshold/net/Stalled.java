@@ -1,6 +1,6 @@
 package org.splicesig.threshold.net;
 
-/** A run cannot go on, for a reason outside the protocol. It is never a cause for a ban. */
+/** A run failed for a reason outside the protocol, such as a timeout. It never causes a ban. */
 public final class Stalled extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -18,15 +18,15 @@ import org.splicesig.threshold.protocol.Frame;
 /**
  * Passes frames between a party's runs and its peers. Thread-safe.
  *
- * <p>A peer may hear of a run first, so frames for no known run are kept a while: for each peer,
- * the newest 256 or 4 MiB.
+ * <p>A peer may start a run before this party does, so frames for unknown runs are buffered: each
+ * peer's newest, up to 256 frames and 4 MiB.
  */
 public final class Switchboard implements AutoCloseable {
   private static final int ID_BYTES = 32;
   private static final int EARLY_FRAMES = 256;
   private static final int EARLY_BYTES = 4 << 20;
 
-  /** A notice is sent when its run's time may be up. */
+  /** The shortest deadline of a send, so that a run that has timed out can still send notices. */
   private static final long LEAST_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   final Directory directory;
@@ -42,7 +42,7 @@ public final class Switchboard implements AutoCloseable {
     this.peers = peers;
   }
 
-  /** Returns the route by which frames come in. */
+  /** Returns the handler that receives peers' frames. */
   public Route<DeliverRequest, DeliverResponse> route() {
     return new Route<>(
         Rpc.DELIVER,
@@ -79,7 +79,7 @@ public final class Switchboard implements AutoCloseable {
     }
   }
 
-  /** Opens a run's line, with any frames that have come for it. */
+  /** Registers a run, and hands it any frames that were buffered for it. */
   public synchronized Line open(ByteString run, List<Integer> others, long nanos) throws Stalled {
     Line line = new Line(run, others, this, System.nanoTime() + nanos);
     if (closed || lines.putIfAbsent(run, line) != null) {

@@ -28,7 +28,7 @@ public final class Tls {
     certificate = SelfSigned.of(identity);
   }
 
-  /** Returns channels to the parties, by their numbers. Each reaches its own party or nobody. */
+  /** Returns channels to the parties, by number. Each accepts only that party's key. */
   public Peers dial(Directory directory) {
     return new Peers(directory.parties().size() + 1, party -> channel(directory.party(party)));
   }
@@ -42,7 +42,7 @@ public final class Tls {
         .disableRetry()
         .disableServiceConfigLookUp()
 
-        // Otherwise a host that vanished without a word would keep its connection for many minutes.
+        // Without pings, a connection to a host that has vanished would last for many minutes.
         .keepAliveTime(Listener.PING_SECONDS, TimeUnit.SECONDS)
         .keepAliveTimeout(Listener.PING_SECONDS, TimeUnit.SECONDS)
         .keepAliveWithoutCalls(true)

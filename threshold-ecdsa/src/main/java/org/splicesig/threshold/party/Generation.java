@@ -69,7 +69,7 @@ public final class Generation {
       sent.add(line.send(run.abandon()));
       throw e;
     } finally {
-      // The connections close next, and the last frames must be out by then.
+      // Wait for the last frames to go out, because the caller closes the connections next.
       CompletableFuture.allOf(sent.toArray(CompletableFuture<?>[]::new))
           .completeOnTimeout(null, LAST_WORDS_SECONDS, TimeUnit.SECONDS)
           .join();

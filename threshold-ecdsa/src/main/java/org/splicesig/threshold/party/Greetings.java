@@ -26,8 +26,8 @@ import org.splicesig.threshold.net.Switchboard;
 import org.splicesig.threshold.protocol.Frame;
 
 /**
- * The start of key generation. Each party waits until all the others are there with the same
- * roster, and takes a part of the run's nonce from each. Its own part makes the nonce fresh.
+ * The handshake before key generation. Each party waits until all the others answer with the same
+ * roster, and hashes 32 random bytes from each into the nonce. Its own bytes ensure freshness.
  */
 public final class Greetings {
   private static final int ENTROPY_BYTES = 32;
@@ -58,7 +58,7 @@ public final class Greetings {
         Rpc.GREET,
         directory.parties(),
         (request, caller) -> {
-          // The caller will leave when it sees the answer, perhaps before this party has asked it.
+          // Compare here too: a caller with another roster may exit before this party calls it.
           compare(caller + 1, request.getRoster());
           return CompletableFuture.completedFuture(own);
         });
@@ -71,9 +71,9 @@ public final class Greetings {
   }
 
   /**
-   * Returns the nonce. All must answer in one pass, so a party that starts again is no harm.
+   * Returns the nonce once all parties answer in one pass, so an earlier restart does no harm.
    *
-   * @param waiting is told whom it waits for and why, whenever that changes
+   * @param waiting receives the missing parties and the reasons, whenever those change
    */
   public byte[] await(long nanos, Consumer<String> waiting) throws Stalled, InterruptedException {
     long deadline = System.nanoTime() + nanos;
@@ -101,7 +101,7 @@ public final class Greetings {
     }
   }
 
-  /** Parties with different nonces would drop each other's frames, and wait in vain. */
+  /** Checks that all parties have this nonce. Otherwise they would ignore each other's frames. */
   public void agree(byte[] nonce, Switchboard board, long nanos)
       throws Stalled, InterruptedException {
     List<Integer> others = directory.peersOf(self);

@@ -11,9 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.proto.v1.SignHeadResponse;
 import org.splicesig.threshold.net.Line;
 
-/**
- * One coordinator's runs at a party, from their admission until their threads let go. Thread-safe.
- */
+/** One coordinator's runs at a party, from admission until their threads finish. Thread-safe. */
 final class OpenRuns {
   private static final int MOST = 32;
 
@@ -42,7 +40,7 @@ final class OpenRuns {
     ticket.over.complete(null);
   }
 
-  /** Ends when the runs that were cancelled have. One of them may yet ban a peer. */
+  /** Completes when every cancelled run has finished, since such a run may still ban a peer. */
   synchronized CompletableFuture<Void> cancelledRuns() {
     return CompletableFuture.allOf(
         open.stream()

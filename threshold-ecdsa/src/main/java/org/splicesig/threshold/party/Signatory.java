@@ -36,8 +36,8 @@ import org.splicesig.threshold.protocol.Signing;
 import org.splicesig.threshold.store.Records;
 
 /**
- * The only place where a party signs: for a coordinator, after the examiner's checks. Each run has
- * a thread of its own. Thread-safe.
+ * The only place where a party signs. It signs a coordinator's head once {@link Examiner} has
+ * approved it. Each run has its own thread. Thread-safe.
  */
 public final class Signatory implements AutoCloseable {
   private static final long LONGEST_RUN_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -128,7 +128,7 @@ public final class Signatory implements AutoCloseable {
       throws InterruptedException {
     SignHeadResponse.Builder response = SignHeadResponse.newBuilder();
     try {
-      // A head that cannot be signed should not take its place in the journal.
+      // Check this first, so that a head that cannot be signed is not written to the journal.
       party.requireAble(request.getSignersList(), request.getNonce().toByteArray());
       examiner.approve(request.getProposal());
       return response.setFragment(sign(request, ticket));
@@ -148,8 +148,8 @@ public final class Signatory implements AutoCloseable {
       return response.setAbort(stalled.getMessage());
     } catch (Abort abort) {
       report(abort);
-      // Even for a ban that is not stored. Silence would tell a cheat as much, and this gets the
-      // ban into a second log and keeps the coordinator from trying again.
+      // Report a ban even if storing it failed. Silence would tell a cheat just as much, and the
+      // report puts the ban in the coordinator's log and stops it from trying again.
       return abort.isBan()
           ? response.setBanned(abort.peer())
           : response.setAbort(abort.describe(directory::name));
@@ -184,7 +184,7 @@ public final class Signatory implements AutoCloseable {
     }
   }
 
-  /** A new ban is always logged. A peer could repeat all else, to flood the log. */
+  /** Logs an abort. Only new bans skip the rate limit, since a peer could repeat the others. */
   private void report(Abort abort) {
     if (!abort.isBan() && abort.check() == Check.BANS_UNSAVED) {
       log.log(

@@ -22,12 +22,12 @@ public final class Abort extends Exception {
     this.peer = peer;
   }
 
-  /** For this party's own use: a peer must not learn which secret check it failed. */
+  /** Returns the failed check. Keep it local: a peer must not learn which secret check failed. */
   public Check check() {
     return check;
   }
 
-  /** Returns the message, with a name for the peer's number. */
+  /** Returns the message, with the peer's name in place of its number. */
   public String describe(IntFunction<String> names) {
     return check.words + (peer == NOBODY ? "" : " (" + names.apply(peer) + ")");
   }

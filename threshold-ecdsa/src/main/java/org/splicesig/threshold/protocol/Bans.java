@@ -12,11 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The peers that a party will never sign with again, and the only way to run a secret check.
+ * The peers that a party will never sign with again. Every secret check, meaning one whose result
+ * depends on this party's secrets, must run through this class.
  *
- * <p>Each such check lets a peer test a guess at one secret bit, and enough right guesses give it
- * the key. So the first wrong one must be its last, in parallel runs too. A crash could lose the
- * ban, so the peer is stored as being checked before the check runs. Thread-safe.
+ * <p>Such a check lets a peer test a guess at one secret bit, and enough right guesses reveal the
+ * key. So a peer's first failure must be its last check, even across parallel runs. A crash could
+ * lose the ban, so the peer is durably marked as being checked beforehand. Thread-safe.
  */
 public final class Bans {
   /**
@@ -29,14 +30,14 @@ public final class Bans {
   /** Keeps the state through a restart. */
   public interface Store {
     /**
-     * Returns only once every party in either set is durably there. A removal need not be durable.
-     * Calls do not overlap. It must not call or wait for a {@link Run}, which may be waiting for
-     * it.
+     * Returns only once every party in either set is durably stored. A removal need not be durable.
+     * Calls do not overlap. This method must not call or wait for a {@link Run}, which could
+     * deadlock.
      */
     void save(State state) throws IOException;
   }
 
-  /** Some peers that are stored as being checked, until it is closed. For one thread. */
+  /** Keeps some peers marked as being checked until it is closed. For one thread. */
   final class Checks implements AutoCloseable {
     private final List<Integer> peers;
 
@@ -54,7 +55,7 @@ public final class Bans {
         try {
           passOrBan(peer, check, passes);
         } catch (Error e) {
-          // Running out of memory, say, may have lost a ban just as a crash would.
+          // An Error, such as running out of memory, may have lost a ban, as a crash would.
           storeFailure = e;
           throw e;
         }
@@ -68,7 +69,8 @@ public final class Bans {
           return;
         }
       } catch (RuntimeException e) {
-        // No honest message throws, and one that threw for only some secrets would be a free guess.
+        // Treat this as a failure: a message that threw for only some secrets would otherwise test
+        // a guess with no risk of a ban. No honest message throws.
         thrown = e;
       }
       ban(peer);
@@ -89,7 +91,7 @@ public final class Bans {
   private final Set<Integer> banned;
   private State stored;
 
-  /** Has a peer once for each open {@link Checks} that includes it. Guarded by this. */
+  /** Lists a peer once for each open {@link Checks} that includes it. Guarded by this. */
   private final List<Integer> checking = new ArrayList<>();
 
   /** Once set, nothing more is stored, so a peer whose ban was lost stays marked as checked. */
@@ -102,20 +104,17 @@ public final class Bans {
     stored = new State(Set.copyOf(banned), Set.of());
   }
 
-  /** Returns the bans, all of which have been through the store. */
+  /** Returns the banned peers, after waiting for any ban that is being stored. */
   public synchronized SortedSet<Integer> banned() {
     return new TreeSet<>(banned);
   }
 
-  /**
-   * Returns false once the store has failed, or a check has had no result. Nothing is signed after
-   * that.
-   */
+  /** Returns false once the store has failed or a check has thrown an Error. Signing then stops. */
   public boolean isHealthy() {
     return storeFailure == null;
   }
 
-  /** Waits for any ban that is being stored, so that no peer hears of one before it is durable. */
+  /** Aborts if a peer is banned. It waits for the store, so no peer hears of a ban too early. */
   synchronized void requireNone(Collection<Integer> peers) throws Abort {
     requireHealthy(Abort.NOBODY);
     for (int peer : peers) {
@@ -123,7 +122,7 @@ public final class Bans {
     }
   }
 
-  /** Stores these peers as being checked, in one write. Never wait for a peer before closing. */
+  /** Marks these peers as being checked, in one write. Close the result before awaiting a peer. */
   synchronized Checks begin(List<Integer> peers) throws Abort {
     requireNone(peers);
     change(() -> checking.addAll(peers));

@@ -5,8 +5,13 @@ import java.util.Arrays;
 import org.bouncycastle.math.ec.ECPoint;
 
 /**
- * The 128 base OTs of one link: Masny and Rindal's endemic OT, in McQuoid, Rosulek and Roy's
- * batched form. Alice chooses and Bob holds both keys, the reverse of their roles in the extension.
+ * The 128 base oblivious transfers (OTs) of one link, which is an ordered pair of parties. This is
+ * Masny and Rindal's endemic OT (ePrint 2019/706), batched as by McQuoid, Rosulek and Roy (ePrint
+ * 2021/682), with the symbols of "Base OT" in docs/threshold-protocol.md.
+ *
+ * <p>In key generation's round 1, Bob sends Y and Alice sends T. Each then derives its keys in
+ * {@code finish}. Alice chooses and Bob holds both keys, the reverse of their roles in the
+ * extension.
  */
 final class BaseOt {
   static final int COUNT = 128;
@@ -14,7 +19,7 @@ final class BaseOt {
 
   private BaseOt() {}
 
-  /** Alice's end of a link: her choices, and the key that each chose. */
+  /** Alice's result: her choice bits Delta, and KA[l] = K[l][Delta_l] for each OT l. */
   static final class Chosen {
     final byte[] linkId;
     final byte[] delta;
@@ -27,7 +32,7 @@ final class BaseOt {
     }
   }
 
-  /** Bob's end of a link, with key c of OT l at 2l + c. */
+  /** Bob's result: both keys of each OT l, with K[l][c] at 2l + c. */
   static final class Both {
     final byte[] linkId;
     final byte[][] keys;
@@ -41,9 +46,9 @@ final class BaseOt {
   static final class Alice {
     private final Curve curve;
     private final Oracle oracle;
-    private final byte[] context;
+    private final byte[] context; // o
     private final byte[] delta;
-    private final Scalar[] z = new Scalar[COUNT];
+    private final Scalar[] z = new Scalar[COUNT]; // z_l, her secret for OT l
 
     /** T[l][c] is at 2l + c. */
     final byte[][] message = new byte[2 * COUNT][];
@@ -56,13 +61,13 @@ final class BaseOt {
       for (int l = 0; l < COUNT; l++) {
         int c = Bytes.bit(delta, l);
         z[l] = curve.zq.draw(random);
-        // A random point and not random bytes, which would show the choice.
+        // T[l][1-c] must be a random point: random bytes would reveal c.
         byte[] other = Curve.encode(curve.timesG(curve.zq.draw(random)));
         byte[] chosen =
             Curve.encode(curve.timesG(z[l]).subtract(oracle.point(context, l, c, other)));
-        // So that her running time does not depend on the choice.
+        // Hash the other slot too, so that the running time does not depend on c.
         oracle.point(context, l, 1 - c, chosen);
-        byte[] difference = chosen.clone();
+        byte[] difference = chosen.clone(); // Swaps the two if c is 1, with no branch.
         Bytes.xorIf(1, other, 0, difference);
         Bytes.xorIf(c, difference, 0, chosen);
         Bytes.xorIf(c, difference, 0, other);
@@ -89,7 +94,7 @@ final class BaseOt {
     private final Curve curve;
     private final byte[] context;
     private final Scalar y;
-    final ECPoint message;
+    final ECPoint message; // Y = y·G
 
     Bob(Curve curve, byte[] context, SecureRandom random) {
       this.curve = curve;

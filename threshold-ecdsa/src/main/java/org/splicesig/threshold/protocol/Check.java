@@ -28,7 +28,7 @@ public enum Check {
   KEY_SUM("the signers' keys do not add up to the group's"),
   NONCE_SUM("the signers' nonces add up to an unusable one"),
 
-  // The checks that depend on a secret: E, and 6 to 8. Their words do not tell them apart.
+  // The secret checks, E and 6 to 8. They share one message, so a peer cannot tell which failed.
   EXTENSION(Check.CHEATED),
   MULTIPLICATION(Check.CHEATED),
   NONCE_INPUT(Check.CHEATED),
@@ -48,7 +48,7 @@ public enum Check {
     this.words = words;
   }
 
-  /** For a check on public data alone. */
+  /** Aborts unless {@code holds}. Use it only for checks on public data: it bans nobody. */
   void require(boolean holds, int peer) throws Abort {
     if (!holds) {
       throw new Abort(this, peer);

@@ -50,7 +50,7 @@ public final class Curve {
         point.isInfinity() ? BigInteger.ZERO : point.normalize().getAffineXCoord().toBigInteger());
   }
 
-  /** Returns null unless this is a compressed point, which infinity never is. */
+  /** Decodes a compressed point. Returns null for anything else, including infinity. */
   @Nullable ECPoint decode(byte[] encoded) {
     if (encoded.length != POINT_BYTES || (encoded[0] != 2 && encoded[0] != 3)) {
       return null;

@@ -47,7 +47,7 @@ public final class GroupKey {
   /**
    * Returns the ECDSA signature, in DER with a low s, once it has verified.
    *
-   * @throws Abort blaming nobody, since a wrong fragment cannot be traced
+   * @throws Abort naming no peer, since nothing shows which signer sent a wrong fragment
    */
   public byte[] assemble(byte[] message, Collection<ByteString> fragments) throws Abort {
     Zq zq = curve.zq;

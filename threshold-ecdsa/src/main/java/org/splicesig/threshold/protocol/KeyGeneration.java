@@ -12,22 +12,23 @@ import java.util.TreeMap;
 import org.bouncycastle.math.ec.ECPoint;
 
 /**
- * One party's side of key generation, with no dealer. Each party shares a random polynomial, and
- * commits to it before it sees any other. The private key is the sum of their constant terms, which
- * nothing ever computes.
+ * One party's side of key generation, with no dealer: DKLs23 Protocol 7.1, with the symbols and
+ * check numbers of "Key generation" in docs/threshold-protocol.md. Rounds 1 to 3 are {@link
+ * #commit}, {@link #open} and {@link #confirm}. Party i commits to a random polynomial f_i before
+ * it sees any other. The private key is the sum of the constant terms, and is never computed.
  *
  * <p>A dishonest party can confirm to some and not to others, so use the key only once all have
  * said that they have stored their shares.
  */
 public final class KeyGeneration extends Run<KeyShare> {
-  /** What concerns one peer. */
+  /** What party i holds for peer j. It commits to the first three fields in round 1. */
   private static final class Dealing {
-    final Scalar share;
-    final byte[] seedHalf;
-    final byte[] salt;
+    final Scalar share; // f_i(j)
+    final byte[] seedHalf; // z_ij
+    final byte[] salt; // salt_ij
     final BaseOt.Alice alice;
     final BaseOt.Bob bob;
-    byte[] theirCommitment = {};
+    byte[] theirCommitment = {}; // C_ji, from round 1
 
     Dealing(Scalar share, BaseOt.Alice alice, BaseOt.Bob bob, SecureRandom random) {
       this.share = share;
@@ -42,20 +43,20 @@ public final class KeyGeneration extends Run<KeyShare> {
   private final Curve curve;
   private final Oracle oracle;
   private final SecureRandom random;
-  private final byte[] salt;
+  private final byte[] salt; // salt_i, which opens C_i in round 2
 
   private final Map<Integer, Dealing> dealings = new TreeMap<>();
   private final Map<Integer, BaseOt.Chosen> asAlice = new TreeMap<>();
   private final Map<Integer, BaseOt.Both> asBob = new TreeMap<>();
   private final Map<Integer, KeyShare.Pair> pairs = new TreeMap<>();
-  private Scalar x = Scalar.ZERO;
+  private Scalar x = Scalar.ZERO; // x_i = Σ f_j(i), summed from round 2's messages
 
-  // By party, this one included.
+  // Round 1's C_j and round 2's F_j of every party, including this one.
   private final Map<Integer, byte[]> commitments = new TreeMap<>();
   private final Map<Integer, ECPoint[]> polynomials = new TreeMap<>();
 
-  private byte[] echo = {};
-  private byte[] keyId = {};
+  private byte[] echo = {}; // the hash of every C_j (round 2)
+  private byte[] keyId = {}; // the hash of every F_j (round 3)
 
   /**
    * Prepares a run.
@@ -158,10 +159,10 @@ public final class KeyGeneration extends Run<KeyShare> {
     return out;
   }
 
-  /** Checks 1 to 4. */
+  /** Runs checks 1 to 4 on a peer's round 2 message, then adds its share and derives Z_ij. */
   private void take(int peer, byte[] opening) throws Abort {
     Reader in = new Reader(curve, opening, Check.MALFORMED, peer);
-    // A third party may have sent two commitments.
+    // A mismatch blames nobody: a third party may have sent us and this peer different C_j.
     Check.ECHO.require(isEqual(in.hash(), echo), Abort.NOBODY);
     Scalar share = in.scalar();
     byte[] seedHalf = in.hash();
@@ -198,7 +199,7 @@ public final class KeyGeneration extends Run<KeyShare> {
     return polynomials.values().stream().map(f -> f[0]).reduce(curve.infinity(), ECPoint::add);
   }
 
-  /** Stops two honest parties from keeping different state, and banning each other later. */
+  /** Checks round 3. Honest parties that kept different seeds or links would ban each other. */
   @Override
   KeyShare finish(SortedMap<Integer, byte[]> confirmed) throws Abort {
     for (int peer : peers) {
@@ -209,7 +210,7 @@ public final class KeyGeneration extends Run<KeyShare> {
       Check.CONFIRMATION.require(isEqual(expected, of(confirmed, peer)), peer);
     }
     KeyShare share = new KeyShare(parameters, self, keyId, publicKey(), x, pairs);
-    // These are the share's now, so erase must not reach them.
+    // The share now owns these secrets, so erase() must not wipe them.
     List.of(asAlice, asBob, pairs).forEach(Map::clear);
     return share;
   }

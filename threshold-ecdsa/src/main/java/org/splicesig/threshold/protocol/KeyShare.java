@@ -6,13 +6,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.bouncycastle.math.ec.ECPoint;
 
-/**
- * All that key generation leaves with one party. Secret but for its {@link GroupKey}. Immutable.
- */
+/** One party's result of key generation. All but its {@link GroupKey} is secret. Immutable. */
 public final class KeyShare {
   private static final List<Curve> CURVES = List.of(Curve.P256, Curve.SECP256K1);
 
-  /** What is shared with one peer: the seed of their zero shares, and a link each way. */
+  /** The secrets for one peer: Z_ij, which seeds their shares of zero, and both base-OT links. */
   static final class Pair {
     final byte[] seed;
     final BaseOt.Chosen asAlice;
@@ -78,8 +76,8 @@ public final class KeyShare {
   }
 
   /**
-   * Reads what {@link #encode} wrote. Authenticate it first: a damaged share would make honest
-   * peers look like cheats.
+   * Reads what {@link #encode} wrote. Authenticate the bytes first: a damaged share would make
+   * honest peers fail secret checks and be banned.
    *
    * @throws IllegalArgumentException if it is malformed
    */

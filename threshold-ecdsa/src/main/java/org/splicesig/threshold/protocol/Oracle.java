@@ -9,13 +9,13 @@ import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.Pack;
 
 /**
- * The protocol's hashes H, X, S and HP. Each use has its own tag, and each argument is preceded by
- * its length. Arguments are as {@link Bytes#of} takes them. Not thread-safe.
+ * The hashes H, X, S and HP of docs/threshold-protocol.md: {@link #hash}, {@link #expand}, {@link
+ * #scalars} and {@link #point}. {@link Bytes#of} encodes the arguments. Not thread-safe.
  */
 final class Oracle {
   static final int HASH_BYTES = 32;
 
-  /** A key of X, and a counter. */
+  /** The length of what X hashes for each block of output: H's result, then a counter. */
   private static final int COUNTED_BYTES = HASH_BYTES + Integer.BYTES;
 
   private final Curve curve;
@@ -59,7 +59,7 @@ final class Oracle {
     return scalarsEach(count, 1, input(tag, arguments))[0];
   }
 
-  /** X of each of so many inputs of one length, which are end to end. It wipes them. */
+  /** Expands each of {@code many} equal-length inputs to {@code length} bytes, then wipes them. */
   byte[][] expandEach(int length, int many, byte[] inputs) {
     byte[] streams = streams(length, many, inputs);
     int stride = streams.length / many;
@@ -69,7 +69,7 @@ final class Oracle {
     return each;
   }
 
-  /** S of each of so many inputs of one length, which are end to end. It wipes them. */
+  /** As {@link #expandEach}, but expands each input to {@code count} scalars. */
   Scalar[][] scalarsEach(int count, int many, byte[] inputs) {
     byte[] streams = streams(count * Zq.WIDE_BYTES, many, inputs);
     int stride = streams.length / many;
@@ -99,7 +99,7 @@ final class Oracle {
     return streams;
   }
 
-  /** Returns a point whose logarithm nobody knows. A hashed scalar times G would not do. */
+  /** Hashes to a point of unknown logarithm. If Alice knew it, she would learn both OT keys. */
   ECPoint point(byte[] context, int instance, int slot, byte[] other) {
     for (int counter = 0; ; counter++) {
       byte[] trial = expand(Curve.POINT_BYTES, "ot/point", context, instance, slot, other, counter);

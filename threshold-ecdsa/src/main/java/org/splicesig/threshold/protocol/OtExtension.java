@@ -10,29 +10,33 @@ import org.bouncycastle.crypto.modes.gcm.GCMUtil;
 import org.bouncycastle.util.Pack;
 
 /**
- * Stretches a link's base OTs into XI fresh ones: Roy's SoftSpokenOT in its simplest setting, made
- * non-interactive by hashing. Its check has an equation for each of the 128 columns; the single
- * equation of the 2015 KOS paper has a flawed proof.
+ * Extends a link's 128 base OTs to XI fresh OTs for one signature. This is the simplest setting of
+ * Roy's SoftSpokenOT (ePrint 2022/192), which is Figure 10 of KOS (ePrint 2015/546) as revised in
+ * 2022, made non-interactive by hashing. The symbols are those of "Multiplication" in
+ * docs/threshold-protocol.md.
+ *
+ * <p>Bob sends his message in signing's round 1, and Alice runs check E on it before round 2. The
+ * check has one equation for each column, since the check in the 2015 KOS paper has a flawed proof.
  */
 final class OtExtension {
-  /** The scalars in each OT's pad: two inputs and a mask. */
+  /** The number of scalars in each OT's pad: one for each of Alice's two inputs and her mask. */
   static final int PAD = 3;
 
   private static final int BLOCK = 16;
 
   private OtExtension() {}
 
-  /** The bytes in a column: a bit for each OT, and a block that hides them in the check. */
+  /** Returns W, a column's bytes: a bit for each OT, and a block that masks them in check E. */
   static int width(int xi) {
     return xi / 8 + BLOCK;
   }
 
-  /** Bob's message. Columns are end to end. */
+  /** Bob's message. The 128 values of U, and of tf, are concatenated. */
   static final class Message {
-    final byte[] salt;
-    final byte[] u;
-    final byte[] xFolded;
-    final byte[] tFolded;
+    final byte[] salt; // nB
+    final byte[] u; // U[l] = t[l] ^ prg(K[l][1]) ^ x
+    final byte[] xFolded; // xf = fold(x)
+    final byte[] tFolded; // tf[l] = fold(t[l])
 
     Message(byte[] salt, byte[] u, byte[] xFolded, byte[] tFolded) {
       this.salt = salt;
@@ -58,12 +62,12 @@ final class OtExtension {
   static final class Bob {
     private final Oracle oracle;
     private final int xi;
-    private final byte[][] t = new byte[COUNT][];
+    private final byte[][] t = new byte[COUNT][]; // t[l] = prg(K[l][0])
 
-    /** The first XI bits are his choices. */
+    /** A random column, whose first XI bits are Bob's choices beta_j. */
     final byte[] x;
 
-    final byte[] context;
+    final byte[] context; // ctx
     final Message message;
 
     Bob(Oracle oracle, int xi, byte[] sid, BaseOt.Both link, SecureRandom random) {
@@ -85,13 +89,13 @@ final class OtExtension {
     }
 
     Message prove(byte[] salt, byte[] u) {
-      byte[] challenge = oracle.expand(xi / 8, "ext/chal", context, u);
+      byte[] challenge = oracle.expand(xi / 8, "ext/chal", context, u); // h
       byte[][] folded = new byte[COUNT][];
       Arrays.setAll(folded, l -> fold(t[l], challenge));
       return new Message(salt, u, fold(x, challenge), Bytes.of(folded));
     }
 
-    /** Returns the pad that he chose in each OT. */
+    /** Returns PB, the pad that Bob chose in each OT. */
     Scalar[][] pads(byte[] transcript) {
       return OtExtension.pads(oracle, transcript, t, xi, new byte[BLOCK]);
     }
@@ -106,7 +110,7 @@ final class OtExtension {
     private final Oracle oracle;
     private final int xi;
     private final byte[] delta;
-    private final byte[][] q;
+    private final byte[][] q; // Q[l] = prg(KA[l]) ^ Delta_l·U[l]
 
     final byte[] context;
     final Message message;
@@ -124,7 +128,7 @@ final class OtExtension {
       }
     }
 
-    /** Check E. It evaluates every equation before it decides. */
+    /** Check E. It compares all 128 equations at once, so as not to reveal which one failed. */
     boolean isConsistent() {
       byte[] challenge = oracle.expand(xi / 8, "ext/chal", context, message.u);
       byte[][] expected = new byte[COUNT][];
@@ -135,7 +139,7 @@ final class OtExtension {
       return MessageDigest.isEqual(Bytes.of(expected), message.tFolded);
     }
 
-    /** Returns each OT's pad for a choice of 0 or 1. */
+    /** Returns P0 or P1: each OT's pad for a choice of 0 or 1. */
     Scalar[][] pads(byte[] transcript, int choice) {
       return OtExtension.pads(oracle, transcript, q, xi, choice == 0 ? new byte[BLOCK] : delta);
     }
@@ -145,9 +149,9 @@ final class OtExtension {
     }
   }
 
-  /** Returns a column for each key, of which each base OT has one for Alice and two for Bob. */
+  /** Returns prg(key) for each base-OT key: Alice's 128, or Bob's 256. */
   private static byte[][] stretch(Oracle oracle, byte[][] keys, byte[] context, int width) {
-    // An input ends with the key, the context and l, the last two after their lengths.
+    // Each hash input ends with: the key, the context's length, the context, l's length, l.
     byte[] blank = Oracle.input("ext/prg", new byte[HASH_BYTES], context, 0);
     int keyAt = blank.length - 8 - (4 + context.length) - HASH_BYTES;
     byte[] inputs = Bytes.repeat(blank, keys.length);
@@ -158,7 +162,7 @@ final class OtExtension {
     return oracle.expandEach(width, keys.length, inputs);
   }
 
-  /** Returns the last block plus each other block times the challenge's, in GCM's field. */
+  /** Returns the last block plus the sum of block i times challenge block i, in GCM's field. */
   private static byte[] fold(byte[] column, byte[] challenge) {
     long[] sum = new long[2];
     long[] product = new long[2];
@@ -187,7 +191,7 @@ final class OtExtension {
     for (int j = 0; j < xi; j++) {
       Pack.intToBigEndian(j, inputs, j * blank.length + rowAt - 8);
     }
-    // Each square of 64 columns and 64 rows gives half of each of those rows.
+    // Transposing 64 bits of each of 64 columns gives one half of each of 64 rows.
     long[] square = new long[64];
     for (int half = 0; half < 2; half++) {
       long shift = Pack.littleEndianToLong(offset, 8 * half);

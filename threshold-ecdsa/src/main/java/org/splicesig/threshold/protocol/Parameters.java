@@ -7,12 +7,12 @@ import java.util.stream.IntStream;
  * What is fixed for the life of a key. Parties are numbered from 1.
  *
  * @param threshold how many parties sign
- * @param xi the extended OTs in each multiplication
+ * @param xi the number of extended oblivious transfers (OTs) in each multiplication
  */
 public record Parameters(Curve curve, int parties, int threshold, int xi) {
   public static final int MAX_PARTIES = 32;
 
-  /** Meets both published corrections of the paper's 416. */
+  /** Meets both corrections of DKLs23's XI of 416: Asharov's, and Doerner and Roy's. */
   public static final int CONSERVATIVE_XI = 1792;
 
   /** Meets Doerner and Roy's bound, but not Asharov's. */

@@ -6,9 +6,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A share's holder, which begins its signing runs. Thread-safe. */
+/** Holds a key share, and creates signing runs with it. Thread-safe. */
 public final class Party {
-  /** Beyond these, and after a restart, each side's salts keep a repeated id harmless. */
+  /** How many recent run ids are refused. Both sides' salts make any other repeat harmless. */
   private static final int REMEMBERED_RUNS = 1 << 16;
 
   private final KeyShare share;
@@ -39,7 +39,7 @@ public final class Party {
     return new Signing(share, bans, sid, signers, digest, random);
   }
 
-  /** Makes those of {@link #sign}'s checks that leave no trace. */
+  /** Checks the signers, the nonce and the bans as {@link #sign} does, but records no run id. */
   public void requireAble(List<Integer> signers, byte[] nonce) throws Abort {
     Parameters group = share.parameters();
     List<Integer> sorted = signers.stream().distinct().sorted().toList();

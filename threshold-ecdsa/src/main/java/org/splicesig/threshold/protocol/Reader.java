@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.Pack;
 
-/** Reads a peer's message strictly. Any wrong length or value is the same abort. */
+/** Parses a peer's message. Any wrong length or invalid value aborts with the given check. */
 final class Reader {
   private final Curve curve;
   private final byte[] in;
@@ -67,7 +67,7 @@ final class Reader {
     return points;
   }
 
-  /** Returns a reader of all that is left, whose faults are another check's. */
+  /** Returns a reader of the remaining bytes, which aborts with the check {@code other}. */
   Reader rest(Check other) throws Abort {
     return new Reader(curve, bytes(in.length - at), other, peer);
   }

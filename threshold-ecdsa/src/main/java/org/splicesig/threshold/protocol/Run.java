@@ -12,11 +12,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One party's side of one run: frames in, frames out. It takes a round's step only when every
- * peer's frame is in, takes each step once, and does nothing more after any failure.
+ * One party's state machine for one run of a protocol. It takes each round's step once, when every
+ * peer's frame for the previous round has arrived, and does nothing more after any failure.
  *
- * <p>Thread-safe, so that a timeout may abandon it. Erasing in the middle of a step would fail a
- * secret check and ban an honest peer, or send values whose masks were gone.
+ * <p>Thread-safe, so that a timeout can abandon the run only between steps. Erasing secrets during
+ * a step would fail a secret check and ban an honest peer, or send values without their masks.
  *
  * @param <R> the result
  */
@@ -44,10 +44,10 @@ public abstract class Run<R> {
 
   abstract R finish(SortedMap<Integer, byte[]> last) throws Abort;
 
-  /** Throws if the run may not go on. Asked before and after each step. */
+  /** Throws if the run must stop. Called before and after each step. */
   void proceed() throws Abort {}
 
-  /** Lets go of the run's secrets. */
+  /** Wipes or drops the run's secrets. */
   abstract void erase();
 
   public final ByteString id() {
@@ -63,10 +63,10 @@ public abstract class Run<R> {
   }
 
   /**
-   * Takes a frame whose sender the channel has authenticated, and returns any that are now due. One
-   * for another run or party, an exact repeat, or any after the end is dropped.
+   * Takes a frame from an authenticated sender, and returns the frames to send next. It ignores a
+   * frame for another run or party, an exact repeat, and any frame after the run has ended.
    *
-   * @throws Abort after which only {@link #abandon} is of use
+   * @throws Abort if the run fails; call {@link #abandon} to get the notices for the peers
    */
   public final synchronized List<Frame> receive(Frame frame) throws Abort {
     if (round == 0 && !over) {

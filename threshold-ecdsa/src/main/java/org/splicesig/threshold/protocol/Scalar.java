@@ -48,7 +48,7 @@ final class Scalar {
         w3 >>> 16);
   }
 
-  /** Reads 32 bytes, which may not be below the group's order. */
+  /** Reads 32 big-endian bytes, without checking that the value is below the group's order. */
   static Scalar read(byte[] in, int at) {
     return ofWords(word(in, at + 24), word(in, at + 16), word(in, at + 8), word(in, at));
   }

@@ -12,23 +12,24 @@ import java.util.TreeMap;
 import org.bouncycastle.math.ec.ECPoint;
 
 /**
- * One signer's side of a signature. Its result is its fragment, the third round's message, which is
- * for {@link GroupKey#assemble}.
+ * One signer's side of signing: DKLs23 Protocol 3.6, with the symbols and check numbers of
+ * "Signing" in docs/threshold-protocol.md. Round 1 is {@link #commit} and round 2 is {@link
+ * #multiply}. The result is round 3's fragment (R, u_i, w_i), for {@link GroupKey#assemble}.
  *
  * <p>With k, phi and sk the sums of the signers' nonce, mask and key shares, the fragments add up
  * to u = k·phi and w = (e + rx·sk)·phi. So s = w/u, and nobody learns k, phi or sk.
  */
 public final class Signing extends Run<ByteString> {
-  /** A peer's message of round 2. */
+  /** Peer j's message of round 2. */
   private static final class Opening {
     final byte[] view;
-    final ECPoint nonce;
-    final byte[] salt;
-    final ECPoint key;
+    final ECPoint nonce; // R_j
+    final byte[] salt; // salt_j, which opens com_j
+    final ECPoint key; // PK_j
     final Vole.Message product;
-    final ECPoint gu;
-    final ECPoint gv;
-    final Scalar psi;
+    final ECPoint gu; // GU_ji = cu_ji·G
+    final ECPoint gv; // GV_ji = cv_ji·G
+    final Scalar psi; // psi_ji = phi_j - chi_ji
 
     Opening(Reader in, int xi) throws Abort {
       view = in.hash();
@@ -50,24 +51,24 @@ public final class Signing extends Run<ByteString> {
   private final int xi;
   private final Oracle oracle;
   private final SecureRandom random;
-  private final Scalar e;
+  private final Scalar e; // the message's SHA-256, mod q
   private final byte[] salt;
 
-  // By signer, this one included.
+  // Round 1's com of every signer, including this one.
   private final Map<Integer, byte[]> commitments = new TreeMap<>();
 
-  private byte[] view = {};
-  private final ECPoint ownNonce;
-  private ECPoint ownKey;
+  private byte[] view = {}; // the hash of all the commitments (round 2)
+  private final ECPoint ownNonce; // R_i = r_i·G (committed in round 1, opened in round 2)
+  private ECPoint ownKey; // PK_i = sk_i·G (round 2)
 
-  // Secret.
-  private Scalar r;
-  private Scalar phi;
-  private Scalar sk = Scalar.ZERO;
+  // The remaining fields are secret.
+  private Scalar r; // r_i, the share of the nonce (round 1)
+  private Scalar phi; // phi_i, the share of the mask (round 1)
+  private Scalar sk = Scalar.ZERO; // sk_i, the additive share of the key (round 2)
   private final Map<Integer, Vole.Bob> asBob = new TreeMap<>();
   private final Map<Integer, OtExtension.Alice> asAlice = new TreeMap<>();
 
-  // The sums of this signer's shares of all the products with the nonce, and with the key.
+  // Σ (cu_ij + du_ij) and Σ (cv_ij + dv_ij), from which round 3 computes u_i and v_i.
   private Scalar u = Scalar.ZERO;
   private Scalar v = Scalar.ZERO;
 
@@ -94,7 +95,7 @@ public final class Signing extends Run<ByteString> {
     ownKey = curve.infinity();
   }
 
-  /** A ban in any run ends every other that includes the same peer. */
+  /** Aborts if any run has banned one of this run's peers. */
   @Override
   void proceed() throws Abort {
     bans.requireNone(peers);
@@ -152,7 +153,7 @@ public final class Signing extends Run<ByteString> {
     return out;
   }
 
-  /** The Shamir share times its Lagrange coefficient, plus a share of zero that is new each run. */
+  /** Returns sk_i: x_i times its Lagrange coefficient, plus zeta_i, a fresh share of zero. */
   private Scalar additiveShare() {
     BigInteger lambda = BigInteger.ONE;
     Scalar zeta = Scalar.ZERO;
@@ -170,7 +171,7 @@ public final class Signing extends Run<ByteString> {
     v = zq.add(v, shares.second());
   }
 
-  /** All the public checks come first, so that a third party cannot get an honest peer banned. */
+  /** Round 3. Public checks come first, so that a third party cannot get an honest peer banned. */
   @Override
   ByteString finish(SortedMap<Integer, byte[]> opened) throws Abort {
     Map<Integer, Opening> openings = new TreeMap<>();
@@ -212,7 +213,7 @@ public final class Signing extends Run<ByteString> {
     return nonce;
   }
 
-  /** Checks 6 to 8. The last two tie the peer's inputs to the points that it published. */
+  /** Checks 6 to 8. Checks 7 and 8 show that the peer's VOLE inputs match its R_j and PK_j. */
   private Vole.Shares secretChecks(Bans.Checks checks, int peer, Opening opening) throws Abort {
     Vole.Bob bob = of(asBob, peer);
     checks.guard(peer, Check.MULTIPLICATION, () -> bob.accept(opening.product));

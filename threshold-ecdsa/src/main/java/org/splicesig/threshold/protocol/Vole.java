@@ -7,21 +7,26 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 
 /**
- * Two-party multiplication. Alice has a1 and a2 and Bob a random chi, and they end with additive
- * shares of a1·chi and a2·chi.
+ * Two-party multiplication by random vector oblivious linear evaluation (VOLE): DKLs23 Protocol
+ * 5.2, with the symbols and steps of "Multiplication" in docs/threshold-protocol.md. Alice inputs
+ * a1 and a2, Bob gets a random chi, and their outputs satisfy c_k + d_k = a_k·chi.
+ *
+ * <p>Step 1, in signing's round 1: Bob's OT choices beta_j and the public gadget vector g fix chi.
+ * Step 2, in round 2: Alice sends D, her inputs masked by each OT's pads, with eta and mu to prove
+ * them consistent. Step 3, before round 3: Bob computes E and runs check V.
  */
 final class Vole {
   private Vole() {}
 
-  /** One side's shares of the two products: in signing, with the nonce and with the key. */
+  /** Alice's (c_1, c_2) or Bob's (d_1, d_2). In signing, a1 is r_i and a2 is sk_i. */
   record Shares(Scalar first, Scalar second) {}
 
-  /** Alice's message, with D[j][k] at 3j + k. */
+  /** Alice's message of step 2. */
   static final class Message {
-    final byte[] salt;
-    final Scalar[] d;
-    final Scalar eta;
-    final byte[] mu;
+    final byte[] salt; // nA
+    final Scalar[] d; // D[j][k] = P0[j][k] - P1[j][k] + a_k, at 3j + k
+    final Scalar eta; // mix(a)
+    final byte[] mu; // the hash of every mix(P0[j])
 
     Message(byte[] salt, Scalar[] d, Scalar eta, byte[] mu) {
       this.salt = salt;
@@ -39,17 +44,17 @@ final class Vole {
     }
   }
 
-  /** Alice's side, which must not begin until check E has passed. */
+  /** Step 2. It must not begin until the OT extension has passed check E. */
   static final class Alice {
     private final Zq zq;
     private final Oracle oracle;
     private final byte[] salt;
-    private final byte[] transcript;
-    private final Scalar[] inputs;
-    private final Scalar[][] p0;
+    private final byte[] transcript; // tr
+    private final Scalar[] inputs; // a = (a1, a2, a3), where a3 is a random mask
+    private final Scalar[][] p0; // P0, each OT's pad for choice 0
 
     final Scalar[] d;
-    final Shares shares;
+    final Shares shares; // c_k = -Σ g_j·P0[j][k]
 
     Alice(Zq zq, Oracle oracle, OtExtension.Alice ots, Scalar a1, Scalar a2, SecureRandom random) {
       this.zq = zq;
@@ -83,10 +88,10 @@ final class Vole {
     private final Zq zq;
     private final Oracle oracle;
     private final OtExtension.Bob ots;
-    private final Scalar[] gadget;
-    private Scalar[][] e = {};
+    private final Scalar[] gadget; // g (step 1)
+    private Scalar[][] e = {}; // E[j] = PB[j] + beta_j·D[j] (step 3)
 
-    final Scalar chi;
+    final Scalar chi; // Σ beta_j·g_j (step 1)
 
     Bob(Zq zq, Oracle oracle, int xi, OtExtension.Bob ots) {
       this.zq = zq;
@@ -100,7 +105,7 @@ final class Vole {
       chi = sum;
     }
 
-    /** Check V: that Alice used the same inputs in every row. */
+    /** Step 3, check V: returns whether Alice used the same inputs in every row of D. */
     boolean accept(Message message) {
       byte[] transcript = ots.message.transcript(oracle, ots.context, message.salt);
       Challenge challenge = new Challenge(zq, oracle, transcript, message.d);
@@ -116,7 +121,7 @@ final class Vole {
       return MessageDigest.isEqual(oracle.hash("vole/mu", transcript, rows), message.mu);
     }
 
-    /** Only after {@link #accept} has passed. */
+    /** Returns d_k = Σ g_j·E[j][k]. Call it only after {@link #accept} has returned true. */
     Shares shares() {
       return weigh(zq, gadget, e);
     }
@@ -127,7 +132,10 @@ final class Vole {
     }
   }
 
-  /** It covers the OTs' transcript as well as D. With D alone, Asharov defeats the check. */
+  /**
+   * The challenge (th1, th2) of steps 2 and 3; {@link #combine} is mix. It hashes tr as well as D,
+   * because Asharov (ePrint 2026/976) defeats check V if only D is hashed.
+   */
   private static final class Challenge {
     private final Zq zq;
     private final Scalar theta1;

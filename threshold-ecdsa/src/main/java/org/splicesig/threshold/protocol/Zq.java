@@ -9,11 +9,11 @@ import java.util.Arrays;
 
 /**
  * Arithmetic modulo a group's order q, which is just below 2^256. No branch or index depends on a
- * value. A signature takes about 100,000 of these operations, which BigInteger would make both slow
- * and leaky. Immutable.
+ * value. A signature takes about 100,000 of these operations, for which BigInteger would be slow
+ * and would leak secrets through timing. Immutable.
  */
 final class Zq {
-  /** Reducing 32 bytes would be biased by 2^-32 on P-256. */
+  /** The bytes reduced to get a uniform scalar. With 32, the bias on P-256 would be 2^-32. */
   static final int WIDE_BYTES = 48;
 
   final BigInteger order;
@@ -57,7 +57,7 @@ final class Zq {
     return value;
   }
 
-  /** Undoes the division in {@link #overR}: once for a factor used often, or for a whole sum. */
+  /** Returns a·R. Applied once to a reused factor or to a sum, it cancels {@link #overR}'s 1/R. */
   Scalar timesR(Scalar a) {
     return overR(a, rSquared);
   }
@@ -68,7 +68,8 @@ final class Zq {
   }
 
   /**
-   * Returns a·b/2^(52·limbs) + c, which must be below q as a real number. a has that many limbs.
+   * Returns a·b/2^(52·limbs) + c mod q. That sum, taken as a real number, must be below q, and
+   * {@code a} must fit in {@code limbs} limbs.
    */
   private Scalar montgomery(Scalar a, int limbs, Scalar b, Scalar c) {
     long t0 = 0;

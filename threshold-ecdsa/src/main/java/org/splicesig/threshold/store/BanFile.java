@@ -30,7 +30,7 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
    */
   public record Content(BanRecord record, boolean needsChecks) {}
 
-  /** A file has the first one, two or three of these lines, by its kind and version. */
+  /** A .bans of version 1 has only the first line, version 2 has two, and .checks has all. */
   private static final List<Pattern> LINES =
       Stream.of(
               "banned( [1-9][0-9]?){0,32}", "pardons( [0-9]){2,32}", "checking( [1-9][0-9]?){0,32}")

@@ -28,7 +28,7 @@ public record BanRecord(Set<Integer> banned, Map<Integer, Integer> pardons, Set<
     return new BanRecord(banned, pardons, peers);
   }
 
-  /** Adds the other's bans and pardons. They only grow, so neither copy need be known as newer. */
+  /** Unites the bans and takes the higher pardon counts. Both only grow, so age is irrelevant. */
   BanRecord merge(BanRecord other) {
     Set<Integer> allBans = new HashSet<>(banned);
     allBans.addAll(other.banned);

@@ -7,9 +7,9 @@ import org.splicesig.threshold.protocol.Bans;
 /**
  * Keeps a running party's bans in two files. Thread-safe.
  *
- * <p>{@code .bans} changes only with a ban or a pardon, and is the one to back up. {@code .checks}
- * has the same and the checks under way, so it exposes an older {@code .bans} or a crash in a
- * check. Both are apart from the share, so that putting back a copy of the share lifts no ban.
+ * <p>{@code .bans} changes only with a ban or a pardon, and is the file to back up. {@code .checks}
+ * repeats it and lists the peers being checked, which reveals an outdated {@code .bans} or a crash
+ * during a check. Neither is in the share file, so restoring a share lifts no ban.
  */
 final class BanStore implements Bans.Store, Closeable {
   private final BanFile bansText;
@@ -19,7 +19,7 @@ final class BanStore implements Bans.Store, Closeable {
   private BanRecord last;
   private boolean closed;
 
-  /** Writes both files. Bans of version 2 go last, since they say that the checks exist. */
+  /** Writes both files, {@code .checks} first: a version 2 {@code .bans} implies that it exists. */
   BanStore(BanFile bansText, BanFile checksText, BanRecord record) throws IOException {
     this.bansText = bansText;
     this.checksText = checksText;
@@ -45,13 +45,13 @@ final class BanStore implements Bans.Store, Closeable {
     } else if (!last.checking().containsAll(next.checking())) {
       checks.writeAndSync(checksText.text(next));
     } else {
-      // Losing the end of a check costs only a pardon, which is not worth a sync for each.
+      // No sync: if a power cut loses the end of a check, the only cost is a pardon.
       checks.write(checksText.text(next));
     }
     last = next;
   }
 
-  /** Syncs the end of the last check, so that a power cut after a clean stop is no crash. */
+  /** Syncs {@code .checks}, so that a power cut after a clean stop needs no pardon. */
   @Override
   public synchronized void close() throws IOException {
     if (!closed) {

@@ -10,13 +10,13 @@ import org.splicesig.threshold.net.Rpc;
 import org.splicesig.threshold.protocol.Bans;
 import org.splicesig.threshold.protocol.KeyShare;
 
-/** What a running party must never forget: its journal and its bans, held open by one process. */
+/** A running party's journal and bans, which one process at a time holds open. */
 public final class Records implements Closeable {
   public final Examiner examiner;
   public final Bans bans;
   private final BanStore store;
 
-  /** Opens both. A start that {@code recovery} refuses changes neither. */
+  /** Opens the journal and the bans. If {@code recovery} refuses the start, neither changes. */
   public Records(
       ShareFile file, KeyShare share, Recovery recovery, Duration tolerance, TimeSource time)
       throws IOException {
@@ -26,7 +26,7 @@ public final class Records implements Closeable {
       recovery.decide(file, share); // It may refuse, and should do so before anything is made.
       Examiner.create(file.journal(), share.key().publicKey());
     }
-    // The journal's lock also makes this the only process with the bans.
+    // The journal's lock also keeps other processes from opening the bans.
     examiner = Examiner.open(file.journal(), share.key().publicKey(), tolerance, time);
     try {
       Recovery.Outcome start = recovery.decide(file, share);

@@ -16,9 +16,9 @@ import org.splicesig.threshold.net.Directory;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /**
- * Decides whether a party may start, and with which bans, from its files and from what its operator
- * has said. It writes nothing. Each choice but a ban is refused when it is not needed, so that it
- * cannot stay in a start-up script. Not thread-safe.
+ * Decides whether a party may start, and with which bans, from its files and its operator's
+ * options. It writes nothing. A pardon or a request to recreate files is refused when it is not
+ * needed, so that it cannot stay in a start-up script. Not thread-safe.
  */
 public final class Recovery {
   /**
@@ -52,7 +52,7 @@ public final class Recovery {
     toPardon.add(peer);
   }
 
-  /** Says that the bans or the journal is known to be lost. */
+  /** Allows a start without the bans or the journal, which are then created again. */
   public void recreate() {
     recreate = true;
   }

@@ -29,10 +29,7 @@ import org.splicesig.cosign.store.SecretFile;
 import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.keys.KeyFormatException;
 
-/**
- * A member's 32 secret bytes. They give its TLS key, and the codes that authenticate its files.
- * Immutable.
- */
+/** A member's 32-byte seed, from which come its TLS key and the MACs of its files. Immutable. */
 public final class Secret {
   private static final int BYTES = 32;
   private static final SecretFile FILE =
@@ -67,7 +64,7 @@ public final class Secret {
   /** Returns the P-256 key by which the others know this member. */
   public KeyPair identity() {
     X9ECParameters curve = CustomNamedCurves.getByName("secp256r1");
-    // 512 bits leave no bias worth the name.
+    // Reducing 512 bits leaves a negligible bias.
     BigInteger wide = new BigInteger(1, hmac("tls", new byte[0]));
     BigInteger d = wide.mod(curve.getN().subtract(BigInteger.ONE)).add(BigInteger.ONE);
     byte[] point = new FixedPointCombMultiplier().multiply(curve.getG(), d).getEncoded(false);
@@ -86,7 +83,7 @@ public final class Secret {
     }
   }
 
-  /** Returns the 32 bytes that authenticate a kind of file's content. */
+  /** Returns the 32-byte MAC of a file's content. Each kind of file has its own MAC domain. */
   byte[] code(String kind, byte[] content) {
     return Arrays.copyOf(hmac(kind, content), BYTES);
   }

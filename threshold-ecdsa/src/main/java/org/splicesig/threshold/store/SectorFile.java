@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.keyfile.Disk;
 
 /**
- * An owner-only file of one sector, held open and overwritten in place. So a write needs no
- * descriptor and, on most file systems, no new space, which a cheat might have used up. Not
- * thread-safe.
+ * An owner-only file of one sector, held open and overwritten in place. A write therefore needs no
+ * new file descriptor and, on most file systems, no new space; a cheat might exhaust either to keep
+ * its ban from being stored. Not thread-safe.
  */
 final class SectorFile implements Closeable {
   private final Path path;
 
-  /** Not a channel, which one interrupted caller would close for all. */
+  /** Not a FileChannel, which closes for all callers when one is interrupted. */
   private RandomAccessFile file;
 
   private @Nullable Object identity;
@@ -34,7 +34,7 @@ final class SectorFile implements Closeable {
     file = new RandomAccessFile(path.toFile(), "rw");
   }
 
-  /** Writes what outlasts this process, but perhaps not a power cut. */
+  /** Writes without syncing: the content survives a process crash, but perhaps not a power cut. */
   void write(byte[] content) throws IOException {
     try {
       file.seek(0);
@@ -49,7 +49,7 @@ final class SectorFile implements Closeable {
     write(content);
     sync();
     if (!Objects.equals(identity, Disk.identify(path))) {
-      // As after a restore from backup. What was just written has no name.
+      // The file was replaced, as by a restore, so the write went to an unlinked file.
       Disk.replaceOwnerOnly(path, content);
       file.close();
       identity = Disk.identify(path);

@@ -22,10 +22,10 @@ import org.splicesig.threshold.protocol.KeyShare;
 
 /**
  * A party's share on disk: {@code code ‖ roster digest ‖ share}. It is written once and never
- * changed. The code is under the party's identity key, so that neither damage nor a share from
- * elsewhere can make honest peers look like cheats.
+ * changed. The code is a MAC under the party's identity, because a damaged or substituted share
+ * would get honest peers banned.
  *
- * @param path the share's; the bans, checks and journal go beside it, under its name
+ * @param path the share file; the bans, checks and journal go beside it, with the same base name
  */
 public record ShareFile(Path path, Secret owner) {
   private static final int HASH_BYTES = 32;
@@ -54,7 +54,7 @@ public record ShareFile(Path path, Secret owner) {
         String.valueOf(path.getFileName()).replaceFirst("\\.share\\z", "") + suffix);
   }
 
-  /** Throws now what {@link #create} would, before anybody else's time is spent. */
+  /** Throws if {@link #create} would find a file in its way or be unable to write. */
   public void requireNew() throws IOException {
     for (Path file : all()) {
       if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
