@@ -2,9 +2,9 @@ package org.splicesig.verify;
 
 import java.util.Objects;
 
-/** The heads that one peer waits for in one lane, in the order of arrival and of forcing. */
+/** The heads of one key that one peer waits for, as two FIFO lists: forced and unforced. */
 final class Backlog {
-  /** This object, its peer, and their places in the schedule. */
+  /** The heap taken by this object, its peer and their entries in the schedule. */
   static final int BYTES = 640;
 
   final Schedule.Peer peer;
@@ -12,13 +12,13 @@ final class Backlog {
   final Line<Ticket> unforced = new Line<>();
   final Line<Ticket> forced = new Line<>();
 
-  /** How many more checks keep to its own heads, since a search led to another peer's forgery. */
+  /** How many more checks skip the search, because it last led to another peer's forgery. */
   int ownChecksLeft;
 
-  /** Whether it is in its lane's list of those that the schedule has yet to look at. */
+  /** Whether this backlog is already listed for the schedule to requeue. */
   boolean changed;
 
-  // Its place in the schedule: among the urgent, sorted by its oldest ticket, or neither.
+  // How it is queued: as urgent (it has a forced head), sorted by its oldest ticket, or neither.
   boolean urgent;
   boolean sorted;
   long oldestAt;
@@ -33,7 +33,7 @@ final class Backlog {
     return unforced.isEmpty() && forced.isEmpty();
   }
 
-  /** Returns the head that is likeliest to vouch for its others. It must have a force. */
+  /** Returns the newest head, the likeliest to vouch for the rest. Requires a forced head. */
   Waiting newest() {
     Ticket newest = unforced.isEmpty() ? forced.newest() : unforced.newest();
     return Objects.requireNonNull(newest).head;

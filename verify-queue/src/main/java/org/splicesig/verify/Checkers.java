@@ -12,38 +12,38 @@ import org.splicesig.internal.HashChecker;
 import org.splicesig.internal.HashChecker.Claim;
 
 /**
- * Lends each arrival the hash checker likeliest to remember its batch, so that callers check hashes
- * in parallel and outside the queue's lock. A wrong guess, or one that a forger steers, costs only
- * the hashing that it would have saved.
+ * A pool of hash checkers, so that callers check hashes in parallel and outside the queue's lock. A
+ * checker reuses work from its last signature, so each signature goes to the checker likeliest to
+ * have seen its batch. A wrong guess, even one that a forger causes, only costs more hashing.
  *
- * <p>A batch that is new goes to its thread's own checker, which is in the CPU's cache. Only one
- * that comes again after others gets a checker to itself. Thread-safe.
+ * <p>A new batch goes to the thread's own checker, which is in the CPU's cache. A batch that
+ * returns after other batches gets a separate checker. Thread-safe.
  */
 final class Checkers {
   /** A signature larger than any key's is not worth keeping a copy of. */
   private static final int MAX_REMEMBERED_BYTES = 16 << 10;
 
-  /** Inside the batch root, whether the head's length takes one byte or two. */
+  /** An offset in a signature that is inside the batch root, for both kinds of head. */
   private static final int ROOT_AT = 40;
 
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
-  /** Lent by its flag: writing references to the table would make work for the collector. */
+  /** A checker with an in-use flag. Swapping references in the pool would add GC work. */
   private static final class Loan {
     final AtomicBoolean taken = new AtomicBoolean(true);
     final HashChecker checker = new HashChecker();
 
-    /** A hint of the batch that it last saw, which other threads may read stale. */
+    /** Four bytes of the root of the batch last checked. Other threads may read a stale value. */
     int batch;
   }
 
   private final AtomicReferenceArray<@Nullable Loan> slots;
 
-  /** Hints of the batches that came lately, which threads may race on. */
+  /** Four bytes of the root of each recent batch. Only a hint, so races on it are harmless. */
   private final int[] seen;
 
-  /** Takes a power of two. */
+  /** {@code slots} must be a power of two. */
   Checkers(int slots) {
     this.slots = new AtomicReferenceArray<>(slots);
     seen = new int[slots];
@@ -54,7 +54,7 @@ final class Checkers {
   }
 
   private int slot(int batch) {
-    // Threads that share a batch each follow their own run of its leaves.
+    // Depends on the thread, so that threads sharing a batch do not overwrite each other's paths.
     int own = (int) Thread.currentThread().getId() & (seen.length - 1);
     Loan last = slots.getAcquire(own);
     if (last != null && last.batch == batch) {

@@ -2,7 +2,7 @@ package org.splicesig.verify;
 
 import org.splicesig.TimeSource;
 
-/** Nanoseconds since the queue was built, so that times can be compared and sorted as they are. */
+/** Gives nanoseconds since the queue was built, so that times compare without overflow. */
 final class Clock {
   private final TimeSource time;
   private final long origin;

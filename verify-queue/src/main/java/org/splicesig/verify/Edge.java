@@ -6,14 +6,14 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.EntryId;
 
 /**
- * Says that if the parent is good, so is the child. Each edge is a chain of hashes from the child's
- * id into the parent's, so there can be no cycle.
+ * Records that the parent head vouches for the child entry: if the parent is good, so is the child.
+ * The parent's id is a hash that depends on the child's id, so the edges cannot form a cycle.
  */
 final class Edge extends Line.Item<Edge> {
-  /** With the child's node, which the edge may be alone in keeping. */
+  /** The heap that an edge takes, counting the child's node, which may exist only for this edge. */
   static final int BYTES = 184;
 
-  /** The edges that a run of messages with the same splices brought, and that go with the last. */
+  /** The edges shared by consecutive messages with equal splices. Removed when none uses them. */
   static final class Splices {
     private static final int BYTES = 96;
 

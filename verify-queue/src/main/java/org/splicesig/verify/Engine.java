@@ -26,15 +26,16 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * Admits messages and runs their checks.
+ * The verifying queue's state machine: admits messages and runs their seal checks. The terms used
+ * in this package are defined in docs/architecture.md.
  *
- * <p>One lock guards every lane, graph and table, and every verdict is decided under it just after
- * the key is read, which is what makes revocation immediate. {@link Shortcuts} only repeats one.
- * All that is slow happens outside it: hashing on the submitter's thread, public-key checks on the
- * workers, look-ups on spare threads, and callbacks on the executor.
+ * <p>One lock guards all state. Every verdict is decided under that lock, just after the key's
+ * terms are read, so revocation is immediate. {@link Shortcuts} only repeats such a verdict. Slow
+ * work runs outside the lock: hashing on the submitting thread, public-key checks on the workers,
+ * key look-ups on spare threads, and callbacks on the executor.
  *
- * <p>A submitter puts its message in the graph itself. So arrivals always come before forces, and
- * forces before the oldest, and each check serves all that arrived while the last was being made.
+ * <p>The submitting thread adds its message to the graph itself, so an arrival never queues behind
+ * checks, and each check can serve every message that arrived during the previous one.
  */
 final class Engine implements Runner.Machine {
   static final String[] NO_TAGS = {};
@@ -71,7 +72,7 @@ final class Engine implements Runner.Machine {
     allStrict = settings.policy == Policy.STRICT;
     capacity = settings.capacity;
     capacityAndIntake = capacity.plus(settings.intake);
-    // A queue that is told to remember few entries keeps few of these too.
+    // A small rememberedEntries setting shrinks these two caches as well.
     int slots =
         Integer.highestOneBit(Math.max(1, Math.min(MAX_SLOTS, settings.rememberedEntries / 32)));
     checkers = new Checkers(slots);
@@ -204,7 +205,7 @@ final class Engine implements Runner.Machine {
             Reason.OVERLOADED, "too many messages are waiting for a key look-up", null);
       }
       if (!room) {
-        return null; // The answer would move it into a queue that is already full.
+        return null; // After the look-up it would count against a queue that is already full.
       }
       Parking.Spot spot = lanes.park(lane);
       long before = ledger.waiting.bytes;
@@ -253,7 +254,7 @@ final class Engine implements Runner.Machine {
     lanes.update(ticket.backlog.lane);
   }
 
-  /** Forces a tag, or with null everything. */
+  /** Forces the messages under a tag, or all messages if the tag is null. */
   CompletableFuture<Void> forceTag(@Nullable String tag) {
     lock.lock();
     try {
@@ -325,7 +326,7 @@ final class Engine implements Runner.Machine {
     }
   }
 
-  /** Ends a caller's change: posts its verdicts, and wakes a worker if it has made work. */
+  /** Posts the verdicts that a caller's change decided, and wakes a worker if there is work. */
   private void publish() {
     boolean posted = postVerdicts();
     if (schedule.takeGainedWork() || posted || (!eager && isOverCapacity())) {
@@ -338,7 +339,7 @@ final class Engine implements Runner.Machine {
     if (!ledger.hasVerdicts() && forcesOver.isEmpty()) {
       return false;
     }
-    // Even an empty one, if the last message was cancelled: the fences need something to follow.
+    // Post even an empty delivery (the last message was cancelled): a fence must follow one.
     runner.post(ledger.takeDelivery());
     forcesOver.forEach(runner::fence);
     forcesOver.clear();
@@ -387,7 +388,7 @@ final class Engine implements Runner.Machine {
         lanes.consultOrPark(check.backlog.lane);
         lanes.update(check.backlog.lane);
         postVerdicts();
-        // A worker is about to look, but a caller that steps may leave the rest to one that closes.
+        // A worker looks for more work by itself. A caller of process() may not, so wake close().
         if (schedule.takeGainedWork() && runner.isClosing()) {
           runner.wake();
         }

@@ -10,8 +10,8 @@ import org.splicesig.internal.EntryId;
 import org.splicesig.verify.Node.Status;
 
 /**
- * Which entries of one trusted key vouch for which, and what is known of each. Trust moves only
- * along these edges, so it never passes from one key to another.
+ * Records which entries of one signer and key vouch for which, and the status of each. Acceptance
+ * spreads only along these edges, so it never passes from one key to another.
  */
 final class Graph {
   private final Function<EntryId, Node> newNode;

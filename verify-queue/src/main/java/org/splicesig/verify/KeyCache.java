@@ -27,9 +27,9 @@ import org.splicesig.keys.TrustedKey;
 /**
  * Caches a resolver's answers, with at most one look-up planned or under way for each signer.
  *
- * <p>A key id is called unknown only by a look-up that began after it was first wanted. Rejecting
- * from an older answer when refreshes are rate-limited would let a forger who uses them up get a
- * newly rotated key's messages rejected.
+ * <p>A key id is reported unknown only by a look-up that began after the id was first asked for.
+ * Look-ups are rate-limited, so if an older answer could reject, a forger could use up the allowed
+ * look-ups and get the messages of a newly rotated key rejected.
  */
 final class KeyCache implements KeySource {
   private static final int SIGNER_BYTES = 320;
@@ -55,7 +55,7 @@ final class KeyCache implements KeySource {
     final String signer;
     final long serial;
 
-    /** Its start, and once started its deadline. */
+    /** When to start the look-up or, once it has started, when it times out. */
     long dueAt;
 
     boolean started;
@@ -94,7 +94,7 @@ final class KeyCache implements KeySource {
   private long planned;
   private long started;
 
-  /** {@code onAnswer} runs under the lock, given a view in which the answer cannot yet be stale. */
+  /** {@code onAnswer} runs under the lock. Its key source stops the clock, so no key expires. */
   KeyCache(
       KeyResolver resolver,
       Settings settings,
@@ -273,7 +273,7 @@ final class KeyCache implements KeySource {
       known.bytes += SIGNER_BYTES + KEY_COPIES * (long) key.key().encoded().length;
     }
     bytes += known.bytes;
-    // The newest always stays, or its messages could never be checked.
+    // Never evict the newest signer, or its messages could never be checked.
     for (Iterator<Known> eldest = cache.values().iterator();
         cache.size() > 1 && limit.exceededBy(cache.size(), bytes); ) {
       bytes -= eldest.next().bytes;

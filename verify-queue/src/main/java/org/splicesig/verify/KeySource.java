@@ -8,8 +8,8 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * What is known of keys at this moment. Called under the queue's lock, and never blocks. The
- * defaults suit a source that always knows.
+ * The queue's non-blocking view of trusted keys. Called under the queue's lock. The default methods
+ * suit a source that holds all keys in memory and never needs a look-up.
  */
 @FunctionalInterface
 interface KeySource {
@@ -21,8 +21,8 @@ interface KeySource {
   @Nullable TrustedKey find(String signer, KeyId id) throws VerificationException;
 
   /**
-   * Returns a test, which needs no lock, of whether a key that was just found still stands. It need
-   * not notice an invalidation or a later look-up's answer.
+   * Returns a lock-free test of whether a key that {@link #find} just returned may still be used.
+   * The test need not notice an invalidation or a later look-up, as those cancel all shortcuts.
    */
   default BooleanSupplier lease(String signer, TrustedKey key) {
     return () -> false;

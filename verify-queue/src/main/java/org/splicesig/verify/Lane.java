@@ -17,26 +17,26 @@ import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Node.Status;
 
 /**
- * Everything that claims one signer and key id, and the only place where a message is accepted.
+ * The waiting heads, graph and seal check of one signer and key id. No other class decides that a
+ * message is accepted.
  *
- * <p>That happens in {@link #trust}, which is given the key's present terms, and in {@link
- * #recall}, which must follow it under the same hold of the lock. No head outside those terms stays
- * in the graph, so none can be accepted or vouch for another.
+ * <p>Messages are accepted only in {@link #trust}, which is given the key's current terms, and in
+ * {@link #recall}, which must follow it without the lock being released. A head dated outside those
+ * terms is removed from the graph, so it can neither be accepted nor vouch for another.
  */
 final class Lane {
-  /** What all of a queue's lanes share. */
   record Shared(Ledger ledger, Memory memory, Tags tags, Search search, Schedule schedule) {}
 
-  /** After this many, a force checks its own head's seal, so that forgeries cannot delay it. */
+  /** After two checks, a forced head's own seal is checked, so forged roots cannot stall it. */
   private static final int MAX_ROOTS = 2;
 
-  /** How many checks a backlog makes without a search, once one has met another peer's forgery. */
+  /** How many checks a backlog spends on its own heads after meeting another peer's forgery. */
   private static final int OWN_CHECKS = 16;
 
   final String signer;
   final KeyId keyId;
 
-  /** Whether it ignores splices. Strict messages have a lane apart, so they slow no others. */
+  /** Whether splices are ignored. Strict messages get their own state, so they slow no others. */
   final boolean strict;
 
   final Graph graph;
@@ -46,10 +46,12 @@ final class Lane {
 
   private @Nullable TrustedKey key;
 
-  /** From its start until its result is applied. One at a time, so that no two overlap in work. */
+  /**
+   * The check that is running or not yet applied. One at a time, as it may make others needless.
+   */
   private @Nullable SealCheck check;
 
-  /** Not null while the lane waits for a key look-up. */
+  /** Not null while parked, which means waiting for a look-up of the key. */
   Parking.@Nullable Spot parked;
 
   final Schedule.Slot slot = new Schedule.Slot();
@@ -62,15 +64,15 @@ final class Lane {
     graph = new Graph(this, shared.memory);
   }
 
-  /** Brings the lane up to date with its key, which is not revoked, and with a finished check. */
+  /** Applies the key's current, unrevoked terms, and then the result of any finished check. */
   void trust(TrustedKey present) {
     boolean changed = !Objects.equals(key, present);
     key = present;
     if (changed) {
-      // What was concluded under other terms may rest on a head that these exclude.
+      // Earlier verdicts may depend on a head that the new terms exclude.
       graph.forgetAll();
     }
-    // A head that arrived while the lane was parked has not yet been held to any terms.
+    // A head that arrived during a look-up has not yet been tested against any terms.
     if (changed || parked != null) {
       for (Waiting head : heads()) {
         if (!present.covers(head.entry.time())) {
@@ -90,7 +92,7 @@ final class Lane {
     }
   }
 
-  /** Settles the heads that could not be recalled on arrival, for want of the key. */
+  /** Applies remembered verdicts to the heads that arrived while the key was being looked up. */
   private void settleRemembered() {
     for (Waiting head : heads()) {
       if (!head.settled && head.node.status == Status.GOOD) {
@@ -118,7 +120,7 @@ final class Lane {
     }
     Waiting head = graph.reject(done.root.entry.id());
     if (head != null) {
-      // Its first sender, who may not be the peer whose search has met it.
+      // Penalize the peer that first sent the head, which may not be the one whose turn this was.
       shared.schedule.countForgery(head.tickets().iterator().next().backlog.peer);
       fail(head, Trust.badSeal(keyId));
     }
@@ -220,10 +222,10 @@ final class Lane {
   }
 
   /**
-   * Chooses the seal to check for a backlog's longest-standing force, if there is one.
+   * Chooses the seal to check for a backlog's oldest forced head, or returns null if there is none.
    *
-   * <p>A lane that has just been parked checks with the key it last had, and {@link #trust} judges
-   * the result. If it waited, a crowded cache could lose each answer before the lane's next turn.
+   * <p>If a look-up has just been requested, the check uses the previous key, and {@link #trust}
+   * validates the result later. Otherwise a full key cache could evict each answer before its use.
    */
   @Nullable SealCheck startCheck(Backlog backlog) {
     Ticket oldest = backlog.forced.oldest();
@@ -244,7 +246,7 @@ final class Lane {
     return check;
   }
 
-  /** Takes a message back, with all that it alone has brought. */
+  /** Removes a cancelled message, with the tags, edges, ticket and head that only it needed. */
   void withdraw(Request request, Ticket ticket) {
     Waiting head = ticket.head;
     long bytes = Request.BYTES;
@@ -316,7 +318,6 @@ final class Lane {
     return copy;
   }
 
-  /** Adds up what the waiting heads hold. */
   Usage usage() {
     Usage usage = new Usage();
     heads().forEach(head -> usage.add(head.live, head.bytes));

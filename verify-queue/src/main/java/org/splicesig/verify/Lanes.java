@@ -13,9 +13,9 @@ import org.splicesig.internal.Trust;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
-/** Holds the lanes that are in use, and keeps each in step with what is known of its key. */
+/** Holds the key states that are in use, and applies look-up answers and revocations to them. */
 final class Lanes {
-  /** A lane with its tables, which a forger gets for the price of one message. */
+  /** The heap that one key state takes. It is counted because one forged message can create one. */
   static final int LANE_BYTES = 900;
 
   // By signer and key id.
@@ -36,7 +36,7 @@ final class Lanes {
     this.parking = parking;
   }
 
-  /** Returns a lane, which must be passed to {@link #update} before the lock is released. */
+  /** Finds or creates a key state. Pass it to {@link #update} before releasing the lock. */
   Lane open(String signer, KeyId id, boolean strict) {
     Map<KeyId, Lane> lanes = table(strict).computeIfAbsent(signer, absent -> new HashMap<>(2));
     Lane lane = lanes.get(id);
@@ -51,7 +51,6 @@ final class Lanes {
     return strict ? strictLanes : splicedLanes;
   }
 
-  /** Returns a copy of the lanes that {@code part} picks from each table. */
   private List<Lane> lanes(Function<Map<String, Map<KeyId, Lane>>, Stream<Map<KeyId, Lane>>> part) {
     return Stream.of(splicedLanes, strictLanes)
         .flatMap(part)
@@ -60,10 +59,10 @@ final class Lanes {
   }
 
   /**
-   * Reads a lane's key afresh, as must precede every verdict.
+   * Reads the key's current terms and applies them. This must precede every verdict.
    *
    * @return the key, or null if it must be looked up first
-   * @throws VerificationException if the key cannot be used; the lane's messages have then failed
+   * @throws VerificationException if the key cannot be used; its waiting messages have then failed
    */
   @Nullable TrustedKey consult(Lane lane) throws VerificationException {
     return consult(lane, lane.parked == null ? keys : (signer, id) -> null);
@@ -88,14 +87,14 @@ final class Lanes {
     }
   }
 
-  /** Consults for a worker, and parks the lane if need be. */
+  /** As {@link #consult(Lane)}, but requests any look-up that is needed and does not throw. */
   void consultOrPark(Lane lane) {
     try {
       if (consult(lane) == null) {
         park(lane);
       }
     } catch (VerificationException e) {
-      // The lane's messages have been told.
+      // The key's waiting messages have already failed with this exception.
     }
   }
 
@@ -107,7 +106,7 @@ final class Lanes {
     return lane.parked;
   }
 
-  /** Releases the lanes of a signer that a look-up has an answer for. */
+  /** Applies a look-up's answer to the signer's parked keys, and resumes those that it covers. */
   void answered(String signer, KeySource answer) {
     for (Lane lane : parking.lanesOf(signer)) {
       boolean answered;
@@ -124,7 +123,7 @@ final class Lanes {
     }
   }
 
-  /** Revokes one of a signer's keys, or with null all of them. */
+  /** Revokes one of a signer's keys, or all of them if the id is null. */
   void revoke(String signer, @Nullable KeyId id) {
     if (id == null) {
       revokedSigners.add(signer);
@@ -151,7 +150,7 @@ final class Lanes {
     }
   }
 
-  /** Reschedules a lane that may have changed, and drops it if it holds nothing. */
+  /** Reschedules a key state that may have changed, and drops it if it holds nothing. */
   void update(Lane lane) {
     schedule.update(lane);
     if (lane.isFree() && lane.graph.isEmpty()) {
@@ -162,7 +161,7 @@ final class Lanes {
     }
   }
 
-  /** Forgets the verdicts that are over the limit. */
+  /** Forgets the least recently used verdicts until the cache is within its limit. */
   void trimMemory() {
     for (Node node; (node = shared.memory().surplus()) != null; ) {
       node.lane.graph.forget(node);

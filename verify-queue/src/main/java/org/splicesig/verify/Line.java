@@ -4,11 +4,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A list, oldest first, whose items hold their own links. A linked set would hash and allocate for
- * each of them, which costs a waiting head as much as its SHA-256 does.
+ * A doubly linked list, oldest first, whose items hold their own links. A {@code LinkedHashSet}
+ * would hash and allocate for each item, which costs as much as a waiting head's SHA-256 hashing.
  */
 final class Line<T extends Line.Item<T>> {
-  /** Is in at most one line at a time. */
+  /** An element, which may be in at most one list at a time. */
   abstract static class Item<T extends Item<T>> {
     @Nullable T older;
     @Nullable T newer;
@@ -45,7 +45,7 @@ final class Line<T extends Line.Item<T>> {
     size++;
   }
 
-  /** Takes out an item that is in this line, and leaves alone one that is in none. */
+  /** Removes an item, which must be in this list or in none. In the second case, does nothing. */
   void remove(T item) {
     if (item.older != null) {
       item.older.newer = item.newer;
@@ -64,7 +64,7 @@ final class Line<T extends Line.Item<T>> {
     size--;
   }
 
-  /** The action must not change this line. */
+  /** The action must not change this list. */
   void forEach(Consumer<T> action) {
     for (T item = oldest; item != null; item = item.newer) {
       action.accept(item);

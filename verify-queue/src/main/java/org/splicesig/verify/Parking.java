@@ -8,12 +8,12 @@ import java.util.Set;
 import org.splicesig.internal.Limit;
 
 /**
- * The lanes that wait for a key look-up, and their messages. Those have room of their own, so a
- * slow look-up takes none from other signers. A lane keeps one message's share until its look-up
- * ends, even if all are cancelled, which bounds the look-ups too.
+ * Tracks the key states that are parked, waiting for a look-up, and counts their messages apart
+ * from the queue's capacity, so that a slow look-up takes no room from other signers. A key counts
+ * as one message until its look-up ends, even if all are cancelled, which bounds the look-ups too.
  *
- * <p>Messages that arrive meanwhile are held to a quota. Those that were already waiting are
- * stranded: it is too late to refuse them, so there is room here for a whole queue of them.
+ * <p>Messages that arrive during a look-up are limited by a quota. Those that were already waiting,
+ * called stranded, can no longer be refused, so up to a full queue of them is allowed.
  */
 final class Parking {
   private static final class Lot {
@@ -21,7 +21,7 @@ final class Parking {
     final Usage usage = new Usage();
   }
 
-  /** One parked lane's share. */
+  /** What one parked key's messages count for, against the quota and as stranded. */
   static final class Spot {
     private final Lot lot;
     private final Usage usage = new Usage();

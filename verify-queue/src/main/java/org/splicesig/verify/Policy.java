@@ -4,7 +4,7 @@ package org.splicesig.verify;
 public enum Policy {
   /** Whenever a worker is idle. Latency is lowest, and checks are shared more as the load grows. */
   EAGER,
-  /** Only when the message has waited the longest delay, or the queue is full. Fewest checks. */
+  /** Only after {@code maxDelay}, or when the queue is over capacity. Makes the fewest checks. */
   DEFERRED,
   /**
    * Eagerly, and ignoring splices: each distinct head's own seal is checked. Verdicts then equal

@@ -7,11 +7,11 @@ import org.splicesig.Verified;
 import org.splicesig.internal.Cancellation;
 
 /**
- * A waiting message. Its hashes are already checked, so its future is all that is left of it. If
- * its caller completes it, as by cancelling or with {@code orTimeout}, it leaves the queue at once.
+ * The future of a waiting message. The hashes are already checked, so the message is not kept. If
+ * the caller completes the future, as by cancelling or {@code orTimeout}, it leaves the queue.
  */
 final class Request extends CompletableFuture<Verified> {
-  /** With its slot in its head's list, and an array for a few tags. */
+  /** Its heap size, with its slot in its head's list and an array for a few tags. */
   static final int BYTES = 72;
 
   static final Tags.Filing[] UNTAGGED = {};
@@ -31,7 +31,7 @@ final class Request extends CompletableFuture<Verified> {
     this.ticket = ticket;
   }
 
-  /** Keeps a caller that holds the future from holding the graph with it. */
+  /** Clears the references into the graph, so that a caller's future does not keep it in memory. */
   void detach() {
     ticket = null;
     splices = null;

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Runner;
 
 /**
- * Chooses whose seal is checked next.
+ * Chooses the backlog that gets the next seal check.
  *
- * <p>Peers take turns: each check adds to its peer's score, a forged seal adds more, and the lowest
- * score goes next. No score falls behind that of the last turn, so being idle earns nothing. Within
- * a peer, the backlogs that have a force take turns, and then comes the one with the oldest head. A
- * head that has waited the longest delay counts as forced.
+ * <p>Peers take turns: the peer with the lowest score goes next. A check adds 1 to its score, and a
+ * forged seal adds 8. Scores are raised to that of the latest turn, so an idle peer saves up no
+ * turns. Within a peer, urgent backlogs (those with a forced head) go round-robin, and after them
+ * comes the backlog with the oldest head. A head that has waited {@code maxDelay} counts as forced.
  *
- * <p>A lane has one check at a time. Its backlogs keep their places meanwhile and are passed over,
- * since taking them out would cost a step for each of its peers at every check.
+ * <p>A key has one check at a time. Its backlogs stay queued during the check and are skipped,
+ * because removing them would cost one step for each of the key's peers at every check.
  */
 final class Schedule {
   /** How many turns a peer misses for a forged seal. */
@@ -52,14 +52,14 @@ final class Schedule {
     }
   }
 
-  /** What the schedule keeps for a lane. */
+  /** The schedule's data for one key state. */
   static final class Slot {
     private final Map<String, Backlog> backlogs = new HashMap<>(2);
     final List<Backlog> changed = new ArrayList<>(1);
     private boolean parked;
     private boolean busy;
 
-    // How many of its backlogs are in each place.
+    // How many of its backlogs are urgent, and how many are sorted by age.
     private int urgent;
     private int sorted;
   }
@@ -74,7 +74,7 @@ final class Schedule {
   private final NavigableSet<Peer> withAnything = new TreeSet<>(LOWEST_SCORE_FIRST);
   private final NavigableSet<Backlog> byAge = new TreeSet<>(OLDEST_FIRST);
 
-  // How many backlogs in each place have a lane that is free.
+  // The urgent backlogs, and those sorted by age, whose key could start a check now.
   private int freeUrgent;
   private int freeSorted;
 
@@ -86,7 +86,7 @@ final class Schedule {
     this.maxDelayNanos = maxDelayNanos;
   }
 
-  /** Returns a peer's backlog in a lane, to which a ticket must then be added. */
+  /** Finds or creates a peer's backlog for a key. The caller must then add a ticket to it. */
   Backlog backlog(String name, Lane lane) {
     Backlog backlog = lane.slot.backlogs.get(name);
     if (backlog == null) {
@@ -97,7 +97,7 @@ final class Schedule {
     return backlog;
   }
 
-  /** Starts after the last turn, or peers that keep coming and going could take every turn. */
+  /** Scores a new peer behind the latest turn, or peers that come and go could take every turn. */
   private Peer arrive(String name) {
     return new Peer(
         name, Math.max(lastTurn + 1, Objects.requireNonNullElse(owed.remove(name), 0L)));
@@ -113,7 +113,7 @@ final class Schedule {
     }
   }
 
-  /** Puts a lane's backlogs where they now belong. Cheap when nothing has changed. */
+  /** Requeues those of a key's backlogs that have changed. Cheap when none has. */
   void update(Lane lane) {
     Slot slot = lane.slot;
     if (slot.parked != (lane.parked != null)) {
@@ -187,7 +187,7 @@ final class Schedule {
     }
   }
 
-  /** Adds to a peer's score, and puts it behind its equals in each order that it belongs in. */
+  /** Adds to a peer's score, and requeues the peer behind others with the same score. */
   private void score(Peer peer, int turns) {
     withForces.remove(peer);
     withAnything.remove(peer);
@@ -206,9 +206,9 @@ final class Schedule {
   }
 
   /**
-   * Returns a backlog that has a force and a free lane, if any, and counts its peer's turn.
+   * Returns the next backlog with a forced head and a free key, or null. Counts its peer's turn.
    *
-   * @param hurry whether a peer that has no such force gets its oldest head forced
+   * @param hurry whether to force the oldest head of a peer that has no forced head ready
    */
   @Nullable Backlog next(long now, boolean hurry) {
     while (!byAge.isEmpty() && isOverdue(byAge.first().oldestAt, now)) {
@@ -218,7 +218,7 @@ final class Schedule {
     if (backlog == null) {
       return null;
     }
-    // The second, or a steady flow of forces would keep the other heads waiting for ever.
+    // Force an overdue head in an urgent backlog too, or constant forcing would starve it.
     Ticket oldest = backlog.unforced.oldest();
     if (!backlog.urgent || (oldest != null && isOverdue(oldest.arrivedAt, now))) {
       forceOldest(backlog);
@@ -244,7 +244,7 @@ final class Schedule {
     return null;
   }
 
-  /** Passes over at most one backlog for each check under way. */
+  /** Skips at most one backlog for each check under way. */
   private static @Nullable Backlog firstFree(Set<Backlog> backlogs) {
     for (Backlog backlog : backlogs) {
       if (backlog.lane.isFree()) {

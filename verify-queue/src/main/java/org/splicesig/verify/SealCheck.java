@@ -6,7 +6,7 @@ import org.splicesig.keys.VerifyingKey;
 
 /** One public-key check: chosen under the queue's lock, made outside it, and applied under it. */
 final class SealCheck {
-  /** Whose turn it takes. */
+  /** The backlog whose turn pays for this check. */
   final Backlog backlog;
 
   final VerifyingKey key;

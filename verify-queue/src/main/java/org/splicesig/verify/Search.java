@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, depth first, a root above a head: one that no waiting head vouches for.
+ * Finds a root above a head, depth first. A head is above those that it vouches for, and a root is
+ * a head that no waiting head vouches for.
  *
- * <p>If that root is bad, starting again would climb a forged chain once for each of its heads. So
- * the path is kept as a stack, a settled head is cut out of it, and any search that meets it goes
- * on from its top. A head is pushed once. Paths that meet are merged, relabelling the shorter.
+ * <p>The search stack, a {@link Path}, is kept between checks, so rejecting a chain of n forged
+ * heads takes O(n) steps and not O(n^2). A settled head is cut out of its stack, and a search that
+ * meets a stack continues from its top, so each head is pushed once. Stacks that meet are merged.
  *
- * <p>After bad roots or cancellations a path's top may no longer be above every member. That can
- * only spend a check early. This class chooses which seal to check and never decides a verdict.
+ * <p>After bad roots or cancellations, a stack's top may no longer vouch for all its members. That
+ * can cost a check but never changes a verdict, since this class only chooses the seal to check.
  */
 final class Search {
   static final class Path {
@@ -44,7 +45,7 @@ final class Search {
     return path;
   }
 
-  /** Puts a path just beneath the head at which it met another, and returns the two as one. */
+  /** Inserts {@code lower} just below {@code met} in its path, relabelling the shorter path. */
   private Path merge(Path lower, Waiting met) {
     Path upper = requireNonNull(met.path);
     Path kept = lower.size > upper.size ? lower : upper;

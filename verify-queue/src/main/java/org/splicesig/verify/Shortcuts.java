@@ -7,12 +7,12 @@ import org.splicesig.Verified;
 import org.splicesig.internal.HashChecker.Claim;
 
 /**
- * Repeats an acceptance without the queue's lock, for the rest of a batch whose head is good.
+ * Accepts further messages of a batch whose head is good, without taking the queue's lock.
  *
- * <p>A message's own hashes are always checked first. If they give the very claim that was just
- * accepted for that signer, the graph has nothing to learn from it, and only the key can have
- * changed. So a shortcut holds while the key's source stands by it and {@link #cancelAll} has not
- * been called, which makes a revocation as immediate here as under the lock.
+ * <p>A message's own hashes are always checked first. If they give the same claim object that was
+ * just accepted for that signer, only a change to the key could alter the verdict. So a shortcut
+ * holds while the key's {@linkplain KeySource#lease lease} does and {@link #cancelAll} has not been
+ * called. Revocation is therefore as immediate here as under the lock.
  */
 final class Shortcuts {
   private record Shortcut(Claim claim, BooleanSupplier keyStands, long round, Verified verdict) {}
@@ -22,12 +22,12 @@ final class Shortcuts {
   /** Written under the lock. */
   private volatile long round;
 
-  /** Takes a power of two. */
+  /** {@code slots} must be a power of two. */
   Shortcuts(int slots) {
     this.slots = new AtomicReferenceArray<>(slots);
   }
 
-  /** Lock held, since before the key was read. */
+  /** The caller must have held the lock since before it read the key. */
   void add(Claim claim, BooleanSupplier keyStands, Verified verdict) {
     slots.setRelease(slot(claim), new Shortcut(claim, keyStands, round, verdict));
   }
@@ -39,7 +39,7 @@ final class Shortcuts {
   }
 
   /** Returns the verdict if a shortcut gives it, and otherwise null. Needs no lock. */
-  @SuppressWarnings("ReferenceEquality") // An equal claim takes the long way.
+  @SuppressWarnings("ReferenceEquality") // An equal copy only costs taking the lock.
   @Nullable Verified find(String signer, Claim claim) {
     Shortcut known = slots.getAcquire(slot(claim));
     return known != null
@@ -51,7 +51,7 @@ final class Shortcuts {
         : null;
   }
 
-  /** Threads that share a batch each have a claim of their own. */
+  /** Depends on the thread, because threads that share a batch have different claim objects. */
   private int slot(Claim claim) {
     return (claim.entry().id().hashCode() + (int) Thread.currentThread().getId())
         & (slots.length() - 1);

@@ -8,7 +8,7 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 
-/** Reads keys that are in memory for every verdict, so that their changes apply at once. */
+/** Reads an in-memory key table for every verdict, so that changes to the table apply at once. */
 record StoredKeys(KeySource table) implements KeySource {
   static StoredKeys of(TrustStore store) {
     return new StoredKeys(
@@ -21,7 +21,7 @@ record StoredKeys(KeySource table) implements KeySource {
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality") // Equal terms that were set again take the long way.
+  @SuppressWarnings("ReferenceEquality") // An equal copy only costs taking the lock.
   public BooleanSupplier lease(String signer, TrustedKey key) {
     return () -> {
       try {

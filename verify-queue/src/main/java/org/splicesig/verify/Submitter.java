@@ -1,10 +1,10 @@
 package org.splicesig.verify;
 
 /**
- * What a view of a queue adds to each of its messages.
+ * The options that a view of a queue applies to each message submitted through it.
  *
- * @param peer whose turn their checks take, which is empty for the queue's own
- * @param strict whether they may be accepted only by a check of their own seal
+ * @param peer the peer whose turns pay for the checks; empty unless {@code forPeer} named one
+ * @param strict whether a message may be accepted only by a check of its own seal
  */
 record Submitter(String peer, boolean strict) {
   static final Submitter DEFAULT = new Submitter("", false);

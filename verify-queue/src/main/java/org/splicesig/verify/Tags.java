@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Limit;
 
 /**
- * The waiting heads under each tag, and under null all of them. Forcing a message forces its head
- * in its peer's turn, so it is tickets that are filed.
+ * Indexes waiting heads by tag, where the null tag lists them all. It holds tickets rather than
+ * messages, because forcing a message forces its head in its peer's backlog.
  *
- * <p>The heads filed between two forces of a tag are a cohort. A force is over when its cohort and
- * all earlier ones are empty, so forcing again costs nothing for the heads that are already forced.
+ * <p>The tickets added to a tag between two forces of it are a cohort. A force is over when its
+ * cohort and all earlier ones are empty, so forcing again never revisits tickets already forced.
  */
 final class Tags {
-  /** As if each filing were alone under its tag. */
+  /** The heap that one link takes in the worst case, when it is the only one under its tag. */
   private static final int FILING_BYTES = 480;
 
   /** A ticket's place in a cohort. */
@@ -26,7 +26,7 @@ final class Tags {
     private final Ticket ticket;
     private final Cohort cohort;
 
-    /** The requests that brought it. */
+    /** How many requests use this link. */
     private int users;
 
     private Filing(Ticket ticket, Cohort cohort) {
@@ -34,7 +34,7 @@ final class Tags {
       this.cohort = cohort;
     }
 
-    /** Returns what the filing costs if only one request uses it, and otherwise zero. */
+    /** Returns this link's bytes if it has a tag and only one request uses it, or else zero. */
     int bytesIfSole() {
       return users == 1 && cohort.tag != null ? FILING_BYTES + Limit.bytesOf(cohort.tag) : 0;
     }
@@ -45,7 +45,7 @@ final class Tags {
     private Map<Ticket, Filing> filings = new LinkedHashMap<>(2);
     private int mostFilings;
 
-    /** Not null once forced, when it takes no more heads. */
+    /** Completed when the force is over. Null until forced; after that no ticket is added. */
     private @Nullable CompletableFuture<Void> over;
 
     private Cohort(@Nullable String tag) {
@@ -53,12 +53,10 @@ final class Tags {
     }
   }
 
-  /** Oldest first. Neither a deque nor its first cohort is ever empty. */
+  /** Each tag's cohorts, oldest first. Neither a deque nor its first cohort is ever empty. */
   private final Map<String, Deque<Cohort>> cohorts = new HashMap<>();
 
-  /**
-   * Kept apart, because a null key would spoil the ordering that guards the map from collisions.
-   */
+  /** The null tag's cohorts. A null key would defeat the map's defence against collisions. */
   private final Deque<Cohort> all = new ArrayDeque<>();
 
   private final Consumer<CompletableFuture<Void>> onOver;
@@ -67,7 +65,7 @@ final class Tags {
     this.onOver = onOver;
   }
 
-  /** Files a ticket for one more request. */
+  /** Links a ticket to a tag, or counts one more request on the link that it already has. */
   Filing file(@Nullable String tag, Ticket ticket) {
     Deque<Cohort> line =
         tag == null ? all : cohorts.computeIfAbsent(tag, absent -> new ArrayDeque<>(1));
@@ -85,7 +83,9 @@ final class Tags {
     return filing;
   }
 
-  /** Forces a tag's heads. Returns the future to be passed to {@code onOver}, if any head waits. */
+  /**
+   * Forces a tag's heads. Returns the future that {@code onOver} will get, or null if none wait.
+   */
   @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<Ticket> force) {
     Cohort last = line(tag).peekLast();
     if (last != null && last.over == null) {

@@ -1,26 +1,26 @@
 package org.splicesig.verify;
 
 /**
- * One peer's wait for a head. Each peer that has messages under the head has its own, so none can
- * keep a head from the others by putting it at the back of a long backlog.
+ * A head's place in one peer's backlog. Each peer that sent messages of the head has its own
+ * ticket, so no peer can delay the others by putting the head at the back of a long backlog.
  */
 final class Ticket extends Line.Item<Ticket> {
-  /** With its place among all that {@code forceAll} reaches. */
+  /** The heap that a ticket takes, with its link in the list that {@code forceAll} uses. */
   static final int BYTES = 208;
 
   final Waiting head;
   final Backlog backlog;
   final long arrivedAt;
 
-  /** The requests that are not withdrawn. */
+  /** How many of this peer's requests for the head have not been withdrawn. */
   int live;
 
-  /** What it was charged, with its backlog and lane if it was their first. */
+  /** The bytes counted for this ticket, and for its backlog if that was empty before. */
   long bytes;
 
   boolean forced;
 
-  /** Its places under the tags, and under no tag. */
+  /** Its links to its tags, and to the list of all tickets. */
   final Line<Tags.Filing> filings = new Line<>();
 
   Ticket(Waiting head, Backlog backlog, long arrivedAt) {

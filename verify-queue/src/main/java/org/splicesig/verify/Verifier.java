@@ -9,11 +9,13 @@ import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
 
 /**
- * Verifies messages, sharing public-key checks between them. Thread-safe.
+ * Verifies messages, sharing public-key checks between them. A submitted message may be left
+ * waiting so that it can share a check. To <i>force</i> it is to ask for its verdict now.
+ * Thread-safe.
  *
  * <p>Each future completes exactly once. It succeeds only if the named signer signed the message.
- * It fails with {@link RejectedException} as a verdict, and with {@link UndecidedException} when
- * none was reached. Futures complete in no set order, and cancelling one affects no other.
+ * It fails with {@link RejectedException} as a verdict, and with {@link UndecidedException} when no
+ * verdict was reached. Futures complete in no set order, and cancelling one affects no other.
  *
  * <p>A signature's array is read only during the call. A signer's name or a tag of over 1,024
  * characters, or over 65,536 tags, throws {@link IllegalArgumentException}.
@@ -53,10 +55,11 @@ public interface Verifier extends AutoCloseable {
   void force(CompletableFuture<Verified> submitted);
 
   /**
-   * Forces every message that is waiting under a tag. Later ones are not affected.
+   * Forces every message that is waiting under a tag. Messages submitted later are not affected.
    *
-   * @return completes, never exceptionally, once the futures of all messages submitted so far under
-   *     the tag have, and their synchronous callbacks have run. It says nothing of their verdicts.
+   * @return a future that completes once the futures of all messages submitted so far under the tag
+   *     are complete and their synchronous callbacks have run. It never fails, whatever the
+   *     verdicts.
    */
   @CanIgnoreReturnValue
   CompletableFuture<Void> forceTag(String tag);

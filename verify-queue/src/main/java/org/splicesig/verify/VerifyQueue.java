@@ -18,12 +18,13 @@ import org.splicesig.keys.KeyResolver;
 
 /**
  * Verifies messages in this process, following splices so that one public-key check accepts many
- * batches. For a signer that keeps to the format, its verdicts are those of {@link
- * org.splicesig.StandaloneVerifier}. Thread-safe.
+ * batches. For a signer that keeps to the format, its verdicts are those of
+ * {@link org.splicesig.StandaloneVerifier}. Thread-safe.
  *
- * <p>Hashes are checked on the submitting thread. A wrong message, or one whose batch is already
- * decided, gets a future that is already complete. By default the others complete on the queue's
- * threads, which are daemons, so a callback must not block or wait for another of its futures.
+ * <p>Hashes are checked on the submitting thread. If they do not match, or the message's batch
+ * already has a verdict, the returned future is already complete. By default other futures complete
+ * on the queue's daemon threads, so a callback must not block or wait for another future of this
+ * queue.
  */
 @SuppressWarnings("exports") // Callers do not need the Error Prone annotation.
 public final class VerifyQueue implements Verifier {
@@ -48,19 +49,20 @@ public final class VerifyQueue implements Verifier {
   }
 
   /**
-   * Returns a view of this queue that accepts a message only by a check of its own seal, as {@link
-   * Policy#STRICT} does for all. The two share their room, tags and counts, and closing either
-   * closes both.
+   * Returns a view of this queue that accepts a message only by a check of its own seal, as under
+   * {@link Policy#STRICT}. The view shares this queue's capacity, tags and statistics, and closing
+   * either closes both.
    */
   public VerifyQueue strict() {
     return new VerifyQueue(engine, new Submitter(submitter.peer(), true));
   }
 
   /**
-   * Returns a view of this queue for the messages that came from one peer, such as a connection's
-   * authenticated other end. Peers take turns at the public-key checks, and one that sends a forged
-   * seal misses eight turns, so its flood hardly delays the others. A view is cheap to make, and
-   * shares everything else with this queue: its tags, its room, its counts and closing.
+   * Returns a view of this queue for the messages that one peer delivered, such as the
+   * authenticated other end of a connection. Peers take turns at the public-key checks, and one
+   * that sends a forged seal misses eight turns, so its flood hardly delays the others. A view is
+   * cheap to make. It shares this queue's capacity, tags and statistics, and closing either closes
+   * both.
    *
    * @param peer who delivered the messages, which need not be who signed them
    * @throws IllegalArgumentException if the name is over 1,024 characters
@@ -135,15 +137,15 @@ public final class VerifyQueue implements Verifier {
   }
 
   /**
-   * Rejects everything from one of a signer's keys for the life of this queue, whatever the
-   * resolver says. Every verdict decided after this returns sees it, on waiting messages too. If
-   * the queue was built on a {@code TrustStore}, the key is revoked in that store as well.
+   * Rejects every message signed by this key for the life of this queue, whatever the resolver
+   * says. This applies to every verdict decided after the call returns, including those on waiting
+   * messages. If the queue was built on a {@code TrustStore}, the key is revoked there too.
    */
   public void revoke(String signer, KeyId key) {
     engine.revoke(Objects.requireNonNull(signer, "signer"), Objects.requireNonNull(key, "key"));
   }
 
-  /** Revokes all of a signer's keys, future ones included, in the same way. */
+  /** Revokes all of a signer's keys, future ones too, as {@link #revoke(String, KeyId)} does. */
   public void revoke(String signer) {
     engine.revoke(Objects.requireNonNull(signer, "signer"), null);
   }
@@ -184,9 +186,9 @@ public final class VerifyQueue implements Verifier {
   }
 
   /**
-   * Stops accepting messages, and forces those waiting. Whatever is left after the timeout, in real
-   * time, or on an interrupt fails as undecided. A stepped queue is stepped by this call. From a
-   * callback, it begins closing and does not wait.
+   * Stops accepting messages, and forces those waiting. Messages still waiting after the timeout,
+   * in real time, or on an interrupt fail as undecided. This call does a stepped queue's work
+   * itself. Called from a callback, it begins closing and returns without waiting.
    *
    * @throws IllegalArgumentException if the timeout is negative
    */
@@ -224,9 +226,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Limits the messages that wait; past it, the oldest are forced. The default is 1,000,000 and
-     * 64 MiB. Up to as many again, with the intake, are set aside if their keys lapse and are being
-     * looked up.
+     * Limits the waiting messages. Past the limit, the oldest are forced. The default is 1,000,000
+     * and 64 MiB. Messages whose key expires or is invalidated while they wait are not counted
+     * during its look-up, up to a further capacity plus intake.
      */
     public Builder capacity(int messages, long bytes) {
       settings.capacity = Limit.of("capacity", messages, bytes);
@@ -249,9 +251,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Limits the heads whose verdict is remembered, at about 250 bytes each and a kilobyte for each
-     * key that they belong to. Forgetting the least recent costs one more check if it comes again.
-     * The default is 65,536.
+     * Limits the heads whose verdict is remembered. Each takes about 250 bytes, and each of their
+     * keys a kilobyte. The least recently used is forgotten, and costs one more check if it arrives
+     * again. The default is 65,536.
      */
     public Builder rememberedEntries(int entries) {
       settings.rememberedEntries =
@@ -266,9 +268,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Limits one signer's messages that arrive while its keys are being looked up. Those past it
-     * fail as overloaded and never block, so that other signers are not held up. For all signers
-     * together the limit is four times this. The default is 65,536 and 16 MiB.
+     * Limits one signer's messages that arrive while its keys are being looked up. Further messages
+     * fail as overloaded and never block, so that other signers are not held up. The limit for all
+     * signers together is four times this. The default is 65,536 and 16 MiB.
      */
     public Builder lookupQuota(int messages, long bytes) {
       settings.lookupQuota = Limit.of("lookupQuota", messages, bytes);
@@ -290,14 +292,15 @@ public final class VerifyQueue implements Verifier {
 
     /**
      * Sets the least time between one signer's look-ups. A message with an unknown key id waits for
-     * the next, and an id found missing is rejected for this long. The default is one second.
+     * the next look-up. If that does not list the id, messages with it are rejected for this long.
+     * The default is one second.
      */
     public Builder refreshInterval(Duration interval) {
       settings.refreshIntervalNanos = Require.positiveNanos("refreshInterval", interval);
       return this;
     }
 
-    /** Sets how long a failed look-up stands before another is tried. The default is 5 seconds. */
+    /** Sets how long after a failed look-up the next may start. The default is 5 seconds. */
     public Builder failureLifetime(Duration lifetime) {
       settings.failureLifetimeNanos = Require.positiveNanos("failureLifetime", lifetime);
       return this;
@@ -310,9 +313,9 @@ public final class VerifyQueue implements Verifier {
     }
 
     /**
-     * Sets where futures complete, as one task for all that a check decides. If the executor
-     * refuses a task, the queue runs it itself. A future that is returned already complete does not
-     * pass through it.
+     * Sets the executor that completes futures. All the futures that one check decides form one
+     * task, which the queue runs itself if the executor refuses it. A future that is already
+     * complete when returned does not use the executor.
      */
     public Builder executor(Executor executor) {
       settings.runner.executor = Objects.requireNonNull(executor, "executor");

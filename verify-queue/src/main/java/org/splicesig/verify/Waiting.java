@@ -11,27 +11,27 @@ import org.splicesig.internal.Entry;
 
 /** A head that has arrived and is undecided, with the messages that wait on it. */
 final class Waiting extends Line.Item<Waiting> {
-  /** This object, its node and its places in the queue's tables, without the head and seal. */
+  /** The heap taken by this object, its node and its table entries, without the head and seal. */
   static final int BYTES = 480;
 
   final Node node;
   final Entry entry;
 
-  /** In the order of arrival. A withdrawn one leaves null. */
+  /** The head's messages, in order of arrival. A withdrawn one leaves null. */
   private List<@Nullable Request> requests = new ArrayList<>(1);
 
-  /** The requests that are not withdrawn. */
+  /** How many of the requests have not been withdrawn. */
   int live;
 
   /** One for each peer that has a live request, earliest first. Most heads have only one. */
   private Map<Backlog, Ticket> tickets = Map.of();
 
-  /** What the ledger has charged for this head and all that hangs from it. */
+  /** The bytes counted against the capacity for this head and its messages, edges and tags. */
   long bytes;
 
   boolean settled;
 
-  /** The checks begun for this head's force. Good ones count too, as a root may not reach it. */
+  /** The checks begun because this head was forced, even good ones whose root did not reach it. */
   int checks;
 
   final Line<Edge> children = new Line<>();

@@ -12,7 +12,7 @@ import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.keys.TrustedKey;
 
-/** One server of the federation: signs its users' posts, and takes in everyone's. Thread-safe. */
+/** One chat server: signs its users' posts, and receives posts from all servers. Thread-safe. */
 final class ChatServer implements Closeable {
   private static final byte[] STORED = {};
 
@@ -24,7 +24,7 @@ final class ChatServer implements Closeable {
   private final Inbox inbox;
   private final Closeable listener;
 
-  /** Starts the server, and returns when it has tried what its last run left unverified. */
+  /** Starts the server. Returns after trying to verify the posts left over from its last run. */
   ChatServer(String name, Path directory, Rooms rooms, Network network) throws IOException {
     this.name = name;
     this.rooms = rooms;
@@ -38,8 +38,8 @@ final class ChatServer implements Closeable {
   }
 
   /**
-   * Signs a post once, and completes when every server in its room, this one too, has stored it. If
-   * it fails, send the same post again: those that have it drop the copy.
+   * Signs a post once. The future completes when every server in the room, including this one, has
+   * stored the post. On failure, send it again: servers that already have it drop the copy.
    */
   CompletableFuture<Envelope> send(Post post) {
     if (!post.origin().equals(name) || !rooms.has(post.room(), post.sender())) {
@@ -58,7 +58,7 @@ final class ChatServer implements Closeable {
         .thenApply(stored -> envelope);
   }
 
-  /** The key resolver. It fails for a server that is down: an empty list would reject its posts. */
+  /** Fetches a server's keys. Fails if it is down, as an empty list would reject its posts. */
   private CompletableFuture<List<TrustedKey>> fetchKeys(String server) {
     return network
         .call(server, Network.GET_KEYS)

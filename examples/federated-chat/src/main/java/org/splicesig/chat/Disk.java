@@ -11,7 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Changes to files that a crash leaves either whole or undone. */
+/** Atomic, durable file changes: after a crash, each has happened completely or not at all. */
 final class Disk {
   private Disk() {}
 

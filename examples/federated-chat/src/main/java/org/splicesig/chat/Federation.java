@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.splicesig.SignQueue;
 
-/** Three servers with a user each, for the narrated run and the tests to act on. */
+/** Three servers with one user each, which {@link Main} and the tests drive. */
 final class Federation implements Closeable {
   static final String A = "a.example";
   static final String B = "b.example";

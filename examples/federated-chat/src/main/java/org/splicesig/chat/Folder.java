@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Envelopes by name, a file each, in place of a database table. For one thread. */
+/** Stores envelopes by name, one file each, in place of a database table. Not thread-safe. */
 final class Folder {
   private static final String SUFFIX = ".post";
 

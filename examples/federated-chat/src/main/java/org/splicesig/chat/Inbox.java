@@ -32,10 +32,10 @@ import org.splicesig.verify.VerifyStats;
 /**
  * Verifies the posts that a server receives, as late as it can. Thread-safe.
  *
- * <p>A post is written to {@code unverified} before it is acknowledged, and only a verdict takes it
- * out. So a crash, an overload or an unreachable peer loses nothing. Users read only from {@code
- * accepted}. One thread owns both folders and all the tables, which also keeps the disk off the
- * queue's threads.
+ * <p>A post is written to {@code unverified} before it is acknowledged, and is removed only when it
+ * has a verdict. So a crash, an overload or an unreachable peer loses nothing. Users read only from
+ * {@code accepted}. One thread owns both folders and all mutable fields, which also keeps disk I/O
+ * off the queue's threads.
  */
 final class Inbox implements AutoCloseable {
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
@@ -59,12 +59,12 @@ final class Inbox implements AutoCloseable {
             .build();
   }
 
-  /** Completes when the post is on disk, which is not to say that it is genuine. */
+  /** Stores and submits a post. The future completes once it is on disk, before any verdict. */
   CompletableFuture<?> receive(Envelope envelope, List<String> readers) {
     return Tasks.run(
         thread,
         () -> {
-          // Named by all its bytes, not its id, or a forgery could keep the real post out.
+          // Name the file by its hash. Named by id, a forgery could keep the real post out.
           String name = hash(envelope.encode());
           unverified.putIfAbsent(name, envelope);
           if (!waiting.contains(name)) {
@@ -86,7 +86,7 @@ final class Inbox implements AutoCloseable {
         });
   }
 
-  /** Forces what waits for the user, and returns all the accepted posts in their rooms. */
+  /** Verifies the user's waiting posts now, and returns all the accepted posts in their rooms. */
   CompletableFuture<List<Envelope>> login(String user) {
     return Tasks.run(
             thread,
@@ -102,7 +102,7 @@ final class Inbox implements AutoCloseable {
     thread.execute(() -> online.remove(user));
   }
 
-  /** Resubmits the posts that are on disk but not in the queue, and completes on their outcomes. */
+  /** Resubmits stored posts that are not in the queue. Completes when each has an outcome. */
   CompletableFuture<Void> retry() {
     return Tasks.run(thread, () -> List.of(resubmit())).thenCompose(Tasks::all);
   }
@@ -113,7 +113,7 @@ final class Inbox implements AutoCloseable {
     return retry();
   }
 
-  /** Completes when this backlog and every earlier one have their outcomes on disk. */
+  /** Submits those posts. Completes when their outcomes, and earlier retries', are on disk. */
   private CompletableFuture<Void> resubmit() throws IOException {
     Map<String, Envelope> idle = unverified.readAll();
     idle.keySet().removeAll(waiting);
@@ -170,7 +170,7 @@ final class Inbox implements AutoCloseable {
     return queue.stats();
   }
 
-  /** Stops without waiting for verdicts: what has none is on disk for the next start. */
+  /** Stops without waiting for verdicts. Unverified posts stay on disk for the next start. */
   @Override
   public void close() {
     thread.shutdown();

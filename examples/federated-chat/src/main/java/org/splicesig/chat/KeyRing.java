@@ -52,7 +52,9 @@ final class KeyRing {
     prepare(next);
   }
 
-  /** Makes sure that the file holds a key and that it is published, wherever a crash came. */
+  /**
+   * Creates the key if it is missing, and publishes it if unlisted. Safe to repeat after a crash.
+   */
   private void prepare(Path file) throws IOException {
     if (!Files.exists(file)) {
       KeyFiles.write(SigningKey.generate(), file);

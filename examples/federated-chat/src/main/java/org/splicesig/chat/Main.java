@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.verify.VerifyStats;
 
-/** A narrated run. Every count that it prints is read from the queues or the disk. */
+/** Runs a demonstration and describes each step. Its counts come from the queues or the disk. */
 public final class Main {
   private Main() {}
 

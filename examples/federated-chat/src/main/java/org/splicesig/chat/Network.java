@@ -15,12 +15,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /**
- * One request and one reply for each loopback connection. Replace this with your own transport.
+ * A loopback transport with one request and one reply for each connection. Replace it with yours.
  *
  * <p><b>The table of addresses stands in for DNS and TLS.</b> Nothing else proves who answers a
- * call, and whoever answers a request for a server's keys can sign in its name. A real server
- * fetches keys over TLS and checks the certificate against the server's name. Posts need no such
- * channel to be authentic.
+ * call, and whoever answers a request for a server's keys can sign in that server's name. A real
+ * server fetches keys over TLS and checks the certificate against the server's name. Posts are
+ * signed, so they need no such channel to be authentic.
  */
 final class Network implements AutoCloseable {
   /** The request for a server's keys. Any other request is an envelope. */

@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
-/** What {@link CompletableFuture} lacks. */
+/** Helpers for using {@link CompletableFuture} with checked exceptions and with lists. */
 final class Tasks {
   private Tasks() {}
 
