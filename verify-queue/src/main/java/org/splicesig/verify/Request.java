@@ -63,6 +63,7 @@ final class Request extends CompletableFuture<Verified> {
     return withdrawIf(super.complete(value));
   }
 
+  /** Completing comes first, because withdrawing may end a force, which ends after its futures. */
   private boolean withdrawIf(boolean completed) {
     if (completed) {
       engine.withdraw(this);

@@ -18,8 +18,8 @@ import org.splicesig.keys.KeyResolver;
 
 /**
  * Verifies messages in this process, following splices so that one public-key check accepts many
- * batches. For a signer that keeps to the format, its verdicts are those of
- * {@link org.splicesig.StandaloneVerifier}. Thread-safe.
+ * batches. For a signer that keeps to the format, its verdicts are those of {@link
+ * org.splicesig.StandaloneVerifier}. Thread-safe.
  *
  * <p>Hashes are checked on the submitting thread. If they do not match, or the message's batch
  * already has a verdict, the returned future is already complete. By default other futures complete

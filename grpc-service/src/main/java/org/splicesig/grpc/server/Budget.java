@@ -146,6 +146,12 @@ final class Budget {
     return true;
   }
 
+  /** Like {@link #receive} for bytes that are only useful, which get a quarter of the pool. */
+  synchronized boolean receiveIfSpare(Account account, long bytes) {
+    return fits(account.requestBytes, requestBytes + poolBytes / 4 * 3, bytes)
+        && receive(account, bytes);
+  }
+
   synchronized void received(Account account, long bytes) {
     account.requestBytes -= bytes;
     requestBytes -= bytes;

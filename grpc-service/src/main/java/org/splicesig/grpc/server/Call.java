@@ -13,6 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.wire.ReceiveWindows;
 
 /**
  * What every call does before and after its work: authenticate, admit, and account for memory until
@@ -32,6 +33,15 @@ import org.splicesig.grpc.wire.InboundMeter;
 abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** What a client may send ahead on each stream. */
   static final int WINDOW_BYTES = 512 << 10;
+
+  /** What is added to that for a client whose items are large: see {@link #widenFor}. */
+  static final int EXTRA_WINDOW_BYTES = 3 * WINDOW_BYTES;
+
+  /** A short message is smaller than this, and a message with its signature is larger. */
+  static final int LARGE_ITEM_BYTES = 400;
+
+  /** A client that sends smaller frames is seldom held back by the window. */
+  static final int LARGE_FRAME_BYTES = 32 << 10;
 
   /** An open call's own objects, here and in the transport. */
   private static final int CALL_BYTES = 4096;
@@ -55,6 +65,11 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
 
   private final long startedAt = System.nanoTime();
   private final Runnable reset = InboundMeter.resetter();
+  private final @Nullable ReceiveWindows windows;
+  private final int streamId;
+
+  /** The bytes by which this stream's window was widened, which are charged until it ends. */
+  private int extraWindow;
 
   private Budget.Account account;
   private String client = "";
@@ -102,6 +117,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     streaming = call.getMethodDescriptor().getType() != MethodType.UNARY;
     credentials = Credentials.of(headers, call.getAttributes());
     account = Connection.of(call).account;
+    windows = ReceiveWindows.of(call.getAttributes());
+    streamId = windows != null && streaming ? windows.startingStream() : 0;
   }
 
   /** Returns what a request's items will hold. */
@@ -324,6 +341,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
         counts.outstanding.add(cost.items());
       }
       readNext();
+      widenFor(frame.length, cost.items());
       accept(request != null ? request : parse(frame), caller, cost);
       if (account.shortages.get() != shortages) {
         hurry(); // A sibling ran out of room, and forced, before this frame was there to force.
@@ -334,6 +352,27 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       flush();
     } catch (StatusException e) {
       end(e.getStatus());
+    }
+  }
+
+  /**
+   * Widens the windows for a frame of large items. When the CPU is short, each client is served one
+   * window in each round trip. With equal windows, clients with small items would be served in
+   * full, and those with large items, which include all who verify, would bear the whole shortage.
+   */
+  private void widenFor(int frameBytes, long items) {
+    if (windows == null || frameBytes < Math.max(LARGE_FRAME_BYTES, items * LARGE_ITEM_BYTES)) {
+      return;
+    }
+    // A connection's window holds no memory: only a stream's bytes can wait unread.
+    if (!Connection.of(call).widened.getAndSet(true)) {
+      windows.widen(ReceiveWindows.CONNECTION, EXTRA_WINDOW_BYTES);
+    }
+    if (streaming
+        && extraWindow == 0
+        && shared.budget.receiveIfSpare(account, EXTRA_WINDOW_BYTES)) {
+      extraWindow = EXTRA_WINDOW_BYTES;
+      windows.widen(streamId, EXTRA_WINDOW_BYTES);
     }
   }
 
@@ -500,7 +539,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     cancel(ageTimer);
     cancel(rateTimer);
     shared.budget.stopWaiting(retry);
-    shared.budget.received(account, requestBytes);
+    shared.budget.received(account, requestBytes + extraWindow);
     release(admitted);
     shared.calls.closed(this);
     if (counts != null) {

@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.splicesig.grpc.wire.ConnectionLimit;
@@ -27,6 +28,9 @@ final class Connection {
 
   /** By client, since a proxy's connection carries many. */
   private final Map<Budget.Account, Arrivals> arrivals = new ConcurrentHashMap<>();
+
+  /** Set once its receive window has been widened. */
+  final AtomicBoolean widened = new AtomicBoolean();
 
   private final Attributes transport;
 

@@ -129,6 +129,10 @@ public final class ConnectionLimit {
     return remove(largest.iterator().next());
   }
 
+  private synchronized @Nullable Held find(Ends ends) {
+    return open.get(ends);
+  }
+
   private synchronized void closed(Ends ends, Channel channel) {
     Held held = open.get(ends);
     if (held != null && held.channel.equals(channel)) {
@@ -196,7 +200,12 @@ public final class ConnectionLimit {
           new Ends(
               transport.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR),
               transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
-      return transport.toBuilder().set(KEEP, client -> assign(ends, client)).build();
+      Attributes.Builder ready = transport.toBuilder().set(KEEP, client -> assign(ends, client));
+      Held held = find(ends);
+      if (held != null) {
+        ready.set(ReceiveWindows.KEY, new ReceiveWindows(held.channel));
+      }
+      return ready.build();
     }
   }
 }

@@ -16,6 +16,9 @@ public final class InboundMeter extends ServerStreamTracer {
 
   private static final Context.Key<InboundMeter> KEY = Context.key("splicesig-inbound");
 
+  /** Shared, because an overloaded server resets thousands of calls a second. */
+  private static final TimeoutException RESET = new TimeoutException("the server reset the call");
+
   private volatile LongConsumer onBytes = bytes -> {};
   private volatile Runnable reset = () -> {};
 
@@ -49,7 +52,7 @@ public final class InboundMeter extends ServerStreamTracer {
   public Context filterContext(Context context) {
     Context.CancellableContext parent = context.withValue(KEY, this).withCancellation();
     // gRPC resets a stream whose context is cancelled only if the cause is a timeout.
-    reset = () -> parent.cancel(new TimeoutException("the client has stalled"));
+    reset = () -> parent.cancel(RESET);
     return parent;
   }
 

@@ -2,28 +2,39 @@ package org.splicesig.grpc.server;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.protobuf.MessageLite;
 import io.grpc.MethodDescriptor;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Just enough HTTP/2 to leave a message or a call unfinished, which gRPC's client cannot. */
 final class RawConnection implements AutoCloseable {
   private static final int DATA = 0;
   private static final int HEADERS = 1;
   private static final int SETTINGS = 4;
+  private static final int PING = 6;
+  private static final int WINDOW_UPDATE = 8;
+  private static final int ACK = 1;
   private static final int END_HEADERS = 4;
+  private static final int MAX_FRAME = 16_384;
 
   private final Socket socket;
+  private final Map<Integer, Integer> windowUpdates = new HashMap<>();
   private int stream = -1;
 
   RawConnection(InetSocketAddress address) throws IOException {
     socket = new Socket(address.getAddress(), address.getPort());
     socket.getOutputStream().write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".getBytes(US_ASCII));
     frame(SETTINGS, 0, 0, new byte[0]);
+    frame(SETTINGS, ACK, 0, new byte[0]); // The server's settings apply only from then.
   }
 
   void open(MethodDescriptor<?, ?> method) throws IOException {
@@ -47,6 +58,41 @@ final class RawConnection implements AutoCloseable {
 
   void send(byte[] data) throws IOException {
     frame(DATA, 0, stream, data);
+  }
+
+  /** Sends a whole gRPC message, and returns its length on the wire. */
+  int send(MessageLite message) throws IOException {
+    byte[] body = message.toByteArray();
+    byte[] all =
+        ByteBuffer.allocate(5 + body.length).put((byte) 0).putInt(body.length).put(body).array();
+    for (int at = 0; at < all.length; at += MAX_FRAME) {
+      send(Arrays.copyOfRange(all, at, Math.min(all.length, at + MAX_FRAME)));
+    }
+    return all.length;
+  }
+
+  /**
+   * Reads until the newest stream has a response and the server has then answered a ping. Returns
+   * the sum of the window updates so far, by stream.
+   */
+  Map<Integer, Integer> awaitResponse() throws IOException {
+    socket.setSoTimeout(30_000);
+    DataInputStream in = new DataInputStream(socket.getInputStream());
+    for (boolean pinged = false; ; ) {
+      int lengthAndType = in.readInt();
+      int type = lengthAndType & 0xff;
+      in.readByte();
+      int id = in.readInt();
+      ByteBuffer body = ByteBuffer.wrap(in.readNBytes(lengthAndType >>> 8));
+      if (type == WINDOW_UPDATE) {
+        windowUpdates.merge(id, body.getInt(), Integer::sum);
+      } else if (type == DATA && id == stream && !pinged) {
+        pinged = true;
+        frame(PING, 0, 0, new byte[8]);
+      } else if (type == PING) {
+        return Map.copyOf(windowUpdates);
+      }
+    }
   }
 
   /** Returns once the server has closed the connection. */
