@@ -7,6 +7,9 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.netty.NettyChannelBuilder;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -35,6 +38,8 @@ final class Link {
   /** The frames between are deferred. */
   private static final int FORCE_EVERY = 2;
 
+  private static final ByteBufAllocator BUFFERS = residentPool();
+
   private final Client client;
   private final Ledger ledger;
   private final Stock stock;
@@ -59,9 +64,23 @@ final class Link {
             .usePlaintext()
             .eventLoopGroup(loop)
             .channelFactory(() -> socket = new NioSocketChannel())
+            .withOption(ChannelOption.ALLOCATOR, BUFFERS)
             .executor(loop)
             .disableRetry()
             .build();
+  }
+
+  /**
+   * Returns a pool that holds the most calls that can be open, in memory that is already mapped. A
+   * pool that grows spends the generator's thread on page faults just when a backlog begins. The
+   * thread then reads no answers for seconds, and the server would be blamed.
+   */
+  private static ByteBufAllocator residentPool() {
+    // One chunk of 2^14 pages of 64 KiB, and no thread caches.
+    ByteBufAllocator pool = new PooledByteBufAllocator(true, 0, 1, 64 << 10, 14, 0, 0, false);
+    ByteBuf unused = pool.directBuffer(1); // Never released, or the empty chunk would be freed.
+    pool.directBuffer(768 << 20).setZero(0, 768 << 20).release();
+    return pool;
   }
 
   /** Returns whether the transport would take a request now, and not just buffer it. */
