@@ -16,8 +16,8 @@ import org.splicesig.tree.TreeHasher;
  * before it is delivered.
  *
  * <p>While a remote seal is awaited, callers can withdraw requests under the queue's lock. Once
- * roughly three quarters are gone, the batch {@linkplain #shrink shrinks}, so that a stalled
- * sealer does not keep the memory of cancelled requests in use.
+ * roughly three quarters are gone, the batch {@linkplain #shrink shrinks}, so that a stalled sealer
+ * does not keep the memory of cancelled requests in use.
  */
 final class Batch {
   static final byte[] NO_SPLICES = {};

@@ -15,8 +15,8 @@ import org.splicesig.replay.result.Stage;
  * @param speed how many times faster than the trace to play
  * @param nanos how long to play, after the speed is applied
  * @param steady whether this is a sample of an endless load. Each copy then plays another slice of
- *     the window, and every reader comes online at least three times, so that all deferred
- *     checks fall within the sample.
+ *     the window, and every reader comes online at least three times, so that all deferred checks
+ *     fall within the sample.
  * @param dice the source of the shifts
  */
 public record Traffic(
