@@ -4,10 +4,13 @@ import io.grpc.Attributes;
 import io.grpc.Grpc;
 import io.grpc.ServerTransportFilter;
 import io.grpc.netty.NettyServerBuilder;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.ServerChannel;
@@ -41,6 +44,14 @@ public final class ConnectionLimit {
   // gRPC lends its event loops only with its own listening channel. All servers share these.
   private static final EventLoopGroup ACCEPTOR = loops(1, "splicesig-accept");
   private static final EventLoopGroup WORKERS = loops(0, "splicesig-transport");
+
+  /**
+   * A pool of 4 MiB chunks with few arenas and no thread caches. gRPC's own pool keeps most of its
+   * memory after a burst, because the buffers that it caches are scattered over all its chunks.
+   */
+  private static final ByteBufAllocator BUFFERS =
+      new PooledByteBufAllocator(
+          true, 0, (Runtime.getRuntime().availableProcessors() + 1) / 2, 8192, 9, 0, 0, false);
 
   /** All that gRPC tells a filter about which connection it means. */
   private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
@@ -76,6 +87,7 @@ public final class ConnectionLimit {
     return NettyServerBuilder.forAddress(address)
         .bossEventLoopGroup(ACCEPTOR)
         .workerEventLoopGroup(WORKERS)
+        .withChildOption(ChannelOption.ALLOCATOR, BUFFERS)
         .channelFactory(limit::listeningChannel)
         .handshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS)
         .addTransportFilter(limit.new Handshakes());

@@ -17,6 +17,7 @@ public final class InboundMeter extends ServerStreamTracer {
   private static final Context.Key<InboundMeter> KEY = Context.key("splicesig-inbound");
 
   /** Shared, because an overloaded server resets thousands of calls a second. */
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It is never thrown.
   private static final TimeoutException RESET = new TimeoutException("the server reset the call");
 
   private volatile LongConsumer onBytes = bytes -> {};
