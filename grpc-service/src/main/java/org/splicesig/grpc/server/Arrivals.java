@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arrivals {
   /** A few late calls are just large, or slow to be written. */
-  static final int LATE_CALLS = 64;
+  static final int LATE_CALLS = 128;
 
   static final long LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 

@@ -36,6 +36,9 @@ final class Budget {
     /** How often it has found no room. A flag could be cleared before a sibling had seen it. */
     final AtomicLong shortages = new AtomicLong();
 
+    /** The one unary call that may wait for room. */
+    private @Nullable Runnable waitingCall;
+
     /** The streams that hold deferred items, which give their room back when forced. */
     final Set<Runnable> deferring = ConcurrentHashMap.newKeySet();
   }
@@ -53,8 +56,9 @@ final class Budget {
     }
   }
 
-  /** What {@link #admit} returns when only a release can help. */
+  // What admit returns when only a release can help.
   static final long NO_ROOM = Long.MAX_VALUE;
+  static final long AWAIT_ROOM = Long.MAX_VALUE - 1;
 
   private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -77,21 +81,34 @@ final class Budget {
   }
 
   /**
-   * Admits items and returns 0, or returns the nanoseconds until the rate quota allows it, or
-   * returns {@link #NO_ROOM} and arranges to run {@code onRelease} once.
+   * Admits items and returns 0, or returns the nanoseconds until the rate quota allows it. Without
+   * room it returns {@link #NO_ROOM}, or returns {@link #AWAIT_ROOM} and arranges to run {@code
+   * onRelease} once.
+   *
+   * @param onRelease null if the call will not wait
+   * @param streaming a stream may always wait. A unary call may if its client holds nothing, and so
+   *     has not caused the shortage, and has no other call waiting
    */
   synchronized long admit(
-      Account account, Settings.Quota quota, Cost cost, @Nullable Runnable onRelease) {
+      Account account,
+      Settings.Quota quota,
+      Cost cost,
+      boolean streaming,
+      @Nullable Runnable onRelease) {
     if (cost.bytes == 0) {
       return 0;
     }
     if (account.items + cost.items > quota.itemsOutstanding()
         || !fits(account.itemBytes, itemBytes, cost.bytes)) {
       account.shortages.incrementAndGet();
-      if (onRelease != null) {
-        waiting.add(onRelease);
+      if (!streaming && account.itemBytes == 0 && account.waitingCall == null) {
+        account.waitingCall = onRelease;
       }
-      return NO_ROOM;
+      if (onRelease == null || !(streaming || onRelease.equals(account.waitingCall))) {
+        return NO_ROOM;
+      }
+      waiting.add(onRelease);
+      return AWAIT_ROOM;
     }
     if (quota.itemsPerSecond() != Double.POSITIVE_INFINITY) {
       long now = time.nanoTime();
@@ -132,8 +149,11 @@ final class Budget {
     executor.execute(() -> woken.forEach(Runnable::run));
   }
 
-  synchronized void stopWaiting(Runnable onRelease) {
+  synchronized void stopWaiting(Account account, Runnable onRelease) {
     waiting.remove(onRelease);
+    if (onRelease.equals(account.waitingCall)) {
+      account.waitingCall = null;
+    }
   }
 
   /** Takes room for bytes that have been or may be received, or returns false. */

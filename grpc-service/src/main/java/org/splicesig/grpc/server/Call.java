@@ -49,6 +49,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** How long a client may leave results unread, or a request half sent. */
   static final long STALL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+  /** How long a unary call may wait for room that other clients hold. */
+  static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   static final Status TOO_MUCH =
       Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once");
 
@@ -85,6 +88,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   private Budget.Cost heldCost = Budget.Cost.NONE;
   private boolean paused;
 
+  /** Set once a unary call has waited for room as long as it may. */
+  private boolean outOfPatience;
+
   private Budget.Cost admitted = Budget.Cost.NONE;
 
   /** The part of that whose results are with the transport. */
@@ -100,7 +106,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   private @Nullable Status closedWith;
   private boolean over;
   private @Nullable Future<?> ageTimer;
-  private @Nullable Future<?> rateTimer;
+  private @Nullable Future<?> retryTimer;
 
   /** When it was first seen waiting for the client, if the client has not moved since. */
   private @Nullable Long stalledAt;
@@ -313,6 +319,11 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
         });
   }
 
+  private void admitOrRefuse() {
+    outOfPatience = true;
+    admit();
+  }
+
   private void admit() {
     byte[] frame = held;
     if (frame == null) {
@@ -329,7 +340,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
             .asException();
       }
       long shortages = account.shortages.get();
-      long wait = shared.budget.admit(account, caller.quota, cost, streaming ? retry : null);
+      long wait =
+          shared.budget.admit(account, caller.quota, cost, streaming, outOfPatience ? null : retry);
       if (wait > 0) {
         heldCost = cost;
         await(wait);
@@ -399,16 +411,21 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   private void await(long nanos) throws StatusException {
-    if (nanos == Budget.NO_ROOM) {
+    boolean noRoom = nanos >= Budget.AWAIT_ROOM;
+    if (noRoom) {
       // The force that would free the room may be behind this very frame.
       account.deferring.forEach(Runnable::run);
+    }
+    if (!streaming && nanos == Budget.AWAIT_ROOM) {
+      if (retryTimer == null) {
+        retryTimer = shared.later(() -> run(this::admitOrRefuse), PATIENCE_NANOS);
+      }
+      return;
     }
     if (!streaming) {
       throw Status.RESOURCE_EXHAUSTED
           .withDescription(
-              nanos == Budget.NO_ROOM
-                  ? "too many items are outstanding"
-                  : "this client is over its rate quota")
+              noRoom ? "too many items are outstanding" : "this client is over its rate quota")
           .asException();
     }
     if (!paused) {
@@ -418,9 +435,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       paused = true;
       requestBytes += WINDOW_BYTES;
     }
-    if (nanos != Budget.NO_ROOM) {
-      cancel(rateTimer);
-      rateTimer = shared.later(retry, nanos);
+    if (!noRoom) {
+      cancel(retryTimer);
+      retryTimer = shared.later(retry, nanos);
     }
   }
 
@@ -537,8 +554,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     abandon();
     stopExpecting();
     cancel(ageTimer);
-    cancel(rateTimer);
-    shared.budget.stopWaiting(retry);
+    cancel(retryTimer);
+    shared.budget.stopWaiting(account, retry);
     shared.budget.received(account, requestBytes + extraWindow);
     release(admitted);
     shared.calls.closed(this);

@@ -133,12 +133,14 @@ class AdmissionTest extends ServiceFixture {
     Budget budget = new Budget(64L << 20, time, Runnable::run);
     for (int hog = 0; hog < 8; hog++) {
       Budget.Account account = new Budget.Account();
-      while (budget.admit(account, Settings.Quota.DEFAULT, new Budget.Cost(1, 1000), null) == 0) {}
+      while (budget.admit(account, Settings.Quota.DEFAULT, new Budget.Cost(1, 1000), false, null)
+          == 0) {}
       while (budget.receive(account, 1000)) {}
     }
     Budget.Account modest = new Budget.Account();
     assertEquals(
-        0, budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 100_000), null));
+        0,
+        budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 100_000), false, null));
     assertTrue(budget.receive(modest, 100_000));
     assertTrue(budget.itemBytes() <= 64L << 20 && budget.requestBytes() <= 64L << 20);
   }

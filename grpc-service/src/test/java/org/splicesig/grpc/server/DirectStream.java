@@ -53,6 +53,10 @@ final class DirectStream<R> extends ServerCall<byte[], R> {
     call.onMessage(frame.toByteArray());
   }
 
+  void cancel() {
+    call.onCancel();
+  }
+
   @Override
   public void request(int frames) {
     onRequest.run();

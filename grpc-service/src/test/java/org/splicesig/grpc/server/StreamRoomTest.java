@@ -26,13 +26,14 @@ import org.splicesig.SignQueue;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.proto.v1.SignResponse;
 import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.SignStreamResponse;
 import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyStreamRequest;
 import org.splicesig.proto.v1.VerifyStreamResponse;
 
-/** Streams that run out of room at awkward moments. */
+/** Calls and streams that run out of room at awkward moments. */
 class StreamRoomTest {
   private final SigningKey key = SigningKey.generate();
   private final Attributes connection = DirectStream.connection();
@@ -116,6 +117,45 @@ class StreamRoomTest {
     holder.receive(deferred(800));
     awaitResults(holder, 800);
     awaitResults(starved, 800);
+  }
+
+  private DirectStream<SignResponse> sign(Attributes client, int items) {
+    DirectStream<SignResponse> call =
+        new DirectStream<>(
+            Methods.SIGN,
+            client,
+            unary ->
+                new SignCall<>(
+                    shared,
+                    unary,
+                    new Metadata(),
+                    results -> SignResponse.newBuilder().addAllResults(results).build()));
+    call.receive(Peer.frame(items));
+    return call;
+  }
+
+  @Test
+  void oneCallOfAClientThatHoldsNothingWaitsForRoom() throws Exception {
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    start(Sealer.of(key.publicKey(), data -> gate.thenCompose(open -> key.seal(data))), 4 << 20);
+    DirectStream<SignResponse> hog = sign(connection, 1200);
+    assertTrue(sign(connection, 1000).status.isDone(), "a client that holds room is refused");
+
+    Attributes idle = DirectStream.connection();
+    DirectStream<SignResponse> waiting = sign(idle, 1000);
+    assertTrue(sign(idle, 1000).status.isDone(), "a second call is refused");
+    hog.cancel();
+    gate.complete(null);
+    assertEquals(1000, waiting.responses.take().getResultsCount());
+  }
+
+  @Test
+  void aWaitingCallIsRefusedIfNoRoomComes() throws Exception {
+    start(Sealer.of(key.publicKey(), data -> new CompletableFuture<>()), 4 << 20);
+    sign(connection, 1200);
+    Status status = sign(DirectStream.connection(), 1000).status.get();
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, status.getCode());
+    assertEquals("too many items are outstanding", status.getDescription());
   }
 
   @Test
