@@ -27,6 +27,7 @@ final class Budget {
     private long items;
     private long itemBytes;
     private long requestBytes;
+    private long windowBytes;
 
     /** When the rate quota will have been earned for all that is spent, if it has any debt. */
     private long paidUntil;
@@ -67,6 +68,7 @@ final class Budget {
   private final Executor executor;
   private long itemBytes;
   private long requestBytes;
+  private long windowBytes;
   private Set<Runnable> waiting = new LinkedHashSet<>();
 
   Budget(long poolBytes, TimeSource time, Executor executor) {
@@ -166,10 +168,21 @@ final class Budget {
     return true;
   }
 
-  /** Like {@link #receive} for bytes that are only useful, which get a quarter of the pool. */
-  synchronized boolean receiveIfSpare(Account account, long bytes) {
-    return fits(account.requestBytes, requestBytes + poolBytes / 4 * 3, bytes)
-        && receive(account, bytes);
+  /** Like {@link #receive} for a wider window. Those may take only a quarter of the pool. */
+  synchronized boolean receiveWindow(Account account, long bytes) {
+    if (!fits(account.windowBytes, windowBytes + poolBytes / 4 * 3, bytes)
+        || !receive(account, bytes)) {
+      return false;
+    }
+    account.windowBytes += bytes;
+    windowBytes += bytes;
+    return true;
+  }
+
+  synchronized void releaseWindow(Account account, long bytes) {
+    account.windowBytes -= bytes;
+    windowBytes -= bytes;
+    received(account, bytes);
   }
 
   synchronized void received(Account account, long bytes) {

@@ -380,9 +380,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     if (!Connection.of(call).widened.getAndSet(true)) {
       windows.widen(ReceiveWindows.CONNECTION, EXTRA_WINDOW_BYTES);
     }
-    if (streaming
-        && extraWindow == 0
-        && shared.budget.receiveIfSpare(account, EXTRA_WINDOW_BYTES)) {
+    if (streaming && extraWindow == 0 && shared.budget.receiveWindow(account, EXTRA_WINDOW_BYTES)) {
       extraWindow = EXTRA_WINDOW_BYTES;
       windows.widen(streamId, EXTRA_WINDOW_BYTES);
     }
@@ -556,7 +554,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     cancel(ageTimer);
     cancel(retryTimer);
     shared.budget.stopWaiting(account, retry);
-    shared.budget.received(account, requestBytes + extraWindow);
+    shared.budget.received(account, requestBytes);
+    shared.budget.releaseWindow(account, extraWindow);
     release(admitted);
     shared.calls.closed(this);
     if (counts != null) {

@@ -43,7 +43,10 @@ public final class ConnectionLimit {
 
   // gRPC lends its event loops only with its own listening channel. All servers share these.
   private static final EventLoopGroup ACCEPTOR = loops(1, "splicesig-accept");
-  private static final EventLoopGroup WORKERS = loops(0, "splicesig-transport");
+
+  /** Even on a small machine there are many, since a client delays those that share its thread. */
+  private static final EventLoopGroup WORKERS =
+      loops(Math.max(16, 2 * Runtime.getRuntime().availableProcessors()), "splicesig-transport");
 
   /**
    * A pool of 4 MiB chunks with few arenas and no thread caches. gRPC's own pool keeps most of its

@@ -57,6 +57,13 @@ class WindowsTest extends ServiceFixture {
   }
 
   @Test
+  void aBacklogOfRequestsDoesNotKeepAWindowNarrow() {
+    Budget budget = new Budget(64 << 20, time, Runnable::run);
+    assertTrue(budget.receive(new Budget.Account(), 20 << 20));
+    assertTrue(budget.receiveWindow(new Budget.Account(), Call.EXTRA_WINDOW_BYTES));
+  }
+
+  @Test
   void aStreamWithNoSpareRoomIsServedWithTheNarrowWindow() throws IOException {
     // A lone client's share of a quarter of this is 2 MiB, which pays for one stream.
     try (RawConnection raw = connect(16 << 20)) {

@@ -1,5 +1,6 @@
 package org.splicesig.benchmarks.soak;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,17 +50,29 @@ final class Criteria {
     exactly("soak: keys given new stream names", counts.keysUsed(), Site.MANY_KEYS);
   }
 
-  /** Takes what had been served at the soak's start, and after each window of so many seconds. */
-  void servedThroughout(List<Map<Client, Long>> totals, int seconds, Stretch peak) {
+  /**
+   * Takes what had been served at the soak's start, and after each window of this many seconds.
+   * Returns a sentence that says which client was served worst, and when.
+   */
+  @CanIgnoreReturnValue
+  String servedThroughout(List<Map<Client, Long>> totals, int seconds, Stretch peak) {
+    String worst = "";
     double least = Double.POSITIVE_INFINITY;
     for (int i = 1; i < totals.size(); i++) {
       for (Map.Entry<Client, Long> total : totals.get(i).entrySet()) {
         long served = total.getValue() - totals.get(i - 1).getOrDefault(total.getKey(), 0L);
-        least = Math.min(least, (double) served / seconds / peak.served(total.getKey()));
+        double share = (double) served / seconds / peak.served(total.getKey());
+        if (share < least) {
+          worst =
+              "The worst served was %s, in the window ending at %d s."
+                  .formatted(total.getKey(), i * seconds);
+        }
+        least = Math.min(least, share);
       }
     }
     // The plug-in's client is offered 0.8, and loses up to half of that to the plug-in's troubles.
     atLeast("soak: any client's worst " + seconds + " s, over its peak", least, 0.25);
+    return worst;
   }
 
   /** The server must be none the worse for the soak. The margin is for a shared machine's drift. */

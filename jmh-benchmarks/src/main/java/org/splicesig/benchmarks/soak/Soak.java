@@ -163,7 +163,7 @@ public final class Soak {
     generator.tell(() -> generator.ledger.expectFailedSeals(false));
     figures.note("The soak had " + troubles + ".");
     criteria.soak(soak, peak);
-    criteria.servedThroughout(served, WINDOW_SECONDS, peak);
+    figures.note(criteria.servedThroughout(served, WINDOW_SECONDS, peak));
     criteria.memory(figures.memory());
     judgeTroubles(troubles, before);
   }
