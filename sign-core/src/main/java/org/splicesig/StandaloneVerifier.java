@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Entry;
 import org.splicesig.internal.HashChecker;
 import org.splicesig.internal.Require;
-import org.splicesig.internal.Trust;
+import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
@@ -55,16 +55,16 @@ public final class StandaloneVerifier {
     Entry entry = new HashChecker(HASHER.get()).check(message, signature).entry();
     TrustedKey key = find(signer, entry.keyId());
     if (key == null) {
-      throw Trust.unknownKey(entry.keyId());
+      throw TrustChecks.unknownKey(entry.keyId());
     }
     if (key.revoked()) {
-      throw Trust.revoked(entry.keyId());
+      throw TrustChecks.revoked(entry.keyId());
     }
     if (!key.covers(entry.time())) {
-      throw Trust.notValidThen(entry);
+      throw TrustChecks.notValidThen(entry);
     }
     if (!entry.sealedBy(key.key())) {
-      throw Trust.badSeal(entry.keyId());
+      throw TrustChecks.badSeal(entry.keyId());
     }
     return new Verified(signer, entry.keyId(), entry.time(), true);
   }
@@ -74,14 +74,14 @@ public final class StandaloneVerifier {
       return store.find(signer, id).orElse(null);
     }
     try {
-      return Trust.byId(
+      return TrustChecks.byId(
               keys.resolve(signer).toCompletableFuture().get(lookupNanos, TimeUnit.NANOSECONDS))
           .get(id);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw Trust.lookupFailed(e);
+      throw TrustChecks.lookupFailed(e);
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
-      throw Trust.lookupFailed(e);
+      throw TrustChecks.lookupFailed(e);
     }
   }
 }

@@ -22,13 +22,13 @@ final class KmsSealer implements Sealer, AutoCloseable {
 
   private final KmsClient client;
   private final String arn;
-  private final Scheme scheme;
+  private final KmsAlgorithm scheme;
   private final VerifyingKey publicKey;
 
   private KmsSealer(KmsClient client, GetPublicKeyResponse key) throws IOException {
     this.client = client;
     this.arn = key.keyId();
-    this.scheme = Scheme.of(key);
+    this.scheme = KmsAlgorithm.of(key);
     this.publicKey = KeyFiles.parseVerifyingKey(key.publicKey().asByteArray());
   }
 

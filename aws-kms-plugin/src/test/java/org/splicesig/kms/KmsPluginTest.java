@@ -41,7 +41,7 @@ import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Service;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
@@ -119,8 +119,8 @@ class KmsPluginTest {
   void aServiceSignsThroughThrottlingAndServerErrors() throws Exception {
     Sealer sealer = open();
     kms.faults.addAll(List.of(Fault.THROTTLE, Fault.THROTTLE, Fault.INTERNAL, Fault.THROTTLE));
-    Settings local =
-        Settings.local(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sealer);
+    ServiceSettings local =
+        ServiceSettings.local(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sealer);
     try (Service service = Service.start(local, TimeSource.system())) {
       ManagedChannel channel =
           SplicesigClient.at("localhost:" + service.addresses().service().getPort()).channel();

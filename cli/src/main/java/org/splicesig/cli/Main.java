@@ -9,12 +9,12 @@ import java.util.stream.Stream;
 import org.splicesig.cli.demo.DemoCommand;
 import org.splicesig.cli.inspect.InspectCommand;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Durations;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.DurationConverter;
 import org.splicesig.cli.io.ExitDelay;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.SecretArguments;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeygenCommand;
 import org.splicesig.cli.replay.CapacityCommand;
 import org.splicesig.cli.replay.ReplayCommand;
@@ -79,7 +79,7 @@ public final class Main {
     // Log one line per record, so that a worker thread's failure prints no stack trace.
     System.setProperty("java.util.logging.SimpleFormatter.format", "splicesig: %5$s%n");
     Shell shell = Shell.system();
-    Thread.setDefaultUncaughtExceptionHandler(new LastWords(shell));
+    Thread.setDefaultUncaughtExceptionHandler(new UncaughtErrorReporter(shell));
     // Loading the native library takes as long as parsing the arguments, so the two overlap.
     if (Stream.of(args).anyMatch(arg -> arg.startsWith("--key"))) {
       new Thread(() -> ExitDelay.during(Algorithm.ED25519::provider), "splicesig-load").start();
@@ -91,23 +91,23 @@ public final class Main {
     try (shell) {
       return execute(shell, args);
     } catch (ParameterException e) {
-      shell.error(Usage.explain(e));
+      shell.error(UsageErrors.explain(e));
     } catch (Throwable e) {
       shell.error(e);
     }
-    return Exit.ERROR;
+    return ExitStatus.ERROR;
   }
 
   private static int execute(Shell shell, String[] args) throws IOException {
-    Jre.requireModules();
+    JreModuleCheck.requireModules();
     for (int i = 0; i < args.length; i++) {
-      Text.requireIntact(args[i], "argument " + (i + 1));
+      TerminalText.requireIntact(args[i], "argument " + (i + 1));
     }
     shell.hide(SecretArguments.among(args));
     CommandLine command = commandLine(shell);
     StringWriter help = new StringWriter();
     command
-        .registerConverter(Duration.class, new Durations())
+        .registerConverter(Duration.class, new DurationConverter())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
@@ -115,11 +115,11 @@ public final class Main {
     ParseResult parsed = command.parseArgs(args);
     if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isVersionHelpRequested)) {
       shell.println(Version.describe());
-      return Exit.OK;
+      return ExitStatus.OK;
     }
     if (CommandLine.printHelpIfRequested(parsed)) {
       shell.println(help.toString().stripTrailing());
-      return Exit.OK;
+      return ExitStatus.OK;
     }
     if (!parsed.hasSubcommand()) {
       throw new CommandException(

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.splicesig.cli.io.Draft;
+import org.splicesig.cli.io.AtomicOutputFile;
 
 /** Signing writes over nothing that it could not make again. */
 class ReplaceTest extends CommandFixture {
@@ -93,9 +93,9 @@ class ReplaceTest extends CommandFixture {
 
   @Test
   void aFileThatAppearsDuringTheWork() throws IOException {
-    try (Draft draft = new Draft(dir.resolve("a.sig"))) {
+    try (AtomicOutputFile outputFile = new AtomicOutputFile(dir.resolve("a.sig"))) {
       write("a.sig", "theirs");
-      assertThrows(FileAlreadyExistsException.class, () -> draft.publish(false));
+      assertThrows(FileAlreadyExistsException.class, () -> outputFile.publish(false));
     }
     assertEquals("theirs", read("a.sig"));
   }

@@ -21,21 +21,21 @@ import org.splicesig.Message;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.history.HeadApprover;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.Proposal;
 
 /** Reads the journal of a member that is still running. */
 class WitnessLogTest extends CommandFixture {
   private final List<Head> heads = new ArrayList<>();
-  private Examiner examiner;
+  private HeadApprover examiner;
 
   @BeforeEach
   void cosign() throws Exception {
     SigningKey group = SigningKey.generate();
     ManualTime time = new ManualTime(Instant.parse("2030-01-02T03:04:05Z"));
-    Examiner.create(dir.resolve("j"), group.publicKey());
-    examiner = Examiner.open(dir.resolve("j"), group.publicKey(), Duration.ofSeconds(30), time);
+    HeadApprover.create(dir.resolve("j"), group.publicKey());
+    examiner = HeadApprover.open(dir.resolve("j"), group.publicKey(), Duration.ofSeconds(30), time);
     for (SignMode mode : List.of(SignMode.SPLICED, SignMode.MERKLE)) {
       try (SignQueue queue =
           SignQueue.builder(group).mode(mode).timeSource(time).stepped().build()) {

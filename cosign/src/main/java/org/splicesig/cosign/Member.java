@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.BlsPublicKey;
 import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.store.MemberWords;
-import org.splicesig.grpc.client.Address;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.cosign.store.MemberFields;
+import org.splicesig.grpc.client.ServerAddress;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 
 /**
@@ -34,9 +34,9 @@ public final class Member {
   private final @Nullable String address;
 
   private Member(String name, BlsPublicKey key, byte[] proof, @Nullable String address) {
-    MemberWords.name(name);
+    MemberFields.name(name);
     if (address != null) {
-      Address.parse(address);
+      ServerAddress.parse(address);
     }
     this.name = name;
     this.key = key;
@@ -54,29 +54,29 @@ public final class Member {
    * @throws KeyFormatException unless the file holds exactly one valid member
    */
   public static Member read(Path file) throws IOException {
-    return Disk.read(file, Member::parse);
+    return DurableFiles.read(file, Member::parse);
   }
 
   /** As {@link #read}, from a file's content. */
   public static Member parse(byte[] content) throws KeyFormatException {
-    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.MEMBER, REMEDY);
+    List<FramedFile.Line> lines = new FramedFile(content).body(FramedFile.MEMBER, REMEDY);
     if (lines.size() > 1) {
       throw lines.get(1).refuse("a .member file has only one line\n" + REMEDY);
     }
     return parse(lines.get(0));
   }
 
-  static Member parse(OwnFile.Line line) throws KeyFormatException {
+  static Member parse(FramedFile.Line line) throws KeyFormatException {
     List<String> words = line.words();
     try {
-      if (!words.get(0).equals(OwnFile.MEMBER) || words.size() < 4 || words.size() > 5) {
+      if (!words.get(0).equals(FramedFile.MEMBER) || words.size() < 4 || words.size() > 5) {
         throw new IllegalArgumentException("expected 'member NAME KEY PROOF [ADDRESS]'");
       }
       Member member =
           new Member(
               words.get(1),
-              BlsPublicKey.parse(MemberWords.bytes(words.get(2))),
-              MemberWords.bytes(words.get(3)),
+              BlsPublicKey.parse(MemberFields.bytes(words.get(2))),
+              MemberFields.bytes(words.get(3)),
               words.size() == 5 ? words.get(4) : null);
       BlsSignature proof = BlsSignature.parse(member.proof);
       if (proof == null || !member.key.verifyPossession(proof)) {
@@ -104,7 +104,7 @@ public final class Member {
     Base64.Encoder base64 = Base64.getEncoder();
     return String.join(
             " ",
-            OwnFile.MEMBER,
+            FramedFile.MEMBER,
             name,
             base64.encodeToString(key.bytes()),
             base64.encodeToString(proof))
@@ -117,7 +117,7 @@ public final class Member {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public void write(Path file) throws IOException {
-    Disk.create(file, toText().getBytes(US_ASCII));
+    DurableFiles.create(file, toText().getBytes(US_ASCII));
   }
 
   BlsPublicKey key() {

@@ -10,7 +10,7 @@ import org.splicesig.SignatureInfo;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
-import org.splicesig.cosign.stamp.Proof;
+import org.splicesig.cosign.stamp.ReceiptProof;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.Verifier;
 
@@ -28,8 +28,8 @@ public final class Receipt {
   private static final String GROUP = "the group";
 
   /** Remembers the last path, so receipts verified in order skip the hashes that they share. */
-  private static final ThreadLocal<Proof.Follower> PATHS =
-      ThreadLocal.withInitial(Proof.Follower::new);
+  private static final ThreadLocal<ReceiptProof.Follower> PATHS =
+      ThreadLocal.withInitial(ReceiptProof.Follower::new);
 
   /**
    * What a valid receipt shows.
@@ -57,7 +57,7 @@ public final class Receipt {
 
   /** Returns whether the bytes start like a receipt of any version. A signature never does. */
   public static boolean isReceipt(byte[] bytes) {
-    return Proof.hasMagic(bytes);
+    return ReceiptProof.hasMagic(bytes);
   }
 
   /**
@@ -67,7 +67,7 @@ public final class Receipt {
    */
   public static Receipt parse(byte[] receipt) throws RejectedException {
     byte[] bytes = receipt.clone();
-    int length = Proof.measure(bytes);
+    int length = ReceiptProof.measure(bytes);
     byte[] signature = Arrays.copyOfRange(bytes, length, bytes.length);
     return new Receipt(Arrays.copyOf(bytes, length), signature, SignatureInfo.parse(signature));
   }
@@ -128,11 +128,11 @@ public final class Receipt {
 
   /** Returns the number of digests in the receipt's tree. This is a claim until verified. */
   public int treeSize() {
-    return Proof.size(proof);
+    return ReceiptProof.size(proof);
   }
 
   /** Returns the digest's index in that tree, from 0. This is a claim until verified. */
   public int index() {
-    return Proof.index(proof);
+    return ReceiptProof.index(proof);
   }
 }

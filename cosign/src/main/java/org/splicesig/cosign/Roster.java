@@ -21,8 +21,8 @@ import org.splicesig.cosign.bls.BlsPublicKey;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
 import org.splicesig.internal.Require;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.VerifyingKey;
 
@@ -62,7 +62,7 @@ public final class Roster extends VerifyingKey {
     List<Member> copy = List.copyOf(members);
     checkCounts(threshold, copy.size());
     checkDistinct(copy);
-    if (RosterText.format(threshold, copy).length() > OwnFile.MAX_BYTES) {
+    if (RosterText.format(threshold, copy).length() > FramedFile.MAX_BYTES) {
       throw new IllegalArgumentException(
           "the members' names and addresses take the roster's file past its limit of 1 MiB");
     }
@@ -75,7 +75,7 @@ public final class Roster extends VerifyingKey {
    * @throws KeyFormatException if the content is anything but a whole, valid roster
    */
   public static Roster read(Path file) throws IOException {
-    return Disk.read(file, Roster::parse);
+    return DurableFiles.read(file, Roster::parse);
   }
 
   /** As {@link #read}, from a file's content. */
@@ -85,7 +85,7 @@ public final class Roster extends VerifyingKey {
 
   /** Returns whether a file that starts with these bytes is meant as a roster. */
   public static boolean isRosterFile(byte[] start) {
-    return new OwnFile(start).is(OwnFile.ROSTER);
+    return new FramedFile(start).is(FramedFile.ROSTER);
   }
 
   /** Returns the library that does the BLS arithmetic: {@code blst} or {@code BouncyCastle}. */
@@ -99,7 +99,7 @@ public final class Roster extends VerifyingKey {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public void write(Path file) throws IOException {
-    Disk.create(file, RosterText.format(threshold, members).getBytes(US_ASCII));
+    DurableFiles.create(file, RosterText.format(threshold, members).getBytes(US_ASCII));
   }
 
   /** Returns how many members must sign, counting the authority. */

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads and writes a roster file, whose body is {@code threshold N} and a line per member. */
@@ -17,13 +17,13 @@ final class RosterText {
   static String format(int threshold, List<Member> members) {
     StringBuilder body = new StringBuilder(THRESHOLD).append(threshold).append('\n');
     members.forEach(member -> body.append(member.toText()));
-    return OwnFile.frame(OwnFile.ROSTER, body);
+    return FramedFile.frame(FramedFile.ROSTER, body);
   }
 
   static Roster parse(byte[] content) throws KeyFormatException {
-    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.ROSTER, REMEDY);
+    List<FramedFile.Line> lines = new FramedFile(content).body(FramedFile.ROSTER, REMEDY);
     if (lines.isEmpty()) {
-      throw OwnFile.damaged(OwnFile.ROSTER);
+      throw FramedFile.damaged(FramedFile.ROSTER);
     }
     String first = String.join(" ", lines.get(0).words());
     if (!first.matches(THRESHOLD + "[0-9]{1,9}")) {
@@ -39,7 +39,7 @@ final class RosterText {
   }
 
   /** Parses in parallel, as each proof costs a pairing check. Reports the first bad line. */
-  private static List<Member> members(List<OwnFile.Line> lines) throws KeyFormatException {
+  private static List<Member> members(List<FramedFile.Line> lines) throws KeyFormatException {
     Member[] members = new Member[lines.size()];
     ConcurrentSkipListMap<Integer, KeyFormatException> refusals = new ConcurrentSkipListMap<>();
     IntStream.range(0, members.length)

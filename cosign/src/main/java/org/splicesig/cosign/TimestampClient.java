@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cosign.net.Calls;
-import org.splicesig.cosign.stamp.Span;
+import org.splicesig.cosign.net.UnaryCalls;
+import org.splicesig.cosign.stamp.CompactProofs;
 import org.splicesig.cosign.stamp.StampMethods;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.client.Backoff;
-import org.splicesig.grpc.client.Fault;
+import org.splicesig.grpc.client.RpcFailure;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.HashChecker;
 import org.splicesig.internal.Require;
@@ -135,7 +135,7 @@ public final class TimestampClient implements AutoCloseable {
 
   private static void read(TimestampResponse response, List<byte[]> digests, List<Receipt> out)
       throws RejectedException {
-    Span span = new Span(response, digests);
+    CompactProofs span = new CompactProofs(response, digests);
     byte[] signature = response.getSignature().toByteArray();
     new HashChecker().check(span.root().message(), signature);
     SignatureInfo info = SignatureInfo.parse(signature);
@@ -170,7 +170,7 @@ public final class TimestampClient implements AutoCloseable {
     }
 
     private CompletableFuture<TimestampResponse> send(Deadline deadline) {
-      return Calls.unary(
+      return UnaryCalls.unary(
           () -> channel,
           StampMethods.TIMESTAMP,
           CallOptions.DEFAULT.withDeadline(deadline),
@@ -179,7 +179,7 @@ public final class TimestampClient implements AutoCloseable {
 
     /** Returns null if the server refused a request that may be too large for its limits. */
     @Nullable TimestampResponse await() throws SignException, InterruptedException {
-      Fault fault = null;
+      RpcFailure fault = null;
       Deadline deadline = Deadline.after(timeoutNanos, TimeUnit.NANOSECONDS);
       for (int failures = 1; ; failures++) {
         long pause = new Backoff().retryAt(0, failures);
@@ -194,7 +194,10 @@ public final class TimestampClient implements AutoCloseable {
           }
           // Keep an earlier attempt's failure, which says more than a final timeout does.
           if (fault == null || status.getCode() != Status.Code.DEADLINE_EXCEEDED) {
-            fault = channel.isShutdown() ? Fault.CLOSED : Fault.of(channel.authority(), status);
+            fault =
+                channel.isShutdown()
+                    ? RpcFailure.CLOSED
+                    : RpcFailure.of(channel.authority(), status);
           }
           if (!fault.retryable() || deadline.timeRemaining(TimeUnit.NANOSECONDS) <= pause) {
             throw fault.unsigned();

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.history.Examiner;
-import org.splicesig.grpc.addon.Standalone;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.grpc.addon.StandaloneServer;
 import org.splicesig.internal.Require;
 
 /**
@@ -21,9 +21,9 @@ import org.splicesig.internal.Require;
  * Thread-safe.
  */
 public final class Witness implements AutoCloseable {
-  private final Standalone server;
+  private final StandaloneServer server;
 
-  private Witness(Standalone server) {
+  private Witness(StandaloneServer server) {
     this.server = server;
   }
 
@@ -35,7 +35,7 @@ public final class Witness implements AutoCloseable {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public static void createJournal(Roster roster, Path journal) throws IOException {
-    Examiner.create(journal, roster);
+    HeadApprover.create(journal, roster);
   }
 
   /**
@@ -73,14 +73,15 @@ public final class Witness implements AutoCloseable {
     private final WitnessKey key;
     private final Path journal;
     private @Nullable String address;
-    private Duration tolerance = Examiner.DEFAULT_TOLERANCE;
+    private Duration tolerance = HeadApprover.DEFAULT_TOLERANCE;
     private TimeSource time = TimeSource.system();
 
     private Builder(Roster roster, WitnessKey key, Path journal) {
       this.roster = roster;
       this.key = key;
       this.journal = Objects.requireNonNull(journal, "journal");
-      address = roster.members().get(WitnessSettings.seat(roster, key)).address().orElse(null);
+      address =
+          roster.members().get(WitnessSettings.witnessIndex(roster, key)).address().orElse(null);
     }
 
     /** Sets the {@code HOST:PORT} to listen on. The default is its address in the roster. */
@@ -120,7 +121,7 @@ public final class Witness implements AutoCloseable {
       WitnessSettings.checkJournal(roster, journal);
       WitnessSettings settings =
           new WitnessSettings(roster, key, journal, tolerance, UnaryOperator.identity(), List.of());
-      return new Witness(new Standalone(address, settings, time));
+      return new Witness(new StandaloneServer(address, settings, time));
     }
   }
 }

@@ -8,10 +8,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.splicesig.cosign.history.Chronicle;
-import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.cosign.history.LeaderHistory;
 import org.splicesig.cosign.net.PeerSettings;
-import org.splicesig.cosign.round.Defaults;
+import org.splicesig.cosign.round.RoundDefaults;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Config;
@@ -30,7 +30,7 @@ class WitnessAddon implements Addon {
 
   @Override
   public Sealer sealer(String name, Config key) throws IOException {
-    key.count("epoch_length", 1, Examiner.MAX_EPOCH, Chronicle.DEFAULT_EPOCH);
+    key.count("epoch_length", 1, HeadApprover.MAX_EPOCH, LeaderHistory.DEFAULT_EPOCH);
     Config group =
         key.section(
             keyKind(),
@@ -50,8 +50,8 @@ class WitnessAddon implements Addon {
         throw group.refuse(setting, "applies only to the protocol cosi");
       }
     }
-    int branching = group.count("branching", 2, Roster.MAX_MEMBERS, Defaults.BRANCHING);
-    Duration patience = group.duration("patience", "1ms", Defaults.PATIENCE);
+    int branching = group.count("branching", 2, Roster.MAX_MEMBERS, RoundDefaults.BRANCHING);
+    Duration patience = group.duration("patience", "1ms", RoundDefaults.PATIENCE);
     Duration timeout = PeerSettings.roundTimeout(key);
     try {
       WitnessGroup.Builder builder =
@@ -79,11 +79,11 @@ class WitnessAddon implements Addon {
     Roster roster = witness.file("roster", Roster::parse);
     WitnessKey key = secretKey(witness);
     Path journal = witness.path("journal");
-    Duration tolerance = witness.duration("tolerance", "1ms", Examiner.DEFAULT_TOLERANCE);
+    Duration tolerance = witness.duration("tolerance", "1ms", HeadApprover.DEFAULT_TOLERANCE);
     UnaryOperator<SplicesigClient> credentials = PeerSettings.read(witness);
     try {
-      WitnessSettings.seat(roster, key);
-      Connections.check(roster, credentials);
+      WitnessSettings.witnessIndex(roster, key);
+      RosterChannels.check(roster, credentials);
     } catch (IllegalArgumentException | UncheckedIOException e) {
       throw top.refuse(ROLE, String.valueOf(e.getMessage()));
     }
@@ -108,12 +108,12 @@ class WitnessAddon implements Addon {
         new Extension() {
           @Override
           public Object identity() {
-            return Timestamps.class;
+            return TimestampEndpoint.class;
           }
 
           @Override
           public Running start(Host host) {
-            return Timestamps.atLeader(host);
+            return TimestampEndpoint.atLeader(host);
           }
         });
   }

@@ -13,19 +13,19 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.history.Chronicle;
+import org.splicesig.cosign.history.LeaderHistory;
 import org.splicesig.cosign.net.BlsScheme;
 import org.splicesig.cosign.net.CosiCalls;
 import org.splicesig.cosign.net.CosiWire;
 import org.splicesig.cosign.net.HandelWire;
-import org.splicesig.cosign.net.Peers;
-import org.splicesig.cosign.net.RealLoop;
+import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.cosign.net.ThreadedRoundLoop;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiLeader;
-import org.splicesig.cosign.round.Defaults;
 import org.splicesig.cosign.round.HandelLeader;
-import org.splicesig.cosign.round.Outcome;
+import org.splicesig.cosign.round.RoundDefaults;
+import org.splicesig.cosign.round.RoundOutcome;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.QuorumException;
 import org.splicesig.internal.Require;
@@ -54,15 +54,15 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   private final Cosi.Terms terms;
   private final CosiLeader.Goal goal;
   private final Consumer<Absence> onAbsence;
-  private final Peers peers;
-  private final RealLoop loop = new RealLoop();
-  private final Chronicle chronicle = new Chronicle();
+  private final MemberChannels peers;
+  private final ThreadedRoundLoop loop = new ThreadedRoundLoop();
+  private final LeaderHistory leaderHistory = new LeaderHistory();
   private final Set<CompletableFuture<byte[]>> sealing = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   // Used only on the loop's thread.
   private final BitSet suspects = new BitSet();
-  private final Attendance attendance;
+  private final AbsenceLog absenceLog;
 
   private WitnessGroup(Builder builder) {
     roster = builder.roster;
@@ -71,8 +71,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     terms = new Cosi.Terms(builder.branching, builder.patienceNanos);
     goal = new CosiLeader.Goal(roster.members().size(), roster.threshold(), builder.timeoutNanos);
     onAbsence = builder.onAbsence;
-    peers = Connections.to(roster, builder.credentials);
-    attendance = new Attendance(roster);
+    peers = RosterChannels.to(roster, builder.credentials);
+    absenceLog = new AbsenceLog(roster);
   }
 
   /**
@@ -93,12 +93,12 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   /** Returns 1,024, which bounds the entries that a witness must check after an absence. */
   @Override
   public int epochLength() {
-    return Chronicle.DEFAULT_EPOCH;
+    return LeaderHistory.DEFAULT_EPOCH;
   }
 
   @Override
   public void appended(byte[] head, byte @Nullable [] seal) {
-    chronicle.appended(head, seal);
+    leaderHistory.appended(head, seal);
   }
 
   @Override
@@ -118,8 +118,8 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     return seal.whenComplete((done, failure) -> sealing.remove(seal));
   }
 
-  private Runnable round(byte[] data, Consumer<Outcome<BlsSignature>> done) {
-    Proposal proposal = chronicle.propose(data);
+  private Runnable round(byte[] data, Consumer<RoundOutcome<BlsSignature>> done) {
+    Proposal proposal = leaderHistory.propose(data);
     BlsSignature own = authority.secret().sign(data);
     ByteString claim = ByteString.copyFrom(own.bytes());
     CosignRequest.Builder announcement =
@@ -129,7 +129,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     CosiCalls calls =
         new CosiCalls(
             announcement.setProposal(proposal).build(),
-            from -> chronicle.since(proposal, from),
+            from -> leaderHistory.since(proposal, from),
             peers,
             loop,
             new CompletableFuture<>());
@@ -143,11 +143,11 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   }
 
   private void report(BitSet signers, List<Absence> absences) {
-    attendance.take(signers, absences, loop.nanoTime());
+    absenceLog.take(signers, absences, loop.nanoTime());
     absences.forEach(onAbsence);
   }
 
-  private void finish(Outcome<BlsSignature> outcome, CompletableFuture<byte[]> seal) {
+  private void finish(RoundOutcome<BlsSignature> outcome, CompletableFuture<byte[]> seal) {
     Contribution<BlsSignature> total = outcome.total();
     try {
       report(total.signers(), outcome.absences());
@@ -161,7 +161,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
   }
 
   /** A round that cannot succeed ends early, so its error counts those who could have signed. */
-  private QuorumException shortfall(Outcome<BlsSignature> outcome) {
+  private QuorumException shortfall(RoundOutcome<BlsSignature> outcome) {
     BitSet signers = outcome.total().signers();
     long able =
         goal.members() - outcome.absences().stream().filter(a -> !signers.get(a.member())).count();
@@ -173,7 +173,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
                 goal.members(),
                 early ? "could sign" : "signed",
                 goal.threshold()),
-        attendance.describe(outcome.absences()));
+        absenceLog.describe(outcome.absences()));
   }
 
   /** Fails the seals under way, and ends its connections and threads. Close its queues first. */
@@ -197,9 +197,9 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
     private final Roster roster;
     private final WitnessKey authority;
     private Protocol protocol = Protocol.COSI;
-    private int branching = Defaults.BRANCHING;
-    private long patienceNanos = Defaults.PATIENCE.toNanos();
-    private long timeoutNanos = Defaults.TIMEOUT.toNanos();
+    private int branching = RoundDefaults.BRANCHING;
+    private long patienceNanos = RoundDefaults.PATIENCE.toNanos();
+    private long timeoutNanos = RoundDefaults.TIMEOUT.toNanos();
     private UnaryOperator<SplicesigClient> credentials = UnaryOperator.identity();
     private Consumer<Absence> onAbsence = absence -> {};
 
@@ -276,7 +276,7 @@ public final class WitnessGroup implements Sealer, AutoCloseable {
      * @throws java.io.UncheckedIOException if a TLS file cannot be read
      */
     public WitnessGroup build() {
-      Connections.check(roster, credentials);
+      RosterChannels.check(roster, credentials);
       return new WitnessGroup(this);
     }
   }

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.store.SecretFile;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 
@@ -22,7 +22,8 @@ import org.splicesig.keys.KeyFormatException;
  */
 public final class WitnessKey {
   private static final SecretFile FILE =
-      new SecretFile(OwnFile.WITNESS_KEY, "Use the NAME.key that 'splicesig witness keygen' wrote");
+      new SecretFile(
+          FramedFile.WITNESS_KEY, "Use the NAME.key that 'splicesig witness keygen' wrote");
 
   private final BlsSecretKey secret;
 
@@ -38,7 +39,7 @@ public final class WitnessKey {
   /** Reads a key, asking for its passphrase if it has one. */
   public static WitnessKey read(Path file, Supplier<char @Nullable []> passphrase)
       throws IOException {
-    return Disk.read(file, content -> parse(content, passphrase));
+    return DurableFiles.read(file, content -> parse(content, passphrase));
   }
 
   /** As {@link #read}, from a file's content. */
@@ -48,7 +49,7 @@ public final class WitnessKey {
     try {
       return new WitnessKey(BlsSecretKey.parse(bytes));
     } catch (IllegalArgumentException e) {
-      throw OwnFile.damaged(OwnFile.WITNESS_KEY);
+      throw FramedFile.damaged(FramedFile.WITNESS_KEY);
     } finally {
       Arrays.fill(bytes, (byte) 0);
     }

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.splicesig.cosign.history.Examiner;
-import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
@@ -28,7 +28,7 @@ record WitnessSettings(
     implements Extension {
 
   /** Returns the key's roster index. Throws IllegalArgumentException unless it is a witness's. */
-  static int seat(Roster roster, WitnessKey key) {
+  static int witnessIndex(Roster roster, WitnessKey key) {
     int member = roster.indexOf(key);
     if (member < 0) {
       throw new IllegalArgumentException(
@@ -51,26 +51,26 @@ record WitnessSettings(
                   + " this roster, run 'splicesig witness init --roster ROSTER %1$s'.")
               .formatted(journal));
     }
-    Examiner.check(journal, roster);
+    HeadApprover.check(journal, roster);
   }
 
   @Override
   public Object identity() {
-    return List.of(roster, seat(roster, key), journal, tolerance);
+    return List.of(roster, witnessIndex(roster, key), journal, tolerance);
   }
 
   @Override
   public Optional<Object> membership() {
-    return Optional.of(List.of(roster, seat(roster, key)));
+    return Optional.of(List.of(roster, witnessIndex(roster, key)));
   }
 
   @Override
   public Running start(Host host) throws IOException {
-    Examiner examiner = Examiner.open(journal, roster, tolerance, host.time());
-    Peers peers = Connections.to(roster, credentials);
-    Cosigner cosigner = new Cosigner(roster, key, examiner, peers);
+    HeadApprover approver = HeadApprover.open(journal, roster, tolerance, host.time());
+    MemberChannels peers = RosterChannels.to(roster, credentials);
+    CosignService cosigner = new CosignService(roster, key, approver, peers);
     cosigner.serve(host);
-    Running timestamps = Timestamps.atWitness(host, roster, () -> peers.channel(0));
+    Running timestamps = TimestampEndpoint.atWitness(host, roster, () -> peers.channel(0));
     return new Running() {
       private List<String> applied = fingerprint;
 
@@ -79,7 +79,7 @@ record WitnessSettings(
         WitnessSettings settings = (WitnessSettings) next;
         if (!settings.fingerprint.equals(applied)) {
           applied = settings.fingerprint;
-          peers.reconnect(Connections.dial(settings.roster, settings.credentials));
+          peers.reconnect(RosterChannels.dial(settings.roster, settings.credentials));
         }
       }
 

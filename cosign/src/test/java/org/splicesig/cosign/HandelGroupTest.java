@@ -22,10 +22,10 @@ import org.splicesig.SignQueue;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.net.CosiWire;
 import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.cosign.net.PairKeys;
-import org.splicesig.cosign.net.Peers;
-import org.splicesig.cosign.round.Note;
-import org.splicesig.cosign.round.Overlay;
+import org.splicesig.cosign.round.HandelMessage;
+import org.splicesig.cosign.round.HandelOverlay;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.ExchangeRequest;
@@ -41,7 +41,7 @@ class HandelGroupTest {
   @Test
   void sixteenWitnessesSealWithSomeStoppedAndOneLying() throws Exception {
     try (Group group = new Group(17, 13, directory);
-        Peers liar = Connections.to(group.roster, client -> client)) {
+        MemberChannels liar = RosterChannels.to(group.roster, client -> client)) {
       group.put(
           16,
           new Impostor<>(CosiWire.COSIGN, request -> completedFuture(lie(group, liar, request)))
@@ -72,15 +72,15 @@ class HandelGroupTest {
   }
 
   /** Tells each peer that it has its whole half, and the leader that it has everybody. */
-  private CosignResponse lie(Group group, Peers peers, CosignRequest request) {
+  private CosignResponse lie(Group group, MemberChannels peers, CosignRequest request) {
     byte[] wrong = group.keys.get(16).secret().sign(new byte[1]).bytes();
-    Overlay overlay = new Overlay(16, HandelWire.seed(request.getAuthoritySignature()));
-    for (Overlay.Level level : overlay.levels(overlay.position(16))) {
+    HandelOverlay overlay = new HandelOverlay(16, HandelWire.seed(request.getAuthoritySignature()));
+    for (HandelOverlay.Level level : overlay.levels(overlay.position(16))) {
       BitSet half = new BitSet();
       half.set(level.ownFrom(), level.ownTo());
       ByteString round = HandelWire.roundId(request.getAuthoritySignature());
       ByteString note =
-          HandelWire.note(round, Note.State.GATHERING, half, wrong, wrong).toByteString();
+          HandelWire.note(round, HandelMessage.State.GATHERING, half, wrong, wrong).toByteString();
       for (int at = level.from(); at < level.to(); at++) {
         int to = overlay.member(at);
         lies.add(peers.call(to, HandelWire.EXCHANGE, envelope(group, 16, to, note), MINUTE));
@@ -94,7 +94,7 @@ class HandelGroupTest {
   @Test
   void aNoteIsTakenOnlyFromItsSenderForItsRecipient() throws Exception {
     try (Group group = new Group(4, 2, directory);
-        Peers peers = Connections.to(group.roster, client -> client)) {
+        MemberChannels peers = RosterChannels.to(group.roster, client -> client)) {
       group.start(1, witness -> witness);
       ByteString note = ByteString.EMPTY;
       ExchangeRequest good = envelope(group, 2, 1, note);

@@ -10,31 +10,31 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.net.HandelRounds;
+import org.splicesig.cosign.net.HandelService;
 import org.splicesig.cosign.net.HandelWire;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.cosign.net.PairKeys;
-import org.splicesig.cosign.net.Peers;
-import org.splicesig.cosign.net.RealLoop;
-import org.splicesig.cosign.net.Wires;
-import org.splicesig.cosign.round.Note;
-import org.splicesig.cosign.round.Scheme;
+import org.splicesig.cosign.net.ThreadedRoundLoop;
+import org.splicesig.cosign.net.WitnessWire;
+import org.splicesig.cosign.round.AggregateScheme;
+import org.splicesig.cosign.round.HandelMessage;
 import org.splicesig.keys.KeyId;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.ExchangeRequest;
 
 /** Witness 1's rounds, which need only witness 2. It has no addresses, and every check passes. */
-class HandelRoundsTest implements Scheme<BlsSignature> {
+class HandelRoundsTest implements AggregateScheme<BlsSignature> {
   private final BlsSignature signature = WitnessKey.generate().secret().sign(new byte[1]);
   private final KeyId group = KeyId.of(new byte[KeyId.BYTES]);
-  private final RealLoop loop = new RealLoop();
-  private final Peers peers =
-      new Peers(
+  private final ThreadedRoundLoop loop = new ThreadedRoundLoop();
+  private final MemberChannels peers =
+      new MemberChannels(
           3,
           member -> {
             throw new IllegalStateException("no address");
           });
-  private final HandelRounds rounds = new HandelRounds(1, 3, keys(1), peers, loop);
+  private final HandelService rounds = new HandelService(1, 3, keys(1), peers, loop);
 
   @AfterEach
   void close() {
@@ -65,7 +65,8 @@ class HandelRoundsTest implements Scheme<BlsSignature> {
     both.set(0, 2);
     ByteString round = HandelWire.roundId(authority(headMillis));
     ByteString note =
-        HandelWire.note(round, Note.State.FINISHED, both, sum, signature.bytes()).toByteString();
+        HandelWire.note(round, HandelMessage.State.FINISHED, both, sum, signature.bytes())
+            .toByteString();
     rounds.exchange(
         ExchangeRequest.newBuilder()
             .setSender(2)
@@ -75,7 +76,7 @@ class HandelRoundsTest implements Scheme<BlsSignature> {
   }
 
   private int signers(CompletableFuture<CosignResponse> answer) throws Exception {
-    return Wires.decode(answer.get(1, MINUTES).getAggregate().getSigners(), 3).cardinality();
+    return WitnessWire.decode(answer.get(1, MINUTES).getAggregate().getSigners(), 3).cardinality();
   }
 
   private void finish(long headMillis) throws Exception {

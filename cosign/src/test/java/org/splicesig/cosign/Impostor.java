@@ -5,16 +5,16 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.net.Wires;
+import org.splicesig.cosign.net.WitnessWire;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
-import org.splicesig.grpc.addon.Standalone;
+import org.splicesig.grpc.addon.StandaloneServer;
 
 /** A server at a witness's address that answers one method as a test says. */
 record Impostor<Q, R>(MethodDescriptor<Q, R> method, Function<Q, CompletableFuture<R>> answer)
     implements Extension {
-  Standalone at(String address) throws IOException {
-    return new Standalone(address, this, TimeSource.system());
+  StandaloneServer at(String address) throws IOException {
+    return new StandaloneServer(address, this, TimeSource.system());
   }
 
   @Override
@@ -25,7 +25,7 @@ record Impostor<Q, R>(MethodDescriptor<Q, R> method, Function<Q, CompletableFutu
   @Override
   public Running start(Host host) {
     host.serve(
-        Wires.SERVICE,
+        WitnessWire.SERVICE,
         () -> true,
         new Host.Unary<>(method, q -> 1, q -> 1, (request, client) -> answer.apply(request)));
     return () -> {};

@@ -30,8 +30,8 @@ import org.splicesig.Message;
 import org.splicesig.SignException;
 import org.splicesig.Signer;
 import org.splicesig.Verified;
-import org.splicesig.cosign.stamp.Root;
 import org.splicesig.cosign.stamp.StampMethods;
+import org.splicesig.cosign.stamp.TimestampRoot;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
@@ -200,7 +200,7 @@ class TimestampServiceTest {
   @Test
   void noClientCanSignUnderTheContext() {
     try (Signer signer = SplicesigClient.at(group.address(0)).signer("group")) {
-      CompletableFuture<byte[]> signature = signer.sign(new Root(1, DIGEST).message());
+      CompletableFuture<byte[]> signature = signer.sign(new TimestampRoot(1, DIGEST).message());
       Throwable failure = assertThrows(CompletionException.class, signature::join).getCause();
       assertEquals(
           SignException.Reason.DENIED, assertInstanceOf(SignException.class, failure).reason());

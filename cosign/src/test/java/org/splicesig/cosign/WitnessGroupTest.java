@@ -33,7 +33,7 @@ import org.splicesig.SignQueue;
 import org.splicesig.Verified;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.net.CosiWire;
-import org.splicesig.cosign.net.Wires;
+import org.splicesig.cosign.net.WitnessWire;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.internal.Format;
@@ -187,7 +187,7 @@ class WitnessGroupTest {
       for (int member : new int[] {0, 1, 3, 4000}) {
         BitSet subtree = new BitSet();
         subtree.set(member);
-        bad.add(good.toBuilder().setSubtree(Wires.encode(subtree)));
+        bad.add(good.toBuilder().setSubtree(WitnessWire.encode(subtree)));
       }
       HistoryEntry padded =
           HistoryEntry.newBuilder().setSeal(ByteString.copyFrom(new byte[98])).build();

@@ -11,9 +11,9 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.splicesig.Signer;
 import org.splicesig.WhenFull;
-import org.splicesig.grpc.client.KeyList;
-import org.splicesig.grpc.client.Link;
-import org.splicesig.grpc.client.Options;
+import org.splicesig.grpc.client.ClientChannel;
+import org.splicesig.grpc.client.ClientSettings;
+import org.splicesig.grpc.client.ListKeysClient;
 import org.splicesig.grpc.client.RemoteSigner;
 import org.splicesig.grpc.client.RemoteVerifier;
 import org.splicesig.internal.Limit;
@@ -43,20 +43,20 @@ import org.splicesig.verify.Verifier;
  * token or a verdict would travel beyond loopback in plain text.
  */
 public final class SplicesigClient {
-  private final Options options;
+  private final ClientSettings options;
 
-  private SplicesigClient(Options options) {
+  private SplicesigClient(ClientSettings options) {
     this.options = options;
   }
 
   /** Returns the default settings for a server at {@code HOST:PORT} or {@code [IPV6]:PORT}. */
   public static SplicesigClient at(String address) {
-    return new SplicesigClient(new Options(address));
+    return new SplicesigClient(new ClientSettings(address));
   }
 
   /** Sets a bearer token. */
   public SplicesigClient token(String token) {
-    Link.checkToken(token);
+    ClientChannel.checkToken(token);
     return token(() -> token);
   }
 
@@ -187,7 +187,7 @@ public final class SplicesigClient {
    * The caller must shut it down. Its callbacks run on the transport's threads, and must not block.
    */
   public ManagedChannel channel() {
-    return Link.bare(options);
+    return ClientChannel.bare(options);
   }
 
   /**
@@ -198,7 +198,7 @@ public final class SplicesigClient {
    * @throws PlaintextException if the list would come from beyond loopback in plain text
    */
   public List<ServerKey> keys() throws IOException {
-    return KeyList.fetch(options);
+    return ListKeysClient.fetch(options);
   }
 
   /**
@@ -208,6 +208,6 @@ public final class SplicesigClient {
    * @throws IOException with the address and the cause
    */
   public void ping() throws IOException {
-    KeyList.call(options);
+    ListKeysClient.call(options);
   }
 }

@@ -11,10 +11,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
-import org.splicesig.grpc.config.Origin;
+import org.splicesig.grpc.config.ConfigSource;
 import org.splicesig.grpc.config.Reloader;
 import org.splicesig.grpc.server.Service;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.keys.Sealer;
 import org.splicesig.verify.VerifyStats;
 
@@ -58,7 +58,7 @@ public final class SplicesigServer implements AutoCloseable {
    */
   public static SplicesigServer start(InetSocketAddress address, Sealer sealer) throws IOException {
     return new SplicesigServer(
-        Service.start(Settings.local(address, sealer), TimeSource.system()), null);
+        Service.start(ServiceSettings.local(address, sealer), TimeSource.system()), null);
   }
 
   /** Returns the service's address, with its real port. */
@@ -150,7 +150,7 @@ public final class SplicesigServer implements AutoCloseable {
      * @throws IllegalArgumentException if it is malformed or cannot be resolved
      */
     public Builder listen(String address) {
-      listen = Origin.address(address);
+      listen = ConfigSource.address(address);
       return this;
     }
 
@@ -202,8 +202,8 @@ public final class SplicesigServer implements AutoCloseable {
       return new SplicesigServer(reloader.service(), reloader);
     }
 
-    private Origin origin() {
-      return new Origin(path, isDataDirectory, listen, insecure, passphrase, role);
+    private ConfigSource origin() {
+      return new ConfigSource(path, isDataDirectory, listen, insecure, passphrase, role);
     }
 
     private static char @Nullable [] passphraseVariable() {

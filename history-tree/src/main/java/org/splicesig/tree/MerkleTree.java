@@ -68,13 +68,13 @@ public final class MerkleTree {
    *     has more than {@link LeafData#MAX_BYTES}
    */
   public static MerkleTree ofData(int size, LeafData data, TreeHasher hasher) {
-    LaneHasher lanes = Vectors.lanesFor(size, hasher);
-    if (!Vectors.watches(size)) {
+    LaneHasher lanes = VectorSelector.lanesFor(size, hasher);
+    if (!VectorSelector.watches(size)) {
       return ofData(size, data, hasher, lanes);
     }
     long start = System.nanoTime();
     MerkleTree tree = ofData(size, data, hasher, lanes);
-    Vectors.built(size, System.nanoTime() - start);
+    VectorSelector.built(size, System.nanoTime() - start);
     return tree;
   }
 

@@ -12,15 +12,15 @@ final class Allocation {
 
   private Allocation() {}
 
-  static Table measure(Effort effort) throws Exception {
-    Table table =
-        new Table(
+  static ResultTable measure(Effort effort) throws Exception {
+    ResultTable table =
+        new ResultTable(
             "All threads, with the loads of `sign` and `verify_dense`, `Message.of` included."
                 + " Signing's limit is the signature's size plus "
                 + SIGNING_LIMIT
                 + ".");
-    try (Signing signing = Signing.saturated(SigningKey.generate(), 1);
-        Load verifying = Verifying.saturated(Corpus.dense(effort))) {
+    try (SigningLoad signing = SigningLoad.saturated(SigningKey.generate(), 1);
+        MeasuredLoad verifying = VerifyingLoad.saturated(SignedCorpus.dense(effort))) {
       effort.plan(4, 0.1, 1).warmUp(signing, verifying);
       long signed = perMessage(signing, effort);
       add(table, "signing", signed, Math.round(signing.meanBytes()) + SIGNING_LIMIT);
@@ -29,7 +29,7 @@ final class Allocation {
     return table;
   }
 
-  private static void add(Table table, String work, long bytes, long limit) {
+  private static void add(ResultTable table, String work, long bytes, long limit) {
     table
         .row("work", work)
         .and("bytes", bytes)
@@ -37,7 +37,7 @@ final class Allocation {
         .and("result", bytes <= limit ? "met" : "**OVER**");
   }
 
-  private static long perMessage(Load load, Effort effort) throws Exception {
+  private static long perMessage(MeasuredLoad load, Effort effort) throws Exception {
     long before = allocated();
     long messages = load.run(effort.nanos(0.5));
     long bytes = allocated() - before;

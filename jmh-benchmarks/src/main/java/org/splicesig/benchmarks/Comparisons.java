@@ -10,12 +10,13 @@ import org.splicesig.keys.SigningKey;
 final class Comparisons {
   private Comparisons() {}
 
-  static Table floor(Effort effort) throws Exception {
-    try (Load signing = Signing.saturated(SigningKey.generate(), 1);
-        Load verifying = Verifying.saturated(Corpus.dense(effort))) {
-      List<Series> series = effort.plan(4, 0.25, 5).measure(signing, new HashFloor(), verifying);
-      Table table =
-          new Table(
+  static ResultTable floor(Effort effort) throws Exception {
+    try (MeasuredLoad signing = SigningLoad.saturated(SigningKey.generate(), 1);
+        MeasuredLoad verifying = VerifyingLoad.saturated(SignedCorpus.dense(effort))) {
+      List<RoundTimes> series =
+          effort.plan(4, 0.25, 5).measure(signing, new HashOnlyBaseline(), verifying);
+      ResultTable table =
+          new ResultTable(
               "The floor is the JDK's SHA-256 of a body, a leaf and a node. A share is its CPU time"
                   + " over ours, with the loads of `sign` and `verify_dense`.");
       share(table, "signing", Ratio.ofCpu(series.get(0), series.get(1)));
@@ -24,7 +25,7 @@ final class Comparisons {
     }
   }
 
-  private static void share(Table table, String work, Ratio ratio) {
+  private static void share(ResultTable table, String work, Ratio ratio) {
     table
         .row("work", work)
         .and("ours, CPU ns", ratio.oursNanos())
@@ -32,21 +33,21 @@ final class Comparisons {
         .and("share, %", 100 * ratio.ratio());
   }
 
-  static Table peers(Effort effort) throws Exception {
-    Map<String, Plain> peers = new LinkedHashMap<>();
-    peers.put("ACCP", Plain.accpEd25519());
-    peers.put("BouncyCastle", Peers.bouncyCastle());
-    peers.put("Tink, pure Java", Peers.tink());
-    try (Load signing = Signing.saturated(SigningKey.generate(), 1);
-        Load verifying = Verifying.saturated(Corpus.dense(effort))) {
-      List<Load> loads = new ArrayList<>(List.of(signing, verifying));
-      for (Plain peer : peers.values()) {
+  static ResultTable peers(Effort effort) throws Exception {
+    Map<String, PerMessageSigner> peers = new LinkedHashMap<>();
+    peers.put("ACCP", PerMessageSigner.accpEd25519());
+    peers.put("BouncyCastle", OtherLibraries.bouncyCastle());
+    peers.put("Tink, pure Java", OtherLibraries.tink());
+    try (MeasuredLoad signing = SigningLoad.saturated(SigningKey.generate(), 1);
+        MeasuredLoad verifying = VerifyingLoad.saturated(SignedCorpus.dense(effort))) {
+      List<MeasuredLoad> loads = new ArrayList<>(List.of(signing, verifying));
+      for (PerMessageSigner peer : peers.values()) {
         loads.add(peer.signing());
         loads.add(peer.verifying(effort));
       }
-      List<Series> series = effort.plan(5, 0.2, 3).measure(loads.toArray(Load[]::new));
-      Table table =
-          new Table(
+      List<RoundTimes> series = effort.plan(5, 0.2, 3).measure(loads.toArray(MeasuredLoad[]::new));
+      ResultTable table =
+          new ResultTable(
               "A lead is their CPU time over ours, with the loads of `sign` and `verify_dense`."
                   + " Tink is native only with Conscrypt, which is not installed.");
       int at = 2;

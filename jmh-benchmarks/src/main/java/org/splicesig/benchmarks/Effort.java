@@ -18,9 +18,9 @@ record Effort(double scale) {
     return (int) Math.max(1, full * Math.min(1, scale));
   }
 
-  Rounds plan(double longestWarmUpSeconds, double roundSeconds, int rounds) {
+  InterleavedRounds plan(double longestWarmUpSeconds, double roundSeconds, int rounds) {
     // Process CPU time ticks every 10 ms, so a shorter round could appear to cost nothing.
-    return new Rounds(
+    return new InterleavedRounds(
         nanos(longestWarmUpSeconds), Math.max(40_000_000, nanos(roundSeconds)), rounds(rounds));
   }
 }

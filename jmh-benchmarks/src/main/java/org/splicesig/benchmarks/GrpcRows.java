@@ -1,6 +1,6 @@
 package org.splicesig.benchmarks;
 
-import static org.splicesig.benchmarks.WrongResult.require;
+import static org.splicesig.benchmarks.WrongResultException.require;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,14 +24,14 @@ final class GrpcRows {
     return measure(effort.plan(30, 0.4, 11), false);
   }
 
-  private static Ratio measure(Rounds rounds, boolean streams) throws Exception {
+  private static Ratio measure(InterleavedRounds rounds, boolean streams) throws Exception {
     SigningKey key = SigningKey.generate();
     try (SplicesigServer server = SplicesigServer.start(LOOPBACK, key);
-        Echo echo = new Echo(LOOPBACK);
+        EchoService echo = new EchoService(LOOPBACK);
         RawClient toServer = new RawClient(server.address(), streams);
         RawClient toEcho = new RawClient(echo.address(), streams)) {
-      Load ours =
-          new Load() {
+      MeasuredLoad ours =
+          new MeasuredLoad() {
             @Override
             public long run(long nanos) {
               return toServer.run(nanos);
@@ -42,8 +42,8 @@ final class GrpcRows {
               toServer.kept.verify(key.publicKey());
             }
           };
-      Load baseline =
-          new Load() {
+      MeasuredLoad baseline =
+          new MeasuredLoad() {
             private byte[] expected = {};
 
             @Override
@@ -61,7 +61,7 @@ final class GrpcRows {
               toEcho.kept.all.clear();
             }
           };
-      List<Series> series = rounds.measure(ours, baseline);
+      List<RoundTimes> series = rounds.measure(ours, baseline);
       return Ratio.ofWall(series.get(0), series.get(1))
           .with("messages a second", series.get(0).rate())
           .with("the echo's", series.get(1).rate())

@@ -15,21 +15,23 @@ import org.splicesig.keys.VerifyingKey;
 final class JavaClient {
   private JavaClient() {}
 
-  static Table measure(Effort effort) throws Exception {
-    Table table =
-        new Table(
+  static ResultTable measure(Effort effort) throws Exception {
+    ResultTable table =
+        new ResultTable(
             "One caller, by the wall clock. The simulated KMS takes 50 ms a seal, and allows ten"
                 + " seals a second.");
     SigningKey key = SigningKey.generate();
-    add(table, "local Ed25519", key, Window.SATURATING, effort.plan(6, 0.4, 5));
+    add(table, "local Ed25519", key, OutstandingFutures.SATURATING, effort.plan(6, 0.4, 5));
     add(table, "simulated KMS", new ScarceSeals(key), 1 << 16, effort.plan(0, 3, 1));
     return table;
   }
 
-  private static void add(Table table, String name, Sealer sealer, int window, Rounds rounds)
+  private static void add(
+      ResultTable table, String name, Sealer sealer, int window, InterleavedRounds rounds)
       throws Exception {
     try (SplicesigServer server = SplicesigServer.start(GrpcRows.LOOPBACK, sealer);
-        Signing client = Signing.with(signerAt(server.address()), sealer.publicKey(), window)) {
+        SigningLoad client =
+            SigningLoad.with(signerAt(server.address()), sealer.publicKey(), window)) {
       double rate = rounds.measure(client).get(0).rate();
       table
           .row("key", name)

@@ -19,11 +19,11 @@ final class LightTraffic {
 
   private LightTraffic() {}
 
-  static Table measure(Effort effort) {
+  static ResultTable measure(Effort effort) {
     SigningKey key = SigningKey.generate();
-    add(new Table("warm-up"), key, 20_000, effort.size(20_000));
-    Table table =
-        new Table(
+    add(new ResultTable("warm-up"), key, 20_000, effort.size(20_000));
+    ResultTable table =
+        new ResultTable(
             "For each message of one stream, with Poisson arrivals. The receivers get every message"
                 + " at the pace that it was signed; the deferred one is forced once, at the end.");
     for (int rate : new int[] {100, 1000, 10_000}) {
@@ -32,8 +32,8 @@ final class LightTraffic {
     return table;
   }
 
-  private static void add(Table table, SigningKey key, int rate, int messages) {
-    Bodies bodies = new Bodies();
+  private static void add(ResultTable table, SigningKey key, int rate, int messages) {
+    NumberedBodies bodies = new NumberedBodies();
     Random random = new Random(rate);
     long[] signedAt = new long[messages];
     List<CompletableFuture<byte[]>> signatures = new ArrayList<>();
@@ -47,7 +47,7 @@ final class LightTraffic {
         await(due);
         signatures.add(
             signer
-                .sign(bodies.message(i), Signing.STREAM)
+                .sign(bodies.message(i), SigningLoad.STREAM)
                 .whenComplete((s, failure) -> signedAt[number] = System.nanoTime() - start));
       }
     }

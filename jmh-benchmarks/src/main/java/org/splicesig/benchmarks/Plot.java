@@ -1,8 +1,8 @@
 package org.splicesig.benchmarks;
 
-import static org.splicesig.benchmarks.Canvas.BLUE;
-import static org.splicesig.benchmarks.Canvas.GREY;
-import static org.splicesig.benchmarks.Canvas.ORANGE;
+import static org.splicesig.benchmarks.SvgCanvas.BLUE;
+import static org.splicesig.benchmarks.SvgCanvas.GREY;
+import static org.splicesig.benchmarks.SvgCanvas.ORANGE;
 
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
@@ -20,21 +20,21 @@ final class Plot {
   private static final int CHART_WIDTH = 270;
   private static final int CHART_HEIGHT = 150;
 
-  private final Canvas canvas = new Canvas();
+  private final SvgCanvas canvas = new SvgCanvas();
   private int y = 20;
 
   private Plot() {}
 
-  static boolean draws(Part<?> part) {
+  static boolean draws(ScorecardPart<?> part) {
     return part.type() == Ratio.class || part.name().equals(SWEEP);
   }
 
-  static String of(Report report) {
+  static String of(ScorecardReport report) {
     Plot plot = new Plot();
     if (!report.rows().isEmpty()) {
       plot.ratios(report);
     }
-    Table sweep = report.extras().get(SWEEP);
+    ResultTable sweep = report.extras().get(SWEEP);
     if (sweep != null) {
       plot.sweep(sweep);
     }
@@ -43,7 +43,7 @@ final class Plot {
   }
 
   /** Draws each ratio as a fraction of its target, so that all the targets lie on one line. */
-  private void ratios(Report report) {
+  private void ratios(ScorecardReport report) {
     int left = 110;
     int target = 200;
     DoubleUnaryOperator x = share -> left + target * Math.min(share, 2.1);
@@ -62,14 +62,15 @@ final class Plot {
           canvas.line(
               at.applyAsDouble(ratio.low()), y - 8, at.applyAsDouble(ratio.high()), y - 8, GREY, 3);
           String verdict = met ? "×, target " : "×, short of ";
-          String label = Table.text(ratio.ratio()) + verdict + Table.text(row.target()) + "×";
+          String label =
+              ResultTable.text(ratio.ratio()) + verdict + ResultTable.text(row.target()) + "×";
           canvas.text(x.applyAsDouble(2.1) + 10, y - 4, "start", colour, label);
         });
     canvas.line(left + target, top, left + target, y + 4, GREY, 1.5);
     y += 40;
   }
 
-  private void sweep(Table table) {
+  private void sweep(ResultTable table) {
     double[] batches = table.column(BATCH);
     double[] sign = table.column(SIGN);
     double[] verify = table.column(VERIFY);
@@ -112,7 +113,7 @@ final class Plot {
       double span = Math.log(batches[batches.length - 1]);
       xs = Arrays.stream(batches).map(b -> left + CHART_WIDTH * Math.log(b) / span).toArray();
       for (int i = 0; i < xs.length; i += 2) {
-        canvas.text(xs[i], y + 18, "middle", GREY, Table.text((int) batches[i]));
+        canvas.text(xs[i], y + 18, "middle", GREY, ResultTable.text((int) batches[i]));
       }
       canvas.text(left + CHART_WIDTH / 2.0, y + 36, "middle", GREY, "messages a batch");
     }
@@ -120,7 +121,7 @@ final class Plot {
     void rule(double value) {
       double at = height.applyAsDouble(value);
       canvas.line(left, at, left + CHART_WIDTH, at, GREY, 0.4);
-      canvas.text(left - 8, at + 4, "end", GREY, Table.text(value));
+      canvas.text(left - 8, at + 4, "end", GREY, ResultTable.text(value));
     }
 
     void curve(double[] values, String colour) {

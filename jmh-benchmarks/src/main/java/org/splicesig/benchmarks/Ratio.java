@@ -24,11 +24,11 @@ record Ratio(
     boolean settled,
     Map<String, Double> details) {
 
-  static Ratio ofCpu(Series ours, Series baseline) {
+  static Ratio ofCpu(RoundTimes ours, RoundTimes baseline) {
     return of(ours.cpu(), baseline.cpu(), ours.settled);
   }
 
-  static Ratio ofWall(Series ours, Series baseline) {
+  static Ratio ofWall(RoundTimes ours, RoundTimes baseline) {
     return of(ours.wall(), baseline.wall(), ours.settled);
   }
 

@@ -1,6 +1,6 @@
 package org.splicesig.benchmarks;
 
-import static org.splicesig.benchmarks.WrongResult.require;
+import static org.splicesig.benchmarks.WrongResultException.require;
 
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
@@ -25,13 +25,13 @@ import org.splicesig.proto.v1.SignStreamRequest;
  */
 final class RawClient implements AutoCloseable {
   private static final int FRAME_ITEMS = 256;
-  private static final int FRAMES = Window.SATURATING / FRAME_ITEMS;
+  private static final int FRAMES = OutstandingFutures.SATURATING / FRAME_ITEMS;
   private static final int CALLS = 512;
 
   private final ManagedChannel channel;
   private final boolean streams;
-  private final Bodies bodies = new Bodies();
-  final Kept kept = new Kept();
+  private final NumberedBodies bodies = new NumberedBodies();
+  final RetainedSignatures kept = new RetainedSignatures();
   private long next;
   private long answered;
   private double meanBytes;
@@ -60,7 +60,7 @@ final class RawClient implements AutoCloseable {
   private SignItem nextItem() {
     return SignItem.newBuilder()
         .setMessage(ByteString.copyFrom(bodies.body(next++)))
-        .setStream(Signing.STREAM)
+        .setStream(SigningLoad.STREAM)
         .build();
   }
 
@@ -111,7 +111,7 @@ final class RawClient implements AutoCloseable {
       for (int i = 0; i < items; i++) {
         SignResult result = results.get(i);
         if (result.getSignature().isEmpty()) {
-          throw new WrongResult("an item was not signed: " + result.getError(), null);
+          throw new WrongResultException("an item was not signed: " + result.getError(), null);
         }
         bytes += result.getSignature().size();
         if (kept.isDue()) {
@@ -151,7 +151,7 @@ final class RawClient implements AutoCloseable {
         @Override
         public void onCompleted() {
           if (streams && !done.isDone()) {
-            onError(new WrongResult("a stream ended with frames unanswered", null));
+            onError(new WrongResultException("a stream ended with frames unanswered", null));
           }
         }
       };

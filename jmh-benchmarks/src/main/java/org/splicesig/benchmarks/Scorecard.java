@@ -29,13 +29,13 @@ import picocli.CommandLine.Spec;
 public final class Scorecard implements Callable<Integer> {
   /** Measures one part. Tests replace it, so that they start no JVM. */
   interface Measurer {
-    Object measure(Part<?> part, Effort effort) throws IOException, InterruptedException;
+    Object measure(ScorecardPart<?> part, Effort effort) throws IOException, InterruptedException;
   }
 
   static final class Names implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Part.all().stream().map(Part::name).iterator();
+      return ScorecardPart.all().stream().map(ScorecardPart::name).iterator();
     }
   }
 
@@ -79,7 +79,7 @@ public final class Scorecard implements Callable<Integer> {
   }
 
   public static void main(String[] args) {
-    System.exit(command(Fork::measure).execute(args));
+    System.exit(command(ForkedPart::measure).execute(args));
   }
 
   static CommandLine command(Measurer measurer) {
@@ -88,20 +88,20 @@ public final class Scorecard implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    List<Part<?>> parts = parts();
+    List<ScorecardPart<?>> parts = parts();
     PrintWriter err = spec.commandLine().getErr();
-    Report report = new Report();
+    ScorecardReport report = new ScorecardReport();
     report.environment().put("scale", scale);
     try {
-      for (Part<?> part : parts) {
+      for (ScorecardPart<?> part : parts) {
         long start = System.nanoTime();
         Object result = measurer.measure(part, new Effort(scale));
         String figure = "";
         if (result instanceof Ratio ratio) {
           report.rows().put(part.name(), ratio);
-          figure = ", ratio " + Table.text(ratio.ratio());
+          figure = ", ratio " + ResultTable.text(ratio.ratio());
         } else {
-          report.extras().put(part.name(), (Table) result);
+          report.extras().put(part.name(), (ResultTable) result);
         }
         err.printf(
             "%s: %d s%s%n", part.name(), (System.nanoTime() - start) / 1_000_000_000, figure);
@@ -118,14 +118,16 @@ public final class Scorecard implements Callable<Integer> {
   }
 
   /** Returns the parts to measure. Refuses bad options first, since measuring takes minutes. */
-  private List<Part<?>> parts() {
+  private List<ScorecardPart<?>> parts() {
     if (!(scale >= 0.01 && scale <= 100)) {
       throw refuse("--scale must be from 0.01 to 100");
     }
-    List<Part<?>> parts;
+    List<ScorecardPart<?>> parts;
     try {
       parts =
-          only.isEmpty() ? Part.all() : only.stream().distinct().<Part<?>>map(Part::named).toList();
+          only.isEmpty()
+              ? ScorecardPart.all()
+              : only.stream().distinct().<ScorecardPart<?>>map(ScorecardPart::named).toList();
     } catch (IllegalArgumentException e) {
       throw refuse("--only has an unknown name; " + e.getMessage());
     }

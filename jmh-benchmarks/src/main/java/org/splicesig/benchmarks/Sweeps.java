@@ -13,9 +13,9 @@ import org.splicesig.keys.SigningKey;
 final class Sweeps {
   private Sweeps() {}
 
-  static Table algorithms(Effort effort) throws Exception {
-    Table table =
-        new Table(
+  static ResultTable algorithms(Effort effort) throws Exception {
+    ResultTable table =
+        new ResultTable(
             "One short round each, so good to about a quarter. Batches hold 8,192, or one in simple"
                 + " mode. A verifier lasts for 4 batches, or 128 messages in simple mode.");
     for (Algorithm algorithm : Algorithm.values()) {
@@ -25,10 +25,11 @@ final class Sweeps {
         settings.add(
             mode == SignMode.SIMPLE
                 ? new Setting(key, mode, 1, 16, effort.size(128))
-                : new Setting(key, mode, Signing.BATCH, Window.SATURATING, effort.size(4)));
+                : new Setting(
+                    key, mode, SigningLoad.BATCH, OutstandingFutures.SATURATING, effort.size(4)));
       }
       // The first key gets a longer warm-up, which also compiles the code that all keys share.
-      Rounds rounds = effort.plan(table.rows().isEmpty() ? 4 : 0.5, 0.2, 1);
+      InterleavedRounds rounds = effort.plan(table.rows().isEmpty() ? 4 : 0.5, 0.2, 1);
       measure(
           rounds,
           settings,
@@ -41,16 +42,17 @@ final class Sweeps {
     return table;
   }
 
-  static Table batchSizes(Effort effort) throws Exception {
+  static ResultTable batchSizes(Effort effort) throws Exception {
     SigningKey key = SigningKey.generate();
     List<Setting> settings = new ArrayList<>();
     for (int batch = 1; batch <= 16_384; batch *= 4) {
-      int window = Math.max(4 * batch, Math.min(Window.SATURATING, 256 * batch));
+      int window = Math.max(4 * batch, Math.min(OutstandingFutures.SATURATING, 256 * batch));
       int batches = effort.size(Math.min(1024, 65_536 / batch));
       settings.add(new Setting(key, SignMode.SPLICED, batch, window, batches));
     }
-    Table table =
-        new Table("Spliced Ed25519 with `maxBatch` set. The receiver sees whole, full batches.");
+    ResultTable table =
+        new ResultTable(
+            "Spliced Ed25519 with `maxBatch` set. The receiver sees whole, full batches.");
     measure(effort.plan(4, 0.15, 3), settings, setting -> table.row(Plot.BATCH, setting.batch));
     return table;
   }
@@ -59,18 +61,19 @@ final class Sweeps {
   private record Setting(SigningKey key, SignMode mode, int batch, int window, int batches) {}
 
   private static void measure(
-      Rounds rounds, List<Setting> settings, Function<Setting, Table.Cells> row) throws Exception {
-    List<Load> loads = new ArrayList<>();
-    List<Corpus> corpora = new ArrayList<>();
+      InterleavedRounds rounds, List<Setting> settings, Function<Setting, ResultTable.Cells> row)
+      throws Exception {
+    List<MeasuredLoad> loads = new ArrayList<>();
+    List<SignedCorpus> corpora = new ArrayList<>();
     try {
       for (Setting s : settings) {
         SignQueue queue = SignQueue.builder(s.key).mode(s.mode).maxBatch(s.batch).build();
-        loads.add(Signing.with(queue, s.key.publicKey(), s.window));
-        Corpus corpus = Corpus.whole(List.of(s.key), s.mode, s.batch, s.batches);
+        loads.add(SigningLoad.with(queue, s.key.publicKey(), s.window));
+        SignedCorpus corpus = SignedCorpus.whole(List.of(s.key), s.mode, s.batch, s.batches);
         corpora.add(corpus);
-        loads.add(Verifying.saturated(corpus));
+        loads.add(VerifyingLoad.saturated(corpus));
       }
-      List<Series> series = rounds.measure(loads.toArray(Load[]::new));
+      List<RoundTimes> series = rounds.measure(loads.toArray(MeasuredLoad[]::new));
       for (int i = 0; i < settings.size(); i++) {
         row.apply(settings.get(i))
             .and(Plot.SIGN, series.get(2 * i).medianCpu())
@@ -78,7 +81,7 @@ final class Sweeps {
             .and(Plot.BYTES, Math.round(corpora.get(i).meanBytes()));
       }
     } finally {
-      loads.forEach(Load::close);
+      loads.forEach(MeasuredLoad::close);
     }
   }
 }

@@ -1,6 +1,6 @@
 package org.splicesig.benchmarks;
 
-import static org.splicesig.benchmarks.WrongResult.require;
+import static org.splicesig.benchmarks.WrongResultException.require;
 
 import java.util.Arrays;
 import java.util.Collection;
@@ -43,7 +43,7 @@ public class Trees {
   private HistoryTree history;
   private int index;
 
-  static Table measure(Effort effort) throws RunnerException {
+  static ResultTable measure(Effort effort) throws RunnerException {
     TimeValue iteration = TimeValue.nanoseconds(effort.nanos(0.1));
     Collection<RunResult> results =
         new Runner(
@@ -67,8 +67,8 @@ public class Trees {
               Integer.valueOf(result.getParams().getParam("size")), s -> new HashMap<>())
           .put(result.getPrimaryResult().getLabel(), result.getPrimaryResult().getScore());
     }
-    Table table =
-        new Table(
+    ResultTable table =
+        new ResultTable(
             "Nanoseconds on one thread, by JMH: building for each leaf, given its hash, and the"
                 + " rest for each proof. A proof is checked with nothing remembered.");
     scores.forEach(
@@ -89,7 +89,7 @@ public class Trees {
   /** Builds both trees, and checks that they give the same inclusion proofs. */
   @Setup
   public void plant() {
-    Bodies bodies = new Bodies();
+    NumberedBodies bodies = new NumberedBodies();
     leaves = new byte[size][];
     Arrays.setAll(leaves, i -> hasher.leaf(bodies.body(i)));
     merkle = newMerkle();

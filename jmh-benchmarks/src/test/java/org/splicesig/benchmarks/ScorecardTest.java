@@ -23,11 +23,11 @@ class ScorecardTest {
   }
 
   /** Every row comes to 2: the pairs' ratios are 1, 2 and 5. */
-  private static Object fixed(Part<?> part, Effort effort) {
+  private static Object fixed(ScorecardPart<?> part, Effort effort) {
     if (part.type() == Ratio.class) {
       return Ratio.of(new double[] {10, 30, 10}, new double[] {10, 60, 50}, true);
     }
-    Table table = new Table("a note");
+    ResultTable table = new ResultTable("a note");
     table.row("messages", 1000);
     return table;
   }
@@ -58,8 +58,9 @@ class ScorecardTest {
 
   @Test
   void aJvmThatFailsLeavesNoFigures() {
-    Part<Ratio> unknownToTheJvm = new Part<>("absent", "", Ratio.class, QueueRows::sign);
-    assertEquals(1, run((part, effort) -> Fork.measure(unknownToTheJvm, effort), "--json"));
+    ScorecardPart<Ratio> unknownToTheJvm =
+        new ScorecardPart<>("absent", "", Ratio.class, QueueRows::sign);
+    assertEquals(1, run((part, effort) -> ForkedPart.measure(unknownToTheJvm, effort), "--json"));
     assertEquals("", out.toString());
     assertTrue(err.toString().contains("absent failed"), err.toString());
   }
@@ -74,10 +75,10 @@ class ScorecardTest {
 
   @Test
   void aRareCollectionStillReachesTheMedian() {
-    Series series = new Series(true);
-    series.rounds.add(new Series.Round(10, 1000, 1000, 0));
-    series.rounds.add(new Series.Round(10, 1300, 1300, 300));
-    series.rounds.add(new Series.Round(10, 1000, 1000, 0));
+    RoundTimes series = new RoundTimes(true);
+    series.rounds.add(new RoundTimes.Round(10, 1000, 1000, 0));
+    series.rounds.add(new RoundTimes.Round(10, 1300, 1300, 300));
+    series.rounds.add(new RoundTimes.Round(10, 1000, 1000, 0));
     assertArrayEquals(new double[] {110, 110, 110}, series.wall());
   }
 }

@@ -19,7 +19,7 @@ class WorkloadTest {
 
   @Test
   void everySparseMessageSplicesThreeBatchesBackWithAPath() throws Exception {
-    Corpus corpus = Corpus.sparse(40);
+    SignedCorpus corpus = SignedCorpus.sparse(40);
     for (int i = 0; i < corpus.size(); i++) {
       SignatureInfo info = SignatureInfo.parse(corpus.signatures[i]);
       assertEquals(17, info.head().batchSize());
@@ -31,7 +31,7 @@ class WorkloadTest {
               .getPath()
               .isEmpty());
     }
-    try (Verifying load = new Verifying(corpus, Verifying.Style.DEFERRED, 1)) {
+    try (VerifyingLoad load = new VerifyingLoad(corpus, VerifyingLoad.Style.DEFERRED, 1)) {
       // A queue that was used again would need no check the second time.
       assertEquals(80, load.run(0) + load.run(0));
       assertEquals(40, load.messagesPerCheck());
@@ -40,53 +40,56 @@ class WorkloadTest {
 
   @Test
   void aRejectedMessageEndsVerifying() {
-    Corpus corpus = Corpus.whole(List.of(key), SignMode.SPLICED, 8, 2);
+    SignedCorpus corpus = SignedCorpus.whole(List.of(key), SignMode.SPLICED, 8, 2);
     corpus.signatures[11] = corpus.signatures[12];
-    for (Verifying.Style style : Verifying.Style.values()) {
-      assertThrows(CompletionException.class, () -> new Verifying(corpus, style, 1).run(0));
+    for (VerifyingLoad.Style style : VerifyingLoad.Style.values()) {
+      assertThrows(CompletionException.class, () -> new VerifyingLoad(corpus, style, 1).run(0));
     }
-    assertThrows(RejectedException.class, () -> new VerifyingAlone(corpus).run(0));
+    assertThrows(RejectedException.class, () -> new StandaloneVerifyLoad(corpus).run(0));
   }
 
   @Test
   void signaturesByAnotherKeyEndSigning() {
-    try (Signing load = Signing.with(SignQueue.create(SigningKey.generate()), key.publicKey(), 8)) {
-      assertThrows(WrongResult.class, () -> new Rounds(0, 0, 1).measure(load));
+    try (SigningLoad load =
+        SigningLoad.with(SignQueue.create(SigningKey.generate()), key.publicKey(), 8)) {
+      assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }
 
   @Test
   void aSignatureOutsideTheSampleMustStillBelongToItsBatch() {
-    byte[][] signatures = Corpus.whole(List.of(key), SignMode.SPLICED, 8, 2).signatures;
+    byte[][] signatures = SignedCorpus.whole(List.of(key), SignMode.SPLICED, 8, 2).signatures;
     assertEquals(2, audit(signatures));
     signatures[5] = signatures[12];
-    assertThrows(WrongResult.class, () -> audit(signatures));
+    assertThrows(WrongResultException.class, () -> audit(signatures));
   }
 
   private int audit(byte[][] signatures) {
-    Audit audit = new Audit();
+    SignatureAudit audit = new SignatureAudit();
     for (int i = 0; i < signatures.length; i++) {
       audit.accept(i, signatures[i]);
     }
-    return Audit.check(List.of(audit), key.publicKey());
+    return SignatureAudit.check(List.of(audit), key.publicKey());
   }
 
   @Test
   void aWrongBaselineEndsItsRounds() throws Exception {
-    Plain wrong = new Plain(Peers.bouncyCastle().sign(), Peers.bouncyCastle().verify());
-    for (Load load : List.of(wrong.signing(), wrong.verifying(new Effort(0.01)))) {
-      assertThrows(WrongResult.class, () -> new Rounds(0, 0, 1).measure(load));
+    PerMessageSigner wrong =
+        new PerMessageSigner(
+            OtherLibraries.bouncyCastle().sign(), OtherLibraries.bouncyCastle().verify());
+    for (MeasuredLoad load : List.of(wrong.signing(), wrong.verifying(new Effort(0.01)))) {
+      assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }
 
   @Test
   void anEchoDoesNotPassForTheService() throws Exception {
-    try (Echo echo = new Echo(GrpcRows.LOOPBACK);
+    try (EchoService echo = new EchoService(GrpcRows.LOOPBACK);
         RawClient client = new RawClient(echo.address(), true)) {
       echo.answerWith(300);
-      assertEquals(Window.SATURATING, client.run(0));
+      assertEquals(OutstandingFutures.SATURATING, client.run(0));
       assertEquals(300, client.meanBytes());
-      assertThrows(WrongResult.class, () -> client.kept.verify(key.publicKey()));
+      assertThrows(WrongResultException.class, () -> client.kept.verify(key.publicKey()));
     }
   }
 }

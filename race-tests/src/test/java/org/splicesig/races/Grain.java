@@ -39,7 +39,7 @@ final class Grain {
 
   /** Lincheck cannot follow a {@code VarHandle} that views bytes as numbers. */
   static ManagedStrategyGuarantee byteViews() {
-    return forClasses("org.splicesig.verify.Checkers").methods("batchOf").ignore();
+    return forClasses("org.splicesig.verify.HashCheckerPool").methods("batchOf").ignore();
   }
 
   /** Threads can still switch between these calls. A {@code forEach} may run anything. */

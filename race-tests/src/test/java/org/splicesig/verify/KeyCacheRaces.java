@@ -7,7 +7,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.splicesig.ManualTime;
-import org.splicesig.internal.Runner;
+import org.splicesig.internal.QueueRunner;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.races.HashKey;
 import org.splicesig.races.Race;
@@ -26,14 +26,14 @@ class KeyCacheRaces {
                 interrupted.release();
                 return new CompletableFuture<>();
               };
-          Settings settings = new Settings();
-          Runner runner = new Engine(blocking, settings).runner;
+          VerifySettings settings = new VerifySettings();
+          QueueRunner runner = new VerifyEngine(blocking, settings).runner;
           KeyCache cache =
               new KeyCache(
                   blocking,
                   settings,
                   runner,
-                  new Clock(new ManualTime(HashKey.START)),
+                  new ElapsedClock(new ManualTime(HashKey.START)),
                   (signer, answer) -> {});
           Runnable start;
           runner.lock().lock();

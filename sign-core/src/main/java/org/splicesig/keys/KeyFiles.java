@@ -9,10 +9,10 @@ import java.security.PublicKey;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.internal.keyfile.KeyReader;
 import org.splicesig.internal.keyfile.KeyWriter;
-import org.splicesig.internal.keyfile.OwnFile;
 import org.splicesig.internal.keyfile.RosterParser;
 
 /**
@@ -42,7 +42,7 @@ public final class KeyFiles {
   /** Reads a private key, asking for its passphrase if it has one. */
   public static SigningKey readSigningKey(Path file, Supplier<char @Nullable []> passphrase)
       throws IOException {
-    return Disk.read(file, content -> parseSigningKey(content, passphrase));
+    return DurableFiles.read(file, content -> parseSigningKey(content, passphrase));
   }
 
   /** Parses the content of a private-key file that needs no passphrase. */
@@ -72,7 +72,7 @@ public final class KeyFiles {
   /** As {@link #readVerifyingKey(Path)}, asking for the file's passphrase if it has one. */
   public static VerifyingKey readVerifyingKey(Path file, Supplier<char @Nullable []> passphrase)
       throws IOException {
-    return Disk.read(file, content -> parseVerifyingKey(content, passphrase));
+    return DurableFiles.read(file, content -> parseVerifyingKey(content, passphrase));
   }
 
   /** As {@link #readVerifyingKey(Path)}, from a file's content. */
@@ -83,7 +83,7 @@ public final class KeyFiles {
   /** As {@link #readVerifyingKey(Path, Supplier)}, from a file's content. */
   public static VerifyingKey parseVerifyingKey(
       byte[] content, Supplier<char @Nullable []> passphrase) throws KeyFormatException {
-    if (new OwnFile(content).is(OwnFile.ROSTER)) {
+    if (new FramedFile(content).is(FramedFile.ROSTER)) {
       return RosterParser.find().parse(content);
     }
     return new SingleKey(KeyReader.read(content, passphrase).requireTrustable());
@@ -119,7 +119,7 @@ public final class KeyFiles {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public static void write(VerifyingKey key, Path file) throws IOException {
-    Disk.create(file, key.keyFile().orElseGet(() -> toPem(key)).getBytes(US_ASCII));
+    DurableFiles.create(file, key.keyFile().orElseGet(() -> toPem(key)).getBytes(US_ASCII));
   }
 
   /**
@@ -149,7 +149,7 @@ public final class KeyFiles {
       throws IOException {
     byte[] pkcs8 = key.pkcs8();
     try {
-      Disk.createOwnerOnly(
+      DurableFiles.createOwnerOnly(
           file,
           passphrase == null
               ? KeyWriter.privatePem(pkcs8)

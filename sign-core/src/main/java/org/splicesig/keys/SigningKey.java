@@ -6,14 +6,14 @@ import java.security.PrivateKey;
 import java.security.ProviderException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.splicesig.internal.crypto.Curve;
 import org.splicesig.internal.crypto.DsaKeys;
 import org.splicesig.internal.crypto.EcdsaKeys;
 import org.splicesig.internal.crypto.Ed25519Keys;
+import org.splicesig.internal.crypto.KeyErrors;
 import org.splicesig.internal.crypto.MlDsaKeys;
 import org.splicesig.internal.crypto.PrivateHalf;
-import org.splicesig.internal.crypto.Refusals;
 import org.splicesig.internal.crypto.RsaKeys;
+import org.splicesig.internal.crypto.SealCurve;
 
 /**
  * A private key in this process's memory. Generate one, or read one with {@link KeyFiles}.
@@ -27,7 +27,7 @@ public final class SigningKey implements Sealer {
 
   SigningKey(PrivateHalf half) throws KeyFormatException {
     if (!works(half)) {
-      throw Refusals.invalid("a private key that failed a trial signature");
+      throw KeyErrors.invalid("a private key that failed a trial signature");
     }
     this.half = half;
     this.publicKey = new SingleKey(half.publicHalf());
@@ -48,9 +48,9 @@ public final class SigningKey implements Sealer {
       return new SigningKey(
           switch (algorithm) {
             case ED25519 -> Ed25519Keys.generate();
-            case P256 -> EcdsaKeys.generate(Curve.P256);
-            case P384 -> EcdsaKeys.generate(Curve.P384);
-            case SECP256K1 -> EcdsaKeys.generate(Curve.SECP256K1);
+            case P256 -> EcdsaKeys.generate(SealCurve.P256);
+            case P384 -> EcdsaKeys.generate(SealCurve.P384);
+            case SECP256K1 -> EcdsaKeys.generate(SealCurve.SECP256K1);
             case RSA_2048 -> RsaKeys.generate(2048);
             case RSA_3072 -> RsaKeys.generate(3072);
             case RSA_4096 -> RsaKeys.generate(4096);

@@ -9,22 +9,22 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.net.Peers;
-import org.splicesig.grpc.client.Address;
+import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.VerifyingKey;
-import org.splicesig.threshold.net.Directory;
-import org.splicesig.threshold.net.Line;
-import org.splicesig.threshold.net.Listener;
-import org.splicesig.threshold.net.Stalled;
-import org.splicesig.threshold.net.Switchboard;
-import org.splicesig.threshold.net.Tls;
-import org.splicesig.threshold.party.Generation;
-import org.splicesig.threshold.party.Greetings;
-import org.splicesig.threshold.party.InMemory;
-import org.splicesig.threshold.protocol.Abort;
+import org.splicesig.threshold.net.FrameRouter;
+import org.splicesig.threshold.net.MemberDirectory;
+import org.splicesig.threshold.net.PartyServer;
+import org.splicesig.threshold.net.PinnedTls;
+import org.splicesig.threshold.net.RunMailbox;
+import org.splicesig.threshold.net.RunStalledException;
+import org.splicesig.threshold.party.InMemoryRuns;
+import org.splicesig.threshold.party.KeygenHandshake;
+import org.splicesig.threshold.party.NetworkKeygen;
 import org.splicesig.threshold.protocol.KeyGeneration;
 import org.splicesig.threshold.protocol.KeyShare;
+import org.splicesig.threshold.protocol.ProtocolAbortException;
 import org.splicesig.threshold.store.ShareFile;
 
 /**
@@ -39,7 +39,7 @@ public final class Ceremony {
   private final ThresholdIdentity identity;
   private final int self;
   private final ShareFile file;
-  private Address address;
+  private ServerAddress address;
   private long timeoutNanos = Duration.ofMinutes(10).toNanos();
   private char @Nullable [] passphrase;
   private @Nullable VerifyingKey stored;
@@ -48,7 +48,7 @@ public final class Ceremony {
   private Ceremony(ThresholdRoster roster, ThresholdIdentity identity, Path share) {
     this.roster = roster;
     this.identity = identity;
-    self = roster.seat(identity);
+    self = roster.partyNumber(identity);
     file = new ShareFile(share, identity.secret);
     address = roster.addressOf(self);
   }
@@ -68,7 +68,7 @@ public final class Ceremony {
    * @throws IllegalArgumentException if it is malformed
    */
   public Ceremony listen(String address) {
-    this.address = Address.parse(address);
+    this.address = ServerAddress.parse(address);
     return this;
   }
 
@@ -110,24 +110,24 @@ public final class Ceremony {
    */
   public VerifyingKey run() throws IOException, InterruptedException {
     file.requireNew();
-    Directory directory = roster.directory;
-    Tls tls = identity.tls();
-    Peers peers = tls.dial(directory);
-    Greetings greetings = new Greetings(directory, self, peers, roster.digest());
-    try (Switchboard board = new Switchboard(directory, self, peers);
-        Listener listener = new Listener(tls, address, greetings.route(), board.route())) {
+    MemberDirectory directory = roster.directory;
+    PinnedTls tls = identity.tls();
+    MemberChannels peers = tls.dial(directory);
+    KeygenHandshake handshake = new KeygenHandshake(directory, self, peers, roster.digest());
+    try (FrameRouter router = new FrameRouter(directory, self, peers);
+        PartyServer listener = new PartyServer(tls, address, handshake.route(), router.route())) {
       progress.accept("listening on port " + listener.address().getPort());
-      byte[] nonce = greetings.await(timeoutNanos, progress);
-      greetings.agree(nonce, board, timeoutNanos);
+      byte[] nonce = handshake.await(timeoutNanos, progress);
+      handshake.agree(nonce, router, timeoutNanos);
       KeyGeneration run = generation(nonce);
       progress.accept("all are present: making the key");
       List<Integer> others = directory.peersOf(self);
-      try (Line line = board.open(run.id(), others, timeoutNanos)) {
-        return new Generation(run, line, self, others).finish(this::keep);
+      try (RunMailbox line = router.open(run.id(), others, timeoutNanos)) {
+        return new NetworkKeygen(run, line, self, others).finish(this::keep);
       }
-    } catch (Abort e) {
+    } catch (ProtocolAbortException e) {
       throw failure(e.describe(directory::name));
-    } catch (Stalled e) {
+    } catch (RunStalledException e) {
       throw failure(e.getMessage());
     }
   }
@@ -155,7 +155,7 @@ public final class Ceremony {
     byte[] nonce = new byte[32];
     new SecureRandom().nextBytes(nonce);
     List<KeyShare> shares =
-        InMemory.play(all.stream().map(each -> each.generation(nonce)).toList());
+        InMemoryRuns.play(all.stream().map(each -> each.generation(nonce)).toList());
     for (int stored = 0; stored < all.size(); stored++) {
       try {
         all.get(stored).keep(shares.get(stored));

@@ -4,12 +4,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.history.Chronicle;
+import org.splicesig.cosign.history.LeaderHistory;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.lead.Coordinator;
-import org.splicesig.threshold.net.Directory;
+import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.protocol.GroupKey;
 
 /**
@@ -35,7 +35,7 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
   private final Coordinator coordinator;
 
   private ThresholdGroup(Builder builder) {
-    Directory directory = builder.roster.directory;
+    MemberDirectory directory = builder.roster.directory;
     key = builder.key;
     coordinator =
         new Coordinator(
@@ -66,7 +66,7 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
   /** Returns 1,024, which limits the history entries that an idle party must be sent. */
   @Override
   public int epochLength() {
-    return Chronicle.DEFAULT_EPOCH;
+    return LeaderHistory.DEFAULT_EPOCH;
   }
 
   @Override

@@ -6,10 +6,10 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFormatException;
-import org.splicesig.threshold.net.Tls;
-import org.splicesig.threshold.store.Secret;
+import org.splicesig.threshold.net.PinnedTls;
+import org.splicesig.threshold.store.IdentitySeed;
 
 /**
  * The secret with which a party or coordinator authenticates itself to other members. It signs no
@@ -17,11 +17,11 @@ import org.splicesig.threshold.store.Secret;
  * file. Immutable and thread-safe.
  */
 public final class ThresholdIdentity {
-  final Secret secret;
+  final IdentitySeed secret;
   final ByteString publicKey;
   private final java.security.KeyPair pair;
 
-  private ThresholdIdentity(Secret secret) {
+  private ThresholdIdentity(IdentitySeed secret) {
     this.secret = secret;
     pair = secret.identity();
     publicKey = ByteString.copyFrom(pair.getPublic().getEncoded());
@@ -29,7 +29,7 @@ public final class ThresholdIdentity {
 
   /** Returns a new identity. */
   public static ThresholdIdentity generate() {
-    return new ThresholdIdentity(Secret.generate());
+    return new ThresholdIdentity(IdentitySeed.generate());
   }
 
   /**
@@ -39,13 +39,13 @@ public final class ThresholdIdentity {
    */
   public static ThresholdIdentity read(Path file, Supplier<char @Nullable []> passphrase)
       throws IOException {
-    return Disk.read(file, content -> parse(content, passphrase));
+    return DurableFiles.read(file, content -> parse(content, passphrase));
   }
 
   /** As {@link #read}, from a file's content. */
   public static ThresholdIdentity parse(byte[] content, Supplier<char @Nullable []> passphrase)
       throws KeyFormatException {
-    return new ThresholdIdentity(Secret.parse(content, passphrase));
+    return new ThresholdIdentity(IdentitySeed.parse(content, passphrase));
   }
 
   /**
@@ -84,7 +84,7 @@ public final class ThresholdIdentity {
     return new ThresholdMember(name, publicKey, null);
   }
 
-  Tls tls() {
-    return new Tls(pair);
+  PinnedTls tls() {
+    return new PinnedTls(pair);
   }
 }

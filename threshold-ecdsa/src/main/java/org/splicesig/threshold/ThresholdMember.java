@@ -11,10 +11,10 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.store.MemberWords;
-import org.splicesig.grpc.client.Address;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.cosign.store.MemberFields;
+import org.splicesig.grpc.client.ServerAddress;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
@@ -35,7 +35,8 @@ public final class ThresholdMember {
 
   ThresholdMember(String name, ByteString key, @Nullable String address) {
     contact =
-        new Contact(MemberWords.name(name), key, address == null ? null : Address.parse(address));
+        new Contact(
+            MemberFields.name(name), key, address == null ? null : ServerAddress.parse(address));
   }
 
   /**
@@ -44,12 +45,12 @@ public final class ThresholdMember {
    * @throws KeyFormatException unless the file holds exactly one valid member
    */
   public static ThresholdMember read(Path file) throws IOException {
-    return Disk.read(file, ThresholdMember::parse);
+    return DurableFiles.read(file, ThresholdMember::parse);
   }
 
   /** As {@link #read}, from a file's content. */
   public static ThresholdMember parse(byte[] content) throws KeyFormatException {
-    List<OwnFile.Line> lines = new OwnFile(content).body(OwnFile.THRESHOLD_MEMBER, REMEDY);
+    List<FramedFile.Line> lines = new FramedFile(content).body(FramedFile.THRESHOLD_MEMBER, REMEDY);
     if (lines.size() != 1) {
       throw new KeyFormatException(
           "a .member file has one member, not " + lines.size() + "\n" + REMEDY);
@@ -57,7 +58,7 @@ public final class ThresholdMember {
     return parse(lines.get(0));
   }
 
-  static ThresholdMember parse(OwnFile.Line line) throws KeyFormatException {
+  static ThresholdMember parse(FramedFile.Line line) throws KeyFormatException {
     List<String> words = line.words();
     boolean party = words.get(0).equals(PARTY);
     try {
@@ -72,7 +73,7 @@ public final class ThresholdMember {
   }
 
   private static ByteString key(String base64) {
-    byte[] encoded = MemberWords.bytes(base64);
+    byte[] encoded = MemberFields.bytes(base64);
     try {
       VerifyingKey key = KeyFiles.parseVerifyingKey(encoded);
       if (key.algorithm().equals(Algorithm.P256.toString())
@@ -92,7 +93,7 @@ public final class ThresholdMember {
 
   /** Returns where a party is reached. A coordinator has no address. */
   public Optional<String> address() {
-    return Optional.ofNullable(contact.address()).map(Address::toString);
+    return Optional.ofNullable(contact.address()).map(ServerAddress::toString);
   }
 
   /**
@@ -101,7 +102,8 @@ public final class ThresholdMember {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public void write(Path file) throws IOException {
-    Disk.create(file, OwnFile.frame(OwnFile.THRESHOLD_MEMBER, line()).getBytes(US_ASCII));
+    DurableFiles.create(
+        file, FramedFile.frame(FramedFile.THRESHOLD_MEMBER, line()).getBytes(US_ASCII));
   }
 
   String line() {

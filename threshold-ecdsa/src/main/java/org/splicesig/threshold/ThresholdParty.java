@@ -9,18 +9,18 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.history.Examiner;
-import org.splicesig.grpc.client.Address;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.VerifyingKey;
-import org.splicesig.threshold.net.Directory;
-import org.splicesig.threshold.net.Listener;
-import org.splicesig.threshold.net.Rpc;
-import org.splicesig.threshold.net.Switchboard;
-import org.splicesig.threshold.net.Tls;
-import org.splicesig.threshold.party.Signatory;
+import org.splicesig.threshold.net.FrameRouter;
+import org.splicesig.threshold.net.MemberDirectory;
+import org.splicesig.threshold.net.PartyServer;
+import org.splicesig.threshold.net.PinnedTls;
+import org.splicesig.threshold.net.ThresholdRpc;
+import org.splicesig.threshold.party.PartySigner;
 import org.splicesig.threshold.protocol.KeyShare;
-import org.splicesig.threshold.store.Records;
+import org.splicesig.threshold.store.PartyStorage;
 import org.splicesig.threshold.store.Recovery;
 import org.splicesig.threshold.store.ShareFile;
 
@@ -32,20 +32,21 @@ import org.splicesig.threshold.store.ShareFile;
  * NAME.journal}. Refusals and bans are logged to {@code org.splicesig.threshold}.
  */
 public final class ThresholdParty implements AutoCloseable {
-  private final Directory directory;
+  private final MemberDirectory directory;
   private final VerifyingKey key;
-  private final Records records;
-  private final Signatory signatory;
-  private final Listener listener;
+  private final PartyStorage records;
+  private final PartySigner partySigner;
+  private final PartyServer listener;
 
-  private ThresholdParty(Builder settings, KeyShare share, Records records) throws IOException {
+  private ThresholdParty(Builder settings, KeyShare share, PartyStorage records)
+      throws IOException {
     this.records = records;
     directory = settings.roster.directory;
     key = share.key().publicKey();
-    Tls tls = settings.identity.tls();
-    Switchboard board = new Switchboard(directory, share.party(), tls.dial(directory));
-    signatory = new Signatory(directory, share, records, board);
-    listener = new Listener(tls, settings.address, signatory.routes());
+    PinnedTls tls = settings.identity.tls();
+    FrameRouter router = new FrameRouter(directory, share.party(), tls.dial(directory));
+    partySigner = new PartySigner(directory, share, records, router);
+    listener = new PartyServer(tls, settings.address, partySigner.routes());
   }
 
   /**
@@ -76,11 +77,12 @@ public final class ThresholdParty implements AutoCloseable {
   @Override
   public void close() {
     listener.close();
-    signatory.close();
+    partySigner.close();
     try {
       records.close();
     } catch (IOException e) {
-      Rpc.LOG.log(System.Logger.Level.WARNING, "a file failed to close: " + e.getMessage());
+      ThresholdRpc.LOG.log(
+          System.Logger.Level.WARNING, "a file failed to close: " + e.getMessage());
     }
   }
 
@@ -94,15 +96,15 @@ public final class ThresholdParty implements AutoCloseable {
     private final int self;
     private final ShareFile file;
     private final Recovery recovery;
-    private Address address;
+    private ServerAddress address;
     private Supplier<char @Nullable []> passphrase = () -> null;
-    private Duration tolerance = Examiner.DEFAULT_TOLERANCE;
+    private Duration tolerance = HeadApprover.DEFAULT_TOLERANCE;
     private TimeSource time = TimeSource.system();
 
     private Builder(ThresholdRoster roster, ThresholdIdentity identity, Path share) {
       this.roster = roster;
       this.identity = identity;
-      self = roster.seat(identity);
+      self = roster.partyNumber(identity);
       file = new ShareFile(share, identity.secret);
       recovery = new Recovery(roster.directory);
       address = roster.addressOf(self);
@@ -110,7 +112,7 @@ public final class ThresholdParty implements AutoCloseable {
 
     /** Sets the {@code HOST:PORT} to listen on. The default is this party's roster address. */
     public Builder listen(String address) {
-      this.address = Address.parse(address);
+      this.address = ServerAddress.parse(address);
       return this;
     }
 
@@ -178,7 +180,7 @@ public final class ThresholdParty implements AutoCloseable {
      */
     public ThresholdParty start() throws IOException {
       KeyShare share = file.read(roster.digest(), passphrase);
-      Records records = new Records(file, share, recovery, tolerance, time);
+      PartyStorage records = new PartyStorage(file, share, recovery, tolerance, time);
       try {
         return new ThresholdParty(this, share, records);
       } catch (IOException | RuntimeException e) {

@@ -17,16 +17,16 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.splicesig.Message;
-import org.splicesig.grpc.client.Address;
+import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.net.Contact;
-import org.splicesig.threshold.net.Directory;
-import org.splicesig.threshold.protocol.Curve;
+import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.protocol.Parameters;
+import org.splicesig.threshold.protocol.ThresholdCurve;
 
 /**
  * Who is in a threshold group, and what kind of key they share. Only members need it: verifiers use
@@ -38,7 +38,7 @@ public final class ThresholdRoster {
   private static final String REMEDY = "Use the file that 'splicesig threshold roster' wrote";
 
   final Parameters sizes;
-  final Directory directory;
+  final MemberDirectory directory;
   private final Algorithm algorithm;
   private final ParameterSet parameters;
   private final List<ThresholdMember> parties;
@@ -55,7 +55,7 @@ public final class ThresholdRoster {
     requireDistinct(members, "name", member -> member.name().toLowerCase(Locale.ROOT));
     requireDistinct(members, "key", member -> member.contact.key());
     requireDistinct(parties, "address", ThresholdMember::address);
-    directory = new Directory(contacts(parties), contacts(coordinators), threshold);
+    directory = new MemberDirectory(contacts(parties), contacts(coordinators), threshold);
   }
 
   /** Returns a roster for P-256 and {@link ParameterSet#CONSERVATIVE}. */
@@ -77,10 +77,10 @@ public final class ThresholdRoster {
     return new ThresholdRoster(algorithm, parameters, threshold, members);
   }
 
-  private static Curve curve(Algorithm algorithm) {
+  private static ThresholdCurve curve(Algorithm algorithm) {
     return switch (algorithm) {
-      case P256 -> Curve.P256;
-      case SECP256K1 -> Curve.SECP256K1;
+      case P256 -> ThresholdCurve.P256;
+      case SECP256K1 -> ThresholdCurve.SECP256K1;
       default ->
           throw new IllegalArgumentException(
               "a threshold group's key is p256 or secp256k1, not " + algorithm);
@@ -109,14 +109,14 @@ public final class ThresholdRoster {
    * @throws KeyFormatException if the file is not a valid roster
    */
   public static ThresholdRoster read(Path file) throws IOException {
-    return Disk.read(file, ThresholdRoster::parse);
+    return DurableFiles.read(file, ThresholdRoster::parse);
   }
 
   /** As {@link #read}, from a file's content. */
   public static ThresholdRoster parse(byte[] content) throws KeyFormatException {
     Map<String, String> settings = new HashMap<>();
     List<ThresholdMember> members = new ArrayList<>();
-    for (OwnFile.Line line : new OwnFile(content).body(OwnFile.THRESHOLD_ROSTER, REMEDY)) {
+    for (FramedFile.Line line : new FramedFile(content).body(FramedFile.THRESHOLD_ROSTER, REMEDY)) {
       String first = line.words().get(0);
       if (!SETTINGS.contains(first)) {
         if (members.size() == Parameters.MAX_PARTIES + MAX_COORDINATORS) {
@@ -159,7 +159,8 @@ public final class ThresholdRoster {
     Stream.concat(parties.stream(), coordinators.stream())
         .map(ThresholdMember::line)
         .forEach(text::append);
-    Disk.create(file, OwnFile.frame(OwnFile.THRESHOLD_ROSTER, text).getBytes(US_ASCII));
+    DurableFiles.create(
+        file, FramedFile.frame(FramedFile.THRESHOLD_ROSTER, text).getBytes(US_ASCII));
   }
 
   private String settings() {
@@ -208,7 +209,7 @@ public final class ThresholdRoster {
   /** Hashes what is fixed for the life of a key: the settings and the parties' identity keys. */
   ByteString digest() {
     return hash(
-        ByteString.copyFromUtf8(OwnFile.header(OwnFile.THRESHOLD_ROSTER) + "\n" + settings()),
+        ByteString.copyFromUtf8(FramedFile.header(FramedFile.THRESHOLD_ROSTER) + "\n" + settings()),
         directory.parties());
   }
 
@@ -219,11 +220,11 @@ public final class ThresholdRoster {
   }
 
   /** Returns a party's number, or throws {@link IllegalArgumentException}. */
-  int seat(ThresholdIdentity identity) {
+  int partyNumber(ThresholdIdentity identity) {
     return placeOf(identity, directory.parties(), "party") + 1;
   }
 
-  /** Returns an identity's index in {@code members}, or throws as {@link #seat} does. */
+  /** Returns an identity's index in {@code members}, or throws as {@link #partyNumber} does. */
   int placeOf(ThresholdIdentity identity, List<Contact> members, String role) {
     int place = members.stream().map(Contact::key).toList().indexOf(identity.publicKey);
     if (place < 0) {
@@ -235,7 +236,7 @@ public final class ThresholdRoster {
     return place;
   }
 
-  Address addressOf(int party) {
+  ServerAddress addressOf(int party) {
     return Objects.requireNonNull(directory.party(party).address());
   }
 }

@@ -22,14 +22,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.proto.v1.DeliverRequest;
 import org.splicesig.proto.v1.DescribeRequest;
 import org.splicesig.proto.v1.HistoryEntry;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.proto.v1.SignHeadRequest;
-import org.splicesig.threshold.net.Rpc;
+import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.Frame;
 
 /** Who may call a party, and what it will sign for them. */
@@ -43,10 +43,11 @@ class AccessTest extends GroupFixture {
   }
 
   private static Status refusal(CompletableFuture<?> call) {
-    return Peers.status(assertThrows(CompletionException.class, call::join));
+    return MemberChannels.status(assertThrows(CompletionException.class, call::join));
   }
 
-  private <Q, R> CompletableFuture<R> call(Peers caller, MethodDescriptor<Q, R> method, Q request) {
+  private <Q, R> CompletableFuture<R> call(
+      MemberChannels caller, MethodDescriptor<Q, R> method, Q request) {
     return caller.call(1, method, request, LONG.toNanos());
   }
 
@@ -63,11 +64,13 @@ class AccessTest extends GroupFixture {
     SignHeadRequest request = request(head(now, 0), 0, 1, 2);
     assertEquals(
         Status.Code.UNAVAILABLE,
-        refusal(call(as(ThresholdIdentity.generate()), Rpc.SIGN_HEAD, request)).getCode());
-    Peers plain =
+        refusal(call(as(ThresholdIdentity.generate()), ThresholdRpc.SIGN_HEAD, request)).getCode());
+    MemberChannels plain =
         closing(
-            new Peers(2, party -> SplicesigClient.at(roster.addressOf(1).toString()).channel()));
-    assertEquals(Status.Code.UNAVAILABLE, refusal(call(plain, Rpc.SIGN_HEAD, request)).getCode());
+            new MemberChannels(
+                2, party -> SplicesigClient.at(roster.addressOf(1).toString()).channel()));
+    assertEquals(
+        Status.Code.UNAVAILABLE, refusal(call(plain, ThresholdRpc.SIGN_HEAD, request)).getCode());
     assertEquals(0, journalled(1));
   }
 
@@ -75,34 +78,36 @@ class AccessTest extends GroupFixture {
   void aPartyAtAnothersAddressIsNotBelieved() throws IOException {
     parties.put(3, party(3).listen(roster.addressOf(2).toString()).start());
     CompletableFuture<?> call =
-        as(SERVICE).call(2, Rpc.DESCRIBE, DescribeRequest.getDefaultInstance(), LONG.toNanos());
+        as(SERVICE)
+            .call(2, ThresholdRpc.DESCRIBE, DescribeRequest.getDefaultInstance(), LONG.toNanos());
     assertEquals(
         "its identity is not the one in the roster",
-        Rpc.describe(assertThrows(CompletionException.class, call::join)));
+        ThresholdRpc.describe(assertThrows(CompletionException.class, call::join)));
   }
 
   @Test
   void eachRoleHasItsOwnMethodsAndNobodySpeaksForAnother() throws IOException {
-    Peers peer = as(IDENTITIES.get(2));
+    MemberChannels peer = as(IDENTITIES.get(2));
     for (CompletableFuture<?> denied :
         List.of(
-            call(peer, Rpc.SIGN_HEAD, request(head(now, 0), 0, 1, 2)),
-            call(peer, Rpc.DESCRIBE, DescribeRequest.getDefaultInstance()),
-            call(as(SERVICE), Rpc.DELIVER, frame(1).build()),
-            call(peer, Rpc.DELIVER, frame(3).build()),
-            call(peer, Rpc.DELIVER, frame(2).setRecipient(3).build()))) {
+            call(peer, ThresholdRpc.SIGN_HEAD, request(head(now, 0), 0, 1, 2)),
+            call(peer, ThresholdRpc.DESCRIBE, DescribeRequest.getDefaultInstance()),
+            call(as(SERVICE), ThresholdRpc.DELIVER, frame(1).build()),
+            call(peer, ThresholdRpc.DELIVER, frame(3).build()),
+            call(peer, ThresholdRpc.DELIVER, frame(2).setRecipient(3).build()))) {
       assertEquals(Status.Code.PERMISSION_DENIED, refusal(denied).getCode());
     }
     DeliverRequest large =
         frame(2).setBody(ByteString.copyFrom(new byte[Frame.MAX_BODY_BYTES + 1])).build();
-    assertEquals(Status.Code.INVALID_ARGUMENT, refusal(call(peer, Rpc.DELIVER, large)).getCode());
-    call(peer, Rpc.DELIVER, frame(2).build()).join();
+    assertEquals(
+        Status.Code.INVALID_ARGUMENT, refusal(call(peer, ThresholdRpc.DELIVER, large)).getCode());
+    call(peer, ThresholdRpc.DELIVER, frame(2).build()).join();
     assertEquals(0, journalled(1));
   }
 
   @Test
   void onlyWellFormedHeadsOfItsKeyAreSigned() throws IOException {
-    Peers service = as(SERVICE);
+    MemberChannels service = as(SERVICE);
     byte[] otherKey = head(now, 0).getHead().toByteArray();
     otherKey[1] ^= 1;
     Map<Proposal, String> refused =
@@ -115,13 +120,13 @@ class AccessTest extends GroupFixture {
     refused.forEach(
         (proposal, why) -> {
           String refusal =
-              call(service, Rpc.SIGN_HEAD, request(proposal, 0, 1, 2)).join().getRefusal();
+              call(service, ThresholdRpc.SIGN_HEAD, request(proposal, 0, 1, 2)).join().getRefusal();
           assertTrue(refusal.contains(why), refusal);
         });
     for (Integer[] signers :
         new Integer[][] {{2, 3}, {2, 1}, {1}, {1, 1}, {1, 4}, {-1, 1}, {1, 2, 3}}) {
       assertTrue(
-          call(service, Rpc.SIGN_HEAD, request(head(now, 0), 0, signers))
+          call(service, ThresholdRpc.SIGN_HEAD, request(head(now, 0), 0, signers))
               .join()
               .getAbort()
               .startsWith("the signers are not"));
@@ -137,7 +142,8 @@ class AccessTest extends GroupFixture {
     stop(1);
     start(1);
     Proposal fork = Proposal.newBuilder().setHead(ByteString.copyFrom(head)).build();
-    String refusal = call(as(SERVICE), Rpc.SIGN_HEAD, request(fork, 0, 1, 3)).join().getRefusal();
+    String refusal =
+        call(as(SERVICE), ThresholdRpc.SIGN_HEAD, request(fork, 0, 1, 3)).join().getRefusal();
     assertTrue(refusal.contains("another head"), refusal);
   }
 
@@ -146,20 +152,23 @@ class AccessTest extends GroupFixture {
     DeliverRequest padded = frame(2).setRun(ByteString.copyFrom(new byte[500_000])).build();
     assertEquals(
         "the request is too long",
-        refusal(call(as(IDENTITIES.get(2)), Rpc.DELIVER, padded)).getDescription());
+        refusal(call(as(IDENTITIES.get(2)), ThresholdRpc.DELIVER, padded)).getDescription());
     Proposal.Builder endless =
         head(now, 0).toBuilder()
             .addAllEntries(Collections.nCopies(4097, HistoryEntry.getDefaultInstance()));
     assertEquals(
         Status.Code.INVALID_ARGUMENT,
-        refusal(call(as(SERVICE), Rpc.SIGN_HEAD, request(endless.build(), 0, 1, 2))).getCode());
+        refusal(call(as(SERVICE), ThresholdRpc.SIGN_HEAD, request(endless.build(), 0, 1, 2)))
+            .getCode());
   }
 
   @Test
   void whatFollowsARequestCountsAgainstItsLimit() throws Exception {
     new Rogue(this, 2); // So the run stays open.
     var method =
-        Rpc.SIGN_HEAD.toBuilder().setType(MethodDescriptor.MethodType.BIDI_STREAMING).build();
+        ThresholdRpc.SIGN_HEAD.toBuilder()
+            .setType(MethodDescriptor.MethodType.BIDI_STREAMING)
+            .build();
     var call = as(SERVICE).channel(1).newCall(method, CallOptions.DEFAULT);
     CompletableFuture<Status> status = new CompletableFuture<>();
     call.start(
@@ -180,23 +189,27 @@ class AccessTest extends GroupFixture {
   @Test
   void aRejectedIdentityIsToldApartFromAnAbsentParty() throws IOException {
     ThresholdIdentity stranger = ThresholdIdentity.generate();
-    Peers caller = as(stranger);
+    MemberChannels caller = as(stranger);
     // The party's alert can lose a race with the closing of its socket.
     assertTrue(
         IntStream.range(0, 20)
-            .mapToObj(i -> call(caller, Rpc.DESCRIBE, DescribeRequest.getDefaultInstance()))
-            .anyMatch(call -> Peers.isDenial(assertThrows(CompletionException.class, call::join))));
+            .mapToObj(
+                i -> call(caller, ThresholdRpc.DESCRIBE, DescribeRequest.getDefaultInstance()))
+            .anyMatch(
+                call ->
+                    MemberChannels.isDenial(assertThrows(CompletionException.class, call::join))));
     assertFalse(
-        Peers.isDenial(Status.UNAVAILABLE.withDescription("Connection refused").asException()));
+        MemberChannels.isDenial(
+            Status.UNAVAILABLE.withDescription("Connection refused").asException()));
   }
 
   @Test
   void aCoordinatorsRunsAreBounded() throws Exception {
     new Rogue(this, 2); // It takes frames and, never being asked, sends none.
-    Peers service = as(SERVICE);
+    MemberChannels service = as(SERVICE);
     CompletableFuture<?>[] calls =
         IntStream.range(0, 33)
-            .mapToObj(i -> call(service, Rpc.SIGN_HEAD, request(head(now, 0), i, 1, 2)))
+            .mapToObj(i -> call(service, ThresholdRpc.SIGN_HEAD, request(head(now, 0), i, 1, 2)))
             .toArray(CompletableFuture<?>[]::new);
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, refusal(CompletableFuture.anyOf(calls)).getCode());
   }

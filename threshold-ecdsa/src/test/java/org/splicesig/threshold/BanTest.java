@@ -14,11 +14,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignQueue;
-import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.proto.v1.SignHeadRequest;
 import org.splicesig.proto.v1.SignHeadResponse;
-import org.splicesig.threshold.net.Rpc;
+import org.splicesig.threshold.net.ThresholdRpc;
 
 class BanTest extends GroupFixture {
   @ParameterizedTest
@@ -49,7 +49,8 @@ class BanTest extends GroupFixture {
     start(2);
     assertEquals(List.of("p1"), bannedBy(2));
     SignHeadRequest again = request(head(System.currentTimeMillis(), 1), 0, 1, 2);
-    assertEquals(1, as(SERVICE).call(2, Rpc.SIGN_HEAD, again, LONG.toNanos()).join().getBanned());
+    assertEquals(
+        1, as(SERVICE).call(2, ThresholdRpc.SIGN_HEAD, again, LONG.toNanos()).join().getBanned());
   }
 
   @Test
@@ -92,7 +93,7 @@ class BanTest extends GroupFixture {
     makeGroup(2, 3);
     Rogue cheat = new Rogue(this, 1);
     start(2);
-    Peers service = as(SERVICE);
+    MemberChannels service = as(SERVICE);
     Proposal head = head(System.currentTimeMillis(), 0);
     // The honest party has opened this run once it has sent its first frame, which the cheat
     // answers.
@@ -105,9 +106,10 @@ class BanTest extends GroupFixture {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  private static CompletableFuture<SignHeadResponse> both(Peers service, SignHeadRequest request) {
-    service.call(1, Rpc.SIGN_HEAD, request, LONG.toNanos());
-    return service.call(2, Rpc.SIGN_HEAD, request, LONG.toNanos());
+  private static CompletableFuture<SignHeadResponse> both(
+      MemberChannels service, SignHeadRequest request) {
+    service.call(1, ThresholdRpc.SIGN_HEAD, request, LONG.toNanos());
+    return service.call(2, ThresholdRpc.SIGN_HEAD, request, LONG.toNanos());
   }
 
   @Test

@@ -24,13 +24,13 @@ import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.VerificationException;
 import org.splicesig.cosign.WitnessLog;
-import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.proto.v1.SignHeadRequest;
-import org.splicesig.threshold.party.InMemory;
+import org.splicesig.threshold.party.InMemoryRuns;
 import org.splicesig.threshold.protocol.KeyGeneration;
 import org.splicesig.threshold.protocol.KeyShare;
 import org.splicesig.threshold.store.ShareFile;
@@ -71,7 +71,7 @@ abstract class GroupFixture {
     return SHARES.computeIfAbsent(
         List.of(roster.threshold(), identities.size()),
         size ->
-            InMemory.play(
+            InMemoryRuns.play(
                 roster.directory.numbers().stream()
                     .map(
                         party ->
@@ -152,7 +152,7 @@ abstract class GroupFixture {
         .build();
   }
 
-  Peers as(ThresholdIdentity identity) {
+  MemberChannels as(ThresholdIdentity identity) {
     return closing(identity.tls().dial(roster.directory));
   }
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.splicesig.SignQueue;
 import org.splicesig.TimeSource;
 import org.splicesig.threshold.protocol.InterruptedCheck;
-import org.splicesig.threshold.store.Records;
+import org.splicesig.threshold.store.PartyStorage;
 import org.splicesig.threshold.store.Recovery;
 
 /** Party 2 starts again, after a crash or with files that were lost or restored. */
@@ -26,8 +26,8 @@ class RecoveryTest extends GroupFixture {
   }
 
   private void crashWhileChecking(Integer... peers) throws Exception {
-    try (Records records =
-        new Records(
+    try (PartyStorage records =
+        new PartyStorage(
             file(2),
             shares().get(1),
             new Recovery(roster.directory),

@@ -16,19 +16,19 @@ import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.DescribeResponse;
 import org.splicesig.proto.v1.SignHeadRequest;
 import org.splicesig.proto.v1.SignHeadResponse;
-import org.splicesig.threshold.net.Directory;
-import org.splicesig.threshold.net.Line;
-import org.splicesig.threshold.net.Listener;
-import org.splicesig.threshold.net.Route;
-import org.splicesig.threshold.net.Rpc;
-import org.splicesig.threshold.net.Stalled;
-import org.splicesig.threshold.net.Switchboard;
-import org.splicesig.threshold.net.Tls;
-import org.splicesig.threshold.protocol.Abort;
+import org.splicesig.threshold.net.FrameRouter;
+import org.splicesig.threshold.net.MemberCallHandler;
+import org.splicesig.threshold.net.MemberDirectory;
+import org.splicesig.threshold.net.PartyServer;
+import org.splicesig.threshold.net.PinnedTls;
+import org.splicesig.threshold.net.RunMailbox;
+import org.splicesig.threshold.net.RunStalledException;
+import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.Bans;
 import org.splicesig.threshold.protocol.Frame;
 import org.splicesig.threshold.protocol.Party;
-import org.splicesig.threshold.protocol.Signing;
+import org.splicesig.threshold.protocol.ProtocolAbortException;
+import org.splicesig.threshold.protocol.SigningProtocol;
 
 /** A party with a real share, whose frames and answers a test may alter or withhold. */
 final class Rogue implements AutoCloseable {
@@ -42,33 +42,33 @@ final class Rogue implements AutoCloseable {
 
   private final Party party;
   private final int self;
-  private final Switchboard board;
-  private final Listener listener;
+  private final FrameRouter router;
+  private final PartyServer listener;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   Rogue(GroupFixture group, int self) throws IOException {
     this.self = self;
-    Directory directory = group.roster.directory;
+    MemberDirectory directory = group.roster.directory;
     party =
         new Party(
             group.shares().get(self - 1), new Bans(List.of(), none -> {}), new SecureRandom());
-    Tls tls = GroupFixture.IDENTITIES.get(self).tls();
-    board = new Switchboard(directory, self, tls.dial(directory));
+    PinnedTls tls = GroupFixture.IDENTITIES.get(self).tls();
+    router = new FrameRouter(directory, self, tls.dial(directory));
     DescribeResponse well =
         DescribeResponse.newBuilder().setKeyId(ByteString.copyFrom(group.key.id().bytes())).build();
     listener =
-        new Listener(
+        new PartyServer(
             tls,
             group.roster.addressOf(self),
-            board.route(),
-            new Route<>(
-                Rpc.DESCRIBE,
+            router.route(),
+            new MemberCallHandler<>(
+                ThresholdRpc.DESCRIBE,
                 directory.coordinators(),
                 (request, caller) ->
                     CompletableFuture.completedFuture(
                         well.toBuilder().addAllBanned(claimedBans).build())),
-            new Route<>(
-                Rpc.SIGN_HEAD,
+            new MemberCallHandler<>(
+                ThresholdRpc.SIGN_HEAD,
                 directory.coordinators(),
                 (request, caller) ->
                     CompletableFuture.supplyAsync(() -> answers.apply(sign(request)), threads)));
@@ -94,13 +94,13 @@ final class Rogue implements AutoCloseable {
     asked.add(request);
     List<Integer> signers = request.getSignersList();
     try {
-      Signing run =
+      SigningProtocol run =
           party.sign(
               signers,
               Format.sealedData(request.getProposal().getHead().toByteArray()),
               request.getNonce().toByteArray());
-      try (Line line =
-          board.open(
+      try (RunMailbox line =
+          router.open(
               run.id(),
               signers.stream().filter(s -> s != self).toList(),
               GroupFixture.LONG.toNanos())) {
@@ -112,14 +112,14 @@ final class Rogue implements AutoCloseable {
           }
         }
       }
-    } catch (Abort | Stalled | InterruptedException e) {
+    } catch (ProtocolAbortException | RunStalledException | InterruptedException e) {
       return SignHeadResponse.newBuilder().setAbort(e.getMessage()).build();
     }
   }
 
   @Override
   public void close() {
-    board.close();
+    router.close();
     listener.close();
     threads.shutdown();
   }

@@ -18,7 +18,7 @@ import org.splicesig.ManualTime;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
-import org.splicesig.cosign.net.Peers;
+import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.internal.Format;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
@@ -27,7 +27,7 @@ import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.DescribeRequest;
 import org.splicesig.proto.v1.SignHeadRequest;
 import org.splicesig.proto.v1.SignHeadResponse;
-import org.splicesig.threshold.net.Rpc;
+import org.splicesig.threshold.net.ThresholdRpc;
 
 class ThresholdGroupTest extends GroupFixture {
   @Test
@@ -101,17 +101,18 @@ class ThresholdGroupTest extends GroupFixture {
     Rogue staller = new Rogue(this, 1);
     staller.frames = frame -> null;
     start(2);
-    Peers service = as(SERVICE);
+    MemberChannels service = as(SERVICE);
     SignHeadRequest request = request(head(System.currentTimeMillis(), 0), 0, 1, 2);
     List<CompletableFuture<SignHeadResponse>> calls =
         Stream.of(1, 2)
-            .map(party -> service.call(party, Rpc.SIGN_HEAD, request, LONG.toNanos()))
+            .map(party -> service.call(party, ThresholdRpc.SIGN_HEAD, request, LONG.toNanos()))
             .toList();
     staller.sent.acquire(2);
     Supplier<List<Integer>> awaited =
         () ->
             service
-                .call(2, Rpc.DESCRIBE, DescribeRequest.getDefaultInstance(), LONG.toNanos())
+                .call(
+                    2, ThresholdRpc.DESCRIBE, DescribeRequest.getDefaultInstance(), LONG.toNanos())
                 .join()
                 .getAwaitedList();
     assertEquals(List.of(1), awaited.get());

@@ -11,9 +11,9 @@ import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Replay;
 import org.splicesig.replay.run.ReplayFailure;
 import org.splicesig.replay.trace.Trace;
-import org.splicesig.replay.traffic.Dice;
 import org.splicesig.replay.traffic.Homes;
-import org.splicesig.replay.traffic.Script;
+import org.splicesig.replay.traffic.IndexedTrace;
+import org.splicesig.replay.traffic.StatelessRandom;
 
 /**
  * Plays a trace across federated servers, on the real queues. Not thread-safe.
@@ -30,12 +30,12 @@ public final class Replayer implements Closeable {
     T run() throws IOException;
   }
 
-  private final Script script;
+  private final IndexedTrace indexedTrace;
   private final Scenario scenario;
-  private @Nullable Keys keys;
+  private @Nullable ScenarioKeys keys;
 
-  private Replayer(Script script, Scenario scenario) {
-    this.script = script;
+  private Replayer(IndexedTrace indexedTrace, Scenario scenario) {
+    this.indexedTrace = indexedTrace;
     this.scenario = scenario;
   }
 
@@ -48,12 +48,13 @@ public final class Replayer implements Closeable {
         && (scenario.sealLatencyNanos > 0 || scenario.sealNanos != null)) {
       throw new ReplayException("a seal's latency or cost can be given only for a local key");
     }
-    return checked(() -> new Replayer(new Script(trace, scenario.maxGapNanos), scenario));
+    return checked(() -> new Replayer(new IndexedTrace(trace, scenario.maxGapNanos), scenario));
   }
 
   /** Replays the trace in each mode, on queues in this process. */
   public Replay replay(DoubleConsumer progress) throws IOException {
-    return checked(() -> new Playing(script, embeddedHomes(), scenario, progress).embedded(keys()));
+    return checked(
+        () -> new ReplayRun(indexedTrace, embeddedHomes(), scenario, progress).embedded(keys()));
   }
 
   /**
@@ -66,7 +67,8 @@ public final class Replayer implements Closeable {
     if (Boolean.TRUE.equals(scenario.virtualTime) || scenario.givesCosts()) {
       throw new ReplayException("a service can be used only in real time");
     }
-    return checked(() -> new Playing(script, homes(), scenario, progress).remote(service, keyName));
+    return checked(
+        () -> new ReplayRun(indexedTrace, homes(), scenario, progress).remote(service, keyName));
   }
 
   /** Finds, in each mode, the highest load that meets a goal, by copying the busiest window. */
@@ -75,12 +77,14 @@ public final class Replayer implements Closeable {
       throw new ReplayException("with every message lost, there is no verifying to size");
     }
     return checked(
-        () -> new Searching(script, embeddedHomes(), scenario, goal, progress).run(keys()));
+        () ->
+            new CapacitySearch(indexedTrace, embeddedHomes(), scenario, goal, progress)
+                .run(keys()));
   }
 
-  private Keys keys() {
+  private ScenarioKeys keys() {
     if (keys == null) {
-      keys = new Keys(scenario);
+      keys = new ScenarioKeys(scenario);
     }
     return keys;
   }
@@ -95,7 +99,7 @@ public final class Replayer implements Closeable {
   }
 
   private Homes homes() throws ReplayException {
-    Homes domains = scenario.servers == null ? Homes.byDomain(script) : null;
+    Homes domains = scenario.servers == null ? Homes.byDomain(indexedTrace) : null;
     if (domains != null && domains.servers() > Scenario.MAX_SERVERS) {
       throw new ReplayException(
           "the ids have over " + Scenario.MAX_SERVERS + " domains; choose a number of --servers");
@@ -108,7 +112,7 @@ public final class Replayer implements Closeable {
               : "all the users' ids have the same domain, so no message would be verified");
     }
     int servers = Objects.requireNonNullElse(scenario.servers, Scenario.DEFAULT_SERVERS);
-    return Homes.dealt(script, servers, new Dice(scenario.seed).named("homes"));
+    return Homes.dealt(indexedTrace, servers, new StatelessRandom(scenario.seed).named("homes"));
   }
 
   private static <T> T checked(Work<T> work) throws IOException {
@@ -124,6 +128,6 @@ public final class Replayer implements Closeable {
   /** Deletes the temporary files. */
   @Override
   public void close() throws IOException {
-    script.close();
+    indexedTrace.close();
   }
 }

@@ -12,8 +12,8 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.replay.capacity.Prober;
 import org.splicesig.replay.result.StreamChoice;
-import org.splicesig.replay.run.KeyTerms;
 import org.splicesig.replay.run.Links;
+import org.splicesig.replay.run.SealLimits;
 
 /**
  * The federation that a trace is replayed on. Not thread-safe, and not to be changed while a {@link
@@ -31,7 +31,7 @@ public final class Scenario {
   @Nullable Sealer key;
   long sealLatencyNanos;
   @Nullable Double sealsPerSecond;
-  int sealsInFlight = KeyTerms.LOCAL.sealsInFlight();
+  int sealsInFlight = SealLimits.LOCAL.sealsInFlight();
   @Nullable Integer servers;
   boolean byDomain;
   long seed = 1;

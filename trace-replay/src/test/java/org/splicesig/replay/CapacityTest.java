@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.splicesig.SignMode;
-import org.splicesig.replay.capacity.Search;
+import org.splicesig.replay.capacity.PeakSearch;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.trace.Trace;
@@ -106,7 +106,7 @@ class CapacityTest {
   @Test
   void theSearchEndsWithinFivePercentFromAnyGuess() {
     for (double guess : new double[] {1, 990, 1_010, 1e6}) {
-      double peak = Search.peak(guess, rate -> rate <= 1_000);
+      double peak = PeakSearch.peak(guess, rate -> rate <= 1_000);
       assertTrue(peak > 950 && peak <= 1_000, guess + ": " + peak);
     }
   }

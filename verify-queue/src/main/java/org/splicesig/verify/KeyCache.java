@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
 import org.splicesig.internal.Limit;
-import org.splicesig.internal.Runner;
-import org.splicesig.internal.Trust;
+import org.splicesig.internal.QueueRunner;
+import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustedKey;
@@ -75,8 +75,8 @@ final class KeyCache implements KeySource {
   }
 
   private final KeyResolver resolver;
-  private final Runner runner;
-  private final Clock clock;
+  private final QueueRunner runner;
+  private final ElapsedClock clock;
   private final BiConsumer<String, KeySource> onAnswer;
   private final Limit limit;
   private final long timeoutNanos;
@@ -97,9 +97,9 @@ final class KeyCache implements KeySource {
   /** {@code onAnswer} runs under the lock. Its key source stops the clock, so no key expires. */
   KeyCache(
       KeyResolver resolver,
-      Settings settings,
-      Runner runner,
-      Clock clock,
+      VerifySettings settings,
+      QueueRunner runner,
+      ElapsedClock clock,
       BiConsumer<String, KeySource> onAnswer) {
     this.resolver = resolver;
     this.runner = runner;
@@ -134,7 +134,7 @@ final class KeyCache implements KeySource {
       throw known.failure;
     }
     if (now < known.missingUntil && known.missing.contains(id)) {
-      throw Trust.unknownKey(id);
+      throw TrustChecks.unknownKey(id);
     }
     return null;
   }
@@ -216,7 +216,7 @@ final class KeyCache implements KeySource {
     Map<KeyId, TrustedKey> byId = null;
     if (failure == null) {
       try {
-        byId = Trust.byId(Objects.requireNonNull(keys, "the resolver answered null"));
+        byId = TrustChecks.byId(Objects.requireNonNull(keys, "the resolver answered null"));
       } catch (RuntimeException e) {
         failure = e;
       }
@@ -242,7 +242,7 @@ final class KeyCache implements KeySource {
     Known known = cache.computeIfAbsent(lookup.signer, absent -> new Known());
     known.nextLookupAt = lookup.dueAt - timeoutNanos + intervalNanos;
     if (failure != null) {
-      known.failure = Trust.lookupFailed(failure);
+      known.failure = TrustChecks.lookupFailed(failure);
       known.failedUntil = now + failureNanos;
       known.nextLookupAt = Math.max(known.nextLookupAt, known.failedUntil);
     } else {
@@ -283,7 +283,7 @@ final class KeyCache implements KeySource {
 
   @Override
   public long nanosUntilDue() {
-    return timeline.isEmpty() ? Runner.NEVER : timeline.first().dueAt - clock.now();
+    return timeline.isEmpty() ? QueueRunner.NEVER : timeline.first().dueAt - clock.now();
   }
 
   @Override

@@ -3,7 +3,7 @@ package org.splicesig.verify;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
-import org.splicesig.internal.Runner;
+import org.splicesig.internal.QueueRunner;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
@@ -39,7 +39,7 @@ interface KeySource {
   }
 
   default long nanosUntilDue() {
-    return Runner.NEVER;
+    return QueueRunner.NEVER;
   }
 
   default long lookups() {

@@ -7,12 +7,12 @@ import org.splicesig.keys.VerifyingKey;
 /** One public-key check: chosen under the queue's lock, made outside it, and applied under it. */
 final class SealCheck {
   /** The backlog whose turn pays for this check. */
-  final Backlog backlog;
+  final PeerBacklog backlog;
 
   final VerifyingKey key;
 
   /** The head whose seal is checked: the one forced, or a root that its search found. */
-  final Waiting root;
+  final WaitingHead root;
 
   boolean good;
   @Nullable UndecidedException failure;
@@ -20,7 +20,7 @@ final class SealCheck {
   /** Set under the lock, after {@link #run}. */
   boolean finished;
 
-  SealCheck(Backlog backlog, VerifyingKey key, Waiting root) {
+  SealCheck(PeerBacklog backlog, VerifyingKey key, WaitingHead root) {
     this.backlog = backlog;
     this.key = key;
     this.root = root;

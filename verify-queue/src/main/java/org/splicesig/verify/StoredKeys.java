@@ -3,7 +3,7 @@ package org.splicesig.verify;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
-import org.splicesig.internal.Trust;
+import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
@@ -12,7 +12,7 @@ import org.splicesig.keys.TrustedKey;
 record StoredKeys(KeySource table) implements KeySource {
   static StoredKeys of(TrustStore store) {
     return new StoredKeys(
-        (signer, id) -> store.find(signer, id).orElseThrow(() -> Trust.unknownKey(id)));
+        (signer, id) -> store.find(signer, id).orElseThrow(() -> TrustChecks.unknownKey(id)));
   }
 
   @Override

@@ -30,10 +30,10 @@ import org.splicesig.keys.KeyResolver;
 public final class VerifyQueue implements Verifier {
   private static final int MAX_TAGS = 65_536;
 
-  private final Engine engine;
-  private final Submitter submitter;
+  private final VerifyEngine engine;
+  private final SubmitOptions submitter;
 
-  private VerifyQueue(Engine engine, Submitter submitter) {
+  private VerifyQueue(VerifyEngine engine, SubmitOptions submitter) {
     this.engine = engine;
     this.submitter = submitter;
   }
@@ -54,7 +54,7 @@ public final class VerifyQueue implements Verifier {
    * either closes both.
    */
   public VerifyQueue strict() {
-    return new VerifyQueue(engine, new Submitter(submitter.peer(), true));
+    return new VerifyQueue(engine, new SubmitOptions(submitter.peer(), true));
   }
 
   /**
@@ -69,7 +69,7 @@ public final class VerifyQueue implements Verifier {
    */
   public VerifyQueue forPeer(String peer) {
     return new VerifyQueue(
-        engine, new Submitter(Require.name("a peer's name", peer), submitter.strict()));
+        engine, new SubmitOptions(Require.name("a peer's name", peer), submitter.strict()));
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class VerifyQueue implements Verifier {
         Require.name("a signer's name", signer),
         message,
         signature,
-        Engine.NO_TAGS,
+        VerifyEngine.NO_TAGS,
         true,
         submitter);
   }
@@ -107,7 +107,7 @@ public final class VerifyQueue implements Verifier {
 
   @Override
   public void force(CompletableFuture<Verified> submitted) {
-    if (submitted instanceof Request request && request.engine == engine) {
+    if (submitted instanceof PendingVerdict request && request.engine == engine) {
       engine.force(request);
     } else if (!submitted.isDone()) {
       throw new IllegalArgumentException(
@@ -207,7 +207,7 @@ public final class VerifyQueue implements Verifier {
    */
   public static final class Builder {
     private final KeyResolver keys;
-    private final Settings settings = new Settings();
+    private final VerifySettings settings = new VerifySettings();
 
     private Builder(KeyResolver keys) {
       this.keys = keys;
@@ -345,9 +345,9 @@ public final class VerifyQueue implements Verifier {
 
     /** Starts the queue. */
     public VerifyQueue build() {
-      Engine engine = new Engine(keys, settings);
+      VerifyEngine engine = new VerifyEngine(keys, settings);
       engine.runner.start();
-      return new VerifyQueue(engine, Submitter.DEFAULT);
+      return new VerifyQueue(engine, SubmitOptions.DEFAULT);
     }
   }
 }

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.ManualTime;
 import org.splicesig.Verified;
-import org.splicesig.internal.Runner;
+import org.splicesig.internal.QueueRunner;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
@@ -318,11 +318,12 @@ class KeyLookupTest {
           leftRunning.set(!Thread.interrupted());
           return new CompletableFuture<>();
         };
-    Settings settings = new Settings();
+    VerifySettings settings = new VerifySettings();
     // No worker starts, so this thread can stop between the halves of a step.
-    Runner runner = new Runner("discarded", settings.runner, new Engine(resolver, settings));
+    QueueRunner runner =
+        new QueueRunner("discarded", settings.runner, new VerifyEngine(resolver, settings));
     KeyCache cache =
-        new KeyCache(resolver, settings, runner, new Clock(time), (signer, keys) -> {});
+        new KeyCache(resolver, settings, runner, new ElapsedClock(time), (signer, keys) -> {});
     Runnable start;
     runner.lock().lock();
     try {

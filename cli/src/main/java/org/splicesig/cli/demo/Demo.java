@@ -8,7 +8,7 @@ import org.splicesig.SignStats;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.Algorithm;
@@ -41,9 +41,9 @@ final class Demo {
   }
 
   private void run(SplicesigServer server, Signer signer, Verifier verifier) throws IOException {
-    Workload.Timings spliced;
+    DemoWorkload.Timings spliced;
     try (Progress progress = new Progress(shell, "Signing and verifying", messages)) {
-      spliced = Workload.run(signer, verifier, messages, progress);
+      spliced = DemoWorkload.run(signer, verifier, messages, progress);
     }
     long seals = server.signStats().values().stream().mapToLong(SignStats::seals).sum();
     long checks = server.verifyStats().publicKeyChecks();
@@ -54,15 +54,15 @@ final class Demo {
         String.format(
             Locale.ROOT,
             "Forgery 1, a changed message:             REJECTED (%s)",
-            Forgeries.changeMessage(signer, verifier)));
+            DemoForgeries.changeMessage(signer, verifier)));
     say(
         String.format(
             Locale.ROOT,
             "Forgery 2, signed with an impostor's key: REJECTED (%s)",
-            Forgeries.impersonate(key.publicKey().id(), verifier)));
+            DemoForgeries.impersonate(key.publicKey().id(), verifier)));
 
     int sample = Math.min(messages, PlainEd25519.SAMPLE);
-    Rates plain = PlainEd25519.measure(key, sample);
+    DemoRates plain = PlainEd25519.measure(key, sample);
     say(
         String.format(
             Locale.ROOT, "\n%-26s %21s   %21s", "", "messages a second", "public-key operations"));
@@ -82,7 +82,7 @@ final class Demo {
         String.format(
             Locale.ROOT,
             "\nClient and server shared this machine's %s, from a cold start.",
-            Text.count(Runtime.getRuntime().availableProcessors(), "core")));
+            TerminalText.count(Runtime.getRuntime().availableProcessors(), "core")));
     say(
         String.format(
             Locale.ROOT,
@@ -91,7 +91,7 @@ final class Demo {
             sample));
   }
 
-  private void row(String name, Rates rates, long seals, long checks) throws IOException {
+  private void row(String name, DemoRates rates, long seals, long checks) throws IOException {
     say(
         String.format(
             Locale.ROOT,

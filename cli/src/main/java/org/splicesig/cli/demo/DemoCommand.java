@@ -3,7 +3,7 @@ package org.splicesig.cli.demo;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,6 +30,6 @@ public final class DemoCommand implements Callable<Integer> {
           "--messages must be at least 1, not " + messages, "Leave it out for a million.");
     }
     new Demo(shell, messages).run();
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 }

@@ -11,24 +11,24 @@ final class PlainEd25519 {
 
   private PlainEd25519() {}
 
-  static Rates measure(SigningKey key, int messages) throws CommandException {
+  static DemoRates measure(SigningKey key, int messages) throws CommandException {
     run(key, messages); // Warms up.
     return run(key, messages);
   }
 
-  private static Rates run(SigningKey key, int messages) throws CommandException {
+  private static DemoRates run(SigningKey key, int messages) throws CommandException {
     long start = System.nanoTime();
     List<byte[]> signatures =
         IntStream.range(0, messages)
             .parallel()
-            .mapToObj(i -> key.seal(Workload.body(i)).join())
+            .mapToObj(i -> key.seal(DemoWorkload.body(i)).join())
             .toList();
     long signed = System.nanoTime();
     if (!IntStream.range(0, messages)
         .parallel()
-        .allMatch(i -> key.publicKey().verifySeal(Workload.body(i), signatures.get(i)))) {
-      throw Workload.wrong("a plain Ed25519 signature did not verify");
+        .allMatch(i -> key.publicKey().verifySeal(DemoWorkload.body(i), signatures.get(i)))) {
+      throw DemoWorkload.wrong("a plain Ed25519 signature did not verify");
     }
-    return Rates.of(messages, signed - start, System.nanoTime() - signed);
+    return DemoRates.of(messages, signed - start, System.nanoTime() - signed);
   }
 }

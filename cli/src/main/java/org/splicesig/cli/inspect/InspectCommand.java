@@ -11,13 +11,13 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.SignatureLines;
 import org.splicesig.cli.io.SignatureText;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
 import picocli.CommandLine.Command;
@@ -80,11 +80,14 @@ public final class InspectCommand implements Callable<Integer> {
       }
       if (unreadable > 0) {
         throw new CommandException(
-            input.name() + " has " + Text.count(unreadable, "line") + " with no readable signature",
+            input.name()
+                + " has "
+                + TerminalText.count(unreadable, "line")
+                + " with no readable signature",
             "Look for 'error' in the output.");
       }
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   /** Returns whether any line is a signature, so that a partly damaged file is still shown. */
@@ -104,7 +107,7 @@ public final class InspectCommand implements Callable<Integer> {
 
   private static @Nullable String problem(byte[] signature) {
     try {
-      Field.of(signature);
+      InspectedField.of(signature);
       return null;
     } catch (RejectedException e) {
       return e.getMessage();
@@ -123,22 +126,22 @@ public final class InspectCommand implements Callable<Integer> {
     if (count == 0) {
       begin();
     }
-    List<Field> fields = new ArrayList<>(List.of(new Field("line", ++count)));
+    List<InspectedField> fields = new ArrayList<>(List.of(new InspectedField("line", ++count)));
     try {
-      fields.addAll(Field.of(signature));
+      fields.addAll(InspectedField.of(signature));
     } catch (RejectedException e) {
       unreadable++;
-      fields.add(new Field("error", String.valueOf(e.getMessage())));
+      fields.add(new InspectedField("error", String.valueOf(e.getMessage())));
     }
     if (json != null) {
       json.writeStartObject();
-      for (Field field : fields) {
+      for (InspectedField field : fields) {
         field.write(json);
       }
       json.writeEndObject();
     } else {
       shell.println("");
-      for (Field field : fields) {
+      for (InspectedField field : fields) {
         shell.println(field.text());
       }
     }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
 public abstract class CommandGroup implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
 
-  protected final CommandLine holding(Object... commands) {
+  protected final CommandLine withSubcommands(Object... commands) {
     CommandLine group = new CommandLine(this);
     for (Object command : commands) {
       group.addSubcommand(command);

@@ -10,7 +10,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import picocli.CommandLine.Option;
 
 /** The arguments that give the TLS and credentials for a server, or for a group's witnesses. */
@@ -88,7 +88,7 @@ public final class ConnectionOptions {
 
   private static void warnIfExposed(Shell shell, @Nullable String file) {
     if (file != null && !file.equals(Input.STDIN)) {
-      Disk.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
+      DurableFiles.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
     }
   }
 

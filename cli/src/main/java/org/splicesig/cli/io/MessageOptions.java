@@ -48,7 +48,7 @@ public final class MessageOptions {
   }
 
   /** Returns the files, without any that is another's signature or receipt. */
-  public List<String> files(Shell shell, Companion companion) {
+  public List<String> files(Shell shell, CompanionKind companion) {
     return companion.removeFrom(files, shell);
   }
 

@@ -17,6 +17,6 @@ final class PrintableLog extends Formatter {
 
   @Override
   public String format(LogRecord entry) {
-    return "splicesig: " + Text.printable(String.valueOf(formatMessage(entry))) + "\n";
+    return "splicesig: " + TerminalText.printable(String.valueOf(formatMessage(entry))) + "\n";
   }
 }

@@ -30,7 +30,7 @@ public final class ReadAhead<T> implements AutoCloseable {
   /** An empty run marks the end. */
   private final BlockingQueue<List<T>> runs = new LinkedBlockingQueue<>();
 
-  private final Semaphore room;
+  private final Semaphore freeSlots;
   private final Thread thread;
   private volatile @Nullable Throwable failure;
   private List<T> run = List.of();
@@ -38,7 +38,7 @@ public final class ReadAhead<T> implements AutoCloseable {
   private boolean ended;
 
   private ReadAhead(int capacity, Producer<T> producer) {
-    room = new Semaphore(Math.max(capacity, RUN));
+    freeSlots = new Semaphore(Math.max(capacity, RUN));
     thread = new Thread(() -> produce(producer), "splicesig-read");
     thread.setDaemon(true);
   }
@@ -71,7 +71,7 @@ public final class ReadAhead<T> implements AutoCloseable {
   /** Returns the next item. After the last, returns null or throws the producer's failure. */
   public @Nullable T next() throws IOException {
     if (taken == run.size() && !ended) {
-      room.release(taken);
+      freeSlots.release(taken);
       try {
         run = runs.take();
       } catch (InterruptedException e) {
@@ -117,7 +117,7 @@ public final class ReadAhead<T> implements AutoCloseable {
     public void flush() throws IOException {
       if (!items.isEmpty()) {
         try {
-          room.acquire(items.size());
+          freeSlots.acquire(items.size());
         } catch (InterruptedException e) {
           throw interrupted();
         }

@@ -71,7 +71,7 @@ public final class Shell implements Closeable {
     return out;
   }
 
-  /** Prints on standard output. Pass a user's text through {@link Text#printable} first. */
+  /** Prints on standard output. Pass a user's text through {@link TerminalText#printable} first. */
   public void println(String text) throws IOException {
     out.write((text + "\n").getBytes(charset));
   }
@@ -87,7 +87,7 @@ public final class Shell implements Closeable {
 
   /** Prints a line on standard error. */
   public void note(String text) {
-    draw("splicesig: " + Text.printable(withoutSecrets(text)) + "\n");
+    draw("splicesig: " + TerminalText.printable(withoutSecrets(text)) + "\n");
   }
 
   /** Prints a failure's cause and remedy on standard error. */
@@ -95,7 +95,7 @@ public final class Shell implements Closeable {
     CommandException explained = CommandException.of(failure);
     note(explained.getMessage());
     if (!explained.remedy().isEmpty()) {
-      draw(Text.printable(withoutSecrets(explained.remedy())) + "\n");
+      draw(TerminalText.printable(withoutSecrets(explained.remedy())) + "\n");
     }
   }
 

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * array, so later lines keep their numbers. Blank lines at the very end are ignored.
  */
 public final class SignatureLines {
-  private final LineReader lines;
-  private final NeighbourDecoder decoder = new NeighbourDecoder();
+  private final MessageLineReader lines;
+  private final IncrementalBase64Decoder decoder = new IncrementalBase64Decoder();
   private long blanksDue;
   private byte @Nullable [] afterBlanks;
 
   public SignatureLines(InputStream in) throws IOException {
-    lines = new LineReader(AsciiText.of(in));
+    lines = new MessageLineReader(AsciiText.of(in));
   }
 
   /** Returns the next line's signature, or null at the end. */

@@ -62,7 +62,7 @@ final class SystemTerminal implements Terminal {
       }
     }
     String text = line.toString(charset);
-    Text.requireIntact(text, "the passphrase");
+    TerminalText.requireIntact(text, "the passphrase");
     return text.toCharArray();
   }
 

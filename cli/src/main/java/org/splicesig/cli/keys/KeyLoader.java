@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.grpc.config.Terms;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.grpc.config.TermsFiles;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.SigningKey;
@@ -44,7 +44,7 @@ public final class KeyLoader {
       return TrustedKey.of(key);
     }
     try {
-      return Terms.beside(Path.of(file), key);
+      return TermsFiles.beside(Path.of(file), key);
     } catch (IOException e) {
       CommandException cause = CommandException.ofLines(String.valueOf(e.getMessage()));
       throw new CommandException(
@@ -65,7 +65,7 @@ public final class KeyLoader {
   public static <K> K secret(Shell shell, String file, Parser<K> parser) throws IOException {
     K key = load(shell, file, parser);
     if (!file.equals(Input.STDIN)) {
-      Disk.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
+      DurableFiles.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
     }
     return key;
   }
@@ -88,7 +88,7 @@ public final class KeyLoader {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (KeyFormatException e) {
-      throw CommandException.ofLines(Text.printable(file) + ": " + e.getMessage());
+      throw CommandException.ofLines(TerminalText.printable(file) + ": " + e.getMessage());
     } finally {
       Arrays.fill(buffer, (byte) 0);
       Arrays.fill(content, (byte) 0);

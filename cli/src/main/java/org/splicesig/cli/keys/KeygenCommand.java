@@ -4,10 +4,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
@@ -68,7 +68,7 @@ public final class KeygenCommand implements Callable<Integer> {
         (file, passphrase) -> KeyFiles.write(key, file, passphrase),
         file -> KeyFiles.write(key.publicKey(), file));
     print(key.publicKey(), files.secret().toString(), files.pub().toString());
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private Algorithm algorithm() throws CommandException {
@@ -90,8 +90,9 @@ public final class KeygenCommand implements Callable<Integer> {
       Json.end(out);
     } else {
       shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
-      shell.println("private key: " + Text.printable(secret) + (encrypt ? " (encrypted)" : ""));
-      shell.println("public key:  " + Text.printable(pub));
+      shell.println(
+          "private key: " + TerminalText.printable(secret) + (encrypt ? " (encrypted)" : ""));
+      shell.println("public key:  " + TerminalText.printable(pub));
     }
   }
 }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 
 /** Reads passphrases from the environment or a prompt, since other users can see arguments. */
 public final class Passphrases {
@@ -18,7 +18,7 @@ public final class Passphrases {
     if (given == null) {
       return prompt(shell, "Passphrase for ", keyName);
     }
-    Text.requireIntact(given, VARIABLE);
+    TerminalText.requireIntact(given, VARIABLE);
     return given.toCharArray();
   }
 
@@ -40,7 +40,7 @@ public final class Passphrases {
   }
 
   private static char[] prompt(Shell shell, String question, String keyName) throws IOException {
-    char[] answer = shell.terminal().askSecret(question + Text.printable(keyName) + ": ");
+    char[] answer = shell.terminal().askSecret(question + TerminalText.printable(keyName) + ": ");
     if (answer == null) {
       throw new CommandException(
           keyName + " needs a passphrase, and none was given",

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.ConnectionOptions;
+import org.splicesig.cli.io.FractionConverter;
 import org.splicesig.cli.io.ServerOptions;
-import org.splicesig.cli.io.Share;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.replay.Goal;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
       "  splicesig capacity chat.csv --p99 50ms --target-rate 500000 --report out.html",
       "  splicesig capacity --servers 10000 --p99 250ms --seal-latency 30ms"
     })
-public final class CapacityCommand extends ModelCommand {
+public final class CapacityCommand extends AbstractReplayCommand {
   static final Duration DEFAULT_P99 = Duration.ofMillis(50);
 
   @Option(
@@ -48,7 +48,7 @@ public final class CapacityCommand extends ModelCommand {
   @Option(
       names = "--headroom",
       paramLabel = "FRACTION",
-      converter = Share.class,
+      converter = FractionConverter.class,
       description = "The fraction of each core's peak to leave spare (default: 30%%).")
   private double headroom = 0.3;
 

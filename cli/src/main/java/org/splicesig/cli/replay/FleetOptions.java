@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Share;
+import org.splicesig.cli.io.FractionConverter;
 import org.splicesig.replay.Scenario;
 import org.splicesig.replay.result.StreamChoice;
 import picocli.CommandLine.Option;
@@ -42,21 +42,21 @@ final class FleetOptions {
   @Option(
       names = "--loss",
       paramLabel = "FRACTION",
-      converter = Share.class,
+      converter = FractionConverter.class,
       description = "Drop this fraction of them, such as 0.01 or 1%%.")
   private double loss;
 
   @Option(
       names = "--reorder",
       paramLabel = "FRACTION",
-      converter = Share.class,
+      converter = FractionConverter.class,
       description = "Hold this fraction back, by up to a second.")
   private double reorder;
 
   @Option(
       names = "--forge",
       paramLabel = "FRACTION",
-      converter = Share.class,
+      converter = FractionConverter.class,
       description = "Send a forgery before this fraction.")
   private double forge;
 

@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
       "  splicesig replay chat.csv --key authority.key --roster group.roster",
       "  splicesig replay chat.csv --duration 20s --server 127.0.0.1:50051"
     })
-public final class ReplayCommand extends ModelCommand {
+public final class ReplayCommand extends AbstractReplayCommand {
   @Option(names = "--copies", paramLabel = "N", description = "Play N shifted copies with new ids.")
   private @Nullable Integer copies;
 

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 
 /**
  * Ends a server that has run out of memory, whichever thread met the error.
@@ -59,7 +59,9 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
   @Override
   public void publish(LogRecord entry) {
     Throwable cause = entry.getThrown();
-    for (int i = 0; cause != null && i < LogLine.MAX_CAUSES; i++, cause = cause.getCause()) {
+    for (int i = 0;
+        cause != null && i < OneLineFormatter.MAX_CAUSES;
+        i++, cause = cause.getCause()) {
       if (cause instanceof OutOfMemoryError) {
         uncaughtException(Thread.currentThread(), cause);
       }
@@ -88,7 +90,7 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
       pause(POLL_MILLIS);
     }
     pause(REPORT_MILLIS);
-    runtime.halt(Exit.ERROR);
+    runtime.halt(ExitStatus.ERROR);
   }
 
   private static void pause(long millis) {

@@ -15,7 +15,7 @@ final class Logs {
     }
     FatalErrors.install(); // First, since the filter below removes a record's exception.
     Handler handler = QueuedLog.writingTo(System.err);
-    handler.setFilter(new ClientFaults());
+    handler.setFilter(new ClientFaultFilter());
     root.addHandler(handler);
     return handler;
   }

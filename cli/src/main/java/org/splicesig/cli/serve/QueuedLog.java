@@ -27,7 +27,7 @@ final class QueuedLog extends Handler {
 
   static QueuedLog writingTo(PrintStream out) {
     QueuedLog log = new QueuedLog();
-    log.setFormatter(new LogLine());
+    log.setFormatter(new OneLineFormatter());
     Thread writer = new Thread(() -> log.copyTo(out), "splicesig-log");
     writer.setDaemon(true);
     writer.start();

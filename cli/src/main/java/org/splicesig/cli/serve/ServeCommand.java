@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.grpc.SplicesigServer;
 import picocli.CommandLine.Command;
@@ -61,7 +61,7 @@ public final class ServeCommand implements Callable<Integer> {
       Path directory = dataDirectory != null ? dataDirectory : usualDirectory();
       options.run(shell, directory, SplicesigServer::fromDirectory, Banner::of);
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private Path usualDirectory() throws CommandException {

@@ -8,7 +8,7 @@ import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.grpc.SplicesigServer;
 import picocli.CommandLine.Option;
 
@@ -57,9 +57,9 @@ public final class ServeOptions {
     try {
       if (check) {
         builder.check().forEach(warning -> shell.note("warning: " + warning));
-        shell.println(Text.printable(source.toString()) + ": ok");
+        shell.println(TerminalText.printable(source.toString()) + ": ok");
       } else {
-        Foreground.run(shell, () -> started(builder.start(), banner));
+        ForegroundServer.run(shell, () -> started(builder.start(), banner));
       }
     } catch (CommandException e) {
       throw e;
@@ -84,16 +84,16 @@ public final class ServeOptions {
     }
   }
 
-  private Foreground.Started started(
+  private ForegroundServer.Started started(
       SplicesigServer server, Function<SplicesigServer, String> banner) {
     if (!server.address().getAddress().isLoopbackAddress()
         && !(server.usesTls() && server.authenticatesClients())) {
-      Foreground.log()
+      ForegroundServer.log()
           .warning("--insecure: serving beyond loopback without TLS or client authentication");
     } else if (insecure && !server.authenticatesClients()) {
-      Foreground.log().warning("--insecure: every user of this machine can sign");
+      ForegroundServer.log().warning("--insecure: every user of this machine can sign");
     }
-    return new Foreground.Started(banner.apply(server), () -> reload(server), server::close);
+    return new ForegroundServer.Started(banner.apply(server), () -> reload(server), server::close);
   }
 
   private static void reload(SplicesigServer server) {
@@ -102,7 +102,7 @@ public final class ServeOptions {
     } catch (IOException logged) {
       // The server has logged the reason, and keeps serving.
     } catch (RuntimeException e) {
-      Foreground.log().log(Level.SEVERE, "reloading failed", e);
+      ForegroundServer.log().log(Level.SEVERE, "reloading failed", e);
     }
   }
 }

@@ -16,12 +16,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
+import org.splicesig.cli.io.AtomicOutputFile;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Companion;
-import org.splicesig.cli.io.Draft;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.SignatureText;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyId;
 
 /**
@@ -31,13 +31,13 @@ import org.splicesig.keys.KeyId;
  * <p>One thread may check while another writes.
  */
 final class CompanionWriter {
-  private final Companion kind;
+  private final CompanionKind kind;
   private final boolean replace;
 
   /** The files whose companions' directory entries still need a sync, grouped by directory. */
   private final Map<Path, List<String>> unsynced = new LinkedHashMap<>();
 
-  CompanionWriter(Companion kind, boolean replace) {
+  CompanionWriter(CompanionKind kind, boolean replace) {
     this.kind = kind;
     this.replace = replace;
   }
@@ -62,14 +62,16 @@ final class CompanionWriter {
       }
     }
     // A sync costs far more than signing again, so a file's first signature is not synced.
-    boolean sync = existed || kind == Companion.RECEIPT;
+    boolean sync = existed || kind == CompanionKind.RECEIPT;
     Path path = Path.of(target);
-    try (Draft draft = new Draft(path)) {
-      draft.out().write((Base64.getEncoder().encodeToString(companion) + "\n").getBytes(US_ASCII));
+    try (AtomicOutputFile outputFile = new AtomicOutputFile(path)) {
+      outputFile
+          .out()
+          .write((Base64.getEncoder().encodeToString(companion) + "\n").getBytes(US_ASCII));
       if (sync) {
-        draft.sync();
+        outputFile.sync();
       }
-      draft.rename(existed || replace);
+      outputFile.rename(existed || replace);
     } catch (FileAlreadyExistsException e) {
       throw kept(target, "something else has just written it");
     } catch (IOException e) {
@@ -84,7 +86,7 @@ final class CompanionWriter {
   void finish(FileErrors errors) {
     for (List<String> files : unsynced.values()) {
       try {
-        Disk.syncName(Path.of(files.get(0)));
+        DurableFiles.syncName(Path.of(files.get(0)));
       } catch (IOException e) {
         files.forEach(file -> errors.add(file, CommandException.writing(file + kind.suffix(), e)));
       }
@@ -93,10 +95,10 @@ final class CompanionWriter {
 
   /** Returns the key that may overwrite an existing companion, or throws if no key may. */
   private KeyId requireReplaceable(String target) throws CommandException {
-    if (kind == Companion.RECEIPT) {
+    if (kind == CompanionKind.RECEIPT) {
       throw kept(target, "a later receipt would prove less");
     }
-    for (Companion proof : Companion.values()) {
+    for (CompanionKind proof : CompanionKind.values()) {
       if (exists(target + proof.suffix())) {
         throw kept(
             target, "the " + proof.noun() + " " + target + proof.suffix() + " holds only for it");

@@ -7,11 +7,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.splicesig.Message;
 import org.splicesig.Signer;
-import org.splicesig.cli.io.Companion;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.CompanionKind;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.LineReader;
+import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.ReadAhead;
@@ -68,12 +68,14 @@ public final class SignCommand implements Callable<Integer> {
     signerOptions.check();
     messages.check();
     String lines = messages.lines();
-    return lines != null ? signLines(lines) : signFiles(messages.files(shell, Companion.SIGNATURE));
+    return lines != null
+        ? signLines(lines)
+        : signFiles(messages.files(shell, CompanionKind.SIGNATURE));
   }
 
   private int signLines(String file) throws IOException {
     Signer signer = signerOptions.open(shell, !Input.isRegularFile(file));
-    SignaturePrinter printer = new SignaturePrinter(shell, Companion.SIGNATURE, json);
+    SignaturePrinter printer = new SignaturePrinter(shell, CompanionKind.SIGNATURE, json);
     try (Progress progress = new Progress(shell, "Signing", List.of(file))) {
       if (shell.terminal().showsOutput()) {
         progress.hide();
@@ -92,7 +94,7 @@ public final class SignCommand implements Callable<Integer> {
       }
     }
     printer.finish(new FileErrors(shell));
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private void submitLines(
@@ -102,7 +104,7 @@ public final class SignCommand implements Callable<Integer> {
     try (signer;
         Input input = progress.track(shell.open(file))) {
       input.beforeRead(sink);
-      LineReader lines = new LineReader(input);
+      MessageLineReader lines = new MessageLineReader(input);
       while (lines.nextLine()) {
         sink.add(signer.sign(inContext.apply(lines.message())));
       }
@@ -111,7 +113,7 @@ public final class SignCommand implements Callable<Integer> {
 
   private int signFiles(List<String> files) throws IOException {
     Signer signer = signerOptions.open(shell, false);
-    FileRun run = new FileRun(shell, Companion.SIGNATURE, files, replace, json);
+    FileSigningRun run = new FileSigningRun(shell, CompanionKind.SIGNATURE, files, replace, json);
     try (Progress progress = new Progress(shell, "Signing", files);
         ReadAhead<Signing> signings =
             ReadAhead.start(WINDOW, sink -> submitFiles(signer, files, run, progress, sink))) {
@@ -125,7 +127,7 @@ public final class SignCommand implements Callable<Integer> {
   private void submitFiles(
       Signer signer,
       List<String> files,
-      FileRun run,
+      FileSigningRun run,
       Progress progress,
       ReadAhead.Sink<Signing> sink)
       throws IOException {

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Json;
@@ -15,12 +15,12 @@ import org.splicesig.cli.io.Shell;
 /** Streams signatures or receipts to standard output, as lines of base64 or as JSON. */
 final class SignaturePrinter implements Flushable {
   private final OutputStream out;
-  private final Companion kind;
+  private final CompanionKind kind;
   private final @Nullable JsonGenerator json;
   private byte[] text = {};
   private long count;
 
-  SignaturePrinter(Shell shell, Companion kind, boolean asJson) throws IOException {
+  SignaturePrinter(Shell shell, CompanionKind kind, boolean asJson) throws IOException {
     this.kind = kind;
     out = shell.out();
     json = asJson ? Json.begin(shell) : null;

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import org.splicesig.Message;
 import org.splicesig.SignException;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
@@ -72,10 +72,10 @@ public final class TimestampCommand implements Callable<Integer> {
       throw new CommandException("no input was given", "Give FILE...; - is standard input.");
     }
     List<String> files =
-        Companion.RECEIPT.removeFrom(arguments.stream().distinct().toList(), shell);
+        CompanionKind.RECEIPT.removeFrom(arguments.stream().distinct().toList(), shell);
     try (TimestampClient client =
         server.openGroupMember(shell, settings -> TimestampClient.open(settings, key, RETRYING))) {
-      FileRun run = new FileRun(shell, Companion.RECEIPT, files, replace, json);
+      FileSigningRun run = new FileSigningRun(shell, CompanionKind.RECEIPT, files, replace, json);
       try (Progress progress = new Progress(shell, "Timestamping", files)) {
         for (int from = 0; from < files.size(); from += WINDOW) {
           stamp(files.subList(from, Math.min(files.size(), from + WINDOW)), client, run, progress);
@@ -91,7 +91,8 @@ public final class TimestampCommand implements Callable<Integer> {
     }
   }
 
-  private void stamp(List<String> files, TimestampClient client, FileRun run, Progress progress)
+  private void stamp(
+      List<String> files, TimestampClient client, FileSigningRun run, Progress progress)
       throws IOException, SignException, InterruptedException {
     List<String> readable = new ArrayList<>();
     List<byte[]> digests = new ArrayList<>();

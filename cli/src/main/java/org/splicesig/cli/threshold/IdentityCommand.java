@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.MemberFiles;
 import org.splicesig.threshold.ThresholdIdentity;
@@ -55,6 +55,6 @@ final class IdentityCommand implements Callable<Integer> {
         files.member(
             name -> address == null ? identity.coordinator(name) : identity.party(name, address));
     files.write(shell, member, identity::write, identity::write, member::write);
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 }

@@ -24,7 +24,7 @@ public final class ThresholdCommand extends CommandGroup {
 
   public static CommandLine create(Shell shell) {
     return new ThresholdCommand()
-        .holding(
+        .withSubcommands(
             new IdentityCommand(shell),
             new ThresholdRosterCommand(shell),
             new ThresholdKeygenCommand(shell),

@@ -13,7 +13,7 @@ import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
-import org.splicesig.cli.io.Scratch;
+import org.splicesig.cli.io.DemoDirectory;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
@@ -45,9 +45,9 @@ final class ThresholdDemo implements AutoCloseable {
     Logger log = Logger.getLogger("org.splicesig.threshold");
     Level usual = log.getLevel();
     log.setLevel(Level.SEVERE);
-    try (Scratch scratch = new Scratch("threshold-demo");
+    try (DemoDirectory demoDirectory = new DemoDirectory("threshold-demo");
         ThresholdDemo demo = new ThresholdDemo(shell)) {
-      demo.show(new TrialGroup(scratch.directory(), PARTIES));
+      demo.show(new TrialGroup(demoDirectory.directory(), PARTIES));
     } finally {
       log.setLevel(usual);
     }

@@ -2,7 +2,7 @@ package org.splicesig.cli.threshold;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 
@@ -21,6 +21,6 @@ final class ThresholdDemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     PartyOptions.explained(() -> ThresholdDemo.run(shell));
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 }

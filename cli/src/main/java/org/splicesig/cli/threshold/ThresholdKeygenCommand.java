@@ -9,12 +9,12 @@ import java.util.Arrays;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.cli.keys.Passphrases;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
@@ -70,7 +70,7 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
       description = "For a trial: how many parties, from 2 to 32.")
   private @Nullable Integer parties;
 
-  @Mixin private KeyShape shape = new KeyShape();
+  @Mixin private ThresholdKeyOptions shape = new ThresholdKeyOptions();
 
   private char[] passphrase = {};
 
@@ -91,7 +91,7 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     } finally {
       Arrays.fill(passphrase, '\0');
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private void asOne() throws IOException, InterruptedException {
@@ -119,9 +119,10 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     shell.out().flush();
     VerifyingKey key = ceremony.run();
     shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
-    shell.println("share:       " + Text.printable(share + (encrypt ? " (encrypted)" : "")));
+    shell.println(
+        "share:       " + TerminalText.printable(share + (encrypt ? " (encrypted)" : "")));
     publish(key, pub);
-    shell.println("public key:  " + Text.printable(pub.toString()));
+    shell.println("public key:  " + TerminalText.printable(pub.toString()));
   }
 
   /** Writes the public key, unless a party that shares this directory already wrote it. */
@@ -154,12 +155,13 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     if (encrypt) {
       passphrase = Passphrases.choose(shell, directory.toString());
     }
-    Disk.createPrivateDirectories(directory);
+    DurableFiles.createPrivateDirectories(directory);
     VerifyingKey key = group.write(roster, passphrase);
     ThresholdRosterCommand.print(shell, roster);
     shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
     shell.println(
-        "public key:  " + Text.printable(directory.resolve(TrialGroup.PUBLIC_KEY).toString()));
+        "public key:  "
+            + TerminalText.printable(directory.resolve(TrialGroup.PUBLIC_KEY).toString()));
     shell.println("In that directory, run:");
     for (int i = 0; i < group.parties.size(); i++) {
       shell.println(

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
 final class ThresholdRosterCommand implements Callable<Integer> {
   private final Shell shell;
 
-  @Mixin private KeyShape shape = new KeyShape();
+  @Mixin private ThresholdKeyOptions shape = new ThresholdKeyOptions();
 
   @Option(
       names = "--out",
@@ -67,7 +67,7 @@ final class ThresholdRosterCommand implements Callable<Integer> {
               + (parties / 2 + 1)
               + " or more it would need a party's help");
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   static void print(Shell shell, ThresholdRoster roster) throws IOException {

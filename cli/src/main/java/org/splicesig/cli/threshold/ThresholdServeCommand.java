@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.serve.Banner;
-import org.splicesig.cli.serve.Foreground;
+import org.splicesig.cli.serve.ForegroundServer;
 import org.splicesig.threshold.ThresholdParty;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -67,7 +67,7 @@ final class ThresholdServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     PartyOptions.explained(this::serve);
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private void serve() throws IOException, InterruptedException {
@@ -86,16 +86,16 @@ final class ThresholdServeCommand implements Callable<Integer> {
     }
     bans.forEach(builder::ban);
     pardons.forEach(builder::pardon);
-    Foreground.run(shell, () -> started(builder.start()));
+    ForegroundServer.run(shell, () -> started(builder.start()));
   }
 
-  private static Foreground.Started started(ThresholdParty party) {
+  private static ForegroundServer.Started started(ThresholdParty party) {
     String banner =
         Banner.listening(party.address())
             + "\nholding a share of the "
             + party.publicKey()
             + " (experimental and unaudited)"
             + (party.banned().isEmpty() ? "" : "\nbanned: " + String.join(", ", party.banned()));
-    return new Foreground.Started(banner, () -> {}, party::close);
+    return new ForegroundServer.Started(banner, () -> {}, party::close);
   }
 }

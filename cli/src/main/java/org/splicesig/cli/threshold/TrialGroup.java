@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
@@ -70,7 +70,7 @@ final class TrialGroup {
     roster.write(directory.resolve(ROSTER));
     VerifyingKey key = Ceremony.runTogether(ceremonies);
     KeyFiles.write(key, directory.resolve(PUBLIC_KEY));
-    Disk.create(
+    DurableFiles.create(
         directory.resolve(COORDINATOR + ".yaml"),
         "keys:\n  default:\n    threshold: {roster: %s, public_key: %s, key: %s.key}\n"
             .formatted(ROSTER, PUBLIC_KEY, COORDINATOR)

@@ -13,9 +13,9 @@ import java.util.concurrent.Callable;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cli.io.AtomicOutputFile;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Draft;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Command;
@@ -72,7 +72,7 @@ public final class GenerateCommand implements Callable<Integer> {
     WaveTrace trace = trace();
     if (name.equals(STDOUT)) {
       trace.writeCsv(shell.out());
-      return Exit.OK;
+      return ExitStatus.OK;
     }
     if (name.isEmpty() || name.endsWith("/")) {
       throw new CommandException(
@@ -86,7 +86,7 @@ public final class GenerateCommand implements Callable<Integer> {
     } catch (IOException e) {
       throw CommandException.writing(name, e);
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private WaveTrace trace() throws CommandException {
@@ -112,13 +112,13 @@ public final class GenerateCommand implements Callable<Integer> {
       throw new FileAlreadyExistsException(name);
     }
     boolean compress = name.toLowerCase(Locale.ROOT).endsWith(".gz");
-    try (Draft draft = new Draft(target);
-        OutputStream out = compress ? new FastGzip(draft.out()) : draft.out()) {
+    try (AtomicOutputFile outputFile = new AtomicOutputFile(target);
+        OutputStream out = compress ? new FastGzip(outputFile.out()) : outputFile.out()) {
       long rows = trace.writeCsv(out);
       if (out instanceof FastGzip gzip) {
         gzip.finish();
       }
-      draft.publish(false);
+      outputFile.publish(false);
       return rows;
     }
   }

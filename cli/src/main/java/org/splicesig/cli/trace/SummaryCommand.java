@@ -8,10 +8,10 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.replay.trace.Summary;
 import org.splicesig.replay.trace.Trace;
 import picocli.CommandLine.Command;
@@ -50,13 +50,13 @@ final class SummaryCommand implements Callable<Integer> {
         printText(trace, summary);
       }
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private void printText(Trace trace, Summary s) throws IOException {
     shell.println("Read as");
     for (String fact : trace.understanding()) {
-      shell.println("  " + Text.printable(fact));
+      shell.println("  " + TerminalText.printable(fact));
     }
     shell.println("");
     line("messages", "%,d", s.messages());

@@ -18,6 +18,7 @@ public final class TraceCommand extends CommandGroup {
   private TraceCommand() {}
 
   public static CommandLine create(Shell shell) {
-    return new TraceCommand().holding(new SummaryCommand(shell), new GenerateCommand(shell));
+    return new TraceCommand()
+        .withSubcommands(new SummaryCommand(shell), new GenerateCommand(shell));
   }
 }

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.SignatureText;
@@ -22,23 +22,23 @@ final class CompanionFile {
 
   private CompanionFile() {}
 
-  static byte[] read(Shell shell, Companion kind, String file, String name) throws IOException {
+  static byte[] read(Shell shell, CompanionKind kind, String file, String name) throws IOException {
     if (!name.equals(Input.STDIN) && Files.notExists(Path.of(name))) {
       throw new CommandException(
           "cannot read the " + kind.noun() + " " + name + ": no such file",
-          kind == Companion.SIGNATURE
+          kind == CompanionKind.SIGNATURE
                   && name.equals(file + kind.suffix())
-                  && Input.isRegularFile(file + Companion.RECEIPT.suffix())
+                  && Input.isRegularFile(file + CompanionKind.RECEIPT.suffix())
               ? "There is only a .stamp file. " + ONLY_TIME
               : "If it is elsewhere, name it with --signature.");
     }
     try (Input input = shell.open(name)) {
       byte[] bytes = SignatureText.decodeFile(input.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
-      if (kind == Companion.SIGNATURE && Receipt.isReceipt(bytes)) {
+      if (kind == CompanionKind.SIGNATURE && Receipt.isReceipt(bytes)) {
         throw new CommandException(
             input.name() + " is a timestamp receipt, not a signature", ONLY_TIME);
       }
-      if (kind == Companion.RECEIPT && isSignature(bytes)) {
+      if (kind == CompanionKind.RECEIPT && isSignature(bytes)) {
         throw new CommandException(
             input.name() + " is a signature, not a timestamp receipt",
             "To check it, leave out --timestamp.");

@@ -5,9 +5,9 @@ import java.security.MessageDigest;
 import java.util.List;
 import org.splicesig.Message;
 import org.splicesig.RejectedException;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.LineReader;
+import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Sha256;
 import org.splicesig.cli.io.Shell;
@@ -15,14 +15,18 @@ import org.splicesig.cosign.Receipt;
 
 /** A whole file and its signature or receipt, read and ready to be checked. */
 final class FilePair {
-  private final Companion kind;
+  private final CompanionKind kind;
   private final String file;
   private final Message message;
   private final byte[] companion;
-  private final Checker.Guesser guesser;
+  private final WindowedVerifier.Guesser guesser;
 
   private FilePair(
-      Companion kind, String file, Message message, byte[] companion, Checker.Guesser guesser) {
+      CompanionKind kind,
+      String file,
+      Message message,
+      byte[] companion,
+      WindowedVerifier.Guesser guesser) {
     this.kind = kind;
     this.file = file;
     this.message = message;
@@ -31,7 +35,7 @@ final class FilePair {
   }
 
   static FilePair read(
-      Shell shell, Companion kind, String file, String companionFile, Progress progress)
+      Shell shell, CompanionKind kind, String file, String companionFile, Progress progress)
       throws IOException {
     try (Input input = progress.track(shell.open(file))) {
       byte[] companion = CompanionFile.read(shell, kind, file, companionFile);
@@ -39,13 +43,13 @@ final class FilePair {
         return new FilePair(kind, file, Message.of(input), companion, () -> readAgain(shell, file));
       }
       // A pipe cannot be read again after a mismatch, so hash the guesses during this read.
-      Originals originals = Originals.ofFile();
+      OriginalGuesser originals = OriginalGuesser.ofFile();
       return new FilePair(kind, file, hash(input, originals), companion, originals::guesses);
     }
   }
 
-  void check(Checker checker, WitnessedFiles witnessed) throws IOException {
-    if (kind == Companion.SIGNATURE) {
+  void check(WindowedVerifier checker, WitnessedFiles witnessed) throws IOException {
+    if (kind == CompanionKind.SIGNATURE) {
       witnessed.add(file, companion, checker.add(message, body -> body, companion, guesser));
       return;
     }
@@ -61,8 +65,8 @@ final class FilePair {
     }
   }
 
-  private static List<Originals.Guess> readAgain(Shell shell, String file) {
-    Originals originals = Originals.ofFile();
+  private static List<OriginalGuesser.Guess> readAgain(Shell shell, String file) {
+    OriginalGuesser originals = OriginalGuesser.ofFile();
     try (Input input = shell.open(file)) {
       hash(input, originals);
       return originals.guesses();
@@ -72,7 +76,7 @@ final class FilePair {
   }
 
   /** Hashes the input, and also passes it to {@code ifText} if its first 64 KiB have no NUL. */
-  private static Message hash(Input input, LineReader.Pieces ifText) throws IOException {
+  private static Message hash(Input input, MessageLineReader.Pieces ifText) throws IOException {
     MessageDigest digest = Sha256.create();
     byte[] buffer = new byte[1 << 16];
     int count = input.readNBytes(buffer, 0, buffer.length);

@@ -3,10 +3,10 @@ package org.splicesig.cli.verify;
 import java.io.IOException;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.LineReader;
+import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.ReadAhead;
 import org.splicesig.cli.io.SignatureLines;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 
 /** Pairs each line with its signature. Decoding signatures is slow, so another thread does it. */
 final class LinePairs {
@@ -15,8 +15,9 @@ final class LinePairs {
 
   private LinePairs() {}
 
-  static void check(Input messages, Input signatureFile, Checker checker) throws IOException {
-    LineReader lines = new LineReader(messages);
+  static void check(Input messages, Input signatureFile, WindowedVerifier checker)
+      throws IOException {
+    MessageLineReader lines = new MessageLineReader(messages);
     long lineCount = 0;
     long signatureCount = 0;
     try (ReadAhead<byte[]> signatures =
@@ -34,25 +35,26 @@ final class LinePairs {
     }
     if (lineCount != signatureCount) {
       throw new CommandException(
-          (messages.name() + " has " + Text.count(lineCount, "line") + ", but ")
-              + (signatureFile.name() + " has " + Text.count(signatureCount, "signature")),
+          (messages.name() + " has " + TerminalText.count(lineCount, "line") + ", but ")
+              + (signatureFile.name() + " has " + TerminalText.count(signatureCount, "signature")),
           "Each line needs one. Check that the two belong together and that both are complete.");
     }
   }
 
-  private static void check(LineReader line, byte[] signature, Checker checker) throws IOException {
+  private static void check(MessageLineReader line, byte[] signature, WindowedVerifier checker)
+      throws IOException {
     if (line.isWhole()) {
       checker.add(
           line.message(),
           signature,
           () -> {
-            Originals originals = Originals.ofLine();
+            OriginalGuesser originals = OriginalGuesser.ofLine();
             line.show(originals);
             return originals.guesses();
           });
     } else {
       // A line longer than the buffer cannot be read again, so hash the guesses during this read.
-      Originals originals = Originals.ofLine();
+      OriginalGuesser originals = OriginalGuesser.ofLine();
       checker.add(line.message(originals), signature, originals::guesses);
     }
   }

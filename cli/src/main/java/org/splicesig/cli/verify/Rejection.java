@@ -2,7 +2,7 @@ package org.splicesig.cli.verify;
 
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 
 /**
  * Why a message was rejected.
@@ -10,8 +10,8 @@ import org.splicesig.cli.io.Companion;
  * @param reason the verifier's reason
  * @param change if not null, the message verified once this change was undone
  */
-record Rejection(Reason reason, @Nullable Change change) {
-  String explanation(Companion kind) {
+record Rejection(Reason reason, @Nullable TextChange change) {
+  String explanation(CompanionKind kind) {
     if (change != null) {
       return change.explanation;
     }
@@ -20,7 +20,7 @@ record Rejection(Reason reason, @Nullable Change change) {
       case MALFORMED -> "the " + noun + " is damaged, or is not a splicesig " + noun;
       case UNSUPPORTED -> "the " + noun + " is of a kind that this release does not know";
       case MISMATCH ->
-          kind == Companion.RECEIPT
+          kind == CompanionKind.RECEIPT
               ? "the content is not what was timestamped"
               : "the content or the --context is not what was signed";
       case UNKNOWN_KEY -> "the " + noun + " names another key; 'splicesig inspect' shows which";

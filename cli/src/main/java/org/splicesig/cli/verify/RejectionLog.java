@@ -30,7 +30,7 @@ final class RejectionLog implements Closeable {
 
   private static final int RUN_BYTES = 2 * Long.BYTES + 2;
   private static final Reason[] REASONS = Reason.values();
-  private static final Change[] CHANGES = Change.values();
+  private static final TextChange[] CHANGES = TextChange.values();
 
   private final ByteBuffer page = ByteBuffer.allocate(RUNS_IN_MEMORY * RUN_BYTES);
   private @Nullable FileChannel file;
@@ -41,7 +41,7 @@ final class RejectionLog implements Closeable {
     if (!page.hasRemaining()) {
       spill();
     }
-    Change change = run.rejection.change();
+    TextChange change = run.rejection.change();
     page.putLong(run.first).putLong(run.last);
     page.put((byte) run.rejection.reason().ordinal());
     page.put((byte) (change == null ? -1 : change.ordinal()));

@@ -8,12 +8,12 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.ServerOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
-import org.splicesig.grpc.config.Terms;
+import org.splicesig.grpc.config.TermsFiles;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
@@ -57,10 +57,12 @@ final class VerifierOptions {
   private final Map<KeyId, Roster> rosters = new HashMap<>();
 
   /** Refuses options that do not go together. */
-  void check(Companion kind) throws CommandException {
+  void check(CompanionKind kind) throws CommandException {
     server.check();
     server.refuse(
-        "--timestamp", kind == Companion.RECEIPT, "Name the group's roster with --key instead.");
+        "--timestamp",
+        kind == CompanionKind.RECEIPT,
+        "Name the group's roster with --key instead.");
     server.require("--signer", signer != null);
     server.refuse("--key", !keys.isEmpty(), "The server has the keys; choose whose with --signer.");
     server.refuse("--policy", policy != null, "Through a server it is always strict.");
@@ -80,15 +82,15 @@ final class VerifierOptions {
     return rosters;
   }
 
-  Verifiers open(Shell shell, Companion kind) throws IOException {
+  VerifierPair open(Shell shell, CompanionKind kind) throws IOException {
     if (server.isGiven()) {
       return server.open(
           shell,
           client ->
-              new Verifiers(
+              new VerifierPair(
                   Objects.requireNonNullElse(signer, SIGNER),
-                  client.capacity(Checker.WINDOW, 48 << 20).strictVerifier(),
-                  client.capacity(Checker.WINDOW, 16 << 20).strictVerifier(),
+                  client.capacity(WindowedVerifier.WINDOW, 48 << 20).strictVerifier(),
+                  client.capacity(WindowedVerifier.WINDOW, 16 << 20).strictVerifier(),
                   null));
     }
     Map<KeyId, TrustedKey> trusted = new HashMap<>();
@@ -96,12 +98,12 @@ final class VerifierOptions {
       TrustedKey key = KeyLoader.trustedKey(shell, file);
       if (key.key() instanceof Roster roster) {
         rosters.put(roster.id(), roster);
-      } else if (kind == Companion.RECEIPT) {
+      } else if (kind == CompanionKind.RECEIPT) {
         throw new CommandException(
             file + " is a single key, and only a witness group gives timestamps",
             "Name the group's roster with --key.");
       }
-      trusted.merge(key.key().id(), key, Terms::stricter);
+      trusted.merge(key.key().id(), key, TermsFiles::stricter);
     }
     TrustStore trust = new TrustStore();
     trust.replace(SIGNER, trusted.values());
@@ -109,10 +111,10 @@ final class VerifierOptions {
     VerifyQueue.Builder queues =
         VerifyQueue.builder(trust)
             .policy(Objects.requireNonNullElse(policy, Policy.STRICT))
-            .capacity(Checker.WINDOW, 32 << 20)
-            .intake(Checker.WINDOW, 8 << 20);
+            .capacity(WindowedVerifier.WINDOW, 32 << 20)
+            .intake(WindowedVerifier.WINDOW, 8 << 20);
     VerifyQueue verdicts = queues.build();
-    return new Verifiers(
+    return new VerifierPair(
         SIGNER, verdicts, queues.build(), () -> verdicts.stats().publicKeyChecks());
   }
 }

@@ -7,8 +7,8 @@ import java.util.concurrent.Callable;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Companion;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.CompanionKind;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageOptions;
@@ -72,9 +72,9 @@ public final class VerifyCommand implements Callable<Integer> {
     List<String> inputs = lines != null ? List.of(lines) : messages.files(shell, kind());
     checkSignatureOption(lines != null, inputs);
     FileErrors errors = new FileErrors(shell);
-    try (Verifiers verifiers = verifierOptions.open(shell, kind());
-        Verdicts verdicts = new Verdicts()) {
-      Checker checker = new Checker(verifiers, messages.context(), verdicts);
+    try (VerifierPair verifiers = verifierOptions.open(shell, kind());
+        VerdictTally verdicts = new VerdictTally()) {
+      WindowedVerifier checker = new WindowedVerifier(verifiers, messages.context(), verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {
@@ -92,21 +92,22 @@ public final class VerifyCommand implements Callable<Integer> {
       }
       LongSupplier counter = verifiers.publicKeyChecks();
       Long checks = counter == null ? null : counter.getAsLong();
-      Report report = new Report(shell, kind(), verdicts, checkedFiles, witnessed, errors, checks);
+      VerifyReport report =
+          new VerifyReport(shell, kind(), verdicts, checkedFiles, witnessed, errors, checks);
       if (json) {
         report.printJson();
       } else {
         report.printText();
       }
       if (errors.count() > 0) {
-        return Exit.ERROR;
+        return ExitStatus.ERROR;
       }
-      return verdicts.rejectedCount() > 0 ? Exit.REJECTED : Exit.OK;
+      return verdicts.rejectedCount() > 0 ? ExitStatus.REJECTED : ExitStatus.OK;
     }
   }
 
-  private Companion kind() {
-    return timestamp ? Companion.RECEIPT : Companion.SIGNATURE;
+  private CompanionKind kind() {
+    return timestamp ? CompanionKind.RECEIPT : CompanionKind.SIGNATURE;
   }
 
   private void checkSignatureOption(boolean lines, List<String> inputs) throws CommandException {
@@ -130,7 +131,8 @@ public final class VerifyCommand implements Callable<Integer> {
     return signatures != null ? signatures : file + kind().suffix();
   }
 
-  private void checkLines(String file, Checker checker, Progress progress) throws IOException {
+  private void checkLines(String file, WindowedVerifier checker, Progress progress)
+      throws IOException {
     try (Input lines = progress.track(shell.open(file));
         Input signatureLines = shell.open(signatureFile(file))) {
       LinePairs.check(lines, signatureLines, checker);
@@ -140,7 +142,7 @@ public final class VerifyCommand implements Callable<Integer> {
   /** Returns the files that could be read. */
   private List<String> checkFiles(
       List<String> files,
-      Checker checker,
+      WindowedVerifier checker,
       Progress progress,
       FileErrors errors,
       WitnessedFiles witnessed)

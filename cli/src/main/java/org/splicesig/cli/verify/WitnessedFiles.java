@@ -10,9 +10,9 @@ import java.util.concurrent.CompletableFuture;
 import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.Verified;
-import org.splicesig.cli.io.Companion;
+import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.keys.KeyId;
@@ -40,11 +40,11 @@ final class WitnessedFiles {
     }
   }
 
-  private final Companion kind;
+  private final CompanionKind kind;
   private final Map<KeyId, Roster> rosters;
   private final List<Claim> claims = new ArrayList<>();
 
-  WitnessedFiles(Companion kind, Map<KeyId, Roster> rosters) {
+  WitnessedFiles(CompanionKind kind, Map<KeyId, Roster> rosters) {
     this.kind = kind;
     this.rosters = rosters;
   }
@@ -74,7 +74,7 @@ final class WitnessedFiles {
     for (Claim claim : valid()) {
       List<String> names = claim.names();
       shell.println(
-          Text.printable(
+          TerminalText.printable(
               (claim.file + ": " + kind.verb() + " at " + claim.time() + ", ")
                   + (names.isEmpty() ? "vouched for by a later seal" : list(names, claim.roster))));
     }

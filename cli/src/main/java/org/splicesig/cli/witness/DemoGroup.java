@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Scratch;
+import org.splicesig.cli.io.DemoDirectory;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
@@ -26,7 +26,7 @@ final class DemoGroup implements AutoCloseable {
   private final List<WitnessKey> keys =
       Stream.generate(WitnessKey::generate).limit(MEMBERS).toList();
   private final Map<Integer, Witness> running = new ConcurrentHashMap<>();
-  private final Scratch scratch = new Scratch("witness-demo");
+  private final DemoDirectory demoDirectory = new DemoDirectory("witness-demo");
 
   DemoGroup() throws CommandException {}
 
@@ -44,7 +44,7 @@ final class DemoGroup implements AutoCloseable {
             IntStream.range(0, MEMBERS).mapToObj(i -> keys.get(i).member(name(i), null)).toList());
     List<Member> members = new ArrayList<>(unaddressed.members());
     for (int i = 1; i < MEMBERS; i++) {
-      Path journal = scratch.directory().resolve(name(i) + ".journal");
+      Path journal = demoDirectory.directory().resolve(name(i) + ".journal");
       Witness.createJournal(unaddressed, journal);
       Witness witness = Witness.builder(unaddressed, keys.get(i), journal).listen(HOST + 0).start();
       running.put(i, witness);
@@ -71,6 +71,6 @@ final class DemoGroup implements AutoCloseable {
   @Override
   public void close() throws IOException {
     running.keySet().forEach(this::stop);
-    scratch.close();
+    demoDirectory.close();
   }
 }

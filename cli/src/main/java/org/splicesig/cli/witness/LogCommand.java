@@ -11,10 +11,10 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.splicesig.Head;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.WitnessLog;
 import org.splicesig.cosign.WitnessLog.Cosigned;
 import picocli.CommandLine.Command;
@@ -63,17 +63,18 @@ final class LogCommand implements Callable<Integer> {
         }
       }
       shell.out().flush();
-      shell.note(Text.count(count, "head") + " cosigned for the group with key id " + log.keyId());
+      shell.note(
+          TerminalText.count(count, "head") + " cosigned for the group with key id " + log.keyId());
       if (log.tornBytes() > 0) {
         shell.note(
             "a torn record of "
-                + Text.count(log.tornBytes(), "byte")
+                + TerminalText.count(log.tornBytes(), "byte")
                 + " follows, as a crash or a write under way leaves; it is not listed");
       }
     } catch (IOException e) {
       throw explain(e);
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private CommandException explain(IOException e) {

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.inspect.RosterView;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
@@ -82,7 +82,7 @@ final class RosterCommand implements Callable<Integer> {
               + forkProof
               + " or more it would need a witness's help");
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private Roster copy(String file) throws IOException {

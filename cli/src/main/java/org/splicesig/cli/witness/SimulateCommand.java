@@ -7,10 +7,10 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Protocol;
-import org.splicesig.cosign.sim.Costs;
+import org.splicesig.cosign.sim.MemberCosts;
 import org.splicesig.cosign.sim.Simulation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
     })
 final class SimulateCommand implements Callable<Integer> {
   /** The two protocols of real groups, and an all-to-all baseline that is only simulated. */
-  enum Contender {
+  enum SimulatedProtocol {
     HANDEL,
     COSI,
     DIRECT;
@@ -48,9 +48,9 @@ final class SimulateCommand implements Callable<Integer> {
       names = "--protocol",
       paramLabel = "NAME",
       description = "handel (the default), cosi, or direct, in which all send to all.")
-  private Contender protocol = Contender.HANDEL;
+  private SimulatedProtocol protocol = SimulatedProtocol.HANDEL;
 
-  @Mixin private Population population = new Population();
+  @Mixin private PopulationOptions population = new PopulationOptions();
 
   @Option(
       names = "--seed",
@@ -109,15 +109,17 @@ final class SimulateCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     population.check(
-        protocol == Contender.COSI ? Simulation.MAX_MEMBERS : Simulation.MAX_MESHED_MEMBERS);
-    onlyFor(Contender.HANDEL, "--period", period);
-    onlyFor(Contender.COSI, "--branching", branching);
-    Costs costs;
+        protocol == SimulatedProtocol.COSI
+            ? Simulation.MAX_MEMBERS
+            : Simulation.MAX_MESHED_MEMBERS);
+    onlyFor(SimulatedProtocol.HANDEL, "--period", period);
+    onlyFor(SimulatedProtocol.COSI, "--branching", branching);
+    MemberCosts costs;
     Simulation simulation;
     try {
       // Validate the settings first, since measuring the costs takes seconds.
-      configure(Costs.withCheck(Duration.ZERO));
-      costs = checkCost == null ? measure() : Costs.withCheck(checkCost);
+      configure(MemberCosts.withCheck(Duration.ZERO));
+      costs = checkCost == null ? measure() : MemberCosts.withCheck(checkCost);
       simulation = configure(costs);
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()), REMEDY);
@@ -134,10 +136,10 @@ final class SimulateCommand implements Callable<Integer> {
     } else {
       report.printText(shell);
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
-  private void onlyFor(Contender owner, String option, @Nullable Object value)
+  private void onlyFor(SimulatedProtocol owner, String option, @Nullable Object value)
       throws CommandException {
     if (value != null && protocol != owner) {
       throw new CommandException(
@@ -145,10 +147,10 @@ final class SimulateCommand implements Callable<Integer> {
     }
   }
 
-  private static Costs measure() throws CommandException {
+  private static MemberCosts measure() throws CommandException {
     String directory = System.getProperty("java.io.tmpdir");
     try {
-      return Costs.measure(Path.of(directory));
+      return MemberCosts.measure(Path.of(directory));
     } catch (IOException e) {
       throw new CommandException(
           "cannot time a journal's write in " + directory, "Give --check-cost instead.");
@@ -156,11 +158,12 @@ final class SimulateCommand implements Callable<Integer> {
   }
 
   private Duration timeout() {
-    Duration usual = protocol == Contender.DIRECT ? Simulation.LONGEST : Simulation.DEFAULT_TIMEOUT;
+    Duration usual =
+        protocol == SimulatedProtocol.DIRECT ? Simulation.LONGEST : Simulation.DEFAULT_TIMEOUT;
     return timeout == null ? usual : timeout;
   }
 
-  private Simulation configure(Costs costs) {
+  private Simulation configure(MemberCosts costs) {
     Simulation simulation = population.simulation(costs);
     simulation.seed(seed).realBls(realBls).timeout(timeout());
     switch (protocol) {

@@ -9,14 +9,15 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.witness.SimulateCommand.Contender;
-import org.splicesig.cosign.sim.Finish;
-import org.splicesig.cosign.sim.Result;
-import org.splicesig.cosign.sim.Usage;
+import org.splicesig.cli.witness.SimulateCommand.SimulatedProtocol;
+import org.splicesig.cosign.sim.MemberResult;
+import org.splicesig.cosign.sim.MemberUsage;
+import org.splicesig.cosign.sim.RoundResult;
 
 /** Prints a simulated round's results and assumptions. */
 @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on this module's path.
-record SimulationReport(Contender protocol, Population group, Model model, Result result) {
+record SimulationReport(
+    SimulatedProtocol protocol, PopulationOptions group, Model model, RoundResult result) {
   /** The assumptions. A null {@code roundTrip} means the times between 11 AWS regions. */
   record Model(
       long seed,
@@ -50,21 +51,22 @@ record SimulationReport(Contender protocol, Population group, Model model, Resul
         group.signersNeeded(),
         group.threshold == null ? ", by default 99% of the honest nodes" : "");
     line(shell, "leader", "%,d signers after %,.0f ms", result.signers().size(), leaderMillis());
-    if (protocol != Contender.COSI) {
+    if (protocol != SimulatedProtocol.COSI) {
       line(shell, "finished", "%,d of %,d honest nodes", finished(), group.honest());
       double mean = result.millis().getAverage();
       line(shell, "time", "mean %,.0f ms, longest %,.0f ms", mean, result.millis().getMax());
     }
     shell.println("\nAn honest node's mean, until it finished or gave up (and in all):");
-    spent(shell, "bytes sent", Usage::bytesSent);
-    spent(shell, "messages", Usage::messagesSent);
-    spent(shell, "checks", Usage::checks);
+    spent(shell, "bytes sent", MemberUsage::bytesSent);
+    spent(shell, "messages", MemberUsage::messagesSent);
+    spent(shell, "checks", MemberUsage::checks);
     shell.println("\n" + clock());
     shell.println(network());
     shell.println(pairings());
   }
 
-  private void spent(Shell shell, String name, ToLongFunction<Usage> figure) throws IOException {
+  private void spent(Shell shell, String name, ToLongFunction<MemberUsage> figure)
+      throws IOException {
     line(shell, name, "%,.0f (%,.0f)", mean(figure), result.inAll(figure).getAverage());
   }
 
@@ -90,9 +92,9 @@ record SimulationReport(Contender protocol, Population group, Model model, Resul
     number(json, "leader_ms", leaderMillis());
     number(json, "mean_ms", result.millis().getAverage());
     number(json, "max_ms", result.millis().getMax());
-    spent(json, "bytes_sent_per_node", Usage::bytesSent);
-    spent(json, "messages_sent_per_node", Usage::messagesSent);
-    spent(json, "checks_per_node", Usage::checks);
+    spent(json, "bytes_sent_per_node", MemberUsage::bytesSent);
+    spent(json, "messages_sent_per_node", MemberUsage::messagesSent);
+    spent(json, "checks_per_node", MemberUsage::checks);
     number(json, "timeout_ms", millis(model.timeout));
     number(json, "check_ms", millis(model.check));
     json.writeBooleanField("check_measured", model.measured);
@@ -102,7 +104,7 @@ record SimulationReport(Contender protocol, Population group, Model model, Resul
     Json.end(json);
   }
 
-  private void spent(JsonGenerator json, String name, ToLongFunction<Usage> figure)
+  private void spent(JsonGenerator json, String name, ToLongFunction<MemberUsage> figure)
       throws IOException {
     number(json, name, mean(figure));
     number(json, "total_" + name, result.inAll(figure).getAverage());
@@ -142,10 +144,10 @@ record SimulationReport(Contender protocol, Population group, Model model, Resul
   }
 
   private long finished() {
-    return result.finishes().stream().filter(Finish::reached).count();
+    return result.finishes().stream().filter(MemberResult::reached).count();
   }
 
-  private double mean(ToLongFunction<Usage> figure) {
+  private double mean(ToLongFunction<MemberUsage> figure) {
     return result.untilFinished(figure).getAverage();
   }
 

@@ -16,7 +16,7 @@ public final class WitnessCommand extends CommandGroup {
 
   public static CommandLine create(Shell shell) {
     return new WitnessCommand()
-        .holding(
+        .withSubcommands(
             new WitnessKeygenCommand(shell),
             new RosterCommand(shell),
             new WitnessInitCommand(shell),

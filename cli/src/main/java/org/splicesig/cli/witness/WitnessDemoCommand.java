@@ -2,7 +2,7 @@ package org.splicesig.cli.witness;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import picocli.CommandLine.Command;
 
@@ -21,6 +21,6 @@ final class WitnessDemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     WitnessDemo.run(shell);
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 }

@@ -5,10 +5,10 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
@@ -64,7 +64,7 @@ final class WitnessInitCommand implements Callable<Integer> {
       throw CommandException.writing(journal, e);
     }
     shell.println("key id:  " + group.id());
-    shell.println("journal: " + Text.printable(journal));
-    return Exit.OK;
+    shell.println("journal: " + TerminalText.printable(journal));
+    return ExitStatus.OK;
   }
 }

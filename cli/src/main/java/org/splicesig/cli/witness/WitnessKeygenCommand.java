@@ -3,7 +3,7 @@ package org.splicesig.cli.witness;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.MemberFiles;
 import org.splicesig.cosign.Member;
@@ -40,6 +40,6 @@ final class WitnessKeygenCommand implements Callable<Integer> {
     WitnessKey key = WitnessKey.generate();
     Member member = files.member(name -> key.member(name, address));
     files.write(shell, member, key::write, key::write, member::write);
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 }

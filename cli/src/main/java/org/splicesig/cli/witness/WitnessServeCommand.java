@@ -7,13 +7,13 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Exit;
+import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.Text;
+import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.serve.Banner;
-import org.splicesig.cli.serve.Foreground;
+import org.splicesig.cli.serve.ForegroundServer;
 import org.splicesig.cli.serve.ServeOptions;
 import org.splicesig.cosign.Witness;
 import org.splicesig.grpc.SplicesigServer;
@@ -94,7 +94,7 @@ final class WitnessServeCommand implements Callable<Integer> {
           "a witness needs both --key and --roster, or else --config",
           "Make them with 'splicesig witness keygen' and 'splicesig witness roster'.");
     }
-    return Exit.OK;
+    return ExitStatus.OK;
   }
 
   private static void refuseWithConfig(String option, @Nullable Object value)
@@ -121,7 +121,7 @@ final class WitnessServeCommand implements Callable<Integer> {
       if (tolerance != null) {
         builder.tolerance(tolerance);
       }
-      Foreground.run(shell, () -> started(builder.start(), journalFile));
+      ForegroundServer.run(shell, () -> started(builder.start(), journalFile));
     } catch (CommandException e) {
       throw e;
     } catch (FileSystemException e) {
@@ -140,12 +140,12 @@ final class WitnessServeCommand implements Callable<Integer> {
     return Path.of(keyFile.replaceFirst("\\.key\\z", "") + ".journal");
   }
 
-  private static Foreground.Started started(Witness witness, Path journal) {
+  private static ForegroundServer.Started started(Witness witness, Path journal) {
     String banner =
         Banner.listening(witness.address())
             + witness.tokenFile().map(file -> "\n" + Banner.token(file)).orElse("")
             + "\nrecording what it signs in "
-            + Text.printable(journal.toString());
-    return new Foreground.Started(banner, () -> {}, witness::close);
+            + TerminalText.printable(journal.toString());
+    return new ForegroundServer.Started(banner, () -> {}, witness::close);
   }
 }

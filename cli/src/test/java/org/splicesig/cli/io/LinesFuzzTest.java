@@ -71,7 +71,7 @@ class LinesFuzzTest {
   }
 
   private static boolean readMessages(byte[] input) throws IOException {
-    LineReader reader = new LineReader(inPieces(input));
+    MessageLineReader reader = new MessageLineReader(inPieces(input));
     for (String line : lines(input)) {
       assertTrue(reader.nextLine());
       assertEquals(Message.of(line.getBytes(ISO_8859_1)), reader.message());
@@ -84,7 +84,7 @@ class LinesFuzzTest {
     SignatureLines reader = new SignatureLines(inPieces(input));
     boolean readable = true;
     for (String line : lines(ascii(input))) {
-      boolean whole = line.length() < LineReader.BUFFER_BYTES;
+      boolean whole = line.length() < MessageLineReader.BUFFER_BYTES;
       String text = trim(line.replaceFirst("^\357\273\277", ""));
       byte[] signature = reader.next();
       if (signature == null) {
@@ -110,13 +110,14 @@ class LinesFuzzTest {
   private static boolean readDuration(String text) {
     Duration duration;
     try {
-      duration = new Durations().convert(text);
+      duration = new DurationConverter().convert(text);
     } catch (TypeConversionException e) {
       return false;
     }
     assertEquals(
         duration,
-        new Durations().convert(duration.toSeconds() + "s" + duration.toNanosPart() + "ns"));
+        new DurationConverter()
+            .convert(duration.toSeconds() + "s" + duration.toNanosPart() + "ns"));
     return true;
   }
 

@@ -24,15 +24,16 @@ class LogsTest {
   void noTextCanBeginALine() {
     assertEquals(
         "2030-01-01T00:00:00.000Z WARNING a\\u000d\\u000ab\\u001b[2J\\u2028\n",
-        new LogLine().format(entry("a\r\nb\033[2J\u2028", null, 0)));
-    String line = new LogLine().format(entry(null, new IOException("a\nb".repeat(9999)), 0));
+        new OneLineFormatter().format(entry("a\r\nb\033[2J\u2028", null, 0)));
+    String line =
+        new OneLineFormatter().format(entry(null, new IOException("a\nb".repeat(9999)), 0));
     assertEquals(1, line.lines().count());
     assertTrue(line.endsWith("...\n"), line);
   }
 
   @Test
   void clientFaultsAreShortAndRareButBugsAreNotHidden() {
-    ClientFaults filter = new ClientFaults();
+    ClientFaultFilter filter = new ClientFaultFilter();
     Throwable handshake = new RuntimeException(new SSLHandshakeException("alert: unknown_ca"));
     assertTrue(filter.isLoggable(entry("Transport failed", handshake, 0)));
     assertFalse(filter.isLoggable(entry("Transport failed", handshake, 9)));
@@ -43,6 +44,6 @@ class LogsTest {
     assertEquals(
         "2030-01-01T00:00:10.000Z INFO a client's connection or call failed: not TLS"
             + " (and 1 since the last such line)\n",
-        new LogLine().format(later));
+        new OneLineFormatter().format(later));
   }
 }

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyId;
 
 /** The file of every head that a member has approved. Thread-safe. */
@@ -34,17 +34,17 @@ final class Journal implements Closeable {
     this.lock = lock;
     this.memory = memory;
     this.end = end;
-    identity = Disk.identify(path);
+    identity = DurableFiles.identify(path);
     file = new RandomAccessFile(path.toFile(), "rw");
     try {
       file.setLength(end);
       // A killed process may have left its last record only in the page cache.
       file.getFD().sync();
       // The directory entry may be unsynced too, as when the file was moved or restored.
-      Disk.syncName(path.toRealPath());
+      DurableFiles.syncName(path.toRealPath());
     } catch (IOException e) {
       file.close();
-      throw Disk.failure(path, e);
+      throw DurableFiles.failure(path, e);
     }
   }
 
@@ -103,7 +103,7 @@ final class Journal implements Closeable {
       }
       write(record);
       // If the path no longer names this file, the next start would not see the record.
-      if (Files.notExists(path) || !Objects.equals(identity, Disk.identify(path))) {
+      if (Files.notExists(path) || !Objects.equals(identity, DurableFiles.identify(path))) {
         throw new IOException("the file was moved, removed or replaced");
       }
       end += record.length;

@@ -73,7 +73,7 @@ final class JournalFormat {
     int end = Long.BYTES + (plain ? Format.PLAIN_HEAD_BYTES : Format.SPLICED_HEAD_BYTES);
     try {
       Head head = Head.parse(Arrays.copyOfRange(record, Long.BYTES, end));
-      Claim claim = Claim.of(head);
+      SplicedHead claim = SplicedHead.of(head);
       // No member approves an out-of-range head, and remembering one could take 32 MiB.
       if (claim != null && !claim.inRange()) {
         return null;

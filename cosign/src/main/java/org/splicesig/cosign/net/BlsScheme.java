@@ -3,10 +3,10 @@ package org.splicesig.cosign.net;
 import java.util.BitSet;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
-import org.splicesig.cosign.round.Scheme;
+import org.splicesig.cosign.round.AggregateScheme;
 
 /** Adds and verifies the members' BLS signatures on one head. */
-public final class BlsScheme implements Scheme<BlsSignature> {
+public final class BlsScheme implements AggregateScheme<BlsSignature> {
   private final KeySet keys;
   private final byte[] data;
 

@@ -24,8 +24,8 @@ import org.splicesig.proto.v1.Proposal;
 public record CosiCalls(
     CosignRequest announcement,
     IntFunction<Optional<Proposal>> since,
-    Peers peers,
-    RealLoop loop,
+    MemberChannels peers,
+    ThreadedRoundLoop loop,
     CompletableFuture<?> over)
     implements Cosi.Network<BlsSignature> {
 
@@ -36,7 +36,7 @@ public record CosiCalls(
   public void ask(
       int member, BitSet subtree, long timeoutNanos, Consumer<Cosi.Reply<BlsSignature>> answer) {
     CosignRequest request =
-        announcement.toBuilder().setMember(member).setSubtree(Wires.encode(subtree)).build();
+        announcement.toBuilder().setMember(member).setSubtree(WitnessWire.encode(subtree)).build();
     send(request, loop.nanoTime() + timeoutNanos, TRIES, answer);
   }
 
@@ -55,13 +55,15 @@ public record CosiCalls(
   }
 
   private static Cosi.Reply<BlsSignature> absent(int member, @Nullable Throwable failure) {
-    if (Peers.status(failure).getCode() == Status.Code.DEADLINE_EXCEEDED) {
+    if (MemberChannels.status(failure).getCode() == Status.Code.DEADLINE_EXCEEDED) {
       return Cosi.Reply.absent(member, Cause.SLOW, "");
     }
-    String words = Peers.describe(failure);
-    return Peers.isDenial(failure)
+    String words = MemberChannels.describe(failure);
+    return MemberChannels.isDenial(failure)
         ? Cosi.Reply.absent(
-            member, Cause.REFUSED, Wires.printable("it rejects the caller's credentials: " + words))
+            member,
+            Cause.REFUSED,
+            WitnessWire.printable("it rejects the caller's credentials: " + words))
         : Cosi.Reply.absent(member, Cause.UNREACHABLE, words);
   }
 

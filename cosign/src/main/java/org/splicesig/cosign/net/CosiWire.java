@@ -21,7 +21,7 @@ import org.splicesig.proto.v1.CosignResponse;
 public final class CosiWire {
   public static final MethodDescriptor<CosignRequest, CosignResponse> COSIGN =
       Methods.of(
-          Wires.SERVICE.getFullName(),
+          WitnessWire.SERVICE.getFullName(),
           "Cosign",
           MethodDescriptor.MethodType.UNARY,
           CosignRequest.getDefaultInstance(),
@@ -52,7 +52,7 @@ public final class CosiWire {
 
   public static CosignResponse response(BitSet signers, byte[] signature, List<Absence> absences) {
     CosignResponse.Builder response =
-        CosignResponse.newBuilder().setAggregate(Wires.aggregate(signers, signature));
+        CosignResponse.newBuilder().setAggregate(WitnessWire.aggregate(signers, signature));
     for (Absence absence : absences) {
       response.addAbsentees(
           Absentee.newBuilder()
@@ -66,12 +66,12 @@ public final class CosiWire {
   /** Decodes a child's response. A malformed response is reported as a lie by the child. */
   static Cosi.Reply<BlsSignature> reply(int child, CosignResponse response, int members) {
     if (response.hasRefusal()) {
-      return Cosi.Reply.absent(child, Cause.REFUSED, Wires.printable(response.getRefusal()));
+      return Cosi.Reply.absent(child, Cause.REFUSED, WitnessWire.printable(response.getRefusal()));
     }
     if (response.hasNeedsEntriesFrom()) {
       return Cosi.Reply.absent(child, Cause.REFUSED, "it lacks history that could not be supplied");
     }
-    Contribution<BlsSignature> part = Wires.contribution(response.getAggregate(), members);
+    Contribution<BlsSignature> part = WitnessWire.contribution(response.getAggregate(), members);
     if (part == null || response.getAbsenteesCount() > members) {
       return Cosi.Reply.absent(child, Cause.LYING, "its answer is malformed");
     }
@@ -81,7 +81,7 @@ public final class CosiWire {
           new Absence(
               absentee.getMember(),
               cause(absentee.getCause()),
-              Wires.printable(absentee.getDetail()),
+              WitnessWire.printable(absentee.getDetail()),
               child));
     }
     return new Cosi.Reply<>(part, absences);

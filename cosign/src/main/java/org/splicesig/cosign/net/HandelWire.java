@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Contribution;
-import org.splicesig.cosign.round.Note;
+import org.splicesig.cosign.round.HandelMessage;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.ExchangeRequest;
@@ -20,7 +20,7 @@ import org.splicesig.proto.v1.HandelState;
 public final class HandelWire {
   public static final MethodDescriptor<ExchangeRequest, ExchangeResponse> EXCHANGE =
       Methods.of(
-          Wires.SERVICE.getFullName(),
+          WitnessWire.SERVICE.getFullName(),
           "Exchange",
           MethodDescriptor.MethodType.UNARY,
           ExchangeRequest.getDefaultInstance(),
@@ -57,26 +57,27 @@ public final class HandelWire {
 
   /** Encodes a note. A sum with one signer is omitted, as it equals the individual signature. */
   public static HandelNote note(
-      ByteString round, Note.State state, BitSet signers, byte[] sum, byte[] individual) {
+      ByteString round, HandelMessage.State state, BitSet signers, byte[] sum, byte[] individual) {
     return HandelNote.newBuilder()
         .setRound(round)
         .setState(HandelState.valueOf(STATE + state))
-        .setAggregate(Wires.aggregate(signers, signers.cardinality() == 1 ? new byte[0] : sum))
+        .setAggregate(
+            WitnessWire.aggregate(signers, signers.cardinality() == 1 ? new byte[0] : sum))
         .setIndividual(ByteString.copyFrom(individual))
         .build();
   }
 
   /** Returns null if the note is malformed. */
-  public static @Nullable Note<BlsSignature> note(HandelNote note, int witnesses) {
-    Note.State state =
+  public static @Nullable HandelMessage<BlsSignature> note(HandelNote note, int witnesses) {
+    HandelMessage.State state =
         switch (note.getState()) {
-          case HANDEL_STATE_GATHERING -> Note.State.GATHERING;
-          case HANDEL_STATE_STUCK -> Note.State.STUCK;
-          case HANDEL_STATE_SATISFIED -> Note.State.SATISFIED;
-          case HANDEL_STATE_FINISHED -> Note.State.FINISHED;
+          case HANDEL_STATE_GATHERING -> HandelMessage.State.GATHERING;
+          case HANDEL_STATE_STUCK -> HandelMessage.State.STUCK;
+          case HANDEL_STATE_SATISFIED -> HandelMessage.State.SATISFIED;
+          case HANDEL_STATE_FINISHED -> HandelMessage.State.FINISHED;
           default -> null;
         };
-    BitSet signers = Wires.decode(note.getAggregate().getSigners(), witnesses);
+    BitSet signers = WitnessWire.decode(note.getAggregate().getSigners(), witnesses);
     BlsSignature individual = BlsSignature.parse(note.getIndividual().toByteArray());
     if (state == null || signers == null || individual == null) {
       return null;
@@ -85,6 +86,8 @@ public final class HandelWire {
         signers.cardinality() == 1
             ? individual
             : BlsSignature.parse(note.getAggregate().getSignature().toByteArray());
-    return sum == null ? null : new Note<>(new Contribution<>(signers, sum), individual, state);
+    return sum == null
+        ? null
+        : new HandelMessage<>(new Contribution<>(signers, sum), individual, state);
   }
 }

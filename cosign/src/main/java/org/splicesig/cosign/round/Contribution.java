@@ -20,7 +20,7 @@ public record Contribution<S>(BitSet signers, S signature) {
   }
 
   /** Returns the sum with {@code other}, which must have no signer in common with this. */
-  public Contribution<S> plus(@Nullable Contribution<S> other, Scheme<S> scheme) {
+  public Contribution<S> plus(@Nullable Contribution<S> other, AggregateScheme<S> scheme) {
     if (other == null) {
       return this;
     }

@@ -39,7 +39,7 @@ public final class Cosi {
   public interface Network<S> {
     /**
      * Asks a member to sign, and to gather the signatures of {@code subtree}. Answers at most once,
-     * on the asker's {@link Loop}, and need not answer after the timeout.
+     * on the asker's {@link RoundLoop}, and need not answer after the timeout.
      */
     void ask(int member, BitSet subtree, long timeoutNanos, Consumer<Reply<S>> answer);
   }

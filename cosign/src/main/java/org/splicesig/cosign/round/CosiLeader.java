@@ -15,7 +15,7 @@ import org.splicesig.cosign.Absence.Cause;
  * the threshold is met or out of reach, the leader waits at most one hop (the time allowed for one
  * tree level) for such a call.
  */
-public final class CosiLeader<S> extends Gathering<S> {
+public final class CosiLeader<S> extends CosiNode<S> {
   /**
    * A round's group size, threshold and time limit.
    *
@@ -25,7 +25,7 @@ public final class CosiLeader<S> extends Gathering<S> {
 
   private final Goal goal;
   private final BitSet suspects;
-  private final Consumer<Outcome<S>> done;
+  private final Consumer<RoundOutcome<S>> done;
 
   /** The open calls that are worth waiting for even with the threshold met. */
   private final Set<Call> awaited = new HashSet<>();
@@ -46,10 +46,10 @@ public final class CosiLeader<S> extends Gathering<S> {
       Cosi.Terms terms,
       Goal goal,
       BitSet suspects,
-      Scheme<S> scheme,
+      AggregateScheme<S> scheme,
       Cosi.Network<S> network,
-      Loop loop,
-      Consumer<Outcome<S>> done) {
+      RoundLoop loop,
+      Consumer<RoundOutcome<S>> done) {
     super(own, terms, scheme, network, loop);
     this.goal = goal;
     this.suspects = suspects;
@@ -125,7 +125,7 @@ public final class CosiLeader<S> extends Gathering<S> {
     if (!over && awaited.isEmpty() && (total.weight() >= goal.threshold || hopeless())) {
       over = true;
       done.accept(
-          new Outcome<>(
+          new RoundOutcome<>(
               total,
               absentNow().stream()
                   .filter(a -> a.cause() == Cause.LYING || !total.signers().get(a.member()))

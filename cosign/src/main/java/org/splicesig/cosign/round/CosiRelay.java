@@ -7,7 +7,7 @@ import java.util.function.Consumer;
  * A witness's part in a CoSi round, once it has checked and signed the head. When its subtree's
  * time is up it answers with the sum so far, one hop before its parent's call would time out.
  */
-public final class CosiRelay<S> extends Gathering<S> {
+public final class CosiRelay<S> extends CosiNode<S> {
   private final Consumer<Cosi.Reply<S>> answer;
   private long deadline;
   private boolean answered;
@@ -15,9 +15,9 @@ public final class CosiRelay<S> extends Gathering<S> {
   public CosiRelay(
       Contribution<S> own,
       Cosi.Terms terms,
-      Scheme<S> scheme,
+      AggregateScheme<S> scheme,
       Cosi.Network<S> network,
-      Loop loop,
+      RoundLoop loop,
       Consumer<Cosi.Reply<S>> answer) {
     super(own, terms, scheme, network, loop);
     this.answer = answer;

@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.round.Note.State;
+import org.splicesig.cosign.round.HandelMessage.State;
 
 /**
  * One witness's part in a Handel round (Bégassat, Kolad, Gailly and Liochon, section 3), once it
- * has checked and signed the head. Everything here runs on its {@link Loop}.
+ * has checked and signed the head. Everything here runs on its {@link RoundLoop}.
  *
- * <p>At each level of the {@link Overlay}, the node sends the sum of its own half to one peer after
- * another, and keeps the best sum of the other half. It adds only verified signatures whose signers
- * belong to that level, so the levels' sums are valid and disjoint whatever the peers send.
+ * <p>At each level of the {@link HandelOverlay}, the node sends the sum of its own half to one peer
+ * after another, and keeps the best sum of the other half. It adds only verified signatures whose
+ * signers belong to that level, so the levels' sums are valid and disjoint whatever the peers send.
  *
  * <p>The paper does not say when a node stops sending. Here a peer gets the same sum twice only if
  * one of the two is {@link State#STUCK}. A finished node sends only its result, in reply to peers
@@ -35,7 +35,7 @@ public final class Handel<S> {
 
   /** Carries notes between witnesses. It authenticates senders, and may lose or repeat a note. */
   public interface Network<S> {
-    void send(int member, Note<S> note);
+    void send(int member, HandelMessage<S> note);
   }
 
   /**
@@ -46,22 +46,22 @@ public final class Handel<S> {
    */
   public record Listener<S>(Consumer<Contribution<S>> finished, IntConsumer excluded) {}
 
-  private final Overlay overlay;
+  private final HandelOverlay overlay;
   private final int threshold;
   private final Terms terms;
-  private final Scheme<S> scheme;
+  private final AggregateScheme<S> scheme;
   private final Network<S> network;
-  private final Loop loop;
+  private final RoundLoop loop;
   private final Listener<S> listener;
   private final Contribution<S> own;
   private final int self;
 
-  private final List<Tier<S>> tiers = new ArrayList<>();
+  private final List<HandelLevel<S>> levelStates = new ArrayList<>();
   private final BitSet told = new BitSet();
-  private Triage<S> triage = new Triage<>();
+  private HandelCheckQueue<S> checkQueue = new HandelCheckQueue<>();
   private @Nullable Contribution<S> result;
   private long started;
-  private int pokes;
+  private int resendRequests;
   private int news;
   private boolean checking;
   private boolean stopped;
@@ -74,12 +74,12 @@ public final class Handel<S> {
    */
   public Handel(
       Contribution<S> own,
-      Overlay overlay,
+      HandelOverlay overlay,
       int threshold,
       Terms terms,
-      Scheme<S> scheme,
+      AggregateScheme<S> scheme,
       Network<S> network,
-      Loop loop,
+      RoundLoop loop,
       Listener<S> listener) {
     self = overlay.position(own.signers().nextSetBit(0));
     this.own = Contribution.of(self, own.signature());
@@ -90,7 +90,7 @@ public final class Handel<S> {
     this.network = network;
     this.loop = loop;
     this.listener = listener;
-    overlay.levels(self).forEach(level -> tiers.add(new Tier<>(overlay, level, self)));
+    overlay.levels(self).forEach(level -> levelStates.add(new HandelLevel<>(overlay, level, self)));
   }
 
   /** Call once, before anything is received. */
@@ -107,16 +107,16 @@ public final class Handel<S> {
 
   /** Returns the best sum so far, with signers as roster indices and not overlay positions. */
   public Contribution<S> best() {
-    Contribution<S> best = result != null ? result : below(tiers.size());
+    Contribution<S> best = result != null ? result : below(levelStates.size());
     return new Contribution<>(overlay.members(best.signers()), best.signature());
   }
 
   int window() {
-    return triage.window();
+    return checkQueue.window();
   }
 
   /** Takes a note from a witness, which the network has authenticated. */
-  public void receive(int member, Note<S> note) {
+  public void receive(int member, HandelMessage<S> note) {
     int position = overlay.position(member);
     if (stopped || position == self) {
       return;
@@ -124,15 +124,15 @@ public final class Handel<S> {
     if (result != null) {
       if (note.state() == State.STUCK || (note.state() == State.GATHERING && !told.get(position))) {
         told.set(position);
-        network.send(member, new Note<>(result, own.signature(), State.FINISHED));
+        network.send(member, new HandelMessage<>(result, own.signature(), State.FINISHED));
       }
       return;
     }
-    Peer<S> peer = tierOf(position).peer(position);
+    HandelPeer<S> peer = levelStateOf(position).peer(position);
     if (peer.excluded) {
       return;
     }
-    if (fits(note, peer.tier.level)) {
+    if (fits(note, peer.levelState.level)) {
       keep(peer, note);
       checkNext();
     } else {
@@ -140,22 +140,22 @@ public final class Handel<S> {
     }
   }
 
-  private Tier<S> tierOf(int position) {
-    for (int i = tiers.size() - 1; ; i--) {
-      if (tiers.get(i).level.holds(position)) {
-        return tiers.get(i);
+  private HandelLevel<S> levelStateOf(int position) {
+    for (int i = levelStates.size() - 1; ; i--) {
+      if (levelStates.get(i).level.holds(position)) {
+        return levelStates.get(i);
       }
     }
   }
 
-  private boolean fits(Note<S> note, Overlay.Level level) {
+  private boolean fits(HandelMessage<S> note, HandelOverlay.Level level) {
     BitSet signers = note.aggregate().signers();
     return note.state() == State.FINISHED
         ? signers.length() <= overlay.size() && signers.cardinality() >= threshold
         : level.holds(signers.nextSetBit(0)) && signers.length() <= level.to();
   }
 
-  private void keep(Peer<S> peer, Note<S> note) {
+  private void keep(HandelPeer<S> peer, HandelMessage<S> note) {
     Contribution<S> offer = note.aggregate();
     if (note.state() == State.FINISHED) {
       peer.result = offer;
@@ -165,11 +165,11 @@ public final class Handel<S> {
     if (peer.individual == null) {
       peer.individual = note.individual();
     }
-    peer.tier.hear(peer, note.state());
-    triage.consider(peer);
+    peer.levelState.hear(peer, note.state());
+    checkQueue.consider(peer);
   }
 
-  private void exclude(Peer<S> peer) {
+  private void exclude(HandelPeer<S> peer) {
     peer.excluded = true;
     peer.aggregate = null;
     peer.result = null;
@@ -178,7 +178,7 @@ public final class Handel<S> {
 
   /** Runs one check at a time, so each choice can use the last verdict and all notes so far. */
   private void checkNext() {
-    Triage.Choice<S> choice = checking ? null : triage.next();
+    HandelCheckQueue.Choice<S> choice = checking ? null : checkQueue.next();
     if (choice != null) {
       checking = true;
       Contribution<S> claim = choice.claim();
@@ -188,24 +188,26 @@ public final class Handel<S> {
     }
   }
 
-  private void checked(Triage.Choice<S> choice, boolean valid) {
+  private void checked(HandelCheckQueue.Choice<S> choice, boolean valid) {
     checking = false;
     if (stopped) {
       return;
     }
-    Peer<S> from = choice.from();
-    triage.checked(from, valid);
+    HandelPeer<S> from = choice.from();
+    checkQueue.checked(from, valid);
     if (!valid) {
       exclude(from);
-    } else if (choice.kind() == Triage.Kind.RESULT) {
+    } else if (choice.kind() == HandelCheckQueue.Kind.RESULT) {
       finish(choice.claim());
     } else {
-      if (choice.kind() == Triage.Kind.INDIVIDUAL) {
-        from.tier.takeIndividual(from, choice.claim(), scheme);
+      if (choice.kind() == HandelCheckQueue.Kind.INDIVIDUAL) {
+        from.levelState.takeIndividual(from, choice.claim(), scheme);
       } else {
-        from.tier.takeAggregate(choice.claim(), scheme, triage::consider);
+        from.levelState.takeAggregate(choice.claim(), scheme, checkQueue::consider);
       }
-      tiers.subList(tiers.indexOf(from.tier) + 1, tiers.size()).forEach(t -> t.outgoing = null);
+      levelStates
+          .subList(levelStates.indexOf(from.levelState) + 1, levelStates.size())
+          .forEach(t -> t.outgoing = null);
       advance();
     }
     checkNext();
@@ -213,13 +215,15 @@ public final class Handel<S> {
 
   /** Finishes if the threshold is met. Otherwise sends each newly complete sum on the fast path. */
   private void advance() {
-    if (1 + tiers.stream().mapToInt(tier -> tier.weight).sum() >= threshold) {
-      finish(below(tiers.size()));
+    if (1 + levelStates.stream().mapToInt(levelState -> levelState.weight).sum() >= threshold) {
+      finish(below(levelStates.size()));
       return;
     }
-    for (int i = 0; i < tiers.size() && (i == 0 || tiers.get(i - 1).isComplete()); i++) {
-      if (!tiers.get(i).hurried) {
-        tiers.get(i).hurried = true;
+    for (int i = 0;
+        i < levelStates.size() && (i == 0 || levelStates.get(i - 1).isComplete());
+        i++) {
+      if (!levelStates.get(i).fastPathTaken) {
+        levelStates.get(i).fastPathTaken = true;
         for (int sent = 0; sent < terms.fastPath && sendNext(i); ) {
           sent++;
         }
@@ -229,8 +233,8 @@ public final class Handel<S> {
 
   private void finish(Contribution<S> sum) {
     result = sum;
-    tiers.clear();
-    triage = new Triage<>();
+    levelStates.clear();
+    checkQueue = new HandelCheckQueue<>();
     listener.finished.accept(best());
   }
 
@@ -239,13 +243,13 @@ public final class Handel<S> {
     if (levels == 0) {
       return own;
     }
-    Tier<S> tier = levels < tiers.size() ? tiers.get(levels) : null;
-    Contribution<S> sum = tier == null ? null : tier.outgoing;
+    HandelLevel<S> levelState = levels < levelStates.size() ? levelStates.get(levels) : null;
+    Contribution<S> sum = levelState == null ? null : levelState.outgoing;
     if (sum == null) {
-      sum = below(levels - 1).plus(tiers.get(levels - 1).incoming, scheme);
+      sum = below(levels - 1).plus(levelStates.get(levels - 1).incoming, scheme);
     }
-    if (tier != null) {
-      tier.outgoing = sum;
+    if (levelState != null) {
+      levelState.outgoing = sum;
     }
     return sum;
   }
@@ -256,33 +260,34 @@ public final class Handel<S> {
     }
     long elapsed = loop.nanoTime() - started;
     boolean busy = false;
-    for (int i = 0; i < tiers.size(); i++) {
-      boolean active = tiers.get(i).hurried || elapsed >= i * terms.staggerNanos;
+    for (int i = 0; i < levelStates.size(); i++) {
+      boolean active = levelStates.get(i).fastPathTaken || elapsed >= i * terms.staggerNanos;
       // Only a new sum counts as progress, or an always-stuck peer could stop this node asking.
       int before = news;
       busy |= !active || (sendNext(i) && news > before);
     }
     if (!busy && elapsed > 0) {
-      poke();
+      askAgain();
     }
     loop.after(terms.periodNanos, this::tick);
   }
 
   private boolean sendNext(int index) {
-    Tier<S> tier = tiers.get(index);
+    HandelLevel<S> levelState = levelStates.get(index);
     Contribution<S> sum = below(index);
-    Peer<S> peer = tier.nextLacking(sum.weight());
+    HandelPeer<S> peer = levelState.nextLacking(sum.weight());
     if (peer != null) {
-      send(peer, sum, tier.isComplete() ? State.SATISFIED : State.GATHERING);
+      send(peer, sum, levelState.isComplete() ? State.SATISFIED : State.GATHERING);
     }
     return peer != null;
   }
 
   /** Asks one peer to resend, since a note may have been lost or the peer may have finished. */
-  private void poke() {
-    for (int left = tiers.size(); left > 0; left--) {
-      int index = pokes++ % tiers.size();
-      Peer<S> peer = tiers.get(index).isComplete() ? null : tiers.get(index).nextToAsk();
+  private void askAgain() {
+    for (int left = levelStates.size(); left > 0; left--) {
+      int index = resendRequests++ % levelStates.size();
+      HandelPeer<S> peer =
+          levelStates.get(index).isComplete() ? null : levelStates.get(index).nextToAsk();
       if (peer != null && !peer.excluded) {
         send(peer, below(index), State.STUCK);
         return;
@@ -290,10 +295,10 @@ public final class Handel<S> {
     }
   }
 
-  private void send(Peer<S> peer, Contribution<S> sum, State state) {
+  private void send(HandelPeer<S> peer, Contribution<S> sum, State state) {
     peer.sentWeight = sum.weight();
     news += peer.sentWeight > peer.mostSent ? 1 : 0;
     peer.mostSent = peer.sentWeight;
-    network.send(overlay.member(peer.position), new Note<>(sum, own.signature(), state));
+    network.send(overlay.member(peer.position), new HandelMessage<>(sum, own.signature(), state));
   }
 }

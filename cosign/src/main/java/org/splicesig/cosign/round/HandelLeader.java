@@ -20,10 +20,10 @@ public final class HandelLeader<S> {
 
   private final Contribution<S> own;
   private final CosiLeader.Goal goal;
-  private final Scheme<S> scheme;
+  private final AggregateScheme<S> scheme;
   private final Cosi.Network<S> network;
-  private final Loop loop;
-  private final Consumer<Outcome<S>> done;
+  private final RoundLoop loop;
+  private final Consumer<RoundOutcome<S>> done;
   private final Consumer<Absence> late;
 
   private final BitSet unanswered = new BitSet();
@@ -45,10 +45,10 @@ public final class HandelLeader<S> {
   public HandelLeader(
       Contribution<S> own,
       CosiLeader.Goal goal,
-      Scheme<S> scheme,
+      AggregateScheme<S> scheme,
       Cosi.Network<S> network,
-      Loop loop,
-      Consumer<Outcome<S>> done,
+      RoundLoop loop,
+      Consumer<RoundOutcome<S>> done,
       Consumer<Absence> late) {
     this.own = own;
     this.goal = goal;
@@ -150,7 +150,7 @@ public final class HandelLeader<S> {
     if (!over) {
       over = true;
       unchecked.clear();
-      done.accept(new Outcome<>(own.plus(best, scheme), List.copyOf(absences.values())));
+      done.accept(new RoundOutcome<>(own.plus(best, scheme), List.copyOf(absences.values())));
     }
   }
 }

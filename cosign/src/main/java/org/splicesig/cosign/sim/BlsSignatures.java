@@ -9,7 +9,7 @@ import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
 
 /** Real BLS signatures under random keys. The keys do not affect a simulation's result. */
-final class BlsSignatures implements Signatures<BlsSignature> {
+final class BlsSignatures implements GroupSignatures<BlsSignature> {
   private static final byte[] DATA = "a simulated head".getBytes(StandardCharsets.US_ASCII);
 
   private final List<BlsSecretKey> secrets;

@@ -14,8 +14,8 @@ import org.splicesig.cosign.Protocol;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiLeader;
-import org.splicesig.cosign.round.Defaults;
 import org.splicesig.cosign.round.Handel;
+import org.splicesig.cosign.round.RoundDefaults;
 import org.splicesig.internal.Require;
 
 /**
@@ -23,7 +23,7 @@ import org.splicesig.internal.Require;
  * settings. The same settings always give the same result.
  *
  * <pre>{@code
- * Result round = Simulation.of(2048, costs).threshold(1500).fault(DEAD, 0.01).run();
+ * RoundResult round = Simulation.of(2048, costs).threshold(1500).fault(DEAD, 0.01).run();
  * }</pre>
  *
  * <p>Each member has one processor and one link. Connections are already open, and handling a
@@ -39,23 +39,23 @@ public final class Simulation {
   public static final int MAX_MESHED_MEMBERS = 8192;
 
   /** The same default as a real group has. */
-  public static final Duration DEFAULT_TIMEOUT = Defaults.TIMEOUT;
+  public static final Duration DEFAULT_TIMEOUT = RoundDefaults.TIMEOUT;
 
   /** The upper limit of every duration setting. */
   public static final Duration LONGEST = Duration.ofHours(1);
 
   private final int members;
-  private final Costs costs;
-  private final Map<Fault, Double> fractions = new EnumMap<>(Fault.class);
-  private final Map<Integer, Fault> placed = new TreeMap<>();
+  private final MemberCosts costs;
+  private final Map<WitnessFault, Double> fractions = new EnumMap<>(WitnessFault.class);
+  private final Map<Integer, WitnessFault> placed = new TreeMap<>();
   private Protocol protocol = Protocol.COSI;
   private boolean completeGraph;
   private long period = Handel.Terms.DEFAULT.periodNanos();
   private double loss;
   private int signatureBytes = BlsSignature.BYTES;
   private int threshold;
-  private int branching = Defaults.BRANCHING;
-  private long patience = Defaults.PATIENCE.toNanos();
+  private int branching = RoundDefaults.BRANCHING;
+  private long patience = RoundDefaults.PATIENCE.toNanos();
   private long timeout = DEFAULT_TIMEOUT.toNanos();
   private Geography geography = Geography.regions();
   private long bitsPerSecond = 100_000_000;
@@ -63,14 +63,14 @@ public final class Simulation {
   private boolean realBls;
   private long seed;
 
-  private Simulation(int members, Costs costs) {
+  private Simulation(int members, MemberCosts costs) {
     this.members = members;
     this.costs = costs;
     threshold = members;
   }
 
   /** Starts configuring a simulation of {@code members} members, including the leader. */
-  public static Simulation of(int members, Costs costs) {
+  public static Simulation of(int members, MemberCosts costs) {
     return new Simulation(Require.inRange("the number of members", members, 1, MAX_MEMBERS), costs);
   }
 
@@ -159,13 +159,13 @@ public final class Simulation {
   }
 
   /** Gives a fault to this fraction of the members, rounded down. The seed says which. */
-  public Simulation fault(Fault fault, double fraction) {
+  public Simulation fault(WitnessFault fault, double fraction) {
     fractions.put(fault, fraction(fraction));
     return this;
   }
 
   /** Gives a fault to one witness, besides those that the seed chooses. */
-  public Simulation faultAt(int member, Fault fault) {
+  public Simulation faultAt(int member, WitnessFault fault) {
     placed.put(Require.inRange("a faulty member", member, 1, members - 1), fault);
     return this;
   }
@@ -191,35 +191,36 @@ public final class Simulation {
    * @throws IllegalArgumentException if there are more faults than witnesses, or too many members
    *     for the protocol
    */
-  public Result run() {
+  public RoundResult run() {
     return run(1).get(0);
   }
 
   /** Runs up to 1,000 rounds in turn. The faults stay, and the leader remembers who failed. */
-  public List<Result> run(int rounds) {
+  public List<RoundResult> run(int rounds) {
     Require.inRange("the number of rounds", rounds, 1, 1000);
-    Setup setup = setup();
-    Run run = newRun();
+    RoundSetup setup = setup();
+    ProtocolSimulator run = newRun();
     return IntStream.range(0, rounds).mapToObj(round -> run.in(setup)).toList();
   }
 
-  private Run newRun() {
+  private ProtocolSimulator newRun() {
     if (protocol == Protocol.COSI && !completeGraph) {
-      return new CosiRun(new Cosi.Terms(branching, patience));
+      return new CosiSimulator(new Cosi.Terms(branching, patience));
     }
     Require.inRange("the number of members, except in CoSi,", members, 1, MAX_MESHED_MEMBERS);
     Handel.Terms usual = Handel.Terms.DEFAULT;
     return completeGraph
-        ? new CompleteGraphRun()
-        : new HandelRun(new Handel.Terms(period, usual.staggerNanos(), usual.fastPath()), loss);
+        ? new CompleteGraphSimulator()
+        : new HandelSimulator(
+            new Handel.Terms(period, usual.staggerNanos(), usual.fastPath()), loss);
   }
 
-  private Setup setup() {
+  private RoundSetup setup() {
     List<Integer> honest = new ArrayList<>(IntStream.range(1, members).boxed().toList());
     honest.removeAll(placed.keySet());
     Collections.shuffle(honest, new Random(seed));
     Iterator<Integer> next = honest.iterator();
-    Map<Integer, Fault> faults = new TreeMap<>(placed);
+    Map<Integer, WitnessFault> faults = new TreeMap<>(placed);
     fractions.forEach(
         (fault, fraction) -> {
           // 0.29 * 100 falls just short of 29.
@@ -232,7 +233,7 @@ public final class Simulation {
           }
         });
     CosiLeader.Goal goal = new CosiLeader.Goal(members, threshold, timeout);
-    return new Setup(
+    return new RoundSetup(
         goal, costs, geography, bitsPerSecond, faults, slowness, signatureBytes, realBls, seed);
   }
 

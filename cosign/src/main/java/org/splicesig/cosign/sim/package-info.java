@@ -1,9 +1,9 @@
 /**
  * Runs a round's own state machines in virtual time, on one thread. Not API.
  *
- * <p>A {@link org.splicesig.cosign.sim.World} has the clock, the nodes and the network, and knows
- * no protocol. A protocol is a {@link org.splicesig.cosign.sim.Run}, which gives each node its
- * state machine and acts out the faults.
+ * <p>A {@link org.splicesig.cosign.sim.SimulatedGroup} has the clock, the nodes and the network,
+ * and knows no protocol. A protocol is a {@link org.splicesig.cosign.sim.ProtocolSimulator}, which
+ * gives each node its state machine and acts out the faults.
  */
 @NullMarked
 package org.splicesig.cosign.sim;

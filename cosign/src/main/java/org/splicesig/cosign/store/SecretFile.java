@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.internal.keyfile.PassphraseBox;
 import org.splicesig.keys.KeyFormatException;
 
@@ -59,28 +59,28 @@ public final class SecretFile {
    * @throws IllegalArgumentException if the passphrase is empty or the payload too long
    */
   public void create(Path file, byte[] payload, char @Nullable [] passphrase) throws IOException {
-    Disk.createOwnerOnly(file, encode(payload, passphrase));
+    DurableFiles.createOwnerOnly(file, encode(payload, passphrase));
   }
 
   /** As {@link #create}, over a file that exists. A crash leaves the old content or the new. */
   public void replace(Path file, byte[] payload, char @Nullable [] passphrase) throws IOException {
-    Disk.replaceOwnerOnly(file, encode(payload, passphrase));
+    DurableFiles.replaceOwnerOnly(file, encode(payload, passphrase));
   }
 
   /** Returns the payload of a file's content, asking for its passphrase only if it has one. */
   public byte[] open(byte[] content, Supplier<char @Nullable []> passphrase)
       throws KeyFormatException {
     List<String> lines =
-        new OwnFile(content)
+        new FramedFile(content)
             .body(label, remedy).stream().map(line -> String.join(" ", line.words())).toList();
     if (lines.isEmpty() || !List.of(PLAIN, ENCRYPTED).contains(lines.get(0))) {
-      throw OwnFile.damaged(label);
+      throw FramedFile.damaged(label);
     }
     byte[] preamble = preamble(lines.get(0));
     byte[] body = checked(preamble, String.join("", lines.subList(1, lines.size())));
     return lines.get(0).equals(PLAIN)
         ? body
-        : PassphraseBox.unlock(OwnFile.name(label), body, preamble, passphrase);
+        : PassphraseBox.unlock(FramedFile.name(label), body, preamble, passphrase);
   }
 
   private byte[] encode(byte[] payload, char @Nullable [] passphrase) throws KeyFormatException {
@@ -95,7 +95,7 @@ public final class SecretFile {
     byte[] body = passphrase == null ? payload : PassphraseBox.lock(payload, preamble, passphrase);
     String base64 =
         Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(withChecksum(preamble, body));
-    return OwnFile.frame(label, encryption + "\n" + base64 + "\n").getBytes(US_ASCII);
+    return FramedFile.frame(label, encryption + "\n" + base64 + "\n").getBytes(US_ASCII);
   }
 
   private byte[] checked(byte[] preamble, String base64) throws KeyFormatException {
@@ -103,17 +103,17 @@ public final class SecretFile {
     try {
       data = Base64.getDecoder().decode(base64);
     } catch (IllegalArgumentException e) {
-      throw OwnFile.damaged(label);
+      throw FramedFile.damaged(label);
     }
     byte[] body = Arrays.copyOf(data, Math.max(0, data.length - CHECKSUM_BYTES));
     if (!Arrays.equals(data, withChecksum(preamble, body))) {
-      throw OwnFile.damaged(label);
+      throw FramedFile.damaged(label);
     }
     return body;
   }
 
   private byte[] preamble(String encryption) {
-    return (OwnFile.header(label) + "\n" + encryption + "\n").getBytes(US_ASCII);
+    return (FramedFile.header(label) + "\n" + encryption + "\n").getBytes(US_ASCII);
   }
 
   private static byte[] withChecksum(byte[] preamble, byte[] body) {

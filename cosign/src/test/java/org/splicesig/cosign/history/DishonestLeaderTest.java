@@ -1,17 +1,17 @@
 package org.splicesig.cosign.history;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.splicesig.cosign.history.Refusal.Reason.BAD_ENTRY;
-import static org.splicesig.cosign.history.Refusal.Reason.BAD_SEAL;
-import static org.splicesig.cosign.history.Refusal.Reason.FORK;
-import static org.splicesig.cosign.history.Refusal.Reason.MALFORMED;
-import static org.splicesig.cosign.history.Refusal.Reason.OUT_OF_RANGE;
-import static org.splicesig.cosign.history.Refusal.Reason.SECOND_HEAD;
-import static org.splicesig.cosign.history.Refusal.Reason.STALE;
-import static org.splicesig.cosign.history.Refusal.Reason.WRONG_KEY;
-import static org.splicesig.cosign.history.Refusal.Reason.WRONG_PREVIOUS;
-import static org.splicesig.cosign.history.Refusal.Reason.WRONG_ROOT;
-import static org.splicesig.cosign.history.Refusal.Reason.WRONG_TIME;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.BAD_ENTRY;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.BAD_SEAL;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.FORK;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.MALFORMED;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.OUT_OF_RANGE;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.SECOND_HEAD;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.STALE;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.WRONG_KEY;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.WRONG_PREVIOUS;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.WRONG_ROOT;
+import static org.splicesig.cosign.history.HeadRefusedException.Reason.WRONG_TIME;
 import static org.splicesig.cosign.history.Script.BATCH_ROOT;
 import static org.splicesig.cosign.history.Script.KEY_ID;
 import static org.splicesig.cosign.history.Script.NOW;
@@ -85,11 +85,11 @@ class DishonestLeaderTest extends MemberFixture {
   void epochTooLongOrTooManyInFlight() throws Exception {
     refuses(OUT_OF_RANGE, alone(script.head(16, 0)));
     member.approve(alone(script.head(15, 0)));
-    while (successor.entries.size() < Examiner.MAX_EPOCH - 1) {
+    while (successor.entries.size() < HeadApprover.MAX_EPOCH - 1) {
       successor.add(failed(successor.next()));
     }
     member.approve(successor.propose(0));
-    refuses(OUT_OF_RANGE, successor.upTo(Examiner.MAX_EPOCH).propose(0));
+    refuses(OUT_OF_RANGE, successor.upTo(HeadApprover.MAX_EPOCH).propose(0));
   }
 
   @ParameterizedTest

@@ -28,7 +28,7 @@ import org.splicesig.proto.v1.Proposal;
 class HonestLeaderTest extends MemberFixture implements Sealer {
   private record Call(ByteString data, CompletableFuture<byte[]> seal) {}
 
-  private final Chronicle chronicle = new Chronicle();
+  private final LeaderHistory leaderHistory = new LeaderHistory();
   private final List<Call> calls = new ArrayList<>();
   private final Set<ByteString> settled = new HashSet<>();
   private final Set<ByteString> approved = new LinkedHashSet<>();
@@ -50,7 +50,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
   @Override
   public void appended(byte[] head, byte[] seal) {
     settled.add(ByteString.copyFrom(head));
-    chronicle.appended(head, seal);
+    leaderHistory.appended(head, seal);
   }
 
   @ParameterizedTest
@@ -64,7 +64,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
   @CsvSource({"1, 1, 40", "2, 2, 6", "3, 3, 9", "4, 4, 50", "5, 8, 30", "6, 16, 20", "7, 16, 200"})
   void isNeverRefusedThroughRestartsAndLostRounds(int seed, int inFlight, int epochLength)
       throws Exception {
-    limits = new Examiner.Limits(1000, 2, 20_000);
+    limits = new HeadApprover.Limits(1000, 2, 20_000);
     run(new Random(seed), inFlight, epochLength, true);
     assertTrue(catchUps > 0);
   }
@@ -93,7 +93,7 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
         continue;
       }
       Call call = calls.remove(random.nextInt(calls.size()));
-      Proposal proposal = chronicle.propose(call.data.toByteArray());
+      Proposal proposal = leaderHistory.propose(call.data.toByteArray());
       assertTrue(proposal.getEntriesCount() <= inFlight);
       if (trouble && random.nextInt(15) == 0) {
         restart();
@@ -117,24 +117,25 @@ class HonestLeaderTest extends MemberFixture implements Sealer {
     assertEquals(List.copyOf(approved), logged());
   }
 
-  private void deliver(Proposal proposal) throws Refusal, Behind, IOException {
+  private void deliver(Proposal proposal)
+      throws HeadRefusedException, MissingEntriesException, IOException {
     try {
       member.approve(proposal);
-    } catch (Behind e) {
+    } catch (MissingEntriesException e) {
       catchUps++;
-      member.approve(chronicle.since(proposal, e.from()).orElseThrow());
+      member.approve(leaderHistory.since(proposal, e.from()).orElseThrow());
     }
     approved.add(proposal.getHead());
   }
 
   /** A round that is over needs no answer, and is the only kind that may be refused. */
-  private void deliverLate(Proposal proposal) throws Behind, IOException {
+  private void deliverLate(Proposal proposal) throws MissingEntriesException, IOException {
     try {
-      if (chronicle.since(proposal, 0).isPresent()) {
+      if (leaderHistory.since(proposal, 0).isPresent()) {
         deliver(proposal);
       }
-    } catch (Refusal e) {
-      assertEquals(Refusal.Reason.STALE, e.reason());
+    } catch (HeadRefusedException e) {
+      assertEquals(HeadRefusedException.Reason.STALE, e.reason());
       assertTrue(settled.contains(proposal.getHead()));
     }
   }

@@ -31,8 +31,8 @@ class JournalFuzzTest {
 
   List<byte[]> seeds(Form form) throws Exception {
     Files.deleteIfExists(file);
-    Examiner.create(file, Script.KEY.publicKey());
-    try (Examiner member = open()) {
+    HeadApprover.create(file, Script.KEY.publicKey());
+    try (HeadApprover member = open()) {
       member.approve(Script.alone(Script.plain(Script.NOW.toEpochMilli())));
       Script script = new Script(1);
       for (int size = 0; size < (form == Form.JOURNAL ? 1 : 4); size++) {
@@ -43,9 +43,9 @@ class JournalFuzzTest {
     return List.of(Files.readAllBytes(file));
   }
 
-  private Examiner open() throws IOException {
-    return Examiner.open(
-        file, Script.KEY.publicKey(), Examiner.DEFAULT_TOLERANCE, new ManualTime(Script.NOW));
+  private HeadApprover open() throws IOException {
+    return HeadApprover.open(
+        file, Script.KEY.publicKey(), HeadApprover.DEFAULT_TOLERANCE, new ManualTime(Script.NOW));
   }
 
   boolean accepts(Form form, byte[] input) throws IOException {
@@ -53,7 +53,7 @@ class JournalFuzzTest {
     long whole;
     try (JournalReader reader = new JournalReader(file)) {
       for (JournalReader.Item item; (item = reader.next()) != null; ) {
-        Claim head = Claim.of(item.head());
+        SplicedHead head = SplicedHead.of(item.head());
         assertTrue(head == null || head.inRange(), "a member's memory is sized by the index");
       }
       whole = reader.offset();

@@ -44,13 +44,13 @@ class JournalProcessTest extends MemberFixture {
           };
       ByteBuffer head = ByteBuffer.wrap(HexFormat.of().parseHex(args[2]));
       ManualTime time = new ManualTime(Instant.ofEpochMilli(head.getLong(17)));
-      try (Examiner examiner = Examiner.open(Path.of(args[0]), key, Duration.ZERO, time)) {
+      try (HeadApprover approver = HeadApprover.open(Path.of(args[0]), key, Duration.ZERO, time)) {
         for (int epoch = 0; epoch < 5000; epoch++) {
           byte[] bytes = head.putInt(Script.TREE_ID, epoch).array();
           try {
-            examiner.approve(Proposal.newBuilder().setHead(ByteString.copyFrom(bytes)).build());
+            approver.approve(Proposal.newBuilder().setHead(ByteString.copyFrom(bytes)).build());
           } catch (IOException e) {
-            System.out.println("healthy: " + examiner.isHealthy());
+            System.out.println("healthy: " + approver.isHealthy());
             return;
           }
           System.out.println(HexFormat.of().formatHex(bytes));
@@ -108,13 +108,15 @@ class JournalProcessTest extends MemberFixture {
     restart();
     assertEquals(acknowledged, logged().subList(0, acknowledged.size()));
     for (ByteString head : acknowledged) {
-      refuses(Refusal.Reason.SECOND_HEAD, Script.alone(Script.flip(head, Script.BATCH_ROOT)));
+      refuses(
+          HeadRefusedException.Reason.SECOND_HEAD,
+          Script.alone(Script.flip(head, Script.BATCH_ROOT)));
     }
   }
 
   @Test
   void theLockOutlastsReadersAndRivalsInThisProcess() throws Exception {
-    Examiner closed = member;
+    HeadApprover closed = member;
     restart();
     closed.close();
     assertTrue(logged().isEmpty());

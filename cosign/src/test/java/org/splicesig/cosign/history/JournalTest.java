@@ -117,7 +117,7 @@ class JournalTest extends MemberFixture {
   @Test
   void refusesAHeadThatNoMemberApprovesEvenWithARightChecksum() throws Exception {
     byte[] whole = written();
-    for (int index : new int[] {Claim.MAX_IN_FLIGHT, (1 << 20) - 1}) {
+    for (int index : new int[] {SplicedHead.MAX_IN_FLIGHT, (1 << 20) - 1}) {
       Head head = Head.parse(script.head(index, 0).toByteArray());
       ByteBuffer.wrap(whole).put(HEADER, JournalFormat.record(0, head, HEADER));
       willNotOpen(whole, "damaged at offset 40\n");
@@ -129,7 +129,8 @@ class JournalTest extends MemberFixture {
     byte[] whole = written();
     var other = SigningKey.generate().publicKey();
     IOException e =
-        assertThrows(IOException.class, () -> Examiner.open(journal, other, Duration.ZERO, time));
+        assertThrows(
+            IOException.class, () -> HeadApprover.open(journal, other, Duration.ZERO, time));
     assertTrue(e.getMessage().contains(Script.KEY.publicKey().id() + ", not " + other.id()));
     open().close();
     whole[19] = 2;

@@ -22,8 +22,8 @@ import org.splicesig.proto.v1.Proposal;
 abstract class MemberFixture {
   @TempDir Path dir;
   Path journal;
-  Examiner member;
-  Examiner.Limits limits = Examiner.Limits.DEFAULT;
+  HeadApprover member;
+  HeadApprover.Limits limits = HeadApprover.Limits.DEFAULT;
   volatile Runnable onSealCheck = () -> {};
   final ManualTime time = new ManualTime(Script.NOW);
   final AtomicInteger sealChecks = new AtomicInteger();
@@ -42,7 +42,7 @@ abstract class MemberFixture {
   @BeforeEach
   void start() throws IOException {
     journal = dir.resolve("journal");
-    Examiner.create(journal, key);
+    HeadApprover.create(journal, key);
     member = open();
   }
 
@@ -51,8 +51,8 @@ abstract class MemberFixture {
     member.close();
   }
 
-  Examiner open() throws IOException {
-    return new Examiner(journal, key, Examiner.DEFAULT_TOLERANCE, time, limits);
+  HeadApprover open() throws IOException {
+    return new HeadApprover(journal, key, HeadApprover.DEFAULT_TOLERANCE, time, limits);
   }
 
   void restart() throws IOException {
@@ -61,10 +61,11 @@ abstract class MemberFixture {
   }
 
   /** Asserts a refusal that is counted and leaves the journal alone, and returns its message. */
-  String refuses(Refusal.Reason reason, Proposal proposal) throws IOException {
+  String refuses(HeadRefusedException.Reason reason, Proposal proposal) throws IOException {
     long length = Files.size(journal);
     long count = member.refused(reason);
-    Refusal refusal = assertThrows(Refusal.class, () -> member.approve(proposal));
+    HeadRefusedException refusal =
+        assertThrows(HeadRefusedException.class, () -> member.approve(proposal));
     assertEquals(reason, refusal.reason(), refusal.getMessage());
     assertEquals(count + 1, member.refused(reason));
     assertEquals(length, Files.size(journal));
@@ -72,7 +73,8 @@ abstract class MemberFixture {
   }
 
   void isBehind(int from, Proposal proposal) {
-    assertEquals(from, assertThrows(Behind.class, () -> member.approve(proposal)).from());
+    assertEquals(
+        from, assertThrows(MissingEntriesException.class, () -> member.approve(proposal)).from());
   }
 
   List<ByteString> logged() throws IOException {

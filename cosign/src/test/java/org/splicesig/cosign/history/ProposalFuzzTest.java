@@ -34,7 +34,7 @@ class ProposalFuzzTest {
   private final Path file;
   private final List<Proposal> earlier = new ArrayList<>();
   private final Script script = new Script(1);
-  private Examiner member;
+  private HeadApprover member;
 
   ProposalFuzzTest(@TempDir Path dir) throws Exception {
     file = dir.resolve("journal");
@@ -47,10 +47,13 @@ class ProposalFuzzTest {
 
   private void begin() throws Exception {
     Files.deleteIfExists(file);
-    Examiner.create(file, Script.KEY.publicKey());
+    HeadApprover.create(file, Script.KEY.publicKey());
     member =
-        Examiner.open(
-            file, Script.KEY.publicKey(), Examiner.DEFAULT_TOLERANCE, new ManualTime(Script.NOW));
+        HeadApprover.open(
+            file,
+            Script.KEY.publicKey(),
+            HeadApprover.DEFAULT_TOLERANCE,
+            new ManualTime(Script.NOW));
     for (Proposal proposal : earlier) {
       member.approve(proposal);
     }
@@ -79,7 +82,7 @@ class ProposalFuzzTest {
           form == Form.PROPOSAL ? Proposal.parseFrom(input) : mend(Proposal.parseFrom(input));
       member.since(proposal, proposal.getEntriesCount());
       member.approve(proposal);
-    } catch (InvalidProtocolBufferException | Refusal | Behind e) {
+    } catch (InvalidProtocolBufferException | HeadRefusedException | MissingEntriesException e) {
       assertEquals(SIGNED, member.approved());
       return false;
     }
@@ -92,18 +95,18 @@ class ProposalFuzzTest {
   }
 
   private void assertSafeToSign(Proposal proposal) {
-    Claim head = Claim.parse(proposal.getHead());
+    SplicedHead head = SplicedHead.parse(proposal.getHead());
     if (head == null) {
       return;
     }
-    boolean sameEpoch = head.tree().equals(Claim.parse(script.next()).tree());
+    boolean sameEpoch = head.tree().equals(SplicedHead.parse(script.next()).tree());
     assertFalse(sameEpoch && head.index() < SIGNED, "a second head at one index");
     if (head.followsAnEpoch()) {
       assertSealedOrFailed(proposal.getPreviousEpoch());
     }
     List<HistoryEntry> entries = proposal.getEntriesList();
     if (head.size() > 0 && !entries.isEmpty()) {
-      int first = Claim.parse(entries.get(0).getHead()).index();
+      int first = SplicedHead.parse(entries.get(0).getHead()).index();
       entries.stream()
           .limit(Math.max(0, head.size() - first))
           .forEach(ProposalFuzzTest::assertSealedOrFailed);
@@ -118,17 +121,17 @@ class ProposalFuzzTest {
   }
 
   private static Proposal mend(Proposal proposal) {
-    Claim head = Claim.parse(proposal.getHead());
+    SplicedHead head = SplicedHead.parse(proposal.getHead());
     if (head == null || head.size() > proposal.getEntriesCount()) {
       return proposal;
     }
-    Chain chain = Chain.EMPTY.plus(proposal.getEntriesList().subList(0, head.size()));
+    EpochEntries chain = EpochEntries.EMPTY.plus(proposal.getEntriesList().subList(0, head.size()));
     ByteString previous =
         head.size() > 0
             ? chain.id(head.size() - 1)
             : proposal.hasPreviousEpoch()
-                ? Chain.idOf(proposal.getPreviousEpoch())
-                : Chain.NO_ENTRY;
+                ? EpochEntries.idOf(proposal.getPreviousEpoch())
+                : EpochEntries.NO_ENTRY;
     ByteString start = head.bytes().substring(0, Script.ROOT);
     return proposal.toBuilder()
         .setHead(start.concat(chain.root(head.size())).concat(previous))

@@ -17,7 +17,7 @@ import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
-import org.splicesig.cosign.round.Note;
+import org.splicesig.cosign.round.HandelMessage;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.HandelNote;
@@ -44,14 +44,18 @@ class PeerFuzzTest {
     return switch (form) {
       case COSIGN_REQUEST ->
           CosiWire.announcement(authority, new Cosi.Terms(4, 5_000_000))
-              .setSubtree(Wires.encode(members))
+              .setSubtree(WitnessWire.encode(members))
               .build();
       case COSIGN_RESPONSE ->
           CosiWire.response(
               members, SIGNATURE, List.of(new Absence(5, Absence.Cause.SLOW, "late", 1)));
       case HANDEL_NOTE ->
           HandelWire.note(
-              HandelWire.roundId(authority), Note.State.STUCK, members, SIGNATURE, SIGNATURE);
+              HandelWire.roundId(authority),
+              HandelMessage.State.STUCK,
+              members,
+              SIGNATURE,
+              SIGNATURE);
     };
   }
 
@@ -68,7 +72,7 @@ class PeerFuzzTest {
   }
 
   private static boolean accepts(CosignRequest request) {
-    BitSet subtree = Wires.decode(request.getSubtree(), MEMBERS);
+    BitSet subtree = WitnessWire.decode(request.getSubtree(), MEMBERS);
     if (subtree == null) {
       return false;
     }
@@ -98,7 +102,7 @@ class PeerFuzzTest {
   }
 
   private static boolean accepts(HandelNote encoded) {
-    Note<BlsSignature> note = HandelWire.note(encoded, MEMBERS);
+    HandelMessage<BlsSignature> note = HandelWire.note(encoded, MEMBERS);
     if (note != null) {
       assertInGroup(note.aggregate().signers());
       assertArrayEquals(encoded.getIndividual().toByteArray(), note.individual().bytes());
@@ -108,7 +112,7 @@ class PeerFuzzTest {
 
   private static void assertInGroup(BitSet members) {
     assertTrue(members.length() <= MEMBERS, members::toString);
-    assertEquals(members, Wires.decode(Wires.encode(members), MEMBERS));
+    assertEquals(members, WitnessWire.decode(WitnessWire.encode(members), MEMBERS));
   }
 
   @ParameterizedTest

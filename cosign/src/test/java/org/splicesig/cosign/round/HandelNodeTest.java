@@ -16,19 +16,19 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.Absence.Cause;
-import org.splicesig.cosign.round.Note.State;
+import org.splicesig.cosign.round.HandelMessage.State;
 
 /**
  * One node at position 0 of 512, driven by hand. A signature is the sum of its signers' squares.
  * Positions 256 to 511 are its top level.
  */
-class HandelNodeTest implements Loop, Scheme<Long> {
-  private record Sent(int position, Note<Long> note) {}
+class HandelNodeTest implements RoundLoop, AggregateScheme<Long> {
+  private record Sent(int position, HandelMessage<Long> note) {}
 
   private static final int SIZE = 512;
 
-  private final Overlay overlay = new Overlay(SIZE, new byte[1]);
-  private final Overlay.Level top = overlay.levels(0).get(8);
+  private final HandelOverlay overlay = new HandelOverlay(SIZE, new byte[1]);
+  private final HandelOverlay.Level top = overlay.levels(0).get(8);
   private final Queue<Runnable> checks = new ArrayDeque<>();
   private final List<Sent> sent = new ArrayList<>();
   private final List<Integer> checkedWeights = new ArrayList<>();
@@ -69,7 +69,7 @@ class HandelNodeTest implements Loop, Scheme<Long> {
 
   private void receive(int position, Contribution<Long> aggregate, State state) {
     long individual = sum(position, position + 1).signature();
-    node.receive(overlay.member(position), new Note<>(aggregate, individual, state));
+    node.receive(overlay.member(position), new HandelMessage<>(aggregate, individual, state));
   }
 
   private void receive(int position, Contribution<Long> aggregate) {
@@ -252,7 +252,7 @@ class HandelNodeTest implements Loop, Scheme<Long> {
 
   @Test
   void theLeaderNamesEveryWitnessWhoseCallExpires() {
-    List<Outcome<Long>> outcomes = new ArrayList<>();
+    List<RoundOutcome<Long>> outcomes = new ArrayList<>();
     Cosi.Network<Long> expiring =
         (member, subtree, nanos, answer) ->
             checks.add(() -> answer.accept(Cosi.Reply.absent(member, Cause.SLOW, "")));

@@ -23,20 +23,20 @@ import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiRelay;
-import org.splicesig.cosign.round.Outcome;
+import org.splicesig.cosign.round.RoundOutcome;
 
 /** The simulator itself fails any round that ends twice, never, or with an invalid sum. */
 class CosiFaultsTest {
-  private static final Map<Fault, Cause> NEVER_SIGN =
+  private static final Map<WitnessFault, Cause> NEVER_SIGN =
       Map.of(
-          Fault.DEAD, Cause.SLOW,
-          Fault.REFUSING, Cause.REFUSED,
-          Fault.INVALID, Cause.LYING,
-          Fault.OVERREACHING, Cause.LYING);
+          WitnessFault.DEAD, Cause.SLOW,
+          WitnessFault.REFUSING, Cause.REFUSED,
+          WitnessFault.INVALID, Cause.LYING,
+          WitnessFault.OVERREACHING, Cause.LYING);
 
   private static final Cosi.Terms BINARY = new Cosi.Terms(2, HOP.toNanos());
 
-  private static void assertFair(Result result) {
+  private static void assertFair(RoundResult result) {
     Supplier<String> story =
         () -> result.usage().size() + " members: " + result.faults() + " " + result.absences();
     Map<Integer, Cause> firstHand = new HashMap<>();
@@ -50,14 +50,14 @@ class CosiFaultsTest {
       }
     }
     for (int member = 0; member < result.usage().size(); member++) {
-      Fault fault = result.faults().get(member);
+      WitnessFault fault = result.faults().get(member);
       Cause named = firstHand.get(member);
-      if (fault == null || fault == Fault.BLAMING) {
+      if (fault == null || fault == WitnessFault.BLAMING) {
         assertTrue(signers.get(member) && named == null, story);
       } else if (NEVER_SIGN.containsKey(fault)) {
         assertFalse(signers.get(member), story);
         assertEquals(NEVER_SIGN.get(fault), named, story);
-      } else if (fault == Fault.DROPPING) {
+      } else if (fault == WitnessFault.DROPPING) {
         assertTrue(signers.get(member), story);
       } else {
         assertEquals(signers.get(member) ? null : Cause.SLOW, named, story);
@@ -70,9 +70,9 @@ class CosiFaultsTest {
     for (int members = 2; members <= 17; members++) {
       for (int branching = 2; branching <= 4; branching++) {
         for (int member = 1; member < members; member++) {
-          for (Fault fault : Fault.values()) {
+          for (WitnessFault fault : WitnessFault.values()) {
             Simulation group = group(members).branching(branching).faultAt(member, fault);
-            Result result = group.threshold(members - 1).run();
+            RoundResult result = group.threshold(members - 1).run();
             assertTrue(result.completed());
             assertFair(result);
           }
@@ -85,8 +85,8 @@ class CosiFaultsTest {
   void eachPairOfFaultsInThreeLevels() {
     for (int first = 1; first < 10; first++) {
       for (int second = first + 1; second < 10; second++) {
-        for (Fault a : Fault.values()) {
-          for (Fault b : Fault.values()) {
+        for (WitnessFault a : WitnessFault.values()) {
+          for (WitnessFault b : WitnessFault.values()) {
             assertFair(
                 group(10).branching(2).threshold(1).faultAt(first, a).faultAt(second, b).run());
           }
@@ -106,8 +106,8 @@ class CosiFaultsTest {
               .timeout(TIMEOUT)
               .slowness(ms(random.nextInt(4000)))
               .threshold(1);
-      double most = random.nextDouble() / Fault.values().length;
-      for (Fault fault : Fault.values()) {
+      double most = random.nextDouble() / WitnessFault.values().length;
+      for (WitnessFault fault : WitnessFault.values()) {
         group.fault(fault, most * random.nextDouble());
       }
       assertFair(group.run());
@@ -116,8 +116,12 @@ class CosiFaultsTest {
 
   @Test
   void aRelayThatDropsItsSubtreeIsNamedByItsParent() {
-    Result result =
-        group(15).branching(2).faultAt(1, Fault.DROPPING).faultAt(9, Fault.DROPPING).run();
+    RoundResult result =
+        group(15)
+            .branching(2)
+            .faultAt(1, WitnessFault.DROPPING)
+            .faultAt(9, WitnessFault.DROPPING)
+            .run();
     assertTrue(result.completed());
     String detail = "it left out members below it";
     assertEquals(
@@ -127,8 +131,8 @@ class CosiFaultsTest {
 
   @Test
   void falseBlameNamesItsSourceAndMakesNoSuspect() {
-    CosiRun run = new CosiRun(BINARY);
-    Result result = run.in(setup(7, 7, Map.of(1, Fault.BLAMING)));
+    CosiSimulator run = new CosiSimulator(BINARY);
+    RoundResult result = run.in(setup(7, 7, Map.of(1, WitnessFault.BLAMING)));
     assertTrue(result.completed());
     assertEquals(
         List.of(new Absence(2, Cause.LYING, "", 1), new Absence(3, Cause.LYING, "", 1)),
@@ -138,13 +142,13 @@ class CosiFaultsTest {
 
   @Test
   void belowTheThresholdItWaitsForTheSilentUntilItsDeadline() {
-    Result result =
+    RoundResult result =
         group(7)
             .branching(2)
             .threshold(5)
-            .faultAt(1, Fault.DEAD)
-            .faultAt(3, Fault.INVALID)
-            .faultAt(6, Fault.REFUSING)
+            .faultAt(1, WitnessFault.DEAD)
+            .faultAt(3, WitnessFault.INVALID)
+            .faultAt(6, WitnessFault.REFUSING)
             .run();
     assertFalse(result.completed());
     assertEquals(TIMEOUT.plus(Worlds.COSTS.sign()), result.latency());
@@ -153,7 +157,8 @@ class CosiFaultsTest {
 
   @Test
   void itGivesUpEarlyWhenTheSilentCouldNotHelp() {
-    Result result = group(7).faultAt(1, Fault.DEAD).faultAt(2, Fault.REFUSING).run();
+    RoundResult result =
+        group(7).faultAt(1, WitnessFault.DEAD).faultAt(2, WitnessFault.REFUSING).run();
     assertFalse(result.completed());
     assertEquals(HOP.plus(Worlds.COSTS.sign()), result.latency());
     assertFair(result);
@@ -163,7 +168,8 @@ class CosiFaultsTest {
   void itEndsOnceWhereverTheDeadlineFalls() {
     for (int millis = 0; millis < 6000; millis += 50) {
       Simulation group = group(20).branching(2).timeout(ms(millis)).seed(millis);
-      Result result = group.fault(Fault.DEAD, 0.1).fault(Fault.INVALID, 0.1).run();
+      RoundResult result =
+          group.fault(WitnessFault.DEAD, 0.1).fault(WitnessFault.INVALID, 0.1).run();
       assertFalse(result.completed());
       assertTrue(result.latency().compareTo(ms(millis + 50)) < 0);
     }
@@ -172,8 +178,9 @@ class CosiFaultsTest {
   @Test
   void aLateAnswerRescuesARound() {
     for (int member = 1; member < 7; member++) {
-      Simulation group = group(7).branching(2).slowness(ms(9000)).faultAt(member, Fault.SLOW);
-      Result rescued = group.run();
+      Simulation group =
+          group(7).branching(2).slowness(ms(9000)).faultAt(member, WitnessFault.SLOW);
+      RoundResult rescued = group.run();
       assertTrue(rescued.completed());
       assertEquals(List.of(), rescued.absences());
       assertFalse(group.threshold(6).run().signers().contains(member));
@@ -182,12 +189,12 @@ class CosiFaultsTest {
 
   @Test
   void aFaultDelaysOneRoundAndNotTheNext() {
-    for (Fault fault : List.of(Fault.DEAD, Fault.SLOW)) {
+    for (WitnessFault fault : List.of(WitnessFault.DEAD, WitnessFault.SLOW)) {
       for (int member = 1; member < 15; member++) {
         Simulation group = group(15).branching(2).threshold(10).slowness(ms(9000));
-        List<Result> rounds = group.faultAt(member, fault).run(3);
+        List<RoundResult> rounds = group.faultAt(member, fault).run(3);
         assertTrue(rounds.get(0).latency().compareTo(HOP) > 0);
-        for (Result later : rounds.subList(1, 3)) {
+        for (RoundResult later : rounds.subList(1, 3)) {
           assertTrue(later.latency().compareTo(TRIP.multipliedBy(4)) < 0);
           assertFair(later);
         }
@@ -197,8 +204,8 @@ class CosiFaultsTest {
 
   @Test
   void aSuspectIsClearedOnItsReturn() {
-    CosiRun run = new CosiRun(BINARY);
-    assertFair(run.in(setup(15, 10, Map.of(1, Fault.DEAD, 12, Fault.INVALID))));
+    CosiSimulator run = new CosiSimulator(BINARY);
+    assertFair(run.in(setup(15, 10, Map.of(1, WitnessFault.DEAD, 12, WitnessFault.INVALID))));
     assertEquals("{1, 12}", run.suspects.toString());
     assertEquals(15, run.in(setup(15, 10, Map.of())).signers().size());
     assertTrue(run.suspects.isEmpty());
@@ -206,8 +213,8 @@ class CosiFaultsTest {
 
   @Test
   void anOldRoundsDeadlineDoesNotUndoAReturn() {
-    CosiRun run = new CosiRun(BINARY);
-    World<Long> world = Worlds.world(setup(3, 2, Map.of(1, Fault.DEAD)));
+    CosiSimulator run = new CosiSimulator(BINARY);
+    SimulatedGroup<Long> world = Worlds.world(setup(3, 2, Map.of(1, WitnessFault.DEAD)));
     run.start(world);
     world.node(0).after(5 * HOP.toNanos(), () -> run.suspects.flip(1));
     assertTrue(world.run().completed());
@@ -216,7 +223,7 @@ class CosiFaultsTest {
 
   @Test
   void aRelayIsNotMadeToAskItselfOrTheLeader() {
-    World<Long> world = Worlds.world(setup(3, 1, Map.of()));
+    SimulatedGroup<Long> world = Worlds.world(setup(3, 1, Map.of()));
     BitSet asked = new BitSet();
     Cosi.Network<Long> network =
         (member, subtree, timeout, answer) -> {
@@ -232,7 +239,7 @@ class CosiFaultsTest {
             reply -> {
               Contribution<Long> total = reply.contribution();
               assertNotNull(total);
-              world.finish(new Outcome<>(total, reply.absences()));
+              world.finish(new RoundOutcome<>(total, reply.absences()));
             })
         .start(BitSet.valueOf(new long[] {0b111}));
     assertEquals(List.of(new Absence(2, Cause.SLOW, "", 1)), world.run().absences());

@@ -13,28 +13,28 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.splicesig.cosign.round.Contribution;
-import org.splicesig.cosign.round.Outcome;
+import org.splicesig.cosign.round.RoundOutcome;
 
 class EngineTest {
   private record Ran(long time, int serial) {}
 
-  private final World<Long> world =
-      Worlds.world(Worlds.setup(5, 1, Map.of(3, Fault.DEAD, 4, Fault.SLOW)));
-  private final Outcome<Long> alone = new Outcome<>(world.signature(0), List.of());
+  private final SimulatedGroup<Long> world =
+      Worlds.world(Worlds.setup(5, 1, Map.of(3, WitnessFault.DEAD, 4, WitnessFault.SLOW)));
+  private final RoundOutcome<Long> alone = new RoundOutcome<>(world.signature(0), List.of());
   private final List<Long> millis = new ArrayList<>();
 
   private void note() {
     millis.add(world.node(0).nanoTime() / 1_000_000);
   }
 
-  private Result run() {
+  private RoundResult run() {
     world.finish(alone);
     return world.run();
   }
 
   @Test
   void eventsRunByTimeAndThenInTheOrderGiven() {
-    Events events = new Events();
+    VirtualEventQueue events = new VirtualEventQueue();
     Random random = new Random(1);
     List<Ran> given = new ArrayList<>();
     List<Ran> ran = new ArrayList<>();
@@ -63,12 +63,12 @@ class EngineTest {
 
   @Test
   void checksTakeTurnsOnOneProcessor() {
-    Node node = world.node(0);
+    SimulatedMachine node = world.node(0);
     node.charge(10_000_000);
     for (int i = 0; i < 3; i++) {
       node.check(() -> true, valid -> note());
     }
-    assertEquals(new Usage(Worlds.ms(16), 3, 0, 0, 0), run().leader());
+    assertEquals(new MemberUsage(Worlds.ms(16), 3, 0, 0, 0), run().leader());
     assertEquals(List.of(12L, 14L, 16L), millis);
   }
 
@@ -100,14 +100,14 @@ class EngineTest {
   void aRoundMustEndOnceAndValidly() {
     assertThrows(AssertionError.class, world::run);
     Contribution<Long> forged = new Contribution<>(alone.total().signers(), 7L);
-    assertThrows(AssertionError.class, () -> world.finish(new Outcome<>(forged, List.of())));
+    assertThrows(AssertionError.class, () -> world.finish(new RoundOutcome<>(forged, List.of())));
     world.finish(alone);
     assertThrows(AssertionError.class, () -> world.finish(alone));
   }
 
   @Test
   void aTokenIsValidForItsOwnSignersAlone() {
-    Tokens tokens = new Tokens(6, new Random(1));
+    FakeSignatures tokens = new FakeSignatures(6, new Random(1));
     for (long signed = 1; signed < 64; signed++) {
       long sum = BitSet.valueOf(new long[] {signed}).stream().mapToLong(tokens::sign).sum();
       for (long claimed = 0; claimed < 128; claimed++) {

@@ -24,21 +24,24 @@ class SimulationTest {
 
   @Test
   void aTreeSparesItsRoot() {
-    Result tree = group(2048).run();
-    Result star = group(2048).branching(2048).run();
+    RoundResult tree = group(2048).run();
+    RoundResult star = group(2048).branching(2048).run();
     assertTrue(tree.completed() && star.completed());
     assertEquals(16, tree.leader().checks());
     assertEquals(2047, star.leader().checks());
     assertEquals(3, tree.latency().dividedBy(Worlds.TRIP));
     assertTrue(star.latency().compareTo(star.leader().cpu()) > 0);
-    assertEquals(2 * 2047 / 2048.0, tree.inAll(Usage::messagesSent).getAverage(), 1e-9);
-    assertEquals(tree.inAll(Usage::bytesSent).getSum(), tree.inAll(Usage::bytesReceived).getSum());
+    assertEquals(2 * 2047 / 2048.0, tree.inAll(MemberUsage::messagesSent).getAverage(), 1e-9);
+    assertEquals(
+        tree.inAll(MemberUsage::bytesSent).getSum(),
+        tree.inAll(MemberUsage::bytesReceived).getSum());
   }
 
   @Test
   void theSeedDecidesAll() {
-    Simulation group = Simulation.of(100, Worlds.COSTS).threshold(50).fault(Fault.DEAD, 0.29);
-    Result first = group.run();
+    Simulation group =
+        Simulation.of(100, Worlds.COSTS).threshold(50).fault(WitnessFault.DEAD, 0.29);
+    RoundResult first = group.run();
     assertEquals(29, first.faults().size());
     assertEquals(first, group.run());
     assertNotEquals(first.faults(), group.seed(1).run().faults());
@@ -47,17 +50,17 @@ class SimulationTest {
   @Test
   void realSignaturesGiveTheSameResult() {
     Simulation group = Simulation.of(40, Worlds.COSTS).branching(3).threshold(20);
-    for (Fault fault : Fault.values()) {
+    for (WitnessFault fault : WitnessFault.values()) {
       group.fault(fault, 0.05);
     }
-    Result tokens = group.run();
+    RoundResult tokens = group.run();
     assertTrue(tokens.completed());
     assertEquals(tokens, group.realBls(true).run());
   }
 
   @Test
   void measuringLeavesNoFile(@TempDir Path starory) throws IOException {
-    Costs costs = Stopwatch.measure(starory, ms(1));
+    MemberCosts costs = MemberCostMeter.measure(starory, ms(1));
     assertTrue(Simulation.of(10, costs).timeout(ms(3_600_000)).run().completed());
     assertEquals(0, starory.toFile().list().length);
   }
@@ -73,11 +76,11 @@ class SimulationTest {
             () -> group(5).megabitsPerSecond(0),
             () -> group(5).roundTrip(ms(-1)),
             () -> group(5).timeout(ms(Long.MAX_VALUE)),
-            () -> group(5).faultAt(0, Fault.DEAD),
-            () -> group(5).fault(Fault.DEAD, Double.NaN),
-            () -> group(5).fault(Fault.DEAD, 1).run(),
+            () -> group(5).faultAt(0, WitnessFault.DEAD),
+            () -> group(5).fault(WitnessFault.DEAD, Double.NaN),
+            () -> group(5).fault(WitnessFault.DEAD, 1).run(),
             () -> group(5).run(0),
-            () -> new Costs(ms(-1), ms(0), ms(0), ms(0), ms(0)))) {
+            () -> new MemberCosts(ms(-1), ms(0), ms(0), ms(0), ms(0)))) {
       assertThrows(IllegalArgumentException.class, bad);
     }
   }

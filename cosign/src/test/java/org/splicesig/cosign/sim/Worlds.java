@@ -7,8 +7,8 @@ import org.splicesig.cosign.round.CosiLeader;
 
 /** Round figures for tests. Every time in these tests is virtual. */
 final class Worlds {
-  static final Costs COSTS =
-      new Costs(ms(2), ms(1), Duration.ofNanos(3000), Duration.ofNanos(1000), ms(5));
+  static final MemberCosts COSTS =
+      new MemberCosts(ms(2), ms(1), Duration.ofNanos(3000), Duration.ofNanos(1000), ms(5));
   static final Duration TRIP = ms(200);
   static final Duration HOP = ms(1000);
   static final Duration TIMEOUT = ms(120_000);
@@ -24,8 +24,8 @@ final class Worlds {
   }
 
   /** A link carries a byte in a microsecond. */
-  static Setup setup(int members, int threshold, Map<Integer, Fault> faults) {
-    return new Setup(
+  static RoundSetup setup(int members, int threshold, Map<Integer, WitnessFault> faults) {
+    return new RoundSetup(
         new CosiLeader.Goal(members, threshold, TIMEOUT.toNanos()),
         COSTS,
         Geography.uniform(TRIP),
@@ -37,7 +37,7 @@ final class Worlds {
         0);
   }
 
-  static World<Long> world(Setup setup) {
-    return new World<>(setup, new Tokens(setup.goal().members(), new Random(1)));
+  static SimulatedGroup<Long> world(RoundSetup setup) {
+    return new SimulatedGroup<>(setup, new FakeSignatures(setup.goal().members(), new Random(1)));
   }
 }

@@ -45,7 +45,7 @@ import org.splicesig.tree.TreeHasher;
 class FaultyServerTest {
   private static final List<byte[]> DIGESTS =
       List.of(Message.of("a").digest(), Message.of("b").digest());
-  private static final Root ROOT = new Root(2, DIGESTS.get(0));
+  private static final TimestampRoot ROOT = new TimestampRoot(2, DIGESTS.get(0));
   private static final Duration LONG = Duration.ofSeconds(30);
 
   private final SigningKey key = SigningKey.generate();
@@ -117,7 +117,7 @@ class FaultyServerTest {
     byte[] digests =
         ByteString.copyFrom(request.getItemsList().stream().map(item -> item.getDigest()).toList())
             .toByteArray();
-    LocalTree tree = new LocalTree(digests, new Salts(), new TreeHasher());
+    TimestampTree tree = new TimestampTree(digests, new Salts(), new TreeHasher());
     return queue
         .sign(tree.root().message())
         .thenApply(
@@ -125,16 +125,17 @@ class FaultyServerTest {
   }
 
   private void assertWitnessSays(Status.Code code, String text, Duration timeout) {
-    LeaderNotary notary = new LeaderNotary(key.publicKey(), () -> channel, timeout, Runnable::run);
+    LeaderRootSigner rootSigner =
+        new LeaderRootSigner(key.publicKey(), () -> channel, timeout, Runnable::run);
     Status status =
-        Status.fromThrowable(assertThrows(CompletionException.class, notary.sign(ROOT)::join));
+        Status.fromThrowable(assertThrows(CompletionException.class, rootSigner.sign(ROOT)::join));
     assertEquals(code, status.getCode(), status.toString());
     assertTrue(status.getDescription().contains(text), status.toString());
   }
 
   @Test
   void aWitnessChecksItsLeadersSignature() throws Exception {
-    rootSignature = queue.sign(new Root(3, ROOT.hash()).message());
+    rootSignature = queue.sign(new TimestampRoot(3, ROOT.hash()).message());
     assertWitnessSays(Status.Code.UNAVAILABLE, "mismatch", LONG);
 
     byte[] signature = queue.sign(ROOT.message()).join();

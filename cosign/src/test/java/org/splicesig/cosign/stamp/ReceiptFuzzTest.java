@@ -43,8 +43,8 @@ class ReceiptFuzzTest {
   ReceiptFuzzTest() {
     try (SignQueue queue = SignQueue.create(key)) {
       for (int size : List.of(ASKED, 8, 77)) {
-        LocalTree tree =
-            new LocalTree(new byte[size * DIGEST.length], new Salts(), new TreeHasher());
+        TimestampTree tree =
+            new TimestampTree(new byte[size * DIGEST.length], new Salts(), new TreeHasher());
         signed.add(tree.root().message());
         byte[] signature = queue.sign(tree.root().message()).join();
         responses.add(tree.receipts(size - ASKED, ASKED, true, signature).toByteArray());
@@ -63,7 +63,9 @@ class ReceiptFuzzTest {
       if (form == Form.RECEIPT) {
         check(input, Receipt.parse(input));
       } else {
-        check(new Span(TimestampResponse.parseFrom(input), Collections.nCopies(ASKED, DIGEST)));
+        check(
+            new CompactProofs(
+                TimestampResponse.parseFrom(input), Collections.nCopies(ASKED, DIGEST)));
       }
       return true;
     } catch (RejectedException | InvalidProtocolBufferException e) {
@@ -75,16 +77,17 @@ class ReceiptFuzzTest {
     assertArrayEquals(input, receipt.bytes());
     assertFalse(signed.contains(receipt.message(NEVER_STAMPED)), "a forgery");
     // The receipt's own follower remembers the last path.
-    Message message = new Proof.Follower().follow(input, DIGEST).message();
+    Message message = new ReceiptProof.Follower().follow(input, DIGEST).message();
     assertEquals(message, receipt.message(DIGEST));
     new HashChecker().check(message, receipt.signature());
   }
 
-  private static void check(Span span) throws RejectedException {
+  private static void check(CompactProofs span) throws RejectedException {
     for (int i = 0; i < ASKED; i++) {
       byte[] proof = span.proof(i);
-      assertEquals(span.root().message(), new Proof.Follower().follow(proof, DIGEST).message());
-      assertEquals(proof.length, Proof.measure(proof));
+      assertEquals(
+          span.root().message(), new ReceiptProof.Follower().follow(proof, DIGEST).message());
+      assertEquals(proof.length, ReceiptProof.measure(proof));
     }
   }
 

@@ -18,14 +18,14 @@ final class ChatServer implements Closeable {
 
   private final String name;
   private final Rooms rooms;
-  private final Network network;
+  private final LoopbackNetwork network;
   private final KeyRing keys;
   private final SignQueue signer;
   private final Inbox inbox;
   private final Closeable listener;
 
   /** Starts the server. Returns after trying to verify the posts left over from its last run. */
-  ChatServer(String name, Path directory, Rooms rooms, Network network) throws IOException {
+  ChatServer(String name, Path directory, Rooms rooms, LoopbackNetwork network) throws IOException {
     this.name = name;
     this.rooms = rooms;
     this.network = network;
@@ -61,12 +61,12 @@ final class ChatServer implements Closeable {
   /** Fetches a server's keys. Fails if it is down, as an empty list would reject its posts. */
   private CompletableFuture<List<TrustedKey>> fetchKeys(String server) {
     return network
-        .call(server, Network.GET_KEYS)
-        .thenApply(reply -> Tasks.unchecked(() -> KeyList.decode(reply)));
+        .call(server, LoopbackNetwork.GET_KEYS)
+        .thenApply(reply -> Tasks.unchecked(() -> PublishedKeys.decode(reply)));
   }
 
   private byte[] answer(byte[] request) throws IOException {
-    if (Arrays.equals(request, Network.GET_KEYS)) {
+    if (Arrays.equals(request, LoopbackNetwork.GET_KEYS)) {
       return keys.published();
     }
     Envelope envelope = Envelope.decode(request);

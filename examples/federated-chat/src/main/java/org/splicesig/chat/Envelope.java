@@ -10,13 +10,13 @@ import java.io.InputStream;
 record Envelope(Post post, byte[] signature) {
   byte[] encode() throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Frames.write(out, post.encode());
-    Frames.write(out, signature);
+    ChatFrames.write(out, post.encode());
+    ChatFrames.write(out, signature);
     return out.toByteArray();
   }
 
   static Envelope decode(byte[] bytes) throws IOException {
     InputStream in = new ByteArrayInputStream(bytes);
-    return new Envelope(Post.decode(Frames.read(in)), Frames.read(in));
+    return new Envelope(Post.decode(ChatFrames.read(in)), ChatFrames.read(in));
   }
 }

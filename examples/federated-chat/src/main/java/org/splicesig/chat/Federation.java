@@ -25,7 +25,7 @@ final class Federation implements Closeable {
 
   private final Rooms rooms =
       new Rooms(Map.of(ROOM, Set.of(USER1, USER2, USER3), SIDE_ROOM, Set.of(USER1, USER2)));
-  private final Network network = new Network();
+  private final LoopbackNetwork network = new LoopbackNetwork();
   private final Map<String, ChatServer> running = new HashMap<>();
   private final Path directory;
   private long nextId;

@@ -43,14 +43,14 @@ final class Inbox implements AutoCloseable {
   private CompletableFuture<Void> backlogFiled = CompletableFuture.completedFuture(null);
   private final Set<String> online = new HashSet<>();
   private final Rooms rooms;
-  private final Folder unverified;
-  private final Folder accepted;
+  private final EnvelopeStore unverified;
+  private final EnvelopeStore accepted;
   private final VerifyQueue queue;
 
   Inbox(Path directory, Rooms rooms, KeyResolver keys) throws IOException {
     this.rooms = rooms;
-    unverified = new Folder(directory.resolve("unverified"));
-    accepted = new Folder(directory.resolve("accepted"));
+    unverified = new EnvelopeStore(directory.resolve("unverified"));
+    accepted = new EnvelopeStore(directory.resolve("accepted"));
     queue =
         VerifyQueue.builder(keys)
             .policy(Policy.DEFERRED)

@@ -43,12 +43,12 @@ final class KeyRing {
     VerifyingKey old = current().publicKey();
     SigningKey fresh = KeyFiles.readSigningKey(next);
     Instant end = queue.rotate(fresh);
-    Disk.move(next, current);
+    CrashSafeFiles.move(next, current);
 
     // A retired key stays listed: posts that it signed may wait unverified for a long time.
     List<TrustedKey> keys = listed();
     keys.replaceAll(key -> key.key().equals(old) ? key.withNotAfter(end) : key);
-    Disk.write(published, KeyList.encode(keys));
+    CrashSafeFiles.write(published, PublishedKeys.encode(keys));
     prepare(next);
   }
 
@@ -63,11 +63,11 @@ final class KeyRing {
     List<TrustedKey> keys = listed();
     if (keys.stream().noneMatch(listed -> listed.key().equals(key))) {
       keys.add(TrustedKey.of(key));
-      Disk.write(published, KeyList.encode(keys));
+      CrashSafeFiles.write(published, PublishedKeys.encode(keys));
     }
   }
 
   private List<TrustedKey> listed() throws IOException {
-    return Files.exists(published) ? KeyList.decode(published()) : new ArrayList<>();
+    return Files.exists(published) ? PublishedKeys.decode(published()) : new ArrayList<>();
   }
 }

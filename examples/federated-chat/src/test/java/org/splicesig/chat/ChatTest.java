@@ -153,8 +153,8 @@ class ChatTest {
     assertThrows(CompletionException.class, () -> chat.inject(C, outsider));
     assertEquals(0, unverified());
 
-    byte[] huge = ByteBuffer.allocate(4).putInt(Frames.MAX_BYTES + 1).array();
-    assertThrows(ProtocolException.class, () -> Frames.read(new ByteArrayInputStream(huge)));
+    byte[] huge = ByteBuffer.allocate(4).putInt(ChatFrames.MAX_BYTES + 1).array();
+    assertThrows(ProtocolException.class, () -> ChatFrames.read(new ByteArrayInputStream(huge)));
   }
 
   private Inbox inbox() {
@@ -170,6 +170,6 @@ class ChatTest {
   }
 
   private List<TrustedKey> published() throws IOException {
-    return KeyList.decode(new KeyRing(directory.resolve(A).resolve("keys")).published());
+    return PublishedKeys.decode(new KeyRing(directory.resolve(A).resolve("keys")).published());
   }
 }

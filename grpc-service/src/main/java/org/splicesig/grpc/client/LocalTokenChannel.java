@@ -33,14 +33,14 @@ final class LocalTokenChannel extends ManagedChannel {
 
   private final LocalTokenFiles files = LocalTokenFiles.ofThisUser();
   private final List<InetSocketAddress> candidates;
-  private final Function<Address, ManagedChannel> dialler;
+  private final Function<ServerAddress, ManagedChannel> dialler;
 
   /** The present channel, and earlier ones whose calls have not ended. */
   private final List<ManagedChannel> channels = new CopyOnWriteArrayList<>();
 
   private volatile Dialled current;
 
-  LocalTokenChannel(Address address, Function<Address, ManagedChannel> dialler) {
+  LocalTokenChannel(ServerAddress address, Function<ServerAddress, ManagedChannel> dialler) {
     this.dialler = dialler;
     candidates = address.loopbackSockets();
     current = new Dialled(dialler.apply(address), null);
@@ -53,7 +53,8 @@ final class LocalTokenChannel extends ManagedChannel {
     LocalTokenFiles.Entry found = files.find(candidates).orElse(null);
     if (found != null && !found.equals(old.entry) && !old.channel.isShutdown()) {
       InetSocketAddress server = found.server();
-      Address exact = new Address(server.getAddress().getHostAddress(), server.getPort());
+      ServerAddress exact =
+          new ServerAddress(server.getAddress().getHostAddress(), server.getPort());
       Dialled next = new Dialled(dialler.apply(exact), found);
       channels.add(next.channel);
       current = next;

@@ -10,38 +10,38 @@ import org.splicesig.internal.Require;
 
 /** Signs on a server. Thread-safe. */
 public final class RemoteSigner implements Signer {
-  private final Engine<Signing> engine;
+  private final ClientEngine<PendingSign> engine;
 
   /** The route for items with no stream: fixed to keep frames full, and random to spread load. */
   private final int streamlessRoute;
 
   /** A null key is the server's default. */
-  public RemoteSigner(Options options, @Nullable String key) {
-    if (key != null && !Names.fits(key)) {
+  public RemoteSigner(ClientSettings options, @Nullable String key) {
+    if (key != null && !WireNames.fits(key)) {
       throw new IllegalArgumentException(
           "a key's name is text of 1 to " + Wire.MAX_NAME_CHARS + " characters");
     }
     String name = key == null ? "" : key;
     streamlessRoute = ThreadLocalRandom.current().nextInt(options.routes);
-    engine = new Engine<>(options, false, () -> new SignProtocol(name), item -> {}, () -> {});
+    engine = new ClientEngine<>(options, false, () -> new SignProtocol(name), item -> {}, () -> {});
     engine.runner.start();
   }
 
   @Override
   public CompletableFuture<byte[]> sign(Message message) {
-    return submit(new Signing(message, "", streamlessRoute));
+    return submit(new PendingSign(message, "", streamlessRoute));
   }
 
   @Override
   public CompletableFuture<byte[]> sign(Message message, String stream) {
-    String sent = Names.stream(Require.name("a stream's name", stream));
-    return submit(new Signing(message, sent, Names.routeByte(sent)));
+    String sent = WireNames.stream(Require.name("a stream's name", stream));
+    return submit(new PendingSign(message, sent, WireNames.routeByte(sent)));
   }
 
-  private CompletableFuture<byte[]> submit(Signing item) {
+  private CompletableFuture<byte[]> submit(PendingSign item) {
     engine.lock.lock();
     try {
-      Fault refusal = engine.ledger.awaitRoom();
+      RpcFailure refusal = engine.pendingItems.awaitRoom();
       if (refusal != null) {
         return CompletableFuture.failedFuture(refusal.unsigned());
       }

@@ -22,28 +22,30 @@ public final class RemoteVerifier implements Verifier {
   /** The estimated memory of a tag that only one item has, excluding the tag's text. */
   private static final int TAG_BYTES = 320;
 
-  private static final Fault UNSENDABLE_SIGNER =
-      Fault.of(
+  private static final RpcFailure UNSENDABLE_SIGNER =
+      RpcFailure.of(
           Reason.DENIED,
           "a server knows a signer only by text of 1 to " + Wire.MAX_NAME_CHARS + " characters");
 
-  private static final ThreadLocal<Claims> CLAIMS = ThreadLocal.withInitial(Claims::new);
+  private static final ThreadLocal<ClientPrechecker> CLAIMS =
+      ThreadLocal.withInitial(ClientPrechecker::new);
 
-  private final Engine<Verifying> engine;
+  private final ClientEngine<PendingVerify> engine;
 
   /** Three quarters of the capacity, so that deferred items alone can never fill the client. */
   private final Limit deferrable;
 
   // Under the lock.
-  private final Tags tags = new Tags();
+  private final ClientTagIndex tags = new ClientTagIndex();
   private long deferredItems;
   private long deferredBytes;
 
-  public RemoteVerifier(Options options, boolean strict) {
+  public RemoteVerifier(ClientSettings options, boolean strict) {
     options.requireAnswersProtected("verdicts");
     deferrable = new Limit(options.capacity.entries() * 3 / 4, options.capacity.bytes() * 3 / 4);
     engine =
-        new Engine<>(options, true, () -> new VerifyProtocol(strict), this::posted, this::hurry);
+        new ClientEngine<>(
+            options, true, () -> new VerifyProtocol(strict), this::posted, this::forceDeferred);
     engine.runner.start();
   }
 
@@ -82,9 +84,10 @@ public final class RemoteVerifier implements Verifier {
       String signer, Message message, byte[] signature, int tagBytes) {
     Require.name("a signer's name", signer);
     try {
-      Claims.Claim claim = CLAIMS.get().check(signer, message, signature);
-      return Names.fits(signer)
-          ? new Verifying(this, message, signature, claim.verified(), claim.routeByte(), tagBytes)
+      ClientPrechecker.Claim claim = CLAIMS.get().check(signer, message, signature);
+      return WireNames.fits(signer)
+          ? new PendingVerify(
+              this, message, signature, claim.verified(), claim.routeByte(), tagBytes)
           : CompletableFuture.failedFuture(UNSENDABLE_SIGNER.undecided());
     } catch (RejectedException e) {
       return CompletableFuture.failedFuture(e);
@@ -98,23 +101,23 @@ public final class RemoteVerifier implements Verifier {
     }
     engine.lock.lock();
     try {
-      Fault refusal = engine.ledger.awaitRoom();
+      RpcFailure refusal = engine.pendingItems.awaitRoom();
       for (CompletableFuture<Verified> future : futures) {
         if (refusal != null) {
           future.completeExceptionally(refusal.undecided()); // It has no callbacks yet.
-        } else if (future instanceof Verifying item) {
+        } else if (future instanceof PendingVerify item) {
           accept(item, names, forced);
         }
       }
       if (deferredItems > 0 && deferrable.reachedBy(deferredItems, deferredBytes)) {
-        hurry();
+        forceDeferred();
       }
     } finally {
       engine.lock.unlock();
     }
   }
 
-  private void accept(Verifying item, String[] names, boolean forced) {
+  private void accept(PendingVerify item, String[] names, boolean forced) {
     engine.accept(item);
     tags.add(item, names);
     if (forced) {
@@ -127,7 +130,7 @@ public final class RemoteVerifier implements Verifier {
   }
 
   /** Returns whether the item was deferred until now. */
-  private boolean stopDeferring(Verifying item) {
+  private boolean stopDeferring(PendingVerify item) {
     if (!item.deferred) {
       return false;
     }
@@ -137,18 +140,18 @@ public final class RemoteVerifier implements Verifier {
     return true;
   }
 
-  private void forceItem(Verifying item) {
+  private void forceItem(PendingVerify item) {
     if (stopDeferring(item)) {
       engine.force(item);
     }
   }
 
-  private void hurry() {
+  private void forceDeferred() {
     tags.force(null, this::forceItem, new CompletableFuture<>());
   }
 
-  private void posted(Item<?> posted) {
-    Verifying item = (Verifying) posted;
+  private void posted(PendingItem<?> posted) {
+    PendingVerify item = (PendingVerify) posted;
     stopDeferring(item);
     tags.remove(item, engine.runner::fence);
   }
@@ -158,7 +161,7 @@ public final class RemoteVerifier implements Verifier {
     if (submitted.isDone()) {
       return;
     }
-    if (!(submitted instanceof Verifying item) || item.owner != this) {
+    if (!(submitted instanceof PendingVerify item) || item.owner != this) {
       throw new IllegalArgumentException(
           "force takes the very future that this verifier returned, not one derived from it");
     }

@@ -18,9 +18,10 @@ import org.splicesig.proto.v1.SignStreamRequest;
 import org.splicesig.proto.v1.SignStreamResponse;
 
 /** SignStream, where frames and their items are answered in order. */
-final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStreamResponse> {
+final class SignProtocol
+    implements StreamProtocol<PendingSign, SignStreamRequest, SignStreamResponse> {
   private final String key;
-  private final Queue<Signing> unanswered = new ArrayDeque<>();
+  private final Queue<PendingSign> unanswered = new ArrayDeque<>();
   private final Queue<Integer> frameSizes = new ArrayDeque<>();
   private final HashChecker hashes = new HashChecker();
 
@@ -34,9 +35,9 @@ final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStr
   }
 
   @Override
-  public SignStreamRequest write(List<Signing> items, List<Signing> forced) {
+  public SignStreamRequest write(List<PendingSign> items, List<PendingSign> forced) {
     SignStreamRequest.Builder frame = SignStreamRequest.newBuilder();
-    for (Signing item : items) {
+    for (PendingSign item : items) {
       SignItem.Builder sent =
           SignItem.newBuilder()
               .setDigest(unsafeWrap(item.message.digest()))
@@ -51,15 +52,16 @@ final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStr
   }
 
   @Override
-  public void read(SignStreamResponse frame, Answers<Signing> answers) throws StatusException {
+  public void read(SignStreamResponse frame, Answers<PendingSign> answers) throws StatusException {
     int expected = frameSizes.isEmpty() ? 0 : frameSizes.remove();
     if (frame.getResultsCount() != expected) {
-      throw Protocol.violation(frame.getResultsCount() + " results for " + expected + " items");
+      throw StreamProtocol.violation(
+          frame.getResultsCount() + " results for " + expected + " items");
     }
     for (SignResult result : frame.getResultsList()) {
-      Signing item = unanswered.remove();
+      PendingSign item = unanswered.remove();
       if (result.hasError()) {
-        answers.fault(item, Fault.of(result.getError()));
+        answers.fault(item, RpcFailure.of(result.getError()));
       } else {
         answers.decide(check(item, result.getSignature().toByteArray()));
       }
@@ -67,18 +69,18 @@ final class SignProtocol implements Protocol<Signing, SignStreamRequest, SignStr
   }
 
   /** Checks that the signature's hashes match the item's message. The seal is not checked. */
-  private Outcome<byte[]> check(Signing item, byte[] signature) {
+  private ItemOutcome<byte[]> check(PendingSign item, byte[] signature) {
     try {
       hashes.check(item.message, signature);
-      return new Outcome<>(item, signature, null);
+      return new ItemOutcome<>(item, signature, null);
     } catch (RejectedException e) {
       String what = "the server sent a signature that would be rejected as " + e.reason();
-      return item.failed(new Fault(Reason.UNAVAILABLE, false, what, e));
+      return item.failed(new RpcFailure(Reason.UNAVAILABLE, false, what, e));
     }
   }
 
   @Override
-  public Collection<Signing> unanswered() {
+  public Collection<PendingSign> unanswered() {
     return unanswered;
   }
 }

@@ -25,17 +25,17 @@ final class SystemResolver extends NameResolver {
   /** The target has no host, because each channel's own resolver registry holds the address. */
   static final String TARGET = SCHEME + ":///";
 
-  private final Address address;
+  private final ServerAddress address;
   private final Args args;
   private @Nullable Listener2 listener;
   private boolean resolving;
 
-  private SystemResolver(Address address, Args args) {
+  private SystemResolver(ServerAddress address, Args args) {
     this.address = address;
     this.args = args;
   }
 
-  static NameResolverRegistry registryFor(Address address) {
+  static NameResolverRegistry registryFor(ServerAddress address) {
     NameResolverRegistry registry = new NameResolverRegistry();
     registry.register(
         new NameResolverProvider() {

@@ -18,7 +18,7 @@ final class TlsFiles {
 
   private TlsFiles() {}
 
-  static ChannelCredentials credentials(Options options) {
+  static ChannelCredentials credentials(ClientSettings options) {
     TlsChannelCredentials.Builder tls = TlsChannelCredentials.newBuilder();
     try {
       if (options.caFile != null) {

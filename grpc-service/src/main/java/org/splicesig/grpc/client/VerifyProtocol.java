@@ -29,16 +29,17 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
 
 /** VerifyStream. No id is used twice, so a result can never be taken for another item's. */
 final class VerifyProtocol
-    implements Protocol<Verifying, VerifyStreamRequest, VerifyStreamResponse> {
-  private static final Fault NO_VERDICT =
-      Fault.of(SignException.Reason.UNAVAILABLE, "the server sent no verdict that is known here");
+    implements StreamProtocol<PendingVerify, VerifyStreamRequest, VerifyStreamResponse> {
+  private static final RpcFailure NO_VERDICT =
+      RpcFailure.of(
+          SignException.Reason.UNAVAILABLE, "the server sent no verdict that is known here");
 
-  private static final Fault NOT_STRICT =
-      Fault.of(
+  private static final RpcFailure NOT_STRICT =
+      RpcFailure.of(
           SignException.Reason.DENIED,
           "the server does not say that it checked this seal; upgrade the servers first");
 
-  private final Map<String, Verifying> unanswered = new LinkedHashMap<>();
+  private final Map<String, PendingVerify> unanswered = new LinkedHashMap<>();
   private final boolean strict;
   private long ids;
 
@@ -52,9 +53,9 @@ final class VerifyProtocol
   }
 
   @Override
-  public VerifyStreamRequest write(List<Verifying> items, List<Verifying> forced) {
+  public VerifyStreamRequest write(List<PendingVerify> items, List<PendingVerify> forced) {
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
-    for (Verifying item : items) {
+    for (PendingVerify item : items) {
       item.id = Long.toString(ids++);
       unanswered.put(item.id, item);
       VerifyItem.Builder sent =
@@ -72,13 +73,14 @@ final class VerifyProtocol
   }
 
   @Override
-  public void read(VerifyStreamResponse frame, Answers<Verifying> answers) throws StatusException {
-    List<Verifying> items = new ArrayList<>(frame.getResultsCount());
+  public void read(VerifyStreamResponse frame, Answers<PendingVerify> answers)
+      throws StatusException {
+    List<PendingVerify> items = new ArrayList<>(frame.getResultsCount());
     for (VerifyResult result : frame.getResultsList()) {
-      Verifying item = unanswered.remove(result.getId());
+      PendingVerify item = unanswered.remove(result.getId());
       if (item == null) {
         items.forEach(earlier -> unanswered.put(earlier.id, earlier));
-        throw Protocol.violation("a result for no item that was waiting");
+        throw StreamProtocol.violation("a result for no item that was waiting");
       }
       items.add(item);
     }
@@ -87,28 +89,28 @@ final class VerifyProtocol
     }
   }
 
-  private void answer(Verifying item, VerifyResult result, Answers<Verifying> answers) {
+  private void answer(PendingVerify item, VerifyResult result, Answers<PendingVerify> answers) {
     RejectedException.Reason reason = reason(result.getReason());
     if (result.hasError()) {
-      answers.fault(item, Fault.of(result.getError()));
+      answers.fault(item, RpcFailure.of(result.getError()));
     } else if (result.getVerdict() == Verdict.VERDICT_VALID && result.getReasonValue() == 0) {
       accept(item, result.getSealChecked(), answers);
     } else if (result.getVerdict() == Verdict.VERDICT_REJECTED && reason != null) {
-      answers.decide(new Outcome<>(item, null, new RejectedException(reason, "by the server")));
+      answers.decide(new ItemOutcome<>(item, null, new RejectedException(reason, "by the server")));
     } else {
       answers.fault(item, NO_VERDICT);
     }
   }
 
-  private void accept(Verifying item, boolean sealChecked, Answers<Verifying> answers) {
+  private void accept(PendingVerify item, boolean sealChecked, Answers<PendingVerify> answers) {
     Verified claim = item.claim;
     if (sealChecked) {
       Verified checked = new Verified(claim.signer(), claim.keyId(), claim.signedAt(), true);
-      answers.decide(new Outcome<>(item, checked, null));
+      answers.decide(new ItemOutcome<>(item, checked, null));
     } else if (strict) {
       answers.fault(item, NOT_STRICT);
     } else {
-      answers.decide(new Outcome<>(item, claim, null));
+      answers.decide(new ItemOutcome<>(item, claim, null));
     }
   }
 
@@ -126,7 +128,7 @@ final class VerifyProtocol
   }
 
   @Override
-  public Collection<Verifying> unanswered() {
+  public Collection<PendingVerify> unanswered() {
     return unanswered.values();
   }
 }

@@ -15,10 +15,11 @@ import org.splicesig.keys.Sealer;
  *
  * @param seen the values read from this section and its subsections, with files as hashes
  */
-record AddonConfig(Section section, Origin origin, Attempt attempt, List<String> seen)
+record AddonConfig(
+    ConfigSection section, ConfigSource origin, ConfigLoad configLoad, List<String> seen)
     implements Config {
-  AddonConfig(Section section, Origin origin, Attempt attempt) {
-    this(section, origin, attempt, new ArrayList<>());
+  AddonConfig(ConfigSection section, ConfigSource origin, ConfigLoad configLoad) {
+    this(section, origin, configLoad, new ArrayList<>());
   }
 
   @Override
@@ -28,7 +29,7 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
 
   @Override
   public Config section(String name, String... known) throws IOException {
-    return new AddonConfig(section.section(name, known), origin, attempt, seen);
+    return new AddonConfig(section.section(name, known), origin, configLoad, seen);
   }
 
   @Override
@@ -42,10 +43,10 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
         .require(name)
         .readSecret(
             file -> {
-              byte[] content = attempt.sources.bytes(file);
+              byte[] content = configLoad.sources.bytes(file);
 
               try {
-                note(name, Sources.sha256(content));
+                note(name, TrackedFiles.sha256(content));
                 return parser.parse(content);
               } catch (IllegalArgumentException e) {
                 throw new IOException(e.getMessage(), e);
@@ -58,16 +59,16 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
   @Override
   public <T> T privateKey(String name, Parser<T> parser) throws IOException {
     T key = file(name, parser);
-    attempt.expectPrivate(section.require(name).path());
+    configLoad.expectPrivate(section.require(name).path());
     return key;
   }
 
   @Override
   public char @Nullable [] passphrase(String name) throws IOException {
-    Value file = section.find(name);
+    ConfigValue file = section.find(name);
     return file == null
         ? origin.passphrase().get()
-        : file.readSecret(attempt.sources::firstLine).toCharArray();
+        : file.readSecret(configLoad.sources::firstLine).toCharArray();
   }
 
   @Override
@@ -87,7 +88,7 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
 
   @Override
   public IOException refuse(String name, String problem) {
-    Value value = section.find(name);
+    ConfigValue value = section.find(name);
     return (value == null ? section.whole() : value).refuse(problem);
   }
 
@@ -98,7 +99,7 @@ record AddonConfig(Section section, Origin origin, Attempt attempt, List<String>
 
   @Override
   public Sealer sealer(String keyName, Opener opener) throws IOException {
-    return attempt.sealer(List.of("addon", keyName, fingerprint()), true, opener);
+    return configLoad.sealer(List.of("addon", keyName, fingerprint()), true, opener);
   }
 
   private <T> T note(String name, T value) {

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.splicesig.grpc.server.Settings;
-import org.splicesig.grpc.server.Settings.Quota;
+import org.splicesig.grpc.server.ServiceSettings;
+import org.splicesig.grpc.server.ServiceSettings.Quota;
 import org.splicesig.grpc.wire.Wire;
 
 /**
@@ -24,53 +24,53 @@ final class ClientsSection {
   private static final int MIN_TOKEN_CHARS = 16;
   private static final String MAKE_A_TOKEN = "\nMake one with: openssl rand -hex 32";
 
-  private final Section top;
+  private final ConfigSection top;
   private final boolean acceptsCertificates;
-  private final Attempt attempt;
+  private final ConfigLoad configLoad;
   private final Map<String, String> owners = new HashMap<>();
 
   /** Credentials that are listed twice, and so authenticate nobody. */
   private final Set<String> disputed = new HashSet<>();
 
-  ClientsSection(Section top, boolean acceptsCertificates, Attempt attempt) {
+  ClientsSection(ConfigSection top, boolean acceptsCertificates, ConfigLoad configLoad) {
     this.top = top;
     this.acceptsCertificates = acceptsCertificates;
-    this.attempt = attempt;
+    this.configLoad = configLoad;
   }
 
-  List<Settings.Client> read() throws IOException {
-    Map<String, Value> entries = attempt.orElse(Map.of(), () -> top.map("clients"));
-    List<Settings.Client> clients = new ArrayList<>();
-    for (Map.Entry<String, Value> entry : entries.entrySet()) {
-      attempt.isSound(() -> clients.add(client(entry.getKey(), entry.getValue())));
+  List<ServiceSettings.Client> read() throws IOException {
+    Map<String, ConfigValue> entries = configLoad.orElse(Map.of(), () -> top.map("clients"));
+    List<ServiceSettings.Client> clients = new ArrayList<>();
+    for (Map.Entry<String, ConfigValue> entry : entries.entrySet()) {
+      configLoad.isSound(() -> clients.add(client(entry.getKey(), entry.getValue())));
     }
     if (entries.isEmpty()) {
-      attempt.warnings.add(top.require("clients").about("is empty, so every call is refused"));
+      configLoad.warnings.add(top.require("clients").about("is empty, so every call is refused"));
     }
-    for (Settings.Client client : clients) {
+    for (ServiceSettings.Client client : clients) {
       client.tokens().removeIf(token -> disputed.contains("token:" + token.sha256()));
       client.certificateNames().removeIf(name -> disputed.contains("certificate name:" + name));
     }
     return clients;
   }
 
-  private Settings.Client client(String name, Value value) throws IOException {
+  private ServiceSettings.Client client(String name, ConfigValue value) throws IOException {
     Scalars.requireName(name, value);
-    Section client = value.section("tokens", "certificates", "keys", "contexts", "quota");
-    List<Settings.Token> tokens = new ArrayList<>();
-    for (Value item : client.list("tokens")) {
-      attempt.isSound(() -> tokens.add(token(item, name)));
+    ConfigSection client = value.section("tokens", "certificates", "keys", "contexts", "quota");
+    List<ServiceSettings.Token> tokens = new ArrayList<>();
+    for (ConfigValue item : client.list("tokens")) {
+      configLoad.isSound(() -> tokens.add(token(item, name)));
     }
     Set<String> certificates = new HashSet<>();
-    for (Value item : client.list("certificates")) {
-      attempt.isSound(() -> certificates.add(certificateName(item, name)));
+    for (ConfigValue item : client.list("certificates")) {
+      configLoad.isSound(() -> certificates.add(certificateName(item, name)));
     }
     Set<String> keys = new HashSet<>();
-    for (Value item : client.list("keys")) {
-      attempt.isSound(() -> keys.add(keyName(item)));
+    for (ConfigValue item : client.list("keys")) {
+      configLoad.isSound(() -> keys.add(keyName(item)));
     }
     Set<String> contexts = new HashSet<>();
-    for (Value item : client.list("contexts")) {
+    for (ConfigValue item : client.list("contexts")) {
       contexts.add(item.text());
     }
     if (tokens.isEmpty() && certificates.isEmpty()) {
@@ -83,10 +83,10 @@ final class ClientsSection {
               + (keys.isEmpty() ? "" : ". Timestamps need no context"));
     }
     Quota quota = quota(client.section("quota", "items_per_second", "items_outstanding"));
-    return new Settings.Client(name, tokens, certificates, keys, contexts, quota);
+    return new ServiceSettings.Client(name, tokens, certificates, keys, contexts, quota);
   }
 
-  private String certificateName(Value item, String client) throws ConfigException {
+  private String certificateName(ConfigValue item, String client) throws ConfigException {
     if (!acceptsCertificates) {
       throw item.refuse("needs tls.client_ca, the authority that issues clients' certificates");
     }
@@ -94,7 +94,7 @@ final class ClientsSection {
     return item.text();
   }
 
-  private String keyName(Value item) throws ConfigException {
+  private String keyName(ConfigValue item) throws ConfigException {
     String key = item.text();
     Set<String> known = key.equals("*") ? Set.of(key) : top.map("keys").keySet();
     if (!known.contains(key)) {
@@ -103,7 +103,7 @@ final class ClientsSection {
     return key;
   }
 
-  private void claim(String kind, String credential, String client, Value item)
+  private void claim(String kind, String credential, String client, ConfigValue item)
       throws ConfigException {
     String owner = owners.put(kind + ":" + credential, client);
     if (owner != null) {
@@ -112,18 +112,18 @@ final class ClientsSection {
     }
   }
 
-  private Settings.Token token(Value item, String client) throws ConfigException {
-    Section token = item.section("sha256", "file", "expires");
+  private ServiceSettings.Token token(ConfigValue item, String client) throws ConfigException {
+    ConfigSection token = item.section("sha256", "file", "expires");
     String sha256 =
         token.oneOf("sha256", "file").equals("file")
             ? token.require("file").readSecret(this::hashOfFile)
             : token.require("sha256").as(ClientsSection::hash);
     claim("token", sha256, client, item);
     Instant expires = token.optional("expires", Scalars::time);
-    if (expires != null && !attempt.now.isBefore(expires)) {
+    if (expires != null && !configLoad.now.isBefore(expires)) {
       warn(token, "a token expired at " + expires);
     }
-    return new Settings.Token(sha256, expires);
+    return new ServiceSettings.Token(sha256, expires);
   }
 
   @SuppressWarnings("OrphanedFormatString") // It is for the shell.
@@ -133,15 +133,15 @@ final class ClientsSection {
       throw new IllegalArgumentException(
           "expected 64 hexadecimal digits\nGet them with: printf %s \"$TOKEN\" | sha256sum");
     }
-    if (hash.equals(Sources.sha256(new byte[0]))) {
+    if (hash.equals(TrackedFiles.sha256(new byte[0]))) {
       throw new IllegalArgumentException("this is the hash of an empty token" + MAKE_A_TOKEN);
     }
     return hash;
   }
 
   private String hashOfFile(Path file) throws ConfigException {
-    String token = attempt.sources.text(file).strip();
-    attempt.expectPrivate(file);
+    String token = configLoad.sources.text(file).strip();
+    configLoad.expectPrivate(file);
     if (token.length() < MIN_TOKEN_CHARS) {
       throw new ConfigException(
           "the token in "
@@ -159,10 +159,10 @@ final class ClientsSection {
       throw new ConfigException(
           "the token in " + file + " is too long for a header" + MAKE_A_TOKEN);
     }
-    return Sources.sha256(token.getBytes(UTF_8));
+    return TrackedFiles.sha256(token.getBytes(UTF_8));
   }
 
-  private Quota quota(Section quota) throws ConfigException {
+  private Quota quota(ConfigSection quota) throws ConfigException {
     int outstanding =
         quota.get(
             "items_outstanding",
@@ -175,7 +175,7 @@ final class ClientsSection {
         quota.get("items_per_second", Scalars::rate, Quota.DEFAULT.itemsPerSecond()), outstanding);
   }
 
-  private void warn(Section section, String remark) {
-    attempt.warnings.add(section.whole().about(remark));
+  private void warn(ConfigSection section, String remark) {
+    configLoad.warnings.add(section.whole().about(remark));
   }
 }

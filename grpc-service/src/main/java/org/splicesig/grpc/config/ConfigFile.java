@@ -10,15 +10,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Extension;
-import org.splicesig.grpc.server.Settings;
-import org.splicesig.grpc.server.Settings.Lifecycle;
-import org.splicesig.grpc.server.Settings.Limits;
-import org.splicesig.grpc.server.Settings.Verification;
+import org.splicesig.grpc.server.ServiceSettings;
+import org.splicesig.grpc.server.ServiceSettings.Lifecycle;
+import org.splicesig.grpc.server.ServiceSettings.Limits;
+import org.splicesig.grpc.server.ServiceSettings.Verification;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.verify.Policy;
 
 /** Reads the top level of a configuration file. See {@code docs/configuration.md}. */
-record ConfigFile(Origin origin) implements Loader {
+record ConfigFile(ConfigSource origin) implements SettingsLoader {
   private static final long MIB = 1 << 20;
   private static final List<String> SETTINGS =
       List.of(
@@ -36,36 +36,38 @@ record ConfigFile(Origin origin) implements Loader {
           "max_connection_age");
 
   @Override
-  public Settings load(Attempt attempt) throws IOException {
+  public ServiceSettings load(ConfigLoad configLoad) throws IOException {
     Stream<String> roles = Addon.PRESENT.stream().flatMap(addon -> addon.role().stream());
     String[] names = Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new);
-    Section top = attempt.mainFile(origin.path()).uncheckedSection();
-    attempt.isSound(() -> top.requireOnly(names));
+    ConfigSection top = configLoad.mainFile(origin.path()).uncheckedSection();
+    configLoad.isSound(() -> top.requireOnly(names));
     String role = origin.role();
     if (role != null && top.find(role) == null) {
-      attempt.fault(
+      configLoad.fault(
           top.whole()
               .refuse(
                   "there is no '"
                       + role
                       + "' section\nAdd one, or run it with 'splicesig serve'."));
     }
-    Settings.Listen listen = attempt.orRunning(Settings::listen, () -> listen(top, attempt));
-    Verification verification = attempt.orRunning(Settings::verification, () -> verification(top));
-    Limits limits = attempt.orRunning(Settings::limits, () -> limits(top));
-    Lifecycle lifecycle = attempt.orRunning(Settings::lifecycle, () -> lifecycle(top));
-    Settings.Tls tls = TlsSection.read(top, attempt);
-    List<Settings.Client> clients =
+    ServiceSettings.Listen listen =
+        configLoad.orRunning(ServiceSettings::listen, () -> listen(top, configLoad));
+    Verification verification =
+        configLoad.orRunning(ServiceSettings::verification, () -> verification(top));
+    Limits limits = configLoad.orRunning(ServiceSettings::limits, () -> limits(top));
+    Lifecycle lifecycle = configLoad.orRunning(ServiceSettings::lifecycle, () -> lifecycle(top));
+    ServiceSettings.Tls tls = TlsSection.read(top, configLoad);
+    List<ServiceSettings.Client> clients =
         top.find("clients") == null
             ? null
-            : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), attempt).read();
-    Value signers = top.find("signers");
+            : new ClientsSection(top, tls != null && !tls.clientCas().isEmpty(), configLoad).read();
+    ConfigValue signers = top.find("signers");
     if (signers != null) {
-      Path directory = attempt.orNull(signers::path);
+      Path directory = configLoad.orNull(signers::path);
       if (directory == null) {
-        attempt.trust.markAllIncomplete();
+        configLoad.trust.markAllIncomplete();
       } else {
-        attempt.trust.addDirectory(directory, signers::about);
+        configLoad.trust.addDirectory(directory, signers::about);
       }
     }
     List<Extension> extensions = new ArrayList<>();
@@ -74,60 +76,62 @@ record ConfigFile(Origin origin) implements Loader {
       if (addon.role().map(top::find).isEmpty()) {
         extensions.addAll(addon.otherwise());
       } else {
-        attempt.isSound(() -> extensions.add(addon.member(new AddonConfig(top, origin, attempt))));
+        configLoad.isSound(
+            () -> extensions.add(addon.member(new AddonConfig(top, origin, configLoad))));
         isMember = true;
       }
     }
     // Keys come last, so that any other fault stops a start before an HSM or KMS is contacted.
-    Map<String, Settings.Key> keys = new KeysSection(top, origin, attempt).read();
+    Map<String, ServiceSettings.Key> keys = new KeysSection(top, origin, configLoad).read();
     if (keys.isEmpty() && signers == null && !isMember) {
-      attempt.fault(
+      configLoad.fault(
           top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both."));
     }
     for (String section : List.of("signers", "keys")) {
-      if (attempt.mayHaveLost(section)) {
-        attempt.trust.markAllIncomplete();
+      if (configLoad.mayHaveLost(section)) {
+        configLoad.trust.markAllIncomplete();
       }
     }
-    return new Settings(
+    return new ServiceSettings(
         listen,
         origin.insecure(),
         tls,
         keys,
-        attempt.trust.finish(keys),
-        attempt.mayHaveLost("clients") ? List.of() : clients,
+        configLoad.trust.finish(keys),
+        configLoad.mayHaveLost("clients") ? List.of() : clients,
         verification,
         limits,
         lifecycle,
         extensions);
   }
 
-  private static Lifecycle lifecycle(Section top) throws ConfigException {
+  private static Lifecycle lifecycle(ConfigSection top) throws ConfigException {
     return new Lifecycle(
         top.get("drain_delay", Scalars::duration, Lifecycle.DEFAULT.drainDelay()),
         top.get("grace", Scalars::duration, Lifecycle.DEFAULT.grace()),
         top.optional("max_connection_age", Scalars.durationFrom("1s")));
   }
 
-  private Settings.Listen listen(Section top, Attempt attempt) throws ConfigException {
-    boolean unused = origin.listen() != null && attempt.running() != null;
+  private ServiceSettings.Listen listen(ConfigSection top, ConfigLoad configLoad)
+      throws ConfigException {
+    boolean unused = origin.listen() != null && configLoad.running() != null;
     InetSocketAddress service =
-        origin.listenOr(unused ? null : top.optional("listen", attempt::address));
-    Section admin = top.section("admin", "grpc", "http");
+        origin.listenOr(unused ? null : top.optional("listen", configLoad::address));
+    ConfigSection admin = top.section("admin", "grpc", "http");
     List<InetSocketAddress> taken = new ArrayList<>(List.of(service));
-    return new Settings.Listen(
+    return new ServiceSettings.Listen(
         service,
-        another(admin.find("grpc"), taken, attempt),
-        another(admin.find("http"), taken, attempt));
+        another(admin.find("grpc"), taken, configLoad),
+        another(admin.find("http"), taken, configLoad));
   }
 
   private static @Nullable InetSocketAddress another(
-      @Nullable Value value, List<InetSocketAddress> taken, Attempt attempt)
+      @Nullable ConfigValue value, List<InetSocketAddress> taken, ConfigLoad configLoad)
       throws ConfigException {
     if (value == null) {
       return null;
     }
-    InetSocketAddress address = value.as(attempt::address);
+    InetSocketAddress address = value.as(configLoad::address);
     if (address.getPort() != 0 && taken.stream().anyMatch(other -> overlap(address, other))) {
       throw value.refuse("port " + address.getPort() + " is taken by another setting");
     }
@@ -142,15 +146,15 @@ record ConfigFile(Origin origin) implements Loader {
             || b.getAddress().isAnyLocalAddress());
   }
 
-  private static Verification verification(Section top) throws ConfigException {
-    Section section = top.section("verification", "policy", "max_delay");
+  private static Verification verification(ConfigSection top) throws ConfigException {
+    ConfigSection section = top.section("verification", "policy", "max_delay");
     return new Verification(
         section.get("policy", Scalars.choice(Policy.class), Verification.DEFAULT.policy()),
         section.get("max_delay", Scalars::duration, Verification.DEFAULT.maxDelay()));
   }
 
-  private static Limits limits(Section top) throws ConfigException {
-    Section section =
+  private static Limits limits(ConfigSection top) throws ConfigException {
+    ConfigSection section =
         top.section(
             "limits", "message_bytes", "items_per_call", "request_bytes", "memory", "connections");
     Limits usual = Limits.DEFAULT;

@@ -14,9 +14,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Addon;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.server.TrustedKeys;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
@@ -26,15 +26,15 @@ import org.splicesig.keys.VerifyingKey;
  * Loads settings from a data directory, for a service with no configuration file. Each file is
  * created atomically and only if absent, so processes that start together agree on one key.
  */
-final class DataDirectory implements Loader {
+final class DataDirectory implements SettingsLoader {
   private static final String NAME = "default";
 
-  private final Origin origin;
+  private final ConfigSource origin;
   private final Path keyFile;
   private final Path publicFile;
   private final Path trusted;
 
-  DataDirectory(Origin origin) {
+  DataDirectory(ConfigSource origin) {
     this.origin = origin;
     keyFile = origin.path().resolve(NAME + ".key");
     publicFile = origin.path().resolve(NAME + ".pub");
@@ -53,7 +53,7 @@ final class DataDirectory implements Loader {
       throw new ConfigException(ConfigException.reason(e));
     }
     try {
-      Disk.createPrivateDirectories(origin.path());
+      DurableFiles.createPrivateDirectories(origin.path());
       if (writeIfAbsent(() -> KeyFiles.write(key, keyFile))) {
         Reloader.LOG.log(Level.INFO, "created " + keyFile + ": " + key.publicKey());
       }
@@ -86,25 +86,25 @@ final class DataDirectory implements Loader {
   }
 
   @Override
-  public Settings load(Attempt attempt) throws IOException {
-    Sealer sealer = open(attempt);
-    if (revokesANewcomer(sealer, attempt)) {
-      return read(null, attempt);
+  public ServiceSettings load(ConfigLoad configLoad) throws IOException {
+    Sealer sealer = open(configLoad);
+    if (revokesUnusedKey(sealer, configLoad)) {
+      return read(null, configLoad);
     }
     try {
       publish(sealer == null ? null : sealer.publicKey());
     } catch (IOException | RuntimeException e) {
       // A directory that is mounted read-only can still be served from.
-      attempt.warnings.add(
+      configLoad.warnings.add(
           "cannot keep the public key in " + origin.path() + ": " + ConfigException.reason(e));
     }
-    return read(sealer, attempt);
+    return read(sealer, configLoad);
   }
 
   /** Loads what a start would, but writes nothing. */
-  Settings preview(Attempt attempt) throws IOException {
-    Sealer sealer = isNew() ? SigningKey.generate() : open(attempt);
-    return read(revokesANewcomer(sealer, attempt) ? null : sealer, attempt);
+  ServiceSettings preview(ConfigLoad configLoad) throws IOException {
+    Sealer sealer = isNew() ? SigningKey.generate() : open(configLoad);
+    return read(revokesUnusedKey(sealer, configLoad) ? null : sealer, configLoad);
   }
 
   /**
@@ -112,8 +112,9 @@ final class DataDirectory implements Loader {
    * fault. The revocation was probably meant for an earlier key, which would otherwise stay
    * trusted.
    */
-  private boolean revokesANewcomer(@Nullable Sealer sealer, Attempt attempt) throws IOException {
-    Sources sources = new Sources();
+  private boolean revokesUnusedKey(@Nullable Sealer sealer, ConfigLoad configLoad)
+      throws IOException {
+    TrackedFiles sources = new TrackedFiles();
     List<Path> terms = termsFiles(sources);
     VerifyingKey key = ListedKey.read(publicFile, List.of(), sources).key();
     if (key == null && sealer != null) {
@@ -121,12 +122,12 @@ final class DataDirectory implements Loader {
     }
     if (key == null
         || isArchived(key)
-        || !Terms.mayRevoke(terms, sources)
+        || !TermsFiles.mayRevoke(terms, sources)
         || SignerFolder.read(trusted.resolve(NAME)).keys().isEmpty()) {
       return false;
     }
-    attempt.trust.suspendKeysOf(NAME);
-    attempt.fault(
+    configLoad.trust.suspendKeysOf(NAME);
+    configLoad.fault(
         new ConfigException(
             ("%s may revoke a key, and lies beside one that has never signed\nMove it to"
                     + " KEY_ID.pub.yaml in %s, beside the key that it is meant for.")
@@ -134,12 +135,12 @@ final class DataDirectory implements Loader {
     return true;
   }
 
-  private @Nullable Sealer open(Attempt attempt) throws IOException {
-    return attempt.orNull(() -> KeysSection.fromFile(NAME, keyFile, null, origin, attempt));
+  private @Nullable Sealer open(ConfigLoad configLoad) throws IOException {
+    return configLoad.orNull(() -> KeysSection.fromFile(NAME, keyFile, null, origin, configLoad));
   }
 
-  private Settings read(@Nullable Sealer sealer, Attempt attempt) throws IOException {
-    Sources sources = attempt.sources;
+  private ServiceSettings read(@Nullable Sealer sealer, ConfigLoad configLoad) throws IOException {
+    TrackedFiles sources = configLoad.sources;
     List<Path> terms = termsFiles(sources);
     ListedKey published;
     if (!sources.isAbsent(publicFile)) {
@@ -149,24 +150,24 @@ final class DataDirectory implements Loader {
     } else {
       published = ListedKey.unknown(publicFile, !terms.isEmpty());
     }
-    attempt.trust.restrict(NAME, published, UnaryOperator.identity());
+    configLoad.trust.restrict(NAME, published, UnaryOperator.identity());
     VerifyingKey key = published.key();
     if (sealer != null && key != null && !key.equals(sealer.publicKey()) && !isArchived(key)) {
-      attempt.fault(
+      configLoad.fault(
           new ConfigException(
               "%s does not match %s\nMove it away, and it is written afresh."
                   .formatted(publicFile, keyFile)));
     }
     if (!sources.isAbsent(trusted)) {
-      attempt.trust.addDirectory(trusted, UnaryOperator.identity());
+      configLoad.trust.addDirectory(trusted, UnaryOperator.identity());
     }
-    return settings(sealer, attempt.trust.finish(keys(sealer)));
+    return settings(sealer, configLoad.trust.finish(keys(sealer)));
   }
 
   /** Returns the terms beside either key file. They apply to the key in {@code default.pub}. */
-  private List<Path> termsFiles(Sources sources) {
+  private List<Path> termsFiles(TrackedFiles sources) {
     return Stream.of(publicFile, keyFile)
-        .flatMap(file -> Terms.filesBeside(file, sources).stream())
+        .flatMap(file -> TermsFiles.filesBeside(file, sources).stream())
         .distinct()
         .toList();
   }
@@ -178,10 +179,10 @@ final class DataDirectory implements Loader {
    */
   private void publish(@Nullable VerifyingKey key) throws IOException {
     if (key != null && !isArchived(key)) {
-      Disk.createPrivateDirectories(trusted.resolve(NAME));
+      DurableFiles.createPrivateDirectories(trusted.resolve(NAME));
       writeIfAbsent(() -> KeyFiles.write(key, archive(key)));
     }
-    Sources sources = new Sources();
+    TrackedFiles sources = new TrackedFiles();
     List<Path> terms = termsFiles(sources);
     ListedKey published = ListedKey.read(publicFile, terms, sources);
     VerifyingKey old = published.key();
@@ -210,11 +211,11 @@ final class DataDirectory implements Loader {
 
   /** Archives the key and its terms under a name with the terms' hash, to overwrite nothing. */
   private void archiveTerms(VerifyingKey key, Path file, byte[] terms) throws IOException {
-    String name = key.id() + "-" + Sources.sha256(terms).substring(0, 8) + ".pub";
+    String name = key.id() + "-" + TrackedFiles.sha256(terms).substring(0, 8) + ".pub";
     Path copy = trusted.resolve(NAME).resolve(name + ".yaml");
-    Disk.createPrivateDirectories(trusted.resolve(NAME));
+    DurableFiles.createPrivateDirectories(trusted.resolve(NAME));
     writeIfAbsent(() -> KeyFiles.write(key, copy.resolveSibling(name)));
-    if (writeIfAbsent(() -> Disk.create(copy, terms))) {
+    if (writeIfAbsent(() -> DurableFiles.create(copy, terms))) {
       Reloader.LOG.log(Level.INFO, "kept " + file + " as " + copy + ", the terms of " + key);
     }
   }
@@ -227,12 +228,12 @@ final class DataDirectory implements Loader {
     return Files.exists(archive(key));
   }
 
-  private static Map<String, Settings.Key> keys(@Nullable Sealer sealer) {
-    return Map.of(NAME, new Settings.Key(sealer, Settings.Tuning.DEFAULT));
+  private static Map<String, ServiceSettings.Key> keys(@Nullable Sealer sealer) {
+    return Map.of(NAME, new ServiceSettings.Key(sealer, ServiceSettings.Tuning.DEFAULT));
   }
 
-  private Settings settings(@Nullable Sealer sealer, TrustedKeys trust) {
-    return Settings.open(
+  private ServiceSettings settings(@Nullable Sealer sealer, TrustedKeys trust) {
+    return ServiceSettings.open(
         origin.listenOr(null), origin.insecure(), keys(sealer), trust, Addon.usual());
   }
 

@@ -73,7 +73,7 @@ final class FolderEvents implements AutoCloseable {
         return false;
       }
       folders.put(register(folder), folder);
-      for (Path file : SignerFolder.list(folder, new Sources())) {
+      for (Path file : SignerFolder.list(folder, new TrackedFiles())) {
         if (!Files.readAttributes(file, "unix:isRegularFile,nlink", NOFOLLOW_LINKS)
             .equals(Map.of("isRegularFile", true, "nlink", 1))) {
           return false;

@@ -18,7 +18,7 @@ import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.sealers.Pkcs11Sealer;
 import org.splicesig.grpc.sealers.PluginSealer;
 import org.splicesig.grpc.sealers.Plugins;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.Sealer;
@@ -28,7 +28,7 @@ import org.splicesig.keys.VerifyingKey;
  * Reads the signing keys, and trusts their retired predecessors. A key with a fault keeps its name
  * but has no sealer, so that no other key signs in its place.
  */
-record KeysSection(Section top, Origin origin, Attempt attempt) {
+record KeysSection(ConfigSection top, ConfigSource origin, ConfigLoad configLoad) {
   private static final List<String> OTHER_SETTINGS =
       List.of(
           "passphrase_file",
@@ -43,49 +43,50 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
           "epoch_length",
           "retired");
 
-  Map<String, Settings.Key> read() throws IOException {
-    Map<String, Settings.Key> keys = new LinkedHashMap<>();
-    Map<String, Value> entries = attempt.orNull(() -> top.map("keys"));
+  Map<String, ServiceSettings.Key> read() throws IOException {
+    Map<String, ServiceSettings.Key> keys = new LinkedHashMap<>();
+    Map<String, ConfigValue> entries = configLoad.orNull(() -> top.map("keys"));
     if (entries == null) {
-      attempt.trust.markAllIncomplete();
+      configLoad.trust.markAllIncomplete();
       return keys;
     }
-    for (Map.Entry<String, Value> entry : entries.entrySet()) {
+    for (Map.Entry<String, ConfigValue> entry : entries.entrySet()) {
       String name = entry.getKey();
-      keys.put(name, attempt.orElse(Settings.Key.UNUSABLE, () -> key(name, entry.getValue())));
+      keys.put(
+          name, configLoad.orElse(ServiceSettings.Key.UNUSABLE, () -> key(name, entry.getValue())));
     }
     return keys;
   }
 
-  private Settings.Key key(String name, Value value) throws IOException {
+  private ServiceSettings.Key key(String name, ConfigValue value) throws IOException {
     Scalars.requireName(name, value);
     List<String> kinds = new ArrayList<>(List.of("file", "pkcs11", "plugin"));
     Addon.PRESENT.forEach(addon -> kinds.add(addon.keyKind()));
-    Section key = value.uncheckedSection();
-    String kind = attempt.orNull(() -> kind(key, kinds));
+    ConfigSection key = value.uncheckedSection();
+    String kind = configLoad.orNull(() -> kind(key, kinds));
     // Tuning grants no right, so a fault in it need not stop the key.
-    Settings.Tuning tuning =
-        attempt.orRunning(
-            running -> running.keys().getOrDefault(name, Settings.Key.UNUSABLE).tuning(),
+    ServiceSettings.Tuning tuning =
+        configLoad.orRunning(
+            running -> running.keys().getOrDefault(name, ServiceSettings.Key.UNUSABLE).tuning(),
             () -> tuning(key));
-    if (!attempt.isSound(() -> addRetired(name, key))) {
-      attempt.trust.markIncomplete(name);
+    if (!configLoad.isSound(() -> addRetired(name, key))) {
+      configLoad.trust.markIncomplete(name);
     }
-    Sealer sealer = kind == null ? null : attempt.orNull(() -> open(name, kind, key));
+    Sealer sealer = kind == null ? null : configLoad.orNull(() -> open(name, kind, key));
     for (String each : kinds) {
-      Value source = key.find(each);
+      ConfigValue source = key.find(each);
       if (source != null && each.equals("file")) {
         addTermsOfPrivateKey(name, source, sealer);
       } else if (source != null) {
         addPublicKey(name, each.equals("plugin") ? key : source.uncheckedSection());
       }
     }
-    Settings.Key read = new Settings.Key(sealer, tuning);
+    ServiceSettings.Key read = new ServiceSettings.Key(sealer, tuning);
     read.check(name);
     return read;
   }
 
-  private static String kind(Section key, List<String> kinds) throws ConfigException {
+  private static String kind(ConfigSection key, List<String> kinds) throws ConfigException {
     key.requireOnly(Stream.concat(kinds.stream(), OTHER_SETTINGS.stream()).toArray(String[]::new));
     String kind = key.oneOf(kinds.toArray(String[]::new));
     key.onlyWith("passphrase_file", "file");
@@ -94,7 +95,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     return kind;
   }
 
-  private Sealer open(String name, String kind, Section key) throws IOException {
+  private Sealer open(String name, String kind, ConfigSection key) throws IOException {
     return switch (kind) {
       case "file" -> file(name, key);
       case "pkcs11" ->
@@ -106,25 +107,25 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
               .filter(addon -> addon.keyKind().equals(kind))
               .findFirst()
               .orElseThrow()
-              .sealer(name, new AddonConfig(key, origin, attempt));
+              .sealer(name, new AddonConfig(key, origin, configLoad));
     };
   }
 
-  private List<Value> addRetired(String name, Section key) throws IOException {
-    List<Value> files = key.list("retired");
-    for (Value file : files) {
-      attempt.trust.add(name, ListedKey.read(file.path(), attempt.sources), file::about);
+  private List<ConfigValue> addRetired(String name, ConfigSection key) throws IOException {
+    List<ConfigValue> files = key.list("retired");
+    for (ConfigValue file : files) {
+      configLoad.trust.add(name, ListedKey.read(file.path(), configLoad.sources), file::about);
     }
     return files;
   }
 
   /** Trusts the file that gives a remote sealer's public key, even while the sealer is down. */
-  private void addPublicKey(String name, Section source) throws IOException {
-    Value file = source.find(source.find("public_key") != null ? "public_key" : "roster");
+  private void addPublicKey(String name, ConfigSection source) throws IOException {
+    ConfigValue file = source.find(source.find("public_key") != null ? "public_key" : "roster");
     if (file != null) {
-      ListedKey key = ListedKey.read(file.path(), attempt.sources);
+      ListedKey key = ListedKey.read(file.path(), configLoad.sources);
       // Opening the sealer has reported a file that cannot be read.
-      attempt.trust.add(
+      configLoad.trust.add(
           name,
           key.key() != null ? key : ListedKey.unknown(key.file(), key.hasTerms()),
           file::about);
@@ -132,30 +133,31 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   }
 
   /** Applies the terms beside {@code a.key}, and beside the {@code a.pub} that keygen writes. */
-  private void addTermsOfPrivateKey(String name, Value setting, @Nullable Sealer sealer)
+  private void addTermsOfPrivateKey(String name, ConfigValue setting, @Nullable Sealer sealer)
       throws IOException {
     Path own = setting.path();
-    for (Path file : Stream.concat(Stream.of(own), Terms.publicFilesOf(own).stream()).toList()) {
-      List<Path> terms = Terms.filesBeside(file, attempt.sources);
+    for (Path file :
+        Stream.concat(Stream.of(own), TermsFiles.publicFilesOf(own).stream()).toList()) {
+      List<Path> terms = TermsFiles.filesBeside(file, configLoad.sources);
       ListedKey key;
-      if (!terms.isEmpty() && !file.equals(own) && !attempt.sources.isAbsent(file)) {
-        key = ListedKey.read(file, terms, attempt.sources);
+      if (!terms.isEmpty() && !file.equals(own) && !configLoad.sources.isAbsent(file)) {
+        key = ListedKey.read(file, terms, configLoad.sources);
       } else if (sealer != null) {
-        key = ListedKey.of(file, sealer.publicKey(), terms, attempt.sources);
+        key = ListedKey.of(file, sealer.publicKey(), terms, configLoad.sources);
       } else {
         key = ListedKey.unknown(file, !terms.isEmpty());
       }
-      attempt.trust.restrict(name, key, setting::about);
+      configLoad.trust.restrict(name, key, setting::about);
     }
   }
 
-  private static Settings.Tuning tuning(Section key) throws ConfigException {
+  private static ServiceSettings.Tuning tuning(ConfigSection key) throws ConfigException {
     SignMode mode = key.optional("mode", Scalars.choice(SignMode.class));
     Integer maxBatch = key.optional("max_batch", Scalars.count(1, 1 << 20));
     if (mode == SignMode.SIMPLE && maxBatch != null && maxBatch > 1) {
       throw key.require("max_batch").refuse("must be 1 when the mode is simple");
     }
-    return new Settings.Tuning(
+    return new ServiceSettings.Tuning(
         mode,
         maxBatch,
         key.optional("linger", Scalars::duration),
@@ -165,32 +167,37 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
         key.optional("epoch_length", Scalars.count(1, 1 << 20)));
   }
 
-  private Sealer file(String name, Section key) throws ConfigException {
-    Value passphraseFile = key.find("passphrase_file");
+  private Sealer file(String name, ConfigSection key) throws ConfigException {
+    ConfigValue passphraseFile = key.find("passphrase_file");
     String passphrase =
-        passphraseFile == null ? null : passphraseFile.readSecret(attempt.sources::firstLine);
+        passphraseFile == null ? null : passphraseFile.readSecret(configLoad.sources::firstLine);
     return key.require("file")
-        .readSecret(file -> fromFile(name, file, passphrase, origin, attempt));
+        .readSecret(file -> fromFile(name, file, passphrase, origin, configLoad));
   }
 
   /** Reads a private key. If {@code passphrase} is null, the server's default is used. */
   static Sealer fromFile(
-      String name, Path file, @Nullable String passphrase, Origin origin, Attempt attempt)
+      String name,
+      Path file,
+      @Nullable String passphrase,
+      ConfigSource origin,
+      ConfigLoad configLoad)
       throws IOException {
-    byte[] content = attempt.sources.bytes(file);
-    String sha256 = Sources.sha256(content);
+    byte[] content = configLoad.sources.bytes(file);
+    String sha256 = TrackedFiles.sha256(content);
     Arrays.fill(content, (byte) 0);
-    attempt.expectPrivate(file);
-    return attempt.sealer(
+    configLoad.expectPrivate(file);
+    return configLoad.sealer(
         List.of("file", name, sha256, hash(String.valueOf(passphrase))),
         false,
         () -> parse(file, sha256, passphrase, origin));
   }
 
   /** Reads the file again, since this may run after {@link #fromFile} has wiped its copy. */
-  private static Sealer parse(Path file, String sha256, @Nullable String passphrase, Origin origin)
+  private static Sealer parse(
+      Path file, String sha256, @Nullable String passphrase, ConfigSource origin)
       throws IOException {
-    byte[] content = new Sources().bytes(file);
+    byte[] content = new TrackedFiles().bytes(file);
     Supplier<char @Nullable []> asked =
         () -> {
           char[] answer = passphrase == null ? origin.passphrase().get() : passphrase.toCharArray();
@@ -200,7 +207,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
           return answer;
         };
     try {
-      if (!Sources.sha256(content).equals(sha256)) {
+      if (!TrackedFiles.sha256(content).equals(sha256)) {
         throw new ConfigException(file + " changed while it was being read");
       }
       return KeyFiles.parseSigningKey(content, asked);
@@ -215,14 +222,14 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   }
 
   /** A failure is not retried automatically, since repeating a wrong PIN locks the token. */
-  private Sealer pkcs11(String name, Section hsm) throws ConfigException {
+  private Sealer pkcs11(String name, ConfigSection hsm) throws ConfigException {
     Path library = hsm.require("library").path().toAbsolutePath();
     String token = hsm.require("token").text();
     String label = hsm.require("label").text();
-    String pin = hsm.require("pin_file").readSecret(attempt.sources::firstLine);
+    String pin = hsm.require("pin_file").readSecret(configLoad.sources::firstLine);
     VerifyingKey publicKey = pinnedKey(hsm);
     try {
-      return attempt.sealer(
+      return configLoad.sealer(
           Arrays.asList("pkcs11", name, library, token, label, hash(pin), publicKey),
           false,
           () -> Pkcs11Sealer.open(library, token, label, pin.toCharArray(), publicKey));
@@ -231,28 +238,28 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     }
   }
 
-  private Sealer plugin(String name, Section key) throws ConfigException {
+  private Sealer plugin(String name, ConfigSection key) throws ConfigException {
     VerifyingKey pinned = pinnedKey(key);
-    Value plugin = key.require("plugin");
+    ConfigValue plugin = key.require("plugin");
     String pluginName = plugin.text();
-    Value plugins = top.find("plugins");
+    ConfigValue plugins = top.find("plugins");
     if (plugins == null) {
       throw plugin.refuse("needs 'plugins', the directory that holds plug-ins");
     }
     Path directory = plugins.path();
     if (!Files.isDirectory(directory)) {
-      attempt.staleAfter(attempt.now.plus(SealerPool.RETRY));
+      configLoad.staleAfter(configLoad.now.plus(SealerPool.RETRY));
       throw plugins.refuse(directory + " is not a directory");
     }
     Map<String, String> settings = new LinkedHashMap<>();
-    for (Map.Entry<String, Value> entry : key.map("settings").entrySet()) {
+    for (Map.Entry<String, ConfigValue> entry : key.map("settings").entrySet()) {
       settings.put(entry.getKey(), entry.getValue().text());
     }
     Sealer sealer;
     try {
       // The pinned key is in the pool's lookup key, so changing it resolves an alias again.
       sealer =
-          attempt.sealer(
+          configLoad.sealer(
               Arrays.asList("plugin", name, directory, pluginName, Map.copyOf(settings), pinned),
               true,
               () -> requireKey(pinned, Plugins.open(directory, pluginName, settings)));
@@ -260,7 +267,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
       throw plugin.refuse(ConfigException.reason(e));
     }
     if (pinned == null && sealer instanceof PluginSealer opened && opened.keyMayChange()) {
-      attempt.warnings.add(
+      configLoad.warnings.add(
           "key "
               + name
               + " is named by an alias, so a restart may change it unnoticed; set its public_key");
@@ -268,11 +275,11 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
     return sealer;
   }
 
-  private @Nullable VerifyingKey pinnedKey(Section source) throws ConfigException {
-    Value setting = source.find("public_key");
+  private @Nullable VerifyingKey pinnedKey(ConfigSection source) throws ConfigException {
+    ConfigValue setting = source.find("public_key");
     return setting == null
         ? null
-        : setting.read(file -> ListedKey.publicKey(file, attempt.sources));
+        : setting.read(file -> ListedKey.publicKey(file, configLoad.sources));
   }
 
   /** Returns the sealer, or closes it and throws if it has another key than the pinned one. */
@@ -291,7 +298,7 @@ record KeysSection(Section top, Origin origin, Attempt attempt) {
   }
 
   private static String hash(String secret) {
-    return Sources.sha256(secret.getBytes(UTF_8));
+    return TrackedFiles.sha256(secret.getBytes(UTF_8));
   }
 
   private static final class NoPassphrase extends RuntimeException {

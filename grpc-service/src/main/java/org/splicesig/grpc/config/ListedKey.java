@@ -24,11 +24,11 @@ record ListedKey(
     @Nullable String fault) {
 
   /** Reads a public key's file, and the terms beside it. */
-  static ListedKey read(Path file, Sources sources) {
-    return read(file, Terms.filesBeside(file, sources), sources);
+  static ListedKey read(Path file, TrackedFiles sources) {
+    return read(file, TermsFiles.filesBeside(file, sources), sources);
   }
 
-  static ListedKey read(Path file, List<Path> termsFiles, Sources sources) {
+  static ListedKey read(Path file, List<Path> termsFiles, TrackedFiles sources) {
     try {
       return of(file, publicKey(file, sources), termsFiles, sources);
     } catch (ConfigException e) {
@@ -37,16 +37,16 @@ record ListedKey(
   }
 
   /** Reads the terms of a key that is known already. */
-  static ListedKey of(Path file, VerifyingKey key, List<Path> termsFiles, Sources sources) {
+  static ListedKey of(Path file, VerifyingKey key, List<Path> termsFiles, TrackedFiles sources) {
     try {
-      TrustedKey terms = Terms.read(key, termsFiles, sources);
+      TrustedKey terms = TermsFiles.read(key, termsFiles, sources);
       return new ListedKey(file, key, terms, !termsFiles.isEmpty(), null);
     } catch (ConfigException e) {
       return new ListedKey(file, key, null, true, e.getMessage());
     }
   }
 
-  static VerifyingKey publicKey(Path file, Sources sources) throws ConfigException {
+  static VerifyingKey publicKey(Path file, TrackedFiles sources) throws ConfigException {
     byte[] content = sources.bytes(file);
     try {
       return KeyFiles.parseVerifyingKey(content);
@@ -63,7 +63,7 @@ record ListedKey(
   }
 
   /** Returns this key as suspended, because a faulty file may have been meant as its terms. */
-  ListedKey inDoubt(String why) {
+  ListedKey asSuspended(String why) {
     return terms == null || terms.revoked() ? this : new ListedKey(file, key, null, true, why);
   }
 }

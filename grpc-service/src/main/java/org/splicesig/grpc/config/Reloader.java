@@ -20,19 +20,19 @@ import org.splicesig.grpc.server.Service;
  *
  * <p>A reload is never refused. All rights are recomputed from the files, and a part that cannot be
  * read grants nothing, so no fault can block a revocation elsewhere. Delays are bounded too: a
- * change waits at most {@link #MAX_LOOKS} polls for the files to stop changing, and a slow sealer
+ * change waits at most {@link #MAX_POLLS} polls for the files to stop changing, and a slow sealer
  * finishes opening in the background.
  */
 public final class Reloader implements AutoCloseable {
   static final System.Logger LOG = System.getLogger("org.splicesig.config");
 
   /** The most polls, one a second, that a reload waits for the files to stop changing. */
-  private static final int MAX_LOOKS = 3;
+  private static final int MAX_POLLS = 3;
 
   private static final int MAX_LINES = 100;
   private static final Duration REMINDER = Duration.ofMinutes(1);
 
-  private final Loader loader;
+  private final SettingsLoader loader;
   private final TimeSource time;
   private final Service service;
   final SealerPool sealers;
@@ -40,26 +40,26 @@ public final class Reloader implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           new DefaultThreadFactory("splicesig-reload", true));
   private volatile boolean closed;
-  private volatile Attempt applied;
+  private volatile ConfigLoad applied;
 
   // Guarded by this.
-  private Attempt.Inputs lastLook;
-  private int looksSinceChange;
+  private ConfigLoad.Inputs lastPoll;
+  private int pollsSinceChange;
   private long remindAt;
 
-  private Reloader(Loader loader, TimeSource time, Attempt first) throws IOException {
+  private Reloader(SettingsLoader loader, TimeSource time, ConfigLoad first) throws IOException {
     this.loader = loader;
     this.time = time;
     sealers = first.sealers;
     applied = first;
-    lastLook = first.inputs();
+    lastPoll = first.inputs();
     service = Service.start(first.settings(), TimeSource.system());
     log(Level.WARNING, first.warnings, Set.of());
   }
 
   /** Starts the service, unless any file has a fault. The clock is for certificates and sealers. */
-  static Reloader start(Loader loader, TimeSource time) throws IOException {
-    Attempt first = Attempt.first(loader, time);
+  static Reloader start(SettingsLoader loader, TimeSource time) throws IOException {
+    ConfigLoad first = ConfigLoad.first(loader, time);
     try {
       return new Reloader(loader, time, first);
     } catch (IOException | RuntimeException e) {
@@ -92,12 +92,12 @@ public final class Reloader implements AutoCloseable {
 
   /** Reloads once two polls see the same change, so that half-written files are not applied. */
   private void look() throws IOException {
-    Attempt.Inputs now = applied.inputsNow();
-    boolean still = now.sameAs(lastLook);
-    lastLook = now;
+    ConfigLoad.Inputs now = applied.inputsNow();
+    boolean still = now.sameAs(lastPoll);
+    lastPoll = now;
     if (now.sameAs(applied.inputs()) && now().isBefore(applied.staleAt)) {
-      looksSinceChange = 0;
-    } else if (still || ++looksSinceChange >= MAX_LOOKS) {
+      pollsSinceChange = 0;
+    } else if (still || ++pollsSinceChange >= MAX_POLLS) {
       apply();
     }
   }
@@ -127,8 +127,8 @@ public final class Reloader implements AutoCloseable {
     if (closed) {
       return;
     }
-    Attempt before = applied;
-    Attempt next = before.next(loader, now());
+    ConfigLoad before = applied;
+    ConfigLoad next = before.next(loader, now());
     // If a link was swapped during the load, old and new files may be mixed, so load again.
     if (!next.sources.again().sameAs(next.sources)) {
       next = next.again(loader);
@@ -137,8 +137,8 @@ public final class Reloader implements AutoCloseable {
     service.countReload(next.faults.size());
     next.replace(before);
     applied = next;
-    lastLook = next.inputs();
-    looksSinceChange = 0;
+    lastPoll = next.inputs();
+    pollsSinceChange = 0;
     if (closed) {
       next.close();
     }

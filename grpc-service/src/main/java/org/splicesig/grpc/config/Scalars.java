@@ -183,7 +183,7 @@ final class Scalars {
   }
 
   /** Allows only characters that are safe in logs, metrics and shell commands. */
-  static void requireName(String name, Value named) throws ConfigException {
+  static void requireName(String name, ConfigValue named) throws ConfigException {
     if (name.length() > Wire.MAX_NAME_CHARS || !name.matches("\\w[\\w.@:+-]*")) {
       throw named.refuse(
           "not a usable name\nUse up to "

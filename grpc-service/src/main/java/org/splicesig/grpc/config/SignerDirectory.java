@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * Tracks a directory with one folder for each signer, without reading every folder at each poll.
  * One thread at a time may poll, and any thread may close.
  *
- * <p>Each poll re-reads the next {@link #FOLDERS_PER_LOOK} folders in rotation, which is all of a
+ * <p>Each poll re-reads the next {@link #FOLDERS_PER_POLL} folders in rotation, which is all of a
  * small directory. In a larger directory it also reads the folders that the kernel reports as
  * changed, and those that kernel events do not cover.
  */
 final class SignerDirectory implements AutoCloseable {
-  static final int FOLDERS_PER_LOOK = 100;
+  static final int FOLDERS_PER_POLL = 100;
 
   /** The folders, or why they could not be listed. It is a new object only after a change. */
   record Content(List<SignerFolder> folders, @Nullable String fault) {}
@@ -31,7 +31,7 @@ final class SignerDirectory implements AutoCloseable {
   final Path path;
   private final Map<Path, SignerFolder> folders = new TreeMap<>();
   private final Set<Path> unwatched = new HashSet<>();
-  private final Deque<Path> turns = new ArrayDeque<>();
+  private final Deque<Path> rotation = new ArrayDeque<>();
   private volatile @Nullable FolderEvents events;
   private volatile boolean closed;
   private @Nullable String fault;
@@ -49,16 +49,16 @@ final class SignerDirectory implements AutoCloseable {
       rereadAll();
     }
     if (events == null
-        || turns.isEmpty()
+        || rotation.isEmpty()
         || reported.stream().anyMatch(folder -> !folders.containsKey(folder) || isGone(folder))) {
       list(reported);
     }
-    if (turns.isEmpty()) {
-      turns.addAll(folders.keySet());
+    if (rotation.isEmpty()) {
+      rotation.addAll(folders.keySet());
     }
     Set<Path> due = new HashSet<>(unwatched);
-    for (int i = 0; i < FOLDERS_PER_LOOK && !turns.isEmpty(); i++) {
-      due.add(turns.remove());
+    for (int i = 0; i < FOLDERS_PER_POLL && !rotation.isEmpty(); i++) {
+      due.add(rotation.remove());
     }
     for (Path folder : due) {
       SignerFolder known = folders.get(folder);
@@ -83,12 +83,12 @@ final class SignerDirectory implements AutoCloseable {
     Set<Path> present = Set.of();
     String failure = null;
     try {
-      present = new HashSet<>(SignerFolder.list(path, new Sources()));
-      if (events == null && !closed && present.size() > FOLDERS_PER_LOOK) {
+      present = new HashSet<>(SignerFolder.list(path, new TrackedFiles()));
+      if (events == null && !closed && present.size() > FOLDERS_PER_POLL) {
         events = FolderEvents.open(path);
         if (events != null) {
           // What changed before the watch began will not be reported.
-          present = new HashSet<>(SignerFolder.list(path, new Sources()));
+          present = new HashSet<>(SignerFolder.list(path, new TrackedFiles()));
           reported.addAll(folders.keySet());
         }
       }

@@ -26,14 +26,14 @@ record SignerFolder(
     Path path,
     List<ListedKey> keys,
     Set<Path> revokedMissing,
-    Sources sources,
+    TrackedFiles sources,
     @Nullable String fault) {
   private static final Pattern TERMS = Pattern.compile("(?i)\\.ya?ml$");
   private static final Pattern MISPLACED_TERMS = Pattern.compile("(?i)(.+?)(\\.pub)?\\.ya?ml");
   private static final Pattern CLUTTER = Pattern.compile("README(\\.md|\\.txt)?|lost\\+found|.*~");
 
   static SignerFolder read(Path folder) {
-    Sources sources = new Sources();
+    TrackedFiles sources = new TrackedFiles();
     try {
       return read(folder, list(folder, sources), sources);
     } catch (ConfigException | InvalidPathException e) {
@@ -47,7 +47,7 @@ record SignerFolder(
     }
   }
 
-  private static SignerFolder read(Path folder, List<Path> files, Sources sources) {
+  private static SignerFolder read(Path folder, List<Path> files, TrackedFiles sources) {
     Map<Path, List<Path>> termsByKeyFile = new TreeMap<>();
     for (Path file : files) {
       Matcher terms = TERMS.matcher(name(file));
@@ -65,11 +65,11 @@ record SignerFolder(
     termsByKeyFile.forEach(
         (file, terms) -> {
           if (present.contains(file)) {
-            terms.addAll(Terms.filesBesideTarget(file, sources));
+            terms.addAll(TermsFiles.filesBesideTarget(file, sources));
             keys.add(ListedKey.read(file, terms, sources));
           } else {
             keys.add(new ListedKey(file, null, null, true, withoutKey(terms.get(0), file)));
-            if (Terms.mayRevoke(terms, sources)) {
+            if (TermsFiles.mayRevoke(terms, sources)) {
               revokedMissing.add(file);
             }
           }
@@ -84,7 +84,7 @@ record SignerFolder(
         + "', which is not there\nName it after a key's file, such as a.pub.yaml for a.pub.";
   }
 
-  static List<Path> list(Path directory, Sources sources) throws ConfigException {
+  static List<Path> list(Path directory, TrackedFiles sources) throws ConfigException {
     return sources.list(directory).stream()
         .filter(entry -> !CLUTTER.matcher(name(entry)).matches())
         .toList();
@@ -107,7 +107,7 @@ record SignerFolder(
    *
    * @param known the files that held a key at the previous load, and so are not misnamed
    */
-  List<ListedKey> keysInView(Predicate<Path> known) {
+  List<ListedKey> keysWithSuspensions(Predicate<Path> known) {
     List<ListedKey> inView = new ArrayList<>(keys);
     for (ListedKey stray : keys) {
       String fault = stray.fault();
@@ -119,7 +119,7 @@ record SignerFolder(
                     && (name.startsWith(name(key.file()) + ".")
                         || (stray.hasTerms() && name(key.file()).startsWith(name + ".")));
         boolean anyKey = revokedMissing.contains(stray.file()) && keys.stream().noneMatch(alike);
-        inView.replaceAll(key -> anyKey || alike.test(key) ? key.inDoubt(fault) : key);
+        inView.replaceAll(key -> anyKey || alike.test(key) ? key.asSuspended(fault) : key);
       }
     }
     return inView;

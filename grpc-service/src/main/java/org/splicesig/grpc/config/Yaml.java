@@ -32,7 +32,7 @@ final class Yaml {
 
   private Yaml() {}
 
-  static Value read(Path file, Sources sources) throws ConfigException {
+  static ConfigValue read(Path file, TrackedFiles sources) throws ConfigException {
     return readIfAny(file, sources).orElseThrow(() -> holdsNothing(file));
   }
 
@@ -41,12 +41,12 @@ final class Yaml {
   }
 
   /** Returns a mapping with no entries. */
-  static Value nothing(Path file) {
-    return new Value(file, "", 1, new MappingNode(Tag.MAP, List.of(), FlowStyle.BLOCK));
+  static ConfigValue nothing(Path file) {
+    return new ConfigValue(file, "", 1, new MappingNode(Tag.MAP, List.of(), FlowStyle.BLOCK));
   }
 
   /** Returns empty for a file that has only comments, or nothing. */
-  static Optional<Value> readIfAny(Path file, Sources sources) throws ConfigException {
+  static Optional<ConfigValue> readIfAny(Path file, TrackedFiles sources) throws ConfigException {
     String text = sources.text(file);
     LoaderOptions options = new LoaderOptions();
     options.setMaxAliasesForCollections(MAX_ALIASES);
@@ -78,6 +78,6 @@ final class Yaml {
               + "\nPut a value that has a backslash, or begins with '!', in single quotes.");
     }
     return Optional.ofNullable(root)
-        .map(node -> new Value(file, "", node.getStartMark().getLine() + 1, node));
+        .map(node -> new ConfigValue(file, "", node.getStartMark().getLine() + 1, node));
   }
 }

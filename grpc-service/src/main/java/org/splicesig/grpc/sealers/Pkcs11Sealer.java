@@ -30,12 +30,13 @@ public final class Pkcs11Sealer implements Sealer {
   /** Test data. It lacks the prefix of sealed data, so its signature cannot pass as a seal. */
   private static final byte[] TRIAL = "splicesig key trial".getBytes(UTF_8);
 
-  private final Token token;
+  private final Pkcs11Token token;
   private final String label;
   private final char[] pin;
   private volatile TokenKey key;
 
-  private Pkcs11Sealer(Token token, String label, char[] pin, @Nullable VerifyingKey publicKey)
+  private Pkcs11Sealer(
+      Pkcs11Token token, String label, char[] pin, @Nullable VerifyingKey publicKey)
       throws IOException {
     this.token = token;
     this.label = label;
@@ -66,7 +67,7 @@ public final class Pkcs11Sealer implements Sealer {
     if (pin.length == 0) {
       throw new IOException("the PIN is empty");
     }
-    Token token = Token.at(Slot.parse(library, tokenLabel));
+    Pkcs11Token token = Pkcs11Token.at(Pkcs11Slot.parse(library, tokenLabel));
     CharBuffer bytes = bytewise(CharBuffer.wrap(pin));
     char[] copy = new char[bytes.remaining()];
     bytes.get(copy);

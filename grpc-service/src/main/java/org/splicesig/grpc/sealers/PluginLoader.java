@@ -23,7 +23,7 @@ final class PluginLoader extends URLClassLoader {
   }
 
   private PluginLoader(URL[] jars) {
-    super("plug-in", jars, new Shared());
+    super("plug-in", jars, new ApiLoader());
   }
 
   static PluginLoader of(List<Path> jars) throws IOException {
@@ -47,8 +47,8 @@ final class PluginLoader extends URLClassLoader {
   }
 
   /** Loads the JDK and the sealer API, in preference to any copy in the plug-in's jars. */
-  private static final class Shared extends ClassLoader {
-    Shared() {
+  private static final class ApiLoader extends ClassLoader {
+    ApiLoader() {
       super(getPlatformClassLoader());
     }
 

@@ -70,7 +70,7 @@ final class AdminHttp implements AutoCloseable {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loop)
-            .channelFactory(ConnectionLimit.ofStrangers(CONNECTIONS))
+            .channelFactory(ConnectionLimit.ofUnauthenticated(CONNECTIONS))
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override

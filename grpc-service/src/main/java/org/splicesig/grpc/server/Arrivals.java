@@ -21,7 +21,7 @@ final class Arrivals {
   static final long LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   /** For how long after a refusal a backlog is not left to build again before it is believed. */
-  static final long WARY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  static final long AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private record Start(long nanos, long bytes) {}
 
@@ -42,7 +42,7 @@ final class Arrivals {
   }
 
   private boolean isBacklog(long now) {
-    if (refusedAt != null && now - refusedAt < WARY_NANOS) {
+    if (refusedAt != null && now - refusedAt < AFTER_REFUSAL_NANOS) {
       return isOvertaken(oldest(0));
     }
     Start last = oldest(LATE_CALLS - 1);

@@ -55,7 +55,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   static final Status TOO_MUCH =
       Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once");
 
-  final Shared shared;
+  final ServiceContext shared;
   private final ServerCall<byte[], R> call;
   private final Parser<Q> parser;
   private final boolean streaming;
@@ -74,7 +74,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** The bytes by which this stream's window was widened, which are charged until it ends. */
   private int extraWindow;
 
-  private Budget.Account account;
+  private MemoryBudget.Account account;
   private String client = "";
   private long requestBytes;
 
@@ -85,16 +85,16 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** A frame that waits for room, and whether the window behind it has been paid for. */
   private byte @Nullable [] held;
 
-  private Budget.Cost heldCost = Budget.Cost.NONE;
+  private MemoryBudget.Cost heldCost = MemoryBudget.Cost.NONE;
   private boolean paused;
 
   /** Set once a unary call has waited for room as long as it may. */
   private boolean outOfPatience;
 
-  private Budget.Cost admitted = Budget.Cost.NONE;
+  private MemoryBudget.Cost admitted = MemoryBudget.Cost.NONE;
 
   /** The part of that whose results are with the transport. */
-  private Budget.Cost sent = Budget.Cost.NONE;
+  private MemoryBudget.Cost sent = MemoryBudget.Cost.NONE;
 
   private boolean gotRequest;
   private boolean sentHeaders;
@@ -116,7 +116,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
    */
   private volatile boolean overdrawn;
 
-  Call(Shared shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  Call(ServiceContext shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     this.shared = shared;
     this.call = call;
     this.parser = parser;
@@ -128,10 +128,10 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   /** Returns what a request's items will hold. */
-  abstract Budget.Cost cost(Q request);
+  abstract MemoryBudget.Cost cost(Q request);
 
   /** Starts on a request that has been admitted at this cost. */
-  abstract void accept(Q request, Caller caller, Budget.Cost cost);
+  abstract void accept(Q request, Caller caller, MemoryBudget.Cost cost);
 
   /** Refuses a client that may not use this method. Asked at the start, and for each frame. */
   void authorize(Caller caller) throws StatusException {}
@@ -150,7 +150,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   abstract boolean isAnswered();
 
   /** Nothing that has been accepted should wait for a later request. */
-  void hurry() {}
+  void forceDeferred() {}
 
   /** The call is over: lets go of all queued work. */
   abstract void abandon();
@@ -206,7 +206,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     actor.execute(event);
   }
 
-  final Budget.Account account() {
+  final MemoryBudget.Account account() {
     return account;
   }
 
@@ -286,7 +286,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
             gotRequest = true;
             stopExpecting();
             held = frame;
-            heldCost = Budget.Cost.NONE;
+            heldCost = MemoryBudget.Cost.NONE;
             admit();
           }
         });
@@ -333,7 +333,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       Caller caller = identify();
       // A frame waits as bytes, which are smaller than its objects and are what it is charged for.
       Q request = heldCost.bytes() == 0 ? parse(frame) : null;
-      Budget.Cost cost = request == null ? heldCost : cost(request);
+      MemoryBudget.Cost cost = request == null ? heldCost : cost(request);
       if (!shared.budget.couldEverAdmit(caller.quota, cost)) {
         throw Status.RESOURCE_EXHAUSTED
             .withDescription("the request is larger than this client's whole quota; split it")
@@ -356,7 +356,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       widenFor(frame.length, cost.items());
       accept(request != null ? request : parse(frame), caller, cost);
       if (account.shortages.get() != shortages) {
-        hurry(); // A sibling ran out of room, and forced, before this frame was there to force.
+        forceDeferred(); // A sibling ran out of room, and forced, before this frame was there to
+        // force.
       }
       if (halfClosed) {
         end(Status.OK);
@@ -401,7 +402,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
 
   private Q parse(byte[] frame) throws StatusException {
     try {
-      return Frames.parse(parser, frame, shared.limits.itemsPerCall());
+      return RequestParser.parse(parser, frame, shared.limits.itemsPerCall());
     } catch (StatusException e) {
       shared.refusals.requestUnreadable(Connection.of(call), client, e.getStatus());
       throw e;
@@ -409,12 +410,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   private void await(long nanos) throws StatusException {
-    boolean noRoom = nanos >= Budget.AWAIT_ROOM;
+    boolean noRoom = nanos >= MemoryBudget.AWAIT_ROOM;
     if (noRoom) {
       // The force that would free the room may be behind this very frame.
       account.deferring.forEach(Runnable::run);
     }
-    if (!streaming && nanos == Budget.AWAIT_ROOM) {
+    if (!streaming && nanos == MemoryBudget.AWAIT_ROOM) {
       if (retryTimer == null) {
         retryTimer = shared.later(() -> run(this::admitOrRefuse), PATIENCE_NANOS);
       }
@@ -466,7 +467,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       if (held != null) {
         readNext(); // Frames are now dropped as they come, so that none fills the window.
       }
-      hurry();
+      forceDeferred();
       flush();
     }
   }
@@ -502,7 +503,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     return closedWith == null && (!streaming || call.isReady());
   }
 
-  final void send(R response, Budget.Cost cost) {
+  final void send(R response, MemoryBudget.Cost cost) {
     if (!sentHeaders) {
       sentHeaders = true;
       call.sendHeaders(new Metadata());
@@ -511,10 +512,10 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     sent = sent.plus(cost);
   }
 
-  private void release(Budget.Cost cost) {
+  private void release(MemoryBudget.Cost cost) {
     if (cost.bytes() > 0) {
       admitted = admitted.minus(cost);
-      sent = Budget.Cost.NONE;
+      sent = MemoryBudget.Cost.NONE;
       if (counts != null) {
         counts.outstanding.add(-cost.items());
       }

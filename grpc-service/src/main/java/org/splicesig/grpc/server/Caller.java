@@ -12,8 +12,8 @@ final class Caller {
   /** On a service with no authentication. No configured client has an empty name. */
   static final Caller ANYBODY =
       new Caller(
-          new Settings.Client(
-              "", List.of(), Set.of(), Set.of("*"), Set.of("*"), Settings.Quota.DEFAULT));
+          new ServiceSettings.Client(
+              "", List.of(), Set.of(), Set.of("*"), Set.of("*"), ServiceSettings.Quota.DEFAULT));
 
   /** What the service itself signs has such a context, which no client may imitate. */
   static final String RESERVED_CONTEXT = "splicesig/v1/";
@@ -21,20 +21,20 @@ final class Caller {
   private static final ByteString RESERVED = ByteString.copyFromUtf8(RESERVED_CONTEXT);
 
   final String name;
-  final Settings.Quota quota;
+  final ServiceSettings.Quota quota;
   private final Set<String> keys;
   private final Set<ByteString> contexts = new HashSet<>();
   private final List<ByteString> prefixes = new ArrayList<>();
-  private final Settings.Client client;
+  private final ServiceSettings.Client client;
 
   /** Its rights before a reload that is under way, which still limit it. */
   private final @Nullable Caller before;
 
-  Caller(Settings.Client client) {
+  Caller(ServiceSettings.Client client) {
     this(client, null);
   }
 
-  private Caller(Settings.Client client, @Nullable Caller before) {
+  private Caller(ServiceSettings.Client client, @Nullable Caller before) {
     this.client = client;
     this.before = before;
     name = client.name();

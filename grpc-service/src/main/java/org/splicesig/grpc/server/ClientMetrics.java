@@ -43,11 +43,11 @@ final class ClientMetrics {
   }
 
   /** Follows the clients that are configured now, and drops the series of any others. */
-  synchronized void watch(@Nullable List<Settings.Client> clients) {
+  synchronized void watch(@Nullable List<ServiceSettings.Client> clients) {
     Set<String> names =
         clients == null
             ? Set.of()
-            : clients.stream().map(Settings.Client::name).collect(Collectors.toSet());
+            : clients.stream().map(ServiceSettings.Client::name).collect(Collectors.toSet());
     for (String name : List.copyOf(meters.keySet())) {
       if (!names.contains(name)) {
         Objects.requireNonNull(meters.remove(name)).forEach(registry::remove);

@@ -19,15 +19,15 @@ final class Connection {
   private static final Attributes.Key<Connection> KEY = Attributes.Key.create("splicesig");
 
   /** Used when clients are not authenticated, so that one of them still cannot take everything. */
-  final Budget.Account account = new Budget.Account();
+  final MemoryBudget.Account account = new MemoryBudget.Account();
 
   final long openedAt = System.nanoTime();
 
   /** Its open health and reflection calls. */
-  final AtomicInteger sideCalls = new AtomicInteger();
+  final AtomicInteger builtInCalls = new AtomicInteger();
 
   /** By client, since a proxy's connection carries many. */
-  private final Map<Budget.Account, Arrivals> arrivals = new ConcurrentHashMap<>();
+  private final Map<MemoryBudget.Account, Arrivals> arrivals = new ConcurrentHashMap<>();
 
   /** Set once its receive window has been widened. */
   final AtomicBoolean widened = new AtomicBoolean();
@@ -56,7 +56,7 @@ final class Connection {
         : "an unknown address";
   }
 
-  Arrivals arrivalsOf(Budget.Account client) {
+  Arrivals arrivalsOf(MemoryBudget.Account client) {
     return arrivals.computeIfAbsent(client, absent -> new Arrivals());
   }
 

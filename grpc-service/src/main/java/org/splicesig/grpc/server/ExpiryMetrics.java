@@ -32,7 +32,7 @@ final class ExpiryMetrics {
             .register(registry);
   }
 
-  void watchKeys(Keys keys) {
+  void watchKeys(ServiceKeys keys) {
     List<Row<?>> ids = new ArrayList<>();
     List<Row<?>> ends = new ArrayList<>();
     for (NamedKey key : keys.all()) {
@@ -56,7 +56,7 @@ final class ExpiryMetrics {
         : Double.POSITIVE_INFINITY;
   }
 
-  void watchCertificates(Settings.@Nullable Tls tls) {
+  void watchCertificates(ServiceSettings.@Nullable Tls tls) {
     List<Row<?>> ends = new ArrayList<>();
     if (tls != null) {
       tls.chain().forEach(certificate -> ends.add(row("server", certificate)));

@@ -23,10 +23,10 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   private final BooleanSupplier entitled;
   private @Nullable String keyUsed;
   private @Nullable CompletableFuture<R> pending;
-  private Budget.Cost pendingCost = Budget.Cost.NONE;
+  private MemoryBudget.Cost pendingCost = MemoryBudget.Cost.NONE;
 
   ExtensionCall(
-      Shared shared,
+      ServiceContext shared,
       ServerCall<byte[], R> call,
       Metadata headers,
       Host.Unary<Q, R> method,
@@ -48,7 +48,7 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   @Override
   void dropForbidden(Caller caller) {
     if (keyUsed != null && !caller.mayUseKey(keyUsed)) {
-      close(Results.status(ItemException.keyDenied()).getStatus());
+      close(ResultEncoder.status(ItemException.keyDenied()).getStatus());
     }
   }
 
@@ -63,14 +63,14 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   }
 
   @Override
-  Budget.Cost cost(Q request) {
-    return new Budget.Cost(
+  MemoryBudget.Cost cost(Q request) {
+    return new MemoryBudget.Cost(
         method.items().applyAsInt(request), REQUEST_BYTES + method.bytes().applyAsLong(request));
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // sendReady reads the outcome.
-  void accept(Q request, Caller caller, Budget.Cost cost) {
+  void accept(Q request, Caller caller, MemoryBudget.Cost cost) {
     try {
       CompletableFuture<R> answer = method.handler().answer(request, client(caller));
       pending = answer;
@@ -94,9 +94,9 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
         try {
           NamedKey key = shared.keys.usableBy(caller, name);
           keyUsed = key.name;
-          return Extensions.signingWith(key);
+          return ExtensionHost.signingWith(key);
         } catch (ItemException e) {
-          throw Results.status(e);
+          throw ResultEncoder.status(e);
         }
       }
     };

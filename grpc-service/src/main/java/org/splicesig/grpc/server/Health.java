@@ -16,17 +16,17 @@ import org.splicesig.grpc.wire.Methods;
  */
 final class Health {
   private final HealthStatusManager manager = new HealthStatusManager();
-  private final Keys keys;
+  private final ServiceKeys keys;
   private final Map<String, BooleanSupplier> others = new HashMap<>();
   private Map<String, Boolean> serving = Map.of();
   private boolean draining;
 
-  Health(Keys keys) {
+  Health(ServiceKeys keys) {
     this.keys = keys;
   }
 
   ServerServiceDefinition service() {
-    return ServerInterceptors.intercept(manager.getHealthService(), new SideCalls(null));
+    return ServerInterceptors.intercept(manager.getHealthService(), new BuiltInCallGuard(null));
   }
 
   synchronized void add(String service, BooleanSupplier healthy) {

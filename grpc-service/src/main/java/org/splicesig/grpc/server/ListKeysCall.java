@@ -14,12 +14,12 @@ import org.splicesig.proto.v1.PublicKey;
 final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
   private static final int KEY_BYTES = 256;
 
-  ListKeysCall(Shared shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
+  ListKeysCall(ServiceContext shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
     super(shared, call, headers, ListKeysRequest.parser());
   }
 
   @Override
-  Budget.Cost cost(ListKeysRequest request) {
+  MemoryBudget.Cost cost(ListKeysRequest request) {
     long bytes = 0;
     for (NamedKey key : shared.keys.all()) {
       for (TrustedKey terms : shared.keys.trusted(key.name)) {
@@ -27,11 +27,11 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
         bytes += KEY_BYTES + listed.encoded().length + listed.keyFile().orElse("").length();
       }
     }
-    return new Budget.Cost(0, bytes);
+    return new MemoryBudget.Cost(0, bytes);
   }
 
   @Override
-  void accept(ListKeysRequest request, Caller caller, Budget.Cost cost) {
+  void accept(ListKeysRequest request, Caller caller, MemoryBudget.Cost cost) {
     ListKeysResponse.Builder response = ListKeysResponse.newBuilder();
     for (NamedKey key : shared.keys.all()) {
       if (caller.mayUseKey(key.name)) {
@@ -56,10 +56,10 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
     key.keyFile().ifPresent(described::setKeyFile);
     TrustedKey unbounded = TrustedKey.of(key);
     if (terms.notBefore().isAfter(unbounded.notBefore())) {
-      described.setNotBefore(Results.timestamp(terms.notBefore()));
+      described.setNotBefore(ResultEncoder.timestamp(terms.notBefore()));
     }
     if (terms.notAfter().isBefore(unbounded.notAfter())) {
-      described.setNotAfter(Results.timestamp(terms.notAfter()));
+      described.setNotAfter(ResultEncoder.timestamp(terms.notAfter()));
     }
     return described.build();
   }

@@ -57,7 +57,7 @@ final class Metrics {
   private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
   private final AtomicInteger faults = new AtomicInteger();
 
-  void watch(Shared shared) {
+  void watch(ServiceContext shared) {
     gauge("splicesig.calls.open", "Calls under way", shared, s -> s.calls.size());
     gauge(
         "splicesig.memory.items.bytes",
@@ -103,7 +103,7 @@ final class Metrics {
   }
 
   /** Follows the keys that are configured now, and drops the series of any others. */
-  synchronized void watchKeys(Keys configured) {
+  synchronized void watchKeys(ServiceKeys configured) {
     Collection<NamedKey> present = configured.all();
     denied.keySet().retainAll(present);
     for (NamedKey key : List.copyOf(keys.keySet())) {

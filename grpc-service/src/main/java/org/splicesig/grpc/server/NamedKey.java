@@ -41,7 +41,11 @@ final class NamedKey {
       new SignStats(0, Map.of(), 0, 0, 0, Collections.emptySortedMap(), 0, 0);
 
   private record Running(
-      SignQueue queue, Sealer sealer, Settings.Tuning tuning, VerifyingKey key, int sealBytes) {}
+      SignQueue queue,
+      Sealer sealer,
+      ServiceSettings.Tuning tuning,
+      VerifyingKey key,
+      int sealBytes) {}
 
   final String name;
   private final Function<KeyId, Optional<TrustedKey>> terms;
@@ -72,7 +76,7 @@ final class NamedKey {
   }
 
   /** Applies new settings. Items already queued get the new sealer, or fail if there is none. */
-  void update(Settings.Key settings) {
+  void update(ServiceSettings.Key settings) {
     Running old = running;
     Sealer sealer = settings.sealer();
     if (sealer == null) {
@@ -87,7 +91,7 @@ final class NamedKey {
       old.queue.rotate(sealer);
       Service.LOG.log(Level.INFO, "key " + name + " now signs with " + key);
     }
-    Settings.Tuning tuning = settings.tuning();
+    ServiceSettings.Tuning tuning = settings.tuning();
     SignQueue queue =
         old != null && old.tuning.equals(tuning) && !old.queue.isClosed()
             ? old.queue
@@ -100,7 +104,7 @@ final class NamedKey {
   }
 
   /** Admission bounds what is queued, client by client, so the queue's own limit is a backstop. */
-  private SignQueue newQueue(Sealer sealer, Settings.Tuning tuning) {
+  private SignQueue newQueue(Sealer sealer, ServiceSettings.Tuning tuning) {
     return tuning
         .builder(sealer)
         .terms(terms)
@@ -123,9 +127,9 @@ final class NamedKey {
     if (now == null || now.tuning.linger() == null || now.tuning.linger().isZero()) {
       return;
     }
-    Settings.Tuning old = now.tuning;
-    Settings.Tuning prompt =
-        new Settings.Tuning(
+    ServiceSettings.Tuning old = now.tuning;
+    ServiceSettings.Tuning prompt =
+        new ServiceSettings.Tuning(
             old.mode(),
             old.maxBatch(),
             null,
@@ -133,7 +137,7 @@ final class NamedKey {
             old.sealsInFlight(),
             old.sealTimeout(),
             old.epochLength());
-    update(new Settings.Key(now.sealer, prompt));
+    update(new ServiceSettings.Key(now.sealer, prompt));
   }
 
   @SuppressWarnings("ReferenceEquality") // Each update makes a new object.

@@ -18,21 +18,22 @@ import org.splicesig.proto.v1.ItemError;
  * @param <R> the response
  */
 abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
-  private final Queue<Answer<?, T>> answers = new ArrayDeque<>(2);
+  private final Queue<RequestResults<?, T>> answers = new ArrayDeque<>(2);
 
-  OrderedCall(Shared shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  OrderedCall(
+      ServiceContext shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     super(shared, call, headers, parser);
   }
 
-  abstract Answer<?, T> submit(Q request, Caller caller, Budget.Cost cost);
+  abstract RequestResults<?, T> submit(Q request, Caller caller, MemoryBudget.Cost cost);
 
   abstract R response(List<T> results);
 
   abstract ItemError error(T result);
 
   @Override
-  final void accept(Q request, Caller caller, Budget.Cost cost) {
-    Answer<?, T> answer = submit(request, caller, cost);
+  final void accept(Q request, Caller caller, MemoryBudget.Cost cost) {
+    RequestResults<?, T> answer = submit(request, caller, cost);
     answers.add(answer);
     answer.whenDone(() -> run(this::flush));
   }
@@ -40,7 +41,7 @@ abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
   @Override
   final void sendReady() {
     while (!answers.isEmpty() && answers.element().isDone() && canSend()) {
-      Answer<?, T> answer = answers.remove();
+      RequestResults<?, T> answer = answers.remove();
       List<T> results = answer.results();
       if (!isStream() && allOverloaded(results)) {
         close(Status.RESOURCE_EXHAUSTED.withDescription(error(results.get(0)).getMessage()));
@@ -71,7 +72,7 @@ abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
 
   @Override
   final void abandon() {
-    answers.forEach(Answer::cancel);
+    answers.forEach(RequestResults::cancel);
     answers.clear();
   }
 }

@@ -17,22 +17,22 @@ import javax.net.ssl.SSLSessionContext;
  */
 final class ReloadableTls extends SslContext {
   private volatile SslContext current;
-  private Settings.Tls settings;
+  private ServiceSettings.Tls settings;
 
-  ReloadableTls(Settings.Tls tls) {
+  ReloadableTls(ServiceSettings.Tls tls) {
     current = build(tls);
     settings = tls;
   }
 
   /** For one thread at a time. */
-  void replace(Settings.Tls tls) {
+  void replace(ServiceSettings.Tls tls) {
     if (!tls.equals(settings)) {
       current = build(tls);
       settings = tls;
     }
   }
 
-  static SslContext build(Settings.Tls tls) {
+  static SslContext build(ServiceSettings.Tls tls) {
     try {
       SslContextBuilder builder =
           GrpcSslContexts.configure(SslContextBuilder.forServer(tls.key(), tls.chain()));

@@ -41,41 +41,41 @@ public final class Service implements AutoCloseable {
   private static final int CALLS_PER_CONNECTION = 2048;
 
   /** Connections with no credentials yet, each of which can hold some 200 kB outside the budget. */
-  private static final int STRANGERS = 256;
+  private static final int MAX_UNAUTHENTICATED = 256;
 
   private static final Duration ADMIN_PATIENCE = Duration.ofSeconds(10);
   private static final long HEALTH_MILLIS = 200;
 
-  private final Settings initial;
-  private final Shared shared;
+  private final ServiceSettings initial;
+  private final ServiceContext shared;
   private final Health health;
-  private final Extensions extensions;
+  private final ExtensionHost extensions;
   private final @Nullable ReloadableTls tls;
   private @Nullable Server server;
   private @Nullable Server adminGrpc;
   private @Nullable AdminHttp adminHttp;
-  private volatile Settings.Listen bound;
+  private volatile ServiceSettings.Listen bound;
   private final Object closing = new Object();
   private volatile boolean stopping;
 
-  private Service(Settings settings, TimeSource time) {
+  private Service(ServiceSettings settings, TimeSource time) {
     initial = settings;
     bound = settings.listen();
     tls = settings.tls() == null ? null : new ReloadableTls(settings.tls());
-    shared = new Shared(settings, time);
+    shared = new ServiceContext(settings, time);
     health = new Health(shared.keys);
     health.add(Methods.VERIFICATION, () -> !shared.verifier.isClosed());
-    extensions = new Extensions(shared, health, time);
+    extensions = new ExtensionHost(shared, health, time);
   }
 
   /**
    * Starts a service.
    *
    * @param time the clock for signatures, credentials and quotas
-   * @throws IllegalArgumentException if the settings fail {@link Settings#check}
+   * @throws IllegalArgumentException if the settings fail {@link ServiceSettings#check}
    * @throws IOException if it cannot listen or write its token, with a message that says where
    */
-  public static Service start(Settings settings, TimeSource time) throws IOException {
+  public static Service start(ServiceSettings settings, TimeSource time) throws IOException {
     settings.check();
     Service service = new Service(settings, time);
     try {
@@ -96,13 +96,13 @@ public final class Service implements AutoCloseable {
     health.update();
     repeat(this::tick, HEALTH_MILLIS);
 
-    Settings.Listen listen = initial.listen();
+    ServiceSettings.Listen listen = initial.listen();
     InetSocketAddress address = listen.service();
     try {
       server = serviceBuilder(address).build().start();
       if (listen.adminGrpc() != null) {
         address = listen.adminGrpc();
-        adminGrpc = builder(address, STRANGERS).build().start();
+        adminGrpc = builder(address, MAX_UNAUTHENTICATED).build().start();
       }
       if (listen.adminHttp() != null) {
         address = listen.adminHttp();
@@ -121,7 +121,7 @@ public final class Service implements AutoCloseable {
           e);
     }
     bound =
-        new Settings.Listen(
+        new ServiceSettings.Listen(
             addressOf(server),
             adminGrpc == null ? null : addressOf(adminGrpc),
             adminHttp == null ? null : adminHttp.address());
@@ -155,7 +155,8 @@ public final class Service implements AutoCloseable {
   }
 
   private NettyServerBuilder builder(InetSocketAddress address, int connections) {
-    return ConnectionLimit.server(address, connections, Math.max(STRANGERS, connections / 8))
+    return ConnectionLimit.server(
+            address, connections, Math.max(MAX_UNAUTHENTICATED, connections / 8))
         .directExecutor()
         .addTransportFilter(Connection.filter())
         .addStreamTracerFactory(InboundMeter.factory())
@@ -173,8 +174,8 @@ public final class Service implements AutoCloseable {
     NettyServerBuilder builder =
         builder(address, initial.limits().connections())
             .maxInboundMessageSize(initial.limits().requestBytes())
-            .addService(Routes.signing(shared))
-            .addService(Routes.verification(shared))
+            .addService(ServiceBindings.signing(shared))
+            .addService(ServiceBindings.verification(shared))
             .addServices(extensions.services)
             .addService(reflection(ProtoReflectionServiceV1.newInstance()))
             .addService(reflection(ProtoReflectionService.newInstance()));
@@ -192,11 +193,12 @@ public final class Service implements AutoCloseable {
   }
 
   private ServerServiceDefinition reflection(BindableService service) {
-    return RequestErrors.reportedBy(ServerInterceptors.intercept(service, new SideCalls(shared)));
+    return RequestErrors.reportedBy(
+        ServerInterceptors.intercept(service, new BuiltInCallGuard(shared)));
   }
 
   /** Returns the addresses in use, with their real ports. */
-  public Settings.Listen addresses() {
+  public ServiceSettings.Listen addresses() {
     return bound;
   }
 
@@ -219,7 +221,7 @@ public final class Service implements AutoCloseable {
    *
    * @return what could not be applied, which holds up nothing else
    */
-  public synchronized List<String> reload(Settings next) {
+  public synchronized List<String> reload(ServiceSettings next) {
     List<String> unapplied = new ArrayList<>();
     if (stopping) {
       return unapplied;
@@ -247,13 +249,13 @@ public final class Service implements AutoCloseable {
       unapplied.add(
           "this member has stopped: restore its roster and key, or restart to change them");
     }
-    Map<String, Function<Settings, Object>> fixed = new LinkedHashMap<>();
-    fixed.put("the addresses", Settings::listen);
+    Map<String, Function<ServiceSettings, Object>> fixed = new LinkedHashMap<>();
+    fixed.put("the addresses", ServiceSettings::listen);
     fixed.put("whether TLS is on", settings -> settings.tls() == null);
-    fixed.put("the verification settings", Settings::verification);
-    fixed.put("the limits", Settings::limits);
-    fixed.put("the drain and connection settings", Settings::lifecycle);
-    fixed.put("the membership of a group", Extensions::identities);
+    fixed.put("the verification settings", ServiceSettings::verification);
+    fixed.put("the limits", ServiceSettings::limits);
+    fixed.put("the drain and connection settings", ServiceSettings::lifecycle);
+    fixed.put("the membership of a group", ExtensionHost::identities);
     fixed.forEach(
         (what, part) -> {
           if (!part.apply(initial).equals(part.apply(next))) {

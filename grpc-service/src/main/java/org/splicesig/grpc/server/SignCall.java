@@ -42,7 +42,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   private @Nullable String lastScoped;
 
   SignCall(
-      Shared shared,
+      ServiceContext shared,
       ServerCall<byte[], R> call,
       Metadata headers,
       Function<List<SignResult>, R> response) {
@@ -56,7 +56,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   }
 
   @Override
-  Budget.Cost cost(SignRequest request) {
+  MemoryBudget.Cost cost(SignRequest request) {
     long bytes = REQUEST_BYTES;
     for (SignItem item : request.getItemsList()) {
       NamedKey key = shared.keys.find(item.getKey());
@@ -65,20 +65,21 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
               + (key == null ? 0 : key.signatureBytes(!item.getStream().isEmpty()))
               + 2L * (item.getId().length() + item.getStream().length());
     }
-    return new Budget.Cost(request.getItemsCount(), bytes);
+    return new MemoryBudget.Cost(request.getItemsCount(), bytes);
   }
 
   @Override
-  Answer<byte[], SignResult> submit(SignRequest request, Caller caller, Budget.Cost cost) {
-    Answer<byte[], SignResult> answer = new Answer<>(cost, Results::signed);
+  RequestResults<byte[], SignResult> submit(
+      SignRequest request, Caller caller, MemoryBudget.Cost cost) {
+    RequestResults<byte[], SignResult> answer = new RequestResults<>(cost, ResultEncoder::signed);
     int count = request.getItemsCount();
     Targets targets = new Targets(new NamedKey[count], new String[count]);
     unanswered.add(targets);
     for (int i = 0; i < count; i++) {
       SignItem item = request.getItems(i);
       try {
-        Items.name("an id", item.getId());
-        targets.streams[i] = scoped(Items.name("a stream's name", item.getStream()), caller);
+        ItemDecoder.name("an id", item.getId());
+        targets.streams[i] = scoped(ItemDecoder.name("a stream's name", item.getStream()), caller);
         NamedKey key = shared.keys.usableBy(caller, item.getKey());
         targets.keys[i] = key;
         answer.add(item.getId(), sign(item, key, targets.streams[i], caller, answer));
@@ -91,14 +92,18 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   }
 
   private CompletableFuture<byte[]> sign(
-      SignItem item, NamedKey key, @Nullable String stream, Caller caller, Answer<?, ?> answer)
+      SignItem item,
+      NamedKey key,
+      @Nullable String stream,
+      Caller caller,
+      RequestResults<?, ?> answer)
       throws ItemException {
-    ByteString context = Items.context(item);
+    ByteString context = ItemDecoder.context(item);
     if (!caller.mayUseContext(context)) {
       throw ItemException.contextDenied();
     }
     answer.needs(key.name, context);
-    return key.sign(Items.message(item, shared.limits), stream);
+    return key.sign(ItemDecoder.message(item, shared.limits), stream);
   }
 
   /** A run of one stream's items shares one string, which the queue then looks up once. */

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
-import org.splicesig.internal.Trust;
+import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
@@ -56,7 +56,7 @@ public record TrustedKeys(
     if (key != null || isIncomplete(signer)) {
       throw new UndecidedException(UndecidedException.Reason.KEY_LOOKUP_FAILED, UNREADABLE, null);
     }
-    throw Trust.unknownKey(id);
+    throw TrustChecks.unknownKey(id);
   }
 
   /** Returns a signer's keys, except those that are suspended. */

@@ -22,7 +22,7 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
 
   private static final int TAG_BYTES = 520;
 
-  VerifyCall(Shared shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
+  VerifyCall(ServiceContext shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
     super(shared, call, headers, VerifyRequest.parser());
   }
 
@@ -35,17 +35,18 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
     return bytes;
   }
 
-  static Budget.Cost cost(List<VerifyItem> items) {
-    return new Budget.Cost(items.size(), items.stream().mapToLong(VerifyCall::bytes).sum());
+  static MemoryBudget.Cost cost(List<VerifyItem> items) {
+    return new MemoryBudget.Cost(items.size(), items.stream().mapToLong(VerifyCall::bytes).sum());
   }
 
   @Override
-  Budget.Cost cost(VerifyRequest request) {
+  MemoryBudget.Cost cost(VerifyRequest request) {
     return cost(request.getItemsList());
   }
 
   @Override
-  Answer<Verified, VerifyResult> submit(VerifyRequest request, Caller caller, Budget.Cost cost) {
+  RequestResults<Verified, VerifyResult> submit(
+      VerifyRequest request, Caller caller, MemoryBudget.Cost cost) {
     List<SignedMessage> backlog = new ArrayList<>();
     ItemException[] refusals = new ItemException[request.getItemsCount()];
     boolean strict = false;
@@ -53,20 +54,21 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
       VerifyItem item = request.getItems(i);
       strict |= item.getStrict();
       try {
-        Items.name("an id", item.getId());
+        ItemDecoder.name("an id", item.getId());
         backlog.add(
             SignedMessage.of(
-                Items.signer(item),
-                Items.message(item, shared.limits),
+                ItemDecoder.signer(item),
+                ItemDecoder.message(item, shared.limits),
                 item.getSignature().toByteArray()));
       } catch (ItemException e) {
         refusals[i] = e;
       }
     }
     boolean details = request.getDetails();
-    Answer<Verified, VerifyResult> answer =
-        new Answer<>(
-            cost, (id, verified, failure) -> Results.verified(id, details, verified, failure));
+    RequestResults<Verified, VerifyResult> answer =
+        new RequestResults<>(
+            cost,
+            (id, verified, failure) -> ResultEncoder.verified(id, details, verified, failure));
     VerifyQueue queue = shared.verifier.forPeer(account().peer);
     Iterator<CompletableFuture<Verified>> verdicts =
         (strict ? queue.strict() : queue).verifyAll(backlog).iterator();

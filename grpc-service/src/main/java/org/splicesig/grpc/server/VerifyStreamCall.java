@@ -42,17 +42,18 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   private final Queue<Decided> decided = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean flushDue = new AtomicBoolean();
 
-  VerifyStreamCall(Shared shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
+  VerifyStreamCall(
+      ServiceContext shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
     super(shared, call, headers, VerifyStreamRequest.parser());
   }
 
   @Override
-  Budget.Cost cost(VerifyStreamRequest request) {
+  MemoryBudget.Cost cost(VerifyStreamRequest request) {
     return VerifyCall.cost(request.getItemsList());
   }
 
   @Override
-  void accept(VerifyStreamRequest request, Caller caller, Budget.Cost cost) {
+  void accept(VerifyStreamRequest request, Caller caller, MemoryBudget.Cost cost) {
     account().deferring.add(forceAll);
     VerifyQueue queue = shared.verifier.forPeer(account().peer);
     List<CompletableFuture<Verified>> forced = new ArrayList<>();
@@ -67,7 +68,9 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
       } catch (ItemException e) {
         decided.add(
             new Decided(
-                Results.verified(item.getId(), false, null, e), VerifyCall.bytes(item), false));
+                ResultEncoder.verified(item.getId(), false, null, e),
+                VerifyCall.bytes(item),
+                false));
       }
     }
     request.getForceIdsList().stream()
@@ -87,7 +90,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
 
   private CompletableFuture<Verified> submit(VerifyItem item, VerifyQueue queue)
       throws ItemException {
-    if (Items.name("an id", item.getId()).isEmpty()) {
+    if (ItemDecoder.name("an id", item.getId()).isEmpty()) {
       throw ItemException.invalid("an item on a stream needs an id");
     }
     if (unanswered.containsKey(item.getId())) {
@@ -99,11 +102,11 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     String[] tags = new String[item.getTagsCount() + 1];
     tags[0] = everything;
     for (int i = 1; i < tags.length; i++) {
-      tags[i] = scope(Items.name("a tag", item.getTags(i - 1)));
+      tags[i] = scope(ItemDecoder.name("a tag", item.getTags(i - 1)));
     }
     return queue.submit(
-        Items.signer(item),
-        Items.message(item, shared.limits),
+        ItemDecoder.signer(item),
+        ItemDecoder.message(item, shared.limits),
         item.getSignature().toByteArray(),
         tags);
   }
@@ -117,7 +120,8 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     unanswered.put(id, verdict);
     verdict.handle(
         (verified, failure) -> {
-          decided.add(new Decided(Results.verified(id, details, verified, failure), bytes, true));
+          decided.add(
+              new Decided(ResultEncoder.verified(id, details, verified, failure), bytes, true));
           // On another thread, so that the rest of what one check decides joins this response.
           if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
             shared.executor.execute(() -> run(this::flushDecided));
@@ -144,7 +148,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
           unanswered.remove(next.result.getId());
         }
       }
-      send(response.build(), new Budget.Cost(response.getResultsCount(), bytes));
+      send(response.build(), new MemoryBudget.Cost(response.getResultsCount(), bytes));
     }
   }
 
@@ -154,7 +158,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   }
 
   @Override
-  void hurry() {
+  void forceDeferred() {
     forceAll.run();
   }
 

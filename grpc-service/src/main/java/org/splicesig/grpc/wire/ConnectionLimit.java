@@ -66,27 +66,28 @@ public final class ConnectionLimit {
       Attributes.Key.create("splicesig-keep");
 
   private final int most;
-  private final int mostStrangers;
+  private final int maxUnauthenticated;
   private final LimitedLog log = new LimitedLog(TimeSource.system());
   private final Map<Ends, Held> open = new HashMap<>();
 
   // Each set is in order of arrival, and a client with no connection has no entry.
-  private final Set<Ends> strangers = new LinkedHashSet<>();
+  private final Set<Ends> unauthenticated = new LinkedHashSet<>();
   private final Map<Object, Set<Ends>> clients = new HashMap<>();
 
-  private ConnectionLimit(int most, int mostStrangers) {
+  private ConnectionLimit(int most, int maxUnauthenticated) {
     this.most = most;
-    this.mostStrangers = mostStrangers;
+    this.maxUnauthenticated = maxUnauthenticated;
   }
 
   /**
    * Returns the builder of one server.
    *
    * @param most connections in all
-   * @param mostStrangers those of them that have not been kept
+   * @param maxUnauthenticated those of them that have not been kept
    */
-  public static NettyServerBuilder server(InetSocketAddress address, int most, int mostStrangers) {
-    ConnectionLimit limit = new ConnectionLimit(most, mostStrangers);
+  public static NettyServerBuilder server(
+      InetSocketAddress address, int most, int maxUnauthenticated) {
+    ConnectionLimit limit = new ConnectionLimit(most, maxUnauthenticated);
     return NettyServerBuilder.forAddress(address)
         .bossEventLoopGroup(ACCEPTOR)
         .workerEventLoopGroup(WORKERS)
@@ -97,7 +98,7 @@ public final class ConnectionLimit {
   }
 
   /** Returns what makes the listening channel of a server whose connections are all strangers'. */
-  public static ChannelFactory<ServerChannel> ofStrangers(int most) {
+  public static ChannelFactory<ServerChannel> ofUnauthenticated(int most) {
     return new ConnectionLimit(most, most)::listeningChannel;
   }
 
@@ -120,7 +121,7 @@ public final class ConnectionLimit {
 
   private ServerChannel listeningChannel() {
     ServerChannel channel = new NioServerSocketChannel();
-    channel.pipeline().addLast(new Arrivals());
+    channel.pipeline().addLast(new AcceptHandler());
     return channel;
   }
 
@@ -128,14 +129,14 @@ public final class ConnectionLimit {
   private synchronized @Nullable Channel admit(Ends ends, Channel newcomer) {
     remove(ends); // The system can reuse an address before its last connection is seen to close.
     open.put(ends, new Held(newcomer, null));
-    strangers.add(ends);
-    if (strangers.size() > mostStrangers) {
-      return remove(strangers.iterator().next());
+    unauthenticated.add(ends);
+    if (unauthenticated.size() > maxUnauthenticated) {
+      return remove(unauthenticated.iterator().next());
     }
     if (open.size() <= most) {
       return null;
     }
-    Set<Ends> largest = strangers;
+    Set<Ends> largest = unauthenticated;
     for (Set<Ends> held : clients.values()) {
       if (held.size() > largest.size()) {
         largest = held;
@@ -161,7 +162,7 @@ public final class ConnectionLimit {
       return null;
     }
     if (held.client == null) {
-      strangers.remove(ends);
+      unauthenticated.remove(ends);
     } else {
       Set<Ends> own = Objects.requireNonNull(clients.get(held.client));
       own.remove(ends);
@@ -173,18 +174,18 @@ public final class ConnectionLimit {
   }
 
   private synchronized void assign(Ends ends, Object client) {
-    if (strangers.remove(ends)) {
+    if (unauthenticated.remove(ends)) {
       Channel channel = Objects.requireNonNull(open.get(ends)).channel;
       open.put(ends, new Held(channel, client));
       clients.computeIfAbsent(client, absent -> new LinkedHashSet<>()).add(ends);
-      if (channel.pipeline().get(StrangerStreams.class) != null) {
-        channel.pipeline().remove(StrangerStreams.class);
+      if (channel.pipeline().get(UnauthenticatedStreamLimit.class) != null) {
+        channel.pipeline().remove(UnauthenticatedStreamLimit.class);
       }
     }
   }
 
   /** Sees each accepted connection before the server does, on the one accepting thread. */
-  private final class Arrivals extends ChannelInboundHandlerAdapter {
+  private final class AcceptHandler extends ChannelInboundHandlerAdapter {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The listener cannot fail.
     public void channelRead(ChannelHandlerContext context, Object accepted) {
@@ -194,7 +195,7 @@ public final class ConnectionLimit {
       if (newcomer.equals(surplus)) {
         newcomer.unsafe().closeForcibly(); // It has no event loop yet, which close() needs.
       } else {
-        newcomer.pipeline().addFirst(new StrangerStreams());
+        newcomer.pipeline().addFirst(new UnauthenticatedStreamLimit());
         context.fireChannelRead(newcomer);
         newcomer.closeFuture().addListener(done -> closed(ends, newcomer));
         if (surplus != null) {

@@ -74,7 +74,7 @@ class ResponseFuzzTest {
       return form == Form.SIGN_RESPONSE
           ? read(
               new SignProtocol(""),
-              () -> new Signing(MESSAGE, "", 0),
+              () -> new PendingSign(MESSAGE, "", 0),
               SignStreamResponse.parseFrom(input))
           : read(new VerifyProtocol(false), this::verifying, VerifyStreamResponse.parseFrom(input));
     } catch (InvalidProtocolBufferException e) {
@@ -82,13 +82,13 @@ class ResponseFuzzTest {
     }
   }
 
-  private Verifying verifying() {
+  private PendingVerify verifying() {
     Verified claim = new Verified("a", key.publicKey().id(), Instant.EPOCH);
-    return new Verifying(null, MESSAGE, signature, claim, 0, 0);
+    return new PendingVerify(null, MESSAGE, signature, claim, 0, 0);
   }
 
   /** Whatever comes, each item is either answered once or still waiting. */
-  private static <I, R> boolean read(Protocol<I, ?, R> protocol, Supplier<I> item, R frame) {
+  private static <I, R> boolean read(StreamProtocol<I, ?, R> protocol, Supplier<I> item, R frame) {
     List<I> items = List.of(item.get(), item.get());
     List<Object> accounted = new ArrayList<>();
     protocol.write(items, List.of());
@@ -96,14 +96,14 @@ class ResponseFuzzTest {
     try {
       protocol.read(
           frame,
-          new Protocol.Answers<I>() {
+          new StreamProtocol.Answers<I>() {
             @Override
-            public void decide(Outcome<?> outcome) {
+            public void decide(ItemOutcome<?> outcome) {
               accounted.add(outcome.item());
             }
 
             @Override
-            public void fault(I failed, Fault fault) {
+            public void fault(I failed, RpcFailure fault) {
               assertTrue(fault.message().chars().noneMatch(Character::isISOControl));
               accounted.add(failed);
             }

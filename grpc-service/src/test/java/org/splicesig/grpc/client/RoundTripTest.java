@@ -40,7 +40,7 @@ import org.splicesig.Verified;
 import org.splicesig.grpc.ServerKey;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.server.Service;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.Verifier;
@@ -53,7 +53,8 @@ class RoundTripTest {
 
   @BeforeEach
   void start() throws IOException {
-    service = Service.start(Settings.local(Fixtures.loopback(port), KEY), TimeSource.system());
+    service =
+        Service.start(ServiceSettings.local(Fixtures.loopback(port), KEY), TimeSource.system());
     port = service.addresses().service().getPort();
   }
 
@@ -200,15 +201,16 @@ class RoundTripTest {
   @Test
   void credentialsAndSmallQuotasAreHonoured() throws IOException {
     service.close();
-    Settings open = Settings.local(Fixtures.loopback(port), KEY);
-    Settings.Token token =
-        new Settings.Token(HexFormat.of().formatHex(Message.of("secret").digest()), null);
-    Settings.Quota quota = new Settings.Quota(Double.POSITIVE_INFINITY, 50);
-    Settings.Client known =
-        new Settings.Client("app", List.of(token), Set.of(), Set.of("default"), Set.of("*"), quota);
+    ServiceSettings open = ServiceSettings.local(Fixtures.loopback(port), KEY);
+    ServiceSettings.Token token =
+        new ServiceSettings.Token(HexFormat.of().formatHex(Message.of("secret").digest()), null);
+    ServiceSettings.Quota quota = new ServiceSettings.Quota(Double.POSITIVE_INFINITY, 50);
+    ServiceSettings.Client known =
+        new ServiceSettings.Client(
+            "app", List.of(token), Set.of(), Set.of("default"), Set.of("*"), quota);
     service =
         Service.start(
-            new Settings(
+            new ServiceSettings(
                 open.listen(),
                 false,
                 null,
@@ -245,7 +247,9 @@ class RoundTripTest {
     assertThrows(UncheckedIOException.class, () -> client().tls(dir.resolve("absent")).signer());
     Path junk = Files.writeString(dir.resolve("junk"), "junk");
     assertThrows(IllegalArgumentException.class, () -> client().tls(junk).signer());
-    assertTrue(Address.parse("[::1]:1").isLoopback() && Address.parse("localhost:1").isLoopback());
+    assertTrue(
+        ServerAddress.parse("[::1]:1").isLoopback()
+            && ServerAddress.parse("localhost:1").isLoopback());
     // A name that is not known to be loopback. Nothing is submitted, so nothing is looked up.
     SplicesigClient named = SplicesigClient.at("splicesig.localhost:" + port).token("secret");
     assertThrows(IllegalArgumentException.class, named::signer);

@@ -74,7 +74,7 @@ class ScriptedSignTest {
   @Test
   void theServersWordsStayOnOneLine() {
     ItemError error = ItemError.newBuilder().setCodeValue(1).setMessage("a\u001bb\nforged").build();
-    assertEquals("a?b", Fault.of(error).message());
+    assertEquals("a?b", RpcFailure.of(error).message());
   }
 
   @Test

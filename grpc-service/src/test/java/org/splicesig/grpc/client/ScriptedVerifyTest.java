@@ -34,11 +34,11 @@ import org.splicesig.verify.Verifier;
 /** The verifier against a server that fails in chosen ways. */
 class ScriptedVerifyTest {
   private final ScriptedServer<VerifyStreamRequest, VerifyStreamResponse> server;
-  private final Options options;
+  private final ClientSettings options;
 
   ScriptedVerifyTest() throws IOException {
     server = new ScriptedServer<>(Methods.VERIFY_STREAM);
-    options = new Options(server.address());
+    options = new ClientSettings(server.address());
   }
 
   @AfterEach

@@ -22,8 +22,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignMode;
-import org.splicesig.grpc.server.Settings;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.grpc.server.ServiceSettings;
+import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustedKey;
@@ -43,9 +43,9 @@ class ConfigFileTest extends Installation {
   void theSampleLoadsAndStatesTheDefaults() throws Exception {
     Identity identity = Identity.valid();
     write("tls/server.crt", identity.certificatePem());
-    Disk.createOwnerOnly(dir.resolve("tls/server.key"), identity.pkcs8().getBytes(UTF_8));
+    DurableFiles.createOwnerOnly(dir.resolve("tls/server.key"), identity.pkcs8().getBytes(UTF_8));
     write("tls/clients-ca.crt", identity.certificatePem());
-    Disk.createOwnerOnly(
+    DurableFiles.createOwnerOnly(
         Files.createDirectory(dir.resolve("secrets")).resolve("orders.token"),
         ("t".repeat(32) + "\r\n").getBytes(UTF_8));
     newKey("keys/default.key");
@@ -55,17 +55,17 @@ class ConfigFileTest extends Installation {
     String sample = Files.readString(root.resolve("examples/service/splicesig.yaml"));
 
     assertEquals(List.of(), configure(sample).check());
-    Settings settings = load(sample);
+    ServiceSettings settings = load(sample);
     assertEquals(Set.of("default", "alice"), settings.trusted().bySigner().keySet());
     assertEquals(Set.of(), settings.clients().get(1).keys());
-    assertEquals(Settings.Limits.DEFAULT, settings.limits());
-    assertEquals(Settings.Verification.DEFAULT, settings.verification());
-    assertEquals(Settings.Lifecycle.DEFAULT.grace(), settings.lifecycle().grace());
+    assertEquals(ServiceSettings.Limits.DEFAULT, settings.limits());
+    assertEquals(ServiceSettings.Verification.DEFAULT, settings.verification());
+    assertEquals(ServiceSettings.Lifecycle.DEFAULT.grace(), settings.lifecycle().grace());
   }
 
   @Test
   void eachSettingArrivesAsItWasTyped() throws IOException {
-    Settings settings =
+    ServiceSettings settings =
         load(
             """
             listen: "[::1]:0"
@@ -92,24 +92,27 @@ class ConfigFileTest extends Installation {
         new InetSocketAddress(InetAddress.getAllByName("::1")[0], 0), settings.listen().service());
     assertNull(settings.listen().adminGrpc());
     assertEquals(
-        new Settings.Tuning(
+        new ServiceSettings.Tuning(
             SignMode.MERKLE, 1000, Duration.ofNanos(1_500_000), 0.5, 2, Duration.ofSeconds(90), 10),
         settings.keys().get("no").tuning());
-    Settings.Quota quota = new Settings.Quota(1e6, 300);
+    ServiceSettings.Quota quota = new ServiceSettings.Quota(1e6, 300);
     assertEquals(
-        new Settings.Client(
+        new ServiceSettings.Client(
             "007",
-            List.of(new Settings.Token("01".repeat(32), Instant.parse("2030-01-31T00:00:00Z"))),
+            List.of(
+                new ServiceSettings.Token("01".repeat(32), Instant.parse("2030-01-31T00:00:00Z"))),
             Set.of(),
             Set.of("no"),
             Set.of("1.10", "off", "", "a,b"),
             quota),
         settings.clients().get(0));
     assertEquals(quota, settings.clients().get(1).quota());
-    assertEquals(new Settings.Verification(Policy.STRICT, Duration.ZERO), settings.verification());
-    assertEquals(new Settings.Limits(1000, 256, 1 << 20, 8 << 20, 7), settings.limits());
     assertEquals(
-        new Settings.Lifecycle(Duration.ofSeconds(2), Duration.ofHours(1), Duration.ofDays(1)),
+        new ServiceSettings.Verification(Policy.STRICT, Duration.ZERO), settings.verification());
+    assertEquals(new ServiceSettings.Limits(1000, 256, 1 << 20, 8 << 20, 7), settings.limits());
+    assertEquals(
+        new ServiceSettings.Lifecycle(
+            Duration.ofSeconds(2), Duration.ofHours(1), Duration.ofDays(1)),
         settings.lifecycle());
   }
 
@@ -245,7 +248,7 @@ class ConfigFileTest extends Installation {
   @Test
   void filesFromWindowsAreRead() throws IOException {
     assertEquals(Duration.ofSeconds(1), load("\uFEFFgrace: 1s\r\n" + KEY).lifecycle().grace());
-    Origin origin = configure("");
+    ConfigSource origin = configure("");
     Files.writeString(origin.path(), KEY, UTF_16);
     assertEquals(List.of(), origin.check());
   }
@@ -254,11 +257,11 @@ class ConfigFileTest extends Installation {
   void encryptedKeys() throws IOException {
     KeyFiles.write(key, dir.resolve("locked.key"), "open sesame ".toCharArray());
     write("phrase", "open sesame \r\n");
-    Settings settings = load("keys: {k: {file: locked.key, passphrase_file: phrase}}");
+    ServiceSettings settings = load("keys: {k: {file: locked.key, passphrase_file: phrase}}");
     assertEquals(key.publicKey(), settings.keys().get("k").sealer().publicKey());
     assertRefused("keys: {k: {file: locked.key}}", "SPLICESIG_PASSPHRASE");
-    Origin origin =
-        new Origin(dir.resolve("s.yaml"), false, null, false, "open sesame "::toCharArray);
+    ConfigSource origin =
+        new ConfigSource(dir.resolve("s.yaml"), false, null, false, "open sesame "::toCharArray);
     assertEquals(List.of(), origin.check());
   }
 

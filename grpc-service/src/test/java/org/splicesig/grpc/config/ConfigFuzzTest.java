@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignMode;
 import org.splicesig.TimeSource;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.yaml.snakeyaml.events.CollectionEndEvent;
@@ -165,7 +165,7 @@ class ConfigFuzzTest {
       return false;
     }
     try {
-      Attempt.first(reading -> load(settings, reading), TimeSource.system()).close();
+      ConfigLoad.first(reading -> load(settings, reading), TimeSource.system()).close();
       return true;
     } catch (ConfigException e) {
       return false;
@@ -195,9 +195,9 @@ class ConfigFuzzTest {
   }
 
   /** An attempt would pass off an unchecked exception as a refusal, with no file or line. */
-  private static Settings load(Path file, Attempt attempt) throws IOException {
+  private static ServiceSettings load(Path file, ConfigLoad attempt) throws IOException {
     try {
-      return new ConfigFile(new Origin(file, false, null, false, () -> null)).load(attempt);
+      return new ConfigFile(new ConfigSource(file, false, null, false, () -> null)).load(attempt);
     } catch (RuntimeException e) {
       throw new AssertionError(e);
     }
@@ -206,7 +206,7 @@ class ConfigFuzzTest {
   /** Looks at the values as parsed, since escapes can spell anything. */
   private static boolean isUnsafe(Path settings) {
     try {
-      StringReader text = new StringReader(new Sources().text(settings));
+      StringReader text = new StringReader(new TrackedFiles().text(settings));
       int depth = 0;
       for (Event event : new org.yaml.snakeyaml.Yaml().parse(text)) {
         depth += event instanceof CollectionStartEvent ? 1 : 0;

@@ -26,7 +26,7 @@ import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
 class DataDirectoryTest extends Installation {
-  private Origin data() {
+  private ConfigSource data() {
     return onFreePort(dir.resolve("data"), true);
   }
 
@@ -167,7 +167,8 @@ class DataDirectoryTest extends Installation {
   @Test
   void aCheckOrARefusedAddressCreatesNothing() throws IOException {
     assertEquals(List.of(), data().check());
-    Origin open = new Origin(data().path(), true, Origin.address("0.0.0.0:0"), false, () -> null);
+    ConfigSource open =
+        new ConfigSource(data().path(), true, ConfigSource.address("0.0.0.0:0"), false, () -> null);
     assertThrows(IOException.class, open::start);
     assertFalse(Files.exists(data().path()));
   }
@@ -177,11 +178,11 @@ class DataDirectoryTest extends Installation {
     CyclicBarrier together = new CyclicBarrier(4);
     ExecutorService pool = Executors.newCachedThreadPool();
     for (int round = 0; round < 10; round++) {
-      Origin origin = onFreePort(dir.resolve("data" + round), true);
+      ConfigSource origin = onFreePort(dir.resolve("data" + round), true);
       Callable<VerifyingKey> start =
           () -> {
             together.await();
-            Attempt attempt = Attempt.first(origin.prepare(), time);
+            ConfigLoad attempt = ConfigLoad.first(origin.prepare(), time);
             return attempt.settings().keys().get("default").sealer().publicKey();
           };
       for (Future<VerifyingKey> key : pool.invokeAll(Collections.nCopies(4, start))) {

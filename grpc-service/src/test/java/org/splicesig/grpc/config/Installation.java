@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.wire.LocalTokenFiles;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.grpc.wire.Wire;
@@ -94,12 +94,12 @@ abstract class Installation {
     write(name, KeyFiles.toPem(key.publicKey()));
   }
 
-  Origin configure(String yaml) throws IOException {
-    return new Origin(write("s.yaml", yaml), false, null, false, () -> null);
+  ConfigSource configure(String yaml) throws IOException {
+    return new ConfigSource(write("s.yaml", yaml), false, null, false, () -> null);
   }
 
-  Settings load(String yaml) throws IOException {
-    return Attempt.first(configure(yaml).prepare(), time).settings();
+  ServiceSettings load(String yaml) throws IOException {
+    return ConfigLoad.first(configure(yaml).prepare(), time).settings();
   }
 
   String assertRefused(String yaml, String expected) {
@@ -109,15 +109,16 @@ abstract class Installation {
     return message;
   }
 
-  Origin onFreePort(Path path, boolean isDataDirectory) {
-    return new Origin(path, isDataDirectory, Origin.address("127.0.0.1:0"), false, () -> null);
+  ConfigSource onFreePort(Path path, boolean isDataDirectory) {
+    return new ConfigSource(
+        path, isDataDirectory, ConfigSource.address("127.0.0.1:0"), false, () -> null);
   }
 
   void start(String yaml) throws IOException {
     start(onFreePort(write("s.yaml", yaml), false));
   }
 
-  void start(Origin origin) throws IOException {
+  void start(ConfigSource origin) throws IOException {
     reloader = Reloader.start(origin.prepare(), time);
     channel = connect(InsecureChannelCredentials.create());
   }

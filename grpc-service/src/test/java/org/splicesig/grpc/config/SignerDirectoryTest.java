@@ -19,7 +19,7 @@ import org.splicesig.keys.SigningKey;
 
 /** A directory with many signers costs little to watch, and no change to it is missed. */
 class SignerDirectoryTest extends Installation {
-  private static final int SIGNERS = 10 * SignerDirectory.FOLDERS_PER_LOOK;
+  private static final int SIGNERS = 10 * SignerDirectory.FOLDERS_PER_POLL;
 
   private final SigningKey key = SigningKey.generate();
   private SignerDirectory directory;
@@ -58,7 +58,7 @@ class SignerDirectoryTest extends Installation {
     for (int look = 0; look < 30; look++) {
       assertSame(first, directory.look());
     }
-    assertEquals(30 * SignerDirectory.FOLDERS_PER_LOOK, directory.foldersRead() - before);
+    assertEquals(30 * SignerDirectory.FOLDERS_PER_POLL, directory.foldersRead() - before);
   }
 
   @Test

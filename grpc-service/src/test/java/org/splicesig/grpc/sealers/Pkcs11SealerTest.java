@@ -43,7 +43,7 @@ import org.splicesig.TimeSource;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.server.Service;
-import org.splicesig.grpc.server.Settings;
+import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
@@ -164,7 +164,7 @@ class Pkcs11SealerTest {
   void aServiceSignsOnAfterItsSessionsAreLost() throws Exception {
     Sealer sealer = open("main");
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    try (Service service = Service.start(Settings.local(any, sealer), TimeSource.system())) {
+    try (Service service = Service.start(ServiceSettings.local(any, sealer), TimeSource.system())) {
       var channel =
           SplicesigClient.at("localhost:" + service.addresses().service().getPort()).channel();
       try {
@@ -240,7 +240,7 @@ class Pkcs11SealerTest {
     char[] pin = PIN.toCharArray();
     Sealer sealer = Pkcs11Sealer.open(LIBRARY, secondSlot, "main", pin, null);
     Arrays.fill(pin, ' ');
-    ((AuthProvider) Slot.parse(LIBRARY, secondSlot).newProvider()).logout();
+    ((AuthProvider) Pkcs11Slot.parse(LIBRARY, secondSlot).newProvider()).logout();
     assertSigns(sealer);
   }
 
@@ -258,10 +258,10 @@ class Pkcs11SealerTest {
 
   @Test
   void reconnectsWithinSecondsHoweverLongTheOutageWas() throws Exception {
-    Slot place = Slot.parse(LIBRARY, secondSlot);
+    Pkcs11Slot place = Pkcs11Slot.parse(LIBRARY, secondSlot);
     ManualTime time = new ManualTime(Instant.EPOCH);
     AtomicInteger providers = new AtomicInteger();
-    Token.Connector connector =
+    Pkcs11Token.Connector connector =
         () -> {
           Provider provider = place.newProvider();
           if (providers.incrementAndGet() <= 3) {
@@ -269,29 +269,30 @@ class Pkcs11SealerTest {
           }
           return provider;
         };
-    Token token = new Token(place, connector, time);
+    Pkcs11Token token = new Pkcs11Token(place, connector, time);
     for (int round = 1; round <= 3; round++) {
       for (int i = 0; i < 100; i++) {
         assertFails("CKR_SESSION_HANDLE_INVALID", () -> token.logIn(PIN.toCharArray()));
       }
       assertEquals(round, providers.get());
-      time.advance(Token.RECONNECT);
+      time.advance(Pkcs11Token.RECONNECT);
     }
     assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));
   }
 
   @Test
   void leavesAProviderThatIsWaitingForItsToken() throws Exception {
-    Slot place = Slot.parse(LIBRARY, secondSlot);
+    Pkcs11Slot place = Pkcs11Slot.parse(LIBRARY, secondSlot);
     ManualTime time = new ManualTime(Instant.EPOCH);
     Provider absent = place.newProvider();
     absent.clear(); // As the JDK does when the token is taken out.
-    Token token = new Token(place, List.of(absent, place.newProvider()).iterator()::next, time);
+    Pkcs11Token token =
+        new Pkcs11Token(place, List.of(absent, place.newProvider()).iterator()::next, time);
     for (int i = 0; i < 3; i++) {
       assertFails("cannot read a token", () -> token.logIn(PIN.toCharArray()));
-      time.advance(Token.RECONNECT);
+      time.advance(Pkcs11Token.RECONNECT);
     }
-    time.advance(Token.RECONNECT_WHILE_ABSENT);
+    time.advance(Pkcs11Token.RECONNECT_WHILE_ABSENT);
     assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));
   }
 
@@ -299,7 +300,7 @@ class Pkcs11SealerTest {
   @ParameterizedTest
   @CsvSource({"CKR_PIN_LOCKED", "CKR_PIN_EXPIRED"})
   void sendsAPinAgainThatWasNotWrong(String answer) throws Exception {
-    Slot place = Slot.parse(LIBRARY, secondSlot);
+    Pkcs11Slot place = Pkcs11Slot.parse(LIBRARY, secondSlot);
     Provider real = place.newProvider();
     AtomicBoolean locked = new AtomicBoolean(true);
     @SuppressWarnings("serial")
@@ -313,7 +314,7 @@ class Pkcs11SealerTest {
             return real.getService(type, algorithm);
           }
         };
-    Token token = new Token(place, () -> lockable, TimeSource.system());
+    Pkcs11Token token = new Pkcs11Token(place, () -> lockable, TimeSource.system());
     assertFails("unlock or renew", () -> token.logIn(PIN.toCharArray()));
     locked.set(false);
     assertTrue(token.logIn(PIN.toCharArray()).containsAlias("main"));

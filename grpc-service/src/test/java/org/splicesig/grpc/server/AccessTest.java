@@ -44,14 +44,14 @@ class AccessTest extends ServiceFixture {
     keys.put("other", untuned(SigningKey.generate()));
     clients =
         List.of(
-            client("admin", Settings.Quota.DEFAULT),
-            new Settings.Client(
+            client("admin", ServiceSettings.Quota.DEFAULT),
+            new ServiceSettings.Client(
                 "billing",
                 List.of(token("billing", Instant.now().plus(HOUR))),
                 Set.of("billing.example"),
                 Set.of("default"),
                 Set.of("invoice", "receipt/*"),
-                Settings.Quota.DEFAULT));
+                ServiceSettings.Quota.DEFAULT));
   }
 
   private static void assertRefused(Peer peer, Status.Code code) {
@@ -141,7 +141,7 @@ class AccessTest extends ServiceFixture {
   private void useTls(Authority authority) throws Exception {
     Authority.Identity server = authority.server();
     tls =
-        new Settings.Tls(
+        new ServiceSettings.Tls(
             List.of(server.certificate()), server.key(), List.of(authority.root.certificate()));
   }
 
@@ -224,7 +224,9 @@ class AccessTest extends ServiceFixture {
                 ListKeysRequest.getDefaultInstance());
     try {
       list.run();
-      tls = new Settings.Tls(tls.chain(), tls.key(), List.of(new Authority().root.certificate()));
+      tls =
+          new ServiceSettings.Tls(
+              tls.chain(), tls.key(), List.of(new Authority().root.certificate()));
       service.reload(settings());
       channel.enterIdle(); // It connects again with the ticket that it has.
       assertThrows(StatusRuntimeException.class, list::run);
@@ -238,13 +240,13 @@ class AccessTest extends ServiceFixture {
     String longest = "t".repeat(Wire.MAX_TOKEN_CHARS);
     clients =
         List.of(
-            new Settings.Client(
+            new ServiceSettings.Client(
                 "long",
                 List.of(token(longest, null)),
                 Set.of(),
                 Set.of("*"),
                 Set.of("*"),
-                Settings.Quota.DEFAULT));
+                ServiceSettings.Quota.DEFAULT));
     start();
     SplicesigClient client =
         SplicesigClient.at("127.0.0.1:" + service.addresses().service().getPort());
@@ -256,17 +258,18 @@ class AccessTest extends ServiceFixture {
   @Test
   void beyondLoopbackNeedsTlsAndClientsOrTheWordInsecure() throws Exception {
     useTls(new Authority());
-    Settings.Listen everywhere = new Settings.Listen(new InetSocketAddress(0), null, null);
+    ServiceSettings.Listen everywhere =
+        new ServiceSettings.Listen(new InetSocketAddress(0), null, null);
     for (int i = 0; i < 8; i++) {
-      Settings settings =
-          new Settings(
+      ServiceSettings settings =
+          new ServiceSettings(
               everywhere,
               i >= 4,
               (i & 1) == 0 ? null : tls,
               keys,
               trustedKeys(),
               (i & 2) == 0 ? null : clients,
-              Settings.Verification.DEFAULT,
+              ServiceSettings.Verification.DEFAULT,
               limits,
               lifecycle,
               List.of());

@@ -61,7 +61,7 @@ class AdminHttpTest extends ServiceFixture {
   @ParameterizedTest
   @ValueSource(strings = {"", "GET /hea"})
   void anUnfinishedRequestIsCutOff(String sent) throws Exception {
-    Health health = new Health(new Keys(1 << 20, time));
+    Health health = new Health(new ServiceKeys(1 << 20, time));
     try (AdminHttp admin = new AdminHttp(ANY_PORT, health, new Metrics(), Duration.ofMillis(50));
         Socket slow = send(admin.address(), sent)) {
       assertClosed(slow);

@@ -32,7 +32,9 @@ class AdmissionTest extends ServiceFixture {
   @Test
   void overQuotaACallIsRefusedAndAStreamWaits() throws Exception {
     clients =
-        List.of(client("a", new Settings.Quota(NO_RATE, 10)), client("b", Settings.Quota.DEFAULT));
+        List.of(
+            client("a", new ServiceSettings.Quota(NO_RATE, 10)),
+            client("b", ServiceSettings.Quota.DEFAULT));
     keys.put("quick", untuned(key));
     Gate gate = new Gate();
     start();
@@ -55,7 +57,7 @@ class AdmissionTest extends ServiceFixture {
   void theRateQuotaRefusesACallAndPacesAStream() throws Exception {
     ManualTime clock = new ManualTime(Instant.now());
     time = clock;
-    clients = List.of(client("a", new Settings.Quota(100, 1000)));
+    clients = List.of(client("a", new ServiceSettings.Quota(100, 1000)));
     start();
     Peer a = peer("a");
     assertEquals(100, a.sign(items(100)).size());
@@ -71,7 +73,7 @@ class AdmissionTest extends ServiceFixture {
 
   @Test
   void theJavaClientOutlastsItsTimeoutWhileItsQuotaPacesIt() throws Exception {
-    clients = List.of(client("a", new Settings.Quota(1000, 1000)));
+    clients = List.of(client("a", new ServiceSettings.Quota(1000, 1000)));
     start();
     SplicesigClient client =
         SplicesigClient.at("127.0.0.1:" + service.addresses().service().getPort());
@@ -85,11 +87,11 @@ class AdmissionTest extends ServiceFixture {
 
   @Test
   void aClientThatDefersPastItsQuotaIsForcedAndLosesNothing() throws Exception {
-    clients = List.of(client("a", new Settings.Quota(NO_RATE, 10)));
+    clients = List.of(client("a", new ServiceSettings.Quota(NO_RATE, 10)));
     keys.put(
         "default",
-        new Settings.Key(
-            key, new Settings.Tuning(SignMode.SIMPLE, null, null, null, null, null, null)));
+        new ServiceSettings.Key(
+            key, new ServiceSettings.Tuning(SignMode.SIMPLE, null, null, null, null, null, null)));
     start();
     Peer a = peer("a");
     var streams = List.of(a.open(Methods.VERIFY_STREAM), a.open(Methods.VERIFY_STREAM));
@@ -114,7 +116,7 @@ class AdmissionTest extends ServiceFixture {
 
   @Test
   void aClientThatStopsReadingIsStoppedAndResumesWithNothingLost() throws Exception {
-    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 16 << 20);
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, 16 << 20);
     var stalled = start().open(Methods.SIGN_STREAM, CallOptions.DEFAULT);
     IntStream.range(0, 100).forEach(i -> stalled.call.sendMessage(frame(1000)));
     stalled.call.halfClose();
@@ -130,17 +132,23 @@ class AdmissionTest extends ServiceFixture {
 
   @Test
   void howeverManyHoldTheirShareThereIsRoomForAModestClient() {
-    Budget budget = new Budget(64L << 20, time, Runnable::run);
+    MemoryBudget budget = new MemoryBudget(64L << 20, time, Runnable::run);
     for (int hog = 0; hog < 8; hog++) {
-      Budget.Account account = new Budget.Account();
-      while (budget.admit(account, Settings.Quota.DEFAULT, new Budget.Cost(1, 1000), false, null)
+      MemoryBudget.Account account = new MemoryBudget.Account();
+      while (budget.admit(
+              account, ServiceSettings.Quota.DEFAULT, new MemoryBudget.Cost(1, 1000), false, null)
           == 0) {}
       while (budget.receive(account, 1000)) {}
     }
-    Budget.Account modest = new Budget.Account();
+    MemoryBudget.Account modest = new MemoryBudget.Account();
     assertEquals(
         0,
-        budget.admit(modest, Settings.Quota.DEFAULT, new Budget.Cost(100, 100_000), false, null));
+        budget.admit(
+            modest,
+            ServiceSettings.Quota.DEFAULT,
+            new MemoryBudget.Cost(100, 100_000),
+            false,
+            null));
     assertTrue(budget.receive(modest, 100_000));
     assertTrue(budget.itemBytes() <= 64L << 20 && budget.requestBytes() <= 64L << 20);
   }

@@ -38,8 +38,10 @@ class BacklogTest extends ServiceFixture {
   @BeforeEach
   void connect() throws IOException {
     time = clock;
-    limits = new Settings.Limits(1 << 20, 10_000, 16 << 20, 8 << 20);
-    clients = List.of(client("a", Settings.Quota.DEFAULT), client("b", Settings.Quota.DEFAULT));
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 16 << 20, 8 << 20);
+    clients =
+        List.of(
+            client("a", ServiceSettings.Quota.DEFAULT), client("b", ServiceSettings.Quota.DEFAULT));
     start();
     connection =
         NettyChannelBuilder.forAddress(service.addresses().service()).usePlaintext().build();
@@ -66,7 +68,7 @@ class BacklogTest extends ServiceFixture {
 
     begin(1); // This one is not late, but the backlog may not build again just yet.
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> sign("a", 1)));
-    clock.advance(Duration.ofNanos(Arrivals.WARY_NANOS));
+    clock.advance(Duration.ofNanos(Arrivals.AFTER_REFUSAL_NANOS));
     sign("a", 1);
   }
 

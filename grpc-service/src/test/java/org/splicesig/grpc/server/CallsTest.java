@@ -120,7 +120,7 @@ class CallsTest extends ServiceFixture {
                 Methods.VERIFY, VerifyRequest.newBuilder().addItems(claim).setDetails(true).build())
             .getResults(0);
     assertEquals(alone.keyId().toString(), detailed.getKeyId());
-    assertEquals(Results.timestamp(alone.signedAt()), detailed.getSignedAt());
+    assertEquals(ResultEncoder.timestamp(alone.signedAt()), detailed.getSignedAt());
     assertEquals(Verdict.VERDICT_VALID, peer.verify(claim("", peer.sign(item("")))).getVerdict());
     assertEquals(List.of(), peer.sign(List.of()));
   }
@@ -168,12 +168,13 @@ class CallsTest extends ServiceFixture {
   void everyRejectionHasAReasonOnTheWireAndNothingElseIsAVerdict() {
     for (RejectedException.Reason reason : RejectedException.Reason.values()) {
       assertTrue(
-          Results.verified("", false, null, new RejectedException(reason, "")).getReasonValue()
+          ResultEncoder.verified("", false, null, new RejectedException(reason, ""))
+                  .getReasonValue()
               > 0);
     }
     for (UndecidedException.Reason reason : UndecidedException.Reason.values()) {
       VerifyResult result =
-          Results.verified("", false, null, new UndecidedException(reason, "", null));
+          ResultEncoder.verified("", false, null, new UndecidedException(reason, "", null));
       assertEquals(Verdict.VERDICT_UNSPECIFIED, result.getVerdict());
       assertTrue(result.hasError());
     }
@@ -181,11 +182,13 @@ class CallsTest extends ServiceFixture {
 
   @Test
   void clientsShareBatchesButNotStreams() throws Exception {
-    clients = List.of(client("a", Settings.Quota.DEFAULT), client("b", Settings.Quota.DEFAULT));
+    clients =
+        List.of(
+            client("a", ServiceSettings.Quota.DEFAULT), client("b", ServiceSettings.Quota.DEFAULT));
     keys.put(
         "default",
-        new Settings.Key(
-            key, new Settings.Tuning(null, 2, Duration.ofHours(1), null, null, null, null)));
+        new ServiceSettings.Key(
+            key, new ServiceSettings.Tuning(null, 2, Duration.ofHours(1), null, null, null, null)));
     start();
     Peer a = peer("a");
     Peer b = peer("b");
@@ -227,8 +230,8 @@ class CallsTest extends ServiceFixture {
   void deferredItemsAreForcedByIdByTagOrAllAndOnlyOnTheirOwnStream() throws Exception {
     keys.put(
         "default",
-        new Settings.Key(
-            key, new Settings.Tuning(SignMode.SIMPLE, null, null, null, null, null, null)));
+        new ServiceSettings.Key(
+            key, new ServiceSettings.Tuning(SignMode.SIMPLE, null, null, null, null, null, null)));
     Peer peer = start();
     List<SignResult> signed = peer.sign(items(7));
     Function<Integer, VerifyItem.Builder> at = i -> claim("m" + i, signed.get(i)).setId("" + i);
@@ -284,7 +287,7 @@ class CallsTest extends ServiceFixture {
             () ->
                 peer.verify(
                     VerifyItem.newBuilder().addAllTags(Collections.nCopies(500_000, "t")))));
-    var raw = Methods.SIGN.toBuilder(Frames.RAW, Frames.RAW).build();
+    var raw = Methods.SIGN.toBuilder(RequestParser.RAW, RequestParser.RAW).build();
     for (String garbage : List.of("ff", "0a7f00", "0b0c", "0a02ffff")) {
       assertEquals(
           Status.Code.INVALID_ARGUMENT,

@@ -32,16 +32,21 @@ class ClientTlsTest {
     Path chain = Files.writeString(dir.resolve("chain"), app.certificatePem());
     Path key = Files.writeString(dir.resolve("key"), app.keyPem());
     SigningKey sealer = SigningKey.generate();
-    Settings open =
-        Settings.local(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sealer);
-    Settings.Tls tls =
-        new Settings.Tls(
+    ServiceSettings open =
+        ServiceSettings.local(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), sealer);
+    ServiceSettings.Tls tls =
+        new ServiceSettings.Tls(
             List.of(server.certificate()), server.key(), List.of(authority.root.certificate()));
-    Settings.Client known =
-        new Settings.Client(
-            "app", List.of(), Set.of("app"), Set.of("*"), Set.of("*"), Settings.Quota.DEFAULT);
-    Settings settings =
-        new Settings(
+    ServiceSettings.Client known =
+        new ServiceSettings.Client(
+            "app",
+            List.of(),
+            Set.of("app"),
+            Set.of("*"),
+            Set.of("*"),
+            ServiceSettings.Quota.DEFAULT);
+    ServiceSettings settings =
+        new ServiceSettings(
             open.listen(),
             false,
             tls,

@@ -25,8 +25,11 @@ import org.splicesig.proto.v1.VerifyStreamRequest;
 /** What a connection may hold, and who makes way for whom. */
 class ConnectionsTest extends ServiceFixture {
   private Peer startWithRoomForTwo() throws IOException {
-    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 2);
-    clients = Stream.of("app", "b", "c").map(name -> client(name, Settings.Quota.DEFAULT)).toList();
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 2);
+    clients =
+        Stream.of("app", "b", "c")
+            .map(name -> client(name, ServiceSettings.Quota.DEFAULT))
+            .toList();
     start();
     Peer first = peer("app");
     first.sign(item("x"));
@@ -122,18 +125,21 @@ class ConnectionsTest extends ServiceFixture {
 
   @Test
   void oneClientCannotHoldEveryConnection() throws Exception {
-    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6);
-    clients = List.of(client("hog", Settings.Quota.DEFAULT), client("b", Settings.Quota.DEFAULT));
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6);
+    clients =
+        List.of(
+            client("hog", ServiceSettings.Quota.DEFAULT),
+            client("b", ServiceSettings.Quota.DEFAULT));
     start();
     assertThatAHogLeavesRoom("hog", "b");
   }
 
   @Test
   void anotherUserCannotLockOutTheHolderOfTheLocalToken() throws Exception {
-    Settings local = Settings.local(ANY_PORT, key);
+    ServiceSettings local = ServiceSettings.local(ANY_PORT, key);
     service =
         Service.start(
-            new Settings(
+            new ServiceSettings(
                 local.listen(),
                 false,
                 null,
@@ -141,7 +147,7 @@ class ConnectionsTest extends ServiceFixture {
                 local.trusted(),
                 null,
                 local.verification(),
-                new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6),
+                new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20, 6),
                 local.lifecycle(),
                 List.of()),
             time);

@@ -47,8 +47,9 @@ class LifecycleTest extends ServiceFixture {
     Gate gate = new Gate();
     keys.put(
         "default",
-        new Settings.Key(
-            gate, new Settings.Tuning(null, 4, Duration.ofMillis(200), null, 1, null, null)));
+        new ServiceSettings.Key(
+            gate,
+            new ServiceSettings.Tuning(null, 4, Duration.ofMillis(200), null, 1, null, null)));
     Peer peer = start();
     gate.shut();
     var patient = peer.open(Methods.SIGN_STREAM);
@@ -137,9 +138,9 @@ class LifecycleTest extends ServiceFixture {
           .add(TrustedKey.of(keys.get("default").sealer().publicKey()));
       keys.put(
           "default",
-          new Settings.Key(
+          new ServiceSettings.Key(
               SigningKey.generate(),
-              new Settings.Tuning(null, 10 + i / 2, null, null, null, null, null)));
+              new ServiceSettings.Tuning(null, 10 + i / 2, null, null, null, null, null)));
       service.reload(settings());
     }
     stop.set(true);
@@ -189,11 +190,12 @@ class LifecycleTest extends ServiceFixture {
 
   @Test
   void stoppingDoesNotWaitOutALinger() throws Exception {
-    lifecycle = new Settings.Lifecycle(Duration.ZERO, Duration.ofSeconds(5), null);
+    lifecycle = new ServiceSettings.Lifecycle(Duration.ZERO, Duration.ofSeconds(5), null);
     keys.put(
         "default",
-        new Settings.Key(
-            key, new Settings.Tuning(null, null, Duration.ofHours(1), null, null, null, null)));
+        new ServiceSettings.Key(
+            key,
+            new ServiceSettings.Tuning(null, null, Duration.ofHours(1), null, null, null, null)));
     var stream = start().open(Methods.SIGN_STREAM);
     stream.call.sendMessage(frame(1));
     await(() -> signStats().depth() == 1);
@@ -223,7 +225,7 @@ class LifecycleTest extends ServiceFixture {
 
   @Test
   void itServesThroughTheDrainDelayAndCutsOffWhatOutlastsTheGrace() throws Exception {
-    lifecycle = new Settings.Lifecycle(Duration.ofHours(1), Duration.ZERO, null);
+    lifecycle = new ServiceSettings.Lifecycle(Duration.ofHours(1), Duration.ZERO, null);
     Gate gate = new Gate();
     Peer peer = start();
     Thread stopping = new Thread(service::close);
@@ -245,7 +247,7 @@ class LifecycleTest extends ServiceFixture {
     SignResult signed = first.sign(item("x"));
     stop();
     lifecycle =
-        new Settings.Lifecycle(Duration.ZERO, Duration.ofSeconds(20), Duration.ofSeconds(1));
+        new ServiceSettings.Lifecycle(Duration.ZERO, Duration.ofSeconds(20), Duration.ofSeconds(1));
     Peer peer = start();
     var stream = peer.open(Methods.VERIFY_STREAM);
     stream.call.sendMessage(

@@ -38,7 +38,7 @@ import org.splicesig.proto.v1.VerifyStreamRequest;
 class MemoryTest extends ServiceFixture {
   @Test
   void oneFrameCannotTakeAllTheRoom() throws Exception {
-    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20);
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, 8 << 20);
     Peer hog = start();
     SignResult signed = hog.sign(item("x"));
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
@@ -118,7 +118,7 @@ class MemoryTest extends ServiceFixture {
 
   @Test
   void reflectionPaysForItsWindow() throws Exception {
-    limits = new Settings.Limits(1 << 20, 10_000, 1 << 20, 2 << 20);
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 1 << 20, 2 << 20);
     Peer peer = start();
     var method = ServerReflectionGrpc.getServerReflectionInfoMethod();
     var list = ServerReflectionRequest.newBuilder().setListServices("").build();
@@ -146,7 +146,7 @@ class MemoryTest extends ServiceFixture {
 
   @Test
   void aCancelledStreamLeavesNoTimerForItsRateQuota() throws Exception {
-    clients = List.of(client("a", new Settings.Quota(0.001, 1000)));
+    clients = List.of(client("a", new ServiceSettings.Quota(0.001, 1000)));
     start();
     Peer a = peer("a");
     a.sign(items(10));
@@ -162,7 +162,7 @@ class MemoryTest extends ServiceFixture {
 
   @Test
   void aCallWhoseStatusIsStuckBehindUnreadResultsIsResetIfItSendsTooMuch() throws Exception {
-    limits = new Settings.Limits(1 << 20, 10_000, 16 << 20, 8 << 20);
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 16 << 20, 8 << 20);
     start();
     ManagedChannel narrow = narrow();
     try {

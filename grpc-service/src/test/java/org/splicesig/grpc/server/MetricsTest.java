@@ -50,12 +50,17 @@ class MetricsTest extends ServiceFixture {
   private Peer startWithTls(Authority authority) throws Exception {
     Authority.Identity server = authority.server();
     tls =
-        new Settings.Tls(
+        new ServiceSettings.Tls(
             List.of(server.certificate()), server.key(), List.of(authority.root.certificate()));
     clients =
         List.of(
-            new Settings.Client(
-                "app", List.of(), Set.of("app"), Set.of("*"), Set.of(""), Settings.Quota.DEFAULT));
+            new ServiceSettings.Client(
+                "app",
+                List.of(),
+                Set.of("app"),
+                Set.of("*"),
+                Set.of(""),
+                ServiceSettings.Quota.DEFAULT));
     start();
     var credentials = authority.credentials(authority.client("app", null, Duration.ofDays(1)));
     return keep(new Peer(service.addresses().service(), credentials, null));
@@ -63,8 +68,8 @@ class MetricsTest extends ServiceFixture {
 
   @Test
   void eachConfiguredClientHasSeriesUntilItIsRemoved() throws Exception {
-    Settings.Client stays = client("stays", Settings.Quota.DEFAULT);
-    clients = List.of(stays, client("app", new Settings.Quota(1e9, 5)));
+    ServiceSettings.Client stays = client("stays", ServiceSettings.Quota.DEFAULT);
+    clients = List.of(stays, client("app", new ServiceSettings.Quota(1e9, 5)));
     start();
     Peer app = peer("app");
     app.sign(Peer.items(3));
@@ -105,7 +110,7 @@ class MetricsTest extends ServiceFixture {
     Authority authority = new Authority();
     startWithTls(authority);
     Authority.Identity renewed = authority.client("renewed", null, Duration.ofDays(90));
-    tls = new Settings.Tls(List.of(renewed.certificate()), renewed.key(), tls.clientCas());
+    tls = new ServiceSettings.Tls(List.of(renewed.certificate()), renewed.key(), tls.clientCas());
     service.reload(settings());
     assertEquals(
         Map.of(

@@ -26,14 +26,14 @@ import org.splicesig.proto.v1.SignStreamRequest;
 
 /** A right that a reload takes away is gone for open streams and queued items too. */
 class NarrowingTest extends ServiceFixture {
-  private static final Settings.Tuning ONE_AT_A_TIME =
-      new Settings.Tuning(null, 1, null, Double.POSITIVE_INFINITY, 1, null, null);
+  private static final ServiceSettings.Tuning ONE_AT_A_TIME =
+      new ServiceSettings.Tuning(null, 1, null, Double.POSITIVE_INFINITY, 1, null, null);
 
   private final SigningKey fresh = SigningKey.generate();
 
   private Gate shutGate() throws IOException {
     Gate gate = new Gate();
-    keys.put("default", new Settings.Key(gate, ONE_AT_A_TIME));
+    keys.put("default", new ServiceSettings.Key(gate, ONE_AT_A_TIME));
     start();
     gate.shut();
     return gate;
@@ -42,7 +42,9 @@ class NarrowingTest extends ServiceFixture {
   @Test
   void aThiefsQueuedItemsNeverMeetTheNewKey() throws Exception {
     clients =
-        List.of(client("thief", Settings.Quota.DEFAULT), client("own", Settings.Quota.DEFAULT));
+        List.of(
+            client("thief", ServiceSettings.Quota.DEFAULT),
+            client("own", ServiceSettings.Quota.DEFAULT));
     Gate gate = shutGate();
     var stolen = peer("thief").open(Methods.SIGN_STREAM);
     stolen.call.sendMessage(frame(100));
@@ -54,7 +56,7 @@ class NarrowingTest extends ServiceFixture {
 
     clients = clients.subList(1, 2);
     trusted.put("default", List.of(TrustedKey.of(key.publicKey()).asRevoked()));
-    keys.put("default", new Settings.Key(fresh, ONE_AT_A_TIME));
+    keys.put("default", new ServiceSettings.Key(fresh, ONE_AT_A_TIME));
     service.reload(settings());
     gate.open.complete(null);
 
@@ -70,7 +72,7 @@ class NarrowingTest extends ServiceFixture {
 
   @Test
   void onlyTheItemsThatNeedALostRightAreDropped() throws Exception {
-    Settings.Client all = client("c", Settings.Quota.DEFAULT);
+    ServiceSettings.Client all = client("c", ServiceSettings.Quota.DEFAULT);
     clients = List.of(all);
     Gate gate = shutGate();
     var stream = peer("c").open(Methods.SIGN_STREAM);
@@ -81,7 +83,7 @@ class NarrowingTest extends ServiceFixture {
 
     clients =
         List.of(
-            new Settings.Client(
+            new ServiceSettings.Client(
                 "c", all.tokens(), Set.of(), all.keys(), Set.of("kept"), all.quota()));
     service.reload(settings());
     gate.open.complete(null);
@@ -115,17 +117,17 @@ class NarrowingTest extends ServiceFixture {
     Authority first = new Authority();
     Authority.Identity server = first.server();
     tls =
-        new Settings.Tls(
+        new ServiceSettings.Tls(
             List.of(server.certificate()), server.key(), List.of(first.root.certificate()));
     clients =
         List.of(
-            new Settings.Client(
+            new ServiceSettings.Client(
                 "c",
                 List.of(),
                 Set.of("c.example"),
                 Set.of("*"),
                 Set.of("*"),
-                Settings.Quota.DEFAULT));
+                ServiceSettings.Quota.DEFAULT));
     start();
     ChannelCredentials own = first.credentials(first.client("c", "c.example", Duration.ofHours(1)));
     Peer peer = keep(new Peer(service.addresses().service(), own, null));

@@ -26,8 +26,8 @@ class RequestFuzzTest {
   }
 
   private static final int MAX_ITEMS = 4;
-  private static final Settings.Limits LIMITS =
-      new Settings.Limits(64, MAX_ITEMS, 1 << 20, 1 << 22, 1);
+  private static final ServiceSettings.Limits LIMITS =
+      new ServiceSettings.Limits(64, MAX_ITEMS, 1 << 20, 1 << 22, 1);
   private static final ByteString DIGEST = ByteString.copyFrom(new byte[32]);
 
   List<byte[]> seeds(Form form) {
@@ -54,12 +54,12 @@ class RequestFuzzTest {
     try {
       if (form == Form.SIGN_REQUEST) {
         for (SignItem item : parse(SignRequest.parser(), input).getItemsList()) {
-          Items.message(item, LIMITS);
+          ItemDecoder.message(item, LIMITS);
         }
       } else {
         for (VerifyItem item : parse(VerifyStreamRequest.parser(), input).getItemsList()) {
-          Items.signer(item);
-          Items.message(item, LIMITS);
+          ItemDecoder.signer(item);
+          ItemDecoder.message(item, LIMITS);
         }
       }
       return true;
@@ -73,7 +73,7 @@ class RequestFuzzTest {
 
   private static <T extends com.google.protobuf.Message> T parse(Parser<T> parser, byte[] frame)
       throws StatusException, IOException {
-    T request = Frames.parse(parser, frame, MAX_ITEMS);
+    T request = RequestParser.parse(parser, frame, MAX_ITEMS);
     assertEquals(parser.parseFrom(frame), request);
     for (Object field : request.getAllFields().values()) {
       assertFalse(field instanceof List<?> list && list.size() > MAX_ITEMS, "a list is too long");

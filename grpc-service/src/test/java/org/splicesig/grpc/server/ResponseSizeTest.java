@@ -52,7 +52,8 @@ class ResponseSizeTest extends ServiceFixture {
     // Small batches make a deep history, and so long splices.
     keys.put(
         "default",
-        new Settings.Key(key, new Settings.Tuning(null, 16, null, null, null, null, null)));
+        new ServiceSettings.Key(
+            key, new ServiceSettings.Tuning(null, 16, null, null, null, null, null)));
     Peer peer = start();
     age(peer, count); // Each item has a stream of its own, so each would have a splice.
     List<SignResult> results =

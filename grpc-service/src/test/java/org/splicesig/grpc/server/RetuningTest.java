@@ -16,10 +16,10 @@ class RetuningTest extends ServiceFixture {
   /** Closing runs on real time, so only tools/races waits out a queue's usual 30 seconds. */
   private static final long HOLD_MILLIS = Long.getLong("splicesig.backlogMillis", 0);
 
-  private static Settings.Key inBatchesOf(int items, Sealer sealer) {
-    return new Settings.Key(
+  private static ServiceSettings.Key inBatchesOf(int items, Sealer sealer) {
+    return new ServiceSettings.Key(
         sealer,
-        new Settings.Tuning(
+        new ServiceSettings.Tuning(
             null, items, null, Double.POSITIVE_INFINITY, 1, Duration.ofHours(1), null));
   }
 
@@ -27,7 +27,7 @@ class RetuningTest extends ServiceFixture {
   void theOldQueueFinishesItsBacklog() throws Exception {
     Gate gate = new Gate();
     keys.put("default", inBatchesOf(1, gate));
-    Keys running = new Keys(1 << 20, time);
+    ServiceKeys running = new ServiceKeys(1 << 20, time);
     running.apply(settings());
     NamedKey named = running.find("default");
     SignQueue old = named.queue().orElseThrow();

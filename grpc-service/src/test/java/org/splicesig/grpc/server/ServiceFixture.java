@@ -31,39 +31,39 @@ abstract class ServiceFixture {
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   final SigningKey key = SigningKey.generate();
-  final Map<String, Settings.Key> keys = new HashMap<>(Map.of("default", untuned(key)));
+  final Map<String, ServiceSettings.Key> keys = new HashMap<>(Map.of("default", untuned(key)));
   final Map<String, List<TrustedKey>> trusted = new HashMap<>();
-  List<Settings.Client> clients;
-  Settings.Tls tls;
-  Settings.Limits limits = Settings.Limits.DEFAULT;
-  Settings.Lifecycle lifecycle = Settings.Lifecycle.DEFAULT;
+  List<ServiceSettings.Client> clients;
+  ServiceSettings.Tls tls;
+  ServiceSettings.Limits limits = ServiceSettings.Limits.DEFAULT;
+  ServiceSettings.Lifecycle lifecycle = ServiceSettings.Lifecycle.DEFAULT;
   TimeSource time = TimeSource.system();
   Service service;
   private final List<Peer> peers = new ArrayList<>();
 
-  static Settings.Key untuned(Sealer sealer) {
-    return new Settings.Key(sealer, Settings.Tuning.DEFAULT);
+  static ServiceSettings.Key untuned(Sealer sealer) {
+    return new ServiceSettings.Key(sealer, ServiceSettings.Tuning.DEFAULT);
   }
 
-  static Settings.Token token(String text, Instant expires) {
-    return new Settings.Token(HexFormat.of().formatHex(Message.of(text).digest()), expires);
+  static ServiceSettings.Token token(String text, Instant expires) {
+    return new ServiceSettings.Token(HexFormat.of().formatHex(Message.of(text).digest()), expires);
   }
 
   /** Returns a client whose token is its name, and that may sign anything. */
-  static Settings.Client client(String name, Settings.Quota quota) {
-    return new Settings.Client(
+  static ServiceSettings.Client client(String name, ServiceSettings.Quota quota) {
+    return new ServiceSettings.Client(
         name, List.of(token(name, null)), Set.of(), Set.of("*"), Set.of("*"), quota);
   }
 
-  Settings settings() {
-    return new Settings(
-        new Settings.Listen(ANY_PORT, ANY_PORT, ANY_PORT),
+  ServiceSettings settings() {
+    return new ServiceSettings(
+        new ServiceSettings.Listen(ANY_PORT, ANY_PORT, ANY_PORT),
         clients == null, // So that a peer with no token may sign.
         tls,
         Map.copyOf(keys),
         trustedKeys(),
         clients,
-        Settings.Verification.DEFAULT,
+        ServiceSettings.Verification.DEFAULT,
         limits,
         lifecycle,
         List.of());

@@ -57,7 +57,9 @@ class SharedChecksTest extends ServiceFixture {
     MeteredKey metered = new MeteredKey(key.publicKey());
     trusted.put("default", List.of(TrustedKey.of(metered)));
     clients =
-        List.of(client("forger", Settings.Quota.DEFAULT), client("own", Settings.Quota.DEFAULT));
+        List.of(
+            client("forger", ServiceSettings.Quota.DEFAULT),
+            client("own", ServiceSettings.Quota.DEFAULT));
     start();
     Peer own = peer("own");
     SignResult signed = own.sign(item("x"));
@@ -125,7 +127,7 @@ class SharedChecksTest extends ServiceFixture {
 
   @Test
   void aKeyWhoseQueueHasDiedIsUnhealthyUntilAReloadReplacesIt() throws Exception {
-    Keys running = new Keys(1 << 20, time);
+    ServiceKeys running = new ServiceKeys(1 << 20, time);
     running.apply(settings());
     NamedKey named = running.find("default");
     assertTrue(named.isHealthy());

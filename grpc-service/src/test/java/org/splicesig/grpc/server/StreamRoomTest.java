@@ -37,24 +37,24 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
 class StreamRoomTest {
   private final SigningKey key = SigningKey.generate();
   private final Attributes connection = DirectStream.connection();
-  private Shared shared;
+  private ServiceContext shared;
 
   private void start(Sealer sealer, long memoryBytes) {
     // The clock stands still, so under a cap a frame cut into two batches would wait for ever.
-    Settings.Tuning uncapped =
-        new Settings.Tuning(null, 100, null, Double.POSITIVE_INFINITY, null, null, null);
+    ServiceSettings.Tuning uncapped =
+        new ServiceSettings.Tuning(null, 100, null, Double.POSITIVE_INFINITY, null, null, null);
     shared =
-        new Shared(
-            new Settings(
-                new Settings.Listen(ServiceFixture.ANY_PORT, null, null),
+        new ServiceContext(
+            new ServiceSettings(
+                new ServiceSettings.Listen(ServiceFixture.ANY_PORT, null, null),
                 true, // So that a call with no token may sign.
                 null,
-                Map.of("default", new Settings.Key(sealer, uncapped)),
+                Map.of("default", new ServiceSettings.Key(sealer, uncapped)),
                 TrustedKeys.NONE,
                 null,
-                Settings.Verification.DEFAULT,
-                new Settings.Limits(1 << 10, 10_000, 1 << 20, memoryBytes),
-                Settings.Lifecycle.DEFAULT,
+                ServiceSettings.Verification.DEFAULT,
+                new ServiceSettings.Limits(1 << 10, 10_000, 1 << 20, memoryBytes),
+                ServiceSettings.Lifecycle.DEFAULT,
                 List.of()),
             new ManualTime(Instant.now()));
   }

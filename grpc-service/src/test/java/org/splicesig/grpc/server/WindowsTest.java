@@ -27,7 +27,7 @@ class WindowsTest extends ServiceFixture {
   }
 
   private RawConnection connect(long memoryBytes) throws IOException {
-    limits = new Settings.Limits(1 << 20, 10_000, 4 << 20, memoryBytes);
+    limits = new ServiceSettings.Limits(1 << 20, 10_000, 4 << 20, memoryBytes);
     start();
     return new RawConnection(service.addresses().service());
   }
@@ -58,9 +58,9 @@ class WindowsTest extends ServiceFixture {
 
   @Test
   void aBacklogOfRequestsDoesNotKeepAWindowNarrow() {
-    Budget budget = new Budget(64 << 20, time, Runnable::run);
-    assertTrue(budget.receive(new Budget.Account(), 20 << 20));
-    assertTrue(budget.receiveWindow(new Budget.Account(), Call.EXTRA_WINDOW_BYTES));
+    MemoryBudget budget = new MemoryBudget(64 << 20, time, Runnable::run);
+    assertTrue(budget.receive(new MemoryBudget.Account(), 20 << 20));
+    assertTrue(budget.receiveWindow(new MemoryBudget.Account(), Call.EXTRA_WINDOW_BYTES));
   }
 
   @Test

@@ -17,9 +17,9 @@ public final class Paper {
       case "table7" -> WaveLoads.run("DSA", "RSA");
       case "table7 dsa" -> WaveLoads.run("DSA");
       case "table7 rsa" -> WaveLoads.run("RSA");
-      case "agreement" -> Agreement.run(SignMode.SPLICED);
-      case "agreement merkle" -> Agreement.run(SignMode.MERKLE);
-      case "agreement simple" -> Agreement.run(SignMode.SIMPLE);
+      case "agreement" -> VirtualTimeCheck.run(SignMode.SPLICED);
+      case "agreement merkle" -> VirtualTimeCheck.run(SignMode.MERKLE);
+      case "agreement simple" -> VirtualTimeCheck.run(SignMode.SIMPLE);
       default -> {
         System.err.println(
             "usage: jmh-benchmarks/paper table3|table4|table7 [dsa|rsa]|agreement [merkle|simple]");

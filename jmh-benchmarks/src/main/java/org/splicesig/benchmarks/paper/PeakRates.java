@@ -8,21 +8,21 @@ import java.util.stream.Stream;
 import org.splicesig.SignMode;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
-import org.splicesig.replay.capacity.Search;
-import org.splicesig.replay.capacity.Trial;
+import org.splicesig.replay.capacity.PeakSearch;
+import org.splicesig.replay.capacity.QueueTrial;
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.run.Calibration;
-import org.splicesig.replay.run.Costs;
 import org.splicesig.replay.run.Fleet;
-import org.splicesig.replay.run.KeyTerms;
-import org.splicesig.replay.run.Letter;
 import org.splicesig.replay.run.Links;
-import org.splicesig.replay.run.Peers;
-import org.splicesig.replay.run.Setup;
-import org.splicesig.replay.traffic.Dice;
+import org.splicesig.replay.run.ModeSetup;
+import org.splicesig.replay.run.PeerSigners;
+import org.splicesig.replay.run.QueueCosts;
+import org.splicesig.replay.run.SealLimits;
+import org.splicesig.replay.run.SignedPost;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
+import org.splicesig.replay.traffic.StatelessRandom;
 
 /**
  * The paper's Tables 3 and 4: one queue in real time, fed evenly at 80% of the rate that overloads
@@ -37,7 +37,7 @@ final class PeakRates {
 
   private static final int[] TO = {0};
   private static final long[] AT_ONCE = {0};
-  private static final Dice DICE = new Dice(1);
+  private static final StatelessRandom DICE = new StatelessRandom(1);
 
   private PeakRates() {}
 
@@ -45,15 +45,15 @@ final class PeakRates {
     Paper.heading("Key", "Mode", "Messages a second", "Mean latency, ms", "Mean batch");
     for (Algorithm algorithm : KEYS) {
       for (SignMode mode : SignMode.values()) {
-        Setup setup = setup(algorithm, mode);
-        DoubleFunction<Trial> signAt =
+        ModeSetup setup = setup(algorithm, mode);
+        DoubleFunction<QueueTrial> signAt =
             rate -> {
-              Trial trial = trial(setup, Stage.SIGNING, SECONDS);
+              QueueTrial trial = trial(setup, Stage.SIGNING, SECONDS);
               trial.sign(posts((long) (rate * SECONDS), rate), setup.fleet(2));
               return trial;
             };
         Steady run = belowPeak(mode == SignMode.SIMPLE ? 1e9 / setup.costs().seal() : 4e5, signAt);
-        Trial trial = run.trial;
+        QueueTrial trial = run.trial;
         double batch = (double) trial.meter().signatures.total() / trial.meter().seals.total();
         Paper.row(algorithm, mode, run.rate, trial.latency().mean(), batch);
       }
@@ -65,52 +65,56 @@ final class PeakRates {
     Paper.heading("Key", "Mode", "Messages a second", "Mean latency, ms", "Messages a check");
     for (Algorithm algorithm : KEYS) {
       for (SignMode mode : SignMode.values()) {
-        Setup setup = setup(algorithm, mode);
+        ModeSetup setup = setup(algorithm, mode);
         double checksPerSecond = 1e9 / setup.costs().check();
         long count = mode == SignMode.SPLICED ? MOST_LETTERS : (long) (SECONDS * checksPerSecond);
         Fleet fleet = setup.fleet(2);
-        List<Letter> letters = new ArrayList<>();
-        Source<Letter> peer = new Peers(posts(count, 1), fleet, new Peers.Habits(1, 0), true, DICE);
-        for (Letter letter; (letter = peer.next()) != null; ) {
-          letters.add(letter);
+        List<SignedPost> signedPosts = new ArrayList<>();
+        Source<SignedPost> peer =
+            new PeerSigners(posts(count, 1), fleet, new PeerSigners.SigningRates(1, 0), true, DICE);
+        for (SignedPost signedPost; (signedPost = peer.next()) != null; ) {
+          signedPosts.add(signedPost);
         }
-        DoubleFunction<Trial> verifyAt =
+        DoubleFunction<QueueTrial> verifyAt =
             rate -> {
               long played = Math.min(count, (long) (rate * SECONDS));
-              Trial trial = trial(setup, Stage.VERIFYING, played / rate);
-              trial.verify(retimed(letters, played, rate), fleet, Links.Faults.NONE, DICE);
+              QueueTrial trial = trial(setup, Stage.VERIFYING, played / rate);
+              trial.verify(retimed(signedPosts, played, rate), fleet, Links.Faults.NONE, DICE);
               return trial;
             };
         Steady run = belowPeak(checksPerSecond, verifyAt);
-        Trial trial = run.trial;
+        QueueTrial trial = run.trial;
         double each = (double) trial.meter().deliveries.total() / trial.meter().checks.total();
         Paper.row(algorithm, mode, run.rate, trial.latency().mean(), each);
       }
     }
   }
 
-  private static Setup setup(Algorithm algorithm, SignMode mode) {
+  private static ModeSetup setup(Algorithm algorithm, SignMode mode) {
     SigningKey key = SigningKey.generate(algorithm);
     int sealBytes = Calibration.sealBytes(key);
-    Costs basic = Costs.counted(Calibration.seal(key), Calibration.check(key), Calibration.hash());
-    Costs costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, sealBytes);
-    return new Setup(mode, StreamChoice.CONVERSATION, KeyTerms.LOCAL, sealBytes, costs, s -> key);
+    QueueCosts basic =
+        QueueCosts.counted(Calibration.seal(key), Calibration.check(key), Calibration.hash());
+    QueueCosts costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, sealBytes);
+    return new ModeSetup(
+        mode, StreamChoice.CONVERSATION, SealLimits.LOCAL, sealBytes, costs, s -> key);
   }
 
-  private static Trial trial(Setup setup, Stage stage, double seconds) {
+  private static QueueTrial trial(ModeSetup setup, Stage stage, double seconds) {
     int server = stage == Stage.SIGNING ? 1 : 0;
-    return Trial.of(setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0));
+    return QueueTrial.of(setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0));
   }
 
-  private record Steady(double rate, Trial trial) {}
+  private record Steady(double rate, QueueTrial trial) {}
 
-  private static Steady belowPeak(double guess, DoubleFunction<Trial> at) {
+  private static Steady belowPeak(double guess, DoubleFunction<QueueTrial> at) {
     // Count a rate as overload only if it fails twice: another process can cause one failure.
     double peak =
-        Search.peak(guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
+        PeakSearch.peak(
+            guess, rate -> Stream.of(rate, rate).anyMatch(r -> !at.apply(r).overloaded()));
     // The peak may be an overestimate, so lower the rate until a trial holds it.
     for (double rate = 0.8 * peak; rate > 0.01 * peak; rate *= 0.9) {
-      Trial trial = at.apply(rate);
+      QueueTrial trial = at.apply(rate);
       if (!trial.overloaded()) {
         return new Steady(rate, trial);
       }
@@ -125,13 +129,14 @@ final class PeakRates {
             .toList());
   }
 
-  private static Source<Letter> retimed(List<Letter> letters, long count, double rate) {
+  private static Source<SignedPost> retimed(List<SignedPost> signedPosts, long count, double rate) {
     return Source.of(
-        letters.stream()
+        signedPosts.stream()
             .limit(count)
             .map(
                 old ->
-                    new Letter((long) (old.post().id() * 1e9 / rate), old.post(), old.signature()))
+                    new SignedPost(
+                        (long) (old.post().id() * 1e9 / rate), old.post(), old.signature()))
             .toList());
   }
 }

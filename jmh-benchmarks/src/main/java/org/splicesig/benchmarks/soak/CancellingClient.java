@@ -24,7 +24,7 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
  * stream, and cancels that. When the server's longest delay has decided the batch, it takes a new
  * one.
  */
-final class CancellingClient extends TroubleClient {
+final class CancellingClient extends MemoryStressClient {
   static final String NAME = "cancelling";
   static final int ITEMS = 5000;
 
@@ -61,7 +61,7 @@ final class CancellingClient extends TroubleClient {
   private final SigningKey key;
   private @Nullable Batch batch;
 
-  CancellingClient(Site site, InetSocketAddress server) {
+  CancellingClient(SoakServerFiles site, InetSocketAddress server) {
     super(NAME, server);
     key = site.stranger;
   }
@@ -75,7 +75,7 @@ final class CancellingClient extends TroubleClient {
       batch = newBatch();
     }
     require(
-        System.nanoTime() - batch.sentAt < Site.MAX_DELAY.plus(PATIENCE).toNanos(),
+        System.nanoTime() - batch.sentAt < SoakServerFiles.MAX_DELAY.plus(PATIENCE).toNanos(),
         "the waiting item has outlasted max_delay");
     OpenStream stream = new OpenStream(batch.frame);
     try {
@@ -88,7 +88,7 @@ final class CancellingClient extends TroubleClient {
   private Batch newBatch() {
     VerifyItem item;
     try (SignQueue queue = SignQueue.builder(key).stepped().build()) {
-      item = Stock.signAlone(queue).item();
+      item = RequestPool.signAlone(queue).item();
     }
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
     for (int i = 0; i < ITEMS; i++) {

@@ -5,22 +5,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.splicesig.benchmarks.Table;
+import org.splicesig.benchmarks.ResultTable;
 
 /** What the server must achieve, and whether it has. Not thread-safe. */
 final class Criteria {
   static final double SHARE_OF_PEAK = 0.8;
 
   /** MiB by which the least in the last third may exceed the least in the first. */
-  private static final Memory GROWTH = new Memory(8, 16, 32);
+  private static final ProcessMemory GROWTH = new ProcessMemory(8, 16, 32);
 
   private static final double PROMPT_MILLIS = 1000;
 
-  private final Table table = new Table("Counts are of the whole run.");
+  private final ResultTable table = new ResultTable("Counts are of the whole run.");
   private final List<String> failed = new ArrayList<>();
 
-  void faults(List<Tally> tallies) {
-    for (Count count : Count.values()) {
+  void faults(List<PhaseCounters> tallies) {
+    for (SoakCounter count : SoakCounter.values()) {
       if (count.isFault()) {
         exactly(count.label, tallies.stream().mapToLong(tally -> tally.get(count)).sum(), 0);
       }
@@ -28,17 +28,21 @@ final class Criteria {
   }
 
   /** A server could have no faults by refusing everything, or because no trouble reached it. */
-  void soak(Stretch soak, Stretch peak) {
+  void soak(PhaseResult soak, PhaseResult peak) {
     atLeast("soak: served, over the peak", soak.served() / peak.served(), 0.9 * SHARE_OF_PEAK);
-    for (Count trouble :
-        List.of(Count.REJECTED, Count.RESENT, Count.SEAL_FAILED, Count.SEAL_TIMED_OUT)) {
+    for (SoakCounter trouble :
+        List.of(
+            SoakCounter.REJECTED,
+            SoakCounter.RESENT,
+            SoakCounter.SEAL_FAILED,
+            SoakCounter.SEAL_TIMED_OUT)) {
       long count = soak.tally().get(trouble);
       check("soak: " + trouble.label, count, "some", count > 0);
     }
   }
 
   /** Half of each trouble's items must have reached a queue, by the server's own count. */
-  void troubleClients(TroubleClients.Counts counts, int rounds) {
+  void troubleClients(MemoryStressClients.Counts counts, int rounds) {
     double half = rounds / 2.0;
     atLeast(
         "soak: verifications cancelled",
@@ -47,7 +51,7 @@ final class Criteria {
     atLeast(
         "soak: signings timed out", (double) counts.timedOut(), half * ShortDeadlineClient.ITEMS);
     atLeast("soak: new stream names", (double) counts.streamNames(), half * ManyKeysClient.ITEMS);
-    exactly("soak: keys given new stream names", counts.keysUsed(), Site.MANY_KEYS);
+    exactly("soak: keys given new stream names", counts.keysUsed(), SoakServerFiles.MANY_KEYS);
   }
 
   /**
@@ -55,11 +59,11 @@ final class Criteria {
    * Returns a sentence that says which client was served worst, and when.
    */
   @CanIgnoreReturnValue
-  String servedThroughout(List<Map<Client, Long>> totals, int seconds, Stretch peak) {
+  String servedThroughout(List<Map<SoakClient, Long>> totals, int seconds, PhaseResult peak) {
     String worst = "";
     double least = Double.POSITIVE_INFINITY;
     for (int i = 1; i < totals.size(); i++) {
-      for (Map.Entry<Client, Long> total : totals.get(i).entrySet()) {
+      for (Map.Entry<SoakClient, Long> total : totals.get(i).entrySet()) {
         long served = total.getValue() - totals.get(i - 1).getOrDefault(total.getKey(), 0L);
         double share = (double) served / seconds / peak.served(total.getKey());
         if (share < least) {
@@ -76,14 +80,14 @@ final class Criteria {
   }
 
   /** The server must be none the worse for the soak. The margin is for a shared machine's drift. */
-  void recovery(Stretch again, Stretch peak) {
+  void recovery(PhaseResult again, PhaseResult peak) {
     atLeast("peak again, over the peak", again.served() / peak.served(), 0.7);
   }
 
   /** Takes at least three samples, in order. */
-  void memory(List<Memory> samples) {
-    Memory first = Memory.least(Memory.third(samples, 0));
-    Memory last = Memory.least(Memory.third(samples, 2));
+  void memory(List<ProcessMemory> samples) {
+    ProcessMemory first = ProcessMemory.least(ProcessMemory.third(samples, 0));
+    ProcessMemory last = ProcessMemory.least(ProcessMemory.third(samples, 2));
     atMost("growth of the live heap, MiB", last.heap() - first.heap(), GROWTH.heap());
     atMost("growth of direct memory, MiB", last.direct() - first.direct(), GROWTH.direct());
     if (first.resident() > 0) {
@@ -93,46 +97,49 @@ final class Criteria {
   }
 
   /** Judges twice the peak, of which streams may keep their excess off the wire. */
-  void overload(Stretch twice, Stretch peak) {
+  void overload(PhaseResult twice, PhaseResult peak) {
     String name = twice.name() + ": ";
-    Tally tally = twice.tally();
+    PhaseCounters tally = twice.tally();
     atLeast(name + "offered, over the peak", twice.offered() / peak.served(), 1.9);
     atLeast(name + "served, over the peak", twice.served() / peak.served(), 0.75);
     // Or it was no overload, as the peak was too low.
     atMost(name + "served, over offered", twice.served() / twice.offered(), 0.8);
     atLeast(
         name + "the worst-served client, over its peak",
-        Stream.of(Client.values())
+        Stream.of(SoakClient.values())
             .mapToDouble(client -> twice.served(client) / peak.served(client))
             .min()
             .orElseThrow(),
         0.1);
-    atMost(name + "ms to a unary answer, p99", Tally.millis(tally.called, 99), 2 * PROMPT_MILLIS);
-    atMost(name + "ms to a refusal, p99", Tally.millis(tally.refusal, 99), PROMPT_MILLIS);
+    atMost(
+        name + "ms to a unary answer, p99",
+        PhaseCounters.millis(tally.called, 99),
+        2 * PROMPT_MILLIS);
+    atMost(name + "ms to a refusal, p99", PhaseCounters.millis(tally.refusal, 99), PROMPT_MILLIS);
   }
 
   /** The same, but every call must be made, and so the excess must be refused. */
-  void unaryOverload(Stretch twice, Stretch peak) {
+  void unaryOverload(PhaseResult twice, PhaseResult peak) {
     overload(twice, peak);
     atLeast(twice.name() + ": sent, over the peak", twice.sent() / peak.served(), 1.9);
-    long refused = twice.tally().get(Count.REFUSED);
+    long refused = twice.tally().get(SoakCounter.REFUSED);
     check(twice.name() + ": refused", refused, "some", refused > 0);
   }
 
   void exactly(String what, long measured, long wanted) {
-    check(what, measured, Table.text(wanted), measured == wanted);
+    check(what, measured, ResultTable.text(wanted), measured == wanted);
   }
 
   void atLeast(String what, double measured, double least) {
     check(
         what,
         measured,
-        "at least " + Table.text(least),
+        "at least " + ResultTable.text(least),
         Double.isFinite(measured) && measured >= least);
   }
 
   private void atMost(String what, double measured, double most) {
-    check(what, measured, "at most " + Table.text(most), measured <= most);
+    check(what, measured, "at most " + ResultTable.text(most), measured <= most);
   }
 
   private void check(String what, Number measured, String wanted, boolean passed) {

@@ -14,7 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.splicesig.benchmarks.soak.Ledger.Request;
+import org.splicesig.benchmarks.soak.AnswerChecker.Request;
 
 /**
  * Offers load. One event loop owns the connections, the ledger and the stock, so nothing is locked.
@@ -33,16 +33,16 @@ final class Generator implements AutoCloseable {
 
   /** A client's present connection, and when each frame that it has yet to send was due. */
   private final class Seat {
-    final Client client;
+    final SoakClient client;
     final Queue<Long> due = new ArrayDeque<>();
-    Link link;
+    SoakConnection link;
 
-    Seat(Client client) {
+    Seat(SoakClient client) {
       this.client = client;
       link = connect(client);
     }
 
-    void send(Frame frame, long dueAt) {
+    void send(EncodedRequest frame, long dueAt) {
       link.send(ledger.open(client, isUnary(), frame, dueAt));
     }
 
@@ -51,14 +51,14 @@ final class Generator implements AutoCloseable {
     }
   }
 
-  final Ledger ledger = new Ledger(System::nanoTime);
-  final Stock stock;
+  final AnswerChecker ledger = new AnswerChecker(System::nanoTime);
+  final RequestPool stock;
 
   private final EventLoopGroup loop =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("soak", true), NioIoHandler.newFactory());
   private final InetSocketAddress server;
-  private final Map<Client, Seat> seats = new EnumMap<>(Client.class);
+  private final Map<SoakClient, Seat> seats = new EnumMap<>(SoakClient.class);
   private final ScheduledFuture<?> ticks;
   private boolean saturating;
   private boolean allUnary;
@@ -66,20 +66,20 @@ final class Generator implements AutoCloseable {
   private long startedAt;
   private long frames;
 
-  Generator(Site site, InetSocketAddress server) {
+  Generator(SoakServerFiles site, InetSocketAddress server) {
     this.server = server;
-    stock = new Stock(site);
-    for (Client client : Client.values()) {
+    stock = new RequestPool(site);
+    for (SoakClient client : SoakClient.values()) {
       seats.put(client, new Seat(client));
     }
     ticks = loop.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  private Link connect(Client client) {
-    return new Link(client, this, loop, server);
+  private SoakConnection connect(SoakClient client) {
+    return new SoakConnection(client, this, loop, server);
   }
 
-  private Seat seat(Client client) {
+  private Seat seat(SoakClient client) {
     return Objects.requireNonNull(seats.get(client));
   }
 
@@ -113,7 +113,7 @@ final class Generator implements AutoCloseable {
   void offer(double itemsPerSecond, boolean unary) {
     tell(
         () -> {
-          framesPerNano = itemsPerSecond / Frame.ITEMS / 1e9;
+          framesPerNano = itemsPerSecond / EncodedRequest.ITEMS / 1e9;
           allUnary = unary;
           startedAt = System.nanoTime();
           frames = 0;
@@ -121,12 +121,12 @@ final class Generator implements AutoCloseable {
   }
 
   /** Sends one frame to verify, and waits if many are unanswered. */
-  void verify(Frame frame) throws InterruptedException {
+  void verify(EncodedRequest frame) throws InterruptedException {
     awaitOpenRequests(SATURATING_FRAMES / 4);
     tell(
         () -> {
-          ledger.tally().add(Count.OFFERED, frame.size());
-          seat(Client.VERIFY_UNARY).send(frame, System.nanoTime());
+          ledger.tally().add(SoakCounter.OFFERED, frame.size());
+          seat(SoakClient.VERIFY_UNARY).send(frame, System.nanoTime());
         });
   }
 
@@ -146,13 +146,13 @@ final class Generator implements AutoCloseable {
   }
 
   private void fallDue(long at) {
-    seat(Client.ofFrame(frames++)).due.add(at);
-    ledger.tally().add(Count.OFFERED, Frame.ITEMS);
+    seat(SoakClient.ofFrame(frames++)).due.add(at);
+    ledger.tally().add(SoakCounter.OFFERED, EncodedRequest.ITEMS);
   }
 
   private void holdBack(Seat seat) {
     seat.due.remove();
-    ledger.tally().add(Count.HELD_BACK, Frame.ITEMS);
+    ledger.tally().add(SoakCounter.HELD_BACK, EncodedRequest.ITEMS);
   }
 
   void sendWhatFits() {
@@ -170,30 +170,30 @@ final class Generator implements AutoCloseable {
   }
 
   /** Moves a client to a new connection, and leaves the old one to finish. */
-  void reconnect(Client client) {
+  void reconnect(SoakClient client) {
     tell(() -> replaceLink(seat(client)).leave());
   }
 
   /** Resets a client's connection, and sends all that was unanswered again on a new one. */
-  void cut(Client client) {
+  void cut(SoakClient client) {
     tell(
         () -> {
           Seat seat = seat(client);
           for (Request request : replaceLink(seat).cut()) {
-            ledger.tally().add(Count.RESENT, request.waiting().cardinality());
+            ledger.tally().add(SoakCounter.RESENT, request.waiting().cardinality());
             seat.link.send(request);
           }
         });
   }
 
-  private Link replaceLink(Seat seat) {
-    Link old = seat.link;
+  private SoakConnection replaceLink(Seat seat) {
+    SoakConnection old = seat.link;
     seat.link = connect(seat.client);
     return old;
   }
 
   /** Offers no more, waits for the answers that are owed, and returns all since the last stop. */
-  Tally stop() throws InterruptedException {
+  PhaseCounters stop() throws InterruptedException {
     tell(
         () -> {
           saturating = false;

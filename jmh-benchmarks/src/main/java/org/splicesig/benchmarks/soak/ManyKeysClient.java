@@ -5,8 +5,10 @@ import org.splicesig.grpc.wire.Wire;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
-/** Signs with {@link Site#MANY_KEYS} keys in turn, and never names the same stream twice. */
-final class ManyKeysClient extends TroubleClient {
+/**
+ * Signs with {@link SoakServerFiles#MANY_KEYS} keys in turn, and never names the same stream twice.
+ */
+final class ManyKeysClient extends MemoryStressClient {
   static final String NAME = "many-keys";
   static final int ITEMS = 2000;
   static final int KEYS_PER_ROUND = 20;
@@ -40,9 +42,11 @@ final class ManyKeysClient extends TroubleClient {
       String number = Long.toString(names);
       request.addItems(
           SignItem.newBuilder()
-              .setKey(Site.MANY + names / (ITEMS / KEYS_PER_ROUND) % Site.MANY_KEYS)
+              .setKey(
+                  SoakServerFiles.MANY
+                      + names / (ITEMS / KEYS_PER_ROUND) % SoakServerFiles.MANY_KEYS)
               .setStream("0".repeat(Wire.MAX_NAME_CHARS - number.length()) + number)
-              .setMessage(Frame.message(number)));
+              .setMessage(EncodedRequest.message(number)));
     }
     sign(request.build(), PATIENCE);
   }

@@ -20,7 +20,7 @@ record ServerMetrics(Map<String, Long> series) {
   private static final String PREFIX = "splicesig_";
   private static final int PATIENCE_MILLIS = 60_000;
 
-  static ServerMetrics read(Site site) throws IOException {
+  static ServerMetrics read(SoakServerFiles site) throws IOException {
     URLConnection connection =
         URI.create("http://" + site.admin + "/metrics").toURL().openConnection(Proxy.NO_PROXY);
     connection.setReadTimeout(PATIENCE_MILLIS);

@@ -18,7 +18,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
-import org.splicesig.benchmarks.Children;
+import org.splicesig.benchmarks.ChildProcesses;
 import org.splicesig.grpc.SplicesigServer;
 
 /** The server in a process of its own, and what can be learned of it from outside. */
@@ -35,18 +35,20 @@ public final class ServerProcess {
   private final Process process;
   final InetSocketAddress address;
 
-  ServerProcess(Children children, Site site) throws IOException {
+  ServerProcess(ChildProcesses children, SoakServerFiles site) throws IOException {
     process = children.launch(OPTIONS, ServerProcess.class, site.configuration.toString());
     address =
         new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(ask("port")));
   }
 
-  Memory memory() throws IOException {
+  ProcessMemory memory() throws IOException {
     double[] sizes = Stream.of(ask("memory").split(" ")).mapToDouble(Double::parseDouble).toArray();
-    return new Memory(sizes[0], sizes[1], sizes[2]);
+    return new ProcessMemory(sizes[0], sizes[1], sizes[2]);
   }
 
-  /** Returns the errors logged, apart from those about the planted {@link Site#MISTAKE}. */
+  /**
+   * Returns the errors logged, apart from those about the planted {@link SoakServerFiles#MISTAKE}.
+   */
   long errorsLogged() throws IOException {
     return Long.parseLong(ask("errors"));
   }
@@ -98,7 +100,7 @@ public final class ServerProcess {
               case "errors" -> errors.others.get();
               case "mistakes" -> errors.mistakes.get();
               default -> {
-                Memory memory = Memory.measure();
+                ProcessMemory memory = ProcessMemory.measure();
                 yield memory.heap() + " " + memory.direct() + " " + memory.resident();
               }
             };
@@ -116,7 +118,7 @@ public final class ServerProcess {
     @Override
     public void publish(LogRecord record) {
       if (record.getLevel().equals(Level.SEVERE)) {
-        (String.valueOf(record.getMessage()).contains(Site.MISTAKE) ? mistakes : others)
+        (String.valueOf(record.getMessage()).contains(SoakServerFiles.MISTAKE) ? mistakes : others)
             .incrementAndGet();
       }
     }

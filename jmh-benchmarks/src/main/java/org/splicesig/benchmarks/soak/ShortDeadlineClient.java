@@ -10,7 +10,7 @@ import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
 /** Each round retries one large call, which times out behind its key's cap on seals. */
-final class ShortDeadlineClient extends TroubleClient {
+final class ShortDeadlineClient extends MemoryStressClient {
   static final String NAME = "short-deadline";
   static final int ITEMS = 5000;
 
@@ -28,7 +28,10 @@ final class ShortDeadlineClient extends TroubleClient {
   ShortDeadlineClient(InetSocketAddress server) {
     super(NAME, server);
     SignItem item =
-        SignItem.newBuilder().setKey(Site.CAPPED).setMessage(Frame.message(NAME)).build();
+        SignItem.newBuilder()
+            .setKey(SoakServerFiles.CAPPED)
+            .setMessage(EncodedRequest.message(NAME))
+            .build();
     request = SignRequest.newBuilder().addAllItems(Collections.nCopies(ITEMS, item)).build();
   }
 

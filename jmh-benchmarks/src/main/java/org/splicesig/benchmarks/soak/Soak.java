@@ -8,13 +8,14 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.splicesig.SignQueue;
-import org.splicesig.benchmarks.Children;
-import org.splicesig.benchmarks.Table;
-import org.splicesig.benchmarks.soak.Stretch.Mark;
+import org.splicesig.benchmarks.ChildProcesses;
+import org.splicesig.benchmarks.ResultTable;
+import org.splicesig.benchmarks.soak.PhaseResult.Mark;
 
 /**
- * Runs the server at 80% of its peak among {@link Troubles}, and then at twice its peak. Progress
- * goes to standard error, and the report to standard output. Exits with 1 if a check fails.
+ * Runs the server at 80% of its peak among {@link FaultInjector}, and then at twice its peak.
+ * Progress goes to standard error, and the report to standard output. Exits with 1 if a check
+ * fails.
  */
 public final class Soak {
   private static final int DEFAULT_MINUTES = 15;
@@ -22,25 +23,25 @@ public final class Soak {
   /** The verifier's default. */
   private static final int REMEMBERED_HEADS = 65_536;
 
-  /** One cycle of the {@link Troubles}. */
+  /** One cycle of the {@link FaultInjector}. */
   private static final int WINDOW_SECONDS = 10;
 
   private final int minutes;
   private final Criteria criteria;
-  private final Figures figures;
-  private final Site site;
+  private final SoakTables figures;
+  private final SoakServerFiles site;
   private final ServerProcess server;
   private final Generator generator;
-  private final TroubleClients troubleClients;
+  private final MemoryStressClients troubleClients;
 
   private Soak(
       int minutes,
       Criteria criteria,
-      Figures figures,
-      Site site,
+      SoakTables figures,
+      SoakServerFiles site,
       ServerProcess server,
       Generator generator,
-      TroubleClients troubleClients) {
+      MemoryStressClients troubleClients) {
     this.minutes = minutes;
     this.criteria = criteria;
     this.figures = figures;
@@ -59,12 +60,12 @@ public final class Soak {
     }
     int minutes = args.length == 0 ? DEFAULT_MINUTES : Integer.parseInt(args[0]);
     Criteria criteria = new Criteria();
-    Figures figures = new Figures();
-    try (Children children = new Children()) {
-      Site site = new Site(children.dir);
+    SoakTables figures = new SoakTables();
+    try (ChildProcesses children = new ChildProcesses()) {
+      SoakServerFiles site = new SoakServerFiles(children.dir);
       ServerProcess server = new ServerProcess(children, site);
       try (Generator generator = new Generator(site, server.address);
-          TroubleClients troubleClients = new TroubleClients(site, server.address)) {
+          MemoryStressClients troubleClients = new MemoryStressClients(site, server.address)) {
         new Soak(minutes, criteria, figures, site, server, generator, troubleClients).run();
       }
     } catch (IOException | InterruptedException | RuntimeException e) {
@@ -83,10 +84,10 @@ public final class Soak {
     troubleClients.startFillingStreamTables();
     saturate("warm-up", 105, false);
     int unused = troubleClients.finish(); // The count after the soak includes these failures.
-    Stretch first = saturate("peak", 15, false);
+    PhaseResult first = saturate("peak", 15, false);
     soak(first);
     // Again, since a shared machine's speed drifts.
-    Stretch peak = saturate("peak again", 12, false);
+    PhaseResult peak = saturate("peak again", 12, false);
     criteria.recovery(peak, first);
     generator.offer(2 * peak.served(), false);
     criteria.overload(hold("twice", 21), peak);
@@ -97,7 +98,7 @@ public final class Soak {
   /** Unary calls cost more than a stream's frames, and so have a peak of their own. */
   private void overloadWithUnaryCalls() throws InterruptedException {
     saturate("warm-up, all unary", 15, true);
-    Stretch peak = saturate("peak, all unary", 12, true);
+    PhaseResult peak = saturate("peak, all unary", 12, true);
     // The first flood of resets has both JVMs compile their transports again. Its rate is reported
     // apart, so that it neither hides in the lasting rate nor stands for it.
     generator.offer(2 * peak.served(), true);
@@ -110,45 +111,48 @@ public final class Soak {
   private void fillRememberedHeads() throws InterruptedException {
     say("filling the verifier's memory of heads");
     try (SignQueue queue = SignQueue.builder(site.stranger).stepped().build()) {
-      for (int heads = 0; heads < REMEMBERED_HEADS; heads += Frame.ITEMS) {
+      for (int heads = 0; heads < REMEMBERED_HEADS; heads += EncodedRequest.ITEMS) {
         generator.verify(
-            Frame.toVerify(
-                Stream.generate(() -> Stock.signAlone(queue)).limit(Frame.ITEMS).toList()));
+            EncodedRequest.toVerify(
+                Stream.generate(() -> RequestPool.signAlone(queue))
+                    .limit(EncodedRequest.ITEMS)
+                    .toList()));
       }
     }
   }
 
   @CanIgnoreReturnValue
-  private Stretch saturate(String name, int seconds, boolean unary) throws InterruptedException {
+  private PhaseResult saturate(String name, int seconds, boolean unary)
+      throws InterruptedException {
     generator.saturate(unary);
     return hold(name, seconds);
   }
 
   /** Measures the load that has just begun. A short soak shortens the rest of the run too. */
   @CanIgnoreReturnValue
-  private Stretch hold(String name, int seconds) throws InterruptedException {
+  private PhaseResult hold(String name, int seconds) throws InterruptedException {
     say(name);
     Mark start = mark();
     Thread.sleep(seconds * 1000L * Math.min(minutes, 3) / 3);
     return end(name, start);
   }
 
-  private Stretch end(String name, Mark start) throws InterruptedException {
-    Stretch stretch = Stretch.between(name, start, mark(), generator.stop());
+  private PhaseResult end(String name, Mark start) throws InterruptedException {
+    PhaseResult stretch = PhaseResult.between(name, start, mark(), generator.stop());
     figures.add(stretch);
-    say("  served " + Table.text(stretch.served()) + " items a second");
+    say("  served " + ResultTable.text(stretch.served()) + " items a second");
     return stretch;
   }
 
-  private void soak(Stretch peak) throws IOException, InterruptedException {
-    Troubles troubles = new Troubles(site, generator, troubleClients);
+  private void soak(PhaseResult peak) throws IOException, InterruptedException {
+    FaultInjector troubles = new FaultInjector(site, generator, troubleClients);
     ServerMetrics before = ServerMetrics.read(site);
     int secondsPerSample = minutes < 3 ? 10 : 30;
     say("soak");
     generator.tell(() -> generator.ledger.expectFailedSeals(true));
     generator.offer(Criteria.SHARE_OF_PEAK * peak.served(), false);
     Mark start = mark();
-    List<Map<Client, Long>> served = new ArrayList<>(List.of(servedByClient()));
+    List<Map<SoakClient, Long>> served = new ArrayList<>(List.of(servedByClient()));
     for (int second = 1; second <= minutes * 60; second++) {
       TimeUnit.NANOSECONDS.sleep(start.nanos() + second * 1_000_000_000L - System.nanoTime());
       troubles.at(second);
@@ -159,7 +163,7 @@ public final class Soak {
         sampleMemory(second);
       }
     }
-    Stretch soak = end("soak", start);
+    PhaseResult soak = end("soak", start);
     generator.tell(() -> generator.ledger.expectFailedSeals(false));
     figures.note("The soak had " + troubles + ".");
     criteria.soak(soak, peak);
@@ -168,10 +172,10 @@ public final class Soak {
     judgeTroubles(troubles, before);
   }
 
-  private void judgeTroubles(Troubles troubles, ServerMetrics before) throws IOException {
+  private void judgeTroubles(FaultInjector troubles, ServerMetrics before) throws IOException {
     criteria.exactly("failed rounds of the trouble clients", troubleClients.finish(), 0);
     ServerMetrics now = ServerMetrics.read(site);
-    criteria.troubleClients(TroubleClients.Counts.of(now.since(before)), troubles.rounds());
+    criteria.troubleClients(MemoryStressClients.Counts.of(now.since(before)), troubles.rounds());
     criteria.exactly(
         "reloads with no fault", now.sum("reloads_total{result=\"applied\"}"), troubles.reloads());
     criteria.exactly(
@@ -182,12 +186,12 @@ public final class Soak {
         "errors logged about that fault", (double) server.mistakesLogged(), troubles.spoilt());
   }
 
-  private Map<Client, Long> servedByClient() {
+  private Map<SoakClient, Long> servedByClient() {
     return generator.ask(() -> generator.ledger.tally().servedByClient());
   }
 
   private void sampleMemory(int second) throws IOException {
-    Memory memory = server.memory();
+    ProcessMemory memory = server.memory();
     figures.add(memory);
     say(
         "  %d s: %,d items served, %,d faults; MiB: %.1f live, %.1f direct, %.0f resident"

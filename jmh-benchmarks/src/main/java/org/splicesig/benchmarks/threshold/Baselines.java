@@ -10,8 +10,8 @@ import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.math.ec.FixedPointCombMultiplier;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
-import org.splicesig.threshold.protocol.Curve;
 import org.splicesig.threshold.protocol.Parameters;
+import org.splicesig.threshold.protocol.ThresholdCurve;
 
 /**
  * The baselines for a two-party signature: its hashing alone, its curve multiplications alone, and
@@ -34,7 +34,7 @@ final class Baselines {
 
   Baselines(Parameters group) throws NoSuchAlgorithmException {
     compressions = 2 * compressionsOnALink(group.xi());
-    algorithm = group.curve().equals(Curve.P256) ? Algorithm.P256 : Algorithm.SECP256K1;
+    algorithm = group.curve().equals(ThresholdCurve.P256) ? Algorithm.P256 : Algorithm.SECP256K1;
     sha256 = MessageDigest.getInstance("SHA-256");
     domain = CustomNamedCurves.getByName(group.curve().toString());
     plain = SigningKey.generate(algorithm);
@@ -61,7 +61,7 @@ final class Baselines {
     for (int left = compressions; left > 0; left -= CHUNK_BLOCKS) {
       sha256.update(chunk, 0, 64 * Math.min(left, CHUNK_BLOCKS));
     }
-    return Trace.millisSince(start);
+    return ProtocolRunCosts.millisSince(start);
   }
 
   double curveMillis() {
@@ -75,7 +75,7 @@ final class Baselines {
     }
     // Assembly's s·R - rx·PK.
     point = ECAlgorithms.sumOfTwoMultiplies(point, k, domain.getG(), k);
-    return Trace.millisSince(start);
+    return ProtocolRunCosts.millisSince(start);
   }
 
   double plainSignatureMillis() {
@@ -84,7 +84,7 @@ final class Baselines {
       byte[] message = Group.random(Group.MESSAGE_BYTES);
       long start = System.nanoTime();
       byte[] signature = plain.seal(message).toCompletableFuture().join();
-      sum += Trace.millisSince(start);
+      sum += ProtocolRunCosts.millisSince(start);
       if (!plain.publicKey().verifySeal(message, signature)) {
         throw new AssertionError("a plain signature does not verify");
       }

@@ -16,10 +16,10 @@ import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.VerificationException;
-import org.splicesig.benchmarks.Bodies;
-import org.splicesig.benchmarks.Children;
-import org.splicesig.benchmarks.Table;
-import org.splicesig.benchmarks.Window;
+import org.splicesig.benchmarks.ChildProcesses;
+import org.splicesig.benchmarks.NumberedBodies;
+import org.splicesig.benchmarks.OutstandingFutures;
+import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
@@ -48,9 +48,9 @@ public final class GroupRate {
   private static final int SAMPLE_EVERY = 100_000;
   private static final int LONE_MESSAGES = 41;
 
-  private final Bodies bodies = new Bodies();
-  private final Table table =
-      new Table(
+  private final NumberedBodies bodies = new NumberedBodies();
+  private final ResultTable table =
+      new ResultTable(
           "Messages have 100 bytes. The rates are the median and extremes of five windows of 3 s.");
   private long sent;
   private long signed;
@@ -64,7 +64,7 @@ public final class GroupRate {
             ? ParameterSet.CONSERVATIVE
             : ParameterSet.valueOf(args[0].toUpperCase(Locale.ROOT));
     GroupRate run = new GroupRate();
-    try (Children children = new Children();
+    try (ChildProcesses children = new ChildProcesses();
         ThresholdGroup group = start(children, parameters)) {
       run.measure("2 of 3, " + parameters, group, WARM_UP_WINDOWS);
     }
@@ -72,14 +72,14 @@ public final class GroupRate {
     System.out.println(run.table.markdown());
   }
 
-  private static ThresholdGroup start(Children children, ParameterSet parameters)
+  private static ThresholdGroup start(ChildProcesses children, ParameterSet parameters)
       throws IOException {
     ThresholdIdentity coordinator = ThresholdIdentity.generate();
     List<ThresholdIdentity> parties =
         Stream.generate(ThresholdIdentity::generate).limit(PARTIES).toList();
     List<ThresholdMember> members = new ArrayList<>(List.of(coordinator.coordinator("service")));
     for (int i = 0; i < PARTIES; i++) {
-      members.add(parties.get(i).party("party" + i, Children.freeAddress()));
+      members.add(parties.get(i).party("party" + i, ChildProcesses.freeAddress()));
       parties.get(i).write(children.dir.resolve(i + ".key"));
     }
     ThresholdRoster roster = ThresholdRoster.of(2, members, Algorithm.P256, parameters);
@@ -93,7 +93,7 @@ public final class GroupRate {
                 .toList());
     for (int i = 0; i < PARTIES; i++) {
       String prefix = children.dir.resolve(String.valueOf(i)).toString();
-      Children.await(
+      ChildProcesses.await(
           children.launch(PartyProcess.class, file.toString(), prefix + ".key", prefix + ".share"));
     }
     return ThresholdGroup.builder(roster, coordinator, key).build();
@@ -101,8 +101,8 @@ public final class GroupRate {
 
   private void measure(String name, Sealer sealer, int warmUps) throws VerificationException {
     Map<Long, byte[]> samples = new HashMap<>();
-    Window<byte[]> window =
-        new Window<>(
+    OutstandingFutures<byte[]> window =
+        new OutstandingFutures<>(
             OUTSTANDING,
             (number, signature) -> {
               if (signed++ % SAMPLE_EVERY == 0) {
@@ -135,7 +135,7 @@ public final class GroupRate {
     }
   }
 
-  private double rate(SignQueue queue, Window<byte[]> window) {
+  private double rate(SignQueue queue, OutstandingFutures<byte[]> window) {
     long start = System.nanoTime();
     long first = signed;
     while (System.nanoTime() - start < WINDOW_NANOS) {

@@ -2,7 +2,7 @@ package org.splicesig.benchmarks.threshold;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.splicesig.benchmarks.Children;
+import org.splicesig.benchmarks.ChildProcesses;
 import org.splicesig.threshold.ThresholdIdentity;
 import org.splicesig.threshold.ThresholdParty;
 import org.splicesig.threshold.ThresholdRoster;
@@ -17,7 +17,7 @@ public final class PartyProcess {
     ThresholdIdentity identity = ThresholdIdentity.read(Path.of(args[1]), () -> null);
     try (ThresholdParty party =
         ThresholdParty.builder(roster, identity, Path.of(args[2])).start()) {
-      Children.serveAt(party.address());
+      ChildProcesses.serveAt(party.address());
     }
   }
 }

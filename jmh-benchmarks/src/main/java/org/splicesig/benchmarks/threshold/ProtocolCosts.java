@@ -6,10 +6,10 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
-import org.splicesig.benchmarks.Table;
-import org.splicesig.threshold.protocol.Abort;
-import org.splicesig.threshold.protocol.Curve;
+import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.threshold.protocol.Parameters;
+import org.splicesig.threshold.protocol.ProtocolAbortException;
+import org.splicesig.threshold.protocol.ThresholdCurve;
 
 /**
  * Times threshold ECDSA's state machines on one thread, with no transport, and prints Markdown. It
@@ -23,52 +23,54 @@ public final class ProtocolCosts {
   /** How much work each row measures, counted in two-party signatures. */
   private final int effort;
 
-  private final Table twoOfThree =
-      new Table(
+  private final ResultTable twoOfThree =
+      new ResultTable(
           "2 of 3: both signers and assembly on one thread, in turn with the baselines; medians."
               + " The floor is the protocol's SHA-256 compressions at the JDK's best rate, one at a"
               + " time, plus its curve multiplications in BouncyCastle.");
-  private final Table setUp =
-      new Table("Set-up on P-256, run once, with all parties on one thread. Bytes are bodies.");
-  private final Table signing =
-      new Table(
+  private final ResultTable setUp =
+      new ResultTable(
+          "Set-up on P-256, run once, with all parties on one thread. Bytes are bodies.");
+  private final ResultTable signing =
+      new ResultTable(
           "Signing on P-256; medians. \"All\" is every signer and assembly on one thread."
               + " Bytes are bodies and the fragment.");
-  private final Table latency =
-      new Table(
+  private final ResultTable latency =
+      new ResultTable(
           "Simulated, from the coordinator's call to its result. Each party has a core, and its"
               + " steps cost what they measured. Each pair has its own link, with no loss, slow"
               + " start or TLS: "
-              + Network.ALL.stream().map(ProtocolCosts::describe).collect(joining("; "))
+              + SimulatedLinks.ALL.stream().map(ProtocolCosts::describe).collect(joining("; "))
               + ".");
 
   private ProtocolCosts(int effort) {
     this.effort = effort;
   }
 
-  public static void main(String[] args) throws Abort, NoSuchAlgorithmException {
+  public static void main(String[] args) throws ProtocolAbortException, NoSuchAlgorithmException {
     boolean quick = List.of(args).equals(List.of("quick"));
     if (args.length > 0 && !quick) {
       System.err.println("usage: jmh-benchmarks/launch threshold.ProtocolCosts [quick]");
       System.exit(2);
     }
     ProtocolCosts costs = new ProtocolCosts(quick ? 3 : 75);
-    costs.twoOfThree(Curve.P256);
+    costs.twoOfThree(ThresholdCurve.P256);
     for (int xi : SIZES) {
       for (int t : quick ? List.of(2) : List.of(2, 3, 4, 8, 16)) {
-        costs.everybodySigns(new Group(new Parameters(Curve.P256, t, t, xi)));
+        costs.everybodySigns(new Group(new Parameters(ThresholdCurve.P256, t, t, xi)));
       }
     }
     // Last, so that the JIT has seen only one curve until now, as in a party's process.
-    costs.twoOfThree(Curve.SECP256K1);
-    for (Table table : List.of(costs.twoOfThree, costs.setUp, costs.signing, costs.latency)) {
+    costs.twoOfThree(ThresholdCurve.SECP256K1);
+    for (ResultTable table : List.of(costs.twoOfThree, costs.setUp, costs.signing, costs.latency)) {
       System.out.println(table.markdown());
     }
   }
 
   private record Turn(double whole, double hashing, double curve, double plain) {}
 
-  private void twoOfThree(Curve curve) throws Abort, NoSuchAlgorithmException {
+  private void twoOfThree(ThresholdCurve curve)
+      throws ProtocolAbortException, NoSuchAlgorithmException {
     for (int xi : SIZES) {
       Parameters parameters = new Parameters(curve, 3, 2, xi);
       Baselines baselines = new Baselines(parameters);
@@ -96,30 +98,30 @@ public final class ProtocolCosts {
           .and("plain ECDSA, ms", median(turns, Turn::plain))
           .and("÷ plain", median(turns, turn -> turn.whole / turn.plain))
           .and("plain by", baselines.algorithm.provider());
-      if (curve.equals(Curve.P256)) {
+      if (curve.equals(ThresholdCurve.P256)) {
         // The first group was set up before any warm-up, so time a new one.
         setUpRow(xi == SIZES.get(0) ? new Group(parameters) : group);
       }
     }
   }
 
-  private void everybodySigns(Group group) throws Abort {
+  private void everybodySigns(Group group) throws ProtocolAbortException {
     setUpRow(group);
     int t = group.parameters.threshold();
-    List<Trace> runs = new ArrayList<>();
+    List<ProtocolRunCosts> runs = new ArrayList<>();
     for (int i = Math.max(3, effort / (t * (t - 1) / 2)); i > 0; i--) {
       runs.add(group.sign());
     }
     row(signing, group)
         .and("runs", runs.size())
-        .and("all, ms", median(runs, Trace::totalMillis))
-        .and("a party, ms", median(runs, Trace::millisPerParty))
+        .and("all, ms", median(runs, ProtocolRunCosts::totalMillis))
+        .and("a party, ms", median(runs, ProtocolRunCosts::millisPerParty))
         .and("a party sends, bytes", runs.get(0).bytesPerParty());
-    Table.Cells row = row(latency, group);
-    for (Network network : Network.ALL) {
+    ResultTable.Cells row = row(latency, group);
+    for (SimulatedLinks network : SimulatedLinks.ALL) {
       row.and("sign: " + network.name() + ", ms", median(runs, run -> run.latencyMillis(network)));
     }
-    for (Network network : Network.ALL) {
+    for (SimulatedLinks network : SimulatedLinks.ALL) {
       row.and("set-up: " + network.name() + ", ms", group.setUp.latencyMillis(network));
     }
   }
@@ -131,17 +133,19 @@ public final class ProtocolCosts {
         .and("a party sends, bytes", group.setUp.bytesPerParty());
   }
 
-  private static Table.Cells row(Table table, Group group) {
+  private static ResultTable.Cells row(ResultTable table, Group group) {
     Parameters parameters = group.parameters;
     return table
         .row("group", parameters.threshold() + " of " + parameters.parties())
         .and("XI", parameters.xi());
   }
 
-  private static String describe(Network network) {
+  private static String describe(SimulatedLinks network) {
     return "%s, a round trip of %s ms at %s Mbit/s"
         .formatted(
-            network.name(), Table.text(network.roundTripMillis()), Table.text(network.megabits()));
+            network.name(),
+            ResultTable.text(network.roundTripMillis()),
+            ResultTable.text(network.megabits()));
   }
 
   private static <T> double median(List<T> items, ToDoubleFunction<T> figure) {

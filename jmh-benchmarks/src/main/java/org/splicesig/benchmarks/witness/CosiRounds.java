@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.splicesig.benchmarks.Table;
-import org.splicesig.cosign.sim.Costs;
-import org.splicesig.cosign.sim.Fault;
-import org.splicesig.cosign.sim.Result;
+import org.splicesig.benchmarks.ResultTable;
+import org.splicesig.cosign.sim.MemberCosts;
+import org.splicesig.cosign.sim.RoundResult;
 import org.splicesig.cosign.sim.Simulation;
+import org.splicesig.cosign.sim.WitnessFault;
 
 /**
  * Simulates CoSi rounds as in Figures 3 to 6 of Syta et al., and prints Markdown.
@@ -23,9 +23,9 @@ public final class CosiRounds {
   private static final int SEEDS = 5;
   private static final Duration ROUND_TRIP = Duration.ofMillis(200);
 
-  private final Costs costs;
+  private final MemberCosts costs;
 
-  private CosiRounds(Costs costs) {
+  private CosiRounds(MemberCosts costs) {
     this.costs = costs;
   }
 
@@ -37,7 +37,8 @@ public final class CosiRounds {
               + " [costs | CHECK SIGN ADD_SIGNATURE ADD_KEY JOURNAL]");
       System.exit(2);
     }
-    CosiRounds rounds = new CosiRounds(args.length > 1 ? parse(args) : Costs.measure(Path.of("")));
+    CosiRounds rounds =
+        new CosiRounds(args.length > 1 ? parse(args) : MemberCosts.measure(Path.of("")));
     System.out.println(rounds.costs().markdown());
     if (given.equals("costs")) {
       return;
@@ -52,13 +53,13 @@ public final class CosiRounds {
     }
   }
 
-  private static Costs parse(String[] args) {
+  private static MemberCosts parse(String[] args) {
     List<Duration> each = Stream.of(args).map(Long::valueOf).map(Duration::ofNanos).toList();
-    return new Costs(each.get(0), each.get(1), each.get(2), each.get(3), each.get(4));
+    return new MemberCosts(each.get(0), each.get(1), each.get(2), each.get(3), each.get(4));
   }
 
-  private Table costs() {
-    Table table = new Table("Costs, in nanoseconds.");
+  private ResultTable costs() {
+    ResultTable table = new ResultTable("Costs, in nanoseconds.");
     table
         .row("check", costs.check().toNanos())
         .and("sign", costs.sign().toNanos())
@@ -68,13 +69,13 @@ public final class CosiRounds {
     return table;
   }
 
-  private Table bySize() {
-    Table table =
-        new Table(
+  private ResultTable bySize() {
+    ResultTable table =
+        new ResultTable(
             "Simulated. CoSi at branching 16, and a star, whose leader asks every witness. Traffic is sent plus received.");
     for (int members = 2; members <= 32_768; members *= 4) {
-      Result cosi = whole(group(members));
-      Result star = whole(group(members).branching(members));
+      RoundResult cosi = whole(group(members));
+      RoundResult star = whole(group(members).branching(members));
       table
           .row("members", members)
           .and("CoSi, ms", millis(cosi.latency()))
@@ -87,37 +88,37 @@ public final class CosiRounds {
     return table;
   }
 
-  private Table byBranching() {
-    Table table = new Table("Simulated. A round's latency.");
+  private ResultTable byBranching() {
+    ResultTable table = new ResultTable("Simulated. A round's latency.");
     for (int branching : new int[] {2, 4, 8, 16, 32, 64, 128, 256}) {
-      Table.Cells row = table.row("branching", branching);
+      ResultTable.Cells row = table.row("branching", branching);
       for (int members = 2048; members <= 8192; members *= 2) {
-        Result result = whole(group(members).branching(branching));
-        row.and(Table.text(members) + " members, ms", millis(result.latency()));
+        RoundResult result = whole(group(members).branching(branching));
+        row.and(ResultTable.text(members) + " members, ms", millis(result.latency()));
       }
     }
     return table;
   }
 
-  private Table withFaults() {
-    Table table =
-        new Table(
+  private ResultTable withFaults() {
+    ResultTable table =
+        new ResultTable(
             "Simulated. 2,048 members, branching 16, threshold 1,025; means of "
                 + SEEDS
                 + " seeds.");
-    faultRow(table, "1% dead", Fault.DEAD, 0.01);
-    faultRow(table, "10% dead", Fault.DEAD, 0.10);
-    faultRow(table, "25% dead", Fault.DEAD, 0.25);
-    faultRow(table, "49% dead", Fault.DEAD, 0.49);
-    faultRow(table, "10% send invalid sums", Fault.INVALID, 0.10);
-    faultRow(table, "10% blame their subtrees", Fault.BLAMING, 0.10);
+    faultRow(table, "1% dead", WitnessFault.DEAD, 0.01);
+    faultRow(table, "10% dead", WitnessFault.DEAD, 0.10);
+    faultRow(table, "25% dead", WitnessFault.DEAD, 0.25);
+    faultRow(table, "49% dead", WitnessFault.DEAD, 0.49);
+    faultRow(table, "10% send invalid sums", WitnessFault.INVALID, 0.10);
+    faultRow(table, "10% blame their subtrees", WitnessFault.BLAMING, 0.10);
     return table;
   }
 
-  private void faultRow(Table table, String name, Fault fault, double fraction) {
+  private void faultRow(ResultTable table, String name, WitnessFault fault, double fraction) {
     Simulation group =
         Simulation.of(2048, costs).roundTrip(ROUND_TRIP).threshold(1025).fault(fault, fraction);
-    List<List<Result>> runs =
+    List<List<RoundResult>> runs =
         LongStream.range(0, SEEDS).mapToObj(seed -> group.seed(seed).run(2)).toList();
     table
         .row("faults", name)
@@ -135,20 +136,21 @@ public final class CosiRounds {
     return Simulation.of(members, costs).roundTrip(ROUND_TRIP).timeout(Duration.ofMinutes(10));
   }
 
-  private static Result whole(Simulation group) {
-    Result result = group.run();
+  private static RoundResult whole(Simulation group) {
+    RoundResult result = group.run();
     if (!result.completed()) {
       throw new AssertionError("a round with no faults lacks a signer");
     }
     return result;
   }
 
-  private static long leftOut(Result result) {
+  private static long leftOut(RoundResult result) {
     long honest = result.signers().stream().filter(m -> !result.faults().containsKey(m)).count();
     return result.usage().size() - result.faults().size() - honest;
   }
 
-  private static double mean(List<List<Result>> runs, int round, ToDoubleFunction<Result> figure) {
+  private static double mean(
+      List<List<RoundResult>> runs, int round, ToDoubleFunction<RoundResult> figure) {
     return runs.stream().map(run -> run.get(round)).mapToDouble(figure).average().orElseThrow();
   }
 
@@ -156,7 +158,7 @@ public final class CosiRounds {
     return (double) time.toNanos() / 1e6;
   }
 
-  private static double kilobytes(Result result) {
+  private static double kilobytes(RoundResult result) {
     return (double) (result.leader().bytesSent() + result.leader().bytesReceived()) / 1e3;
   }
 }

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.splicesig.benchmarks.Children;
+import org.splicesig.benchmarks.ChildProcesses;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
@@ -14,7 +14,7 @@ import org.splicesig.grpc.SplicesigServer;
 
 /** A leader and its witnesses as processes on loopback, with default settings. All must sign. */
 public final class GroupProcesses implements AutoCloseable {
-  private final Children children = new Children();
+  private final ChildProcesses children = new ChildProcesses();
   private final List<Process> processes = new ArrayList<>();
   private final List<Member> members = new ArrayList<>();
 
@@ -25,7 +25,7 @@ public final class GroupProcesses implements AutoCloseable {
     for (int i = 0; i < size; i++) {
       WitnessKey key = WitnessKey.generate();
       key.write(children.dir.resolve(i + ".key"));
-      members.add(key.member("member" + i, Children.freeAddress()));
+      members.add(key.member("member" + i, ChildProcesses.freeAddress()));
     }
     Roster roster = Roster.of(size, members);
     roster.write(children.dir.resolve("roster"));
@@ -35,11 +35,11 @@ public final class GroupProcesses implements AutoCloseable {
           launch(i, "witness: {roster: roster, key: %d.key, journal: %d.journal}".formatted(i, i)));
     }
     for (Process witness : processes) {
-      Children.await(witness);
+      ChildProcesses.await(witness);
     }
     // The leader starts last, since it makes a trial seal at start-up.
     processes.add(0, launch(0, "keys: {default: {witnesses: {roster: roster, key: 0.key}}}"));
-    Children.await(processes.get(0));
+    ChildProcesses.await(processes.get(0));
     return roster;
   }
 
@@ -65,7 +65,7 @@ public final class GroupProcesses implements AutoCloseable {
   public static void main(String[] args) throws IOException {
     try (SplicesigServer server =
         SplicesigServer.fromFile(Path.of(args[0])).listen(args[1]).start()) {
-      Children.serveAt(server.address());
+      ChildProcesses.serveAt(server.address());
     }
   }
 }

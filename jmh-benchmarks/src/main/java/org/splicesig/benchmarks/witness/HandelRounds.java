@@ -8,14 +8,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import org.splicesig.benchmarks.Table;
+import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.cosign.Protocol;
-import org.splicesig.cosign.sim.Costs;
-import org.splicesig.cosign.sim.Fault;
-import org.splicesig.cosign.sim.Finish;
-import org.splicesig.cosign.sim.Result;
+import org.splicesig.cosign.sim.MemberCosts;
+import org.splicesig.cosign.sim.MemberResult;
+import org.splicesig.cosign.sim.MemberUsage;
+import org.splicesig.cosign.sim.RoundResult;
 import org.splicesig.cosign.sim.Simulation;
-import org.splicesig.cosign.sim.Usage;
+import org.splicesig.cosign.sim.WitnessFault;
 
 /**
  * Simulates Handel rounds as in Figures 3 to 6 of Bégassat et al., prints Markdown and draws {@code
@@ -57,15 +57,15 @@ public final class HandelRounds {
   }
 
   /** {@code threshold} and {@code faulty} are percentages of the nodes. */
-  private record Case(Settings settings, int nodes, int threshold, Fault fault, int faulty) {
+  private record Case(Settings settings, int nodes, int threshold, WitnessFault fault, int faulty) {
     static Case sound(Settings settings, int nodes) {
-      return new Case(settings, nodes, 99, Fault.SLOW, 0);
+      return new Case(settings, nodes, 99, WitnessFault.SLOW, 0);
     }
   }
 
   private record Key(Way way, Case round, int megabits) {}
 
-  private final Map<Key, Result> known = new HashMap<>();
+  private final Map<Key, RoundResult> known = new HashMap<>();
 
   private HandelRounds() {}
 
@@ -91,43 +91,43 @@ public final class HandelRounds {
     }
   }
 
-  private Table headline() {
-    Table table = new Table("Simulated. 4,000 nodes, a 99% threshold, no faults.");
+  private ResultTable headline() {
+    ResultTable table = new ResultTable("Simulated. 4,000 nodes, a 99% threshold, no faults.");
     for (Settings settings : Settings.values()) {
       for (int megabits : new int[] {MEGABITS, 1000}) {
-        Result result = run(new Key(Way.HANDEL, Case.sound(settings, NODES), megabits));
+        RoundResult result = run(new Key(Way.HANDEL, Case.sound(settings, NODES), megabits));
         describe(table.row("settings", settings.label).and("Mbit/s", megabits), result)
-            .and("messages", result.untilFinished(Usage::messagesSent).getAverage())
-            .and("messages in all", result.inAll(Usage::messagesSent).getAverage());
+            .and("messages", result.untilFinished(MemberUsage::messagesSent).getAverage())
+            .and("messages in all", result.inAll(MemberUsage::messagesSent).getAverage());
       }
     }
     return table;
   }
 
-  private static Table.Cells describe(Table.Cells row, Result result) {
+  private static ResultTable.Cells describe(ResultTable.Cells row, RoundResult result) {
     return row.and("mean, ms", millis(result))
         .and("longest, ms", result.millis().getMax())
         .and("leader, ms", result.latency().toMillis())
         .and("kB", kilobytes(result))
-        .and("kB in all", result.inAll(Usage::bytesSent).getAverage() / 1e3)
+        .and("kB in all", result.inAll(MemberUsage::bytesSent).getAverage() / 1e3)
         .and("checks", checks(result));
   }
 
   /** Prints the tables that are plotted, and returns the plot. */
   private String curves() {
-    Table sizes = new Table("Simulated, at our settings. A 99% threshold, no faults.");
+    ResultTable sizes = new ResultTable("Simulated, at our settings. A 99% threshold, no faults.");
     for (int nodes : new int[] {64, 128, 256, 512, 1000, 2000, NODES}) {
-      Table.Cells row = sizes.row("nodes", nodes);
+      ResultTable.Cells row = sizes.row("nodes", nodes);
       Case round = Case.sound(Settings.OURS, nodes);
       compare(row, round, "ms", HandelRounds::millis);
       compare(row, round, "kB", HandelRounds::kilobytes);
       compare(row, round, "checks", HandelRounds::checks);
     }
     System.out.println(sizes.markdown());
-    Table dead = sweep("% dead", 51, Fault.DEAD, 0, 10, 25, 40, 49);
-    Table slow = sweep("% slow", 99, Fault.SLOW, 0, 5, 20);
+    ResultTable dead = sweep("% dead", 51, WitnessFault.DEAD, 0, 10, 25, 40, 49);
+    ResultTable slow = sweep("% slow", 99, WitnessFault.SLOW, 0, 5, 20);
 
-    Panels panels = new Panels(Way.HANDEL.label, Way.COSI.label, Way.GRAPH.label);
+    ChartGrid panels = new ChartGrid(Way.HANDEL.label, Way.COSI.label, Way.GRAPH.label);
     panels.add("Mean time, ms", sizes, "nodes", "ms");
     panels.add("Sent by a node, kB", sizes, "nodes", "kB");
     panels.add("Checks by a node", sizes, "nodes", "checks");
@@ -137,11 +137,11 @@ public final class HandelRounds {
     return panels.svg("Simulated rounds of Handel, CoSi and the complete graph");
   }
 
-  private Table sweep(String column, int threshold, Fault fault, int... percentages) {
-    Table table =
-        new Table("Simulated, at our settings. 4,000 nodes, a " + threshold + "% threshold.");
+  private ResultTable sweep(String column, int threshold, WitnessFault fault, int... percentages) {
+    ResultTable table =
+        new ResultTable("Simulated, at our settings. 4,000 nodes, a " + threshold + "% threshold.");
     for (int faulty : percentages) {
-      Table.Cells row = table.row(column, faulty);
+      ResultTable.Cells row = table.row(column, faulty);
       Case round = new Case(Settings.OURS, NODES, threshold, fault, faulty);
       compare(row, round, "ms", HandelRounds::millis);
       compare(row, round, "kB", HandelRounds::kilobytes);
@@ -150,26 +150,28 @@ public final class HandelRounds {
     return table;
   }
 
-  private void compare(Table.Cells row, Case round, String unit, ToDoubleFunction<Result> figure) {
+  private void compare(
+      ResultTable.Cells row, Case round, String unit, ToDoubleFunction<RoundResult> figure) {
     for (Way way : Way.values()) {
       row.and(way.label + ", " + unit, figure.applyAsDouble(run(way, round)));
     }
   }
 
-  private Table faults() {
-    Table table = new Table("Simulated. 4,000 nodes; a 51% threshold, or 99% with the slow.");
+  private ResultTable faults() {
+    ResultTable table =
+        new ResultTable("Simulated. 4,000 nodes; a 51% threshold, or 99% with the slow.");
     for (Settings settings : Settings.values()) {
-      fault(table, "49% dead", new Case(settings, NODES, 51, Fault.DEAD, 49));
-      fault(table, "25% silent", new Case(settings, NODES, 51, Fault.DEAD, 25));
-      fault(table, "25% invalid", new Case(settings, NODES, 51, Fault.INVALID, 25));
-      fault(table, "25% tiny", new Case(settings, NODES, 51, Fault.DROPPING, 25));
-      fault(table, "20% slow", new Case(settings, NODES, 99, Fault.SLOW, 20));
+      fault(table, "49% dead", new Case(settings, NODES, 51, WitnessFault.DEAD, 49));
+      fault(table, "25% silent", new Case(settings, NODES, 51, WitnessFault.DEAD, 25));
+      fault(table, "25% invalid", new Case(settings, NODES, 51, WitnessFault.INVALID, 25));
+      fault(table, "25% tiny", new Case(settings, NODES, 51, WitnessFault.DROPPING, 25));
+      fault(table, "20% slow", new Case(settings, NODES, 99, WitnessFault.SLOW, 20));
     }
     return table;
   }
 
-  private void fault(Table table, String name, Case round) {
-    List<Result> cosi =
+  private void fault(ResultTable table, String name, Case round) {
+    List<RoundResult> cosi =
         group(new Key(Way.COSI, round, MEGABITS)).timeout(Simulation.LONGEST).run(2);
     cosi.forEach(result -> requireReached(result, round));
     describe(
@@ -178,18 +180,18 @@ public final class HandelRounds {
         .and("CoSi's next, ms", millis(cosi.get(1)));
   }
 
-  private Result run(Way way, Case round) {
+  private RoundResult run(Way way, Case round) {
     return run(new Key(way, round, MEGABITS));
   }
 
-  private Result run(Key key) {
+  private RoundResult run(Key key) {
     return known.computeIfAbsent(key, HandelRounds::simulate);
   }
 
   /** Simulates one round. Handel has the default timeout, and the others have the longest. */
-  private static Result simulate(Key key) {
+  private static RoundResult simulate(Key key) {
     Simulation group = group(key);
-    Result result =
+    RoundResult result =
         switch (key.way) {
           case HANDEL -> group.protocol(Protocol.HANDEL).run();
           case COSI -> group.timeout(Simulation.LONGEST).run();
@@ -199,8 +201,8 @@ public final class HandelRounds {
     return result;
   }
 
-  private static void requireReached(Result result, Case round) {
-    if (!result.finishes().stream().allMatch(Finish::reached)) {
+  private static void requireReached(RoundResult result, Case round) {
+    if (!result.finishes().stream().allMatch(MemberResult::reached)) {
       throw new AssertionError("an honest node missed the threshold in " + round);
     }
   }
@@ -209,7 +211,7 @@ public final class HandelRounds {
     Case round = key.round;
     Settings settings = round.settings;
     return Simulation.of(
-            round.nodes, Costs.withCheck(Duration.ofNanos(settings.checkMicros * 1000L)))
+            round.nodes, MemberCosts.withCheck(Duration.ofNanos(settings.checkMicros * 1000L)))
         .period(Duration.ofMillis(settings.periodMillis))
         .signatureBytes(settings.signatureBytes)
         .megabitsPerSecond(key.megabits)
@@ -217,15 +219,15 @@ public final class HandelRounds {
         .fault(round.fault, round.faulty / 100.0);
   }
 
-  private static double millis(Result result) {
+  private static double millis(RoundResult result) {
     return result.millis().getAverage();
   }
 
-  private static double kilobytes(Result result) {
-    return result.untilFinished(Usage::bytesSent).getAverage() / 1e3;
+  private static double kilobytes(RoundResult result) {
+    return result.untilFinished(MemberUsage::bytesSent).getAverage() / 1e3;
   }
 
-  private static double checks(Result result) {
-    return result.untilFinished(Usage::checks).getAverage();
+  private static double checks(RoundResult result) {
+    return result.untilFinished(MemberUsage::checks).getAverage();
   }
 }

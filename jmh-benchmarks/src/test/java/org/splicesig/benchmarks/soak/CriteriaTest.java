@@ -14,24 +14,34 @@ import org.junit.jupiter.api.Test;
 /** Each criterion fails on figures that are wrong in its one respect. */
 class CriteriaTest {
   private static final long SECOND = 1_000_000_000;
-  private static final List<Count> TROUBLES =
-      List.of(Count.REJECTED, Count.RESENT, Count.SEAL_FAILED, Count.SEAL_TIMED_OUT);
+  private static final List<SoakCounter> TROUBLES =
+      List.of(
+          SoakCounter.REJECTED,
+          SoakCounter.RESENT,
+          SoakCounter.SEAL_FAILED,
+          SoakCounter.SEAL_TIMED_OUT);
 
-  private final Stretch peak =
-      new Stretch("peak", 1, 100, 100, 100, 1, 1, serving(Client.values()));
+  private final PhaseResult peak =
+      new PhaseResult("peak", 1, 100, 100, 100, 1, 1, serving(SoakClient.values()));
 
   @Test
   void oneFaultInAnyStretchFails() {
-    List<Count> faults = Stream.of(Count.values()).filter(Count::isFault).toList();
+    List<SoakCounter> faults =
+        Stream.of(SoakCounter.values()).filter(SoakCounter::isFault).toList();
     assertTrue(
         faults.containsAll(
-            List.of(Count.FORGERY_ACCEPTED, Count.GENUINE_REJECTED, Count.UNANSWERED)));
-    for (Count count : Count.values()) {
-      Tally tally = new Tally();
+            List.of(
+                SoakCounter.FORGERY_ACCEPTED,
+                SoakCounter.GENUINE_REJECTED,
+                SoakCounter.UNANSWERED)));
+    for (SoakCounter count : SoakCounter.values()) {
+      PhaseCounters tally = new PhaseCounters();
       tally.add(count, 1);
       assertEquals(
           faults.contains(count) ? List.of(count.label) : List.of(),
-          failures(criteria -> criteria.faults(List.of(new Tally(), tally, new Tally()))));
+          failures(
+              criteria ->
+                  criteria.faults(List.of(new PhaseCounters(), tally, new PhaseCounters()))));
     }
   }
 
@@ -39,7 +49,7 @@ class CriteriaTest {
   void aSoakMustServeItsLoadAndMeetEveryTrouble() {
     assertEquals(List.of(), soak(79, TROUBLES));
     assertEquals(List.of("soak: served, over the peak"), soak(70, TROUBLES));
-    for (Count missing : TROUBLES) {
+    for (SoakCounter missing : TROUBLES) {
       assertEquals(
           List.of("soak: " + missing.label),
           soak(79, TROUBLES.stream().filter(trouble -> trouble != missing).toList()));
@@ -70,7 +80,7 @@ class CriteriaTest {
 
   @Test
   void aServerThatHasSlowedFails() {
-    Stretch slow = new Stretch("again", 1, 60, 60, 60, 1, 1, new Tally());
+    PhaseResult slow = new PhaseResult("again", 1, 60, 60, 60, 1, 1, new PhaseCounters());
     assertEquals(List.of(), failures(criteria -> criteria.recovery(peak, peak)));
     assertEquals(
         List.of("peak again, over the peak"), failures(criteria -> criteria.recovery(slow, peak)));
@@ -97,80 +107,84 @@ class CriteriaTest {
 
   @Test
   void anOverloadMustBeRefusedPromptlyAndStarveNobody() {
-    assertEquals(List.of("2: refused"), overload(200, 200, 95, serving(Client.values())));
+    assertEquals(List.of("2: refused"), overload(200, 200, 95, serving(SoakClient.values())));
 
-    Tally late = refusing();
+    PhaseCounters late = refusing();
     late.refusal.recordValue(2 * SECOND);
     assertEquals(List.of("2: ms to a refusal, p99"), overload(200, 200, 95, late));
 
-    Tally queued = refusing();
+    PhaseCounters queued = refusing();
     queued.called.recordValue(5 * SECOND);
     assertEquals(List.of("2: ms to a unary answer, p99"), overload(200, 200, 95, queued));
 
-    Tally unfair = serving(Client.SIGN_STREAM);
-    unfair.add(Count.REFUSED, 1);
+    PhaseCounters unfair = serving(SoakClient.SIGN_STREAM);
+    unfair.add(SoakCounter.REFUSED, 1);
     assertEquals(
         List.of("2: the worst-served client, over its peak"), overload(200, 200, 95, unfair));
   }
 
   @Test
   void aPeakOfNothingFails() {
-    Stretch dead = new Stretch("peak", 1, 0, 0, 0, 0, 0, new Tally());
+    PhaseResult dead = new PhaseResult("peak", 1, 0, 0, 0, 0, 0, new PhaseCounters());
     assertTrue(
         failures(criteria -> criteria.soak(peak, dead)).contains("soak: served, over the peak"));
     assertTrue(
         failures(criteria -> criteria.soak(dead, dead)).contains("soak: served, over the peak"));
   }
 
-  private List<String> soak(double served, List<Count> troubles) {
-    Tally tally = new Tally();
+  private List<String> soak(double served, List<SoakCounter> troubles) {
+    PhaseCounters tally = new PhaseCounters();
     troubles.forEach(trouble -> tally.add(trouble, 1));
     return failures(
-        criteria -> criteria.soak(new Stretch("soak", 1, 80, 80, served, 1, 1, tally), peak));
+        criteria -> criteria.soak(new PhaseResult("soak", 1, 80, 80, served, 1, 1, tally), peak));
   }
 
   /** Judges the counts as those of a full run. */
   private static List<String> troubleClients(long cancelled, long timedOut, long names, long keys) {
-    TroubleClients.Counts counts = new TroubleClients.Counts(cancelled, timedOut, names, keys);
+    MemoryStressClients.Counts counts =
+        new MemoryStressClients.Counts(cancelled, timedOut, names, keys);
     return failures(criteria -> criteria.troubleClients(counts, 15 * 54));
   }
 
   /** Takes one client's totals after each window. Another's are steady. */
   private List<String> servedThroughout(long... served) {
-    List<Map<Client, Long>> totals = new ArrayList<>(List.of(new Tally().servedByClient()));
+    List<Map<SoakClient, Long>> totals =
+        new ArrayList<>(List.of(new PhaseCounters().servedByClient()));
     for (long total : served) {
-      totals.add(Map.of(Client.SIGN_STREAM, 8L * totals.size(), Client.VERIFY_UNARY, total));
+      totals.add(
+          Map.of(SoakClient.SIGN_STREAM, 8L * totals.size(), SoakClient.VERIFY_UNARY, total));
     }
     return failures(criteria -> criteria.servedThroughout(totals, 10, peak));
   }
 
   /** Takes MiB leaked between samples, most of which also find 40 MiB in hand late in the run. */
   private static List<String> memory(double heap, double direct, double resident) {
-    List<Memory> samples =
+    List<ProcessMemory> samples =
         IntStream.range(0, 30)
             .mapToObj(
                 i ->
-                    new Memory(
+                    new ProcessMemory(
                         30 + i * heap + (i > 20 ? 40 : 0), 16 + i * direct, 400 + i * resident))
             .toList();
     return failures(criteria -> criteria.memory(samples));
   }
 
-  private List<String> overload(double offered, double sent, double served, Tally tally) {
+  private List<String> overload(double offered, double sent, double served, PhaseCounters tally) {
     return failures(
         criteria ->
-            criteria.unaryOverload(new Stretch("2", 1, offered, sent, served, 1, 1, tally), peak));
+            criteria.unaryOverload(
+                new PhaseResult("2", 1, offered, sent, served, 1, 1, tally), peak));
   }
 
-  private static Tally serving(Client... clients) {
-    Tally tally = new Tally();
-    Stream.of(clients).forEach(client -> tally.add(client, Count.SIGNED));
+  private static PhaseCounters serving(SoakClient... clients) {
+    PhaseCounters tally = new PhaseCounters();
+    Stream.of(clients).forEach(client -> tally.add(client, SoakCounter.SIGNED));
     return tally;
   }
 
-  private static Tally refusing() {
-    Tally tally = serving(Client.values());
-    tally.add(Count.REFUSED, 1);
+  private static PhaseCounters refusing() {
+    PhaseCounters tally = serving(SoakClient.values());
+    tally.add(SoakCounter.REFUSED, 1);
     tally.refusal.recordValue(SECOND / 100);
     return tally;
   }

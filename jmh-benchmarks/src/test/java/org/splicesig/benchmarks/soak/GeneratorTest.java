@@ -39,21 +39,22 @@ class GeneratorTest {
             .build()
             .start();
     try (Generator generator =
-        new Generator(new Site(dir), (InetSocketAddress) server.getListenSockets().get(0))) {
+        new Generator(
+            new SoakServerFiles(dir), (InetSocketAddress) server.getListenSockets().get(0))) {
       // Until the server has signed, the stock is all of a revoked key's.
       generator.verify(generator.ask(() -> generator.stock.next("")));
-      Tally tally = generator.stop();
-      assertEquals(Frame.ITEMS - 1, tally.get(Count.FORGERY_ACCEPTED));
-      assertEquals(1, tally.get(Count.UNANSWERED));
+      PhaseCounters tally = generator.stop();
+      assertEquals(EncodedRequest.ITEMS - 1, tally.get(SoakCounter.FORGERY_ACCEPTED));
+      assertEquals(1, tally.get(SoakCounter.UNANSWERED));
       assertEquals(0, tally.served());
 
       generator.offer(1, true); // The first frame is due at once, and is one to sign.
-      while (generator.ask(() -> generator.ledger.tally().get(Count.SENT)) == 0) {
+      while (generator.ask(() -> generator.ledger.tally().get(SoakCounter.SENT)) == 0) {
         Thread.onSpinWait();
       }
       tally = generator.stop();
-      assertEquals(1, tally.get(Count.BROKEN_CALL));
-      assertEquals(Frame.ITEMS, tally.get(Count.UNANSWERED));
+      assertEquals(1, tally.get(SoakCounter.BROKEN_CALL));
+      assertEquals(EncodedRequest.ITEMS, tally.get(SoakCounter.UNANSWERED));
     } finally {
       server.shutdownNow();
     }
@@ -61,15 +62,15 @@ class GeneratorTest {
 
   @Test
   void catchesABadSignature() throws Exception {
-    Stock stock = new Stock(new Site(dir));
+    RequestPool stock = new RequestPool(new SoakServerFiles(dir));
     SignResult bad =
         SignResult.newBuilder()
             .setId("0".repeat(12))
             .setSignature(ByteString.copyFromUtf8("no"))
             .build();
-    Tally tally = new Tally();
-    stock.sample(Site.LOCAL, Collections.nCopies(Frame.ITEMS, bad), tally);
-    assertEquals(1, tally.get(Count.BAD_SIGNATURE));
+    PhaseCounters tally = new PhaseCounters();
+    stock.sample(SoakServerFiles.LOCAL, Collections.nCopies(EncodedRequest.ITEMS, bad), tally);
+    assertEquals(1, tally.get(SoakCounter.BAD_SIGNATURE));
     assertEquals(0, stock.keysSeen());
   }
 

@@ -10,11 +10,11 @@ import org.junit.jupiter.api.Test;
 class MemoryMeasureTest {
   @Test
   void aNetworkBufferIsCountedOnce() throws IOException {
-    double before = Memory.measure().direct();
+    double before = ProcessMemory.measure().direct();
     ByteBuf buffer = ByteBufAllocator.DEFAULT.directBuffer(128 << 20);
     try {
       // The margin is for what other tests have left to be freed.
-      assertEquals(128, Memory.measure().direct() - before, 60);
+      assertEquals(128, ProcessMemory.measure().direct() - before, 60);
     } finally {
       buffer.release();
     }

@@ -42,8 +42,8 @@ class ServiceRaces {
         () -> {
           CompletableFuture<String> first = new CompletableFuture<>();
           CompletableFuture<String> second = new CompletableFuture<>();
-          Answer<String, String> answer =
-              new Answer<>(new Budget.Cost(2, 2), (id, value, failure) -> id + value);
+          RequestResults<String, String> answer =
+              new RequestResults<>(new MemoryBudget.Cost(2, 2), (id, value, failure) -> id + value);
           answer.add("a", first);
           answer.add("b", second);
           AtomicInteger answered = new AtomicInteger();
@@ -67,17 +67,18 @@ class ServiceRaces {
   void signingAgainstARetuning() throws Exception {
     SigningKey sealer = SigningKey.generate();
     TrustedKey terms = TrustedKey.of(sealer.publicKey());
-    Settings.Tuning retuned = new Settings.Tuning(null, 2, null, null, null, null, null);
+    ServiceSettings.Tuning retuned =
+        new ServiceSettings.Tuning(null, 2, null, null, null, null, null);
     Race.exploreWithWorkers(
         () -> {
           NamedKey key =
               new NamedKey("a", id -> Optional.of(terms), 1 << 20, new ManualTime(HashKey.START));
-          key.update(new Settings.Key(sealer, Settings.Tuning.DEFAULT));
+          key.update(new ServiceSettings.Key(sealer, ServiceSettings.Tuning.DEFAULT));
           SignQueue old = key.queue().orElseThrow();
           Semaphore retired = new Semaphore(0);
           return Race.of(
               () -> {
-                key.update(new Settings.Key(sealer, retuned));
+                key.update(new ServiceSettings.Key(sealer, retuned));
                 old.close();
                 retired.release();
               },
@@ -92,8 +93,8 @@ class ServiceRaces {
 
   @Test
   void everyVerdictOnAStreamIsSent() throws Exception {
-    Settings settings =
-        Settings.open(
+    ServiceSettings settings =
+        ServiceSettings.open(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             true, // A local token would need the file system, which Lincheck forbids.
             Map.of(),
@@ -111,7 +112,7 @@ class ServiceRaces {
     byte[] bytes = frame.build().toByteArray();
     Race.exploreWithWorkers(
         () -> {
-          Shared shared = new Shared(settings, new ManualTime(HashKey.START));
+          ServiceContext shared = new ServiceContext(settings, new ManualTime(HashKey.START));
           Receiver client = new Receiver();
           Context metered =
               InboundMeter.factory()
@@ -128,7 +129,7 @@ class ServiceRaces {
               });
         },
         "org.splicesig.grpc.server.Metrics",
-        "org.splicesig.grpc.server.Frames",
+        "org.splicesig.grpc.server.RequestParser",
         "io.micrometer.*",
         "io.prometheus.*");
   }

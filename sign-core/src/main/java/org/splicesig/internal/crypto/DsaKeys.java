@@ -32,20 +32,20 @@ public final class DsaKeys {
   /** Checks that g generates a subgroup of prime order q modulo the prime p. */
   public static DsaKeys in(BigInteger p, BigInteger q, BigInteger g) throws KeyFormatException {
     if (p.bitLength() != 2048 && p.bitLength() != 3072) {
-      throw Refusals.unsupported("a DSA-" + p.bitLength() + " key");
+      throw KeyErrors.unsupported("a DSA-" + p.bitLength() + " key");
     }
     if (q.bitLength() != 224 && q.bitLength() != 256) {
-      throw Refusals.unsupported("a DSA key with a " + q.bitLength() + "-bit q, not 224 or 256");
+      throw KeyErrors.unsupported("a DSA key with a " + q.bitLength() + "-bit q, not 224 or 256");
     }
     if (!hasOrder(g, q, p) || !q.isProbablePrime(128) || !p.isProbablePrime(128)) {
-      throw Refusals.invalid("a DSA key whose parameters are not a group of prime order");
+      throw KeyErrors.invalid("a DSA key whose parameters are not a group of prime order");
     }
     return new DsaKeys(p, q, g);
   }
 
   static DsaKeys in(@Nullable ASN1Encodable parameters) throws KeyFormatException {
     if (parameters == null) {
-      throw Refusals.invalid("a DSA key without its parameters");
+      throw KeyErrors.invalid("a DSA key without its parameters");
     }
     DSAParameter group = DSAParameter.getInstance(parameters);
     return in(group.getP(), group.getQ(), group.getG());
@@ -53,7 +53,7 @@ public final class DsaKeys {
 
   public PublicHalf publicHalf(BigInteger y) throws KeyFormatException {
     if (!hasOrder(y, group.getQ(), group.getP())) {
-      throw Refusals.invalid("a DSA public key that is not in its group");
+      throw KeyErrors.invalid("a DSA public key that is not in its group");
     }
     DSAPublicKeyParameters key = new DSAPublicKeyParameters(y, group);
     return new PublicHalf(
@@ -67,7 +67,7 @@ public final class DsaKeys {
 
   public PrivateHalf privateHalf(BigInteger x) throws KeyFormatException {
     if (x.signum() <= 0 || x.compareTo(group.getQ()) >= 0) {
-      throw Refusals.invalid("a DSA private key that is out of range");
+      throw KeyErrors.invalid("a DSA private key that is out of range");
     }
     DSAPrivateKeyParameters key = new DSAPrivateKeyParameters(x, group);
     return new PrivateHalf(

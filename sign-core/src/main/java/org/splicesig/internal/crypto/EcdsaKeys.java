@@ -22,13 +22,13 @@ public final class EcdsaKeys {
   private EcdsaKeys() {}
 
   /** Returns the key with this SEC1 point, compressed or not. */
-  public static PublicHalf publicHalf(Curve curve, byte[] point) throws KeyFormatException {
+  public static PublicHalf publicHalf(SealCurve curve, byte[] point) throws KeyFormatException {
     ECDomainParameters domain = curve.domain();
     ECPublicKeyParameters key;
     try {
       key = new ECPublicKeyParameters(domain.getCurve().decodePoint(point), domain);
     } catch (IllegalArgumentException e) {
-      throw Refusals.invalid("a " + curve.algorithm + " public key that is no point of the curve");
+      throw KeyErrors.invalid("a " + curve.algorithm + " public key that is no point of the curve");
     }
     DsaSeals seals = new DsaSeals(domain.getN(), curve.bits);
     return new PublicHalf(
@@ -40,15 +40,15 @@ public final class EcdsaKeys {
         curve.scheme);
   }
 
-  public static PublicHalf publicHalf(Curve curve, BigInteger x, BigInteger y)
+  public static PublicHalf publicHalf(SealCurve curve, BigInteger x, BigInteger y)
       throws KeyFormatException {
     return publicHalf(curve, curve.domain().getCurve().createPoint(x, y).getEncoded(false));
   }
 
-  public static PrivateHalf privateHalf(Curve curve, BigInteger d) throws KeyFormatException {
+  public static PrivateHalf privateHalf(SealCurve curve, BigInteger d) throws KeyFormatException {
     ECDomainParameters domain = curve.domain();
     if (d.signum() <= 0 || d.compareTo(domain.getN()) >= 0) {
-      throw Refusals.invalid("a " + curve.algorithm + " private key that is out of range");
+      throw KeyErrors.invalid("a " + curve.algorithm + " private key that is out of range");
     }
     byte[] point = new FixedPointCombMultiplier().multiply(domain.getG(), d).getEncoded(false);
     ECPrivateKeyParameters key = new ECPrivateKeyParameters(d, domain);
@@ -66,9 +66,9 @@ public final class EcdsaKeys {
       throws KeyFormatException {
     ECPrivateKey key = ECPrivateKey.getInstance(sec1);
     ASN1Encodable inner = key.getParametersObject();
-    Curve curve = Curve.of(outer != null ? outer : inner);
-    if (inner != null && Curve.of(inner) != curve) {
-      throw Refusals.invalid("an EC key that names two different curves");
+    SealCurve curve = SealCurve.of(outer != null ? outer : inner);
+    if (inner != null && SealCurve.of(inner) != curve) {
+      throw KeyErrors.invalid("an EC key that names two different curves");
     }
     PrivateHalf half = privateHalf(curve, key.getKey());
     return key.getPublicKey() == null
@@ -76,13 +76,13 @@ public final class EcdsaKeys {
         : half.matching(publicHalf(curve, key.getPublicKey().getOctets()));
   }
 
-  public static PrivateHalf generate(Curve curve) throws KeyFormatException {
+  public static PrivateHalf generate(SealCurve curve) throws KeyFormatException {
     BigInteger largest = curve.domain().getN().subtract(BigInteger.ONE);
     return privateHalf(
         curve, BigIntegers.createRandomInRange(BigInteger.ONE, largest, Entropy.RANDOM));
   }
 
-  private static AlgorithmIdentifier identifier(Curve curve) {
+  private static AlgorithmIdentifier identifier(SealCurve curve) {
     return new AlgorithmIdentifier(new ASN1ObjectIdentifier(OID), curve.oid());
   }
 }

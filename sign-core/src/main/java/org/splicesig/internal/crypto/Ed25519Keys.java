@@ -20,7 +20,7 @@ public final class Ed25519Keys {
     Ed25519.PublicPoint point =
         encoded.length == BYTES ? Ed25519.validatePublicKeyFullExport(encoded, 0) : null;
     if (point == null) {
-      throw Refusals.invalid("an Ed25519 public key that is not a canonical point of prime order");
+      throw KeyErrors.invalid("an Ed25519 public key that is not a canonical point of prime order");
     }
     return new PublicHalf(
         "ed25519",
@@ -34,7 +34,7 @@ public final class Ed25519Keys {
   /** Returns the key with this seed, which it keeps. */
   public static PrivateHalf privateHalf(byte[] seed) throws KeyFormatException {
     if (seed.length != BYTES) {
-      throw Refusals.invalid("an Ed25519 private key of " + seed.length + " bytes, not 32");
+      throw KeyErrors.invalid("an Ed25519 private key of " + seed.length + " bytes, not 32");
     }
     byte[] point = new byte[BYTES];
     Ed25519.generatePublicKey(seed, 0, point, 0);

@@ -32,7 +32,7 @@ public final class KeyInfo {
     ASN1Encodable parameters = identifier.getParameters();
     return switch (algorithm(identifier)) {
       case Ed25519Keys.OID -> Ed25519Keys.publicHalf(key);
-      case EcdsaKeys.OID -> EcdsaKeys.publicHalf(Curve.of(parameters), key);
+      case EcdsaKeys.OID -> EcdsaKeys.publicHalf(SealCurve.of(parameters), key);
       case RsaKeys.OID -> RsaKeys.fromPkcs1Public(ASN1Sequence.getInstance(key));
       case DsaKeys.OID -> DsaKeys.in(parameters).publicHalf(integer(key));
       case MlDsaKeys.OID_44 -> MlDsaKeys.ML_DSA_44.publicHalf(key);
@@ -96,7 +96,7 @@ public final class KeyInfo {
 
   private static KeyFormatException unsupported(AlgorithmIdentifier identifier) {
     String oid = identifier.getAlgorithm().getId();
-    return Refusals.unsupported(
+    return KeyErrors.unsupported(
         switch (oid) {
           case "1.3.101.110" -> "an X25519 key, which cannot sign";
           case "1.3.101.111" -> "an X448 key, which cannot sign";
@@ -105,7 +105,7 @@ public final class KeyInfo {
               "a Diffie-Hellman key, which cannot sign";
           case "2.16.840.1.101.3.4.4.1", "2.16.840.1.101.3.4.4.2", "2.16.840.1.101.3.4.4.3" ->
               "an ML-KEM key, which cannot sign";
-          default -> "a key of the algorithm " + Refusals.oid(identifier);
+          default -> "a key of the algorithm " + KeyErrors.oid(identifier);
         });
   }
 }

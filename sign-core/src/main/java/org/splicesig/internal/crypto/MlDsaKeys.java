@@ -75,7 +75,7 @@ public enum MlDsaKeys {
       MLDSAPrivateKeyParameters key = key(both.getObjectAt(0), SEED_BYTES);
       byte[] expanded = ASN1OctetString.getInstance(both.getObjectAt(1)).getOctets();
       if (!Arrays.equals(key.getEncoded(), expanded)) {
-        throw Refusals.invalid("an " + algorithm + " key whose seed and expanded form disagree");
+        throw KeyErrors.invalid("an " + algorithm + " key whose seed and expanded form disagree");
       }
       return privateHalf(key);
     }
@@ -119,7 +119,8 @@ public enum MlDsaKeys {
 
   private void checkLength(byte[] key, int length) throws KeyFormatException {
     if (key.length != length) {
-      throw Refusals.invalid("an " + algorithm + " key of " + key.length + " bytes, not " + length);
+      throw KeyErrors.invalid(
+          "an " + algorithm + " key of " + key.length + " bytes, not " + length);
     }
   }
 

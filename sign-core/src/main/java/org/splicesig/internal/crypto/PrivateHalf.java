@@ -45,7 +45,7 @@ public final class PrivateHalf {
   /** Returns this key if {@code claimed}, which was stored with it, is its public half. */
   public PrivateHalf matching(PublicHalf claimed) throws KeyFormatException {
     if (!publicHalf.sameAs(claimed)) {
-      throw Refusals.halvesDisagree();
+      throw KeyErrors.halvesDisagree();
     }
     return this;
   }

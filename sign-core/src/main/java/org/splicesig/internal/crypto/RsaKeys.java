@@ -42,16 +42,16 @@ public final class RsaKeys {
   public static PublicHalf publicHalf(BigInteger n, BigInteger e) throws KeyFormatException {
     int bits = n.bitLength();
     if (bits < 2048 || bits > 8192) {
-      throw Refusals.unsupported("an RSA-" + bits + " key");
+      throw KeyErrors.unsupported("an RSA-" + bits + " key");
     }
     if (e.compareTo(ONE) <= 0 || !e.testBit(0) || e.bitLength() > MAX_EXPONENT_BITS) {
-      throw Refusals.invalid("an RSA key whose exponent is not an odd number from 3 to 2^33");
+      throw KeyErrors.invalid("an RSA key whose exponent is not an odd number from 3 to 2^33");
     }
     RSAKeyParameters key;
     try {
       key = new RSAKeyParameters(false, n, e);
     } catch (IllegalArgumentException weak) {
-      throw Refusals.invalid("an RSA key whose modulus is even, is prime or has a small factor");
+      throw KeyErrors.invalid("an RSA key whose modulus is even, is prime or has a small factor");
     }
     byte[] modulus = BigIntegers.asUnsignedByteArray(n);
     return new PublicHalf(
@@ -70,7 +70,7 @@ public final class RsaKeys {
     PublicHalf publicHalf = publicHalf(n, e);
     boolean bounded = d.max(p).max(q).compareTo(n) < 0 && d.min(p).min(q).compareTo(ONE) > 0;
     if (!bounded || !p.multiply(q).equals(n) || !p.gcd(q).equals(ONE)) {
-      throw Refusals.halvesDisagree();
+      throw KeyErrors.halvesDisagree();
     }
     BigInteger dp = crtExponent(e, d, p);
     BigInteger dq = crtExponent(e, d, q);
@@ -93,7 +93,7 @@ public final class RsaKeys {
 
   public static PrivateHalf fromPkcs1Private(ASN1Sequence fields) throws KeyFormatException {
     if (fields.size() > 9) {
-      throw Refusals.unsupported("an RSA private key with more than two primes");
+      throw KeyErrors.unsupported("an RSA private key with more than two primes");
     }
     if (Der.integer(fields, 4).signum() == 0) {
       throw withoutPrimes();
@@ -145,7 +145,7 @@ public final class RsaKeys {
     BigInteger order = prime.subtract(ONE);
     BigInteger exponent = d.mod(order);
     if (!exponent.multiply(e).mod(order).equals(ONE)) {
-      throw Refusals.halvesDisagree();
+      throw KeyErrors.halvesDisagree();
     }
     return exponent;
   }

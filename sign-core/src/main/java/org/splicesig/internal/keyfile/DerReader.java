@@ -18,7 +18,7 @@ import org.splicesig.internal.crypto.RsaKeys;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads ASN.1 structures by their shape: DER has no label, and PEM labels are often wrong. */
-record DerReader(Passphrase passphrase, Findings findings) {
+record DerReader(Passphrase passphrase, KeyCollector collector) {
   /** Tells a sequence from text that happens to start with the digit zero. */
   static boolean looksLikeDer(byte[] bytes) {
     if (bytes.length < 5 || bytes[0] != 0x30) {
@@ -46,38 +46,38 @@ record DerReader(Passphrase passphrase, Findings findings) {
   void read(ASN1Sequence fields) throws KeyFormatException {
     String shape = shape(fields);
     if (shape.equals("SB")) {
-      findings.add(KeyInfo.publicHalf(fields));
+      collector.add(KeyInfo.publicHalf(fields));
     } else if (shape.startsWith("ISO")) {
-      findings.add(KeyInfo.privateHalf(fields));
+      collector.add(KeyInfo.privateHalf(fields));
     } else if (shape.equals("SO")) {
-      findings.add(
+      collector.add(
           KeyInfo.privateHalf(
               passphrase.open("an encrypted PKCS#8 key", kdf -> Pbe.decryptKey(kdf, fields))));
     } else if (shape.startsWith("IO")) {
-      findings.add(EcdsaKeys.fromSec1(fields, null));
+      collector.add(EcdsaKeys.fromSec1(fields, null));
     } else if (shape.startsWith("IIIIIIIII")) {
-      findings.add(RsaKeys.fromPkcs1Private(fields));
+      collector.add(RsaKeys.fromPkcs1Private(fields));
     } else if (shape.equals("IIIIII")) {
       readTraditionalDsa(fields);
     } else if (shape.equals("II")) {
       readPair(fields);
     } else if (shape.equals("IS") || shape.equals("ISS")) {
-      Damage.guard("a PKCS#12 file", () -> Pkcs12.read(fields, passphrase, findings));
+      DamagedFiles.guard("a PKCS#12 file", () -> Pkcs12.read(fields, passphrase, collector));
     } else if (shape.equals("SSB")) {
       readSigned(fields);
     } else if (shape.equals("DT")) {
-      findings.addOther(Foreign.pkcs7("-inform DER "));
+      collector.addOther(UnusableFiles.pkcs7("-inform DER "));
     } else if (shape.equals("III") || shape.startsWith("ISSOI")) {
-      findings.addOther(Foreign.parameters());
+      collector.addOther(UnusableFiles.parameters());
     } else {
-      throw Foreign.notAKey("ASN.1 data of some other kind");
+      throw UnusableFiles.notAKey("ASN.1 data of some other kind");
     }
   }
 
   private void readTraditionalDsa(ASN1Sequence fields) throws KeyFormatException {
     DsaKeys group =
         DsaKeys.in(Der.integer(fields, 1), Der.integer(fields, 2), Der.integer(fields, 3));
-    findings.add(
+    collector.add(
         group
             .privateHalf(Der.integer(fields, 5))
             .matching(group.publicHalf(Der.integer(fields, 4))));
@@ -88,20 +88,20 @@ record DerReader(Passphrase passphrase, Findings findings) {
     int first = Der.integer(fields, 0).bitLength();
     int second = Der.integer(fields, 1).bitLength();
     if (first <= 521 && second > 128) {
-      throw Foreign.notAKey("an ECDSA or DSA signature");
+      throw UnusableFiles.notAKey("an ECDSA or DSA signature");
     }
-    findings.add(RsaKeys.fromPkcs1Public(fields));
+    collector.add(RsaKeys.fromPkcs1Public(fields));
   }
 
   /** Certificates, requests and revocation lists differ only in the part that is signed. */
   private void readSigned(ASN1Sequence fields) {
     String signed = shape(ASN1Sequence.getInstance(fields.getObjectAt(0)));
     if (signed.startsWith("TISSSSS") || signed.startsWith("ISSSSS")) {
-      findings.addCertificate(fields);
+      collector.addCertificate(fields);
     } else if (signed.equals("ISST") || signed.equals("ISS")) {
-      findings.addOther(Foreign.request("-inform DER "));
+      collector.addOther(UnusableFiles.request("-inform DER "));
     } else {
-      findings.addOther(Foreign.notAKey("a certificate revocation list"));
+      collector.addOther(UnusableFiles.notAKey("a certificate revocation list"));
     }
   }
 

@@ -11,12 +11,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.splicesig.internal.crypto.Curve;
 import org.splicesig.internal.crypto.EcdsaKeys;
 import org.splicesig.internal.crypto.Ed25519Keys;
+import org.splicesig.internal.crypto.KeyErrors;
 import org.splicesig.internal.crypto.PublicHalf;
-import org.splicesig.internal.crypto.Refusals;
 import org.splicesig.internal.crypto.RsaKeys;
+import org.splicesig.internal.crypto.SealCurve;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads JSON Web Keys and key sets: RFC 7517, 7518 and 8037. */
@@ -35,7 +35,7 @@ final class Jwk {
   private Jwk() {}
 
   /** Reads a text that is all JSON: keys, sets or arrays of keys. */
-  static void readAll(String json, Findings findings) throws IOException {
+  static void readAll(String json, KeyCollector collector) throws IOException {
     List<Jwk> keys = new ArrayList<>();
     try (JsonParser parser = JSON.createParser(json)) {
       while (parser.nextToken() != null) {
@@ -43,7 +43,7 @@ final class Jwk {
       }
     }
     for (Jwk key : keys) {
-      key.addTo(findings);
+      key.addTo(collector);
     }
   }
 
@@ -72,61 +72,61 @@ final class Jwk {
     }
   }
 
-  private void addTo(Findings findings) throws KeyFormatException {
+  private void addTo(KeyCollector collector) throws KeyFormatException {
     if ("enc".equals(members.get("use"))) {
       throw new KeyFormatException(
           "found a JWK that is meant for encryption (\"use\": \"enc\")\n"
               + "Put the signing key (\"use\": \"sig\") in a file of its own");
     }
     switch (text("kty")) {
-      case "OKP" -> addOkp(findings);
-      case "EC" -> addEc(findings);
-      case "RSA" -> addRsa(findings);
-      case "oct" -> throw Refusals.unsupported("a symmetric JWK");
+      case "OKP" -> addOkp(collector);
+      case "EC" -> addEc(collector);
+      case "RSA" -> addRsa(collector);
+      case "oct" -> throw KeyErrors.unsupported("a symmetric JWK");
       default -> throw unknown("kty", "OKP, EC or RSA");
     }
   }
 
-  private void addOkp(Findings findings) throws KeyFormatException {
+  private void addOkp(KeyCollector collector) throws KeyFormatException {
     switch (text("crv")) {
       case "Ed25519" -> {}
-      case "Ed448", "X25519", "X448" -> throw Refusals.unsupported("an " + text("crv") + " key");
+      case "Ed448", "X25519", "X448" -> throw KeyErrors.unsupported("an " + text("crv") + " key");
       default -> throw unknown("crv", "Ed25519");
     }
     PublicHalf claimed = Ed25519Keys.publicHalf(bytes("x"));
     if (has("d")) {
-      findings.add(Ed25519Keys.privateHalf(bytes("d")).matching(claimed));
+      collector.add(Ed25519Keys.privateHalf(bytes("d")).matching(claimed));
     } else {
-      findings.add(claimed);
+      collector.add(claimed);
     }
   }
 
-  private void addEc(Findings findings) throws KeyFormatException {
-    Curve curve =
+  private void addEc(KeyCollector collector) throws KeyFormatException {
+    SealCurve curve =
         switch (text("crv")) {
-          case "P-256" -> Curve.P256;
-          case "P-384" -> Curve.P384;
-          case "secp256k1", "P-256K" -> Curve.SECP256K1;
-          case "P-521" -> throw Refusals.unsupported("an EC key on P-521");
+          case "P-256" -> SealCurve.P256;
+          case "P-384" -> SealCurve.P384;
+          case "secp256k1", "P-256K" -> SealCurve.SECP256K1;
+          case "P-521" -> throw KeyErrors.unsupported("an EC key on P-521");
           default -> throw unknown("crv", "P-256, P-384 or secp256k1");
         };
     PublicHalf claimed = EcdsaKeys.publicHalf(curve, number("x"), number("y"));
     if (has("d")) {
-      findings.add(EcdsaKeys.privateHalf(curve, number("d")).matching(claimed));
+      collector.add(EcdsaKeys.privateHalf(curve, number("d")).matching(claimed));
     } else {
-      findings.add(claimed);
+      collector.add(claimed);
     }
   }
 
-  private void addRsa(Findings findings) throws KeyFormatException {
+  private void addRsa(KeyCollector collector) throws KeyFormatException {
     if (!has("d")) {
-      findings.add(RsaKeys.publicHalf(number("n"), number("e")));
+      collector.add(RsaKeys.publicHalf(number("n"), number("e")));
     } else if (has("oth")) {
-      throw Refusals.unsupported("an RSA private key with more than two primes");
+      throw KeyErrors.unsupported("an RSA private key with more than two primes");
     } else if (!has("p") || !has("q")) {
       throw RsaKeys.withoutPrimes();
     } else {
-      findings.add(
+      collector.add(
           RsaKeys.privateHalf(number("n"), number("e"), number("d"), number("p"), number("q")));
     }
   }
@@ -149,13 +149,13 @@ final class Jwk {
   }
 
   private byte[] bytes(String name) throws KeyFormatException {
-    return Text.base64(text(name));
+    return KeyText.base64(text(name));
   }
 
   private String text(String name) throws KeyFormatException {
     String value = members.get(name);
     if (value == null) {
-      throw Refusals.invalid("a JWK without its \"" + name + "\" member");
+      throw KeyErrors.invalid("a JWK without its \"" + name + "\" member");
     }
     return value;
   }

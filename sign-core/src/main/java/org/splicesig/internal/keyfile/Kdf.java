@@ -24,7 +24,7 @@ import org.bouncycastle.crypto.generators.PKCS5S2ParametersGenerator;
 import org.bouncycastle.crypto.generators.SCrypt;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.splicesig.internal.crypto.Der;
-import org.splicesig.internal.crypto.Refusals;
+import org.splicesig.internal.crypto.KeyErrors;
 import org.splicesig.keys.KeyFormatException;
 
 /** Derives keys from one passphrase, within a budget. Closing wipes its copies. */
@@ -37,9 +37,9 @@ final class Kdf implements AutoCloseable {
 
   private final byte[] utf8;
   private final byte[] utf16;
-  private final Budget budget;
+  private final KdfBudget budget;
 
-  Kdf(char[] passphrase, Budget budget) {
+  Kdf(char[] passphrase, KdfBudget budget) {
     this(
         PBEParametersGenerator.PKCS5PasswordToUTF8Bytes(passphrase),
         passphrase.length == 0
@@ -48,14 +48,14 @@ final class Kdf implements AutoCloseable {
         budget);
   }
 
-  private Kdf(byte[] utf8, byte[] utf16, Budget budget) {
+  private Kdf(byte[] utf8, byte[] utf16, KdfBudget budget) {
     this.utf8 = utf8;
     this.utf16 = utf16;
     this.budget = budget;
   }
 
   /** The empty passphrase as some PKCS#12 writers have it: without the terminating zero. */
-  static Kdf absent(Budget budget) {
+  static Kdf absent(KdfBudget budget) {
     return new Kdf(new byte[0], new byte[0], budget);
   }
 
@@ -122,7 +122,7 @@ final class Kdf implements AutoCloseable {
   }
 
   static KeyFormatException unsupported(AlgorithmIdentifier identifier) {
-    return unsupported("the unsupported algorithm " + Refusals.oid(identifier));
+    return unsupported("the unsupported algorithm " + KeyErrors.oid(identifier));
   }
 
   static KeyFormatException unsupported(String algorithm) {
@@ -141,7 +141,7 @@ final class Kdf implements AutoCloseable {
     if (n.bitLength() > 20
         || r.max(p).compareTo(BigInteger.valueOf(64)) > 0
         || n.multiply(r).compareTo(MAX_SCRYPT_BLOCKS) > 0) {
-      throw Budget.exceeded("scrypt with more than 64 MiB, or with r or p above 64");
+      throw KdfBudget.exceeded("scrypt with more than 64 MiB, or with r or p above 64");
     }
     // The second term is the hashing of the salt, once for each 32 bytes of working state.
     budget.spend(n.add(BigInteger.valueOf(salt.length / 16)).multiply(r).multiply(p));

@@ -19,46 +19,46 @@ public final class KeyReader {
   /** Reads the key, asking {@code supplier} at most once and wiping its answer. */
   public static FoundKey read(byte[] content, Supplier<char @Nullable []> supplier)
       throws KeyFormatException {
-    return read(content, supplier, new Budget());
+    return read(content, supplier, new KdfBudget());
   }
 
-  static FoundKey read(byte[] content, Supplier<char @Nullable []> supplier, Budget budget)
+  static FoundKey read(byte[] content, Supplier<char @Nullable []> supplier, KdfBudget budget)
       throws KeyFormatException {
     Objects.requireNonNull(supplier, "passphrase");
     if (content.length > MAX_BYTES) {
-      throw Foreign.notAKey("more than 1 MiB of data");
+      throw UnusableFiles.notAKey("more than 1 MiB of data");
     }
-    Findings findings = new Findings();
+    KeyCollector collector = new KeyCollector();
     try (Passphrase passphrase = new Passphrase(supplier, budget)) {
       // DER comes first, so that PEM text planted inside a certificate is never taken for its key.
       if (DerReader.looksLikeDer(content)) {
-        Damage.guard("DER data", () -> new DerReader(passphrase, findings).readAll(content));
+        DamagedFiles.guard("DER data", () -> new DerReader(passphrase, collector).readAll(content));
       } else {
-        readText(content, passphrase, findings);
+        readText(content, passphrase, collector);
       }
     } catch (Passphrase.SupplierFailed e) {
       throw e.failure;
     }
-    return findings.theKey();
+    return collector.theKey();
   }
 
-  private static void readText(byte[] content, Passphrase passphrase, Findings findings)
+  private static void readText(byte[] content, Passphrase passphrase, KeyCollector collector)
       throws KeyFormatException {
-    String text = Text.decode(content);
-    String rest = readJwks(text, findings);
-    LineReader.readAll(new PemReader(passphrase, findings).readAll(rest), findings);
-    if (findings.isEmpty()) {
-      new OwnFile(content).refuseAsKey();
+    String text = KeyText.decode(content);
+    String rest = readJwks(text, collector);
+    OneLineKeyReader.readAll(new PemReader(passphrase, collector).readAll(rest), collector);
+    if (collector.isEmpty()) {
+      new FramedFile(content).refuseAsKey();
       byte[] decoded = bareBase64(text);
       if (!DerReader.looksLikeDer(decoded)) {
-        throw Foreign.describe(content, text);
+        throw UnusableFiles.describe(content, text);
       }
-      Damage.guard("base64 DER", () -> new DerReader(passphrase, findings).readAll(decoded));
+      DamagedFiles.guard("base64 DER", () -> new DerReader(passphrase, collector).readAll(decoded));
     }
   }
 
   /** Reads the JSON in a text that has a JWK, and returns the text around it. */
-  private static String readJwks(String text, Findings findings) throws KeyFormatException {
+  private static String readJwks(String text, KeyCollector collector) throws KeyFormatException {
     Matcher json = JSON.matcher(text);
     int first = text.indexOf(JWK_MARK);
     if (first < 0 || !json.find()) {
@@ -67,16 +67,16 @@ public final class KeyReader {
     int end = text.lastIndexOf(json.group().startsWith("[") ? ']' : '}') + 1;
     // Refuse a truncated JWK, or it would be ignored as text around the other keys.
     if (first < json.start() || text.lastIndexOf(JWK_MARK) >= end) {
-      throw Damage.in("a JWK");
+      throw DamagedFiles.in("a JWK");
     }
-    Damage.guard("a JWK", () -> Jwk.readAll(text.substring(json.start(), end), findings));
+    DamagedFiles.guard("a JWK", () -> Jwk.readAll(text.substring(json.start(), end), collector));
     return text.substring(0, json.start()) + '\n' + text.substring(end);
   }
 
   /** Decodes a PEM body that came without its BEGIN and END lines; gives nothing for other text. */
   private static byte[] bareBase64(String text) {
     try {
-      return Text.base64(text);
+      return KeyText.base64(text);
     } catch (IllegalArgumentException notBase64) {
       return new byte[0];
     }

@@ -42,7 +42,7 @@ public final class KeyWriter {
     byte[] iv = Entropy.bytes(16);
     EncryptionScheme cipher =
         new EncryptionScheme(NISTObjectIdentifiers.id_aes256_CBC, new DEROctetString(iv));
-    try (Kdf keys = new Kdf(passphrase, new Budget())) {
+    try (Kdf keys = new Kdf(passphrase, new KdfBudget())) {
       byte[] key = keys.pbes2(kdf.getAlgorithm(), kdf.getParameters(), Cbc.AES_256.keyBytes);
       byte[] encrypted = Cbc.AES_256.encrypt(key, iv, pkcs8);
       Arrays.fill(key, (byte) 0);

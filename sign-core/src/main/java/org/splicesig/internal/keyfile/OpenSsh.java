@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.splicesig.internal.crypto.Curve;
 import org.splicesig.internal.crypto.DsaKeys;
 import org.splicesig.internal.crypto.EcdsaKeys;
 import org.splicesig.internal.crypto.Ed25519Keys;
+import org.splicesig.internal.crypto.KeyErrors;
 import org.splicesig.internal.crypto.PrivateHalf;
 import org.splicesig.internal.crypto.PublicHalf;
-import org.splicesig.internal.crypto.Refusals;
 import org.splicesig.internal.crypto.RsaKeys;
+import org.splicesig.internal.crypto.SealCurve;
 import org.splicesig.keys.KeyFormatException;
 
 /** Decodes SSH public-key blobs and OpenSSH's private-key container ({@code PROTOCOL.key}). */
@@ -42,7 +42,7 @@ final class OpenSsh {
     }
     require(outer.text().equals("none") && outer.bytes().length == 0); // No KDF or its options.
     if (outer.in.getInt() > 1) {
-      throw Findings.severalKeys();
+      throw KeyCollector.severalKeys();
     }
     PublicHalf claimed = publicKey(outer.bytes());
     OpenSsh inner = new OpenSsh(outer.bytes());
@@ -77,7 +77,7 @@ final class OpenSsh {
             .matching(Ed25519Keys.publicHalf(point));
       }
       case "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384" -> {
-        Curve curve = curve(type);
+        SealCurve curve = curve(type);
         PublicHalf claimed = EcdsaKeys.publicHalf(curve, bytes());
         yield EcdsaKeys.privateHalf(curve, number()).matching(claimed);
       }
@@ -104,15 +104,15 @@ final class OpenSsh {
               + "Use the key that it certifies: NAME.pub, or ssh-keygen -y -f NAME > NAME.pub");
     }
     if (type.startsWith("sk-")) {
-      return Refusals.unsupported("an OpenSSH key that lives on a FIDO security key");
+      return KeyErrors.unsupported("an OpenSSH key that lives on a FIDO security key");
     }
-    return Refusals.unsupported(
+    return KeyErrors.unsupported(
         type.equals("ecdsa-sha2-nistp521") ? "an EC key on P-521" : "an SSH key of another type");
   }
 
-  private Curve curve(String type) {
+  private SealCurve curve(String type) {
     require(type.equals("ecdsa-sha2-" + text()));
-    return type.endsWith("256") ? Curve.P256 : Curve.P384;
+    return type.endsWith("256") ? SealCurve.P256 : SealCurve.P384;
   }
 
   private BigInteger number() {

@@ -24,10 +24,10 @@ final class Passphrase implements AutoCloseable {
   }
 
   private final Supplier<char @Nullable []> supplier;
-  private final Budget budget;
+  private final KdfBudget budget;
   private char @Nullable [] answer;
 
-  Passphrase(Supplier<char @Nullable []> supplier, Budget budget) {
+  Passphrase(Supplier<char @Nullable []> supplier, KdfBudget budget) {
     this.supplier = supplier;
     this.budget = budget;
   }

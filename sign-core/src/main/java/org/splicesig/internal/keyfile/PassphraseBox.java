@@ -34,7 +34,7 @@ public final class PassphraseBox {
             .putInt(KeyWriter.PBKDF2_ROUNDS)
             .put(Entropy.bytes(TEXT_AT - SALT_AT))
             .array();
-    try (Kdf kdf = new Kdf(passphrase, new Budget())) {
+    try (Kdf kdf = new Kdf(passphrase, new KdfBudget())) {
       cipher(Cipher.ENCRYPT_MODE, kdf, box, label).doFinal(plain, 0, plain.length, box, TEXT_AT);
       return box;
     } catch (GeneralSecurityException e) {
@@ -47,10 +47,10 @@ public final class PassphraseBox {
       String found, byte[] box, byte[] label, Supplier<char @Nullable []> supplier)
       throws KeyFormatException {
     int rounds = box.length < TEXT_AT + TAG_BYTES ? 0 : ByteBuffer.wrap(box).getInt();
-    if (rounds <= 0 || rounds > Budget.ROUNDS) {
-      throw Damage.in(found);
+    if (rounds <= 0 || rounds > KdfBudget.ROUNDS) {
+      throw DamagedFiles.in(found);
     }
-    try (Passphrase passphrase = new Passphrase(supplier, new Budget())) {
+    try (Passphrase passphrase = new Passphrase(supplier, new KdfBudget())) {
       return passphrase.open(found, kdf -> decrypt(kdf, box, label));
     } catch (Passphrase.SupplierFailed e) {
       throw e.failure;

@@ -34,6 +34,6 @@ record PemBlock(Map<String, String> headers, String base64) {
   }
 
   byte[] body() {
-    return Text.base64(base64);
+    return KeyText.base64(base64);
   }
 }

@@ -8,7 +8,7 @@ import org.bouncycastle.asn1.ASN1Sequence;
 import org.splicesig.keys.KeyFormatException;
 
 /** Reads every PEM or RFC 4716 block in a text, wherever it starts and however it is wrapped. */
-record PemReader(Passphrase passphrase, Findings findings) {
+record PemReader(Passphrase passphrase, KeyCollector collector) {
   private static final Pattern BOUNDARY =
       Pattern.compile("---[- ](BEGIN|END) ([A-Z0-9][A-Z0-9 .#]{0,60}?) ?----");
 
@@ -26,11 +26,12 @@ record PemReader(Passphrase passphrase, Findings findings) {
           || !boundary.find()
           || !boundary.group(1).equals("END")
           || !boundary.group(2).equals(label)) {
-        throw Damage.in("a PEM block");
+        throw DamagedFiles.in("a PEM block");
       }
       int end =
           text.startsWith("-", boundary.start() - 1) ? boundary.start() - 1 : boundary.start();
-      Damage.guard("a PEM block", () -> read(label, PemBlock.parse(text.substring(start, end))));
+      DamagedFiles.guard(
+          "a PEM block", () -> read(label, PemBlock.parse(text.substring(start, end))));
       position = boundary.end();
     }
     return outside.append(text, position, text.length()).toString();
@@ -38,7 +39,9 @@ record PemReader(Passphrase passphrase, Findings findings) {
 
   private static void refuseForeign(String label) throws KeyFormatException {
     if (label.startsWith("PGP ")) {
-      throw label.contains(" KEY") ? Foreign.pgp() : Foreign.notAKey("a PGP message or signature");
+      throw label.contains(" KEY")
+          ? UnusableFiles.pgp()
+          : UnusableFiles.notAKey("a PGP message or signature");
     }
     if (label.equals("SSH2 ENCRYPTED PRIVATE KEY")) {
       throw new KeyFormatException(
@@ -48,36 +51,36 @@ record PemReader(Passphrase passphrase, Findings findings) {
 
   private void read(String label, PemBlock block) throws IOException {
     switch (label) {
-      case "OPENSSH PRIVATE KEY" -> findings.add(OpenSsh.privateKey(block.body()));
-      case "SSH2 PUBLIC KEY" -> findings.add(OpenSsh.publicKey(block.body()));
-      case "MATRIX PRIVATE KEY" -> findings.addMatrixSeed(block.body());
-      case "CERTIFICATE", "X509 CERTIFICATE" -> findings.addLabelledPublic(() -> readDer(block));
+      case "OPENSSH PRIVATE KEY" -> collector.add(OpenSsh.privateKey(block.body()));
+      case "SSH2 PUBLIC KEY" -> collector.add(OpenSsh.publicKey(block.body()));
+      case "MATRIX PRIVATE KEY" -> collector.addMatrixSeed(block.body());
+      case "CERTIFICATE", "X509 CERTIFICATE" -> collector.addLabelledPublic(() -> readDer(block));
       case "PKCS12" -> readDer(block);
       // OpenSSL's trust settings follow the certificate.
       case "TRUSTED CERTIFICATE" ->
-          findings.addCertificate(
+          collector.addCertificate(
               ASN1Sequence.getInstance(new ASN1InputStream(block.body()).readObject()));
       case "CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST" ->
-          findings.addOther(Foreign.request(""));
-      case "PKCS7", "CMS" -> findings.addOther(Foreign.pkcs7(""));
-      case "X509 CRL" -> findings.addOther(Foreign.notAKey("a certificate revocation list"));
-      case "SSH SIGNATURE" -> findings.addOther(Foreign.notAKey("an SSH signature"));
+          collector.addOther(UnusableFiles.request(""));
+      case "PKCS7", "CMS" -> collector.addOther(UnusableFiles.pkcs7(""));
+      case "X509 CRL" -> collector.addOther(UnusableFiles.notAKey("a certificate revocation list"));
+      case "SSH SIGNATURE" -> collector.addOther(UnusableFiles.notAKey("an SSH signature"));
       default -> {
         if (label.endsWith("PUBLIC KEY")) {
-          findings.addLabelledPublic(() -> readDer(block));
+          collector.addLabelledPublic(() -> readDer(block));
         } else if (label.endsWith(" KEY")) {
           readDer(block);
         } else if (label.endsWith(" PARAMETERS")) {
-          findings.addOther(Foreign.parameters());
+          collector.addOther(UnusableFiles.parameters());
         } else {
-          findings.addOther(Foreign.notAKey("a PEM block of some other kind"));
+          collector.addOther(UnusableFiles.notAKey("a PEM block of some other kind"));
         }
       }
     }
   }
 
   private void readDer(PemBlock block) throws IOException {
-    DerReader der = new DerReader(passphrase, findings);
+    DerReader der = new DerReader(passphrase, collector);
     byte[] body = block.body();
     String dekInfo = block.headers().get("DEK-Info");
     if (dekInfo == null) {

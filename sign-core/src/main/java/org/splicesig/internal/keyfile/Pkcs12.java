@@ -34,7 +34,7 @@ final class Pkcs12 {
 
   private Pkcs12() {}
 
-  static void read(ASN1Sequence file, Passphrase passphrase, Findings findings)
+  static void read(ASN1Sequence file, Passphrase passphrase, KeyCollector collector)
       throws KeyFormatException {
     Pfx pfx = Pfx.getInstance(file);
     Pkcs12 contents = passphrase.openPerhapsUnprotected(FOUND, kdf -> open(pfx, kdf));
@@ -44,10 +44,10 @@ final class Pkcs12 {
               + "List what it holds: openssl pkcs12 -in FILE -info -noout");
     }
     for (ASN1Encodable key : contents.keys) {
-      findings.add(KeyInfo.privateHalf(key));
+      collector.add(KeyInfo.privateHalf(key));
     }
     for (ASN1Sequence certificate : contents.certificates) {
-      findings.addCertificate(certificate);
+      collector.addCertificate(certificate);
     }
   }
 

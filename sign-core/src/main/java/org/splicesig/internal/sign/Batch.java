@@ -32,10 +32,10 @@ final class Batch {
     byte @Nullable [] seal;
   }
 
-  final Heads heads;
+  final HeadIssuer issuer;
   final long timeMillis;
   final Entry entry = new Entry();
-  final ArrayList<StreamTable.Debt> debts = new ArrayList<>();
+  final ArrayList<StreamTable.TakenTargets> takenTargets = new ArrayList<>();
 
   /** A withdrawn request leaves null. */
   @Nullable SignRequest[] requests;
@@ -55,9 +55,9 @@ final class Batch {
   private byte[] salts = {};
   private @Nullable MerkleTree tree;
 
-  Batch(SignRequest[] requests, Heads heads, long timeMillis) {
+  Batch(SignRequest[] requests, HeadIssuer issuer, long timeMillis) {
     this.requests = requests;
-    this.heads = heads;
+    this.issuer = issuer;
     this.timeMillis = timeMillis;
     live = requests.length;
     endings = new byte[requests.length][];
@@ -79,7 +79,7 @@ final class Batch {
             (i, out, at) ->
                 LeafHasher.write(drawn, i * Format.SALT_BYTES, request(i).message, out, at),
             hasher);
-    entry.head = heads.issue(this);
+    entry.head = issuer.issue(this);
   }
 
   byte[] root() {
@@ -122,9 +122,9 @@ final class Batch {
   }
 
   private void handBackTargets() {
-    debts.forEach(StreamTable.Debt::handBack);
-    debts.clear();
-    debts.trimToSize();
+    takenTargets.forEach(StreamTable.TakenTargets::handBack);
+    takenTargets.clear();
+    takenTargets.trimToSize();
   }
 
   void settle(byte @Nullable [] goodSeal) {
@@ -133,7 +133,7 @@ final class Batch {
     if (goodSeal == null) {
       handBackTargets();
     }
-    heads.settled();
+    issuer.settled();
   }
 
   /** Completes each future with its signature. */

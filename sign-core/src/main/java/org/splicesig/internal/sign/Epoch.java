@@ -12,7 +12,7 @@ import org.splicesig.tree.TreeHasher;
  * Issues heads of kind 2 over one history tree. Seals may come back in any order, but entries join
  * the history in the order of their heads.
  */
-final class Epoch extends Heads {
+final class Epoch extends HeadIssuer {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final byte[] treeId = new byte[Format.TREE_ID_BYTES];
@@ -21,15 +21,15 @@ final class Epoch extends Heads {
   private volatile StreamTable streams;
 
   /** Entries that have a head but have not yet joined the history, oldest first. */
-  private final Queue<Batch.Entry> ahead = new ArrayDeque<>();
+  private final Queue<Batch.Entry> outstanding = new ArrayDeque<>();
 
   private byte[] previousEntry;
   private volatile boolean canIssue = true;
 
-  Epoch(Sealing sealing, byte[] previousEntry) {
-    super(sealing);
+  Epoch(ActiveSealer activeSealer, byte[] previousEntry) {
+    super(activeSealer);
     this.previousEntry = previousEntry;
-    streams = new StreamTable(sealing.streams, history);
+    streams = new StreamTable(activeSealer.streams, history);
     RANDOM.nextBytes(treeId);
   }
 
@@ -39,14 +39,16 @@ final class Epoch extends Heads {
   }
 
   @Override
-  Heads current() {
-    return history.size() == sealing.epochLength ? new Epoch(sealing, previousEntry) : this;
+  HeadIssuer current() {
+    return history.size() == activeSealer.epochLength
+        ? new Epoch(activeSealer, previousEntry)
+        : this;
   }
 
   @Override
   byte[] issue(Batch batch) {
     int index = nextIndex();
-    ahead.add(batch.entry);
+    outstanding.add(batch.entry);
     streams.splice(batch, index);
     update();
     return startHead(Format.SPLICED_KIND, Format.SPLICED_HEAD_BYTES, batch)
@@ -60,8 +62,8 @@ final class Epoch extends Heads {
 
   @Override
   void settled() {
-    while (!ahead.isEmpty() && ahead.element().settled) {
-      append(ahead.remove());
+    while (!outstanding.isEmpty() && outstanding.element().settled) {
+      append(outstanding.remove());
     }
     update();
   }
@@ -78,16 +80,16 @@ final class Epoch extends Heads {
 
   @Override
   void forgetStreams() {
-    streams = new StreamTable(sealing.streams, history);
+    streams = new StreamTable(activeSealer.streams, history);
   }
 
   private void append(Batch.Entry entry) {
     byte[] seal = entry.seal;
     previousEntry = Format.entryId(entry.head, seal, hasher);
     history.append(previousEntry);
-    if (!sealing.local) {
+    if (!activeSealer.local) {
       try {
-        sealing.sealer.appended(entry.head.clone(), seal == null ? null : seal.clone());
+        activeSealer.sealer.appended(entry.head.clone(), seal == null ? null : seal.clone());
       } catch (Throwable e) {
         System.getLogger("org.splicesig").log(Level.WARNING, "Sealer.appended threw", e);
       }
@@ -95,7 +97,7 @@ final class Epoch extends Heads {
   }
 
   private int nextIndex() {
-    return history.size() + ahead.size();
+    return history.size() + outstanding.size();
   }
 
   /**
@@ -103,6 +105,8 @@ final class Epoch extends Heads {
    * the epoch none may be, because the next epoch's first heads contain the last entry's id.
    */
   private void update() {
-    canIssue = ahead.size() < (nextIndex() == sealing.epochLength ? 1 : sealing.sealsInFlight);
+    canIssue =
+        outstanding.size()
+            < (nextIndex() == activeSealer.epochLength ? 1 : activeSealer.sealsInFlight);
   }
 }

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.TimeSource;
-import org.splicesig.internal.ForeignCalls;
 import org.splicesig.internal.Format;
+import org.splicesig.internal.PluginCalls;
 import org.splicesig.keys.Sealer;
 
 /** One request to a sealer. It enforces the deadline and checks the seal that comes back. */
@@ -30,25 +30,25 @@ final class SealCall {
 
   final Batch batch;
   private final Reply reply = new Reply();
-  private final Sealing sealing;
+  private final ActiveSealer activeSealer;
   private final TimeSource time;
   private final long timeoutNanos;
   private Runnable giveUp = () -> {};
 
   SealCall(Batch batch, TimeSource time, long timeoutNanos) {
     this.batch = batch;
-    this.sealing = batch.heads.sealing;
+    this.activeSealer = batch.issuer.activeSealer;
     this.time = time;
     this.timeoutNanos = timeoutNanos;
     reply.deadline = time.nanoTime() + timeoutNanos;
   }
 
   /** Asks for the seal. A remote sealer's answer, if it is in time, runs {@code onAnswer}. */
-  void start(ForeignCalls calls, Runnable onAnswer) {
-    Sealer sealer = sealing.sealer;
+  void start(PluginCalls calls, Runnable onAnswer) {
+    Sealer sealer = activeSealer.sealer;
     byte[] data = Format.sealedData(batch.entry.head);
-    if (sealing.local) {
-      ForeignCalls.call(() -> sealer.seal(data), reply::set);
+    if (activeSealer.local) {
+      PluginCalls.call(() -> sealer.seal(data), reply::set);
       return;
     }
     reply.deadline = time.nanoTime() + timeoutNanos;
@@ -87,11 +87,11 @@ final class SealCall {
     if (given == null || given.length == 0 || given.length > Format.MAX_SEAL_BYTES) {
       throw new SignException(Reason.SEAL_FAILED, "the sealer gave no seal, or one too long", null);
     }
-    if (!sealing.local && !verifies(given)) {
+    if (!activeSealer.local && !verifies(given)) {
       throw new SignException(
           Reason.SEAL_FAILED,
           "the sealer's seal does not verify with its "
-              + sealing.key
+              + activeSealer.key
               + "; check its key, its algorithm and the seal's encoding",
           null);
     }
@@ -100,7 +100,7 @@ final class SealCall {
 
   private boolean verifies(byte[] given) throws SignException {
     try {
-      return sealing.key.verifySeal(Format.sealedData(batch.entry.head), given.clone());
+      return activeSealer.key.verifySeal(Format.sealedData(batch.entry.head), given.clone());
     } catch (Throwable e) {
       throw new SignException(Reason.SEAL_FAILED, "the seal could not be checked: " + e, e);
     }

@@ -15,7 +15,7 @@ import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
-import org.splicesig.internal.Runner;
+import org.splicesig.internal.QueueRunner;
 import org.splicesig.internal.Salts;
 import org.splicesig.internal.TableMemory;
 import org.splicesig.keys.KeyId;
@@ -36,11 +36,11 @@ import org.splicesig.tree.TreeHasher;
  * and each epoch's history and streams. It hashes and seals outside the lock, so that submitters do
  * not wait for that work.
  */
-public final class SignEngine implements Runner.Machine {
-  private final Runner runner;
+public final class SignEngine implements QueueRunner.Machine {
+  private final QueueRunner runner;
   private final Lock lock;
   private final TimeSource time;
-  private final Sealing.Choices choices;
+  private final ActiveSealer.Choices choices;
   private final long lingerNanos;
   private final long sealTimeoutNanos;
   private final @Nullable Function<KeyId, Optional<TrustedKey>> terms;
@@ -48,10 +48,10 @@ public final class SignEngine implements Runner.Machine {
   private final TableMemory.@Nullable Share historyShare;
 
   // Guarded by the lock.
-  private final SignLedger ledger;
-  private final Intake intake = new Intake();
+  private final SignAccounting accounting;
+  private final SignRequestQueue intake = new SignRequestQueue();
   private final List<SealCall> inFlight = new ArrayList<>();
-  private Heads heads;
+  private HeadIssuer issuer;
   private long lingeringSince;
   private long lastSealAt;
   private boolean sealedBefore;
@@ -69,14 +69,14 @@ public final class SignEngine implements Runner.Machine {
     sealTimeoutNanos = settings.sealTimeoutNanos;
     terms = settings.terms;
     TableMemory tables = settings.tables;
-    streamShare = tables == null ? null : tables.share(() -> change(() -> heads.forgetStreams()));
+    streamShare = tables == null ? null : tables.share(() -> change(() -> issuer.forgetStreams()));
     historyShare =
         tables == null
             ? null
-            : tables.share(() -> change(() -> heads = heads.sealing.firstHeads()));
-    ledger = new SignLedger(settings.capacity);
-    heads = new Sealing(sealer, choices).firstHeads();
-    runner = new Runner("splicesig-sign", settings.runner, this);
+            : tables.share(() -> change(() -> issuer = issuer.activeSealer.firstIssuer()));
+    accounting = new SignAccounting(settings.capacity);
+    issuer = new ActiveSealer(sealer, choices).firstIssuer();
+    runner = new QueueRunner("splicesig-sign", settings.runner, this);
     lock = runner.lock();
   }
 
@@ -86,7 +86,7 @@ public final class SignEngine implements Runner.Machine {
     return engine;
   }
 
-  public Runner runner() {
+  public QueueRunner runner() {
     return runner;
   }
 
@@ -94,7 +94,7 @@ public final class SignEngine implements Runner.Machine {
     SignRequest request = new SignRequest(this, message, stream);
     lock.lock();
     try {
-      while (!runner.isClosing() && ledger.isFull()) {
+      while (!runner.isClosing() && accounting.isFull()) {
         if (!runner.awaitRoom()) {
           return refuse(Reason.OVERLOADED, "the signing queue is full");
         }
@@ -102,7 +102,7 @@ public final class SignEngine implements Runner.Machine {
       if (runner.isClosing()) {
         return refuse(Reason.CLOSED, "the signing queue is closed");
       }
-      ledger.accepted(request);
+      accounting.accepted(request);
       intake.add(request);
       if (intake.size() == 1) {
         lingeringSince = lingerNanos == 0 ? 0 : time.nanoTime();
@@ -117,7 +117,7 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private CompletableFuture<byte[]> refuse(Reason reason, String why) {
-    ledger.refused(reason);
+    accounting.refused(reason);
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
   }
 
@@ -142,14 +142,14 @@ public final class SignEngine implements Runner.Machine {
       intake.withdraw(request);
     } else {
       batch.remove(request);
-      ledger.charge(SignRequest.BATCH_BYTES);
+      accounting.charge(SignRequest.BATCH_BYTES);
       if (batch.isMostlyWithdrawn()) {
         runner.wake();
       }
     }
     request.array = null;
     request.batch = null;
-    ledger.cancelled(request);
+    accounting.cancelled(request);
     runner.roomFreed();
   }
 
@@ -163,10 +163,10 @@ public final class SignEngine implements Runner.Machine {
   }
 
   public Instant rotate(Sealer sealer) {
-    Heads next = new Sealing(sealer, choices).firstHeads();
+    HeadIssuer next = new ActiveSealer(sealer, choices).firstIssuer();
     lock.lock();
     try {
-      heads = next;
+      issuer = next;
       runner.wake();
       return Instant.ofEpochMilli(Math.max(latestMillis, time.currentTimeMillis())).plusMillis(1);
     } finally {
@@ -177,7 +177,7 @@ public final class SignEngine implements Runner.Machine {
   public SignStats stats() {
     lock.lock();
     try {
-      return ledger.stats();
+      return accounting.stats();
     } finally {
       lock.unlock();
     }
@@ -201,11 +201,11 @@ public final class SignEngine implements Runner.Machine {
         return true;
       }
       call.batch.build(salts, hasher);
-      if (!call.batch.heads.sealing.local) {
+      if (!call.batch.issuer.activeSealer.local) {
         change(() -> allowWithdrawals(call));
       }
       call.start(runner.calls(), this::wake);
-      reportTables(call.batch.heads.streamBytes(), call.batch.heads.historyBytes());
+      reportTables(call.batch.issuer.streamBytes(), call.batch.issuer.historyBytes());
       settleDue();
       return true;
     } finally {
@@ -217,7 +217,7 @@ public final class SignEngine implements Runner.Machine {
     if (terms == null) {
       return;
     }
-    KeyId id = batch.heads.sealing.key.id();
+    KeyId id = batch.issuer.activeSealer.key.id();
     Instant signedAt = Instant.ofEpochMilli(batch.timeMillis);
     Optional<TrustedKey> trusted;
     try {
@@ -265,20 +265,20 @@ public final class SignEngine implements Runner.Machine {
       if (nanosUntilBatch(now) > 0) {
         return null;
       }
-      SignRequest[] requests = takeRequests(heads.sealing.maxBatch);
+      SignRequest[] requests = takeRequests(issuer.activeSealer.maxBatch);
       if (requests.length == 0) {
         return null;
       }
       lingeringSince = now;
       lastSealAt = now;
       sealedBefore = true;
-      heads = heads.current();
+      issuer = issuer.current();
       // Read the clock under the lock, so that no head of an old key is dated after its rotation.
-      Batch batch = new Batch(requests, heads, Math.max(0, time.currentTimeMillis()));
+      Batch batch = new Batch(requests, issuer, Math.max(0, time.currentTimeMillis()));
       latestMillis = Math.max(latestMillis, batch.timeMillis); // The clock may step back.
       SealCall call = new SealCall(batch, time, sealTimeoutNanos);
       inFlight.add(call);
-      ledger.sealAsked(requests.length);
+      accounting.sealAsked(requests.length);
       return call;
     } finally {
       lock.unlock();
@@ -291,7 +291,7 @@ public final class SignEngine implements Runner.Machine {
     while (count < requests.length && !intake.isEmpty()) {
       SignRequest request = intake.remove();
       if (request.isDone()) {
-        ledger.cancelled(request);
+        accounting.cancelled(request);
         runner.roomFreed();
       } else {
         requests[count++] = request;
@@ -326,9 +326,9 @@ public final class SignEngine implements Runner.Machine {
           return call;
         }
         if (call.batch.isMostlyWithdrawn()) {
-          ledger.charge(-call.batch.extraBytes);
+          accounting.charge(-call.batch.extraBytes);
           call.batch.shrink();
-          ledger.charge(call.batch.extraBytes);
+          accounting.charge(call.batch.extraBytes);
           runner.roomFreed();
         }
       }
@@ -345,7 +345,7 @@ public final class SignEngine implements Runner.Machine {
         return; // Closing has already failed this batch.
       }
       if (failure != null) {
-        ledger.sealFailed();
+        accounting.sealFailed();
       }
       deliver(call.batch, failure);
     } finally {
@@ -354,7 +354,7 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private void deliver(Batch batch, @Nullable SignException failure) {
-    if (!batch.heads.sealing.local) {
+    if (!batch.issuer.activeSealer.local) {
       for (SignRequest request : batch.requests) {
         if (request != null) {
           request.array = null;
@@ -362,7 +362,7 @@ public final class SignEngine implements Runner.Machine {
         }
       }
     }
-    runner.post(ledger.delivery(batch, failure));
+    runner.post(accounting.delivery(batch, failure));
   }
 
   @Override
@@ -376,10 +376,10 @@ public final class SignEngine implements Runner.Machine {
   }
 
   private long nanosUntilBatch(long now) {
-    if (intake.isEmpty() || !heads.canIssue()) {
-      return Runner.NEVER;
+    if (intake.isEmpty() || !issuer.canIssue()) {
+      return QueueRunner.NEVER;
     }
-    long capped = sealedBefore ? lastSealAt + heads.sealing.nanosBetweenSeals - now : 0;
+    long capped = sealedBefore ? lastSealAt + issuer.activeSealer.nanosBetweenSeals - now : 0;
     return lingerNanos > 0 && mayLinger()
         ? Math.max(capped, lingeringSince + lingerNanos - now)
         : capped;
@@ -387,12 +387,14 @@ public final class SignEngine implements Runner.Machine {
 
   /** Returns whether waiting could still make the next batch larger. */
   private boolean mayLinger() {
-    return intake.size() < heads.sealing.maxBatch && !ledger.isFull() && !runner.isClosing();
+    return intake.size() < issuer.activeSealer.maxBatch
+        && !accounting.isFull()
+        && !runner.isClosing();
   }
 
   @Override
   public boolean isEmpty() {
-    return ledger.isEmpty();
+    return accounting.isEmpty();
   }
 
   @Override
@@ -403,7 +405,7 @@ public final class SignEngine implements Runner.Machine {
     inFlight.clear();
     SignRequest[] queued = takeRequests(Integer.MAX_VALUE);
     if (queued.length > 0) {
-      deliver(new Batch(queued, heads, 0), closed);
+      deliver(new Batch(queued, issuer, 0), closed);
     }
     if (streamShare != null && historyShare != null) {
       streamShare.close();

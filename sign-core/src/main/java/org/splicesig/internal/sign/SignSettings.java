@@ -40,10 +40,11 @@ public final class SignSettings {
   }
 
   /** Returns an immutable copy of the settings that are combined with each sealer's defaults. */
-  Sealing.Choices choices() {
+  ActiveSealer.Choices choices() {
     if (mode == SignMode.SIMPLE && maxBatch > 1) {
       throw new IllegalArgumentException("simple mode seals each message, so maxBatch must be 1");
     }
-    return new Sealing.Choices(mode, maxBatch, sealsPerSecond, epochLength, sealsInFlight, streams);
+    return new ActiveSealer.Choices(
+        mode, maxBatch, sealsPerSecond, epochLength, sealsInFlight, streams);
   }
 }

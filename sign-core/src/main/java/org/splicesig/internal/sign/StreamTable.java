@@ -30,12 +30,12 @@ final class StreamTable {
   }
 
   /** A batch's targets in one stream. They become due again if the batch fails or shrinks. */
-  static final class Debt {
+  static final class TakenTargets {
     private final Stream stream;
     private final int batch;
     private final int[] targets;
 
-    private Debt(Stream stream, int batch, int[] targets) {
+    private TakenTargets(Stream stream, int batch, int[] targets) {
       this.stream = stream;
       this.batch = batch;
       this.targets = targets;
@@ -71,12 +71,12 @@ final class StreamTable {
       } else if (name != null) {
         Stream stream = find(name);
         if (stream.batch != index) {
-          batch.debts.add(takeTargets(stream, index, encoded));
+          batch.takenTargets.add(takeTargets(stream, index, encoded));
         }
         batch.endings[i] = stream.splices;
       }
     }
-    batch.debts.forEach(debt -> debt.stream.splices = Batch.NO_SPLICES);
+    batch.takenTargets.forEach(taken -> taken.stream.splices = Batch.NO_SPLICES);
     // Evict last, so that all of a stream's messages in one batch get the same splices.
     for (Iterator<String> eldest = streams.keySet().iterator();
         limit.exceededBy(streams.size(), bytes); ) {
@@ -99,7 +99,7 @@ final class StreamTable {
     return stream;
   }
 
-  private Debt takeTargets(Stream stream, int index, Map<Integer, byte[]> encoded) {
+  private TakenTargets takeTargets(Stream stream, int index, Map<Integer, byte[]> encoded) {
     int size = history.size();
     int[] targets = new int[stream.due.length];
     int[] stillDue = new int[stream.due.length + 1];
@@ -118,7 +118,7 @@ final class StreamTable {
     stillDue[left++] = index;
     stream.due = Arrays.copyOf(stillDue, left);
     stream.batch = index;
-    return new Debt(stream, index, Arrays.copyOf(targets, taken));
+    return new TakenTargets(stream, index, Arrays.copyOf(targets, taken));
   }
 
   private byte[] encode(int target) {

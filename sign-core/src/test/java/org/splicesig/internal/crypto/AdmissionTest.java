@@ -81,7 +81,7 @@ class AdmissionTest {
 
   @Test
   void everyFieldOfAnExplicitCurveCounts() throws Exception {
-    ECDomainParameters domain = Curve.P256.domain();
+    ECDomainParameters domain = SealCurve.P256.domain();
     ASN1Encodable prime = new ASN1ObjectIdentifier("1.2.840.10045.1.1");
     ASN1Encodable p = new ASN1Integer(domain.getCurve().getField().getCharacteristic());
     ASN1Encodable a = new DEROctetString(domain.getCurve().getA().getEncoded());
@@ -91,20 +91,20 @@ class AdmissionTest {
     ASN1Encodable one = new ASN1Integer(1);
     ASN1Encodable field = sequence(prime, p);
     ASN1Encodable equation = sequence(a, b);
-    assertEquals(Curve.P256, Curve.of(sequence(one, field, equation, g, n)));
-    assertEquals(Curve.P256, Curve.of(sequence(one, field, equation, g, n, one)));
+    assertEquals(SealCurve.P256, SealCurve.of(sequence(one, field, equation, g, n)));
+    assertEquals(SealCurve.P256, SealCurve.of(sequence(one, field, equation, g, n, one)));
     for (ASN1Encodable other :
         List.of(
-            sequence(one, sequence(Curve.P256.oid(), p), equation, g, n),
+            sequence(one, sequence(SealCurve.P256.oid(), p), equation, g, n),
             sequence(one, sequence(prime, n), equation, g, n),
             sequence(one, field, sequence(b, b), g, n),
             sequence(one, field, sequence(a, a), g, n),
             sequence(one, field, equation, g, p),
             sequence(one, field, equation, g, n, new ASN1Integer(2)))) {
-      assertInvalid("other curve", () -> Curve.of(other));
+      assertInvalid("other curve", () -> SealCurve.of(other));
     }
-    assertEquals(Curve.P384, Curve.of(Curve.P384.oid()));
-    assertInvalid("P-521", () -> Curve.of(new ASN1ObjectIdentifier("1.3.132.0.35")));
+    assertEquals(SealCurve.P384, SealCurve.of(SealCurve.P384.oid()));
+    assertInvalid("P-521", () -> SealCurve.of(new ASN1ObjectIdentifier("1.3.132.0.35")));
   }
 
   private static ASN1Encodable sequence(ASN1Encodable... fields) {

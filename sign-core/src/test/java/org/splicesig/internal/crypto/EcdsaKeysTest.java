@@ -33,8 +33,8 @@ class EcdsaKeysTest {
   private static final BigInteger SECRET = new BigInteger(250, new Random(3));
 
   @ParameterizedTest
-  @EnumSource(Curve.class)
-  void eitherSIsValidButOnlyInRange(Curve curve) throws Exception {
+  @EnumSource(SealCurve.class)
+  void eitherSIsValidButOnlyInRange(SealCurve curve) throws Exception {
     PrivateHalf key = EcdsaKeys.privateHalf(curve, SECRET);
     ASN1Sequence pair = ASN1Sequence.getInstance(key.signPortably(DATA));
     BigInteger r = Der.integer(pair, 0);
@@ -55,8 +55,8 @@ class EcdsaKeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Curve.class)
-  void onlyStrictDerIsValid(Curve curve) throws Exception {
+  @EnumSource(SealCurve.class)
+  void onlyStrictDerIsValid(SealCurve curve) throws Exception {
     PrivateHalf key = EcdsaKeys.privateHalf(curve, SECRET);
     byte[] seal = key.signPortably(DATA);
     byte[] body = Arrays.copyOfRange(seal, 2, seal.length);
@@ -75,8 +75,8 @@ class EcdsaKeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Curve.class)
-  void aSumAtInfinityIsAVerdictAndNoMalfunction(Curve curve) throws Exception {
+  @EnumSource(SealCurve.class)
+  void aSumAtInfinityIsAVerdictAndNoMalfunction(SealCurve curve) throws Exception {
     BigInteger n = curve.domain().getN();
     BigInteger e = new BigInteger(1, MessageDigest.getInstance("SHA-" + curve.bits).digest(DATA));
     BigInteger r = e.negate().multiply(SECRET.modInverse(n)).mod(n);
@@ -84,8 +84,8 @@ class EcdsaKeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Curve.class)
-  void badPointsAndScalarsAreRefused(Curve curve) {
+  @EnumSource(SealCurve.class)
+  void badPointsAndScalarsAreRefused(SealCurve curve) {
     byte[] offCurve = curve.domain().getG().getEncoded(false);
     offCurve[5] ^= 1;
     for (byte[] point : List.of(offCurve, new byte[] {0}, new byte[] {4, 1, 1})) {
@@ -96,23 +96,23 @@ class EcdsaKeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Curve.class)
-  void explicitParametersMustHaveTheStandardGenerator(Curve curve) throws Exception {
+  @EnumSource(SealCurve.class)
+  void explicitParametersMustHaveTheStandardGenerator(SealCurve curve) throws Exception {
     ECPoint generator = curve.domain().getG();
-    assertEquals(curve, Curve.of(explicit(curve, generator)));
-    assertInvalid("other curve", () -> Curve.of(explicit(curve, generator.twice())));
+    assertEquals(curve, SealCurve.of(explicit(curve, generator)));
+    assertInvalid("other curve", () -> SealCurve.of(explicit(curve, generator.twice())));
   }
 
   @Test
   void aSec1KeyMustAgreeWithItself() {
-    DERBitString other = new DERBitString(Curve.P256.domain().getG().getEncoded(false));
-    ECPrivateKey key = new ECPrivateKey(256, SECRET, other, Curve.P256.oid());
+    DERBitString other = new DERBitString(SealCurve.P256.domain().getG().getEncoded(false));
+    ECPrivateKey key = new ECPrivateKey(256, SECRET, other, SealCurve.P256.oid());
     assertInvalid("does not match", () -> EcdsaKeys.fromSec1(key, null));
-    assertInvalid("two different curves", () -> EcdsaKeys.fromSec1(key, Curve.SECP256K1.oid()));
+    assertInvalid("two different curves", () -> EcdsaKeys.fromSec1(key, SealCurve.SECP256K1.oid()));
     assertInvalid("which curve", () -> EcdsaKeys.fromSec1(new ECPrivateKey(256, SECRET), null));
   }
 
-  private static ASN1Encodable explicit(Curve curve, ECPoint generator) {
+  private static ASN1Encodable explicit(SealCurve curve, ECPoint generator) {
     ECDomainParameters domain = curve.domain();
     return new X9ECParameters(
             domain.getCurve(), new X9ECPoint(generator, false), domain.getN(), ONE)

@@ -18,9 +18,9 @@ class ProvidersAgreeTest {
   static Stream<PrivateHalf> keys() throws KeyFormatException {
     return Stream.of(
         Ed25519Keys.generate(),
-        EcdsaKeys.generate(Curve.P256),
-        EcdsaKeys.generate(Curve.P384),
-        EcdsaKeys.generate(Curve.SECP256K1),
+        EcdsaKeys.generate(SealCurve.P256),
+        EcdsaKeys.generate(SealCurve.P384),
+        EcdsaKeys.generate(SealCurve.SECP256K1),
         RsaKeys.generate(2048),
         DsaKeys.generate(),
         MlDsaKeys.ML_DSA_44.generate(),

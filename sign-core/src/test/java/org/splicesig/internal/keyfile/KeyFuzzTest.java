@@ -57,7 +57,7 @@ class KeyFuzzTest {
         };
     FoundKey key;
     try {
-      key = KeyReader.read(file, KeySeeds.PASSPHRASE::toCharArray, new Budget(ROUNDS));
+      key = KeyReader.read(file, KeySeeds.PASSPHRASE::toCharArray, new KdfBudget(ROUNDS));
     } catch (KeyFormatException e) {
       assertTrue(e.getMessage().matches("[ -~]+(\n[ -~]+)?"), e.getMessage());
       assertNull(e.getCause());

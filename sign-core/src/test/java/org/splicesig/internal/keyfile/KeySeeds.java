@@ -44,7 +44,6 @@ import org.bouncycastle.crypto.PBEParametersGenerator;
 import org.bouncycastle.crypto.digests.SHA1Digest;
 import org.bouncycastle.crypto.macs.HMac;
 import org.bouncycastle.crypto.params.ParametersWithIV;
-import org.splicesig.internal.crypto.Curve;
 import org.splicesig.internal.crypto.Der;
 import org.splicesig.internal.crypto.DsaKeys;
 import org.splicesig.internal.crypto.EcdsaKeys;
@@ -52,6 +51,7 @@ import org.splicesig.internal.crypto.Ed25519Keys;
 import org.splicesig.internal.crypto.MlDsaKeys;
 import org.splicesig.internal.crypto.PrivateHalf;
 import org.splicesig.internal.crypto.RsaKeys;
+import org.splicesig.internal.crypto.SealCurve;
 
 /** Keys in every form that is read, with key derivation of a single round. */
 final class KeySeeds {
@@ -62,10 +62,10 @@ final class KeySeeds {
   private static final byte[] IV = new byte[16];
   private static final DEROctetString SALT = new DEROctetString(IV);
   private static final ASN1Integer ONE = new ASN1Integer(1);
-  private static final Kdf KDF = new Kdf(PASSPHRASE.toCharArray(), new Budget(Long.MAX_VALUE));
+  private static final Kdf KDF = new Kdf(PASSPHRASE.toCharArray(), new KdfBudget(Long.MAX_VALUE));
 
   private final PrivateHalf ed25519 = Ed25519Keys.privateHalf(new byte[32]);
-  private final PrivateHalf p256 = EcdsaKeys.privateHalf(Curve.P256, BigInteger.TEN);
+  private final PrivateHalf p256 = EcdsaKeys.privateHalf(SealCurve.P256, BigInteger.TEN);
   private final PrivateHalf rsa = RsaKeys.generate(2048);
   private final RSAPrivateKey numbers = RSAPrivateKey.getInstance(inner(rsa));
 
@@ -75,8 +75,8 @@ final class KeySeeds {
     return List.of(
         ed25519.pkcs8(),
         indefinite(p256.pkcs8()),
-        EcdsaKeys.privateHalf(Curve.P384, BigInteger.TEN).pkcs8(),
-        EcdsaKeys.privateHalf(Curve.SECP256K1, BigInteger.TEN).pkcs8(),
+        EcdsaKeys.privateHalf(SealCurve.P384, BigInteger.TEN).pkcs8(),
+        EcdsaKeys.privateHalf(SealCurve.SECP256K1, BigInteger.TEN).pkcs8(),
         MlDsaKeys.ML_DSA_44.generate().pkcs8());
   }
 

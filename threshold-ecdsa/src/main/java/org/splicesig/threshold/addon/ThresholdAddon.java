@@ -2,8 +2,8 @@ package org.splicesig.threshold.addon;
 
 import java.io.IOException;
 import java.time.Duration;
-import org.splicesig.cosign.history.Chronicle;
-import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.cosign.history.LeaderHistory;
 import org.splicesig.cosign.net.PeerSettings;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Config;
@@ -23,7 +23,7 @@ public final class ThresholdAddon implements Addon {
 
   @Override
   public Sealer sealer(String name, Config key) throws IOException {
-    key.count("epoch_length", 1, Examiner.MAX_EPOCH, Chronicle.DEFAULT_EPOCH);
+    key.count("epoch_length", 1, HeadApprover.MAX_EPOCH, LeaderHistory.DEFAULT_EPOCH);
     Config group =
         key.section(keyKind(), "roster", "public_key", "key", "passphrase_file", "patience");
     ThresholdRoster roster = group.file("roster", ThresholdRoster::parse);

@@ -6,13 +6,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.splicesig.cosign.history.Chronicle;
-import org.splicesig.cosign.net.Peers;
-import org.splicesig.cosign.net.QuietLog;
-import org.splicesig.cosign.net.RealLoop;
+import org.splicesig.cosign.history.LeaderHistory;
+import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.cosign.net.ThreadedRoundLoop;
+import org.splicesig.cosign.net.ThrottledPeerLog;
 import org.splicesig.grpc.addon.QuorumException;
-import org.splicesig.threshold.net.Directory;
-import org.splicesig.threshold.net.Rpc;
+import org.splicesig.threshold.net.MemberDirectory;
+import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.GroupKey;
 
 /** Starts a coordinator's seals, and holds the state that they share. Thread-safe. */
@@ -20,35 +20,39 @@ public final class Coordinator implements AutoCloseable {
   /** How often seals poll all parties, so that a lost spare is logged before it is needed. */
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  public final Chronicle chronicle = new Chronicle();
-  final Directory directory;
+  public final LeaderHistory chronicle = new LeaderHistory();
+  final MemberDirectory directory;
   final GroupKey key;
-  final Peers peers;
-  final Standing standing;
+  final MemberChannels peers;
+  final SignerSelector selector;
   final long patienceNanos;
   final long timeoutNanos;
   final SecureRandom random = new SecureRandom();
-  final QuietLog log = new QuietLog(Rpc.LOG);
+  final ThrottledPeerLog log = new ThrottledPeerLog(ThresholdRpc.LOG);
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(RealLoop.daemons("splicesig-coordinator"));
+      Executors.newCachedThreadPool(ThreadedRoundLoop.daemons("splicesig-coordinator"));
   private volatile long surveyedAt = System.nanoTime();
   private volatile List<Integer> lastSigners = List.of();
 
   public Coordinator(
-      Directory directory, GroupKey key, Peers peers, long patienceNanos, long timeoutNanos) {
+      MemberDirectory directory,
+      GroupKey key,
+      MemberChannels peers,
+      long patienceNanos,
+      long timeoutNanos) {
     this.directory = directory;
     this.key = key;
     this.peers = peers;
     this.patienceNanos = patienceNanos;
     this.timeoutNanos = timeoutNanos;
-    standing = new Standing(directory);
+    selector = new SignerSelector(directory);
   }
 
   public CompletableFuture<byte[]> seal(byte[] data) {
     CompletableFuture<byte[]> seal = new CompletableFuture<>();
     try {
       // Build the proposal on the caller's thread, before the queue appends more to the history.
-      Sealing sealing = new Sealing(this, data, chronicle.propose(data));
+      SealRetryLoop sealing = new SealRetryLoop(this, data, chronicle.propose(data));
       threads.execute(() -> run(sealing, seal));
     } catch (RuntimeException e) {
       seal.completeExceptionally(isClosed() ? closed() : e);
@@ -56,7 +60,7 @@ public final class Coordinator implements AutoCloseable {
     return seal;
   }
 
-  private void run(Sealing sealing, CompletableFuture<byte[]> seal) {
+  private void run(SealRetryLoop sealing, CompletableFuture<byte[]> seal) {
     try {
       if (System.nanoTime() - surveyedAt >= SURVEY_NANOS) {
         survey(timeoutNanos, () -> {});
@@ -67,9 +71,9 @@ public final class Coordinator implements AutoCloseable {
     }
   }
 
-  Survey survey(long nanos, Runnable news) {
+  PartyStatusPoll survey(long nanos, Runnable wakeUp) {
     surveyedAt = System.nanoTime();
-    return new Survey(this, nanos, news);
+    return new PartyStatusPoll(this, nanos, wakeUp);
   }
 
   void sealedBy(List<Integer> signers) {

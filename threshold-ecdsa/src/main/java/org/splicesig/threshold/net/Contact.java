@@ -2,7 +2,7 @@ package org.splicesig.threshold.net;
 
 import com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.client.Address;
+import org.splicesig.grpc.client.ServerAddress;
 
 /**
  * A member, as the network knows it.
@@ -10,4 +10,4 @@ import org.splicesig.grpc.client.Address;
  * @param key its identity, as a DER SubjectPublicKeyInfo
  * @param address null for a coordinator, which nobody calls
  */
-public record Contact(String name, ByteString key, @Nullable Address address) {}
+public record Contact(String name, ByteString key, @Nullable ServerAddress address) {}

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.proto.v1.SignHeadResponse;
-import org.splicesig.threshold.net.Line;
+import org.splicesig.threshold.net.RunMailbox;
 
 /** One coordinator's runs at a party, from admission until their threads finish. Thread-safe. */
 final class OpenRuns {
@@ -19,7 +19,7 @@ final class OpenRuns {
   static final class Ticket {
     final CompletableFuture<SignHeadResponse> answer = new CompletableFuture<>();
     private final CompletableFuture<Void> over = new CompletableFuture<>();
-    volatile @Nullable Line line;
+    volatile @Nullable RunMailbox mailbox;
   }
 
   private final Set<Ticket> open = new LinkedHashSet<>();
@@ -52,10 +52,10 @@ final class OpenRuns {
   /** Returns the peers that the oldest run is waiting for. */
   synchronized List<Integer> awaited() {
     return open.stream()
-        .map(each -> each.line)
+        .map(each -> each.mailbox)
         .filter(Objects::nonNull)
         .findFirst()
-        .map(Line::laggards)
+        .map(RunMailbox::laggards)
         .orElse(List.of());
   }
 }

@@ -31,8 +31,8 @@ public final class Bans {
   public interface Store {
     /**
      * Returns only once every party in either set is durably stored. A removal need not be durable.
-     * Calls do not overlap. This method must not call or wait for a {@link Run}, which could
-     * deadlock.
+     * Calls do not overlap. This method must not call or wait for a {@link ProtocolRun}, which
+     * could deadlock.
      */
     void save(State state) throws IOException;
   }
@@ -46,11 +46,11 @@ public final class Bans {
     }
 
     /** Runs a check whose result depends on a secret, and bans the peer unless it passes. */
-    void guard(int peer, Check check, BooleanSupplier passes) throws Abort {
+    void guard(int peer, Check check, BooleanSupplier passes) throws ProtocolAbortException {
       if (!peers.contains(peer)) {
         throw new AssertionError("party " + peer + " is not stored as being checked");
       }
-      synchronized (turns[peer]) {
+      synchronized (peerLocks[peer]) {
         requireNone(Set.of(peer));
         try {
           passOrBan(peer, check, passes);
@@ -62,7 +62,8 @@ public final class Bans {
       }
     }
 
-    private void passOrBan(int peer, Check check, BooleanSupplier passes) throws Abort {
+    private void passOrBan(int peer, Check check, BooleanSupplier passes)
+        throws ProtocolAbortException {
       RuntimeException thrown = null;
       try {
         if (passes.getAsBoolean()) {
@@ -74,7 +75,7 @@ public final class Bans {
         thrown = e;
       }
       ban(peer);
-      throw new Abort(check, peer, thrown);
+      throw new ProtocolAbortException(check, peer, thrown);
     }
 
     @Override
@@ -84,7 +85,7 @@ public final class Bans {
   }
 
   private final Store store;
-  private final Object[] turns =
+  private final Object[] peerLocks =
       Stream.generate(Object::new).limit(Parameters.MAX_PARTIES + 1).toArray();
 
   // Guarded by this.
@@ -115,18 +116,18 @@ public final class Bans {
   }
 
   /** Aborts if a peer is banned. It waits for the store, so no peer hears of a ban too early. */
-  synchronized void requireNone(Collection<Integer> peers) throws Abort {
-    requireHealthy(Abort.NOBODY);
+  synchronized void requireNone(Collection<Integer> peers) throws ProtocolAbortException {
+    requireHealthy(ProtocolAbortException.NOBODY);
     for (int peer : peers) {
       Check.BANNED.require(!banned.contains(peer), peer);
     }
   }
 
   /** Marks these peers as being checked, in one write. Close the result before awaiting a peer. */
-  synchronized Checks begin(List<Integer> peers) throws Abort {
+  synchronized Checks begin(List<Integer> peers) throws ProtocolAbortException {
     requireNone(peers);
     change(() -> checking.addAll(peers));
-    requireHealthy(Abort.NOBODY);
+    requireHealthy(ProtocolAbortException.NOBODY);
     return new Checks(peers);
   }
 
@@ -134,7 +135,7 @@ public final class Bans {
     change(() -> peers.forEach(checking::remove));
   }
 
-  private synchronized void ban(int peer) throws Abort {
+  private synchronized void ban(int peer) throws ProtocolAbortException {
     change(() -> banned.add(peer));
     requireHealthy(peer);
   }
@@ -152,9 +153,9 @@ public final class Bans {
     }
   }
 
-  private void requireHealthy(int cheat) throws Abort {
+  private void requireHealthy(int cheat) throws ProtocolAbortException {
     if (!isHealthy()) {
-      throw new Abort(Check.BANS_UNSAVED, cheat, storeFailure);
+      throw new ProtocolAbortException(Check.BANS_UNSAVED, cheat, storeFailure);
     }
   }
 }

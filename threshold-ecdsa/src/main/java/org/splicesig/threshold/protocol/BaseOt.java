@@ -44,7 +44,7 @@ final class BaseOt {
   }
 
   static final class Alice {
-    private final Curve curve;
+    private final ThresholdCurve curve;
     private final Oracle oracle;
     private final byte[] context; // o
     private final byte[] delta;
@@ -53,7 +53,7 @@ final class BaseOt {
     /** T[l][c] is at 2l + c. */
     final byte[][] message = new byte[2 * COUNT][];
 
-    Alice(Curve curve, byte[] context, SecureRandom random) {
+    Alice(ThresholdCurve curve, byte[] context, SecureRandom random) {
       this.curve = curve;
       this.context = context;
       oracle = new Oracle(curve);
@@ -62,9 +62,9 @@ final class BaseOt {
         int c = Bytes.bit(delta, l);
         z[l] = curve.zq.draw(random);
         // T[l][1-c] must be a random point: random bytes would reveal c.
-        byte[] other = Curve.encode(curve.timesG(curve.zq.draw(random)));
+        byte[] other = ThresholdCurve.encode(curve.timesG(curve.zq.draw(random)));
         byte[] chosen =
-            Curve.encode(curve.timesG(z[l]).subtract(oracle.point(context, l, c, other)));
+            ThresholdCurve.encode(curve.timesG(z[l]).subtract(oracle.point(context, l, c, other)));
         // Hash the other slot too, so that the running time does not depend on c.
         oracle.point(context, l, 1 - c, chosen);
         byte[] difference = chosen.clone(); // Swaps the two if c is 1, with no branch.
@@ -91,26 +91,26 @@ final class BaseOt {
   }
 
   static final class Bob {
-    private final Curve curve;
+    private final ThresholdCurve curve;
     private final byte[] context;
     private final Scalar y;
     final ECPoint message; // Y = y·G
 
-    Bob(Curve curve, byte[] context, SecureRandom random) {
+    Bob(ThresholdCurve curve, byte[] context, SecureRandom random) {
       this.curve = curve;
       this.context = context;
       y = curve.zq.draw(random);
       message = curve.timesG(y);
     }
 
-    Both finish(ECPoint[] t, int alice) throws Abort {
+    Both finish(ECPoint[] t, int alice) throws ProtocolAbortException {
       Oracle oracle = new Oracle(curve);
       byte[] linkId = oracle.hash("ot/id", context, message, t);
       byte[][] keys = new byte[2 * COUNT][];
       for (int i = 0; i < keys.length; i++) {
         int l = i / 2;
         int c = i % 2;
-        ECPoint m = t[i].add(oracle.point(context, l, c, Curve.encode(t[i ^ 1])));
+        ECPoint m = t[i].add(oracle.point(context, l, c, ThresholdCurve.encode(t[i ^ 1])));
         Check.BASE_OT.require(!m.isInfinity(), alice);
         // One y serves the whole batch, so l and c must be in the hash.
         keys[i] = oracle.hash("ot/key", linkId, l, c, curve.times(y, m));

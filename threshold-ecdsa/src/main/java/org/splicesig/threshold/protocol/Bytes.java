@@ -29,7 +29,7 @@ final class Bytes {
       }
       return bytes;
     } else if (value instanceof ECPoint point) {
-      return Curve.encode(point);
+      return ThresholdCurve.encode(point);
     }
     return join(value instanceof Collection<?> list ? list.toArray() : (Object[]) value);
   }

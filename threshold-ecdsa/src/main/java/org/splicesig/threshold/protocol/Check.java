@@ -49,9 +49,9 @@ public enum Check {
   }
 
   /** Aborts unless {@code holds}. Use it only for checks on public data: it bans nobody. */
-  void require(boolean holds, int peer) throws Abort {
+  void require(boolean holds, int peer) throws ProtocolAbortException {
     if (!holds) {
-      throw new Abort(this, peer);
+      throw new ProtocolAbortException(this, peer);
     }
   }
 

@@ -13,10 +13,10 @@ import org.splicesig.keys.VerifyingKey;
 /** A group's public key, which is all that assembling its signatures needs. Immutable. */
 public final class GroupKey {
   final ECPoint point;
-  private final Curve curve;
+  private final ThresholdCurve curve;
   private final VerifyingKey key;
 
-  GroupKey(Curve curve, ECPoint point) {
+  GroupKey(ThresholdCurve curve, ECPoint point) {
     this.curve = curve;
     this.point = point.normalize();
     key = curve.publicKey(this.point);
@@ -28,10 +28,10 @@ public final class GroupKey {
    * @throws IllegalArgumentException unless it is on P-256 or secp256k1
    */
   public static GroupKey of(VerifyingKey key) {
-    Curve curve =
+    ThresholdCurve curve =
         switch (key.algorithm()) {
-          case "p256" -> Curve.P256;
-          case "secp256k1" -> Curve.SECP256K1;
+          case "p256" -> ThresholdCurve.P256;
+          case "secp256k1" -> ThresholdCurve.SECP256K1;
           default ->
               throw new IllegalArgumentException(
                   "a threshold group's key is p256 or secp256k1, not " + key.algorithm());
@@ -47,33 +47,40 @@ public final class GroupKey {
   /**
    * Returns the ECDSA signature, in DER with a low s, once it has verified.
    *
-   * @throws Abort naming no peer, since nothing shows which signer sent a wrong fragment
+   * @throws ProtocolAbortException naming no peer, since nothing shows which signer sent a wrong
+   *     fragment
    */
-  public byte[] assemble(byte[] message, Collection<ByteString> fragments) throws Abort {
+  public byte[] assemble(byte[] message, Collection<ByteString> fragments)
+      throws ProtocolAbortException {
     Zq zq = curve.zq;
     ECPoint nonce = curve.infinity();
     Scalar u = Scalar.ZERO;
     Scalar w = Scalar.ZERO;
     for (ByteString fragment : fragments) {
-      Reader in = new Reader(curve, fragment.toByteArray(), Check.MALFORMED, Abort.NOBODY);
+      FrameBodyReader in =
+          new FrameBodyReader(
+              curve, fragment.toByteArray(), Check.MALFORMED, ProtocolAbortException.NOBODY);
       ECPoint claimed = in.point();
-      Check.FRAGMENT_NONCES.require(nonce.isInfinity() || nonce.equals(claimed), Abort.NOBODY);
+      Check.FRAGMENT_NONCES.require(
+          nonce.isInfinity() || nonce.equals(claimed), ProtocolAbortException.NOBODY);
       nonce = claimed;
       u = zq.add(u, in.scalar());
       w = zq.add(w, in.scalar());
       in.end();
     }
-    Check.FRAGMENT_ZERO.require(!u.isZero() && !w.isZero(), Abort.NOBODY);
+    Check.FRAGMENT_ZERO.require(!u.isZero() && !w.isZero(), ProtocolAbortException.NOBODY);
     BigInteger s = w.big().multiply(u.big().modInverse(zq.order)).mod(zq.order);
     BigInteger rx = curve.x(nonce).big();
     Scalar e = zq.reduce(new BigInteger(1, Oracle.newDigest().digest(message)));
     // s·R - rx·PK = e·G, as whole points, since ordinary verification would also accept -s.
     ECPoint difference = ECAlgorithms.sumOfTwoMultiplies(nonce, s, point, zq.order.subtract(rx));
-    Check.FRAGMENT_EQUATION.require(difference.equals(curve.timesG(e)), Abort.NOBODY);
+    Check.FRAGMENT_EQUATION.require(
+        difference.equals(curve.timesG(e)), ProtocolAbortException.NOBODY);
     try {
       byte[] signature =
           StandardDSAEncoding.INSTANCE.encode(zq.order, rx, s.min(zq.order.subtract(s)));
-      Check.FRAGMENT_VERIFIER.require(key.verifySeal(message, signature), Abort.NOBODY);
+      Check.FRAGMENT_VERIFIER.require(
+          key.verifySeal(message, signature), ProtocolAbortException.NOBODY);
       return signature;
     } catch (IOException impossible) {
       throw new AssertionError("two integers could not be encoded", impossible);

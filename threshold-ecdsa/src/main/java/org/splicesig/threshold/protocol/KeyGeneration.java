@@ -20,7 +20,7 @@ import org.bouncycastle.math.ec.ECPoint;
  * <p>A dishonest party can confirm to some and not to others, so use the key only once all have
  * said that they have stored their shares.
  */
-public final class KeyGeneration extends Run<KeyShare> {
+public final class KeyGeneration extends ProtocolRun<KeyShare> {
   /** What party i holds for peer j. It commits to the first three fields in round 1. */
   private static final class Dealing {
     final Scalar share; // f_i(j)
@@ -40,7 +40,7 @@ public final class KeyGeneration extends Run<KeyShare> {
   }
 
   private final Parameters parameters;
-  private final Curve curve;
+  private final ThresholdCurve curve;
   private final Oracle oracle;
   private final SecureRandom random;
   private final byte[] salt; // salt_i, which opens C_i in round 2
@@ -85,7 +85,8 @@ public final class KeyGeneration extends Run<KeyShare> {
   }
 
   @Override
-  Map<Integer, byte[]> send(int round, SortedMap<Integer, byte[]> previous) throws Abort {
+  Map<Integer, byte[]> send(int round, SortedMap<Integer, byte[]> previous)
+      throws ProtocolAbortException {
     return round == 1 ? commit() : round == 2 ? open(previous) : confirm(previous);
   }
 
@@ -114,10 +115,11 @@ public final class KeyGeneration extends Run<KeyShare> {
     return out;
   }
 
-  private Map<Integer, byte[]> open(SortedMap<Integer, byte[]> committed) throws Abort {
+  private Map<Integer, byte[]> open(SortedMap<Integer, byte[]> committed)
+      throws ProtocolAbortException {
     for (int peer : peers) {
       Dealing dealing = of(dealings, peer);
-      Reader in = new Reader(curve, of(committed, peer), Check.BASE_OT, peer);
+      FrameBodyReader in = new FrameBodyReader(curve, of(committed, peer), Check.BASE_OT, peer);
       commitments.put(peer, in.hash());
       dealing.theirCommitment = in.hash();
       ECPoint y = in.point();
@@ -137,11 +139,12 @@ public final class KeyGeneration extends Run<KeyShare> {
     return out;
   }
 
-  private Map<Integer, byte[]> confirm(SortedMap<Integer, byte[]> opened) throws Abort {
+  private Map<Integer, byte[]> confirm(SortedMap<Integer, byte[]> opened)
+      throws ProtocolAbortException {
     for (int peer : peers) {
       take(peer, of(opened, peer));
     }
-    Check.KEY_AT_INFINITY.require(!publicKey().isInfinity(), Abort.NOBODY);
+    Check.KEY_AT_INFINITY.require(!publicKey().isInfinity(), ProtocolAbortException.NOBODY);
     keyId = oracle.hash("kg/key", id, polynomials.values());
     Map<Integer, byte[]> out = new TreeMap<>();
     pairs.forEach(
@@ -160,16 +163,16 @@ public final class KeyGeneration extends Run<KeyShare> {
   }
 
   /** Runs checks 1 to 4 on a peer's round 2 message, then adds its share and derives Z_ij. */
-  private void take(int peer, byte[] opening) throws Abort {
-    Reader in = new Reader(curve, opening, Check.MALFORMED, peer);
+  private void take(int peer, byte[] opening) throws ProtocolAbortException {
+    FrameBodyReader in = new FrameBodyReader(curve, opening, Check.MALFORMED, peer);
     // A mismatch blames nobody: a third party may have sent us and this peer different C_j.
-    Check.ECHO.require(isEqual(in.hash(), echo), Abort.NOBODY);
+    Check.ECHO.require(isEqual(in.hash(), echo), ProtocolAbortException.NOBODY);
     Scalar share = in.scalar();
     byte[] seedHalf = in.hash();
     byte[] shareSalt = in.hash();
     byte[] polynomialSalt = in.hash();
     // A longer polynomial would silently raise the threshold.
-    Reader rest = in.rest(Check.DEGREE);
+    FrameBodyReader rest = in.rest(Check.DEGREE);
     ECPoint[] points = rest.points(parameters.threshold());
     rest.end();
     Dealing dealing = of(dealings, peer);
@@ -201,7 +204,7 @@ public final class KeyGeneration extends Run<KeyShare> {
 
   /** Checks round 3. Honest parties that kept different seeds or links would ban each other. */
   @Override
-  KeyShare finish(SortedMap<Integer, byte[]> confirmed) throws Abort {
+  KeyShare finish(SortedMap<Integer, byte[]> confirmed) throws ProtocolAbortException {
     for (int peer : peers) {
       KeyShare.Pair pair = of(pairs, peer);
       byte[] expected =

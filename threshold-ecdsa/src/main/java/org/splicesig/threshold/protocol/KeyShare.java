@@ -8,7 +8,8 @@ import org.bouncycastle.math.ec.ECPoint;
 
 /** One party's result of key generation. All but its {@link GroupKey} is secret. Immutable. */
 public final class KeyShare {
-  private static final List<Curve> CURVES = List.of(Curve.P256, Curve.SECP256K1);
+  private static final List<ThresholdCurve> CURVES =
+      List.of(ThresholdCurve.P256, ThresholdCurve.SECP256K1);
 
   /** The secrets for one peer: Z_ij, which seeds their shares of zero, and both base-OT links. */
   static final class Pair {
@@ -58,7 +59,7 @@ public final class KeyShare {
   }
 
   Pair with(int peer) {
-    return Run.of(pairs, peer);
+    return ProtocolRun.of(pairs, peer);
   }
 
   /** Returns the secret bytes, for the caller to authenticate, store and wipe. */
@@ -83,9 +84,14 @@ public final class KeyShare {
    */
   public static KeyShare decode(byte[] encoded) {
     try {
-      int curve = new Reader(Curve.P256, encoded, Check.MALFORMED, Abort.NOBODY).integer();
-      Check.MALFORMED.require(curve >= 0 && curve < CURVES.size(), Abort.NOBODY);
-      Reader in = new Reader(CURVES.get(curve), encoded, Check.MALFORMED, Abort.NOBODY);
+      int curve =
+          new FrameBodyReader(
+                  ThresholdCurve.P256, encoded, Check.MALFORMED, ProtocolAbortException.NOBODY)
+              .integer();
+      Check.MALFORMED.require(curve >= 0 && curve < CURVES.size(), ProtocolAbortException.NOBODY);
+      FrameBodyReader in =
+          new FrameBodyReader(
+              CURVES.get(curve), encoded, Check.MALFORMED, ProtocolAbortException.NOBODY);
       Parameters parameters =
           new Parameters(CURVES.get(in.integer()), in.integer(), in.integer(), in.integer());
       int party = in.integer();
@@ -104,12 +110,12 @@ public final class KeyShare {
       }
       in.end();
       return new KeyShare(parameters, party, keyId, key, x, pairs);
-    } catch (Abort e) {
+    } catch (ProtocolAbortException e) {
       throw new IllegalArgumentException("the share has a wrong length or an invalid value", e);
     }
   }
 
-  private static byte[][] keys(Reader in, int count) throws Abort {
+  private static byte[][] keys(FrameBodyReader in, int count) throws ProtocolAbortException {
     byte[][] keys = new byte[count][];
     for (int i = 0; i < count; i++) {
       keys[i] = in.hash();

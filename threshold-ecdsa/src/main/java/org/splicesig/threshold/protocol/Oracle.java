@@ -18,10 +18,10 @@ final class Oracle {
   /** The length of what X hashes for each block of output: H's result, then a counter. */
   private static final int COUNTED_BYTES = HASH_BYTES + Integer.BYTES;
 
-  private final Curve curve;
+  private final ThresholdCurve curve;
   private final MessageDigest sha256 = newDigest();
 
-  Oracle(Curve curve) {
+  Oracle(ThresholdCurve curve) {
     this.curve = curve;
   }
 
@@ -59,22 +59,25 @@ final class Oracle {
     return scalarsEach(count, 1, input(tag, arguments))[0];
   }
 
-  /** Expands each of {@code many} equal-length inputs to {@code length} bytes, then wipes them. */
-  byte[][] expandEach(int length, int many, byte[] inputs) {
-    byte[] streams = streams(length, many, inputs);
-    int stride = streams.length / many;
-    byte[][] each = new byte[many][];
+  /**
+   * Expands each of {@code inputCount} equal-length inputs to {@code length} bytes, then wipes
+   * them.
+   */
+  byte[][] expandEach(int length, int inputCount, byte[] inputs) {
+    byte[] streams = streams(length, inputCount, inputs);
+    int stride = streams.length / inputCount;
+    byte[][] each = new byte[inputCount][];
     Arrays.setAll(each, i -> Arrays.copyOfRange(streams, i * stride, i * stride + length));
     Bytes.wipe(streams);
     return each;
   }
 
   /** As {@link #expandEach}, but expands each input to {@code count} scalars. */
-  Scalar[][] scalarsEach(int count, int many, byte[] inputs) {
-    byte[] streams = streams(count * Zq.WIDE_BYTES, many, inputs);
-    int stride = streams.length / many;
-    Scalar[][] each = new Scalar[many][count];
-    for (int i = 0; i < many; i++) {
+  Scalar[][] scalarsEach(int count, int inputCount, byte[] inputs) {
+    byte[] streams = streams(count * Zq.WIDE_BYTES, inputCount, inputs);
+    int stride = streams.length / inputCount;
+    Scalar[][] each = new Scalar[inputCount][count];
+    for (int i = 0; i < inputCount; i++) {
       for (int k = 0; k < count; k++) {
         each[i][k] = curve.zq.reduceWide(streams, i * stride + k * Zq.WIDE_BYTES);
       }
@@ -84,11 +87,11 @@ final class Oracle {
   }
 
   /** Returns each input's stream, rounded up to whole hashes. */
-  private static byte[] streams(int length, int many, byte[] inputs) {
-    byte[] keys = BulkHasher.SHARED.hashEach(inputs, inputs.length / many);
+  private static byte[] streams(int length, int inputCount, byte[] inputs) {
+    byte[] keys = BulkHasher.SHARED.hashEach(inputs, inputs.length / inputCount);
     int counters = (length + HASH_BYTES - 1) / HASH_BYTES;
-    byte[] counted = new byte[many * counters * COUNTED_BYTES];
-    for (int i = 0, at = 0; i < many; i++) {
+    byte[] counted = new byte[inputCount * counters * COUNTED_BYTES];
+    for (int i = 0, at = 0; i < inputCount; i++) {
       for (int counter = 0; counter < counters; counter++, at += COUNTED_BYTES) {
         System.arraycopy(keys, i * HASH_BYTES, counted, at, HASH_BYTES);
         Pack.intToBigEndian(counter, counted, at + HASH_BYTES);
@@ -102,7 +105,8 @@ final class Oracle {
   /** Hashes to a point of unknown logarithm. If Alice knew it, she would learn both OT keys. */
   ECPoint point(byte[] context, int instance, int slot, byte[] other) {
     for (int counter = 0; ; counter++) {
-      byte[] trial = expand(Curve.POINT_BYTES, "ot/point", context, instance, slot, other, counter);
+      byte[] trial =
+          expand(ThresholdCurve.POINT_BYTES, "ot/point", context, instance, slot, other, counter);
       trial[0] = (byte) (2 + (trial[0] & 1));
       ECPoint point = curve.decode(trial);
       if (point != null) {

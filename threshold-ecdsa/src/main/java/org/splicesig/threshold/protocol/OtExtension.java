@@ -45,7 +45,7 @@ final class OtExtension {
       this.tFolded = tFolded;
     }
 
-    static Message read(Reader in, int xi) throws Abort {
+    static Message read(FrameBodyReader in, int xi) throws ProtocolAbortException {
       return new Message(
           in.hash(), in.bytes(COUNT * width(xi)), in.bytes(BLOCK), in.bytes(COUNT * BLOCK));
     }

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
  * @param threshold how many parties sign
  * @param xi the number of extended oblivious transfers (OTs) in each multiplication
  */
-public record Parameters(Curve curve, int parties, int threshold, int xi) {
+public record Parameters(ThresholdCurve curve, int parties, int threshold, int xi) {
   public static final int MAX_PARTIES = 32;
 
   /** Meets both corrections of DKLs23's XI of 416: Asharov's, and Doerner and Roy's. */

@@ -29,18 +29,19 @@ public final class Party {
    * @param signers in ascending order, as many as the threshold
    * @param nonce 32 fresh bytes, the same for all the signers. A retry takes new ones.
    */
-  public Signing sign(List<Integer> signers, byte[] message, byte[] nonce) throws Abort {
+  public SigningProtocol sign(List<Integer> signers, byte[] message, byte[] nonce)
+      throws ProtocolAbortException {
     requireAble(signers, nonce);
     byte[] digest = Oracle.newDigest().digest(message);
     byte[] sid =
         new Oracle(share.parameters().curve())
             .hash("sign/id", share.keyId, List.copyOf(signers), digest, nonce);
-    Check.REPEATED.require(isNew(ByteString.copyFrom(sid)), Abort.NOBODY);
-    return new Signing(share, bans, sid, signers, digest, random);
+    Check.REPEATED.require(isNew(ByteString.copyFrom(sid)), ProtocolAbortException.NOBODY);
+    return new SigningProtocol(share, bans, sid, signers, digest, random);
   }
 
   /** Checks the signers, the nonce and the bans as {@link #sign} does, but records no run id. */
-  public void requireAble(List<Integer> signers, byte[] nonce) throws Abort {
+  public void requireAble(List<Integer> signers, byte[] nonce) throws ProtocolAbortException {
     Parameters group = share.parameters();
     List<Integer> sorted = signers.stream().distinct().sorted().toList();
     Check.SIGNERS.require(
@@ -49,8 +50,8 @@ public final class Party {
             && sorted.contains(share.party())
             && sorted.get(0) >= 1
             && sorted.get(sorted.size() - 1) <= group.parties(),
-        Abort.NOBODY);
-    Check.MALFORMED.require(nonce.length == Oracle.HASH_BYTES, Abort.NOBODY);
+        ProtocolAbortException.NOBODY);
+    Check.MALFORMED.require(nonce.length == Oracle.HASH_BYTES, ProtocolAbortException.NOBODY);
     bans.requireNone(sorted);
   }
 

@@ -35,7 +35,7 @@ final class Vole {
       this.mu = mu;
     }
 
-    static Message read(Reader in, int xi) throws Abort {
+    static Message read(FrameBodyReader in, int xi) throws ProtocolAbortException {
       return new Message(in.hash(), in.scalars(PAD * xi), in.scalar(), in.hash());
     }
 

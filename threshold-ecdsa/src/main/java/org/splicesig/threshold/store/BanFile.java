@@ -16,13 +16,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /** The text of a share's {@code .bans} or {@code .checks}, which docs/threshold.md specifies. */
-public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
+public record BanFile(Path path, String kind, IdentitySeed owner, KeyShare share) {
   /**
    * A file's content.
    *
@@ -41,15 +41,15 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
   private static final int BYTES = 512;
 
   static BanFile bans(ShareFile file, KeyShare share) {
-    return new BanFile(file.bans(), OwnFile.THRESHOLD_BANS, file.owner(), share);
+    return new BanFile(file.bans(), FramedFile.THRESHOLD_BANS, file.owner(), share);
   }
 
   static BanFile checks(ShareFile file, KeyShare share) {
-    return new BanFile(file.checks(), OwnFile.THRESHOLD_CHECKS, file.owner(), share);
+    return new BanFile(file.checks(), FramedFile.THRESHOLD_CHECKS, file.owner(), share);
   }
 
   private boolean isChecks() {
-    return kind.equals(OwnFile.THRESHOLD_CHECKS);
+    return kind.equals(FramedFile.THRESHOLD_CHECKS);
   }
 
   byte[] text(BanRecord record) {
@@ -59,7 +59,7 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
     if (isChecks()) {
       lines.add(line("checking", record.checking().stream().sorted()));
     }
-    String text = OwnFile.frame(kind, String.join("\n", lines) + "\n" + code(lines) + "\n");
+    String text = FramedFile.frame(kind, String.join("\n", lines) + "\n" + code(lines) + "\n");
     return (text + " ".repeat(BYTES - 1 - text.length()) + "\n").getBytes(US_ASCII);
   }
 
@@ -73,7 +73,7 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
   }
 
   Content read() throws IOException {
-    return Disk.read(path, this::parse);
+    return DurableFiles.read(path, this::parse);
   }
 
   /** As {@link #read}, from the file's content. */
@@ -82,8 +82,8 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
         isChecks()
             ? "Move it away, and the next start will say how to go on"
             : "Restore a copy of this share's bans, or move the file away and start with --recreate";
-    OwnFile file = new OwnFile(content);
-    List<OwnFile.Line> lines = file.body(kind, remedy);
+    FramedFile file = new FramedFile(content);
+    List<FramedFile.Line> lines = file.body(kind, remedy);
     List<String> texts = lines.stream().map(line -> String.join(" ", line.words())).toList();
     int count = isChecks() ? 3 : file.version() == 1 ? 1 : 2;
     if (texts.size() != count + 1
@@ -92,7 +92,7 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
       throw new KeyFormatException("the bans are another share's, or have been altered\n" + remedy);
     }
     if (!IntStream.range(0, count).allMatch(i -> LINES.get(i).matcher(texts.get(i)).matches())) {
-      throw OwnFile.damaged(kind);
+      throw FramedFile.damaged(kind);
     }
     return new Content(
         new BanRecord(
@@ -102,18 +102,18 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
         count > 1);
   }
 
-  private Set<Integer> peers(OwnFile.Line line) throws KeyFormatException {
+  private Set<Integer> peers(FramedFile.Line line) throws KeyFormatException {
     List<Integer> peers = numbers(line);
     if (peers.stream().anyMatch(peer -> peer > parties())) {
-      throw OwnFile.damaged(kind);
+      throw FramedFile.damaged(kind);
     }
     return Set.copyOf(peers);
   }
 
-  private Map<Integer, Integer> pardons(OwnFile.Line line) throws KeyFormatException {
+  private Map<Integer, Integer> pardons(FramedFile.Line line) throws KeyFormatException {
     List<Integer> counts = numbers(line);
     if (counts.size() != parties()) {
-      throw OwnFile.damaged(kind);
+      throw FramedFile.damaged(kind);
     }
     Map<Integer, Integer> pardons = new HashMap<>();
     for (int peer = 1; peer <= parties(); peer++) {
@@ -124,7 +124,7 @@ public record BanFile(Path path, String kind, Secret owner, KeyShare share) {
     return pardons;
   }
 
-  private static List<Integer> numbers(OwnFile.Line line) {
+  private static List<Integer> numbers(FramedFile.Line line) {
     return line.words().stream().skip(1).map(Integer::valueOf).toList();
   }
 

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.splicesig.threshold.net.Directory;
+import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /**
@@ -35,12 +35,12 @@ public final class Recovery {
    */
   record Outcome(BanRecord record, List<String> warnings) {}
 
-  private final Directory directory;
+  private final MemberDirectory directory;
   private final Set<Integer> toBan = new TreeSet<>();
   private final Set<Integer> toPardon = new TreeSet<>();
   private boolean recreate;
 
-  public Recovery(Directory directory) {
+  public Recovery(MemberDirectory directory) {
     this.directory = directory;
   }
 

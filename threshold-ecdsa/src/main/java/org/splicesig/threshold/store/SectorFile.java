@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.Disk;
+import org.splicesig.internal.keyfile.DurableFiles;
 
 /**
  * An owner-only file of one sector, held open and overwritten in place. A write therefore needs no
@@ -26,11 +26,11 @@ final class SectorFile implements Closeable {
   SectorFile(Path path, byte[] content) throws IOException {
     this.path = path;
     if (Files.notExists(path)) {
-      Disk.createOwnerOnly(path, content);
+      DurableFiles.createOwnerOnly(path, content);
     } else {
-      Disk.replaceOwnerOnly(path, content);
+      DurableFiles.replaceOwnerOnly(path, content);
     }
-    identity = Disk.identify(path);
+    identity = DurableFiles.identify(path);
     file = new RandomAccessFile(path.toFile(), "rw");
   }
 
@@ -40,7 +40,7 @@ final class SectorFile implements Closeable {
       file.seek(0);
       file.write(content);
     } catch (IOException e) {
-      throw Disk.failure(path, e);
+      throw DurableFiles.failure(path, e);
     }
   }
 
@@ -48,11 +48,11 @@ final class SectorFile implements Closeable {
   void writeAndSync(byte[] content) throws IOException {
     write(content);
     sync();
-    if (!Objects.equals(identity, Disk.identify(path))) {
+    if (!Objects.equals(identity, DurableFiles.identify(path))) {
       // The file was replaced, as by a restore, so the write went to an unlinked file.
-      Disk.replaceOwnerOnly(path, content);
+      DurableFiles.replaceOwnerOnly(path, content);
       file.close();
-      identity = Disk.identify(path);
+      identity = DurableFiles.identify(path);
       file = new RandomAccessFile(path.toFile(), "rw");
     }
   }
@@ -61,7 +61,7 @@ final class SectorFile implements Closeable {
     try {
       file.getFD().sync();
     } catch (IOException e) {
-      throw Disk.failure(path, e);
+      throw DurableFiles.failure(path, e);
     }
   }
 

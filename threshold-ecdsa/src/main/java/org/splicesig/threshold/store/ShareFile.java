@@ -12,12 +12,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.history.Examiner;
+import org.splicesig.cosign.history.HeadApprover;
 import org.splicesig.cosign.store.SecretFile;
-import org.splicesig.internal.keyfile.Disk;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
-import org.splicesig.threshold.net.Rpc;
+import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /**
@@ -27,11 +27,11 @@ import org.splicesig.threshold.protocol.KeyShare;
  *
  * @param path the share file; the bans, checks and journal go beside it, with the same base name
  */
-public record ShareFile(Path path, Secret owner) {
+public record ShareFile(Path path, IdentitySeed owner) {
   private static final int HASH_BYTES = 32;
   private static final SecretFile FILE =
       new SecretFile(
-          OwnFile.THRESHOLD_SHARE, "Use the NAME.share that 'splicesig threshold keygen' wrote");
+          FramedFile.THRESHOLD_SHARE, "Use the NAME.share that 'splicesig threshold keygen' wrote");
 
   public Path bans() {
     return sibling(".bans");
@@ -61,7 +61,7 @@ public record ShareFile(Path path, Secret owner) {
         throw new FileAlreadyExistsException(file.toString());
       }
     }
-    Disk.requireWritable(path);
+    DurableFiles.requireWritable(path);
   }
 
   /** Writes the share with its empty bans, checks and journal, or none of them. */
@@ -70,14 +70,15 @@ public record ShareFile(Path path, Secret owner) {
     byte[] encoded = share.encode();
     byte[] body = org.bouncycastle.util.Arrays.concatenate(roster.toByteArray(), encoded);
     byte[] payload =
-        org.bouncycastle.util.Arrays.concatenate(owner.code(OwnFile.THRESHOLD_SHARE, body), body);
+        org.bouncycastle.util.Arrays.concatenate(
+            owner.code(FramedFile.THRESHOLD_SHARE, body), body);
     List<Path> made = new ArrayList<>();
     try {
       for (BanFile file : List.of(BanFile.bans(this, share), BanFile.checks(this, share))) {
-        Disk.createOwnerOnly(file.path(), file.text(BanRecord.EMPTY));
+        DurableFiles.createOwnerOnly(file.path(), file.text(BanRecord.EMPTY));
         made.add(file.path());
       }
-      Examiner.create(journal(), share.key().publicKey());
+      HeadApprover.create(journal(), share.key().publicKey());
       made.add(journal());
       FILE.create(path, payload, passphrase);
     } catch (IOException | RuntimeException e) {
@@ -102,8 +103,9 @@ public record ShareFile(Path path, Secret owner) {
   /** Reads a share that was made for this owner under this roster. */
   public KeyShare read(ByteString roster, Supplier<char @Nullable []> passphrase)
       throws IOException {
-    KeyShare share = Disk.read(path, content -> parse(content, roster, passphrase));
-    Disk.exposure(path).ifPresent(warning -> Rpc.LOG.log(System.Logger.Level.WARNING, warning));
+    KeyShare share = DurableFiles.read(path, content -> parse(content, roster, passphrase));
+    DurableFiles.exposure(path)
+        .ifPresent(warning -> ThresholdRpc.LOG.log(System.Logger.Level.WARNING, warning));
     return share;
   }
 
@@ -112,13 +114,13 @@ public record ShareFile(Path path, Secret owner) {
       throws KeyFormatException {
     byte[] payload = FILE.open(content, passphrase);
     if (payload.length < 2 * HASH_BYTES) {
-      throw OwnFile.damaged(OwnFile.THRESHOLD_SHARE);
+      throw FramedFile.damaged(FramedFile.THRESHOLD_SHARE);
     }
     byte[] body = Arrays.copyOfRange(payload, HASH_BYTES, payload.length);
     byte[] encoded = Arrays.copyOfRange(body, HASH_BYTES, body.length);
     try {
       if (!MessageDigest.isEqual(
-          Arrays.copyOf(payload, HASH_BYTES), owner.code(OwnFile.THRESHOLD_SHARE, body))) {
+          Arrays.copyOf(payload, HASH_BYTES), owner.code(FramedFile.THRESHOLD_SHARE, body))) {
         throw new KeyFormatException(
             "the share was made with another identity key, or has been altered\n"
                 + "Give the key that this party had at key generation");
@@ -130,7 +132,7 @@ public record ShareFile(Path path, Secret owner) {
       }
       return KeyShare.decode(encoded);
     } catch (IllegalArgumentException e) {
-      throw OwnFile.damaged(OwnFile.THRESHOLD_SHARE);
+      throw FramedFile.damaged(FramedFile.THRESHOLD_SHARE);
     } finally {
       wipe(encoded, body, payload);
     }

@@ -22,11 +22,11 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** Each layer against its definition. */
 class ArithmeticTest {
-  static final List<Curve> CURVES = List.of(Curve.P256, Curve.SECP256K1);
+  static final List<ThresholdCurve> CURVES = List.of(ThresholdCurve.P256, ThresholdCurve.SECP256K1);
 
   @ParameterizedTest
   @FieldSource("CURVES")
-  void limbsAgreeWithBigInteger(Curve curve) {
+  void limbsAgreeWithBigInteger(ThresholdCurve curve) {
     Zq zq = curve.zq;
     BigInteger q = zq.order;
     Random random = new Random(1);
@@ -54,7 +54,7 @@ class ArithmeticTest {
 
   @ParameterizedTest
   @FieldSource("CURVES")
-  void theHashesAreAsDefined(Curve curve) throws Exception {
+  void theHashesAreAsDefined(ThresholdCurve curve) throws Exception {
     MessageDigest sha = MessageDigest.getInstance("SHA-256");
     ByteBuffer input = ByteBuffer.allocate(29).putInt(11).put("dkls23/v1/t".getBytes(US_ASCII));
     input.putInt(4).putInt(7).putInt(2).put(new byte[] {8, 9});
@@ -74,7 +74,7 @@ class ArithmeticTest {
 
   @ParameterizedTest
   @FieldSource("CURVES")
-  void onlyCompressedPointsDecode(Curve curve) {
+  void onlyCompressedPointsDecode(ThresholdCurve curve) {
     byte[] outOfRange = new byte[33];
     Arrays.fill(outOfRange, (byte) -1);
     outOfRange[0] = 2;
@@ -86,7 +86,8 @@ class ArithmeticTest {
 
   @ParameterizedTest
   @FieldSource("CURVES")
-  void eachOtGivesTheChosenKeyAndTheSharesAddUpToTheProducts(Curve curve) throws Abort {
+  void eachOtGivesTheChosenKeyAndTheSharesAddUpToTheProducts(ThresholdCurve curve)
+      throws ProtocolAbortException {
     List<KeyShare> shares = Table.shares(new Parameters(curve, 3, 2, Parameters.FAST_XI));
     BaseOt.Chosen chosen = shares.get(0).with(2).asAlice;
     BaseOt.Both both = shares.get(1).with(1).asBob;

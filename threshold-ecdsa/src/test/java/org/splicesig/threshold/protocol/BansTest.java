@@ -26,7 +26,7 @@ class BansTest {
         "banned " + new TreeSet<>(state.banned()) + " checking " + new TreeSet<>(state.checking()));
   }
 
-  private void check(boolean passes) throws Abort {
+  private void check(boolean passes) throws ProtocolAbortException {
     try (Bans.Checks checks = bans.begin(List.of(2))) {
       checks.guard(2, Check.EXTENSION, () -> events.add("check") && passes);
     }
@@ -34,7 +34,7 @@ class BansTest {
 
   @Test
   void aPeerIsMarkedFromBeforeItsCheckUntilAfterItsBan() {
-    assertThrows(Abort.class, () -> check(false));
+    assertThrows(ProtocolAbortException.class, () -> check(false));
     assertEquals(
         List.of(
             "banned [] checking [2]", "check", "banned [2] checking [2]", "banned [2] checking []"),
@@ -44,7 +44,7 @@ class BansTest {
   @Test
   void aMarkThatCannotBeStoredStopsTheCheckAndBansNobody() {
     failingSave = 0;
-    assertFalse(assertThrows(Abort.class, () -> check(false)).isBan());
+    assertFalse(assertThrows(ProtocolAbortException.class, () -> check(false)).isBan());
     assertEquals(List.of(), events);
     assertFalse(bans.isHealthy());
   }
@@ -52,12 +52,12 @@ class BansTest {
   @Test
   void aBanThatCannotBeStoredLeavesTheMark() {
     failingSave = 1;
-    assertEquals(2, assertThrows(Abort.class, () -> check(false)).peer());
+    assertEquals(2, assertThrows(ProtocolAbortException.class, () -> check(false)).peer());
     assertEquals(List.of("banned [] checking [2]", "check"), events);
   }
 
   @Test
-  void anErrorInACheckLeavesTheMarkAndAllowsNoOtherGuess() throws Abort {
+  void anErrorInACheckLeavesTheMarkAndAllowsNoOtherGuess() throws ProtocolAbortException {
     try (Bans.Checks checks = bans.begin(List.of(2))) {
       BooleanSupplier outOfMemory =
           () -> {
@@ -66,11 +66,11 @@ class BansTest {
       assertThrows(OutOfMemoryError.class, () -> checks.guard(2, Check.EXTENSION, outOfMemory));
     }
     assertEquals(List.of("banned [] checking [2]"), events);
-    assertFalse(assertThrows(Abort.class, () -> check(true)).isBan());
+    assertFalse(assertThrows(ProtocolAbortException.class, () -> check(true)).isBan());
   }
 
   @Test
-  void parallelRunsShareAMarkUntilTheLastEnds() throws Abort {
+  void parallelRunsShareAMarkUntilTheLastEnds() throws ProtocolAbortException {
     Bans.Checks other = bans.begin(List.of(2, 3));
     check(true);
     other.close();
@@ -78,8 +78,9 @@ class BansTest {
   }
 
   @Test
-  void aSealMarksItsPeersTwiceHoweverManyTheyAre() throws Abort {
-    List<KeyShare> shares = Table.shares(new Parameters(Curve.P256, 5, 3, Parameters.FAST_XI));
+  void aSealMarksItsPeersTwiceHoweverManyTheyAre() throws ProtocolAbortException {
+    List<KeyShare> shares =
+        Table.shares(new Parameters(ThresholdCurve.P256, 5, 3, Parameters.FAST_XI));
     List<Party> parties = new ArrayList<>(Table.parties(shares, state -> {}, Table.RANDOM));
     parties.set(0, new Party(shares.get(0), bans, Table.RANDOM));
     Table.signing(parties, List.of(1, 2, 3), new byte[1]).play(frame -> frame);

@@ -37,8 +37,8 @@ import org.junit.jupiter.params.provider.FieldSource;
 class CheatingTest {
   static final List<Parameters> GROUPS =
       List.of(
-          new Parameters(Curve.SECP256K1, 3, 2, Parameters.FAST_XI),
-          new Parameters(Curve.P256, 3, 2, Parameters.CONSERVATIVE_XI));
+          new Parameters(ThresholdCurve.SECP256K1, 3, 2, Parameters.FAST_XI),
+          new Parameters(ThresholdCurve.P256, 3, 2, Parameters.CONSERVATIVE_XI));
 
   private static final List<Integer> BOTH = List.of(1, 2);
   private static final byte[] MESSAGE = {1};
@@ -52,7 +52,7 @@ class CheatingTest {
   private static final int PSI = -32;
 
   private final List<Set<Integer>> saved = new CopyOnWriteArrayList<>();
-  private final Curve curve;
+  private final ThresholdCurve curve;
   private final int xi;
   private final List<KeyShare> shares;
   private final GroupKey key;
@@ -80,25 +80,26 @@ class CheatingTest {
     }
   }
 
-  private static void guard(Bans bans, int peer, Check check, BooleanSupplier passes) throws Abort {
+  private static void guard(Bans bans, int peer, Check check, BooleanSupplier passes)
+      throws ProtocolAbortException {
     try (Bans.Checks checks = bans.begin(List.of(peer))) {
       checks.guard(peer, check, passes);
     }
   }
 
-  private void beginWithThreeSigners() throws Abort {
+  private void beginWithThreeSigners() throws ProtocolAbortException {
     List<Party> five = partiesOf(Table.shares(new Parameters(curve, 5, 3, Parameters.FAST_XI)));
     table = Table.signing(five, List.of(1, 2, 3), MESSAGE);
   }
 
   @BeforeEach
-  void begin() throws Abort {
+  void begin() throws ProtocolAbortException {
     table = Table.signing(parties, BOTH, MESSAGE);
     sid = table.runs.get(1).id;
   }
 
   private void ends(Check check, int blamed, int lastRound, UnaryOperator<Frame> network) {
-    Abort abort = table.play(network).aborts.get(1);
+    ProtocolAbortException abort = table.play(network).aborts.get(1);
     assertEquals(List.of(check, blamed), List.of(abort.check(), abort.peer()));
     assertEquals(lastRound, table.lastRoundSentBy(1));
     assertTrue(table.runs.get(1).result().isEmpty());
@@ -118,7 +119,7 @@ class CheatingTest {
   }
 
   private static void fails(Check check, Executable action) {
-    assertEquals(check, assertThrows(Abort.class, action).check());
+    assertEquals(check, assertThrows(ProtocolAbortException.class, action).check());
   }
 
   /** Bob uses other choice bits in 64 columns, and makes his hashes honestly. */
@@ -135,7 +136,7 @@ class CheatingTest {
       byte[] first = table.frame(1, 1, 2).body().substring(32).toByteArray();
       try {
         OtExtension.Message message =
-            OtExtension.Message.read(new Reader(curve, first, Check.MALFORMED, 1), xi);
+            OtExtension.Message.read(new FrameBodyReader(curve, first, Check.MALFORMED, 1), xi);
         OtExtension.Alice ots =
             new OtExtension.Alice(oracle, xi, sid, shares.get(1).with(1).asAlice, message);
         Vole.Alice alice = new Vole.Alice(curve.zq, oracle, ots, a1, Scalar.of(6), RANDOM);
@@ -144,7 +145,7 @@ class CheatingTest {
         ECPoint gu = curve.timesG(alice.shares.first());
         ECPoint gv = curve.timesG(alice.shares.second());
         return put(PRODUCT, List.of(alice.message().bytes(), gu, gv)).apply(body);
-      } catch (Abort e) {
+      } catch (ProtocolAbortException e) {
         throw new AssertionError(e);
       }
     };
@@ -166,14 +167,14 @@ class CheatingTest {
   }
 
   @Test
-  void checkEFailingForOnePeerSendsNothingToAnother() throws Abort {
+  void checkEFailingForOnePeerSendsNothingToAnother() throws ProtocolAbortException {
     beginWithThreeSigners();
     ends(Check.EXTENSION, 3, 1, cheat(3, 1, flip(-1)));
     assertEquals(List.of(Set.of(3)), saved);
   }
 
   @Test
-  void theNonceIsNotOpenedUntilEveryCommitmentIsIn() throws Abort {
+  void theNonceIsNotOpenedUntilEveryCommitmentIsIn() throws ProtocolAbortException {
     beginWithThreeSigners();
     table.play(f -> f.round() == 1 && f.from() == 3 && f.to() == 1 ? null : f);
     assertEquals(List.of(1, 2), List.of(table.lastRoundSentBy(1), table.lastRoundSentBy(2)));
@@ -181,11 +182,12 @@ class CheatingTest {
   }
 
   @Test
-  void everyPeersPublicChecksComeBeforeAnySecretOne() throws Abort {
+  void everyPeersPublicChecksComeBeforeAnySecretOne() throws ProtocolAbortException {
     beginWithThreeSigners();
     UnaryOperator<Frame> second = cheat(2, flip(GV));
     UnaryOperator<Frame> third = cheat(3, 2, flip(PK));
-    aborts(Check.KEY_SUM, Abort.NOBODY, 2, frame -> third.apply(second.apply(frame)));
+    aborts(
+        Check.KEY_SUM, ProtocolAbortException.NOBODY, 2, frame -> third.apply(second.apply(frame)));
   }
 
   @Test
@@ -215,7 +217,7 @@ class CheatingTest {
 
   @Test
   void check2AnotherView() {
-    aborts(Check.VIEW, Abort.NOBODY, 2, cheat(2, flip(0)));
+    aborts(Check.VIEW, ProtocolAbortException.NOBODY, 2, cheat(2, flip(0)));
   }
 
   @Test
@@ -225,7 +227,7 @@ class CheatingTest {
 
   @Test
   void check4AnotherKey() {
-    aborts(Check.KEY_SUM, Abort.NOBODY, 2, cheat(2, flip(PK)));
+    aborts(Check.KEY_SUM, ProtocolAbortException.NOBODY, 2, cheat(2, flip(PK)));
   }
 
   @Test
@@ -235,13 +237,13 @@ class CheatingTest {
 
   @Test
   void check5ANonceWhoseXIsZeroModQ() throws Exception {
-    Scalar x = curve.equals(Curve.P256) ? Scalar.ZERO : Scalar.of(curve.zq.order);
+    Scalar x = curve.equals(ThresholdCurve.P256) ? Scalar.ZERO : Scalar.of(curve.zq.order);
     steersTheNonceTo(curve.decode(Bytes.join(new byte[] {2}, x)));
   }
 
   /** No real party could see the other's nonce in time. */
   private void steersTheNonceTo(ECPoint sum) throws Exception {
-    Field peek = Signing.class.getDeclaredField("ownNonce");
+    Field peek = SigningProtocol.class.getDeclaredField("ownNonce");
     peek.setAccessible(true);
     ECPoint opposite = sum.subtract((ECPoint) peek.get(table.runs.get(1)));
     byte[] salt = new byte[32];
@@ -256,7 +258,11 @@ class CheatingTest {
               ECPoint rest = key.point.subtract(Table.pointAt(curve, theirs, PK));
               return put(0, List.of(view, opposite, salt, rest)).apply(body);
             });
-    aborts(Check.NONCE_SUM, Abort.NOBODY, 2, frame -> open.apply(commit.apply(frame)));
+    aborts(
+        Check.NONCE_SUM,
+        ProtocolAbortException.NOBODY,
+        2,
+        frame -> open.apply(commit.apply(frame)));
   }
 
   @Test
@@ -276,7 +282,7 @@ class CheatingTest {
 
   @Test
   void check8AnotherKeyInput() throws Exception {
-    Field r = Signing.class.getDeclaredField("r");
+    Field r = SigningProtocol.class.getDeclaredField("r");
     r.setAccessible(true);
     bans(Check.KEY_INPUT, 2, cheat(2, multiplication((Scalar) r.get(table.runs.get(2)), 0)));
   }
@@ -294,7 +300,7 @@ class CheatingTest {
   }
 
   @Test
-  void assemblyRefusesEachKindOfWrongFragment() throws Abort {
+  void assemblyRefusesEachKindOfWrongFragment() throws ProtocolAbortException {
     List<ByteString> good = table.play(f -> f).results();
     key.assemble(MESSAGE, good);
     Scalar firstU = Scalar.read(good.get(0).toByteArray(), 33);
@@ -328,7 +334,7 @@ class CheatingTest {
   }
 
   @Test
-  void twoCommitmentsCauseNoBanBetweenHonestParties() throws Abort {
+  void twoCommitmentsCauseNoBanBetweenHonestParties() throws ProtocolAbortException {
     beginWithThreeSigners();
     table.play(cheat(1, flip(0)));
     assertEquals(Check.VIEW, table.aborts.get(1).check());
@@ -337,7 +343,7 @@ class CheatingTest {
   }
 
   @Test
-  void aBanEndsParallelRunsSurvivesARestartAndSparesOtherPairs() throws Abort {
+  void aBanEndsParallelRunsSurvivesARestartAndSparesOtherPairs() throws ProtocolAbortException {
     Table<ByteString> parallel = Table.signing(parties, BOTH, MESSAGE);
     parallel.play(
         frame -> {
@@ -359,7 +365,7 @@ class CheatingTest {
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       Executable guess = () -> guard(bans, 2, Check.EXTENSION, () -> guess(guesses, threads));
-      threads.add(new Thread(() -> assertThrows(Abort.class, guess)));
+      threads.add(new Thread(() -> assertThrows(ProtocolAbortException.class, guess)));
     }
     threads.forEach(Thread::start);
     for (Thread thread : threads) {
@@ -379,7 +385,7 @@ class CheatingTest {
   }
 
   @Test
-  void aBanThatCannotBeStoredStopsAllSigning() throws Abort {
+  void aBanThatCannotBeStoredStopsAllSigning() throws ProtocolAbortException {
     Bans.Store full =
         state -> {
           if (!state.banned().isEmpty()) {
@@ -403,7 +409,9 @@ class CheatingTest {
           }
         };
     Bans bans = new Bans(Set.of(), broken);
-    Abort abort = assertThrows(Abort.class, () -> guard(bans, 2, Check.EXTENSION, () -> false));
+    ProtocolAbortException abort =
+        assertThrows(
+            ProtocolAbortException.class, () -> guard(bans, 2, Check.EXTENSION, () -> false));
     assertEquals(List.of(Check.BANS_UNSAVED, 2), List.of(abort.check(), abort.peer()));
     assertFalse(bans.isHealthy());
   }
@@ -413,7 +421,12 @@ class CheatingTest {
     Bans bans = new Bans(Set.of(), this::save);
     fails(
         Check.KEY_INPUT,
-        () -> guard(bans, 2, Check.KEY_INPUT, () -> Curve.encode(curve.infinity()).length > 0));
+        () ->
+            guard(
+                bans,
+                2,
+                Check.KEY_INPUT,
+                () -> ThresholdCurve.encode(curve.infinity()).length > 0));
     assertEquals(List.of(Set.of(2)), saved);
   }
 
@@ -423,7 +436,7 @@ class CheatingTest {
     table =
         Table.signing(
             List.of(new Party(shares.get(0), bans, RANDOM), parties.get(1)), BOTH, MESSAGE);
-    Run<ByteString> run = table.runs.get(1);
+    ProtocolRun<ByteString> run = table.runs.get(1);
     run.start();
     Frame honest = table.runs.get(2).start().get(0);
     FutureTask<List<Frame>> step = new FutureTask<>(() -> run.receive(honest));
@@ -451,17 +464,17 @@ class CheatingTest {
   }
 
   @Test
-  void aRepeatedIdIsRefusedAndAfterARestartStillGivesFreshMessages() throws Abort {
+  void aRepeatedIdIsRefusedAndAfterARestartStillGivesFreshMessages() throws ProtocolAbortException {
     byte[] nonce = new byte[32];
     Frame fromBob = parties.get(1).sign(BOTH, MESSAGE, nonce).start().get(0);
     fails(Check.REPEATED, () -> parties.get(1).sign(BOTH, MESSAGE, nonce));
     List<ByteString> u = new ArrayList<>();
     List<ByteString> d = new ArrayList<>();
     for (int start = 0; start < 2; start++) {
-      Signing run = partiesOf(shares).get(0).sign(BOTH, MESSAGE, nonce);
+      SigningProtocol run = partiesOf(shares).get(0).sign(BOTH, MESSAGE, nonce);
       u.add(run.start().get(0).body().substring(64, 96));
-      Reader in =
-          new Reader(
+      FrameBodyReader in =
+          new FrameBodyReader(
               curve,
               run.receive(fromBob).get(0).body().substring(PRODUCT).toByteArray(),
               Check.MALFORMED,
@@ -490,8 +503,8 @@ class CheatingTest {
   }
 
   @Test
-  void strayFramesAreDroppedAndASecondVersionAborts() throws Abort {
-    Run<ByteString> run = table.runs.get(1);
+  void strayFramesAreDroppedAndASecondVersionAborts() throws ProtocolAbortException {
+    ProtocolRun<ByteString> run = table.runs.get(1);
     run.start();
     Frame good = table.runs.get(2).start().get(0);
     Frame bad =

@@ -32,7 +32,8 @@ class FrameFuzzTest {
     }
   }
 
-  private static final Parameters GROUP = new Parameters(Curve.P256, 2, 2, Parameters.FAST_XI);
+  private static final Parameters GROUP =
+      new Parameters(ThresholdCurve.P256, 2, 2, Parameters.FAST_XI);
   private static final byte[] MESSAGE = {1};
 
   private final Table<KeyShare> ceremony = Table.ceremony(GROUP);
@@ -40,10 +41,10 @@ class FrameFuzzTest {
   private final Table<ByteString> honest = signing().play(frame -> frame);
   private final byte[] signature = shares.get(0).key().assemble(MESSAGE, honest.results());
 
-  FrameFuzzTest() throws Abort {}
+  FrameFuzzTest() throws ProtocolAbortException {}
 
   /** Each party draws the same numbers every time, so that party 2's frames can be replayed. */
-  private Table<ByteString> signing() throws Abort {
+  private Table<ByteString> signing() throws ProtocolAbortException {
     List<Party> parties =
         shares.stream()
             .map(s -> new Party(s, new Bans(Set.of(), state -> {}), Table.seeded(10 + s.party())))
@@ -61,7 +62,7 @@ class FrameFuzzTest {
     return List.of(body.toByteArray());
   }
 
-  boolean accepts(Form form, byte[] input) throws Abort {
+  boolean accepts(Form form, byte[] input) throws ProtocolAbortException {
     return switch (form) {
       case KEYGEN_1, KEYGEN_2, KEYGEN_3 -> {
         boolean finished = play(Table.keyGeneration(GROUP), ceremony, form, input).isPresent();
@@ -79,7 +80,7 @@ class FrameFuzzTest {
   private static <R> Optional<R> play(Table<R> table, Table<R> earlier, Form form, byte[] body) {
     table.replaying(2, earlier).play(Table.cheat(form.round, sent -> body));
     Optional<R> result = table.runs.get(1).result();
-    Abort abort = table.aborts.get(1);
+    ProtocolAbortException abort = table.aborts.get(1);
     assertEquals(result.isEmpty(), abort != null, "the run did not end once");
     // A secret check turns an exception into a ban, and keeps it as the cause.
     if (abort != null && abort.getCause() != null) {
@@ -92,7 +93,7 @@ class FrameFuzzTest {
     try {
       assertArrayEquals(signature, shares.get(0).key().assemble(MESSAGE, List.of(first, second)));
       return true;
-    } catch (Abort e) {
+    } catch (ProtocolAbortException e) {
       return false;
     }
   }

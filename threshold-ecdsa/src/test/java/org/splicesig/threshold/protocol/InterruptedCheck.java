@@ -6,7 +6,7 @@ import java.util.List;
 public final class InterruptedCheck {
   private InterruptedCheck() {}
 
-  public static void begin(Bans bans, List<Integer> peers) throws Abort {
+  public static void begin(Bans bans, List<Integer> peers) throws ProtocolAbortException {
     bans.begin(peers);
   }
 }

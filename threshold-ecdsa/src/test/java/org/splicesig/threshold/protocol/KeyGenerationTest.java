@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Party 2 cheats party 1. */
 class KeyGenerationTest {
-  private static final Curve CURVE = Curve.SECP256K1;
+  private static final ThresholdCurve CURVE = ThresholdCurve.SECP256K1;
   private static final Parameters TWO = new Parameters(CURVE, 2, 2, Parameters.FAST_XI);
   private static final Parameters THREE = new Parameters(CURVE, 3, 2, Parameters.CONSERVATIVE_XI);
 
@@ -44,7 +44,7 @@ class KeyGenerationTest {
 
   private void ends(Check check, int blamed, int lastRound, UnaryOperator<Frame> network) {
     table.play(network);
-    Abort abort = table.aborts.get(1);
+    ProtocolAbortException abort = table.aborts.get(1);
     assertEquals(List.of(check, blamed), List.of(abort.check(), abort.peer()));
     assertFalse(abort.isBan());
     assertEquals(lastRound, table.lastRoundSentBy(1));
@@ -75,22 +75,23 @@ class KeyGenerationTest {
 
   @Test
   void aPairOfTThatAddsUpToInfinity() {
-    byte[] other = Curve.encode(CURVE.timesG(Scalar.of(9)));
+    byte[] other = ThresholdCurve.encode(CURVE.timesG(Scalar.of(9)));
     ECPoint cancels = oracle.point(oracle.hash("ot/ctx", kg(), 2, 1), 0, 0, other).negate();
     ends(Check.BASE_OT, 2, 1, cheat(1, put(T, List.of(cancels, other))));
   }
 
   @Test
   void check1TwoCommitments() {
-    ends(Check.ECHO, Abort.NOBODY, 2, cheat(1, flip(0)));
+    ends(Check.ECHO, ProtocolAbortException.NOBODY, 2, cheat(1, flip(0)));
   }
 
   @Test
   void check1TwoCommitmentsThatBothOpenEndTheRunForEveryHonestParty() {
     table = withoutParty2(THREE);
-    ends(Check.ECHO, Abort.NOBODY, 2, dealing(points(3, 4), Scalar.of(7)));
-    Abort third = table.aborts.get(3);
-    assertEquals(List.of(Check.ECHO, Abort.NOBODY), List.of(third.check(), third.peer()));
+    ends(Check.ECHO, ProtocolAbortException.NOBODY, 2, dealing(points(3, 4), Scalar.of(7)));
+    ProtocolAbortException third = table.aborts.get(3);
+    assertEquals(
+        List.of(Check.ECHO, ProtocolAbortException.NOBODY), List.of(third.check(), third.peer()));
     assertFalse(third.isBan());
     assertEquals(2, table.lastRoundSentBy(3));
   }
@@ -154,7 +155,7 @@ class KeyGenerationTest {
           ECPoint[] points = {theirs.negate(), theirs.add(CURVE.timesG(Scalar.of(7)))};
           return dealing(points, Scalar.of(7)).apply(frame);
         };
-    ends(Check.KEY_AT_INFINITY, Abort.NOBODY, 2, network);
+    ends(Check.KEY_AT_INFINITY, ProtocolAbortException.NOBODY, 2, network);
   }
 
   @SuppressWarnings("unchecked")

@@ -23,8 +23,8 @@ final class Table<R> {
   private static final int STORED_XI = 12;
   private static final Map<Parameters, Table<KeyShare>> CEREMONIES = new ConcurrentHashMap<>();
 
-  final Map<Integer, Run<R>> runs = new TreeMap<>();
-  final Map<Integer, Abort> aborts = new TreeMap<>();
+  final Map<Integer, ProtocolRun<R>> runs = new TreeMap<>();
+  final Map<Integer, ProtocolAbortException> aborts = new TreeMap<>();
 
   /** As their senders made them. */
   final List<Frame> sent = new ArrayList<>();
@@ -82,13 +82,13 @@ final class Table<R> {
   }
 
   static Table<ByteString> signing(List<Party> parties, List<Integer> signers, byte[] message)
-      throws Abort {
+      throws ProtocolAbortException {
     return signing(parties, signers, message, RANDOM);
   }
 
   static Table<ByteString> signing(
       List<Party> parties, List<Integer> signers, byte[] message, SecureRandom random)
-      throws Abort {
+      throws ProtocolAbortException {
     Table<ByteString> table = new Table<>();
     byte[] nonce = Bytes.random(32, random);
     for (int signer : signers) {
@@ -118,7 +118,7 @@ final class Table<R> {
       List<Frame> out = frame == null ? runs.get(party).start() : runs.get(party).receive(frame);
       sent.addAll(out);
       queue.addAll(out);
-    } catch (Abort e) {
+    } catch (ProtocolAbortException e) {
       aborts.put(party, e);
     }
   }
@@ -172,7 +172,7 @@ final class Table<R> {
         body -> System.arraycopy(bytes, 0, body, Math.floorMod(at, body.length), bytes.length));
   }
 
-  static ECPoint pointAt(Curve curve, Frame frame, int at) {
+  static ECPoint pointAt(ThresholdCurve curve, Frame frame, int at) {
     return curve.decode(frame.body().substring(at, at + 33).toByteArray());
   }
 }

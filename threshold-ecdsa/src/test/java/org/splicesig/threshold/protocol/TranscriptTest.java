@@ -22,19 +22,19 @@ class TranscriptTest {
   static Stream<Arguments> transcripts() {
     return Stream.of(
         Arguments.of(
-            new Parameters(Curve.P256, 3, 2, Parameters.CONSERVATIVE_XI),
+            new Parameters(ThresholdCurve.P256, 3, 2, Parameters.CONSERVATIVE_XI),
             "8d7308b2cea6917752009f8d5c0ccc011e36823055e2b2bc7b7035458898b238",
             "74a0704ad24c008e27493de359a291715baa6353893faa50b8488b82a12fc75b"),
         Arguments.of(
-            new Parameters(Curve.SECP256K1, 3, 2, Parameters.CONSERVATIVE_XI),
+            new Parameters(ThresholdCurve.SECP256K1, 3, 2, Parameters.CONSERVATIVE_XI),
             "5409b50b6042d4f1db4bb611e5fc38914575d236b651a2f9211c1428e561c531",
             "f5cfb9b5c1f4d6924f6803e8e44d7c4dd1b195bae5228648d1083e16caa26a61"),
         Arguments.of(
-            new Parameters(Curve.P256, 5, 3, Parameters.FAST_XI),
+            new Parameters(ThresholdCurve.P256, 5, 3, Parameters.FAST_XI),
             "7854229ab365a0d76420218ad1fba6c74aeb14ccfed071d9c6cb10a97f79b061",
             "9e6c87bf87f05fe5a130adff06b4d1ddc96a6425a387155c3d56a8b2394910ca"),
         Arguments.of(
-            new Parameters(Curve.SECP256K1, 5, 3, Parameters.FAST_XI),
+            new Parameters(ThresholdCurve.SECP256K1, 5, 3, Parameters.FAST_XI),
             "3ece1d5d68c12bc7e4f4bc812767b4a4af24f4c67a2081ad14336d12bacd1335",
             "910ad75ac378d317cf48200189204d857f4b34da54a2daffa81ccebad4a57557"));
   }
@@ -42,7 +42,7 @@ class TranscriptTest {
   @ParameterizedTest
   @MethodSource("transcripts")
   void aSeededRunGivesTheKnownBytes(Parameters group, String keyGeneration, String signing)
-      throws Abort {
+      throws ProtocolAbortException {
     Table<KeyShare> ceremony = Table.ceremony(group);
     List<KeyShare> shares = ceremony.results();
 

@@ -31,15 +31,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.Message;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.internal.keyfile.OwnFile;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.ThresholdIdentity;
-import org.splicesig.threshold.protocol.Abort;
-import org.splicesig.threshold.protocol.Curve;
 import org.splicesig.threshold.protocol.Frame;
 import org.splicesig.threshold.protocol.KeyGeneration;
 import org.splicesig.threshold.protocol.KeyShare;
 import org.splicesig.threshold.protocol.Parameters;
+import org.splicesig.threshold.protocol.ProtocolAbortException;
+import org.splicesig.threshold.protocol.ThresholdCurve;
 
 /** The fuzz target for the files that members keep to themselves. */
 class SecretFileFuzzTest {
@@ -61,22 +61,22 @@ class SecretFileFuzzTest {
   private static final BanRecord RECORD = new BanRecord(Set.of(2), Map.of(2, 1), Set.of());
   private static KeyShare share;
 
-  private final Secret owner;
+  private final IdentitySeed owner;
   private final ShareFile shareFile;
   private final BanFile banFile;
   private final BanFile checksFile;
 
   SecretFileFuzzTest(@TempDir Path dir) throws Exception {
-    owner = Secret.parse(file(OwnFile.THRESHOLD_KEY, PLAIN, SECRET), () -> null);
+    owner = IdentitySeed.parse(file(FramedFile.THRESHOLD_KEY, PLAIN, SECRET), () -> null);
     shareFile = new ShareFile(dir.resolve("a.share"), owner);
     banFile = BanFile.bans(shareFile, share());
     checksFile = BanFile.checks(shareFile, share());
   }
 
   /** Returns party 1's share of two, made once. */
-  static synchronized KeyShare share() throws Abort {
+  static synchronized KeyShare share() throws ProtocolAbortException {
     if (share == null) {
-      Parameters group = new Parameters(Curve.SECP256K1, 2, 2, Parameters.FAST_XI);
+      Parameters group = new Parameters(ThresholdCurve.SECP256K1, 2, 2, Parameters.FAST_XI);
       List<KeyGeneration> runs = new ArrayList<>();
       Deque<Frame> frames = new ArrayDeque<>();
       for (int party = 1; party <= 2; party++) {
@@ -95,7 +95,7 @@ class SecretFileFuzzTest {
   List<byte[]> seeds(Form form) throws Exception {
     return List.of(
         switch (form) {
-          case WITNESS_KEY_FILE -> file(OwnFile.WITNESS_KEY, PLAIN, SECRET);
+          case WITNESS_KEY_FILE -> file(FramedFile.WITNESS_KEY, PLAIN, SECRET);
           case WITNESS_KEY -> SECRET;
           case ENCRYPTED_IDENTITY -> boxOfOneRound();
           case SHARE -> concatenate(ROSTER.toByteArray(), share().encode());
@@ -108,7 +108,8 @@ class SecretFileFuzzTest {
     try {
       switch (form) {
         case WITNESS_KEY_FILE -> WitnessKey.parse(input, () -> null);
-        case WITNESS_KEY -> WitnessKey.parse(file(OwnFile.WITNESS_KEY, PLAIN, input), () -> null);
+        case WITNESS_KEY ->
+            WitnessKey.parse(file(FramedFile.WITNESS_KEY, PLAIN, input), () -> null);
         case ENCRYPTED_IDENTITY -> unlock(input);
         case SHARE -> readShare(input);
         case BAN_FILE -> assertEquals(RECORD, banFile.parse(input).record());
@@ -126,13 +127,14 @@ class SecretFileFuzzTest {
     if (box.length >= Integer.BYTES && box[0] == 0) {
       box[1] = box[2] = 0;
     }
-    ThresholdIdentity.parse(file(OwnFile.THRESHOLD_KEY, ENCRYPTED, box), PASSPHRASE::toCharArray);
+    ThresholdIdentity.parse(
+        file(FramedFile.THRESHOLD_KEY, ENCRYPTED, box), PASSPHRASE::toCharArray);
   }
 
   private void readShare(byte[] body) throws KeyFormatException {
-    byte[] payload = concatenate(owner.code(OwnFile.THRESHOLD_SHARE, body), body);
+    byte[] payload = concatenate(owner.code(FramedFile.THRESHOLD_SHARE, body), body);
     KeyShare read =
-        shareFile.parse(file(OwnFile.THRESHOLD_SHARE, PLAIN, payload), ROSTER, () -> null);
+        shareFile.parse(file(FramedFile.THRESHOLD_SHARE, PLAIN, payload), ROSTER, () -> null);
     assertArrayEquals(body, concatenate(ROSTER.toByteArray(), read.encode()));
   }
 
@@ -145,8 +147,10 @@ class SecretFileFuzzTest {
 
   private byte[] bans(String list) {
     byte[] bound = (banFile.share().key().publicKey().id() + " " + list).getBytes(UTF_8);
-    String code = Base64.getEncoder().encodeToString(owner.code(OwnFile.THRESHOLD_CHECKS, bound));
-    return OwnFile.frame(OwnFile.THRESHOLD_CHECKS, list + "\ncode " + code + "\n").getBytes(UTF_8);
+    String code =
+        Base64.getEncoder().encodeToString(owner.code(FramedFile.THRESHOLD_CHECKS, bound));
+    return FramedFile.frame(FramedFile.THRESHOLD_CHECKS, list + "\ncode " + code + "\n")
+        .getBytes(UTF_8);
   }
 
   private static byte[] boxOfOneRound() throws GeneralSecurityException {
@@ -159,18 +163,18 @@ class SecretFileFuzzTest {
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(
         Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, nonce));
-    cipher.updateAAD(preamble(OwnFile.THRESHOLD_KEY, ENCRYPTED));
+    cipher.updateAAD(preamble(FramedFile.THRESHOLD_KEY, ENCRYPTED));
     return concatenate(new byte[] {0, 0, 0, 1}, salt, nonce, cipher.doFinal(SECRET));
   }
 
   private static byte[] file(String kind, String encryption, byte[] body) {
     byte[] checksum = Message.of(concatenate(preamble(kind, encryption), body)).digest();
     String base64 = Base64.getEncoder().encodeToString(concatenate(body, checksum));
-    return OwnFile.frame(kind, encryption + "\n" + base64 + "\n").getBytes(UTF_8);
+    return FramedFile.frame(kind, encryption + "\n" + base64 + "\n").getBytes(UTF_8);
   }
 
   private static byte[] preamble(String kind, String encryption) {
-    return (OwnFile.header(kind) + "\n" + encryption + "\n").getBytes(UTF_8);
+    return (FramedFile.header(kind) + "\n" + encryption + "\n").getBytes(UTF_8);
   }
 
   @ParameterizedTest

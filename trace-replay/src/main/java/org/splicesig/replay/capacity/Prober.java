@@ -6,11 +6,11 @@ import java.util.TreeMap;
 import org.splicesig.SignMode;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
-import org.splicesig.replay.run.Costs;
 import org.splicesig.replay.run.Fleet;
 import org.splicesig.replay.run.Links;
-import org.splicesig.replay.run.Peers;
-import org.splicesig.replay.run.Setup;
+import org.splicesig.replay.run.ModeSetup;
+import org.splicesig.replay.run.PeerSigners;
+import org.splicesig.replay.run.QueueCosts;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 import org.splicesig.replay.traffic.Traffic;
@@ -33,21 +33,21 @@ public final class Prober {
   /** The lighter loads that are also measured, as fractions of the peak. */
   private static final double[] LIGHTER = {0.1, 0.3, 0.6};
 
-  private final Spread spread;
-  private final Setup setup;
+  private final LoadScaler scaler;
+  private final ModeSetup setup;
   private final Links.Faults faults;
   private final long targetNanos;
   private final int sample;
   private final Runnable afterTrial;
 
   public Prober(
-      Spread spread,
-      Setup setup,
+      LoadScaler scaler,
+      ModeSetup setup,
       Links.Faults faults,
       long targetNanos,
       int sample,
       Runnable afterTrial) {
-    this.spread = spread;
+    this.scaler = scaler;
     this.setup = setup;
     // A uniform link delay changes no load, and would push arrivals past the trial's end.
     this.faults = new Links.Faults(0, faults.loss(), faults.reordering(), faults.forgery());
@@ -62,7 +62,7 @@ public final class Prober {
     // In real time, another process may cause a failure, so a failed rate is tried twice.
     int attempts = setup.isRealTime() ? 2 : 1;
     double peak =
-        Search.peak(
+        PeakSearch.peak(
             guess(stage),
             rate -> {
               for (int i = 0; i < attempts; i++) {
@@ -79,11 +79,11 @@ public final class Prober {
     for (double share : peak > 0 ? LIGHTER : new double[0]) {
       points.put(peak * share, point(stage, peak * share, share));
     }
-    return new Capacity.Curve(spread.fleetRate(stage, peak), peak, List.copyOf(points.values()));
+    return new Capacity.Curve(scaler.fleetRate(stage, peak), peak, List.copyOf(points.values()));
   }
 
   private double guess(Stage stage) {
-    Costs costs = setup.costs();
+    QueueCosts costs = setup.costs();
     if (stage == Stage.VERIFYING) {
       return 0.8e9 / (costs.check() + costs.verifyHead());
     }
@@ -94,9 +94,9 @@ public final class Prober {
   }
 
   private Capacity.Point point(Stage stage, double rate, double effort) {
-    Trial trial = trial(stage, rate, effort);
+    QueueTrial trial = trial(stage, rate, effort);
     return new Capacity.Point(
-        spread.fleetRate(stage, rate),
+        scaler.fleetRate(stage, rate),
         rate,
         trial.latency(),
         trial.overloaded(),
@@ -105,16 +105,16 @@ public final class Prober {
   }
 
   /** Runs a queue at {@code rate} messages a second, for {@code effort} times a full sample. */
-  Trial trial(Stage stage, double rate, double effort) {
-    double copies = spread.copies(stage, rate);
+  QueueTrial trial(Stage stage, double rate, double effort) {
+    double copies = scaler.copies(stage, rate);
     Traffic traffic =
-        spread.sample(
+        scaler.sample(
             copies,
             length(effort * sample * (stage == Stage.SIGNING ? SIGNING_SAMPLE : 1), rate, copies));
-    int server = spread.server(stage);
+    int server = scaler.server(stage);
     int servers = traffic.homes().servers();
-    Trial trial =
-        Trial.of(
+    QueueTrial trial =
+        QueueTrial.of(
             setup,
             stage,
             server,
@@ -125,13 +125,14 @@ public final class Prober {
       trial.sign(posts, setup.fleet(servers));
     } else {
       Fleet fleet = setup.peers(servers);
-      double others = spread.peersOthers(rate);
-      Peers.Habits habits = new Peers.Habits(setup.batchNanos(others), others);
+      double others = scaler.peersOthers(rate);
+      PeerSigners.SigningRates signingRates =
+          new PeerSigners.SigningRates(setup.batchNanos(others), others);
       trial.verify(
-          new Peers(posts, fleet, habits, setup.isRealTime(), spread.dice),
+          new PeerSigners(posts, fleet, signingRates, setup.isRealTime(), scaler.rng),
           fleet,
           faults,
-          spread.dice);
+          scaler.rng);
     }
     afterTrial.run();
     return trial;
@@ -147,7 +148,7 @@ public final class Prober {
       least = Math.max(least, 10 * Links.HOLD_NANOS / 1e9);
     }
     double most =
-        Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * spread.window.rate()));
+        Math.min(MAX_TAKEN / rate, MAX_PLAYED / (Math.ceil(copies) * scaler.window.rate()));
     double seconds =
         Math.min(most, Math.max(least, Math.min(wanted, setup.isRealTime() ? 2 : 86_400)));
     // Always run for six of the slowest key operations, even if that exceeds the bounds on work.

@@ -5,7 +5,7 @@ import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
 
 /** Turns one core's peak rates into what the busiest server needs for a load. */
-public record Sizer(Spread spread, double targetRate, double headroom, int coresPerReplica) {
+public record Sizer(LoadScaler scaler, double targetRate, double headroom, int coresPerReplica) {
   /** A verifying queue's default memory for waiting and new messages, which caps its backlog. */
   private static final double QUEUE_BYTES = 80 << 20;
 
@@ -14,15 +14,15 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
 
   /** Sizes the busiest server. Both curves must have a peak rate above zero. */
   public Capacity.Sizing size(Prober prober, Capacity.Curve signing, Capacity.Curve verifying) {
-    double signed = spread.serverRate(Stage.SIGNING, targetRate);
-    double verified = spread.serverRate(Stage.VERIFYING, targetRate);
+    double signed = scaler.serverRate(Stage.SIGNING, targetRate);
+    double verified = scaler.serverRate(Stage.VERIFYING, targetRate);
     long signers = cores(signed, signing);
     long verifiers = cores(verified, verifying);
     // Batches, and so key operations and signature sizes, depend on each core's own load.
-    Trial signer = prober.trial(Stage.SIGNING, signed / signers, 1);
-    Trial verifier = prober.trial(Stage.VERIFYING, verified / verifiers, 1);
-    Census.Load out = spread.mix(Stage.SIGNING);
-    Census.Load in = spread.mix(Stage.VERIFYING);
+    QueueTrial signer = prober.trial(Stage.SIGNING, signed / signers, 1);
+    QueueTrial verifier = prober.trial(Stage.VERIFYING, verified / verifiers, 1);
+    ServerLoads.Load out = scaler.mix(Stage.SIGNING);
+    ServerLoads.Load in = scaler.mix(Stage.VERIFYING);
     return new Capacity.Sizing(
         targetRate,
         headroom,
@@ -36,7 +36,7 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
         (long) Math.min(verifiers * QUEUE_BYTES, backlogBytes(verified, in, verifier)),
         signed * (out.sentBytes + out.sent * signer.signatureBytes()) / out.signed,
         verified * (in.receivedBytes / in.received + verifier.signatureBytes()),
-        Census.DAY * (signed * signer.signatureBytes() + verified * verifier.signatureBytes()),
+        ServerLoads.DAY * (signed * signer.signatureBytes() + verified * verifier.signatureBytes()),
         signed * signer.keyOperationsPerMessage(),
         verified * verifier.keyOperationsPerMessage());
   }
@@ -46,7 +46,7 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
   }
 
   /** Applies Little's law, assuming that no check decides a deferred message early. */
-  private static double backlogBytes(double rate, Census.Load in, Trial trial) {
+  private static double backlogBytes(double rate, ServerLoads.Load in, QueueTrial trial) {
     double measured = trial.meter().bytesPerDeferred();
     double deferred =
         trial.setup().mode() == SignMode.SPLICED ? in.deferredSeconds / in.received : 0;
@@ -55,11 +55,11 @@ public record Sizer(Spread spread, double targetRate, double headroom, int cores
   }
 
   private String name() {
-    if (spread.homes.isRandom()) {
-      return "the busiest of " + spread.homes.servers();
+    if (scaler.homes.isRandom()) {
+      return "the busiest of " + scaler.homes.servers();
     }
-    String signer = spread.homes.name(spread.server(Stage.SIGNING));
-    String verifier = spread.homes.name(spread.server(Stage.VERIFYING));
+    String signer = scaler.homes.name(scaler.server(Stage.SIGNING));
+    String verifier = scaler.homes.name(scaler.server(Stage.VERIFYING));
     return signer.equals(verifier) ? signer : signer + " to sign, " + verifier + " to verify";
   }
 }

@@ -26,11 +26,12 @@ final class Columns {
   private final List<String> names;
   private final int width;
   private final Sample sample;
-  private final Settings settings;
+  private final ReadSettings settings;
   private final Map<Column, List<Integer>> roles = new EnumMap<>(Column.class);
 
   /** If {@code unfinished}, a column that the user named may be absent until a later record. */
-  Columns(Table table, Sample sample, Settings settings, boolean unfinished) throws TraceException {
+  Columns(RowSource table, Sample sample, ReadSettings settings, boolean unfinished)
+      throws TraceException {
     this.names = List.copyOf(table.names());
     this.width = Math.max(names.size(), table.width());
     this.sample = sample;
@@ -44,7 +45,7 @@ final class Columns {
     }
     roles.put(TIME, withDate(of(TIME)));
     if (names.isEmpty()) {
-      roles.putAll(Unnamed.people(sample, free(i -> true), first(TIME), settings));
+      roles.putAll(HeaderlessColumns.people(sample, free(i -> true), first(TIME), settings));
     }
     for (Column role : Column.values()) {
       if (!roles.containsKey(role)) {
@@ -72,16 +73,16 @@ final class Columns {
 
   private List<Integer> chosen(Column role, String choice, boolean mayBeAbsent)
       throws TraceException {
-    List<Integer> found = all(i -> name(i).equals(choice) && Names.position(choice) < 0);
+    List<Integer> found = all(i -> name(i).equals(choice) && ColumnNames.position(choice) < 0);
     if (found.isEmpty()) {
-      found = all(i -> i == Names.position(choice) || Names.means(choice, name(i)));
+      found = all(i -> i == ColumnNames.position(choice) || ColumnNames.means(choice, name(i)));
     }
     if (found.size() > 1) {
       throw ambiguous(role, found);
     }
     if (found.isEmpty() && !mayBeAbsent && (role == TIME || !choice.equals(TraceFiles.NO_COLUMN))) {
       throw new TraceException(
-          "it has no column " + Words.quote(choice) + "; " + listing(),
+          "it has no column " + TraceWording.quote(choice) + "; " + listing(),
           "Give --" + word(role) + " one of their names, or a position from 1.");
     }
     for (Map.Entry<Column, List<Integer>> other : roles.entrySet()) {
@@ -97,18 +98,21 @@ final class Columns {
   }
 
   private List<Integer> findTime() throws TraceException {
-    List<Integer> named = free(i -> rank(TIME, i) != Names.UNKNOWN);
+    List<Integer> named = free(i -> rank(TIME, i) != ColumnNames.UNKNOWN);
     List<Integer> found = named.stream().filter(i -> sample.shape(i).mayBeTime()).toList();
     if (found.isEmpty()) {
       found = named.isEmpty() ? free(i -> sample.shape(i).isDated()) : named;
     }
     // Prefer a column with both date and time to a date alone, and that to a time of day alone.
-    found = best(TIME, without(Shape.DATE, without(Shape.CLOCK, found)));
+    found = best(TIME, without(CellShape.DATE, without(CellShape.CLOCK, found)));
     if (found.isEmpty()) {
       found =
           names.isEmpty()
-              ? Unnamed.times(sample, free(i -> true))
-              : free(i -> Unnamed.isEpoch(sample, i) && Unnamed.rises(sample.column(i)));
+              ? HeaderlessColumns.times(sample, free(i -> true))
+              : free(
+                  i ->
+                      HeaderlessColumns.isEpoch(sample, i)
+                          && HeaderlessColumns.rises(sample.column(i)));
     }
     if (found.size() > 1) {
       throw ambiguous(TIME, found);
@@ -121,7 +125,7 @@ final class Columns {
     return found;
   }
 
-  private List<Integer> without(Shape shape, List<Integer> columns) {
+  private List<Integer> without(CellShape shape, List<Integer> columns) {
     List<Integer> rest = columns.stream().filter(i -> sample.shape(i) != shape).toList();
     return rest.isEmpty() ? columns : rest;
   }
@@ -129,11 +133,11 @@ final class Columns {
   /** If the time column has only a date or only a time of day, adds the other half's column. */
   private List<Integer> withDate(List<Integer> time) throws TraceException {
     int column = time.get(0);
-    Shape shape = sample.shape(column);
-    if (shape != Shape.DATE && shape != Shape.CLOCK) {
+    CellShape shape = sample.shape(column);
+    if (shape != CellShape.DATE && shape != CellShape.CLOCK) {
       return time;
     }
-    Shape missing = shape == Shape.DATE ? Shape.CLOCK : Shape.DATE;
+    CellShape missing = shape == CellShape.DATE ? CellShape.CLOCK : CellShape.DATE;
     List<Integer> others = best(TIME, free(i -> sample.shape(i) == missing));
     if (others.size() > 1) {
       others = others.stream().filter(i -> Math.abs(i - column) == 1).toList();
@@ -146,7 +150,9 @@ final class Columns {
     if (others.isEmpty()) {
       return time;
     }
-    return shape == Shape.DATE ? List.of(column, others.get(0)) : List.of(others.get(0), column);
+    return shape == CellShape.DATE
+        ? List.of(column, others.get(0))
+        : List.of(others.get(0), column);
   }
 
   private List<Integer> find(Column role) throws TraceException {
@@ -154,13 +160,16 @@ final class Columns {
     List<Integer> found =
         free(
             i ->
-                rank(role, i) < Names.NESTED
-                    || (rank(role, i) != Names.UNKNOWN && sample.isMostlyFilled(i)));
+                rank(role, i) < ColumnNames.NESTED
+                    || (rank(role, i) != ColumnNames.UNKNOWN && sample.isMostlyFilled(i)));
     if (role == EVENT) {
       return found;
     }
     if (role == SIZE) {
-      found = found.stream().filter(i -> rank(SIZE, i) % Names.NESTED < 10 || isNumber(i)).toList();
+      found =
+          found.stream()
+              .filter(i -> rank(SIZE, i) % ColumnNames.NESTED < 10 || isNumber(i))
+              .toList();
     }
     found = best(role, found);
     if (found.size() > 1) {
@@ -172,7 +181,7 @@ final class Columns {
 
   /** Keeps {@code cc[].address} and drops {@code cc[].name}, which is the same people again. */
   private List<Integer> withoutNames(List<Integer> copies) {
-    IntPredicate named = i -> Names.plain(name(i)).matches(".*names?");
+    IntPredicate named = i -> ColumnNames.plain(name(i)).matches(".*names?");
     List<Integer> unnamed = copies.stream().filter(i -> !named.test(i)).toList();
     return unnamed.isEmpty() ? copies : unnamed;
   }
@@ -183,7 +192,7 @@ final class Columns {
   }
 
   private boolean isNumber(int column) {
-    return sample.shape(column) == Shape.NUMBER || sample.shape(column) == Shape.EMPTY;
+    return sample.shape(column) == CellShape.NUMBER || sample.shape(column) == CellShape.EMPTY;
   }
 
   private int rank(Column role, int column) {
@@ -208,19 +217,19 @@ final class Columns {
 
   private String listing() {
     return names.isEmpty()
-        ? "it has no header, and starts " + Words.quote(sample.rows.get(0).cells())
-        : "its columns are " + Words.quote(names);
+        ? "it has no header, and starts " + TraceWording.quote(sample.rows.get(0).cells())
+        : "its columns are " + TraceWording.quote(names);
   }
 
   String labels(List<Integer> columns) {
-    return Words.list(columns.stream().map(this::label).toList());
+    return TraceWording.list(columns.stream().map(this::label).toList());
   }
 
   private String label(int column) {
     String name = name(column);
     return name.isEmpty() || names.indexOf(name) != names.lastIndexOf(name)
         ? "column " + (column + 1)
-        : Words.quote(name);
+        : TraceWording.quote(name);
   }
 
   /** Describes every role but the time and the event, and the columns left over. */

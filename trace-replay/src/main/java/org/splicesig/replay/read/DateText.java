@@ -59,14 +59,16 @@ record DateText(
   static @Nullable DateText parse(String cell) {
     try {
       DateText iso = iso(cell);
-      return iso != null || cell.length() > Shape.MAX_CHARS ? iso : spelled(Numbers.narrow(cell));
+      return iso != null || cell.length() > CellShape.MAX_CHARS
+          ? iso
+          : spelled(Numbers.narrow(cell));
     } catch (DateTimeException e) {
       return null;
     }
   }
 
   static boolean isClock(String cell) {
-    return cell.length() <= Shape.MAX_CHARS && CLOCK.matcher(Numbers.narrow(cell)).matches();
+    return cell.length() <= CellShape.MAX_CHARS && CLOCK.matcher(Numbers.narrow(cell)).matches();
   }
 
   /** Parses the usual ISO 8601 form without a regular expression, which is ten times as fast. */

@@ -3,20 +3,20 @@ package org.splicesig.replay.read;
 import java.time.DateTimeException;
 
 /** Times that are written as dates, in ISO 8601 or as mail, logs and spreadsheets do. */
-final class DatedTimes implements Times {
-  private final Calendar calendar;
+final class DatedTimes implements TimeParser {
+  private final DateResolver calendar;
   private long tick = DateText.DAY;
 
-  DatedTimes(Calendar calendar) {
+  DatedTimes(DateResolver calendar) {
     this.calendar = calendar;
   }
 
   @Override
-  public long parse(String cell) throws BadRow {
+  public long parse(String cell) throws BadRowException {
     DateText date = DateText.parse(cell);
     if (date == null) {
-      throw new BadRow(
-          "the time " + Words.quote(cell) + " is not a date in a known form",
+      throw new BadRowException(
+          "the time " + TraceWording.quote(cell) + " is not a date in a known form",
           "Correct the row, or give --time or --time-format");
     }
     try {
@@ -24,7 +24,8 @@ final class DatedTimes implements Times {
       tick = Math.min(tick, date.tick());
       return nanos;
     } catch (DateTimeException | ArithmeticException e) {
-      throw new BadRow("the time " + Words.quote(cell) + " is not a real date from 1678 to 2261");
+      throw new BadRowException(
+          "the time " + TraceWording.quote(cell) + " is not a real date from 1678 to 2261");
     }
   }
 

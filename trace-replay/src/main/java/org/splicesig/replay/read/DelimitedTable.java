@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
 /** Rows of delimited text, without its title, header, comments and empty rows. */
-final class DelimitedTable implements Table {
-  private final Names known;
-  private final Layout layout;
+final class DelimitedTable implements RowSource {
+  private final ColumnNames known;
+  private final DelimitedLayout layout;
   private final List<String> names;
   private final int width;
   private final long linesBeforeData;
@@ -17,14 +17,14 @@ final class DelimitedTable implements Table {
   private boolean commented;
   private boolean continued;
 
-  DelimitedTable(Decoded input, Settings settings, Names known) throws IOException {
+  DelimitedTable(DecodedInput input, ReadSettings settings, ColumnNames known) throws IOException {
     this.known = known;
-    layout = Layout.of(input.head(), settings, known);
+    layout = DelimitedLayout.of(input.head(), settings, known);
     names = layout.names();
     width = layout.width();
     if (width > Limits.COLUMNS) {
       throw new TraceException(
-          "it has more than " + Words.count(Limits.COLUMNS, "column"),
+          "it has more than " + TraceWording.count(Limits.COLUMNS, "column"),
           "Give each message a row, and leave out the columns that are not needed.");
     }
     linesBeforeData = layout.linesBeforeData();
@@ -33,7 +33,7 @@ final class DelimitedTable implements Table {
   }
 
   /** Returns whether an apparent comment may be a row that starts with "#general" or "#N/A". */
-  static boolean mayBeData(Row row, Names known) {
+  static boolean mayBeData(Row row, ColumnNames known) {
     String first = row.cell(0);
     return Ids.isSpreadsheetError(first)
         || (first.length() > 1
@@ -101,7 +101,7 @@ final class DelimitedTable implements Table {
     long title = linesBeforeData - (names.isEmpty() ? 0 : 1);
     return (width == 1 ? "one column" : separated)
         + (names.isEmpty() ? ", no header" : ", header on line " + linesBeforeData)
-        + (title > 0 ? ", " + Words.count(title, "line") + " at the top passed over" : "")
+        + (title > 0 ? ", " + TraceWording.count(title, "line") + " at the top passed over" : "")
         + (commented ? ", comment lines passed over" : "")
         + (continued ? ", some quoted cells span lines" : "");
   }

@@ -14,7 +14,8 @@ final class Formats {
 
   private Formats() {}
 
-  static Table open(Decoded input, Settings settings, Names known) throws IOException {
+  static RowSource open(DecodedInput input, ReadSettings settings, ColumnNames known)
+      throws IOException {
     List<String> lines =
         input
             .head()
@@ -44,8 +45,8 @@ final class Formats {
   }
 
   /** Returns whether the first object is a record, and not a wrapper around an array of records. */
-  private static boolean startsWithRecord(String text, boolean more, Names known, boolean ifBroken)
-      throws IOException {
+  private static boolean startsWithRecord(
+      String text, boolean more, ColumnNames known, boolean ifBroken) throws IOException {
     try (JsonParser json = JsonFields.FACTORY.createParser(text)) {
       JsonFields fields = new JsonFields(known);
       json.nextToken();

@@ -38,7 +38,7 @@ final class Ids {
   }
 
   /** Returns a cell's one id, or "" if it has none. */
-  static String one(String cell, String role) throws BadRow {
+  static String one(String cell, String role) throws BadRowException {
     if (isMissing(cell)) {
       return "";
     }
@@ -46,12 +46,12 @@ final class Ids {
       return cell;
     }
     if (cell.indexOf(REPLACEMENT) >= 0) {
-      throw new BadRow(
-          "the " + role + " " + Words.quote(cell) + " is not text in this encoding",
+      throw new BadRowException(
+          "the " + role + " " + TraceWording.quote(cell) + " is not text in this encoding",
           "Give --encoding, such as windows-1252");
     }
     if (cell.indexOf(Row.NEXT_VALUE) >= 0 || isSpreadsheetError(cell)) {
-      throw new BadRow("the " + role + " " + Words.quote(cell) + " is not one id");
+      throw new BadRowException("the " + role + " " + TraceWording.quote(cell) + " is not one id");
     }
     int open = cell.lastIndexOf('<');
     int close = cell.indexOf('>', open + 1);
@@ -72,7 +72,7 @@ final class Ids {
     return true;
   }
 
-  private static String number(String cell, String role) throws BadRow {
+  private static String number(String cell, String role) throws BadRowException {
     String id = Numbers.narrow(cell);
     if (GROUPED.matcher(id).matches()) {
       return id.replaceAll("\\D", "");
@@ -82,15 +82,19 @@ final class Ids {
     }
     BigDecimal value = new BigDecimal(id.replace(',', '.'));
     if (value.scale() < 0 && value.doubleValue() >= 1e9) {
-      throw new BadRow(
-          "the " + role + " " + Words.quote(id) + " has lost its last digits, as in a spreadsheet",
+      throw new BadRowException(
+          "the "
+              + role
+              + " "
+              + TraceWording.quote(id)
+              + " has lost its last digits, as in a spreadsheet",
           "Export the trace again with that column as text");
     }
     return value.stripTrailingZeros().toPlainString();
   }
 
   /** Adds each id that a cell lists. If {@code commaNumbers}, "12,0" is a single id. */
-  static void several(String cell, boolean commaNumbers, List<String> into) throws BadRow {
+  static void several(String cell, boolean commaNumbers, List<String> into) throws BadRowException {
     boolean single = isPlain(cell) || (commaNumbers && Numbers.looksLike(cell));
     for (String part : single ? List.of(cell) : split(cell)) {
       String id = one(part, "recipient");

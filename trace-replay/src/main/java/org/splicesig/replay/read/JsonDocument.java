@@ -16,11 +16,11 @@ import org.splicesig.replay.trace.TraceException;
  * Streams the records of a JSON array. Unless the user names the array, exactly one array must have
  * a time in its first record, and that array is read.
  */
-final class JsonDocument implements Table {
+final class JsonDocument implements RowSource {
   private static final int MAX_LISTED = 20;
 
   private final JsonParser json;
-  private final Names known;
+  private final ColumnNames known;
   private final boolean named;
   private final Set<String> others = new LinkedHashSet<>();
   private JsonFields fields;
@@ -29,7 +29,7 @@ final class JsonDocument implements Table {
   private boolean found;
 
   /** An {@code array} path of "" means the top level: an array, or a series of records. */
-  JsonDocument(Reader text, Names known, @Nullable String array) throws IOException {
+  JsonDocument(Reader text, ColumnNames known, @Nullable String array) throws IOException {
     this.json = JsonFields.FACTORY.createParser(text);
     this.known = known;
     this.array = array;
@@ -54,9 +54,9 @@ final class JsonDocument implements Table {
     }
     if (!found && !others.isEmpty()) {
       throw new TraceException(
-          (named ? "it has no records in " + Words.quote("" + array) : "no array has times")
+          (named ? "it has no records in " + TraceWording.quote("" + array) : "no array has times")
               + "; its arrays of records are "
-              + Words.quote(others),
+              + TraceWording.quote(others),
           "Name the array with --array, and its time with --time.");
     }
     return null;
@@ -90,7 +90,11 @@ final class JsonDocument implements Table {
       if (!named && known.namesTime(tried.names())) {
         if (array != null) {
           throw new TraceException(
-              "both " + Words.quote(array) + " and " + Words.quote(path) + " hold timed records",
+              "both "
+                  + TraceWording.quote(array)
+                  + " and "
+                  + TraceWording.quote(path)
+                  + " hold timed records",
               "Choose one with --array.");
         }
         array = path;
@@ -131,6 +135,6 @@ final class JsonDocument implements Table {
   public String format() {
     return array == null || array.isEmpty()
         ? "JSON, records at the top level"
-        : "JSON, records in " + Words.quote(array);
+        : "JSON, records in " + TraceWording.quote(array);
   }
 }

@@ -36,7 +36,7 @@ final class JsonFields {
   private static final int CACHED_FIELDS = 10_000;
   private static final int MAX_PATH = 200;
 
-  private final Names known;
+  private final ColumnNames known;
   private final List<String> names = new ArrayList<>();
   private final Map<String, Integer> columns = new HashMap<>();
   private final Field root = new Field("");
@@ -44,7 +44,7 @@ final class JsonFields {
   private @Nullable String[] cells = new String[0];
   private int cached;
 
-  JsonFields(Names known) {
+  JsonFields(ColumnNames known) {
     this.known = known;
   }
 
@@ -115,7 +115,7 @@ final class JsonFields {
       StringBuilder list = lists.computeIfAbsent(column, c -> new StringBuilder(first));
       if (list.append(Row.NEXT_VALUE).append(json.getText()).length() > Limits.ROW_CHARS) {
         throw new StreamConstraintsException(
-            "a list has over " + Words.count(Limits.ROW_CHARS, "character"));
+            "a list has over " + TraceWording.count(Limits.ROW_CHARS, "character"));
       }
     }
   }
@@ -130,7 +130,7 @@ final class JsonFields {
       }
       if (names.size() > Limits.COLUMNS) {
         throw new TraceException(
-            "its records have more than " + Words.count(Limits.COLUMNS, "field"),
+            "its records have more than " + TraceWording.count(Limits.COLUMNS, "field"),
             "Leave out those that are not needed, for example with jq.");
       }
     }

@@ -8,11 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON record to a line. Each is parsed alone, so that a broken one can be skipped. */
-final class JsonLines implements Table {
+final class JsonLines implements RowSource {
   private final Lines lines;
   private final JsonFields fields;
 
-  JsonLines(Reader text, Names known) {
+  JsonLines(Reader text, ColumnNames known) {
     lines = new Lines(text);
     fields = new JsonFields(known);
   }

@@ -75,7 +75,10 @@ final class Lines {
 
   private TraceException tooLong() {
     return new TraceException(
-        "line " + (number + 1) + " is longer than " + Words.count(Limits.ROW_CHARS, "character"),
+        "line "
+            + (number + 1)
+            + " is longer than "
+            + TraceWording.count(Limits.ROW_CHARS, "character"),
         "Leave out the messages' text; only times, ids and sizes are used.");
   }
 }

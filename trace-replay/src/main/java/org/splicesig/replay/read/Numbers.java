@@ -45,7 +45,9 @@ final class Numbers {
     for (String number : all) {
       if (!whole && (number.contains(",") || (bare && number.matches(".*\\.\\d\\d0")))) {
         throw new TraceException(
-            "the time " + Words.quote(number) + " may have a decimal mark or a thousands mark",
+            "the time "
+                + TraceWording.quote(number)
+                + " may have a decimal mark or a thousands mark",
             "Give --decimal-mark point or --decimal-mark comma.");
       }
     }
@@ -53,7 +55,7 @@ final class Numbers {
   }
 
   static boolean looksLike(String cell) {
-    return cell.length() <= Shape.MAX_CHARS && ANY.matcher(narrow(cell)).matches();
+    return cell.length() <= CellShape.MAX_CHARS && ANY.matcher(narrow(cell)).matches();
   }
 
   /** Returns a cell's value, taking a comma as a decimal point, or NaN if it is no plain number. */

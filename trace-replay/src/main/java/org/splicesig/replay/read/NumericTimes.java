@@ -13,7 +13,7 @@ import org.splicesig.replay.trace.TraceException;
  * Parses numeric times: since 1970, since a start, or a spreadsheet's day numbers. If the unit was
  * guessed from the size of the first values, a later value of another size is a bad row.
  */
-final class NumericTimes implements Times {
+final class NumericTimes implements TimeParser {
   private static final String EXCEL = "excel";
   private static final String UNITS =
       "--time-format seconds, millis, micros, nanos, excel or a pattern such as yyyyMMddHHmmss";
@@ -26,7 +26,7 @@ final class NumericTimes implements Times {
   private final boolean guessed;
   private final boolean dated;
   private final boolean fullExponents;
-  private final Calendar calendar;
+  private final DateResolver calendar;
   private boolean fractional;
 
   static boolean reads(@Nullable String format) {
@@ -39,7 +39,11 @@ final class NumericTimes implements Times {
   }
 
   NumericTimes(
-      String name, List<String> cells, Settings settings, Calendar calendar, boolean knownRelative)
+      String name,
+      List<String> cells,
+      ReadSettings settings,
+      DateResolver calendar,
+      boolean knownRelative)
       throws TraceException {
     this.calendar = calendar;
     String format = settings.timeFormat;
@@ -48,7 +52,7 @@ final class NumericTimes implements Times {
         cells.stream().map(numbers::parse).filter(Objects::nonNull).sorted().toList();
     double median = values.isEmpty() ? 0 : values.get(values.size() / 2).doubleValue();
     excel = EXCEL.equalsIgnoreCase(format);
-    Unit stated = excel ? Unit.DAYS : format != null ? unit(format) : Names.unit(name);
+    Unit stated = excel ? Unit.DAYS : format != null ? unit(format) : ColumnNames.unit(name);
     Unit epoch = Unit.ofEpoch(median);
     guessed = stated == null;
     unit = stated != null ? stated : epoch != null ? epoch : Unit.SECONDS;
@@ -57,7 +61,7 @@ final class NumericTimes implements Times {
     if (values.isEmpty()) {
       return;
     }
-    String example = Words.quote(cells.get(0));
+    String example = TraceWording.quote(cells.get(0));
     boolean doubtful =
         median >= Unit.FIRST_EPOCH || (!knownRelative && looksLikeDays(name, values));
     if (guessed && !dated && doubtful) {
@@ -73,13 +77,13 @@ final class NumericTimes implements Times {
         sorted.get(0).doubleValue() > 30_000
             && sorted.get(sorted.size() - 1).doubleValue() < 60_000;
     return serial
-        ? Names.plain(name).contains("date") || sorted.stream().anyMatch(n -> n.scale() > 0)
+        ? ColumnNames.plain(name).contains("date") || sorted.stream().anyMatch(n -> n.scale() > 0)
         : sorted.stream()
             .allMatch(n -> n.toString().matches("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d"));
   }
 
   @Override
-  public long parse(String cell) throws BadRow {
+  public long parse(String cell) throws BadRowException {
     long nanos;
     try {
       nanos = excel ? -1 : plain(cell);
@@ -118,20 +122,20 @@ final class NumericTimes implements Times {
         : Math.addExact(Math.multiplyExact(whole, unit.nanos), fraction * step);
   }
 
-  private long spelled(String cell) throws BadRow {
+  private long spelled(String cell) throws BadRowException {
     // Nanoseconds since 1970 have 19 digits, and the fast path takes at most 18.
     boolean longDigits =
         cell.length() == 19 && Numbers.digits(cell, 1, 19) >= 0 && cell.charAt(0) == '1';
     BigDecimal value = longDigits ? new BigDecimal(cell) : numbers.parse(cell);
     if (value == null) {
-      throw new BadRow(
-          "the time " + Words.quote(cell) + " is not a number like the others",
+      throw new BadRowException(
+          "the time " + TraceWording.quote(cell) + " is not a number like the others",
           Numbers.looksLike(cell) ? "Give --decimal-mark" : "Correct the row");
     }
     // Take 1.7E9 as rounded, unless the column has times with all digits, such as 1.700000001E9.
     if (dated && !excel && !fullExponents && value.scale() < 0 && value.precision() <= 7) {
-      throw new BadRow(
-          "the time " + Words.quote(cell) + " has lost its last digits, as in a spreadsheet",
+      throw new BadRowException(
+          "the time " + TraceWording.quote(cell) + " has lost its last digits, as in a spreadsheet",
           "Export the trace again with that column as whole numbers");
     }
     BigDecimal nanos =
@@ -140,9 +144,9 @@ final class NumericTimes implements Times {
     return nanos.setScale(excel ? -6 : 0, RoundingMode.HALF_EVEN).longValueExact();
   }
 
-  private BadRow unlike(String cell) {
-    return new BadRow(
-        "the time " + Words.quote(cell) + " is out of range for " + counted(),
+  private BadRowException unlike(String cell) {
+    return new BadRowException(
+        "the time " + TraceWording.quote(cell) + " is out of range for " + counted(),
         "Correct the row, or state the unit with --time-format");
   }
 

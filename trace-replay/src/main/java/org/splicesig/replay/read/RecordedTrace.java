@@ -12,7 +12,7 @@ import org.splicesig.replay.trace.Trace;
 public final class RecordedTrace implements Trace {
   private final String name;
   private final List<String> understanding;
-  private final Timeline timeline;
+  private final EventCollector timeline;
   private final LongList fingerprints;
   private final List<@Nullable String> domains;
   private final int conversations;
@@ -22,8 +22,8 @@ public final class RecordedTrace implements Trace {
   RecordedTrace(
       String name,
       List<String> understanding,
-      Timeline timeline,
-      Numbering numbering,
+      EventCollector timeline,
+      IdNumbering numbering,
       boolean dated,
       long skippedRows) {
     this.name = name;
@@ -54,7 +54,7 @@ public final class RecordedTrace implements Trace {
   public void forEach(Consumer<Event> action) throws IOException {
     Spool.Cursor events = timeline.sorter.read();
     for (Event event; (event = events.next()) != null; ) {
-      action.accept(Timeline.at(event.nanos() - timeline.first(), event));
+      action.accept(EventCollector.at(event.nanos() - timeline.first(), event));
     }
   }
 

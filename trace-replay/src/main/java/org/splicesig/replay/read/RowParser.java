@@ -19,22 +19,22 @@ import org.splicesig.replay.trace.TraceException;
 final class RowParser {
   private final Columns columns;
   private final int width;
-  private final Times times;
-  private final Kinds kinds;
-  private final Numbering numbering;
+  private final TimeParser times;
+  private final EventKinds kinds;
+  private final IdNumbering numbering;
   private final Numbers sizes;
   private final boolean commaNumbers;
   private final boolean headed;
   private final List<String> recipients = new ArrayList<>();
 
   RowParser(
-      Table table,
+      RowSource table,
       Sample sample,
       Columns columns,
-      Times times,
-      Kinds kinds,
-      Numbering numbering,
-      Settings settings)
+      TimeParser times,
+      EventKinds kinds,
+      IdNumbering numbering,
+      ReadSettings settings)
       throws TraceException {
     this.columns = columns;
     this.width = table.width();
@@ -59,9 +59,9 @@ final class RowParser {
   }
 
   /** Returns the row's event, timed as in the file, or null for a row that is commented out. */
-  @Nullable Event parse(Row row) throws BadRow, TraceException {
+  @Nullable Event parse(Row row) throws BadRowException, TraceException {
     if (row.fault != null) {
-      throw new BadRow(row.fault);
+      throw new BadRowException(row.fault);
     }
     if (width > 0 && isCommentedOut(row)) {
       return null;
@@ -69,19 +69,22 @@ final class RowParser {
     Event.Kind kind = kinds.of(row, columns.of(EVENT));
     boolean message = kind == Event.Kind.MESSAGE;
     if (width > 0 && (row.filledWidth() > width || (message && row.width() < width))) {
-      throw new BadRow(
+      throw new BadRowException(
           "it has %s where %s %d"
               .formatted(
-                  Words.count(row.width(), "cell"), headed ? "the header has" : "most have", width),
+                  TraceWording.count(row.width(), "cell"),
+                  headed ? "the header has" : "most have",
+                  width),
           "Quote any cell that holds the delimiter, or give --delimiter");
     }
     String time = timeCell(row, columns);
     if (time.isEmpty()) {
-      throw new BadRow("it has no time");
+      throw new BadRowException("it has no time");
     }
     String sender = Ids.one(row.cell(columns.first(SENDER)), "sender");
     if (sender.isEmpty() && (!message || columns.first(SENDER) >= 0)) {
-      throw new BadRow("it has no sender", "Correct the row, or choose another --sender or none");
+      throw new BadRowException(
+          "it has no sender", "Correct the row, or choose another --sender or none");
     }
     recipients.clear();
     if (!message) {
@@ -92,7 +95,8 @@ final class RowParser {
       Ids.several(row.cell(column), commaNumbers, recipients);
     }
     if (recipients.size() > Limits.RECIPIENTS) {
-      throw new BadRow("it has more than " + Words.count(Limits.RECIPIENTS, "recipient"));
+      throw new BadRowException(
+          "it has more than " + TraceWording.count(Limits.RECIPIENTS, "recipient"));
     }
     String conversation = Ids.one(row.cell(columns.first(CONVERSATION)), "conversation");
     int size = size(row.cell(columns.first(SIZE)));
@@ -106,7 +110,7 @@ final class RowParser {
   }
 
   /** A first cell may start with '#' as data only in the conversation or recipient column. */
-  private boolean isCommentedOut(Row row) throws BadRow {
+  private boolean isCommentedOut(Row row) throws BadRowException {
     String first = row.cell(0);
     if (!first.startsWith("#")
         || Ids.isSpreadsheetError(first)
@@ -117,8 +121,8 @@ final class RowParser {
     if (columns.first(TIME) == 0) {
       return true;
     }
-    throw new BadRow(
-        Words.quote(first) + " may start a row or a comment",
+    throw new BadRowException(
+        TraceWording.quote(first) + " may start a row or a comment",
         "Remove the '#' from a row, or put a space after a comment's");
   }
 
@@ -133,7 +137,7 @@ final class RowParser {
     return distinct.toIntArray();
   }
 
-  private int size(String cell) throws BadRow {
+  private int size(String cell) throws BadRowException {
     double size = (double) Numbers.digits(cell, 0, cell.length());
     if (size < 0) {
       if (Ids.isMissing(cell)) {
@@ -143,8 +147,8 @@ final class RowParser {
       size = spelled == null ? -1 : spelled.doubleValue();
     }
     if (size < 0 || size > Limits.SIZE || size != Math.rint(size)) {
-      throw new BadRow(
-          "the size " + Words.quote(cell) + " is not a whole number of bytes up to 1 GiB",
+      throw new BadRowException(
+          "the size " + TraceWording.quote(cell) + " is not a whole number of bytes up to 1 GiB",
           "Correct the row, or give --decimal-mark, or choose another --size or none");
     }
     return (int) size;

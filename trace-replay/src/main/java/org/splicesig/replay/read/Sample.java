@@ -14,15 +14,15 @@ final class Sample {
   private static final int SHAPED_ROWS = 100;
 
   final List<Row> rows = new ArrayList<>();
-  private final Names known;
-  private final Map<Integer, Shape> shapes = new HashMap<>();
+  private final ColumnNames known;
+  private final Map<Integer, CellShape> shapes = new HashMap<>();
 
   // Cached, because the columns' roles are worked out again whenever a new JSON field appears.
   private final Map<Column, Map<String, Integer>> ranks = new EnumMap<>(Column.class);
   private final Map<String, Boolean> copyLists = new HashMap<>();
   private final Map<Integer, Boolean> mostlyFilled = new HashMap<>();
 
-  Sample(Table table, Names known) throws IOException {
+  Sample(RowSource table, ColumnNames known) throws IOException {
     this.known = known;
     long weight = 0;
     for (Row row; rows.size() < ROWS && weight < 4 * Limits.ROW_CHARS; ) {
@@ -39,15 +39,15 @@ final class Sample {
     return rows.stream().map(row -> row.cell(column)).filter(cell -> !cell.isEmpty()).toList();
   }
 
-  /** Returns {@link Names#rank}, cached. */
+  /** Returns {@link ColumnNames#rank}, cached. */
   int rank(Column role, String name) {
     return ranks
         .computeIfAbsent(role, absent -> new HashMap<>())
-        .computeIfAbsent(name, absent -> Names.rank(role, name));
+        .computeIfAbsent(name, absent -> ColumnNames.rank(role, name));
   }
 
   boolean isCopyList(String name) {
-    return copyLists.computeIfAbsent(name, Names::isCopyList);
+    return copyLists.computeIfAbsent(name, ColumnNames::isCopyList);
   }
 
   boolean isMostlyFilled(int column) {
@@ -55,9 +55,9 @@ final class Sample {
   }
 
   /** Returns the commonest shape of a column's filled cells. */
-  Shape shape(int column) {
+  CellShape shape(int column) {
     return shapes.computeIfAbsent(
         column,
-        c -> Shape.commonest(column(c).stream().limit(SHAPED_ROWS).map(known::shape).toList()));
+        c -> CellShape.commonest(column(c).stream().limit(SHAPED_ROWS).map(known::shape).toList()));
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
 /** Times in a pattern that the user gave, in Java's letters or strftime's. */
-final class TimePattern implements Times {
+final class TimePattern implements TimeParser {
   /** Bounds the JDK's recursion on a pattern's nested optional parts. */
   private static final int MAX_LENGTH = 200;
 
@@ -46,12 +46,12 @@ final class TimePattern implements Times {
 
   private final String text;
   private final DateTimeFormatter formatter;
-  private final Calendar calendar;
+  private final DateResolver calendar;
   private final String letters;
   private final boolean hasClock;
 
   /** Returns null if the format is not a pattern. */
-  static @Nullable TimePattern of(@Nullable String format, Calendar calendar)
+  static @Nullable TimePattern of(@Nullable String format, DateResolver calendar)
       throws TraceException {
     if (format == null || NumericTimes.reads(format) || format.matches("(?i)iso(-?8601)?")) {
       return null;
@@ -60,12 +60,12 @@ final class TimePattern implements Times {
       return new TimePattern(format, calendar);
     } catch (IllegalArgumentException e) {
       throw new TraceException(
-          "--time-format " + Words.quote(format) + " cannot be used: " + e.getMessage(),
+          "--time-format " + TraceWording.quote(format) + " cannot be used: " + e.getMessage(),
           "Give seconds, millis, micros, nanos, excel, iso, or such as 'dd/MM/yyyy HH:mm:ss'.");
     }
   }
 
-  private TimePattern(String text, Calendar calendar) {
+  private TimePattern(String text, DateResolver calendar) {
     this.text = text;
     this.calendar = calendar;
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
@@ -131,7 +131,7 @@ final class TimePattern implements Times {
   }
 
   @Override
-  public long parse(String cell) throws BadRow {
+  public long parse(String cell) throws BadRowException {
     try {
       TemporalAccessor parsed = formatter.parse(cell);
       LocalTime clock = hasClock ? LocalTime.from(parsed) : LocalTime.MIN;
@@ -141,8 +141,11 @@ final class TimePattern implements Times {
       ZoneId zone = parsed.query(TemporalQueries.zone());
       return calendar.nanos(LocalDate.from(parsed), clock.toNanoOfDay(), zone);
     } catch (DateTimeException | ArithmeticException e) {
-      throw new BadRow(
-          "the time " + Words.quote(cell) + " is not a date of the form " + Words.quote(text),
+      throw new BadRowException(
+          "the time "
+              + TraceWording.quote(cell)
+              + " is not a date of the form "
+              + TraceWording.quote(text),
           "Correct the row or --time-format");
     }
   }
@@ -162,6 +165,6 @@ final class TimePattern implements Times {
 
   @Override
   public String describe() {
-    return "in the form " + Words.quote(text);
+    return "in the form " + TraceWording.quote(text);
   }
 }

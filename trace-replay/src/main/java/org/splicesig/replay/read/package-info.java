@@ -1,7 +1,7 @@
 /**
- * Reads traces. Bytes become text ({@code Decoded}), and text becomes rows of cells ({@code
- * Table}). The first rows settle what the cells mean ({@code Columns}, {@code Times}). Each row
- * then becomes an event ({@code RowParser}), and the events are sorted ({@code Sorter}).
+ * Reads traces. Bytes become text ({@code DecodedInput}), and text becomes rows of cells ({@code
+ * RowSource}). The first rows settle what the cells mean ({@code Columns}, {@code TimeParser}).
+ * Each row then becomes an event ({@code RowParser}), and the events are sorted ({@code Sorter}).
  */
 @NullMarked
 package org.splicesig.replay.read;

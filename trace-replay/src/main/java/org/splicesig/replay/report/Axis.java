@@ -1,6 +1,6 @@
 package org.splicesig.replay.report;
 
-import static org.splicesig.replay.report.Words.number;
+import static org.splicesig.replay.report.ReportWording.number;
 
 import java.math.BigDecimal;
 import java.math.MathContext;

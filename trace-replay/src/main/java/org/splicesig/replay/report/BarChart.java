@@ -8,7 +8,7 @@ final class BarChart {
   private static final int ROW = 54;
 
   /** One value, and how it is written. */
-  record Bar(String name, Pen pen, double value, String figure) {}
+  record Bar(String name, SeriesStyle style, double value, String figure) {}
 
   private BarChart() {}
 
@@ -18,7 +18,7 @@ final class BarChart {
     int top = 0;
     for (Bar bar : bars) {
       svg.text(2, top + 22, "start", bar.name + ": " + bar.figure);
-      svg.begin("series", bar.pen);
+      svg.begin("series", bar.style);
       svg.add(
           "<rect x='2' y='%d' width='%.1f' height='18' rx='2' fill='currentColor'/>",
           top + 29, max > 0 ? (Svg.WIDTH - 22) * bar.value / max : 0.0);

@@ -47,6 +47,8 @@ final class CsvReport {
     if (value instanceof BigDecimal number) {
       return number.toPlainString();
     }
-    return value == null ? "" : FORMULA.matcher(Words.printable(value.toString())).replaceAll("'");
+    return value == null
+        ? ""
+        : FORMULA.matcher(ReportWording.printable(value.toString())).replaceAll("'");
   }
 }

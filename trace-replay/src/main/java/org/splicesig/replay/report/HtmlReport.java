@@ -40,22 +40,22 @@ final class HtmlReport {
     page.head(replay.basis());
     page.recommendation(Recommendation.of(replay, capacity));
     if (capacity != null) {
-      page.table(Tables.sizing(capacity));
+      page.table(ModeTables.sizing(capacity));
     }
     page.charts(
         "Latency against load (%s)"
-            .formatted(Words.kind(capacity == null ? replay.basis() : capacity.basis())),
+            .formatted(ReportWording.kind(capacity == null ? replay.basis() : capacity.basis())),
         capacity == null
             ? "Only the trace's own load was replayed, so a mode has one point, at its mean rate."
             : "The busiest server's queues, as copies of the trace's busiest window raise the load."
                 + " Both axes are logarithmic. An overloaded queue's latency is a lower bound.",
-        Figures.latency(Stage.SIGNING, replay, capacity),
-        Figures.latency(Stage.VERIFYING, replay, capacity));
+        ReportCharts.latency(Stage.SIGNING, replay, capacity),
+        ReportCharts.latency(Stage.VERIFYING, replay, capacity));
     if (capacity != null) {
-      page.table(Tables.limits(capacity));
+      page.table(ModeTables.limits(capacity));
     }
-    page.runCharts(replay.runs(), Words.kind(replay.basis()));
-    page.table(Tables.runs(replay));
+    page.runCharts(replay.runs(), ReportWording.kind(replay.basis()));
+    page.table(ModeTables.runs(replay));
     page.basis(replay.basis(), capacity == null ? replay.basis() : capacity.basis());
     return page.out.append("</main>\n</body>\n</html>\n").toString();
   }
@@ -69,9 +69,9 @@ final class HtmlReport {
     element("p", "splicesig replay");
     element("h1", basis.trace());
     out.append("<dl>\n");
-    fact("Clock", Words.clock(basis));
-    fact("Stream", Words.stream(basis));
-    fact("Servers", Words.count(basis.servers()) + ", with seed " + basis.seed());
+    fact("Clock", ReportWording.clock(basis));
+    fact("Stream", ReportWording.stream(basis));
+    fact("Servers", ReportWording.count(basis.servers()) + ", with seed " + basis.seed());
     out.append("</dl>\n</header>\n");
   }
 
@@ -92,22 +92,24 @@ final class HtmlReport {
         "Load and backlog over time (" + kind + ")",
         "All servers together. The verifying backlog includes messages put off until their reader"
             + " logs in, so it can be large on a server that keeps up.",
-        Figures.overTime("Load", "messages a second", runs, Run.Period::messagesPerSecond),
-        Figures.overTime("Signing backlog", "messages", runs, p -> (double) p.signBacklog()),
-        Figures.overTime("Verifying backlog", "deliveries", runs, p -> (double) p.verifyBacklog()));
+        ReportCharts.overTime("Load", "messages a second", runs, Run.Period::messagesPerSecond),
+        ReportCharts.overTime("Signing backlog", "messages", runs, p -> (double) p.signBacklog()),
+        ReportCharts.overTime(
+            "Verifying backlog", "deliveries", runs, p -> (double) p.verifyBacklog()));
     charts(
         "Batches and bytes",
         "Larger batches share a seal among more messages, and add to each message's signature.",
-        Figures.batchSizes(runs),
-        Figures.bytesPerMessage(runs));
+        ReportCharts.batchSizes(runs),
+        ReportCharts.bytesPerMessage(runs));
     List<Run> counted = runs.stream().filter(run -> run.publicKeyChecks() != null).toList();
     charts(
         "Key operations a second (" + kind + ")",
         "All servers together. Seals use the private key, so they are what an HSM or KMS counts.",
-        Figures.overTime("Seals", "seals a second", runs, Run.Period::sealsPerSecond),
+        ReportCharts.overTime("Seals", "seals a second", runs, Run.Period::sealsPerSecond),
         counted.isEmpty()
-            ? Figures.absent("Checks", "A service does not tell how many checks it makes.")
-            : Figures.overTime("Checks", "checks a second", counted, Run.Period::checksPerSecond));
+            ? ReportCharts.absent("Checks", "A service does not tell how many checks it makes.")
+            : ReportCharts.overTime(
+                "Checks", "checks a second", counted, Run.Period::checksPerSecond));
   }
 
   private void charts(String title, String explanation, String... figures) {
@@ -118,7 +120,7 @@ final class HtmlReport {
     out.append("</div>\n</section>\n");
   }
 
-  private void table(Table table) {
+  private void table(ModeTable table) {
     if (table.columns().isEmpty()) {
       return;
     }
@@ -127,7 +129,7 @@ final class HtmlReport {
     out.append("<div class='figures'>\n<div>\n<table>\n<thead><tr><td></td>");
     table.columns().forEach(column -> element("th", " scope='col'", column));
     out.append("</tr></thead>\n<tbody>\n");
-    for (Table.Row row : table.rows()) {
+    for (ModeTable.Row row : table.rows()) {
       out.append("<tr>");
       element("th", " scope='row'", row.label());
       for (String cell : row.cells()) {
@@ -168,7 +170,7 @@ final class HtmlReport {
   }
 
   private void element(String tag, String attributes, String text) {
-    out.append("<" + tag + attributes + ">" + Words.markup(text) + "</" + tag + ">\n");
+    out.append("<" + tag + attributes + ">" + ReportWording.markup(text) + "</" + tag + ">\n");
   }
 
   private static String style() {

@@ -23,7 +23,7 @@ final class LineChart {
   record Point(double x, double y, boolean flagged) {}
 
   /** One line, whose points are in ascending order of x. */
-  record Series(String name, Pen pen, List<Point> points) {
+  record Series(String name, SeriesStyle style, List<Point> points) {
     /** Drops points with a NaN or infinite coordinate. */
     Series {
       points = points.stream().filter(p -> Double.isFinite(p.x) && Double.isFinite(p.y)).toList();
@@ -72,7 +72,7 @@ final class LineChart {
 
   /** Draws the series, the widest line first. */
   LineChart plot(List<Series> series) {
-    List<Series> ordered = series.stream().sorted(Comparator.comparing(Series::pen)).toList();
+    List<Series> ordered = series.stream().sorted(Comparator.comparing(Series::style)).toList();
     for (int i = 0; i < ordered.size(); i++) {
       draw(ordered.get(i), (i + 0.5) / ordered.size());
     }
@@ -95,23 +95,23 @@ final class LineChart {
     if (points.isEmpty()) {
       return;
     }
-    Pen pen = series.pen;
-    svg.begin("series", pen);
-    line(pen, points.stream().map(p -> at(left(p.x), top(p.y))).collect(Collectors.joining(" ")));
+    SeriesStyle style = series.style;
+    svg.begin("series", style);
+    line(style, points.stream().map(p -> at(left(p.x), top(p.y))).collect(Collectors.joining(" ")));
     // Each series offsets its markers, so that those of coinciding lines do not hide each other.
     int stride = points.size() <= MOST_MARKERS ? 1 : points.size() / 5;
     for (int i = (int) (stride * turn); i < points.size(); i += stride) {
       if (!points.get(i).flagged) {
-        marker(pen, left(points.get(i).x), top(points.get(i).y));
+        marker(style, left(points.get(i).x), top(points.get(i).y));
       }
     }
     points.stream().filter(Point::flagged).forEach(p -> cross(left(p.x), top(p.y)));
     svg.end();
 
     double key = legend(series.name);
-    svg.begin("key", pen);
-    line(pen, at(key, legendY) + " " + at(key + 26, legendY));
-    marker(pen, key + 13, legendY);
+    svg.begin("key", style);
+    line(style, at(key, legendY) + " " + at(key + 26, legendY));
+    marker(style, key + 13, legendY);
     svg.end();
   }
 
@@ -139,17 +139,17 @@ final class LineChart {
         kind, at(from, height), to);
   }
 
-  private void line(Pen pen, String points) {
+  private void line(SeriesStyle style, String points) {
     svg.add(
         "<polyline points='%s' fill='none' stroke='currentColor' stroke-width='%s'"
             + " stroke-opacity='%s' stroke-dasharray='%s' stroke-linejoin='round'/>",
-        points, pen.width, pen.opacity, pen.dashes);
+        points, style.width, style.opacity, style.dashes);
   }
 
-  private void marker(Pen pen, double left, double top) {
+  private void marker(SeriesStyle style, double left, double top) {
     svg.add(
         "<path class='marker' d='M%s%s' fill='#fff' stroke='currentColor' stroke-width='1.5'/>",
-        at(left, top), pen.marker);
+        at(left, top), style.marker);
   }
 
   private void cross(double left, double top) {

@@ -3,9 +3,9 @@ package org.splicesig.replay.report;
 import static org.splicesig.SignMode.MERKLE;
 import static org.splicesig.SignMode.SIMPLE;
 import static org.splicesig.SignMode.SPLICED;
-import static org.splicesig.replay.report.Words.millis;
-import static org.splicesig.replay.report.Words.number;
-import static org.splicesig.replay.report.Words.percent;
+import static org.splicesig.replay.report.ReportWording.millis;
+import static org.splicesig.replay.report.ReportWording.number;
+import static org.splicesig.replay.report.ReportWording.percent;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
       return new Recommendation(null, "No messages were replayed.", List.of());
     }
     RunFindings runs = new RunFindings(replay);
-    LimitFindings limits = capacity == null ? null : new LimitFindings(capacity);
+    CapacityFindings limits = capacity == null ? null : new CapacityFindings(capacity);
     Recommendation choice = choose(replay, runs, limits);
     List<String> details = new ArrayList<>(choice.details);
     SignMode best = limits == null ? null : limits.best();
@@ -76,7 +76,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
   }
 
   static Recommendation of(Capacity capacity) {
-    LimitFindings limits = new LimitFindings(capacity);
+    CapacityFindings limits = new CapacityFindings(capacity);
     SignMode best = limits.best();
     if (best == null) {
       List<String> details = new ArrayList<>(remedies(limits.bottlenecks(), capacity.basis()));
@@ -84,7 +84,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
       return new Recommendation(
           null,
           "No mode's %s p99 latency is within %s at any load tried."
-              .formatted(Words.kind(capacity.basis()), millis(capacity.p99())),
+              .formatted(ReportWording.kind(capacity.basis()), millis(capacity.p99())),
           details);
     }
     List<String> details = new ArrayList<>(limits.needs(best));
@@ -99,19 +99,20 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     return new Recommendation(best, headline(limits, best, capacity.basis()), details);
   }
 
-  private static String headline(LimitFindings limits, SignMode best, Basis basis) {
-    String name = Words.name(best);
+  private static String headline(CapacityFindings limits, SignMode best, Basis basis) {
+    String name = ReportWording.name(best);
     return limits.targetRate() > 0
         ? "For %s messages a second, use %s mode.".formatted(number(limits.targetRate()), name)
         : "Use %s mode: it carries a %s %s messages a second."
-            .formatted(name, Words.kind(basis), number(limits.peakRate(best)));
+            .formatted(name, ReportWording.kind(basis), number(limits.peakRate(best)));
   }
 
   /** Picks the mode for the load that was replayed. */
   private static Recommendation choose(
-      Replay replay, RunFindings runs, @Nullable LimitFindings limits) {
+      Replay replay, RunFindings runs, @Nullable CapacityFindings limits) {
     SignMode only = replay.runs().size() == 1 ? replay.runs().get(0).mode() : null;
-    String subject = (only == null ? "Every" : Words.capital(Words.name(only))) + " mode";
+    String subject =
+        (only == null ? "Every" : ReportWording.capital(ReportWording.name(only))) + " mode";
     if (Stream.of(SignMode.values()).noneMatch(runs::keptUp)) {
       String modelled = replay.basis().virtualTime() ? ", as modelled." : ".";
       return new Recommendation(
@@ -175,9 +176,9 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     long extra = Math.round(spliced) - Math.round(merkle);
     return "signatures take %s, %s."
         .formatted(
-            Words.count(Math.round(spliced), "byte"),
+            ReportWording.count(Math.round(spliced), "byte"),
             extra > 0
-                ? Words.count(extra) + " more than Merkle mode's"
+                ? ReportWording.count(extra) + " more than Merkle mode's"
                 : "no more than Merkle mode's");
   }
 }

@@ -17,14 +17,14 @@ public final class Reports {
   /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
   public static String text(Replay replay) {
     return TextReport.of(
-        replay.basis(), List.of(Tables.runs(replay)), Recommendation.of(replay, null));
+        replay.basis(), List.of(ModeTables.runs(replay)), Recommendation.of(replay, null));
   }
 
   /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
   public static String text(Capacity capacity) {
     return TextReport.of(
         capacity.basis(),
-        List.of(Tables.limits(capacity), Tables.sizing(capacity)),
+        List.of(ModeTables.limits(capacity), ModeTables.sizing(capacity)),
         Recommendation.of(capacity));
   }
 

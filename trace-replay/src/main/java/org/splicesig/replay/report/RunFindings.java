@@ -3,9 +3,9 @@ package org.splicesig.replay.report;
 import static org.splicesig.SignMode.MERKLE;
 import static org.splicesig.SignMode.SIMPLE;
 import static org.splicesig.SignMode.SPLICED;
-import static org.splicesig.replay.report.Words.millis;
-import static org.splicesig.replay.report.Words.number;
-import static org.splicesig.replay.report.Words.percent;
+import static org.splicesig.replay.report.ReportWording.millis;
+import static org.splicesig.replay.report.ReportWording.number;
+import static org.splicesig.replay.report.ReportWording.percent;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -41,15 +41,15 @@ final class RunFindings {
   static List<String> troubles(Replay replay) {
     List<String> sentences = new ArrayList<>();
     for (Run run : replay.runs()) {
-      String mode = Words.capital(Words.name(run.mode()));
+      String mode = ReportWording.capital(ReportWording.name(run.mode()));
       Run.Overload overload = run.overload();
       if (overload != null) {
         sentences.add(
             "%s mode overloaded after %s, when %s fell behind on server %s.%s"
                 .formatted(
                     mode,
-                    Words.span(overload.seconds()),
-                    Words.id(overload.stage()),
+                    ReportWording.span(overload.seconds()),
+                    ReportWording.id(overload.stage()),
                     overload.server(),
                     overload.cutShort()
                         ? " The run was cut short, so its counts cover only part of the trace."
@@ -57,7 +57,7 @@ final class RunFindings {
       } else if (run.unanswered() > 0) {
         sentences.add(
             "%s mode left %s unanswered."
-                .formatted(mode, Words.count(run.unanswered(), "message")));
+                .formatted(mode, ReportWording.count(run.unanswered(), "message")));
       }
     }
     return sentences;
@@ -135,9 +135,9 @@ final class RunFindings {
             ? "the service keeps up. It makes"
             : "one core to sign and one to verify are enough for each server. Together the servers"
                 + " make";
-    String operations = Words.count(run.seals(), "seal");
+    String operations = ReportWording.count(run.seals(), "seal");
     if (checks != null) {
-      operations += " and " + Words.count(checks, "check");
+      operations += " and " + ReportWording.count(checks, "check");
     }
     double seals = run.timeline().stream().mapToDouble(Run.Period::sealsPerSecond).max().orElse(0);
     String verifying =
@@ -147,13 +147,13 @@ final class RunFindings {
     return List.of(
         "On the trace as replayed, in %s mode with %s, %s %s in %s%s. The %s p99 latency is %s to sign%s."
             .formatted(
-                Words.name(mode),
+                ReportWording.name(mode),
                 run.algorithm(),
                 cores,
                 operations,
-                Words.span(run.seconds()),
+                ReportWording.span(run.seconds()),
                 seals > 0 ? busiest(run, seals) : "",
-                Words.kind(replay.basis()),
+                ReportWording.kind(replay.basis()),
                 millis(run.signLatency().p99()),
                 verifying));
   }
@@ -161,7 +161,7 @@ final class RunFindings {
   /** States the peak rate of seals with the period's length, since a long period hides bursts. */
   private static String busiest(Run run, double seals) {
     return ", with an average of %s seals a second in the busiest %s"
-        .formatted(number(seals), Words.span(run.seconds() / run.timeline().size()));
+        .formatted(number(seals), ReportWording.span(run.seconds() / run.timeline().size()));
   }
 
   /** Says whether splicing helps, and at what price. */
@@ -197,8 +197,8 @@ final class RunFindings {
         "%s of Merkle mode's checks (%s against %s). %s"
             .formatted(
                 verdict,
-                Words.count((long) checks(SPLICED)),
-                Words.count((long) checks(MERKLE)),
+                ReportWording.count((long) checks(SPLICED)),
+                ReportWording.count((long) checks(MERKLE)),
                 price));
   }
 }

@@ -130,6 +130,6 @@ final class Schema<T> {
     if (value instanceof Number whole) {
       return BigDecimal.valueOf(whole.longValue());
     }
-    return value instanceof Enum<?> constant ? Words.id(constant) : value;
+    return value instanceof Enum<?> constant ? ReportWording.id(constant) : value;
   }
 }

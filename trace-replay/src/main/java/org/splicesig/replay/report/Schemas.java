@@ -20,7 +20,7 @@ final class Schemas {
   private static final Schema<Basis> BASIS =
       new Schema<Basis>()
           .value("trace", Basis::trace)
-          .value("figures", Words::kind)
+          .value("figures", ReportWording::kind)
           .value("virtual_time", Basis::virtualTime)
           .value("stream", Basis::stream)
           .value("servers", Basis::servers)

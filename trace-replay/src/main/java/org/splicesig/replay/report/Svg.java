@@ -19,12 +19,14 @@ final class Svg {
   }
 
   void text(double x, double y, String anchor, String text) {
-    add("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>", x, y, anchor, Words.markup(text));
+    add(
+        "<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>",
+        x, y, anchor, ReportWording.markup(text));
   }
 
   /** Opens a group in a series' colour. */
-  void begin(String kind, Pen pen) {
-    add("<g class='%s %s' color='%s'>", kind, Words.id(pen), pen.colour);
+  void begin(String kind, SeriesStyle style) {
+    add("<g class='%s %s' color='%s'>", kind, ReportWording.id(style), style.colour);
   }
 
   void end() {
@@ -40,8 +42,8 @@ final class Svg {
             + "%s</svg>",
         WIDTH,
         height,
-        Words.markup(title),
-        Words.markup(description),
+        ReportWording.markup(title),
+        ReportWording.markup(description),
         body);
   }
 }

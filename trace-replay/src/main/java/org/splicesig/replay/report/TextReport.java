@@ -14,13 +14,14 @@ final class TextReport {
 
   private TextReport() {}
 
-  static String of(Basis basis, List<Table> tables, Recommendation recommendation) {
+  static String of(Basis basis, List<ModeTable> tables, Recommendation recommendation) {
     TextReport report = new TextReport();
     report.paragraph("Trace: ", basis.trace());
     basis.understanding().forEach(fact -> report.paragraph("  ", fact));
-    report.paragraph("Stream: ", Words.stream(basis));
-    report.paragraph("Servers: ", Words.count(basis.servers()) + ", with seed " + basis.seed());
-    report.paragraph("Clock: ", Words.clock(basis));
+    report.paragraph("Stream: ", ReportWording.stream(basis));
+    report.paragraph(
+        "Servers: ", ReportWording.count(basis.servers()) + ", with seed " + basis.seed());
+    report.paragraph("Clock: ", ReportWording.clock(basis));
     tables.stream().filter(table -> !table.columns().isEmpty()).forEach(report::table);
     report.list("Measured", basis.measured());
     report.list("Modelled", basis.modelled());
@@ -45,9 +46,9 @@ final class TextReport {
     }
   }
 
-  private void table(Table table) {
-    List<Table.Row> rows = new ArrayList<>(table.rows());
-    rows.add(0, new Table.Row("", table.columns()));
+  private void table(ModeTable table) {
+    List<ModeTable.Row> rows = new ArrayList<>(table.rows());
+    rows.add(0, new ModeTable.Row("", table.columns()));
     int labels = rows.stream().mapToInt(row -> row.label().length()).max().orElse(0);
     int cells =
         rows.stream()
@@ -57,7 +58,7 @@ final class TextReport {
             .reduce(10, Math::max);
     out.append('\n');
     paragraph("", table.title());
-    for (Table.Row row : rows) {
+    for (ModeTable.Row row : rows) {
       List<List<String>> wrapped = row.cells().stream().map(c -> wrap(c, CELL_WIDTH)).toList();
       int height = wrapped.stream().mapToInt(List::size).max().orElse(0);
       for (int i = 0; i < height; i++) {
@@ -76,7 +77,7 @@ final class TextReport {
 
   /** Escapes text and breaks it at spaces, or within a word that is longer than a line. */
   private static List<String> wrap(String text, int limit) {
-    String shown = Words.printable(text);
+    String shown = ReportWording.printable(text);
     List<String> lines = new ArrayList<>();
     int start = 0;
     do {

@@ -15,9 +15,9 @@ import org.splicesig.verify.VerifyQueue;
 
 /** Times a key and the queues on this machine, using medians to exclude other processes' noise. */
 public final class Calibration {
-  private static final long SPELL_NANOS = 50_000_000;
-  private static final int STEADY_SPELLS = 5;
-  private static final int MAX_SPELLS = 75;
+  private static final long INTERVAL_NANOS = 50_000_000;
+  private static final int STEADY_INTERVALS = 5;
+  private static final int MAX_INTERVALS = 75;
 
   /** Dummy data to seal, with the length of a head and its prefix. */
   private static final byte[] SEALED = new byte[162];
@@ -31,18 +31,19 @@ public final class Calibration {
   private final Fleet fleet;
   private final Meter meter =
       new Meter(new Meter.Rules(1, 0, Post.NEVER, Post.NEVER, Post.NEVER), 2, i -> "");
-  private final Outgoing outgoing;
-  private final Incoming incoming =
-      new Incoming(new Bodies(false), false, meter, () -> 0, server -> {});
+  private final SignSubmitter outgoing;
+  private final VerifySubmitter incoming =
+      new VerifySubmitter(new ReplayBodies(false), false, meter, () -> 0, server -> {});
   private final SignQueue signer;
   private final VerifyQueue verifier;
-  private final List<Letter> letters = new ArrayList<>();
+  private final List<SignedPost> signedPosts = new ArrayList<>();
   private long posted;
   private double pathBytes;
 
   private Calibration(SignMode mode, StreamChoice stream, int sealBytes) {
-    fleet = new Fleet(mode, stream, KeyTerms.LOCAL, 2, sealBytes, Fleet.standIns(sealBytes));
-    outgoing = new Outgoing(StreamChoice.CONVERSATION, new Bodies(false), meter, () -> 0);
+    fleet = new Fleet(mode, stream, SealLimits.LOCAL, 2, sealBytes, Fleet.standIns(sealBytes));
+    outgoing =
+        new SignSubmitter(StreamChoice.CONVERSATION, new ReplayBodies(false), meter, () -> 0);
     signer = fleet.signQueue(0, 1, key -> key).stepped().build();
     verifier = fleet.verifyQueue(1).stepped().build();
   }
@@ -96,17 +97,19 @@ public final class Calibration {
   }
 
   /** Adds the costs of the queues in one mode to those of a key and a hash. */
-  public static Costs queues(Costs key, SignMode mode, StreamChoice stream, int sealBytes) {
+  public static QueueCosts queues(
+      QueueCosts key, SignMode mode, StreamChoice stream, int sealBytes) {
     Calibration queues = new Calibration(mode, stream, sealBytes);
     double bodyByte = digest(LONG_BODY) / LONG_BODY;
     double signAlone = settled(() -> queues.sign(1));
     double head = settled(() -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
     if (mode == SignMode.SIMPLE) {
-      return new Costs(key.seal(), key.check(), key.hash(), bodyByte, signAlone, 0, head, head);
+      return new QueueCosts(
+          key.seal(), key.check(), key.hash(), bodyByte, signAlone, 0, head, head);
     }
     double signMessage = settled(() -> queues.sign(MESSAGES));
     double verifyMessage = settled(() -> queues.verify(MESSAGES));
-    return new Costs(
+    return new QueueCosts(
         key.seal(),
         key.check(),
         key.hash(),
@@ -119,28 +122,30 @@ public final class Calibration {
 
   /** Signs 2,048 messages in batches of this size, and returns the nanoseconds for each message. */
   private double sign(int batch) {
-    letters.clear();
+    signedPosts.clear();
     int streams = fleet.stream == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
     long start = System.nanoTime();
     for (int i = 1; i <= MESSAGES; i++, posted++) {
       outgoing.submit(new Post(0, posted, 0, posted % streams, 0, new int[0], new long[0]), signer);
       if (i % batch == 0) {
         signer.process();
-        outgoing.collect(letters::add);
+        outgoing.collect(signedPosts::add);
       }
     }
-    letters.forEach(outgoing::count);
+    signedPosts.forEach(outgoing::count);
     return (double) (System.nanoTime() - start) / MESSAGES;
   }
 
   /** Signs new batches, verifies one message in seven, and returns the nanoseconds for each. */
   private double verify(int batch) {
     sign(batch);
-    List<Letter> seen = letters.stream().filter(letter -> letter.post().id() % SEEN == 0).toList();
+    List<SignedPost> seen =
+        signedPosts.stream().filter(signedPost -> signedPost.post().id() % SEEN == 0).toList();
     pathBytes = Math.max(0, seen.get(0).signature().length - fleet.bareSignatureBytes());
     long start = System.nanoTime();
-    for (Letter letter : seen) {
-      Arrival arrival = new Arrival(0, 0, 1, letter.post().id(), 0, letter.signature(), 0, false);
+    for (SignedPost signedPost : seen) {
+      Arrival arrival =
+          new Arrival(0, 0, 1, signedPost.post().id(), 0, signedPost.signature(), 0, false);
       incoming.submit(arrival, fleet.signer(0), verifier);
       verifier.process();
       incoming.collect();
@@ -158,23 +163,23 @@ public final class Calibration {
 
   /** Repeats a measurement in intervals of 50 ms, until the JIT stops making it faster. */
   private static double settled(DoubleSupplier round) {
-    List<Double> spells = new ArrayList<>();
+    List<Double> intervals = new ArrayList<>();
     double best = Double.POSITIVE_INFINITY;
-    for (int steady = 0; steady < STEADY_SPELLS && spells.size() < MAX_SPELLS; ) {
+    for (int steady = 0; steady < STEADY_INTERVALS && intervals.size() < MAX_INTERVALS; ) {
       long cpuBefore = cpuNanos();
       long start = System.nanoTime();
       List<Double> rounds = new ArrayList<>();
-      while (rounds.isEmpty() || System.nanoTime() - start < SPELL_NANOS) {
+      while (rounds.isEmpty() || System.nanoTime() - start < INTERVAL_NANOS) {
         rounds.add(round.getAsDouble());
       }
-      double spell = median(rounds);
-      spells.add(spell);
+      double interval = median(rounds);
+      intervals.add(interval);
       boolean compiling = cpuNanos() - cpuBefore > 1.5 * (System.nanoTime() - start);
-      steady = compiling || spell < 0.9 * best ? 0 : steady + 1;
-      best = Math.min(best, spell);
+      steady = compiling || interval < 0.9 * best ? 0 : steady + 1;
+      best = Math.min(best, interval);
     }
     // Use the fastest intervals: others include page faults from heap growth, unlike a warm server.
-    return median(spells.stream().sorted().limit(STEADY_SPELLS).toList());
+    return median(intervals.stream().sorted().limit(STEADY_INTERVALS).toList());
   }
 
   private static long cpuNanos() {

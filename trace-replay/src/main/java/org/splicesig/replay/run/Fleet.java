@@ -23,7 +23,7 @@ public final class Fleet {
 
   final SignMode mode;
   final StreamChoice stream;
-  final KeyTerms terms;
+  final SealLimits terms;
   final int servers;
 
   /** Seals checked, by any thread. */
@@ -37,7 +37,7 @@ public final class Fleet {
   public Fleet(
       SignMode mode,
       StreamChoice stream,
-      KeyTerms terms,
+      SealLimits terms,
       int servers,
       int sealBytes,
       IntFunction<Sealer> keys) {
@@ -52,7 +52,7 @@ public final class Fleet {
 
   /** Returns keys for virtual time, whose seals have this length. */
   public static IntFunction<Sealer> standIns(int sealBytes) {
-    return server -> new StandIn(server, sealBytes, () -> true);
+    return server -> new StandInKey(server, sealBytes, () -> true);
   }
 
   /** Returns about the size of a signature with no path and no splice. */

@@ -3,9 +3,9 @@ package org.splicesig.replay.run;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.traffic.Dice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
+import org.splicesig.replay.traffic.StatelessRandom;
 
 /** Delivers signed posts to their servers, with simulated delay, loss, reordering and forgery. */
 public final class Links implements Source<Arrival> {
@@ -24,66 +24,67 @@ public final class Links implements Source<Arrival> {
     public static final Faults NONE = new Faults(0, 0, 0, 0);
   }
 
-  private final Source<Letter> letters;
+  private final Source<SignedPost> signedPosts;
   private final Faults faults;
   private final Meter meter;
-  private final Dice lost;
-  private final Dice held;
-  private final Dice forged;
+  private final StatelessRandom lost;
+  private final StatelessRandom held;
+  private final StatelessRandom forged;
 
   // Holds only reordered messages. The uniform delay is simply added to each arrival's time.
-  private final Agenda heldBack = new Agenda();
+  private final ReplayScheduler heldBack = new ReplayScheduler();
   private final Queue<Arrival> ready = new ArrayDeque<>();
 
-  public Links(Source<Letter> letters, Faults faults, Dice dice, Meter meter) {
-    this.letters = letters;
+  public Links(Source<SignedPost> signedPosts, Faults faults, StatelessRandom rng, Meter meter) {
+    this.signedPosts = signedPosts;
     this.faults = faults;
     this.meter = meter;
-    lost = dice.named("lost");
-    held = dice.named("held");
-    forged = dice.named("forged");
+    lost = rng.named("lost");
+    held = rng.named("held");
+    forged = rng.named("forged");
   }
 
   @Override
   public @Nullable Arrival next() {
     while (ready.isEmpty()) {
-      Letter letter = letters.next();
-      while (heldBack.nextAt() < (letter == null ? Post.NEVER : letter.at())) {
+      SignedPost signedPost = signedPosts.next();
+      while (heldBack.nextAt() < (signedPost == null ? Post.NEVER : signedPost.at())) {
         heldBack.runNext();
       }
-      if (letter == null) {
+      if (signedPost == null) {
         break;
       }
-      for (int i = 0; i < letter.post().to().length; i++) {
-        send(letter, letter.post().to()[i], letter.post().neededAt()[i]);
+      for (int i = 0; i < signedPost.post().to().length; i++) {
+        send(signedPost, signedPost.post().to()[i], signedPost.post().neededAt()[i]);
       }
     }
     return ready.poll();
   }
 
-  private void send(Letter letter, int to, long neededAt) {
-    Post post = letter.post();
+  private void send(SignedPost signedPost, int to, long neededAt) {
+    Post post = signedPost.post();
     if (lost.chance(faults.loss, post.id(), to)) {
       meter.lost++;
       return;
     }
     long hold =
         held.chance(faults.reordering, post.id(), to) ? held.below(HOLD_NANOS, post.id(), ~to) : 0;
-    long at = letter.at() + hold + faults.delayNanos;
+    long at = signedPost.at() + hold + faults.delayNanos;
     Arrival arrival =
         new Arrival(
-            at, post.home(), to, post.id(), post.size(), letter.signature(), neededAt, false);
+            at, post.home(), to, post.id(), post.size(), signedPost.signature(), neededAt, false);
     if (hold == 0) {
       arrive(arrival);
     } else {
-      heldBack.at(letter.at() + hold, () -> arrive(arrival));
+      heldBack.at(signedPost.at() + hold, () -> arrive(arrival));
     }
   }
 
   private void arrive(Arrival arrival) {
     // The forgery goes first, which gives it the best chance of taking the real one's place.
     if (forged.chance(faults.forgery, arrival.id(), arrival.to())) {
-      ready.add(Forgery.of(arrival, forged.below(Integer.MAX_VALUE, arrival.id(), ~arrival.to())));
+      ready.add(
+          RelayForgery.of(arrival, forged.below(Integer.MAX_VALUE, arrival.id(), ~arrival.to())));
     }
     ready.add(arrival);
   }

@@ -48,16 +48,16 @@ public final class Meter {
 
   private static final int PERIODS = 120;
 
-  public final Waits signWaits = new Waits();
-  public final Waits verifyWaits = new Waits();
-  public final Series signatures;
-  public final Series seals;
-  public final Series deliveries;
-  public final Series checks;
-  final Waits lag = new Waits();
-  final Series messages;
-  final Series signBacklog;
-  final Series verifyBacklog;
+  public final WaitHistogram signWaits = new WaitHistogram();
+  public final WaitHistogram verifyWaits = new WaitHistogram();
+  public final PeriodSeries signatures;
+  public final PeriodSeries seals;
+  public final PeriodSeries deliveries;
+  public final PeriodSeries checks;
+  final WaitHistogram lag = new WaitHistogram();
+  final PeriodSeries messages;
+  final PeriodSeries signBacklog;
+  final PeriodSeries verifyBacklog;
   final SortedMap<Integer, Long> batchSizes = new TreeMap<>();
   final long[] signedBy;
   final long[] deliveredTo;
@@ -80,13 +80,13 @@ public final class Meter {
   public Meter(Rules rules, int servers, IntFunction<String> names) {
     this.rules = rules;
     this.names = names;
-    signatures = new Series(rules.length, PERIODS);
-    seals = new Series(rules.length, PERIODS);
-    deliveries = new Series(rules.length, PERIODS);
-    checks = new Series(rules.length, PERIODS);
-    messages = new Series(rules.length, PERIODS);
-    signBacklog = new Series(rules.length, PERIODS);
-    verifyBacklog = new Series(rules.length, PERIODS);
+    signatures = new PeriodSeries(rules.length, PERIODS);
+    seals = new PeriodSeries(rules.length, PERIODS);
+    deliveries = new PeriodSeries(rules.length, PERIODS);
+    checks = new PeriodSeries(rules.length, PERIODS);
+    messages = new PeriodSeries(rules.length, PERIODS);
+    signBacklog = new PeriodSeries(rules.length, PERIODS);
+    verifyBacklog = new PeriodSeries(rules.length, PERIODS);
     signedBy = new long[servers];
     deliveredTo = new long[servers];
   }

@@ -20,11 +20,11 @@ public final class RealTime {
       Endpoints servers,
       StreamChoice stream,
       Meter meter,
-      Consumer<Letter> sink) {
+      Consumer<SignedPost> sink) {
     Post post = posts.next();
     Pacer pacer = new Pacer();
-    Outgoing outgoing = new Outgoing(stream, new Bodies(true), meter, pacer::now);
-    Consumer<Letter> counted = ((Consumer<Letter>) outgoing::count).andThen(sink);
+    SignSubmitter outgoing = new SignSubmitter(stream, new ReplayBodies(true), meter, pacer::now);
+    Consumer<SignedPost> counted = ((Consumer<SignedPost>) outgoing::count).andThen(sink);
     while (!meter.isStopped() && (post != null || meter.signBacklog.total() > 0)) {
       if (pacer.reached(post == null ? Post.NEVER : post.at()) && post != null) {
         late(meter, Stage.SIGNING, post.home(), post.at(), pacer.now());
@@ -39,8 +39,9 @@ public final class RealTime {
   public static void verify(Source<Arrival> arrivals, Endpoints servers, Meter meter) {
     Arrival arrival = arrivals.next();
     Pacer pacer = new Pacer();
-    Incoming incoming =
-        new Incoming(new Bodies(true), servers.isEager(), meter, pacer::now, server -> {});
+    VerifySubmitter incoming =
+        new VerifySubmitter(
+            new ReplayBodies(true), servers.isEager(), meter, pacer::now, server -> {});
     long checksBefore = servers.checks();
     BitSet receivers = new BitSet();
     while (!meter.isStopped() && (arrival != null || incoming.isAwaited())) {

@@ -13,39 +13,40 @@ import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.Source;
 
 /** Steps each server's signing queue on a simulated core of its own. */
-public final class VirtualSigning implements Source<Letter> {
+public final class VirtualSigning implements Source<SignedPost> {
   private final Source<Post> posts;
   private final Fleet fleet;
   private final int queues;
-  private final Costs costs;
+  private final QueueCosts costs;
   private final Meter meter;
-  private final Agenda agenda = new Agenda();
-  private final Outgoing outgoing;
+  private final ReplayScheduler scheduler = new ReplayScheduler();
+  private final SignSubmitter outgoing;
   private final @Nullable Server[] servers;
-  private final Queue<Letter> ready = new ArrayDeque<>();
+  private final Queue<SignedPost> ready = new ArrayDeque<>();
   private @Nullable Post upcoming;
 
   /** {@code queues} is the number of servers that will sign, which sizes their caches. */
-  public VirtualSigning(Source<Post> posts, Fleet fleet, int queues, Costs costs, Meter meter) {
+  public VirtualSigning(
+      Source<Post> posts, Fleet fleet, int queues, QueueCosts costs, Meter meter) {
     this.queues = queues;
     this.posts = posts;
     this.fleet = fleet;
     this.costs = costs;
     this.meter = meter;
-    outgoing = new Outgoing(fleet.stream, new Bodies(false), meter, agenda::nanoTime);
+    outgoing = new SignSubmitter(fleet.stream, new ReplayBodies(false), meter, scheduler::nanoTime);
     servers = new Server[fleet.servers];
     upcoming = posts.next();
   }
 
   @Override
-  public @Nullable Letter next() {
+  public @Nullable SignedPost next() {
     while (ready.isEmpty() && !meter.isStopped()) {
-      if (upcoming != null && upcoming.at() <= agenda.nextAt()) {
-        agenda.advanceTo(upcoming.at());
+      if (upcoming != null && upcoming.at() <= scheduler.nextAt()) {
+        scheduler.advanceTo(upcoming.at());
         submit(upcoming);
         upcoming = posts.next();
-      } else if (agenda.nextAt() != Post.NEVER) {
-        agenda.runNext();
+      } else if (scheduler.nextAt() != Post.NEVER) {
+        scheduler.runNext();
       } else {
         break;
       }
@@ -72,7 +73,7 @@ public final class VirtualSigning implements Source<Letter> {
       queue =
           fleet
               .signQueue(number, queues, key -> Sealer.of(key.publicKey(), data -> seal(key, data)))
-              .timeSource(agenda)
+              .timeSource(scheduler)
               .stepped()
               .build();
     }
@@ -84,11 +85,11 @@ public final class VirtualSigning implements Source<Letter> {
       }
       freeAt += (long) costs.signBatch();
       CompletableFuture<Boolean> back = new CompletableFuture<>();
-      agenda.at(
+      scheduler.at(
           freeAt + fleet.terms.latencyNanos(),
           () -> {
             // A queue checks each seal that comes from outside.
-            freeAt = Math.max(freeAt, agenda.nanoTime()) + (long) costs.check();
+            freeAt = Math.max(freeAt, scheduler.nanoTime()) + (long) costs.check();
             back.complete(true);
             wakeAt(freeAt);
           });
@@ -99,12 +100,12 @@ public final class VirtualSigning implements Source<Letter> {
       long at = Math.max(nanos, freeAt);
       if (at < wakeAt) {
         wakeAt = at;
-        agenda.at(at, this::step);
+        scheduler.at(at, this::step);
       }
     }
 
     private void step() {
-      long now = agenda.nanoTime();
+      long now = scheduler.nanoTime();
       if (now != wakeAt) {
         return; // An earlier wake-up took this one's place.
       }
@@ -112,21 +113,22 @@ public final class VirtualSigning implements Source<Letter> {
       if (now >= freeAt) {
         freeAt = now;
         queue.process();
-        List<Letter> signed = new ArrayList<>();
+        List<SignedPost> signed = new ArrayList<>();
         outgoing.collect(signed::add);
         if (!signed.isEmpty()) {
-          signed.forEach(letter -> freeAt += costs.signing(letter.post().size()));
-          agenda.at(freeAt, () -> release(signed));
+          signed.forEach(signedPost -> freeAt += costs.signing(signedPost.post().size()));
+          scheduler.at(freeAt, () -> release(signed));
         }
       }
       queue.nextStepIn().ifPresent(delay -> wakeAt(now + delay.toNanos()));
     }
 
-    private void release(List<Letter> signed) {
-      for (Letter early : signed) {
-        Letter letter = new Letter(agenda.nanoTime(), early.post(), early.signature());
-        outgoing.count(letter);
-        ready.add(letter);
+    private void release(List<SignedPost> signed) {
+      for (SignedPost early : signed) {
+        SignedPost signedPost =
+            new SignedPost(scheduler.nanoTime(), early.post(), early.signature());
+        outgoing.count(signedPost);
+        ready.add(signedPost);
       }
     }
   }

@@ -13,10 +13,10 @@ import org.splicesig.verify.VerifyQueue;
 public final class VirtualVerifying {
   private final Fleet fleet;
   private final int queues;
-  private final Costs costs;
+  private final QueueCosts costs;
   private final Meter meter;
-  private final Agenda agenda = new Agenda();
-  private final Incoming incoming;
+  private final ReplayScheduler scheduler = new ReplayScheduler();
+  private final VerifySubmitter incoming;
   private final @Nullable Server[] servers;
 
   // For the current step: its core's time before any check, and the fleet's check count then.
@@ -24,15 +24,19 @@ public final class VirtualVerifying {
   private long checksBefore;
 
   /** {@code queues} is the number of servers that will verify, which sizes their caches. */
-  public VirtualVerifying(Fleet fleet, int queues, Costs costs, Meter meter) {
+  public VirtualVerifying(Fleet fleet, int queues, QueueCosts costs, Meter meter) {
     this.fleet = fleet;
     this.queues = queues;
     this.costs = costs;
     this.meter = meter;
     servers = new Server[fleet.servers];
     incoming =
-        new Incoming(
-            new Bodies(false), fleet.isEager(), meter, this::coreTime, to -> server(to).wake());
+        new VerifySubmitter(
+            new ReplayBodies(false),
+            fleet.isEager(),
+            meter,
+            this::coreTime,
+            to -> server(to).wake());
   }
 
   private long coreTime() {
@@ -45,19 +49,19 @@ public final class VirtualVerifying {
     while (!meter.isStopped() && (upcoming != null || incoming.isAwaited())) {
       long arrivesAt = upcoming == null ? Post.NEVER : upcoming.at();
       long loginAt = incoming.nextLoginAt();
-      if (upcoming != null && arrivesAt <= loginAt && arrivesAt <= agenda.nextAt()) {
-        agenda.advanceTo(arrivesAt);
+      if (upcoming != null && arrivesAt <= loginAt && arrivesAt <= scheduler.nextAt()) {
+        scheduler.advanceTo(arrivesAt);
         server(upcoming.to()).take(upcoming);
         upcoming = arrivals.next();
-      } else if (loginAt <= agenda.nextAt() && loginAt != Post.NEVER) {
-        agenda.advanceTo(loginAt);
+      } else if (loginAt <= scheduler.nextAt() && loginAt != Post.NEVER) {
+        scheduler.advanceTo(loginAt);
         incoming.logIn(loginAt);
       } else {
-        agenda.runNext();
+        scheduler.runNext();
       }
     }
     if (!meter.isStopped()) {
-      agenda.advanceTo(meter.length());
+      scheduler.advanceTo(meter.length());
       for (Server server : servers) {
         if (server != null) {
           server.finish();
@@ -78,7 +82,7 @@ public final class VirtualVerifying {
   private final class Server {
     private final int number;
     private final VerifyQueue queue =
-        fleet.verifyQueue(queues).timeSource(agenda).stepped().build();
+        fleet.verifyQueue(queues).timeSource(scheduler).stepped().build();
     private long freeAt;
     private boolean awake;
 
@@ -87,7 +91,7 @@ public final class VirtualVerifying {
     }
 
     private void begin(long cost) {
-      workAt = Math.max(freeAt, agenda.nanoTime()) + cost;
+      workAt = Math.max(freeAt, scheduler.nanoTime()) + cost;
       checksBefore = fleet.checks.get();
     }
 
@@ -109,13 +113,13 @@ public final class VirtualVerifying {
     void wake() {
       if (!awake) {
         awake = true;
-        agenda.at(Math.max(freeAt, agenda.nanoTime()), this::step);
+        scheduler.at(Math.max(freeAt, scheduler.nanoTime()), this::step);
       }
     }
 
     private void step() {
       awake = false;
-      if (freeAt > agenda.nanoTime() || process()) {
+      if (freeAt > scheduler.nanoTime() || process()) {
         wake();
       }
     }

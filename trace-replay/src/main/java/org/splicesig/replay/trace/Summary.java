@@ -60,7 +60,7 @@ public record Summary(
    */
   public static Summary of(Trace trace) throws IOException {
     RecordedTrace recorded = trace instanceof RecordedTrace r ? r : null;
-    Tally tally = new Tally(recorded == null ? 0 : recorded.firstNanos());
+    SummaryBuilder tally = new SummaryBuilder(recorded == null ? 0 : recorded.firstNanos());
     trace.forEach(tally);
     return tally.summary(
         trace,

@@ -9,8 +9,8 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.splicesig.replay.read.Loader;
-import org.splicesig.replay.read.Settings;
+import org.splicesig.replay.read.ReadSettings;
+import org.splicesig.replay.read.TraceLoader;
 
 /**
  * Reads delimited text and JSON as one {@link Trace}. An option that is not set is inferred for
@@ -21,7 +21,7 @@ public final class TraceFiles {
   public static final String NO_COLUMN = "none";
 
   private final List<Map.Entry<String, Source>> inputs = new ArrayList<>();
-  private final Settings settings = new Settings();
+  private final ReadSettings settings = new ReadSettings();
 
   /** What a column can hold. */
   public enum Column {
@@ -149,6 +149,6 @@ public final class TraceFiles {
     if (inputs.isEmpty()) {
       throw new IllegalStateException("no input was added");
     }
-    return Loader.load(inputs, settings);
+    return TraceLoader.load(inputs, settings);
   }
 }

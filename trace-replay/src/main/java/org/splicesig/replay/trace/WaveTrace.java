@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.wave.Population;
-import org.splicesig.replay.wave.Traffic;
 import org.splicesig.replay.wave.TrafficCsv;
+import org.splicesig.replay.wave.WavePopulation;
+import org.splicesig.replay.wave.WaveTraffic;
 
 /**
  * A generated trace with the statistics of the paper's Google Wave trace, at a steady 81 messages
@@ -29,13 +29,13 @@ public final class WaveTrace implements Trace {
   private static final long UNLIMITED = Long.MAX_VALUE;
   private static final int[] NO_RECIPIENTS = {};
 
-  private final Population population;
+  private final WavePopulation population;
   private final long periodMillis;
   private final long messages;
   private final long seed;
 
   private WaveTrace(int users, long periodMillis, long messages, long seed) {
-    this.population = new Population(users, seed);
+    this.population = new WavePopulation(users, seed);
     this.periodMillis = periodMillis;
     this.messages = messages;
     this.seed = seed;
@@ -61,7 +61,7 @@ public final class WaveTrace implements Trace {
    */
   public static WaveTrace ofMessages(int users, long messages, long seed) {
     checkUsers(users);
-    long most = (long) (MAX_DURATION.toMillis() / Traffic.MILLIS_PER_MESSAGE * users);
+    long most = (long) (MAX_DURATION.toMillis() / WaveTraffic.MILLIS_PER_MESSAGE * users);
     if (messages < 1 || messages > most) {
       throw new IllegalArgumentException(
           String.format(
@@ -70,7 +70,7 @@ public final class WaveTrace implements Trace {
               most));
     }
     return new WaveTrace(
-        users, (long) (Traffic.MILLIS_PER_MESSAGE * messages / users), messages, seed);
+        users, (long) (WaveTraffic.MILLIS_PER_MESSAGE * messages / users), messages, seed);
   }
 
   private static void checkUsers(int users) {
@@ -80,14 +80,14 @@ public final class WaveTrace implements Trace {
     }
   }
 
-  private Traffic traffic() {
+  private WaveTraffic traffic() {
     long endMillis = messages == UNLIMITED ? periodMillis : UNLIMITED;
-    return new Traffic(population, periodMillis, endMillis, messages);
+    return new WaveTraffic(population, periodMillis, endMillis, messages);
   }
 
   @Override
   public void forEach(Consumer<Event> action) {
-    for (Traffic at = traffic(); at.next(); ) {
+    for (WaveTraffic at = traffic(); at.next(); ) {
       long nanos = at.millis() * MILLISECOND;
       action.accept(
           new Event(nanos, Event.Kind.MESSAGE, at.user(), NO_RECIPIENTS, at.wave(), at.size()));

@@ -28,16 +28,16 @@ public interface Homes {
    * Assigns shuffled users to servers in rounds, with a new start and stride for each round and
    * copy. Unlike independent draws, that cannot put all the users of a small trace on one server.
    */
-  static Homes dealt(Script script, int servers, Dice dice) {
-    Trace trace = script.trace();
+  static Homes dealt(IndexedTrace indexedTrace, int servers, StatelessRandom rng) {
+    Trace trace = indexedTrace.trace();
     int[] shuffled = IntStream.range(0, trace.users()).toArray();
     long[] keys =
         IntStream.of(shuffled)
-            .mapToLong(u -> Dice.mix(dice.seed(), trace.fingerprint(u)))
+            .mapToLong(u -> StatelessRandom.mix(rng.seed(), trace.fingerprint(u)))
             .toArray();
     IntArrays.quickSort(shuffled, (a, b) -> Long.compare(keys[a], keys[b]));
-    int[] place = new int[script.users()];
-    place[script.reader()] = 1; // Same round as the writer, so on another server.
+    int[] place = new int[indexedTrace.users()];
+    place[indexedTrace.reader()] = 1; // Same round as the writer, so on another server.
     for (int i = 0; i < shuffled.length; i++) {
       place[shuffled[i]] = i;
     }
@@ -53,7 +53,7 @@ public interface Homes {
 
       @Override
       public int of(int user, long copy) {
-        long draw = dice.below((long) servers * strides.length, copy, place[user] / servers);
+        long draw = rng.below((long) servers * strides.length, copy, place[user] / servers);
         return (int) ((draw + (long) place[user] * strides[(int) (draw / servers)]) % servers);
       }
     };
@@ -63,9 +63,9 @@ public interface Homes {
    * Puts one user in every {@code share} on server 0, and the rest on its peers. Server 0 can then
    * have any number of peers, while only {@code share} times its own traffic is played.
    */
-  static Homes around(Script script, int share, int peers, Dice dice) {
-    Homes groups = dealt(script, share, dice);
-    Dice spread = dice.named("peers");
+  static Homes around(IndexedTrace indexedTrace, int share, int peers, StatelessRandom rng) {
+    Homes groups = dealt(indexedTrace, share, rng);
+    StatelessRandom spread = rng.named("peers");
     return new Homes() {
       @Override
       public int servers() {
@@ -80,8 +80,8 @@ public interface Homes {
   }
 
   /** Returns a server for each domain in the users' ids, or null unless every id has one. */
-  static @Nullable Homes byDomain(Script script) {
-    Trace trace = script.trace();
+  static @Nullable Homes byDomain(IndexedTrace indexedTrace) {
+    Trace trace = indexedTrace.trace();
     Map<String, Integer> numbers = new TreeMap<>();
     for (int user = 0; user < trace.users(); user++) {
       String domain = trace.domain(user);
@@ -90,7 +90,7 @@ public interface Homes {
       }
       numbers.put(domain, 0);
     }
-    if (script.watched() > 0) {
+    if (indexedTrace.watched() > 0) {
       return null;
     }
     List<String> names = List.copyOf(numbers.keySet());

@@ -54,7 +54,7 @@ final class LongFile implements Closeable {
   private void grow() {
     try {
       if (file == null) {
-        file = Scratch.open();
+        file = ReplayTempFiles.open();
       }
       long at = file.position();
       // Written first, so that a full disk is an exception here and not a fault in the mapping.

@@ -86,7 +86,7 @@ final class Presence implements Closeable {
     }
 
     /** Returns the sessions in played time, after a counting sort by user. */
-    Presence build(Times times) {
+    Presence build(PlayedTimes times) {
       for (int user = 0; user < start.length; user++) {
         close(user);
       }

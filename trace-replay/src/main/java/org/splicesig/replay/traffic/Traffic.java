@@ -7,7 +7,7 @@ import org.splicesig.replay.result.Stage;
  * that is shifted past the window's end wraps round to its start, so n copies are n times the load
  * throughout.
  *
- * @param script the messages
+ * @param indexedTrace the messages
  * @param homes the users' servers
  * @param window the part of the trace to play
  * @param copies how many; a fraction keeps that share of the last copy's conversations, or of the
@@ -17,21 +17,22 @@ import org.splicesig.replay.result.Stage;
  * @param steady whether this is a sample of an endless load. Each copy then plays another slice of
  *     the window, and every reader comes online at least three times, so that all deferred checks
  *     fall within the sample.
- * @param dice the source of the shifts
+ * @param rng the source of the shifts
  */
 public record Traffic(
-    Script script,
+    IndexedTrace indexedTrace,
     Homes homes,
     Window window,
     double copies,
     double speed,
     long nanos,
     boolean steady,
-    Dice dice) {
+    StatelessRandom rng) {
 
   /** Returns the window played once through, at its own speed. */
-  public static Traffic once(Script script, Homes homes, Window window, double copies, Dice dice) {
-    return new Traffic(script, homes, window, copies, 1, window.nanos(), false, dice);
+  public static Traffic once(
+      IndexedTrace indexedTrace, Homes homes, Window window, double copies, StatelessRandom rng) {
+    return new Traffic(indexedTrace, homes, window, copies, 1, window.nanos(), false, rng);
   }
 
   /** Returns how long a steady sample takes to reach its full load. */
@@ -41,13 +42,13 @@ public record Traffic(
 
   /** Returns every message. */
   public Source<Post> all() {
-    return new Player(this, Audience.ANY, Audience.ANY);
+    return new CopyMerger(this, DestinationFinder.ANY, DestinationFinder.ANY);
   }
 
   /** Returns the messages that one server signs, or receives (with other destinations removed). */
   public Source<Post> at(int server, Stage stage) {
     return stage == Stage.SIGNING
-        ? new Player(this, server, Audience.ANY)
-        : new Player(this, Audience.ANY, server);
+        ? new CopyMerger(this, server, DestinationFinder.ANY)
+        : new CopyMerger(this, DestinationFinder.ANY, server);
   }
 }

@@ -9,15 +9,15 @@ package org.splicesig.replay.traffic;
  * @param nanos its length
  */
 public record Window(long from, long to, long start, long nanos) {
-  public static Window whole(Script script) {
-    return new Window(0, script.messages(), 0, script.times.period());
+  public static Window whole(IndexedTrace indexedTrace) {
+    return new Window(0, indexedTrace.messages(), 0, indexedTrace.times.period());
   }
 
   /** Returns the earliest stretch of this length with the most messages. */
-  public static Window busiest(Script script, long nanos) {
-    Times times = script.times;
+  public static Window busiest(IndexedTrace indexedTrace, long nanos) {
+    PlayedTimes times = indexedTrace.times;
     if (nanos >= times.period()) {
-      return whole(script);
+      return whole(indexedTrace);
     }
     long best = 0;
     long most = 0;

@@ -18,13 +18,13 @@ final class Gaps {
   private Gaps() {}
 
   /** Draws a gap within a burst, uniformly between two of the table's rows. */
-  static int draw(Dice dice) {
-    int rank = dice.below(PER_MILLE[LAST]);
+  static int draw(SplitMix64 rng) {
+    int rank = rng.below(PER_MILLE[LAST]);
     int row = 1;
     while (rank >= PER_MILLE[row]) {
       row++;
     }
-    return MILLIS[row] - dice.below(MILLIS[row] - MILLIS[row - 1]);
+    return MILLIS[row] - rng.below(MILLIS[row] - MILLIS[row - 1]);
   }
 
   private static double mean() {

@@ -12,7 +12,7 @@ public final class TrafficCsv {
   private TrafficCsv() {}
 
   /** Writes a header and the remaining messages, and returns how many those were. */
-  public static long write(Traffic traffic, OutputStream out) throws IOException {
+  public static long write(WaveTraffic traffic, OutputStream out) throws IOException {
     StringBuilder text = new StringBuilder("time,sender,conversation,size\n");
     long rows = 0;
     for (; traffic.next(); rows++) {

@@ -94,7 +94,7 @@ class PageTest {
   @Test
   void hostileTextStaysText() throws IOException {
     open(Samples.hostile(), Samples.hostileCapacity());
-    String shown = Words.printable(Samples.HOSTILE);
+    String shown = ReportWording.printable(Samples.HOSTILE);
     assertEquals(shown, browser.evaluate("all('h1')[0].textContent"));
     assertEquals("splicesig replay: " + shown, browser.evaluate("document.title"));
     assertEquals(

@@ -19,7 +19,7 @@ import org.splicesig.verify.VerifyQueue;
 
 /** The replayer's check on verdicts must itself be able to fail. */
 class VerdictsTest {
-  private final Bodies bodies = new Bodies(true);
+  private final ReplayBodies bodies = new ReplayBodies(true);
 
   private Arrival genuine(SigningKey key, SignMode mode) {
     try (SignQueue signer = SignQueue.builder(key).mode(mode).build()) {
@@ -29,7 +29,7 @@ class VerdictsTest {
 
   private String outcome(SigningKey key, Arrival real, long id, boolean forged) {
     Meter meter = new Meter(new Meter.Rules(1, 0, 1, 1, 1), 2, String::valueOf);
-    Incoming incoming = new Incoming(bodies, false, meter, () -> 0, server -> {});
+    VerifySubmitter incoming = new VerifySubmitter(bodies, false, meter, () -> 0, server -> {});
     try (VerifyQueue queue = VerifyQueue.create(new TrustStore().add("s", key.publicKey()))) {
       incoming.submit(
           new Arrival(0, 0, 1, id, real.size(), real.signature(), 0, forged), "s", queue);
@@ -53,8 +53,8 @@ class VerdictsTest {
         Arrival real = genuine(key, mode);
         List<Reason> reasons = new ArrayList<>();
         try (VerifyQueue queue = VerifyQueue.create(new TrustStore().add("s", key.publicKey()))) {
-          for (int kind = 0; kind < Forgery.values().length; kind++) {
-            Arrival fake = Forgery.of(real, kind);
+          for (int kind = 0; kind < RelayForgery.values().length; kind++) {
+            Arrival fake = RelayForgery.of(real, kind);
             var verdict = queue.verify("s", bodies.of(fake.id(), fake.size()), fake.signature());
             Throwable cause = assertThrows(CompletionException.class, verdict::join).getCause();
             reasons.add(((RejectedException) cause).reason());

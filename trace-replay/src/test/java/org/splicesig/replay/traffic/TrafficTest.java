@@ -19,11 +19,11 @@ import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.WaveTrace;
 
 class TrafficTest {
-  private static final Dice DICE = new Dice(7);
+  private static final StatelessRandom DICE = new StatelessRandom(7);
   private static final long SECOND = 1_000_000_000;
 
-  private static Script script(Trace trace) throws IOException {
-    return new Script(trace, Long.MAX_VALUE);
+  private static IndexedTrace indexedTrace(Trace trace) throws IOException {
+    return new IndexedTrace(trace, Long.MAX_VALUE);
   }
 
   private static List<Post> all(Source<Post> source) {
@@ -34,17 +34,22 @@ class TrafficTest {
     return posts;
   }
 
-  private static Traffic dealt(Script script, int servers, double copies) {
+  private static Traffic dealt(IndexedTrace indexedTrace, int servers, double copies) {
     return Traffic.once(
-        script, Homes.dealt(script, servers, DICE), Window.whole(script), copies, DICE);
+        indexedTrace,
+        Homes.dealt(indexedTrace, servers, DICE),
+        Window.whole(indexedTrace),
+        copies,
+        DICE);
   }
 
   /** Writes each post as its time, its home and when each destination needs it. */
-  private static List<String> told(Script script, double speed) {
-    Homes homes = Homes.byDomain(script);
-    Window whole = Window.whole(script);
+  private static List<String> told(IndexedTrace indexedTrace, double speed) {
+    Homes homes = Homes.byDomain(indexedTrace);
+    Window whole = Window.whole(indexedTrace);
     Traffic traffic =
-        new Traffic(script, homes, whole, 1, speed, (long) (whole.nanos() / speed), false, DICE);
+        new Traffic(
+            indexedTrace, homes, whole, 1, speed, (long) (whole.nanos() / speed), false, DICE);
     List<String> lines = new ArrayList<>();
     for (Post post : all(traffic.all())) {
       Map<String, Object> needs = new TreeMap<>();
@@ -70,7 +75,7 @@ class TrafficTest {
             "3.0 b {a=3.0}",
             "4.0 c {}",
             "5.0 a {c=5.0}"),
-        told(script(rows), 1));
+        told(indexedTrace(rows), 1));
   }
 
   private static Rows letters() {
@@ -87,7 +92,7 @@ class TrafficTest {
             "200.0 b {c=never}",
             "260.0 a {b=260.0}",
             "261.0 a {b=never}"),
-        told(script(letters()), 1));
+        told(indexedTrace(letters()), 1));
   }
 
   @Test
@@ -99,8 +104,8 @@ class TrafficTest {
             "20.0 b {c=never}",
             "26.0 a {b=26.0}",
             "26.1 a {b=never}"),
-        told(script(letters()), 10));
-    Script shortened = new Script(letters(), 2 * SECOND);
+        told(indexedTrace(letters()), 10));
+    IndexedTrace shortened = new IndexedTrace(letters(), 2 * SECOND);
     assertEquals(
         List.of(
             "0.0 a {b=2.0}",
@@ -124,7 +129,7 @@ class TrafficTest {
             "200.0 b {a=200.0}",
             "220.0 a {b=500.0}",
             "900.0 a {b=900.0}"),
-        told(script(rows), 1));
+        told(indexedTrace(rows), 1));
   }
 
   @Test
@@ -133,7 +138,7 @@ class TrafficTest {
     for (int i = 0; i < 200; i++) {
       rows.chat(0, "" + i % 2, "r");
     }
-    List<Post> posts = all(dealt(script(rows), 2, 1).all());
+    List<Post> posts = all(dealt(indexedTrace(rows), 2, 1).all());
     assertEquals(
         posts.stream().map(Post::at).toList(),
         posts.stream().map(post -> post.neededAt()[0]).toList());
@@ -141,7 +146,7 @@ class TrafficTest {
 
   @Test
   void copiesOfOnePairJoinEveryPairOfServers() throws IOException {
-    List<Post> posts = all(dealt(script(new Rows().mail(0, "a", "b")), 7, 2_000).all());
+    List<Post> posts = all(dealt(indexedTrace(new Rows().mail(0, "a", "b")), 7, 2_000).all());
     assertEquals(
         7 * 6, posts.stream().map(post -> post.home() + ">" + post.to()[0]).distinct().count());
   }
@@ -152,18 +157,20 @@ class TrafficTest {
     for (int second : new int[] {0, 0, 0, 0, 1, 5, 5}) {
       rows.mail(second, "1@a", "2@b");
     }
-    Script script = script(rows);
+    IndexedTrace indexedTrace = indexedTrace(rows);
     assertEquals(
         List.of(0.0, 0.25, 0.5, 0.75, 1.0, 5.0, 5.5),
-        all(dealt(script, 2, 1).all()).stream().map(post -> post.at() / 1e9).toList());
-    assertEquals(4, script.ties());
+        all(dealt(indexedTrace, 2, 1).all()).stream().map(post -> post.at() / 1e9).toList());
+    assertEquals(4, indexedTrace.ties());
   }
 
   @Test
   void aLoneWriterHasAWatchingReaderElsewhereInEveryCopy() throws IOException {
     for (String writer : new String[] {null, "solo"}) {
       List<Post> posts =
-          all(dealt(script(new Rows().chat(0, writer, null).chat(900, writer, null)), 3, 50).all());
+          all(
+              dealt(indexedTrace(new Rows().chat(0, writer, null).chat(900, writer, null)), 3, 50)
+                  .all());
       assertEquals(100, posts.size());
       for (Post post : posts) {
         assertEquals(1, post.to().length);
@@ -180,7 +187,7 @@ class TrafficTest {
     for (int i = 0; i < 2_000; i++) {
       rows.chat(random.nextDouble() * 50_000, "" + random.nextInt(200), null);
     }
-    Traffic traffic = dealt(script(rows), 5, 3);
+    Traffic traffic = dealt(indexedTrace(rows), 5, 3);
     List<Post> posts = all(traffic.all());
     for (int server = 0; server < 5; server++) {
       List<String> expected = new ArrayList<>();
@@ -201,10 +208,10 @@ class TrafficTest {
 
   @Test
   void copiesMultiplyTheLoadInOrderWithNewIds() throws IOException {
-    Script script = script(WaveTrace.of(200, Duration.ofMinutes(10), 1));
-    List<Post> one = all(dealt(script, 8, 1).all());
-    List<Post> many = all(dealt(script, 8, 20).all());
-    assertEquals(script.messages(), one.size());
+    IndexedTrace indexedTrace = indexedTrace(WaveTrace.of(200, Duration.ofMinutes(10), 1));
+    List<Post> one = all(dealt(indexedTrace, 8, 1).all());
+    List<Post> many = all(dealt(indexedTrace, 8, 20).all());
+    assertEquals(indexedTrace.messages(), one.size());
     assertEquals(20 * one.size(), many.size());
     assertEquals(many.size(), many.stream().map(Post::id).distinct().count());
     assertTrue(
@@ -223,13 +230,13 @@ class TrafficTest {
 
   @Test
   void aSteadySampleHasTheRateOfItsCopies() throws IOException {
-    Script script = script(WaveTrace.of(500, Duration.ofMinutes(10), 1));
-    Window window = Window.busiest(script, 60 * SECOND);
-    Homes homes = Homes.dealt(script, 8, DICE);
+    IndexedTrace indexedTrace = indexedTrace(WaveTrace.of(500, Duration.ofMinutes(10), 1));
+    Window window = Window.busiest(indexedTrace, 60 * SECOND);
+    Homes homes = Homes.dealt(indexedTrace, 8, DICE);
     for (double[] load : new double[][] {{1e6, 0.002}, {300, 7}, {0.5, 6_000}}) {
       long nanos = (long) (load[1] * 1e9);
       List<Post> posts =
-          all(new Traffic(script, homes, window, load[0], 1, nanos, true, DICE).all());
+          all(new Traffic(indexedTrace, homes, window, load[0], 1, nanos, true, DICE).all());
       assertEquals(1, posts.size() / (load[0] * load[1] * window.rate()), 0.08);
       for (Post post : posts) {
         for (long at : post.neededAt()) {
@@ -246,7 +253,8 @@ class TrafficTest {
       rows.mail(at, "a", "b");
     }
     assertEquals(
-        new Window(2, 5, 100 * SECOND, 60 * SECOND), Window.busiest(script(rows), 60 * SECOND));
+        new Window(2, 5, 100 * SECOND, 60 * SECOND),
+        Window.busiest(indexedTrace(rows), 60 * SECOND));
   }
 
   @Test

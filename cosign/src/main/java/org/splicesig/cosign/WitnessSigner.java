@@ -1,0 +1,136 @@
+package org.splicesig.cosign;
+
+import com.google.protobuf.ByteString;
+import io.grpc.Status;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.Locale;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.cosign.history.HeadRefusedException;
+import org.splicesig.cosign.history.MissingEntriesException;
+import org.splicesig.cosign.net.ThreadedRoundLoop;
+import org.splicesig.cosign.net.ThrottledPeerLog;
+import org.splicesig.grpc.addon.Host;
+import org.splicesig.internal.Format;
+import org.splicesig.proto.v1.CosignResponse;
+import org.splicesig.proto.v1.Proposal;
+
+/**
+ * The only place where a witness signs a head, once the authority's signature verifies and {@link
+ * HeadApprover} approves. One thread handles heads in order of arrival. Thread-safe.
+ */
+final class WitnessSigner implements AutoCloseable {
+  private static final int MOST_WAITING = 256;
+
+  private final Roster roster;
+  private final WitnessKey key;
+  private final HeadApprover approver;
+  private final LongAdder unauthorised = new LongAdder();
+  private final ThreadPoolExecutor thread =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(MOST_WAITING),
+          ThreadedRoundLoop.daemons("splicesig-witness"));
+
+  /** Rate-limited. The metrics still count every refusal. */
+  private final ThrottledPeerLog log = new ThrottledPeerLog(ThreadedRoundLoop.LOG);
+
+  WitnessSigner(Roster roster, WitnessKey key, HeadApprover approver) {
+    this.roster = roster;
+    this.key = key;
+    this.approver = approver;
+  }
+
+  void count(Host host) {
+    host.counter("splicesig.witness.cosigned", "Heads cosigned", approver::approved);
+    String refused = "splicesig.witness.refused";
+    host.counter(refused, "Heads refused", unauthorised::sum, "reason", "not-the-authority");
+    for (HeadRefusedException.Reason reason : HeadRefusedException.Reason.values()) {
+      String label = reason.name().toLowerCase(Locale.ROOT).replace('_', '-');
+      host.counter(refused, "Heads refused", () -> approver.refused(reason), "reason", label);
+    }
+  }
+
+  /** Gives {@code signed} the signature, or completes {@code answer} with why there is none. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+  void submit(
+      Proposal proposal,
+      ByteString authority,
+      CompletableFuture<CosignResponse> answer,
+      Consumer<BlsSignature> signed) {
+    Runnable task =
+        () -> {
+          try {
+            if (!answer.isDone()) {
+              decide(proposal, authority, answer, signed);
+            }
+          } catch (IOException e) {
+            log.log(Level.ERROR, "cannot sign, as the journal has failed: " + e.getMessage());
+            answer.completeExceptionally(
+                Status.UNAVAILABLE.withDescription("its journal has failed").asException());
+          } catch (RuntimeException | Error e) {
+            answer.completeExceptionally(e);
+          }
+        };
+    try {
+      thread.execute(task);
+      // The server frees a call's memory quota when the call ends, so dequeue its request too.
+      answer.whenComplete((response, failure) -> thread.remove(task));
+    } catch (RejectedExecutionException e) {
+      answer.completeExceptionally(
+          Status.RESOURCE_EXHAUSTED.withDescription("too many heads are waiting").asException());
+    }
+  }
+
+  private void decide(
+      Proposal proposal,
+      ByteString authority,
+      CompletableFuture<CosignResponse> answer,
+      Consumer<BlsSignature> signed)
+      throws IOException {
+    byte[] data = Format.sealedData(proposal.getHead().toByteArray());
+    // Without this check, any caller could occupy a history index before the real leader.
+    BlsSignature claim = BlsSignature.parse(authority.toByteArray());
+    if (claim == null || !roster.members().get(0).key().verify(data, claim)) {
+      unauthorised.increment();
+      refuse("the authority has not signed this head", answer);
+      return;
+    }
+    try {
+      approver.approve(proposal);
+      signed.accept(key.secret().sign(data));
+    } catch (MissingEntriesException missingEntries) {
+      answer.complete(
+          CosignResponse.newBuilder().setNeedsEntriesFrom(missingEntries.from()).build());
+    } catch (HeadRefusedException refusal) {
+      refuse(String.valueOf(refusal.getMessage()), answer);
+    }
+  }
+
+  private void refuse(String why, CompletableFuture<CosignResponse> answer) {
+    log.log(Level.WARNING, "refused a head: " + why);
+    answer.complete(CosignResponse.newBuilder().setRefusal(why).build());
+  }
+
+  /** Closes the journal. The signing thread is not interrupted, as it may be in mid-write. */
+  @Override
+  public void close() {
+    thread.shutdown();
+    try {
+      approver.close();
+    } catch (IOException e) {
+      ThreadedRoundLoop.LOG.log(Level.WARNING, "the journal failed to close: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package org.splicesig.chat;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Atomic, durable file changes: after a crash, each has happened completely or not at all. */
+final class CrashSafeFiles {
+  private CrashSafeFiles() {}
+
+  static void write(Path file, byte[] content) throws IOException {
+    Path draft = file.resolveSibling("draft");
+    Files.write(draft, content, CREATE, TRUNCATE_EXISTING, WRITE, SYNC);
+    move(draft, file);
+  }
+
+  static void move(Path from, Path to) throws IOException {
+    Files.move(from, to, ATOMIC_MOVE);
+    // Only POSIX systems can sync a directory.
+    if (to.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      try (FileChannel directory = FileChannel.open(to.toAbsolutePath().getParent())) {
+        directory.force(true);
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package org.splicesig.grpc.client;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+
+/**
+ * A request, which is also the caller's future.
+ *
+ * @param <V> its result
+ */
+abstract class PendingItem<V> extends CompletableFuture<V> {
+  /** The estimated size of an item, its message, and its entries in the client's collections. */
+  private static final int OWN_BYTES = 384;
+
+  final Message message;
+
+  /** Picks the route, from 0 to 255. Items with the same value should reach the same replica. */
+  final int routeByte;
+
+  /** The item's estimated memory, which is also an upper bound on its size in a frame. */
+  final int bytes;
+
+  // The remaining fields are used only by the client's thread.
+
+  /** Whether its result is wanted now, so that its deadline runs even on a healthy stream. */
+  boolean urgent;
+
+  boolean decided;
+  long deadline;
+  long sequence;
+  int attempts;
+  @Nullable RpcFailure lastFault;
+
+  PendingItem(Message message, int routeByte, int otherBytes) {
+    this.message = message;
+    this.routeByte = routeByte;
+    bytes = OWN_BYTES + message.context().length + otherBytes;
+  }
+
+  /** Marks the item decided. Subclasses drop request data here, as callers may keep the future. */
+  void markDecided() {
+    decided = true;
+  }
+
+  abstract Exception failure(RpcFailure fault);
+
+  final ItemOutcome<V> failed(RpcFailure fault) {
+    return new ItemOutcome<>(this, null, failure(fault));
+  }
+}

@@ -1,0 +1,138 @@
+package org.splicesig.grpc.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.splicesig.Message;
+
+/**
+ * Reads files for one load, and records each file's hash or read error to detect changes. Hashes
+ * are used because modification times and file events both miss a swapped link in a parent path.
+ */
+final class TrackedFiles {
+  private static final int MAX_BYTES = 4 << 20;
+
+  private record Source(Path path, boolean directory) {}
+
+  private final Map<Source, String> seen = new HashMap<>();
+
+  byte[] bytes(Path file) throws ConfigException {
+    Source source = new Source(file, false);
+    try {
+      // A pipe could not be read again, and opening one may block for ever.
+      if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+        throw new IOException(Files.isDirectory(file) ? "it is a directory" : "not a regular file");
+      }
+      try (InputStream in = Files.newInputStream(file)) {
+        byte[] content = in.readNBytes(MAX_BYTES + 1);
+        if (content.length > MAX_BYTES) {
+          throw new IOException("it is larger than 4 MiB");
+        }
+        note(source, sha256(content));
+        return content;
+      }
+    } catch (IOException e) {
+      throw unreadable(source, e);
+    }
+  }
+
+  /** Reads UTF-8, or UTF-16 that has a byte-order mark, as Windows tools write. */
+  String text(Path file) throws ConfigException {
+    byte[] content = bytes(file);
+    boolean wide = content.length > 1 && (content[0] & 0xFE) == 0xFE;
+    Charset charset = wide ? UTF_16 : UTF_8;
+    try {
+      String text = charset.newDecoder().decode(ByteBuffer.wrap(content)).toString();
+      return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    } catch (CharacterCodingException e) {
+      throw new ConfigException(file + " is not UTF-8 text\nSave it as UTF-8.");
+    } finally {
+      Arrays.fill(content, (byte) 0);
+    }
+  }
+
+  /** Reads a secret as OpenSSL does: the first line, with its spaces kept. */
+  String firstLine(Path file) throws ConfigException {
+    String secret = text(file).lines().findFirst().orElse("");
+    if (secret.isEmpty()) {
+      throw new ConfigException("the first line of " + file + " is empty");
+    }
+    return secret;
+  }
+
+  /** Lists a directory in order, skipping hidden entries such as those of a secret mount. */
+  List<Path> list(Path directory) throws ConfigException {
+    Source source = new Source(directory, true);
+    try (Stream<Path> all = Files.list(directory)) {
+      List<Path> entries =
+          all.filter(entry -> !entry.getFileName().toString().startsWith(".")).sorted().toList();
+      note(source, entries.toString());
+      return entries;
+    } catch (IOException e) {
+      throw unreadable(source, e);
+    } catch (UncheckedIOException e) {
+      throw unreadable(source, e);
+    }
+  }
+
+  /** Returns whether a path is definitely absent, and if so watches for it to appear. */
+  boolean isAbsent(Path path) {
+    if (!Files.notExists(path, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    unreadable(new Source(path, false), new NoSuchFileException(path.toString()));
+    return true;
+  }
+
+  private ConfigException unreadable(Source source, Exception e) {
+    String problem = "cannot read " + source.path + ": " + ConfigException.reason(e);
+    note(source, problem);
+    return new ConfigException(problem);
+  }
+
+  private void note(Source source, String state) {
+    seen.merge(source, state, (first, second) -> first.equals(second) ? first : "changing");
+  }
+
+  /** Reads the same files and directories again, into a new object for comparison. */
+  TrackedFiles again() {
+    TrackedFiles now = new TrackedFiles();
+    for (Source source : seen.keySet()) {
+      try {
+        if (source.directory) {
+          now.list(source.path);
+        } else {
+          Arrays.fill(now.bytes(source.path), (byte) 0);
+        }
+      } catch (ConfigException noted) {
+        // The error has been recorded as this path's state.
+      }
+    }
+    return now;
+  }
+
+  boolean sameAs(TrackedFiles other) {
+    return seen.equals(other.seen);
+  }
+
+  static String sha256(byte[] content) {
+    return HexFormat.of().formatHex(Message.of(content).digest());
+  }
+}

@@ -1,0 +1,98 @@
+package org.splicesig.grpc.server;
+
+import com.google.protobuf.Descriptors;
+import com.google.protobuf.Descriptors.FileDescriptor;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServiceDescriptor;
+import io.grpc.protobuf.ProtoFileDescriptorSupplier;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.splicesig.grpc.addon.Host;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.SignResponse;
+import org.splicesig.proto.v1.SignStreamResponse;
+import org.splicesig.proto.v1.SigningProto;
+import org.splicesig.proto.v1.VerificationProto;
+
+/** Binds each method to its call, with requests left as bytes for {@link RequestParser}. */
+final class ServiceBindings {
+  private interface Starter<R> {
+    Call<?, R> create(ServerCall<byte[], R> call, Metadata headers);
+  }
+
+  private ServiceBindings() {}
+
+  static ServerServiceDefinition signing(ServiceContext shared) {
+    return service(
+        Methods.SIGNING,
+        SigningProto.getDescriptor(),
+        route(
+            Methods.SIGN,
+            (call, headers) ->
+                new SignCall<>(
+                    shared,
+                    call,
+                    headers,
+                    results -> SignResponse.newBuilder().addAllResults(results).build())),
+        route(
+            Methods.SIGN_STREAM,
+            (call, headers) ->
+                new SignCall<>(
+                    shared,
+                    call,
+                    headers,
+                    results -> SignStreamResponse.newBuilder().addAllResults(results).build())),
+        route(Methods.LIST_KEYS, (call, headers) -> new ListKeysCall(shared, call, headers)));
+  }
+
+  static ServerServiceDefinition verification(ServiceContext shared) {
+    return service(
+        Methods.VERIFICATION,
+        VerificationProto.getDescriptor(),
+        route(Methods.VERIFY, (call, headers) -> new VerifyCall(shared, call, headers)),
+        route(
+            Methods.VERIFY_STREAM, (call, headers) -> new VerifyStreamCall(shared, call, headers)));
+  }
+
+  static ServerServiceDefinition extension(
+      ServiceContext shared,
+      Descriptors.ServiceDescriptor service,
+      List<Host.Unary<?, ?>> methods,
+      BooleanSupplier entitled) {
+    return service(
+        service.getFullName(),
+        service.getFile(),
+        methods.stream()
+            .map(method -> route(shared, method, entitled))
+            .toArray(ServerMethodDefinition<?, ?>[]::new));
+  }
+
+  private static <Q, R> ServerMethodDefinition<byte[], R> route(
+      ServiceContext shared, Host.Unary<Q, R> unary, BooleanSupplier entitled) {
+    return route(
+        unary.method(),
+        (call, headers) -> new ExtensionCall<>(shared, call, headers, unary, entitled));
+  }
+
+  private static <R> ServerMethodDefinition<byte[], R> route(
+      MethodDescriptor<?, R> method, Starter<R> starter) {
+    return ServerMethodDefinition.create(
+        method.toBuilder(RequestParser.RAW, method.getResponseMarshaller()).build(),
+        (call, headers) -> starter.create(call, headers).start());
+  }
+
+  private static ServerServiceDefinition service(
+      String name, FileDescriptor file, ServerMethodDefinition<?, ?>... routes) {
+    ServiceDescriptor.Builder descriptor =
+        ServiceDescriptor.newBuilder(name)
+            .setSchemaDescriptor((ProtoFileDescriptorSupplier) () -> file);
+    List.of(routes).forEach(route -> descriptor.addMethod(route.getMethodDescriptor()));
+    ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(descriptor.build());
+    List.of(routes).forEach(service::addMethod);
+    return service.build();
+  }
+}

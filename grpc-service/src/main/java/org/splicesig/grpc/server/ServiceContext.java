@@ -1,0 +1,164 @@
+package org.splicesig.grpc.server;
+
+import io.grpc.StatusException;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+import org.splicesig.WhenFull;
+import org.splicesig.internal.TableMemory;
+import org.splicesig.verify.VerifyQueue;
+
+/** What all of a service's calls use. Thread-safe. */
+final class ServiceContext {
+  // Remembered verdicts get as much of the heap as the keys' tables do together.
+  private static final int MOST_REMEMBERED = 65_536;
+  private static final int REMEMBERED_BYTES = 250;
+
+  final ServiceSettings.Limits limits;
+  final ScheduledThreadPoolExecutor executor;
+  final MemoryBudget budget;
+  final ServiceKeys keys;
+  final VerifyQueue verifier;
+  final OpenCalls calls = new OpenCalls();
+  final Metrics metrics = new Metrics();
+  final RefusalLog refusals;
+  final TimeSource time;
+
+  /** Null if clients are configured, or if anybody may sign. */
+  final @Nullable LocalToken localToken;
+
+  private final @Nullable Duration maxConnectionAge;
+
+  /** By client name, so that what a client holds survives a reload. */
+  private final Map<String, MemoryBudget.Account> accounts = new ConcurrentHashMap<>();
+
+  /** During a reload, {@code before} is who could call until it began. */
+  private record Access(ClientAuthenticator clients, @Nullable ClientAuthenticator before) {}
+
+  private volatile Access access;
+
+  /** For the one thread that looks for stalled calls. */
+  private long sweptAt;
+
+  ServiceContext(ServiceSettings settings, TimeSource time) {
+    this.time = time;
+    sweptAt = time.nanoTime();
+    refusals = new RefusalLog(metrics, time);
+    limits = settings.limits();
+    maxConnectionAge = settings.lifecycle().maxConnectionAge();
+    access =
+        new Access(
+            ClientAuthenticator.of(settings.clients(), ClientCas.NONE.updatedTo(settings.tls())),
+            null);
+    localToken = settings.clients() == null && !settings.insecure() ? new LocalToken() : null;
+    executor =
+        new ScheduledThreadPoolExecutor(
+            Runtime.getRuntime().availableProcessors(),
+            new DefaultThreadFactory("splicesig-service", true),
+            new ThreadPoolExecutor.DiscardPolicy()); // Only once every call has ended.
+    executor.setRemoveOnCancelPolicy(true);
+    budget = new MemoryBudget(limits.memoryBytes(), time, executor);
+    keys = new ServiceKeys(limits.memoryBytes(), time);
+    keys.apply(settings);
+    // Admission bounds what is in the queue, client by client, so its own limits are a backstop.
+    verifier =
+        VerifyQueue.builder(keys)
+            .policy(settings.verification().policy())
+            .maxDelay(settings.verification().maxDelay())
+            .capacity(Integer.MAX_VALUE, limits.memoryBytes())
+            .intake(Integer.MAX_VALUE, limits.memoryBytes())
+            .rememberedEntries(
+                (int) Math.min(MOST_REMEMBERED, TableMemory.PROCESS.limit() / REMEMBERED_BYTES))
+            .whenFull(WhenFull.REFUSE)
+            .timeSource(time)
+            .build();
+  }
+
+  /**
+   * Takes rights from clients, then changes keys, and only then gives clients new rights. So an old
+   * right is never used with a new key, nor a new right with an old key.
+   */
+  void reload(ServiceSettings settings, @Nullable List<ServiceSettings.Client> listed) {
+    ClientAuthenticator before = access.clients;
+    ClientAuthenticator next =
+        ClientAuthenticator.of(listed, before.authorities.updatedTo(settings.tls()));
+    access = new Access(next, before);
+    calls.recheck();
+    keys.apply(settings);
+    access = new Access(next, null);
+  }
+
+  boolean authenticatesClients() {
+    return !access.clients.open;
+  }
+
+  Caller authenticate(Credentials credentials) throws StatusException {
+    Access now = access;
+    Caller caller = now.clients.authenticate(credentials, time);
+    return now.before == null
+        ? caller
+        : caller.limitedTo(now.before.authenticate(credentials, time));
+  }
+
+  /** Refuses a call that would make a key sign, if that needs the local token and it lacks it. */
+  void requireMaySign(Caller caller, Credentials credentials) throws StatusException {
+    if (caller == Caller.ANYBODY && localToken != null) {
+      localToken.require(credentials);
+    }
+  }
+
+  /**
+   * Counts a connection as its caller's. With no configured clients, those who show the local token
+   * are one client, and so are the rest at each IP address.
+   */
+  void keep(Connection connection, Caller caller, Credentials credentials) {
+    connection.keepFor(
+        () -> {
+          if (caller != Caller.ANYBODY) {
+            return caller.name;
+          }
+          return localToken != null && localToken.isIn(credentials)
+              ? localToken
+              : connection.peer();
+        });
+  }
+
+  MemoryBudget.Account accountOf(Caller caller, MemoryBudget.Account ofConnection) {
+    return caller == Caller.ANYBODY
+        ? ofConnection
+        : accounts.computeIfAbsent(caller.name, absent -> new MemoryBudget.Account());
+  }
+
+  /** Looks every few seconds, which costs less than a timer for each response. */
+  void resetStalledCalls() {
+    long now = time.nanoTime();
+    if (now - sweptAt >= Call.STALL_NANOS / 12) {
+      sweptAt = now;
+      calls.all().forEach(call -> call.resetIfStalled(now));
+    }
+  }
+
+  Future<?> later(Runnable task, long nanos) {
+    return executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
+  }
+
+  /**
+   * Runs a task once a connection has surely been told to go away, which gRPC does within a tenth
+   * of the longest age. A stream would otherwise hold it open until it is cut.
+   */
+  @Nullable Future<?> whenOld(Connection connection, Runnable task) {
+    if (maxConnectionAge == null) {
+      return null;
+    }
+    long left = maxConnectionAge.toNanos() / 8 * 9 - (System.nanoTime() - connection.openedAt);
+    return executor.schedule(task, left, TimeUnit.NANOSECONDS);
+  }
+}

@@ -1,0 +1,53 @@
+package org.splicesig.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.splicesig.Verified;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.VerifyingKey;
+import org.splicesig.verify.Policy;
+import org.splicesig.verify.VerifyQueue;
+
+/** Signatures that are kept to be verified in full, once the clock has stopped. */
+final class RetainedSignatures {
+  /** One signature in this many is kept. It is prime, so the sample covers all leaf indexes. */
+  static final int STRIDE = 61;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Signed(long number, byte[] signature) {}
+
+  final List<Signed> all = new ArrayList<>();
+  private int skip;
+
+  /** Returns whether to keep the next signature. The first is always kept. */
+  boolean isDue() {
+    if (skip-- > 0) {
+      return false;
+    }
+    skip = STRIDE - 1;
+    return true;
+  }
+
+  void add(long number, byte[] signature) {
+    all.add(new Signed(number, signature));
+  }
+
+  /** Verifies each kept signature under the strict policy, then empties the sample. */
+  void verify(VerifyingKey key) {
+    NumberedBodies bodies = new NumberedBodies();
+    TrustStore trust = new TrustStore().add("signer", key);
+    try (VerifyQueue queue = VerifyQueue.builder(trust).policy(Policy.STRICT).stepped().build()) {
+      for (Signed signed : all) {
+        CompletableFuture<Verified> verdict =
+            queue.verify("signer", bodies.message(signed.number), signed.signature);
+        while (!verdict.isDone() && queue.process()) {}
+        verdict.join();
+      }
+    } catch (CompletionException e) {
+      throw new WrongResultException("a signature does not verify", e.getCause());
+    }
+    all.clear();
+  }
+}

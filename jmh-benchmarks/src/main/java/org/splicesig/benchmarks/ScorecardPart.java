@@ -1,0 +1,64 @@
+package org.splicesig.benchmarks;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A piece of the scorecard, which is measured in a JVM of its own. */
+record ScorecardPart<T>(String name, String title, Class<T> type, Method<T> method) {
+  interface Method<T> {
+    T measure(Effort effort) throws Exception;
+  }
+
+  /** A part whose result is a speed ratio, which should be at least {@code target}. */
+  record Row(ScorecardPart<Ratio> part, double target) {}
+
+  static final List<Row> ROWS =
+      List.of(
+          row("sign", 13, "CPU; ACCP Ed25519", QueueRows::sign),
+          row("sign_rsa", 600, "CPU; ACCP RSA-2048", QueueRows::signRsa),
+          row("verify_dense", 55, "CPU; ACCP Ed25519", QueueRows::verifyDense),
+          row("verify_sparse", 8, "CPU; ACCP Ed25519", QueueRows::verifySparse),
+          row("verify_alone", 0.9, "CPU; ACCP Ed25519", QueueRows::verifyAlone),
+          row("two_cores", 1.4, "wall; one stepped thread", QueueRows::twoCores),
+          row("idle", 0.6, "latency; ACCP on an executor", LoneMessageLatency::measure),
+          row("grpc_stream", 0.45, "wall; echo service", GrpcRows::stream),
+          row("grpc_unary", 0.7, "wall; echo service", GrpcRows::unary));
+
+  static final List<ScorecardPart<ResultTable>> EXTRAS =
+      List.of(
+          extra("floor", "Share of the hash floor", Comparisons::floor),
+          extra("peers", "Ed25519 on each message", Comparisons::peers),
+          extra("algorithms", "Every algorithm in every mode", Sweeps::algorithms),
+          extra("allocation", "Bytes allocated for a message", Allocation::measure),
+          extra(Plot.SWEEP, "Cost and size against batch size", Sweeps::batchSizes),
+          extra("trees", "Building trees and proofs", Trees::measure),
+          extra("latency", "Latency under load", OpenLoopLatency::measure),
+          extra("light", "Light traffic", LightTraffic::measure),
+          extra("flat", "Cost against messages and signers", ScalingCosts::measure),
+          extra("client", "The Java client, and scarce seals", JavaClient::measure));
+
+  static List<ScorecardPart<?>> all() {
+    return Stream.<ScorecardPart<?>>concat(ROWS.stream().map(Row::part), EXTRAS.stream()).toList();
+  }
+
+  /** Returns the part of this name, or throws {@link IllegalArgumentException}. */
+  static ScorecardPart<?> named(String name) {
+    for (ScorecardPart<?> part : all()) {
+      if (part.name.equals(name)) {
+        return part;
+      }
+    }
+    throw new IllegalArgumentException(
+        "choose from " + all().stream().map(ScorecardPart::name).collect(Collectors.joining(", ")));
+  }
+
+  private static ScorecardPart<ResultTable> extra(
+      String name, String title, Method<ResultTable> method) {
+    return new ScorecardPart<>(name, title, ResultTable.class, method);
+  }
+
+  private static Row row(String name, double target, String against, Method<Ratio> method) {
+    return new Row(new ScorecardPart<>(name, against, Ratio.class, method), target);
+  }
+}

@@ -1,0 +1,129 @@
+package org.splicesig.replay.report;
+
+import static org.splicesig.SignMode.MERKLE;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Locale;
+import org.splicesig.SignMode;
+import org.splicesig.replay.result.Basis;
+
+/** Figures and names as people read them, in ASCII whatever the locale. */
+final class ReportWording {
+  /** Stands for a figure that does not exist. */
+  static final String NONE = "-";
+
+  private static final MathContext THREE_DIGITS = new MathContext(3);
+  private static final List<String> BYTE_UNITS = List.of("B", "kB", "MB", "GB", "TB", "PB");
+
+  private ReportWording() {}
+
+  /** Returns an exact count, such as "12,345". */
+  static String count(long n) {
+    return String.format(Locale.ROOT, "%,d", n);
+  }
+
+  /** Returns a count with its noun, such as "1 core" or "2 cores". */
+  static String count(long n, String noun) {
+    return count(n) + " " + noun + (n == 1 ? "" : "s");
+  }
+
+  /** Returns three significant digits, such as "12,300" or "0.0123". */
+  static String number(double value) {
+    if (!Double.isFinite(value)) {
+      return NONE;
+    }
+    BigDecimal rounded = BigDecimal.valueOf(value).round(THREE_DIGITS).stripTrailingZeros();
+    return Math.abs(value) >= 100
+        ? String.format(Locale.ROOT, "%,.0f", rounded)
+        : rounded.toPlainString();
+  }
+
+  static String percent(double share) {
+    // Rounding must not turn "nearly all" into "all".
+    return (share < 1 ? Math.min(99, Math.round(share * 100)) : Math.round(share * 100)) + "%";
+  }
+
+  static String millis(double millis) {
+    if (!Double.isFinite(millis)) {
+      return NONE;
+    }
+    return millis < 999.5 ? number(millis) + " ms" : number(millis / 1000) + " s";
+  }
+
+  static String span(double seconds) {
+    SpanUnit unit = SpanUnit.of(seconds);
+    return number(seconds / unit.seconds) + " " + unit.symbol;
+  }
+
+  static String bytes(double bytes) {
+    if (!Double.isFinite(bytes)) {
+      return NONE;
+    }
+    int unit = 0;
+    for (; bytes >= 999.5 && unit < BYTE_UNITS.size() - 1; unit++) {
+      bytes /= 1000;
+    }
+    return number(bytes) + " " + BYTE_UNITS.get(unit);
+  }
+
+  /** Returns a constant as flags and JSON spell it. */
+  static String id(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns a mode as it is written inside a sentence. */
+  static String name(SignMode mode) {
+    return mode == MERKLE ? "Merkle" : id(mode);
+  }
+
+  static String capital(String text) {
+    return text.substring(0, 1).toUpperCase(Locale.ROOT) + text.substring(1);
+  }
+
+  static String kind(Basis basis) {
+    return basis.virtualTime() ? "modelled" : "measured";
+  }
+
+  static String clock(Basis basis) {
+    return basis.virtualTime()
+        ? "virtual time, so every latency and rate is modelled"
+        : "real time, so latencies and rates are measured";
+  }
+
+  static String stream(Basis basis) {
+    return switch (basis.stream()) {
+      case CONVERSATION -> "conversation, so each message is signed once";
+      case SERVER -> "server, so each message is signed once for each destination";
+    };
+  }
+
+  /** Escapes whatever could move the cursor, begin a line or reorder what is shown. */
+  static String printable(String text) {
+    StringBuilder shown = new StringBuilder();
+    for (int c : text.codePoints().toArray()) {
+      shown.append(hidden(c) ? String.format(Locale.ROOT, "\\u%04x", c) : Character.toString(c));
+    }
+    return shown.toString();
+  }
+
+  private static boolean hidden(int c) {
+    int type = Character.getType(c);
+    return type == Character.CONTROL
+        || type == Character.FORMAT
+        || type == Character.SURROGATE
+        || type == Character.LINE_SEPARATOR
+        || type == Character.PARAGRAPH_SEPARATOR;
+  }
+
+  /** Makes text safe in an HTML or SVG element, or in a quoted attribute. */
+  static String markup(String text) {
+    return printable(text)
+        .replace("&", "&amp;")
+        .replace("<", "&lt;")
+        .replace(">", "&gt;")
+        .replace("\"", "&quot;")
+        .replace("'", "&#39;");
+  }
+}

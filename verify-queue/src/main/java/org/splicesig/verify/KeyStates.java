@@ -1,0 +1,179 @@
+package org.splicesig.verify;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.VerificationException;
+import org.splicesig.internal.TrustChecks;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.TrustedKey;
+
+/** Holds the key states that are in use, and applies look-up answers and revocations to them. */
+final class KeyStates {
+  /** The heap that one key state takes. It is counted because one forged message can create one. */
+  static final int KEY_STATE_BYTES = 900;
+
+  // By signer and key id.
+  private final Map<String, Map<KeyId, KeyState>> splicedStates = new HashMap<>();
+  private final Map<String, Map<KeyId, KeyState>> strictStates = new HashMap<>();
+
+  private final Set<String> revokedSigners = new HashSet<>();
+  private final Map<String, Set<KeyId>> revokedKeys = new HashMap<>();
+  private final KeyState.Shared shared;
+  private final KeySource keys;
+  private final CheckScheduler schedule;
+  private final PendingLookups pendingLookups;
+
+  KeyStates(
+      KeyState.Shared shared,
+      KeySource keys,
+      CheckScheduler schedule,
+      PendingLookups pendingLookups) {
+    this.shared = shared;
+    this.keys = keys;
+    this.schedule = schedule;
+    this.pendingLookups = pendingLookups;
+  }
+
+  /** Finds or creates a key state. Pass it to {@link #update} before releasing the lock. */
+  KeyState open(String signer, KeyId id, boolean strict) {
+    Map<KeyId, KeyState> keyStates =
+        table(strict).computeIfAbsent(signer, absent -> new HashMap<>(2));
+    KeyState keyState = keyStates.get(id);
+    if (keyState == null) {
+      keyState = new KeyState(signer, id, strict, shared);
+      keyStates.put(id, keyState);
+    }
+    return keyState;
+  }
+
+  private Map<String, Map<KeyId, KeyState>> table(boolean strict) {
+    return strict ? strictStates : splicedStates;
+  }
+
+  private List<KeyState> keyStates(
+      Function<Map<String, Map<KeyId, KeyState>>, Stream<Map<KeyId, KeyState>>> part) {
+    return Stream.of(splicedStates, strictStates)
+        .flatMap(part)
+        .flatMap(byKey -> byKey.values().stream())
+        .toList();
+  }
+
+  /**
+   * Reads the key's current terms and applies them. This must precede every verdict.
+   *
+   * @return the key, or null if it must be looked up first
+   * @throws VerificationException if the key cannot be used; its waiting messages have then failed
+   */
+  @Nullable TrustedKey consult(KeyState keyState) throws VerificationException {
+    return consult(keyState, keyState.parked == null ? keys : (signer, id) -> null);
+  }
+
+  private @Nullable TrustedKey consult(KeyState keyState, KeySource source)
+      throws VerificationException {
+    try {
+      if (isRevoked(keyState)) {
+        throw TrustChecks.revoked(keyState.keyId);
+      }
+      TrustedKey key = source.find(keyState.signer, keyState.keyId);
+      if (key != null) {
+        if (key.revoked()) {
+          throw TrustChecks.revoked(keyState.keyId);
+        }
+        keyState.trust(key);
+      }
+      return key;
+    } catch (VerificationException e) {
+      keyState.failAll(e);
+      throw e;
+    }
+  }
+
+  /** As {@link #consult(KeyState)}, but requests any look-up that is needed and does not throw. */
+  void consultOrPark(KeyState keyState) {
+    try {
+      if (consult(keyState) == null) {
+        park(keyState);
+      }
+    } catch (VerificationException e) {
+      // The key's waiting messages have already failed with this exception.
+    }
+  }
+
+  PendingLookups.Reservation park(KeyState keyState) {
+    if (keyState.parked == null) {
+      keyState.parked = pendingLookups.park(keyState);
+      keys.lookUp(keyState.signer, keyState.keyId);
+    }
+    return keyState.parked;
+  }
+
+  /** Applies a look-up's answer to the signer's parked keys, and resumes those that it covers. */
+  void answered(String signer, KeySource answer) {
+    for (KeyState keyState : pendingLookups.keyStatesOf(signer)) {
+      boolean answered;
+      try {
+        answered = consult(keyState, answer) != null;
+      } catch (VerificationException e) {
+        answered = true;
+      }
+      if (answered && keyState.parked != null) {
+        pendingLookups.release(keyState, keyState.parked);
+        keyState.parked = null;
+      }
+      update(keyState);
+    }
+  }
+
+  /** Revokes one of a signer's keys, or all of them if the id is null. */
+  void revoke(String signer, @Nullable KeyId id) {
+    if (id == null) {
+      revokedSigners.add(signer);
+    } else {
+      revokedKeys.computeIfAbsent(signer, absent -> new HashSet<>()).add(id);
+    }
+    for (KeyState keyState : keyStates(table -> Stream.ofNullable(table.get(signer)))) {
+      if (isRevoked(keyState)) {
+        keyState.failAll(TrustChecks.revoked(keyState.keyId));
+        update(keyState);
+      }
+    }
+  }
+
+  private boolean isRevoked(KeyState keyState) {
+    Set<KeyId> ids = revokedKeys.get(keyState.signer);
+    return revokedSigners.contains(keyState.signer)
+        || (ids != null && ids.contains(keyState.keyId));
+  }
+
+  void failAll(VerificationException failure) {
+    for (KeyState keyState : keyStates(table -> table.values().stream())) {
+      keyState.failAll(failure);
+      update(keyState);
+    }
+  }
+
+  /** Reschedules a key state that may have changed, and drops it if it holds nothing. */
+  void update(KeyState keyState) {
+    schedule.update(keyState);
+    if (keyState.isFree() && keyState.graph.isEmpty()) {
+      Map<KeyId, KeyState> keyStates = table(keyState.strict).get(keyState.signer);
+      if (keyStates != null && keyStates.remove(keyState.keyId, keyState) && keyStates.isEmpty()) {
+        table(keyState.strict).remove(keyState.signer);
+      }
+    }
+  }
+
+  /** Forgets the least recently used verdicts until the cache is within its limit. */
+  void trimVerdictCache() {
+    for (EntryNode node; (node = shared.verdictCache().surplus()) != null; ) {
+      node.keyState.graph.forget(node);
+      update(node.keyState);
+    }
+  }
+}

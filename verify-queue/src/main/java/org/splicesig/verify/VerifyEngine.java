@@ -1,0 +1,439 @@
+package org.splicesig.verify;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.RejectedException;
+import org.splicesig.UndecidedException;
+import org.splicesig.UndecidedException.Reason;
+import org.splicesig.VerificationException;
+import org.splicesig.Verified;
+import org.splicesig.internal.HashChecker.Claim;
+import org.splicesig.internal.KeyTable;
+import org.splicesig.internal.Limit;
+import org.splicesig.internal.QueueRunner;
+import org.splicesig.keys.KeyId;
+import org.splicesig.keys.KeyResolver;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.keys.TrustedKey;
+
+/**
+ * The verifying queue's state machine: admits messages and runs their seal checks. The terms used
+ * in this package are defined in docs/architecture.md.
+ *
+ * <p>One lock guards all state. Every verdict is decided under that lock, just after the key's
+ * terms are read, so revocation is immediate. {@link AcceptFastPath} only repeats such a verdict.
+ * Slow work runs outside the lock: hashing on the submitting thread, public-key checks on the
+ * workers, key look-ups on spare threads, and callbacks on the executor.
+ *
+ * <p>The submitting thread adds its message to the graph itself, so an arrival never queues behind
+ * checks, and each check can serve every message that arrived during the previous one.
+ */
+final class VerifyEngine implements QueueRunner.Machine {
+  static final String[] NO_TAGS = {};
+  private static final int MAX_SLOTS = 256;
+
+  final QueueRunner runner;
+  private final Lock lock;
+  private final ElapsedClock clock;
+  private final boolean eager;
+  private final boolean allStrict;
+  private final Limit capacity;
+  private final Limit capacityAndIntake;
+  private final HashCheckerPool checkers;
+  private final AcceptFastPath shortcuts;
+
+  private final VerifyAccounting accounting = new VerifyAccounting();
+  private final TagIndex tags = new TagIndex(this::forceIsOver);
+  private final List<CompletableFuture<Void>> forcesOver = new ArrayList<>();
+  private final RootSearch search = new RootSearch();
+  private final VerdictCache verdictCache;
+  private final CheckScheduler schedule;
+  private final PendingLookups pendingLookups;
+  private final KeySource keys;
+  private final @Nullable TrustStore store;
+  private final KeyStates keyStates;
+  private final Predicate<String> hasQuota;
+  private boolean abandoned;
+
+  VerifyEngine(KeyResolver resolver, VerifySettings settings) {
+    runner = new QueueRunner("splicesig-verify", settings.runner, this);
+    lock = runner.lock();
+    clock = new ElapsedClock(settings.runner.time);
+    eager = settings.policy != Policy.DEFERRED;
+    allStrict = settings.policy == Policy.STRICT;
+    capacity = settings.capacity;
+    capacityAndIntake = capacity.plus(settings.intake);
+    // A small rememberedEntries setting shrinks these two caches as well.
+    int slots =
+        Integer.highestOneBit(Math.max(1, Math.min(MAX_SLOTS, settings.rememberedEntries / 32)));
+    checkers = new HashCheckerPool(slots);
+    shortcuts = new AcceptFastPath(slots);
+    verdictCache = new VerdictCache(settings.rememberedEntries);
+    schedule = new CheckScheduler(settings.maxDelayNanos);
+    pendingLookups = new PendingLookups(settings.lookupQuota, capacityAndIntake, runner::roomFreed);
+    hasQuota = pendingLookups::hasRoom;
+    store = resolver instanceof TrustStore given ? given : null;
+    keys =
+        store != null
+            ? StoredKeys.of(store)
+            : resolver instanceof KeyTable table
+                ? new StoredKeys(table::find)
+                : new KeyCache(resolver, settings, runner, clock, this::answered);
+    KeyState.Shared shared = new KeyState.Shared(accounting, verdictCache, tags, search, schedule);
+    keyStates = new KeyStates(shared, keys, schedule, pendingLookups);
+  }
+
+  CompletableFuture<Verified> submit(
+      String signer,
+      Message message,
+      byte[] signature,
+      String[] tagNames,
+      boolean force,
+      SubmitOptions by) {
+    Objects.requireNonNull(message, "message");
+    Claim claim;
+    try {
+      claim = checkers.check(message, signature);
+    } catch (RejectedException e) {
+      lock.lock();
+      try {
+        return failed(e);
+      } finally {
+        lock.unlock();
+      }
+    }
+    CompletableFuture<Verified> known = shortcut(signer, claim, by);
+    if (known != null) {
+      return known;
+    }
+    lock.lock();
+    try {
+      while (true) {
+        CompletableFuture<Verified> future =
+            admit(signer, claim, tagNames, force, by, hasRoom(), hasQuota);
+        publish();
+        if (future != null) {
+          return future;
+        }
+        if (!runner.awaitRoom()) {
+          return failed(full());
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private @Nullable CompletableFuture<Verified> shortcut(
+      String signer, Claim claim, SubmitOptions by) {
+    Verified known = shortcuts.find(signer, claim);
+    if (known == null || (by.strict() && !known.sealChecked()) || runner.isClosing()) {
+      return null;
+    }
+    accounting.countShortcut();
+    return CompletableFuture.completedFuture(known);
+  }
+
+  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog, SubmitOptions by) {
+    Claim[] claims = new Claim[backlog.size()];
+    RejectedException[] rejections = new RejectedException[claims.length];
+    for (int i = 0; i < claims.length; i++) {
+      try {
+        claims[i] = checkers.check(backlog.get(i).message(), backlog.get(i).signature);
+      } catch (RejectedException e) {
+        rejections[i] = e;
+      }
+    }
+    List<CompletableFuture<Verified>> futures = new ArrayList<>(claims.length);
+    Map<String, Boolean> hadQuota = new HashMap<>();
+    lock.lock();
+    try {
+      while (!runner.isClosing() && !hasRoom() && runner.awaitRoom()) {}
+      boolean room = hasRoom();
+      backlog.forEach(item -> hadQuota.computeIfAbsent(item.signer(), pendingLookups::hasRoom));
+      Predicate<String> quota = signer -> hadQuota.getOrDefault(signer, false);
+      for (int i = 0; i < claims.length; i++) {
+        String signer = backlog.get(i).signer();
+        CompletableFuture<Verified> future =
+            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i], by);
+        if (future == null) {
+          future = admit(signer, claims[i], NO_TAGS, true, by, room, quota);
+        }
+        futures.add(future != null ? future : failed(full()));
+      }
+      publish();
+    } finally {
+      lock.unlock();
+    }
+    return Collections.unmodifiableList(futures);
+  }
+
+  /** Returns a message's future, or null if it would have to wait and there is no room. */
+  private @Nullable CompletableFuture<Verified> admit(
+      String signer,
+      Claim claim,
+      String[] tagNames,
+      boolean force,
+      SubmitOptions by,
+      boolean room,
+      Predicate<String> quota) {
+    if (runner.isClosing()) {
+      return failed(new UndecidedException(Reason.CLOSED, "the verifying queue is closed", null));
+    }
+    KeyState keyState = keyStates.open(signer, claim.entry().keyId(), allStrict || by.strict());
+    try {
+      TrustedKey key = keyStates.consult(keyState);
+      if (key != null) {
+        Verified verified = keyState.recall(claim, key);
+        if (verified != null) {
+          accounting.count(1, null);
+          shortcuts.add(claim, keys.lease(signer, key), verified);
+          return CompletableFuture.completedFuture(verified);
+        }
+        return room ? keyState.add(this, claim, tagNames, force, by.peer(), clock) : null;
+      }
+      if (!quota.test(signer)) {
+        throw new UndecidedException(
+            Reason.OVERLOADED, "too many messages are waiting for a key look-up", null);
+      }
+      if (!room) {
+        return null; // After the look-up it would count against a queue that is already full.
+      }
+      PendingLookups.Reservation reservation = keyStates.park(keyState);
+      long before = accounting.waiting.bytes;
+      PendingVerdict request = keyState.add(this, claim, tagNames, force, by.peer(), clock);
+      pendingLookups.charge(reservation, 1, accounting.waiting.bytes - before);
+      return request;
+    } catch (VerificationException e) {
+      return failed(e);
+    } finally {
+      keyStates.update(keyState);
+    }
+  }
+
+  private CompletableFuture<Verified> failed(VerificationException failure) {
+    accounting.count(1, failure);
+    return CompletableFuture.failedFuture(failure);
+  }
+
+  private static UndecidedException full() {
+    return new UndecidedException(Reason.OVERLOADED, "the verifying queue is full", null);
+  }
+
+  private boolean hasRoom() {
+    return !capacityAndIntake.reachedBy(
+        accounting.waiting.messages + accounting.decided.messages - pendingLookups.messages(),
+        accounting.waiting.bytes + accounting.decided.bytes - pendingLookups.bytes());
+  }
+
+  private boolean isOverCapacity() {
+    return capacity.exceededBy(
+        accounting.waiting.messages - pendingLookups.messages(),
+        accounting.waiting.bytes - pendingLookups.bytes());
+  }
+
+  void force(PendingVerdict request) {
+    change(
+        () -> {
+          CheckTicket ticket = request.ticket;
+          if (ticket != null && !ticket.head.settled) {
+            force(ticket);
+          }
+        });
+  }
+
+  private void force(CheckTicket ticket) {
+    ticket.backlog.force(ticket);
+    keyStates.update(ticket.backlog.keyState);
+  }
+
+  /** Forces the messages under a tag, or all messages if the tag is null. */
+  CompletableFuture<Void> forceTag(@Nullable String tag) {
+    lock.lock();
+    try {
+      CompletableFuture<Void> over = tags.force(tag, this::force);
+      publish();
+      if (over != null) {
+        return over.copy(); // Other callers share it, and one of them may cancel.
+      }
+      over = new CompletableFuture<>();
+      return runner.fence(over) ? over : CompletableFuture.completedFuture(null);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void forceIsOver(CompletableFuture<Void> over) {
+    forcesOver.add(over);
+  }
+
+  void withdraw(PendingVerdict request) {
+    change(
+        () -> {
+          CheckTicket ticket = request.ticket;
+          if (ticket != null && !ticket.head.settled) {
+            KeyState keyState = ticket.backlog.keyState;
+            long before = accounting.waiting.bytes;
+            keyState.withdraw(request, ticket);
+            if (keyState.parked != null) {
+              pendingLookups.refund(keyState.parked, before - accounting.waiting.bytes);
+            }
+            keyStates.update(keyState);
+            runner.roomFreed();
+          }
+        });
+  }
+
+  void invalidate(String signer) {
+    changeKeys(() -> keys.invalidate(signer));
+  }
+
+  void revoke(String signer, @Nullable KeyId id) {
+    if (store != null && id != null) {
+      store.revoke(signer, id);
+    } else if (store != null) {
+      store.revoke(signer);
+    }
+    changeKeys(() -> keyStates.revoke(signer, id));
+  }
+
+  private void answered(String signer, KeySource answer) {
+    changeKeys(() -> keyStates.answered(signer, answer));
+  }
+
+  private void changeKeys(Runnable action) {
+    change(
+        () -> {
+          shortcuts.cancelAll();
+          action.run();
+        });
+  }
+
+  private void change(Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+      publish();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Posts the verdicts that a caller's change decided, and wakes a worker if there is work. */
+  private void publish() {
+    boolean posted = postVerdicts();
+    if (schedule.takeGainedWork() || posted || (!eager && isOverCapacity())) {
+      runner.wake();
+    }
+  }
+
+  private boolean postVerdicts() {
+    keyStates.trimVerdictCache();
+    if (!accounting.hasVerdicts() && forcesOver.isEmpty()) {
+      return false;
+    }
+    // Post even an empty delivery (the last message was cancelled): a fence must follow one.
+    runner.post(accounting.takeDelivery());
+    forcesOver.forEach(runner::fence);
+    forcesOver.clear();
+    return true;
+  }
+
+  @Override
+  public boolean step() {
+    Runnable call;
+    PeerBacklog backlog;
+    SealCheck check = null;
+    lock.lock();
+    try {
+      call = keys.takeDueCall();
+      backlog = schedule.next(clock.now(), hurries());
+      if (backlog != null) {
+        KeyState keyState = backlog.keyState;
+        keyStates.consultOrPark(keyState);
+        check = keyState.startCheck(backlog);
+        keyStates.update(keyState);
+        postVerdicts();
+      }
+      schedule.takeGainedWork();
+      if (schedule.nanosUntilDue(clock.now(), hurries()) <= 0) {
+        runner.wake(); // Another key can be checked in parallel.
+      }
+    } finally {
+      lock.unlock();
+    }
+    if (call != null) {
+      call.run();
+    }
+    if (check != null) {
+      check.run();
+      finish(check);
+    }
+    return call != null || backlog != null;
+  }
+
+  private void finish(SealCheck check) {
+    lock.lock();
+    try {
+      accounting.countCheck();
+      check.finished = true;
+      if (!abandoned) {
+        keyStates.consultOrPark(check.backlog.keyState);
+        keyStates.update(check.backlog.keyState);
+        postVerdicts();
+        // A worker looks for more work by itself. A caller of process() may not, so wake close().
+        if (schedule.takeGainedWork() && runner.isClosing()) {
+          runner.wake();
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private boolean hurries() {
+    return eager || runner.isClosing() || isOverCapacity();
+  }
+
+  @Override
+  public long nanosUntilDue() {
+    return Math.min(keys.nanosUntilDue(), schedule.nanosUntilDue(clock.now(), hurries()));
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return accounting.waiting.messages + accounting.decided.messages == 0;
+  }
+
+  @Override
+  public void abandon(@Nullable Throwable cause) {
+    abandoned = true;
+    keys.abandon();
+    keyStates.failAll(
+        new UndecidedException(
+            Reason.CLOSED, "the verifying queue closed before deciding this", cause));
+    postVerdicts();
+  }
+
+  VerifyStats stats() {
+    lock.lock();
+    try {
+      return accounting.stats(keys.lookups(), verdictCache.size());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  long searchSteps() {
+    return search.steps();
+  }
+}
