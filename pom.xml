@@ -21,8 +21,11 @@
     <module>history-tree</module>
     <module>sign-core</module>
     <module>verify-queue</module>
+    <module>grpc-client</module>
     <module>grpc-service</module>
     <module>aws-kms-plugin</module>
+    <module>group</module>
+    <module>witness-verify</module>
     <module>cosign</module>
     <module>threshold-ecdsa</module>
     <module>trace-replay</module>
@@ -72,7 +75,22 @@
       </dependency>
       <dependency>
         <groupId>org.splicesig</groupId>
+        <artifactId>grpc-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
         <artifactId>grpc-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
+        <artifactId>group</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.splicesig</groupId>
+        <artifactId>witness-verify</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,7 +17,8 @@
     <api.sources>org/splicesig/cosign/*.java</api.sources>
     <may.use>
       org.splicesig:grpc-service,
-      tech.pegasys:jblst
+      org.splicesig:group,
+      org.splicesig:witness-verify
     </may.use>
     <test.jitLevel>1</test.jitLevel>
   </properties>
@@ -28,16 +29,12 @@
       <artifactId>grpc-service</artifactId>
     </dependency>
     <dependency>
-      <groupId>tech.pegasys</groupId>
-      <artifactId>jblst</artifactId>
-      <version>0.3.17</version>
-      <exclusions>
-        <!-- Unused by its classes, and older than gRPC's. -->
-        <exclusion>
-          <groupId>com.google.guava</groupId>
-          <artifactId>guava</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>org.splicesig</groupId>
+      <artifactId>group</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>witness-verify</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -10,15 +10,14 @@
   </parent>
 
   <artifactId>grpc-service</artifactId>
-  <description>The gRPC server and its Java client.</description>
+  <description>The gRPC server.</description>
 
   <properties>
     <api.none>false</api.none>
-    <api.sources>org/splicesig/grpc/*.java</api.sources>
+    <api.sources>org/splicesig/service/*.java</api.sources>
     <may.use>
-      org.splicesig:verify-queue,
-      org.splicesig:proto,
-      io.grpc,
+      org.splicesig:grpc-client,
+      io.grpc:grpc-services,
       io.micrometer,
       org.yaml:snakeyaml,
       org.bouncycastle:bcprov-jdk18on
@@ -29,27 +28,11 @@
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
-      <artifactId>verify-queue</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.splicesig</groupId>
-      <artifactId>proto</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-netty</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-protobuf</artifactId>
+      <artifactId>grpc-client</artifactId>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-services</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-stub</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

@@ -27,6 +27,11 @@
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
+      <artifactId>cosign</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.splicesig</groupId>
       <artifactId>threshold-ecdsa</artifactId>
       <scope>test</scope>
     </dependency>

@@ -15,13 +15,23 @@
   <properties>
     <api.none>false</api.none>
     <api.sources>org/splicesig/threshold/*.java</api.sources>
-    <may.use>org.splicesig:cosign</may.use>
+    <may.use>org.splicesig:grpc-service,org.splicesig:group</may.use>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
+      <artifactId>grpc-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>group</artifactId>
+    </dependency>
+    <!-- Tests read a party's journal as an auditor does, and fuzz both kinds of group's files. -->
+    <dependency>
+      <groupId>org.splicesig</groupId>
       <artifactId>cosign</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

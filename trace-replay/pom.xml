@@ -14,7 +14,7 @@
 
   <properties>
     <may.use>
-      org.splicesig:grpc-service,
+      org.splicesig:grpc-client,
       com.fasterxml.jackson.core:jackson-core,
       org.apache.commons:commons-csv,
       org.hdrhistogram,
@@ -25,7 +25,12 @@
   <dependencies>
     <dependency>
       <groupId>org.splicesig</groupId>
+      <artifactId>grpc-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.splicesig</groupId>
       <artifactId>grpc-service</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -3,23 +3,17 @@
 module org.splicesig.cosign {
   requires transitive org.splicesig.grpc;
   requires io.grpc.stub;
-  requires jblst;
-  requires org.bouncycastle.provider;
+  requires org.splicesig.group;
   requires org.splicesig.proto;
   requires org.splicesig.tree;
+  requires org.splicesig.witness;
 
   exports org.splicesig.cosign;
-  exports org.splicesig.cosign.history to
-      org.splicesig.threshold;
-  exports org.splicesig.cosign.net to
-      org.splicesig.threshold;
   exports org.splicesig.cosign.sim to
       org.splicesig.cli;
-  exports org.splicesig.cosign.store to
-      org.splicesig.threshold;
 
   provides org.splicesig.grpc.addon.Addon with
-      org.splicesig.cosign.Addons.Witnesses;
-  provides org.splicesig.internal.keyfile.RosterParser with
-      org.splicesig.cosign.store.RosterProvider;
+      org.splicesig.cosign.Providers.Witnesses;
+  provides org.splicesig.internal.keyfile.FileKind.Provider with
+      org.splicesig.cosign.Providers.Files;
 }

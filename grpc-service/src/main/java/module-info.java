@@ -1,8 +1,7 @@
-/** The gRPC service and its client. */
+/** The gRPC service. */
 @SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.grpc {
-  requires transitive org.splicesig.verify;
-  requires transitive io.grpc;
+  requires transitive org.splicesig.grpc.client;
   requires io.grpc.netty;
   requires io.grpc.protobuf;
   requires io.grpc.services;
@@ -21,17 +20,13 @@ module org.splicesig.grpc {
   requires org.splicesig.proto;
   requires org.yaml.snakeyaml;
 
-  exports org.splicesig.grpc;
+  exports org.splicesig.service;
   exports org.splicesig.grpc.addon to
-      org.splicesig.cosign,
-      org.splicesig.threshold;
-  exports org.splicesig.grpc.client to
       org.splicesig.cosign,
       org.splicesig.threshold;
   exports org.splicesig.grpc.config to
       org.splicesig.cli;
-  exports org.splicesig.grpc.wire to
-      org.splicesig.cosign,
+  exports org.splicesig.grpc.transport to
       org.splicesig.threshold;
 
   uses org.splicesig.grpc.addon.Addon;

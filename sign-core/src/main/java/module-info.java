@@ -10,14 +10,19 @@ module org.splicesig.core {
   exports org.splicesig.keys;
   exports org.splicesig.internal to
       org.splicesig.cosign,
+      org.splicesig.group,
       org.splicesig.grpc,
+      org.splicesig.grpc.client,
       org.splicesig.threshold,
-      org.splicesig.verify;
+      org.splicesig.verify,
+      org.splicesig.witness;
   exports org.splicesig.internal.keyfile to
       org.splicesig.cli,
       org.splicesig.cosign,
+      org.splicesig.group,
       org.splicesig.grpc,
-      org.splicesig.threshold;
+      org.splicesig.threshold,
+      org.splicesig.witness;
 
-  uses org.splicesig.internal.keyfile.RosterParser;
+  uses org.splicesig.internal.keyfile.FileKind.Provider;
 }

@@ -2,7 +2,7 @@
 @SuppressWarnings("module") // The module named below is built after this one.
 module org.splicesig.replay {
   requires transitive com.fasterxml.jackson.core;
-  requires transitive org.splicesig.grpc;
+  requires transitive org.splicesig.grpc.client;
   requires static com.google.errorprone.annotations;
   requires HdrHistogram;
   requires it.unimi.dsi.fastutil.core;

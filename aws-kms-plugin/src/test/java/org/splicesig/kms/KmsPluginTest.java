@@ -38,7 +38,6 @@ import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.sealers.Plugins;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.ServiceSettings;
@@ -49,6 +48,7 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.kms.FakeKms.Fault;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.service.SplicesigServer;
 
 /** Every test loads the packaged folder, as the service does. */
 class KmsPluginTest {

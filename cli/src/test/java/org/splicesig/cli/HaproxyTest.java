@@ -30,7 +30,7 @@ import org.splicesig.Message;
 import org.splicesig.Signer;
 import org.splicesig.Verified;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.Verifier;
 

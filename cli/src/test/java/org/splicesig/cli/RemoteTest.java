@@ -22,11 +22,11 @@ import org.splicesig.SignQueue;
 import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
+import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine;
 
 /** The subcommands that use a server. */

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.service.SplicesigServer;
 
 class ReplayCommandTest extends CommandFixture {
   private static final String[] COSTS = {"--seal-cost", "868us", "--check-cost", "1.72ms"};

@@ -20,7 +20,7 @@ import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessGroup;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** Timestamps and witnessed signatures, from a real group of two. */
 class TimestampTest extends CommandFixture {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** The commands that run or lead a group, with its witnesses in this process. */
 class WitnessCommandTest extends GroupFixture {

@@ -21,7 +21,7 @@ import org.splicesig.Message;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.Proposal;
 

@@ -9,20 +9,20 @@ import java.util.function.Consumer;
 import org.splicesig.Head;
 import org.splicesig.RejectedException;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.history.HeadApprover;
 import org.splicesig.cosign.net.BlsScheme;
 import org.splicesig.cosign.net.CosiCalls;
 import org.splicesig.cosign.net.CosiWire;
 import org.splicesig.cosign.net.HandelService;
 import org.splicesig.cosign.net.HandelWire;
-import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.cosign.net.PairKeys;
 import org.splicesig.cosign.net.ThreadedRoundLoop;
 import org.splicesig.cosign.net.WitnessWire;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.CosiRelay;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.grpc.addon.Host;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
@@ -57,7 +57,9 @@ final class CosignService implements AutoCloseable {
     witnessSigner = new WitnessSigner(roster, key, approver);
     PairKeys pairs =
         new PairKeys(
-            roster.id(), self, peer -> key.secret().sharedSecret(roster.members().get(peer).key()));
+            roster.id(),
+            self,
+            peer -> key.secret().sharedSecret(roster.members().get(peer).entry.key));
     handel = new HandelService(self, roster.threshold(), pairs, peers, loop);
   }
 
@@ -89,7 +91,7 @@ final class CosignService implements AutoCloseable {
     long subtree = below == null ? 0 : below.cardinality();
     return 2L * request.getSerializedSize()
         + (long) request.getProposal().getEntriesCount() * ENTRY_OVERHEAD_BYTES
-        + subtree * WitnessWire.MAX_DETAIL_CHARS;
+        + subtree * MemberChannels.MAX_DETAIL_CHARS;
   }
 
   private CompletableFuture<CosignResponse> cosign(CosignRequest request) throws StatusException {

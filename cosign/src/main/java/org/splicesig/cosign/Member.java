@@ -5,15 +5,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.bls.BlsPublicKey;
-import org.splicesig.cosign.bls.BlsSecretKey;
-import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.store.MemberFields;
-import org.splicesig.grpc.client.ServerAddress;
+import org.splicesig.cosign.roster.RosterEntry;
+import org.splicesig.cosign.roster.RosterFiles;
 import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
@@ -28,24 +24,10 @@ import org.splicesig.keys.KeyFormatException;
 public final class Member {
   private static final String REMEDY = "Use the NAME.member that 'splicesig witness keygen' wrote";
 
-  private final String name;
-  private final BlsPublicKey key;
-  private final byte[] proof;
-  private final @Nullable String address;
+  final RosterEntry entry;
 
-  private Member(String name, BlsPublicKey key, byte[] proof, @Nullable String address) {
-    MemberFields.name(name);
-    if (address != null) {
-      ServerAddress.parse(address);
-    }
-    this.name = name;
-    this.key = key;
-    this.proof = proof;
-    this.address = address;
-  }
-
-  static Member of(String name, BlsSecretKey secret, @Nullable String address) {
-    return new Member(name, secret.publicKey(), secret.provePossession().bytes(), address);
+  Member(RosterEntry entry) {
+    this.entry = entry;
   }
 
   /**
@@ -59,56 +41,21 @@ public final class Member {
 
   /** As {@link #read}, from a file's content. */
   public static Member parse(byte[] content) throws KeyFormatException {
-    List<FramedFile.Line> lines = new FramedFile(content).body(FramedFile.MEMBER, REMEDY);
+    List<FramedFile.Line> lines = new FramedFile(content).body(RosterFiles.MEMBER, REMEDY);
     if (lines.size() > 1) {
       throw lines.get(1).refuse("a .member file has only one line\n" + REMEDY);
     }
-    return parse(lines.get(0));
-  }
-
-  static Member parse(FramedFile.Line line) throws KeyFormatException {
-    List<String> words = line.words();
-    try {
-      if (!words.get(0).equals(FramedFile.MEMBER) || words.size() < 4 || words.size() > 5) {
-        throw new IllegalArgumentException("expected 'member NAME KEY PROOF [ADDRESS]'");
-      }
-      Member member =
-          new Member(
-              words.get(1),
-              BlsPublicKey.parse(MemberFields.bytes(words.get(2))),
-              MemberFields.bytes(words.get(3)),
-              words.size() == 5 ? words.get(4) : null);
-      BlsSignature proof = BlsSignature.parse(member.proof);
-      if (proof == null || !member.key.verifyPossession(proof)) {
-        throw new IllegalArgumentException(
-            "the key of " + member.name + " has no valid proof of possession");
-      }
-      return member;
-    } catch (IllegalArgumentException e) {
-      throw line.refuse(e.getMessage() + "\nCopy the member's line again, whole and on one line");
-    }
+    return new Member(RosterEntry.parse(lines.get(0)));
   }
 
   /** Returns the name, which is safe to print. */
   public String name() {
-    return name;
+    return entry.name;
   }
 
   /** Returns where the other members reach this one. */
   public Optional<String> address() {
-    return Optional.ofNullable(address);
-  }
-
-  /** Returns the line {@code member NAME KEY PROOF [ADDRESS]}, with a final line feed. */
-  String toText() {
-    Base64.Encoder base64 = Base64.getEncoder();
-    return String.join(
-            " ",
-            FramedFile.MEMBER,
-            name,
-            base64.encodeToString(key.bytes()),
-            base64.encodeToString(proof))
-        + (address == null ? "\n" : " " + address + "\n");
+    return Optional.ofNullable(entry.address);
   }
 
   /**
@@ -117,32 +64,24 @@ public final class Member {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public void write(Path file) throws IOException {
-    DurableFiles.create(file, toText().getBytes(US_ASCII));
-  }
-
-  BlsPublicKey key() {
-    return key;
-  }
-
-  Member withoutAddress() {
-    return new Member(name, key, proof, null);
+    DurableFiles.create(file, entry.toText().getBytes(US_ASCII));
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Member member
-        && key.equals(member.key)
-        && name.equals(member.name)
+        && entry.key.equals(member.entry.key)
+        && name().equals(member.name())
         && address().equals(member.address());
   }
 
   @Override
   public int hashCode() {
-    return key.hashCode();
+    return entry.key.hashCode();
   }
 
   @Override
   public String toString() {
-    return address == null ? name : name + " at " + address;
+    return name() + address().map(address -> " at " + address).orElse("");
   }
 }

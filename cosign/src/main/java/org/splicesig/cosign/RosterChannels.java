@@ -4,8 +4,8 @@ import io.grpc.ManagedChannel;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.client.ServerAddress;
 
 /** Creates gRPC channels to a roster's addresses, with the caller's credentials. */

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.grpc.addon.StandaloneServer;
 import org.splicesig.internal.Require;
 

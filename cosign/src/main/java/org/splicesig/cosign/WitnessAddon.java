@@ -8,15 +8,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.history.LeaderHistory;
-import org.splicesig.cosign.net.PeerSettings;
 import org.splicesig.cosign.round.RoundDefaults;
+import org.splicesig.group.HeadApprover;
+import org.splicesig.group.LeaderHistory;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Config;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
+import org.splicesig.grpc.addon.PeerSettings;
 import org.splicesig.keys.Sealer;
 
 /** Lets the service's configuration name a witness group, or make the server a witness. */

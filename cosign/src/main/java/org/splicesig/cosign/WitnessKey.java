@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.bls.BlsSecretKey;
-import org.splicesig.cosign.store.SecretFile;
+import org.splicesig.cosign.roster.RosterEntry;
+import org.splicesig.cosign.roster.RosterFiles;
+import org.splicesig.group.SecretFile;
 import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFiles;
@@ -23,7 +25,7 @@ import org.splicesig.keys.KeyFormatException;
 public final class WitnessKey {
   private static final SecretFile FILE =
       new SecretFile(
-          FramedFile.WITNESS_KEY, "Use the NAME.key that 'splicesig witness keygen' wrote");
+          RosterFiles.WITNESS_KEY, "Use the NAME.key that 'splicesig witness keygen' wrote");
 
   private final BlsSecretKey secret;
 
@@ -49,7 +51,7 @@ public final class WitnessKey {
     try {
       return new WitnessKey(BlsSecretKey.parse(bytes));
     } catch (IllegalArgumentException e) {
-      throw FramedFile.damaged(FramedFile.WITNESS_KEY);
+      throw FramedFile.damaged(RosterFiles.WITNESS_KEY);
     } finally {
       Arrays.fill(bytes, (byte) 0);
     }
@@ -62,7 +64,7 @@ public final class WitnessKey {
    * @throws IllegalArgumentException if the name or address breaks the rules in {@link Member}
    */
   public Member member(String name, @Nullable String address) {
-    return Member.of(name, secret, address);
+    return new Member(RosterEntry.of(name, secret, address));
   }
 
   /**

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
-import org.splicesig.cosign.history.JournalReader;
+import org.splicesig.group.JournalReader;
 import org.splicesig.keys.KeyId;
 
 /**

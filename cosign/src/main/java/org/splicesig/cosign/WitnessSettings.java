@@ -7,11 +7,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
+import org.splicesig.grpc.addon.MemberChannels;
 
 /**
  * A witness's configuration. A reload may change the members' addresses and the credentials.

@@ -13,12 +13,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.splicesig.cosign.bls.BlsSignature;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.history.HeadRefusedException;
-import org.splicesig.cosign.history.MissingEntriesException;
 import org.splicesig.cosign.net.ThreadedRoundLoop;
-import org.splicesig.cosign.net.ThrottledPeerLog;
+import org.splicesig.group.HeadApprover;
+import org.splicesig.group.HeadRefusedException;
+import org.splicesig.group.MissingEntriesException;
 import org.splicesig.grpc.addon.Host;
+import org.splicesig.grpc.addon.ThrottledPeerLog;
+import org.splicesig.internal.Daemons;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.Proposal;
@@ -41,7 +42,7 @@ final class WitnessSigner implements AutoCloseable {
           0,
           TimeUnit.SECONDS,
           new ArrayBlockingQueue<>(MOST_WAITING),
-          ThreadedRoundLoop.daemons("splicesig-witness"));
+          Daemons.named("splicesig-witness"));
 
   /** Rate-limited. The metrics still count every refusal. */
   private final ThrottledPeerLog log = new ThrottledPeerLog(ThreadedRoundLoop.LOG);
@@ -102,7 +103,7 @@ final class WitnessSigner implements AutoCloseable {
     byte[] data = Format.sealedData(proposal.getHead().toByteArray());
     // Without this check, any caller could occupy a history index before the real leader.
     BlsSignature claim = BlsSignature.parse(authority.toByteArray());
-    if (claim == null || !roster.members().get(0).key().verify(data, claim)) {
+    if (claim == null || !roster.members().get(0).entry.key.verify(data, claim)) {
       unauthorised.increment();
       refuse("the authority has not signed this head", answer);
       return;

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** Groups that the service's configuration sets up. */
 class ConfiguredGroupTest {

@@ -22,10 +22,10 @@ import org.splicesig.SignQueue;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.net.CosiWire;
 import org.splicesig.cosign.net.HandelWire;
-import org.splicesig.cosign.net.MemberChannels;
 import org.splicesig.cosign.net.PairKeys;
 import org.splicesig.cosign.round.HandelMessage;
 import org.splicesig.cosign.round.HandelOverlay;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.ExchangeRequest;
@@ -137,7 +137,11 @@ class HandelGroupTest {
             group.roster.id(),
             from,
             peer ->
-                group.keys.get(from).secret().sharedSecret(group.roster.members().get(peer).key()));
+                group
+                    .keys
+                    .get(from)
+                    .secret()
+                    .sharedSecret(group.roster.members().get(peer).entry.key));
     return ExchangeRequest.newBuilder()
         .setSender(from)
         .setNote(note)

@@ -34,13 +34,14 @@ import org.splicesig.Message;
 import org.splicesig.Signer;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.cosign.bls.BlsSignature;
+import org.splicesig.cosign.roster.RosterText;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
+import org.splicesig.service.SplicesigServer;
 
 class RosterTest {
   private static final byte[] DATA = {7};
@@ -49,7 +50,8 @@ class RosterTest {
   private static final List<Member> MEMBERS =
       IntStream.range(0, 10).mapToObj(i -> KEYS.get(i).member("w" + i, "host:700" + i)).toList();
   private static final Roster ROSTER = Roster.of(3, MEMBERS);
-  private static final String TEXT = RosterText.format(3, MEMBERS);
+  private static final String TEXT =
+      RosterText.format(3, MEMBERS.stream().map(member -> member.entry).toList());
 
   @TempDir Path dir;
 
@@ -78,7 +80,7 @@ class RosterTest {
   }
 
   private static String word(int member, int index) {
-    return MEMBERS.get(member).toText().split(" ", -1)[index];
+    return MEMBERS.get(member).entry.toText().split(" ", -1)[index];
   }
 
   @Test
@@ -88,7 +90,7 @@ class RosterTest {
         hex.formatHex("splicesig/roster/v1".getBytes(US_ASCII))
             + "00000000030000000a"
             + MEMBERS.stream()
-                .map(m -> hex.formatHex(m.key().bytes()))
+                .map(m -> hex.formatHex(m.entry.key.bytes()))
                 .collect(Collectors.joining()),
         hex.formatHex(ROSTER.encoded()));
     byte[] seal = seal(0, 2, 9);
@@ -102,11 +104,11 @@ class RosterTest {
 
   @Test
   void aMembersFileIsOneLineOfFourOrFiveWords() {
-    String line = MEMBERS.get(1).toText().strip();
+    String line = MEMBERS.get(1).entry.toText().strip();
     for (String bad : List.of(line + " more", "member w1 " + word(1, 2))) {
       refused(KeyFormatException.class, "NAME KEY PROOF", () -> Member.parse(bad.getBytes(UTF_8)));
     }
-    byte[] two = (line + "\n" + MEMBERS.get(2).toText()).getBytes(UTF_8);
+    byte[] two = (line + "\n" + MEMBERS.get(2).entry.toText()).getBytes(UTF_8);
     refused(KeyFormatException.class, "only one line", () -> Member.parse(two));
     unreadable("NAME KEY PROOF", TEXT.replace("member w1 ", "mumble w1 "));
   }
@@ -168,7 +170,7 @@ class RosterTest {
   @Test
   void theLargestRosterFitsAKeyFile() {
     Member longest = KEYS.get(0).member("n".repeat(32), "255.255.255.255:7443");
-    String text = RosterText.format(4096, Collections.nCopies(Roster.MAX_MEMBERS, longest));
+    String text = RosterText.format(4096, Collections.nCopies(Roster.MAX_MEMBERS, longest.entry));
     assertTrue(text.length() <= 1 << 20);
   }
 
@@ -176,7 +178,7 @@ class RosterTest {
   void aKeyWithoutItsOwnProofIsRefused() {
     String signedKey =
         Base64.getEncoder()
-            .encodeToString(KEYS.get(4).secret().sign(MEMBERS.get(4).key().bytes()).bytes());
+            .encodeToString(KEYS.get(4).secret().sign(MEMBERS.get(4).entry.key.bytes()).bytes());
     for (String proof : List.of(word(5, 3), signedKey, "wA" + "A".repeat(126), "?")) {
       unreadable(
           "line 7: the key of w4 has no valid proof of possession",
@@ -196,7 +198,7 @@ class RosterTest {
     unreadable("line 4: expected 'threshold N'", "\n\n" + TEXT.replace("threshold 3", "threshold"));
     unreadable("not 11", TEXT.replace("threshold 3", "threshold 11"));
     unreadable("line 3: expected 'member", TEXT.replace("threshold 3", "threshold 3\nthreshold 2"));
-    unreadable("again", TEXT.replace(MEMBERS.get(2).toText(), MEMBERS.get(1).toText()));
+    unreadable("again", TEXT.replace(MEMBERS.get(2).entry.toText(), MEMBERS.get(1).entry.toText()));
     unreadable("1 MiB", TEXT + "#".repeat(1 << 20));
   }
 

@@ -33,13 +33,13 @@ import org.splicesig.Verified;
 import org.splicesig.cosign.stamp.StampMethods;
 import org.splicesig.cosign.stamp.TimestampRoot;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.proto.v1.SubmitRootRequest;
 import org.splicesig.proto.v1.TimestampItem;
 import org.splicesig.proto.v1.TimestampRequest;
+import org.splicesig.service.SplicesigServer;
 import org.splicesig.verify.VerifyQueue;
 
 /** A real group, over real sockets. */

@@ -6,8 +6,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.service.SplicesigServer;
 
 /** Measures the service against an echo service, both on loopback and in the client's JVM. */
 final class GrpcRows {

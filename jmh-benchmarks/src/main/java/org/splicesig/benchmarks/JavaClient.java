@@ -6,10 +6,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.splicesig.Signer;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
+import org.splicesig.service.SplicesigServer;
 
 /** Signing through the Java client, on loopback and in the server's JVM. */
 final class JavaClient {

@@ -67,8 +67,8 @@ class WitnessGroupRaces {
             return Race.of(() -> seal.set(group.seal(asked.get(0))), group::close)
                 .then(() -> assertTrue(seal.get().toCompletableFuture().isDone()));
           },
-          "org.splicesig.cosign.(bls|history).*",
-          "org.splicesig.cosign.(Attendance|Roster|net.Peers|net.CosiWire)");
+          "org.splicesig.(cosign.bls|cosign.roster|group).*",
+          "org.splicesig.(cosign.(AbsenceLog|Roster|net.CosiWire)|grpc.addon.MemberChannels)");
     }
   }
 }

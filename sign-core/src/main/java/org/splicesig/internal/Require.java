@@ -1,6 +1,9 @@
 package org.splicesig.internal;
 
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Checks of callers' arguments, each throwing an IllegalArgumentException that names the value. */
 public final class Require {
@@ -8,6 +11,9 @@ public final class Require {
 
   /** Longer durations are clamped to this, so that arithmetic on times cannot overflow. */
   private static final Duration FOREVER = Duration.ofDays(36_500);
+
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([\\w.-]+)):([0-9]{1,5})");
 
   private Require() {}
 
@@ -39,5 +45,17 @@ public final class Require {
       throw new IllegalArgumentException(what + " must be longer than zero");
     }
     return nanos(what, duration);
+  }
+
+  /** Parses {@code HOST:PORT} or {@code [IPV6]:PORT}, without resolving it. */
+  public static InetSocketAddress hostAndPort(String text) {
+    Matcher parts = ADDRESS.matcher(text);
+    int port = parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
+    if (port < 1 || port > 65_535) {
+      throw new IllegalArgumentException(
+          "an address is HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535");
+    }
+    return InetSocketAddress.createUnresolved(
+        parts.group(1) != null ? parts.group(1) : parts.group(2), port);
   }
 }

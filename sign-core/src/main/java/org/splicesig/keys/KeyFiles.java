@@ -7,13 +7,14 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.security.PublicKey;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.internal.keyfile.KeyReader;
 import org.splicesig.internal.keyfile.KeyWriter;
-import org.splicesig.internal.keyfile.RosterParser;
 
 /**
  * Reads keys in the forms that common tools write, and writes them as PEM.
@@ -83,8 +84,10 @@ public final class KeyFiles {
   /** As {@link #readVerifyingKey(Path, Supplier)}, from a file's content. */
   public static VerifyingKey parseVerifyingKey(
       byte[] content, Supplier<char @Nullable []> passphrase) throws KeyFormatException {
-    if (new FramedFile(content).is(FramedFile.ROSTER)) {
-      return RosterParser.find().parse(content);
+    Optional<DurableFiles.Parser<VerifyingKey>> group =
+        new FramedFile(content).kind().map(FileKind::publicKey);
+    if (group.isPresent()) {
+      return group.get().parse(content);
     }
     return new SingleKey(KeyReader.read(content, passphrase).requireTrustable());
   }

@@ -138,7 +138,7 @@ class KeyFilesTest {
   void aRosterNeedsItsModule() {
     byte[] roster = "splicesig roster v1\n".getBytes(US_ASCII);
     KeyAssertions.assertMessage(
-        "needs the cosign module", () -> KeyFiles.parseVerifyingKey(roster));
+        "add org.splicesig:witness-verify", () -> KeyFiles.parseVerifyingKey(roster));
   }
 
   @Test

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.VerifyingKey;

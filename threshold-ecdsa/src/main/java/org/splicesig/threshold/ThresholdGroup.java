@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.history.LeaderHistory;
+import org.splicesig.group.LeaderHistory;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;

@@ -11,15 +11,16 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.store.MemberFields;
 import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
+import org.splicesig.internal.keyfile.MemberFields;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.net.Contact;
+import org.splicesig.threshold.store.ThresholdFiles;
 
 /**
  * A party or coordinator, as a roster lists it. Get one from a {@link ThresholdIdentity} or a file.
@@ -50,7 +51,7 @@ public final class ThresholdMember {
 
   /** As {@link #read}, from a file's content. */
   public static ThresholdMember parse(byte[] content) throws KeyFormatException {
-    List<FramedFile.Line> lines = new FramedFile(content).body(FramedFile.THRESHOLD_MEMBER, REMEDY);
+    List<FramedFile.Line> lines = new FramedFile(content).body(ThresholdFiles.MEMBER, REMEDY);
     if (lines.size() != 1) {
       throw new KeyFormatException(
           "a .member file has one member, not " + lines.size() + "\n" + REMEDY);
@@ -102,8 +103,7 @@ public final class ThresholdMember {
    * @throws FileAlreadyExistsException if the path exists, even as a link
    */
   public void write(Path file) throws IOException {
-    DurableFiles.create(
-        file, FramedFile.frame(FramedFile.THRESHOLD_MEMBER, line()).getBytes(US_ASCII));
+    DurableFiles.create(file, FramedFile.frame(ThresholdFiles.MEMBER, line()).getBytes(US_ASCII));
   }
 
   String line() {

@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
 import org.splicesig.keys.VerifyingKey;

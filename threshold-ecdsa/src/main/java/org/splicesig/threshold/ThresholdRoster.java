@@ -27,6 +27,7 @@ import org.splicesig.threshold.net.Contact;
 import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.protocol.Parameters;
 import org.splicesig.threshold.protocol.ThresholdCurve;
+import org.splicesig.threshold.store.ThresholdFiles;
 
 /**
  * Who is in a threshold group, and what kind of key they share. Only members need it: verifiers use
@@ -116,7 +117,7 @@ public final class ThresholdRoster {
   public static ThresholdRoster parse(byte[] content) throws KeyFormatException {
     Map<String, String> settings = new HashMap<>();
     List<ThresholdMember> members = new ArrayList<>();
-    for (FramedFile.Line line : new FramedFile(content).body(FramedFile.THRESHOLD_ROSTER, REMEDY)) {
+    for (FramedFile.Line line : new FramedFile(content).body(ThresholdFiles.ROSTER, REMEDY)) {
       String first = line.words().get(0);
       if (!SETTINGS.contains(first)) {
         if (members.size() == Parameters.MAX_PARTIES + MAX_COORDINATORS) {
@@ -159,8 +160,7 @@ public final class ThresholdRoster {
     Stream.concat(parties.stream(), coordinators.stream())
         .map(ThresholdMember::line)
         .forEach(text::append);
-    DurableFiles.create(
-        file, FramedFile.frame(FramedFile.THRESHOLD_ROSTER, text).getBytes(US_ASCII));
+    DurableFiles.create(file, FramedFile.frame(ThresholdFiles.ROSTER, text).getBytes(US_ASCII));
   }
 
   private String settings() {
@@ -209,7 +209,7 @@ public final class ThresholdRoster {
   /** Hashes what is fixed for the life of a key: the settings and the parties' identity keys. */
   ByteString digest() {
     return hash(
-        ByteString.copyFromUtf8(FramedFile.header(FramedFile.THRESHOLD_ROSTER) + "\n" + settings()),
+        ByteString.copyFromUtf8(FramedFile.header(ThresholdFiles.ROSTER) + "\n" + settings()),
         directory.parties());
   }
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignQueue;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.proto.v1.SignHeadRequest;
 import org.splicesig.proto.v1.SignHeadResponse;

@@ -17,10 +17,10 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.splicesig.cosign.store.SecretFile;
-import org.splicesig.internal.keyfile.FramedFile;
+import org.splicesig.group.SecretFile;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFormatException;
+import org.splicesig.threshold.store.ThresholdFiles;
 
 class FilesTest extends GroupFixture {
   private String refusal(ThresholdParty.Builder party) {
@@ -43,7 +43,7 @@ class FilesTest extends GroupFixture {
   @Test
   void anAlteredShareIsRefusedEvenWithARightChecksum() throws Exception {
     makeGroup(2, 3);
-    SecretFile form = new SecretFile(FramedFile.THRESHOLD_SHARE, "");
+    SecretFile form = new SecretFile(ThresholdFiles.SHARE, "");
     byte[] payload = form.open(Files.readAllBytes(file(1).path()), () -> null);
     payload[payload.length - 1] ^= 1;
     form.replace(file(1).path(), payload, null);

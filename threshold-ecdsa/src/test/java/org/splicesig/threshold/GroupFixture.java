@@ -24,7 +24,7 @@ import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.VerificationException;
 import org.splicesig.cosign.WitnessLog;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;

@@ -18,7 +18,7 @@ import org.splicesig.ManualTime;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.internal.Format;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;

@@ -10,9 +10,9 @@ import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.TerminalText;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.service.SplicesigServer;
 import org.splicesig.verify.Verifier;
 
 final class Demo {

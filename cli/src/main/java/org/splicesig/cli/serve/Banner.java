@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.splicesig.cli.io.TerminalText;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** What a server prints once it is ready: its addresses, and a call to try. */
 public final class Banner {

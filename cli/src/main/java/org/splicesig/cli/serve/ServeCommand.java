@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.TerminalText;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Option;
 
 /** The options shared by servers that start from files. Also checks or runs such a server. */

@@ -16,7 +16,7 @@ import org.splicesig.cli.serve.Banner;
 import org.splicesig.cli.serve.ForegroundServer;
 import org.splicesig.cli.serve.ServeOptions;
 import org.splicesig.cosign.Witness;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Cosi;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.Proposal;
@@ -63,7 +64,7 @@ public record CosiCalls(
         ? Cosi.Reply.absent(
             member,
             Cause.REFUSED,
-            WitnessWire.printable("it rejects the caller's credentials: " + words))
+            MemberChannels.printable("it rejects the caller's credentials: " + words))
         : Cosi.Reply.absent(member, Cause.UNREACHABLE, words);
   }
 

@@ -11,6 +11,7 @@ import org.splicesig.cosign.Absence.Cause;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Cosi;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.AbsenceCause;
 import org.splicesig.proto.v1.Absentee;
@@ -66,7 +67,8 @@ public final class CosiWire {
   /** Decodes a child's response. A malformed response is reported as a lie by the child. */
   static Cosi.Reply<BlsSignature> reply(int child, CosignResponse response, int members) {
     if (response.hasRefusal()) {
-      return Cosi.Reply.absent(child, Cause.REFUSED, WitnessWire.printable(response.getRefusal()));
+      return Cosi.Reply.absent(
+          child, Cause.REFUSED, MemberChannels.printable(response.getRefusal()));
     }
     if (response.hasNeedsEntriesFrom()) {
       return Cosi.Reply.absent(child, Cause.REFUSED, "it lacks history that could not be supplied");
@@ -81,7 +83,7 @@ public final class CosiWire {
           new Absence(
               absentee.getMember(),
               cause(absentee.getCause()),
-              WitnessWire.printable(absentee.getDetail()),
+              MemberChannels.printable(absentee.getDetail()),
               child));
     }
     return new Cosi.Reply<>(part, absences);

@@ -24,6 +24,7 @@ import org.splicesig.cosign.round.Contribution;
 import org.splicesig.cosign.round.Handel;
 import org.splicesig.cosign.round.HandelMessage;
 import org.splicesig.cosign.round.HandelOverlay;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 import org.splicesig.proto.v1.ExchangeRequest;

@@ -6,12 +6,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.splicesig.cosign.round.RoundLoop;
+import org.splicesig.internal.Daemons;
 
 /**
  * Runs all of a member's rounds on one thread, and their signature checks on a pool. Tasks
@@ -22,7 +22,7 @@ public final class ThreadedRoundLoop implements RoundLoop, Executor, AutoCloseab
 
   private final ScheduledThreadPoolExecutor thread =
       new ScheduledThreadPoolExecutor(
-          1, daemons("splicesig-rounds"), new ThreadPoolExecutor.DiscardPolicy());
+          1, Daemons.named("splicesig-rounds"), new ThreadPoolExecutor.DiscardPolicy());
   private final ThreadPoolExecutor checkers;
 
   public ThreadedRoundLoop() {
@@ -35,16 +35,8 @@ public final class ThreadedRoundLoop implements RoundLoop, Executor, AutoCloseab
             0,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            daemons("splicesig-pairings"),
+            Daemons.named("splicesig-pairings"),
             new ThreadPoolExecutor.DiscardPolicy());
-  }
-
-  public static ThreadFactory daemons(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 
   @Override

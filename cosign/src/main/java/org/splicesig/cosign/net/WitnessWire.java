@@ -15,8 +15,6 @@ public final class WitnessWire {
   public static final ServiceDescriptor SERVICE =
       WitnessProto.getDescriptor().findServiceByName("WitnessService");
 
-  public static final int MAX_DETAIL_CHARS = 200;
-
   private WitnessWire() {}
 
   public static MemberSet encode(BitSet members) {
@@ -59,10 +57,5 @@ public final class WitnessWire {
     return signers == null || signers.isEmpty() || signature == null
         ? null
         : new Contribution<>(signers, signature);
-  }
-
-  /** Cuts a peer's text to 200 printable ASCII characters, for a log or a terminal. */
-  public static String printable(String words) {
-    return words.substring(0, Math.min(words.length(), MAX_DETAIL_CHARS)).replaceAll("[^ -~]", "?");
   }
 }

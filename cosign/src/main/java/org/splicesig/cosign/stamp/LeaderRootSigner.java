@@ -18,7 +18,7 @@ import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
-import org.splicesig.cosign.net.UnaryCalls;
+import org.splicesig.grpc.addon.UnaryCalls;
 import org.splicesig.grpc.client.RpcFailure;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.TrustStore;

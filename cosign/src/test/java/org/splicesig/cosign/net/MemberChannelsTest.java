@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.Roster;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.CosignRequest;
 import org.splicesig.proto.v1.CosignResponse;
 
@@ -27,7 +28,7 @@ class MemberChannelsTest {
   void aResponseMayBeOnlyAsLongAsItsGroupNeeds() throws Exception {
     int most = Roster.MAX_MEMBERS;
     Absence wordy =
-        new Absence(most - 1, Absence.Cause.REFUSED, WitnessWire.printable("x".repeat(999)), 0);
+        new Absence(most - 1, Absence.Cause.REFUSED, MemberChannels.printable("x".repeat(999)), 0);
     CosignResponse longest =
         CosiWire.response(new BitSet(), new byte[96], Collections.nCopies(most, wordy));
     Server server =

@@ -36,7 +36,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.ConnectionLimit;
+import org.splicesig.grpc.transport.ConnectionLimit;
 
 /**
  * Serves {@code /metrics}, and {@code /health} with an optional {@code /NAME}, in plain HTTP.

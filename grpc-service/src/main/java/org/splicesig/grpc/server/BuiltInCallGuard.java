@@ -10,7 +10,7 @@ import io.grpc.StatusException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.transport.InboundMeter;
 
 /**
  * Guards health and reflection, which gRPC implements: a connection gets a few such calls, of a few

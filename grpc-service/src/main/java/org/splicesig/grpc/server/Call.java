@@ -12,8 +12,8 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.InboundMeter;
-import org.splicesig.grpc.wire.ReceiveWindows;
+import org.splicesig.grpc.transport.InboundMeter;
+import org.splicesig.grpc.transport.ReceiveWindows;
 
 /**
  * What every call does before and after its work: authenticate, admit, and account for memory until

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import org.splicesig.grpc.wire.ConnectionLimit;
+import org.splicesig.grpc.transport.ConnectionLimit;
 
 /** What the service keeps for each connection. */
 final class Connection {

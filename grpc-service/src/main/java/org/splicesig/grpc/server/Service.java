@@ -24,10 +24,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
-import org.splicesig.grpc.wire.ConnectionLimit;
-import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.transport.ConnectionLimit;
+import org.splicesig.grpc.transport.InboundMeter;
+import org.splicesig.grpc.transport.RequestErrors;
 import org.splicesig.grpc.wire.Methods;
-import org.splicesig.grpc.wire.RequestErrors;
 import org.splicesig.verify.VerifyStats;
 
 /**

@@ -29,11 +29,11 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.ListKeysRequest;
 import org.splicesig.proto.v1.ListKeysResponse;
 import org.splicesig.proto.v1.PublicKey;
+import org.splicesig.service.SplicesigServer;
 
 /** The calls that are made once. */
 class ClientChannelTest {

@@ -41,7 +41,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignException;
 import org.splicesig.Signer;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.keys.KeyFiles;
@@ -49,6 +48,7 @@ import org.splicesig.proto.v1.ListKeysRequest;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 import org.splicesig.proto.v1.SignResult;
+import org.splicesig.service.SplicesigServer;
 import org.splicesig.verify.Verifier;
 
 /** Who may sign on a server with no clients, and who is sent its token. */

@@ -11,9 +11,9 @@ import org.splicesig.Message;
 import org.splicesig.SignatureInfo;
 import org.splicesig.Signer;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.service.SplicesigServer;
 
 class LocalTokenTlsTest {
   @Test

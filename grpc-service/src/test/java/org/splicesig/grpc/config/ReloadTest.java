@@ -32,10 +32,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.VerifyResult;
+import org.splicesig.service.SplicesigServer;
 
 class ReloadTest extends Installation {
   @Test

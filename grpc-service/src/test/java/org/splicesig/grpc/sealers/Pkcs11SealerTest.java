@@ -41,7 +41,6 @@ import org.splicesig.SignQueue;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.grpc.SplicesigServer;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.wire.Methods;
@@ -57,6 +56,7 @@ import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyItem;
 import org.splicesig.proto.v1.VerifyRequest;
+import org.splicesig.service.SplicesigServer;
 
 class Pkcs11SealerTest {
   private static final Message MESSAGE = Message.of("hi");

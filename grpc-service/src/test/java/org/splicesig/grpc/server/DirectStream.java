@@ -11,7 +11,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
-import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.transport.InboundMeter;
 
 /** A stream with no transport, so that a test decides when each of its events happens. */
 final class DirectStream<R> extends ServerCall<byte[], R> {

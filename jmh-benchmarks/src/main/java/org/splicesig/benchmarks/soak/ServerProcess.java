@@ -19,7 +19,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.splicesig.benchmarks.ChildProcesses;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** The server in a process of its own, and what can be learned of it from outside. */
 public final class ServerProcess {

@@ -10,7 +10,7 @@ import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
 import org.splicesig.cosign.WitnessKey;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 /** A leader and its witnesses as processes on loopback, with default settings. All must sign. */
 public final class GroupProcesses implements AutoCloseable {

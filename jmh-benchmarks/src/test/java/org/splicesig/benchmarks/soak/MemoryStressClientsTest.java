@@ -10,7 +10,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.splicesig.grpc.SplicesigServer;
+import org.splicesig.service.SplicesigServer;
 
 class MemoryStressClientsTest {
   @TempDir Path dir;

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
-import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.transport.InboundMeter;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustedKey;

@@ -2,11 +2,11 @@ package org.splicesig.threshold.addon;
 
 import java.io.IOException;
 import java.time.Duration;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.history.LeaderHistory;
-import org.splicesig.cosign.net.PeerSettings;
+import org.splicesig.group.HeadApprover;
+import org.splicesig.group.LeaderHistory;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.addon.Config;
+import org.splicesig.grpc.addon.PeerSettings;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;

@@ -6,11 +6,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.splicesig.cosign.history.LeaderHistory;
-import org.splicesig.cosign.net.MemberChannels;
-import org.splicesig.cosign.net.ThreadedRoundLoop;
-import org.splicesig.cosign.net.ThrottledPeerLog;
+import org.splicesig.group.LeaderHistory;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.addon.QuorumException;
+import org.splicesig.grpc.addon.ThrottledPeerLog;
+import org.splicesig.internal.Daemons;
 import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.GroupKey;
@@ -30,7 +30,7 @@ public final class Coordinator implements AutoCloseable {
   final SecureRandom random = new SecureRandom();
   final ThrottledPeerLog log = new ThrottledPeerLog(ThresholdRpc.LOG);
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(ThreadedRoundLoop.daemons("splicesig-coordinator"));
+      Executors.newCachedThreadPool(Daemons.named("splicesig-coordinator"));
   private volatile long surveyedAt = System.nanoTime();
   private volatile List<Integer> lastSigners = List.of();
 

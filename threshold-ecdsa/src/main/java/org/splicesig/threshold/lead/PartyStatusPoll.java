@@ -9,8 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.net.MemberChannels;
-import org.splicesig.cosign.net.WitnessWire;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.DescribeRequest;
 import org.splicesig.proto.v1.DescribeResponse;
 import org.splicesig.threshold.net.ThresholdRpc;
@@ -62,7 +61,8 @@ final class PartyStatusPoll {
         selector.answered(party);
         live.add(party);
       } else {
-        selector.absent(party, "cannot sign (" + WitnessWire.printable(answer.getTrouble()) + ")");
+        selector.absent(
+            party, "cannot sign (" + MemberChannels.printable(answer.getTrouble()) + ")");
       }
     }
   }

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.net.WitnessWire;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.Proposal;
 import org.splicesig.proto.v1.SignHeadRequest;
 import org.splicesig.proto.v1.SignHeadResponse;
@@ -88,9 +88,9 @@ final class SignerSetAttempt {
                       ask(party, request.toBuilder().setProposal(longer).build(), catchUps - 1),
                   () -> fail(party, "could not catch up", true));
       case REFUSAL ->
-          fail(party, "refused (" + WitnessWire.printable(response.getRefusal()) + ")", true);
+          fail(party, "refused (" + MemberChannels.printable(response.getRefusal()) + ")", true);
       case ABORT ->
-          fail(party, "gave up (" + WitnessWire.printable(response.getAbort()) + ")", false);
+          fail(party, "gave up (" + MemberChannels.printable(response.getAbort()) + ")", false);
       case BANNED -> {
         group.selector.banned(party, response.getBanned());
         fail(party, "reported a ban", true);

@@ -7,7 +7,7 @@ import io.grpc.Status;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.grpc.wire.ConnectionLimit;
+import org.splicesig.grpc.transport.ConnectionLimit;
 
 /** Limits the number of connections that each member has open. Thread-safe. */
 final class ConnectionCap extends ServerTransportFilter {

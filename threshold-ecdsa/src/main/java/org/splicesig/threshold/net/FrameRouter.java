@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.DeliverRequest;
 import org.splicesig.proto.v1.DeliverResponse;
 import org.splicesig.threshold.protocol.Frame;

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.net.MemberChannels;
-import org.splicesig.grpc.wire.InboundMeter;
+import org.splicesig.grpc.addon.MemberChannels;
+import org.splicesig.grpc.transport.InboundMeter;
 
 /** Serves one gRPC method to a list of members, and refuses others before reading a request. */
 public final class MemberCallHandler<Q, R> implements ServerCallHandler<Q, R> {

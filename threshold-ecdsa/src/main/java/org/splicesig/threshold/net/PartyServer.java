@@ -8,11 +8,11 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.client.ServerAddress;
-import org.splicesig.grpc.wire.ConnectionLimit;
-import org.splicesig.grpc.wire.InboundMeter;
-import org.splicesig.grpc.wire.RequestErrors;
+import org.splicesig.grpc.transport.ConnectionLimit;
+import org.splicesig.grpc.transport.InboundMeter;
+import org.splicesig.grpc.transport.RequestErrors;
 
 /** A party's server. Only members allowed to call one of its methods can connect. Thread-safe. */
 public final class PartyServer implements AutoCloseable {

@@ -2,7 +2,7 @@ package org.splicesig.threshold.net;
 
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.proto.v1.DeliverRequest;
 import org.splicesig.proto.v1.DeliverResponse;

@@ -14,7 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.bouncycastle.crypto.digests.SHA256Digest;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.GreetRequest;
 import org.splicesig.proto.v1.GreetResponse;
 import org.splicesig.threshold.net.FrameRouter;

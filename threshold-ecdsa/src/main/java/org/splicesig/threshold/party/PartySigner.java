@@ -12,11 +12,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.history.HeadRefusedException;
-import org.splicesig.cosign.history.MissingEntriesException;
-import org.splicesig.cosign.net.ThreadedRoundLoop;
-import org.splicesig.cosign.net.ThrottledPeerLog;
+import org.splicesig.group.HeadApprover;
+import org.splicesig.group.HeadRefusedException;
+import org.splicesig.group.MissingEntriesException;
+import org.splicesig.grpc.addon.ThrottledPeerLog;
+import org.splicesig.internal.Daemons;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.DescribeResponse;
 import org.splicesig.proto.v1.SignHeadRequest;
@@ -52,7 +52,7 @@ public final class PartySigner implements AutoCloseable {
   private final AtomicBoolean journalFailed = new AtomicBoolean();
   private final ThrottledPeerLog log = new ThrottledPeerLog(ThresholdRpc.LOG);
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(ThreadedRoundLoop.daemons("splicesig-party"));
+      Executors.newCachedThreadPool(Daemons.named("splicesig-party"));
 
   public PartySigner(
       MemberDirectory directory, KeyShare share, PartyStorage records, FrameRouter router) {

@@ -17,12 +17,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /** The text of a share's {@code .bans} or {@code .checks}, which docs/threshold.md specifies. */
-public record BanFile(Path path, String kind, IdentitySeed owner, KeyShare share) {
+public record BanFile(Path path, FileKind kind, IdentitySeed owner, KeyShare share) {
   /**
    * A file's content.
    *
@@ -41,15 +42,15 @@ public record BanFile(Path path, String kind, IdentitySeed owner, KeyShare share
   private static final int BYTES = 512;
 
   static BanFile bans(ShareFile file, KeyShare share) {
-    return new BanFile(file.bans(), FramedFile.THRESHOLD_BANS, file.owner(), share);
+    return new BanFile(file.bans(), ThresholdFiles.BANS, file.owner(), share);
   }
 
   static BanFile checks(ShareFile file, KeyShare share) {
-    return new BanFile(file.checks(), FramedFile.THRESHOLD_CHECKS, file.owner(), share);
+    return new BanFile(file.checks(), ThresholdFiles.CHECKS, file.owner(), share);
   }
 
   private boolean isChecks() {
-    return kind.equals(FramedFile.THRESHOLD_CHECKS);
+    return kind.equals(ThresholdFiles.CHECKS);
   }
 
   byte[] text(BanRecord record) {

@@ -25,7 +25,8 @@ import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.crypto.ec.CustomNamedCurves;
 import org.bouncycastle.math.ec.FixedPointCombMultiplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.store.SecretFile;
+import org.splicesig.group.SecretFile;
+import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 
@@ -34,7 +35,7 @@ public final class IdentitySeed {
   private static final int BYTES = 32;
   private static final SecretFile FILE =
       new SecretFile(
-          FramedFile.THRESHOLD_KEY, "Use the NAME.key that 'splicesig threshold identity' wrote");
+          ThresholdFiles.KEY, "Use the NAME.key that 'splicesig threshold identity' wrote");
 
   private final byte[] seed;
 
@@ -52,7 +53,7 @@ public final class IdentitySeed {
       throws KeyFormatException {
     byte[] seed = FILE.open(content, passphrase);
     if (seed.length != BYTES) {
-      throw FramedFile.damaged(FramedFile.THRESHOLD_KEY);
+      throw FramedFile.damaged(ThresholdFiles.KEY);
     }
     return new IdentitySeed(seed);
   }
@@ -84,8 +85,8 @@ public final class IdentitySeed {
   }
 
   /** Returns the 32-byte MAC of a file's content. Each kind of file has its own MAC domain. */
-  byte[] code(String kind, byte[] content) {
-    return Arrays.copyOf(hmac(kind, content), BYTES);
+  byte[] code(FileKind kind, byte[] content) {
+    return Arrays.copyOf(hmac(kind.word(), content), BYTES);
   }
 
   private byte[] hmac(String purpose, byte[] content) {

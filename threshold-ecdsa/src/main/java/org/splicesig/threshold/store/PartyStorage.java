@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import org.splicesig.TimeSource;
-import org.splicesig.cosign.history.HeadApprover;
+import org.splicesig.group.HeadApprover;
 import org.splicesig.threshold.net.ThresholdRpc;
 import org.splicesig.threshold.protocol.Bans;
 import org.splicesig.threshold.protocol.KeyShare;

@@ -12,8 +12,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cosign.history.HeadApprover;
-import org.splicesig.cosign.store.SecretFile;
+import org.splicesig.group.HeadApprover;
+import org.splicesig.group.SecretFile;
 import org.splicesig.internal.keyfile.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
@@ -31,7 +31,7 @@ public record ShareFile(Path path, IdentitySeed owner) {
   private static final int HASH_BYTES = 32;
   private static final SecretFile FILE =
       new SecretFile(
-          FramedFile.THRESHOLD_SHARE, "Use the NAME.share that 'splicesig threshold keygen' wrote");
+          ThresholdFiles.SHARE, "Use the NAME.share that 'splicesig threshold keygen' wrote");
 
   public Path bans() {
     return sibling(".bans");
@@ -70,8 +70,7 @@ public record ShareFile(Path path, IdentitySeed owner) {
     byte[] encoded = share.encode();
     byte[] body = org.bouncycastle.util.Arrays.concatenate(roster.toByteArray(), encoded);
     byte[] payload =
-        org.bouncycastle.util.Arrays.concatenate(
-            owner.code(FramedFile.THRESHOLD_SHARE, body), body);
+        org.bouncycastle.util.Arrays.concatenate(owner.code(ThresholdFiles.SHARE, body), body);
     List<Path> made = new ArrayList<>();
     try {
       for (BanFile file : List.of(BanFile.bans(this, share), BanFile.checks(this, share))) {
@@ -114,13 +113,13 @@ public record ShareFile(Path path, IdentitySeed owner) {
       throws KeyFormatException {
     byte[] payload = FILE.open(content, passphrase);
     if (payload.length < 2 * HASH_BYTES) {
-      throw FramedFile.damaged(FramedFile.THRESHOLD_SHARE);
+      throw FramedFile.damaged(ThresholdFiles.SHARE);
     }
     byte[] body = Arrays.copyOfRange(payload, HASH_BYTES, payload.length);
     byte[] encoded = Arrays.copyOfRange(body, HASH_BYTES, body.length);
     try {
       if (!MessageDigest.isEqual(
-          Arrays.copyOf(payload, HASH_BYTES), owner.code(FramedFile.THRESHOLD_SHARE, body))) {
+          Arrays.copyOf(payload, HASH_BYTES), owner.code(ThresholdFiles.SHARE, body))) {
         throw new KeyFormatException(
             "the share was made with another identity key, or has been altered\n"
                 + "Give the key that this party had at key generation");
@@ -132,7 +131,7 @@ public record ShareFile(Path path, IdentitySeed owner) {
       }
       return KeyShare.decode(encoded);
     } catch (IllegalArgumentException e) {
-      throw FramedFile.damaged(FramedFile.THRESHOLD_SHARE);
+      throw FramedFile.damaged(ThresholdFiles.SHARE);
     } finally {
       wipe(encoded, body, payload);
     }

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.splicesig.cosign.net.MemberChannels;
+import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.threshold.protocol.Frame;
 
 class FrameRouterTest {

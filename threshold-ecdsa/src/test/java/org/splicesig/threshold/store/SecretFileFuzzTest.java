@@ -31,6 +31,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.Message;
 import org.splicesig.cosign.WitnessKey;
+import org.splicesig.cosign.roster.RosterFiles;
+import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.ThresholdIdentity;
@@ -67,7 +69,7 @@ class SecretFileFuzzTest {
   private final BanFile checksFile;
 
   SecretFileFuzzTest(@TempDir Path dir) throws Exception {
-    owner = IdentitySeed.parse(file(FramedFile.THRESHOLD_KEY, PLAIN, SECRET), () -> null);
+    owner = IdentitySeed.parse(file(ThresholdFiles.KEY, PLAIN, SECRET), () -> null);
     shareFile = new ShareFile(dir.resolve("a.share"), owner);
     banFile = BanFile.bans(shareFile, share());
     checksFile = BanFile.checks(shareFile, share());
@@ -95,7 +97,7 @@ class SecretFileFuzzTest {
   List<byte[]> seeds(Form form) throws Exception {
     return List.of(
         switch (form) {
-          case WITNESS_KEY_FILE -> file(FramedFile.WITNESS_KEY, PLAIN, SECRET);
+          case WITNESS_KEY_FILE -> file(RosterFiles.WITNESS_KEY, PLAIN, SECRET);
           case WITNESS_KEY -> SECRET;
           case ENCRYPTED_IDENTITY -> boxOfOneRound();
           case SHARE -> concatenate(ROSTER.toByteArray(), share().encode());
@@ -109,7 +111,7 @@ class SecretFileFuzzTest {
       switch (form) {
         case WITNESS_KEY_FILE -> WitnessKey.parse(input, () -> null);
         case WITNESS_KEY ->
-            WitnessKey.parse(file(FramedFile.WITNESS_KEY, PLAIN, input), () -> null);
+            WitnessKey.parse(file(RosterFiles.WITNESS_KEY, PLAIN, input), () -> null);
         case ENCRYPTED_IDENTITY -> unlock(input);
         case SHARE -> readShare(input);
         case BAN_FILE -> assertEquals(RECORD, banFile.parse(input).record());
@@ -127,14 +129,12 @@ class SecretFileFuzzTest {
     if (box.length >= Integer.BYTES && box[0] == 0) {
       box[1] = box[2] = 0;
     }
-    ThresholdIdentity.parse(
-        file(FramedFile.THRESHOLD_KEY, ENCRYPTED, box), PASSPHRASE::toCharArray);
+    ThresholdIdentity.parse(file(ThresholdFiles.KEY, ENCRYPTED, box), PASSPHRASE::toCharArray);
   }
 
   private void readShare(byte[] body) throws KeyFormatException {
-    byte[] payload = concatenate(owner.code(FramedFile.THRESHOLD_SHARE, body), body);
-    KeyShare read =
-        shareFile.parse(file(FramedFile.THRESHOLD_SHARE, PLAIN, payload), ROSTER, () -> null);
+    byte[] payload = concatenate(owner.code(ThresholdFiles.SHARE, body), body);
+    KeyShare read = shareFile.parse(file(ThresholdFiles.SHARE, PLAIN, payload), ROSTER, () -> null);
     assertArrayEquals(body, concatenate(ROSTER.toByteArray(), read.encode()));
   }
 
@@ -147,10 +147,8 @@ class SecretFileFuzzTest {
 
   private byte[] bans(String list) {
     byte[] bound = (banFile.share().key().publicKey().id() + " " + list).getBytes(UTF_8);
-    String code =
-        Base64.getEncoder().encodeToString(owner.code(FramedFile.THRESHOLD_CHECKS, bound));
-    return FramedFile.frame(FramedFile.THRESHOLD_CHECKS, list + "\ncode " + code + "\n")
-        .getBytes(UTF_8);
+    String code = Base64.getEncoder().encodeToString(owner.code(ThresholdFiles.CHECKS, bound));
+    return FramedFile.frame(ThresholdFiles.CHECKS, list + "\ncode " + code + "\n").getBytes(UTF_8);
   }
 
   private static byte[] boxOfOneRound() throws GeneralSecurityException {
@@ -163,17 +161,17 @@ class SecretFileFuzzTest {
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(
         Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, nonce));
-    cipher.updateAAD(preamble(FramedFile.THRESHOLD_KEY, ENCRYPTED));
+    cipher.updateAAD(preamble(ThresholdFiles.KEY, ENCRYPTED));
     return concatenate(new byte[] {0, 0, 0, 1}, salt, nonce, cipher.doFinal(SECRET));
   }
 
-  private static byte[] file(String kind, String encryption, byte[] body) {
+  private static byte[] file(FileKind kind, String encryption, byte[] body) {
     byte[] checksum = Message.of(concatenate(preamble(kind, encryption), body)).digest();
     String base64 = Base64.getEncoder().encodeToString(concatenate(body, checksum));
     return FramedFile.frame(kind, encryption + "\n" + base64 + "\n").getBytes(UTF_8);
   }
 
-  private static byte[] preamble(String kind, String encryption) {
+  private static byte[] preamble(FileKind kind, String encryption) {
     return (FramedFile.header(kind) + "\n" + encryption + "\n").getBytes(UTF_8);
   }
 

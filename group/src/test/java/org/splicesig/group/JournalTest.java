@@ -1,0 +1,185 @@
+package org.splicesig.group;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.logging.Logger;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.splicesig.Head;
+import org.splicesig.keys.SigningKey;
+
+class JournalTest extends MemberFixture {
+  private static final int HEADER = 40;
+  private static final int RECORD = 161;
+
+  /** Returns a closed journal of three heads. */
+  private byte[] written() throws Exception {
+    for (int size = 0; size < 3; size++) {
+      member.approve(script.upTo(size).propose(0));
+    }
+    member.close();
+    return Files.readAllBytes(journal);
+  }
+
+  private void willNotOpen(byte[] content, String message) throws IOException {
+    Files.write(journal, content);
+    IOException e = assertThrows(IOException.class, this::open);
+    assertTrue(e.getMessage().contains(message), e.getMessage());
+    assertEquals(2, e.getMessage().lines().count());
+    assertArrayEquals(content, Files.readAllBytes(journal));
+  }
+
+  @Test
+  void hasTheDocumentedBytes() throws Exception {
+    ByteString head = Script.plain(Script.NOW.toEpochMilli());
+    time.advance(Duration.ofMillis(7));
+    member.approve(Script.alone(head));
+    ByteBuffer expected = ByteBuffer.allocate(HEADER + RECORD);
+    expected.put(ByteString.copyFromUtf8("splicesig/journal\0\0\1").toByteArray());
+    expected.put(Script.KEY.publicKey().id().bytes());
+    putChecksum(expected, 0);
+    expected.putLong(Script.NOW.toEpochMilli() + 7).put(head.toByteArray()).put(new byte[88]);
+    putChecksum(expected, HEADER);
+    assertArrayEquals(expected.array(), Files.readAllBytes(journal));
+  }
+
+  private static void putChecksum(ByteBuffer file, int from) {
+    CRC32C crc = new CRC32C();
+    crc.update(ByteBuffer.allocate(8).putLong(from).flip());
+    crc.update(file.slice(from, file.position() - from));
+    file.putInt((int) crc.getValue());
+  }
+
+  @Test
+  void dropsATornLastRecordOfAnyLengthAndContent() throws Exception {
+    byte[] whole = written();
+    int last = whole.length - RECORD;
+    byte[] noise = new byte[RECORD];
+    new Random(1).nextBytes(noise);
+    Logger logger = Logger.getLogger("org.splicesig");
+    logger.setFilter(line -> !line.getMessage().contains("torn record at offset " + last));
+    try {
+      for (int kept = 0; kept < RECORD; kept++) {
+        byte[] cut = Arrays.copyOf(whole, last + kept);
+        byte[] zeros = Arrays.copyOf(Arrays.copyOf(whole, last), last + kept + 1);
+        byte[] garbage = zeros.clone();
+        System.arraycopy(noise, 0, garbage, last, kept + 1);
+        for (byte[] torn : List.of(cut, zeros, garbage)) {
+          Files.write(journal, torn);
+          open().close();
+          assertArrayEquals(Arrays.copyOf(whole, last), Files.readAllBytes(journal));
+        }
+      }
+      Files.write(journal, Arrays.copyOf(whole, last + 9));
+      restart();
+    } finally {
+      logger.setFilter(null);
+    }
+    member.approve(script.propose(0));
+    assertArrayEquals(whole, Files.readAllBytes(journal));
+  }
+
+  @Test
+  void refusesDamageBeforeTheLastRecord() throws Exception {
+    byte[] whole = written();
+    for (int at = 20; at < whole.length - RECORD; at++) {
+      int offset = at < HEADER ? 0 : at - (at - HEADER) % RECORD;
+      byte[] damaged = whole.clone();
+      damaged[at] ^= 0x10;
+      willNotOpen(damaged, "damaged at offset " + offset + "\n");
+    }
+    for (int length = 1; length < HEADER; length++) {
+      willNotOpen(Arrays.copyOf(whole, length), "damaged at offset 0\n");
+    }
+    // More than one record's worth of zeros may hide a head that was signed.
+    willNotOpen(Arrays.copyOf(whole, whole.length + RECORD + 1), "offset " + whole.length);
+    ByteString all = ByteString.copyFrom(whole);
+    willNotOpen(
+        all.substring(0, HEADER).concat(all.substring(HEADER + RECORD)).toByteArray(), "offset 40");
+  }
+
+  @Test
+  void refusesAHeadThatNoMemberApprovesEvenWithARightChecksum() throws Exception {
+    byte[] whole = written();
+    for (int index : new int[] {SplicedHead.MAX_IN_FLIGHT, (1 << 20) - 1}) {
+      Head head = Head.parse(script.head(index, 0).toByteArray());
+      ByteBuffer.wrap(whole).put(HEADER, JournalFormat.record(0, head, HEADER));
+      willNotOpen(whole, "damaged at offset 40\n");
+    }
+  }
+
+  @Test
+  void refusesOtherFiles() throws Exception {
+    byte[] whole = written();
+    var other = SigningKey.generate().publicKey();
+    IOException e =
+        assertThrows(
+            IOException.class, () -> HeadApprover.open(journal, other, Duration.ZERO, time));
+    assertTrue(e.getMessage().contains(Script.KEY.publicKey().id() + ", not " + other.id()));
+    open().close();
+    whole[19] = 2;
+    willNotOpen(whole, "a journal of format 2, and this release reads format 1");
+    whole[0] = 'S';
+    willNotOpen(whole, "is not a journal");
+    willNotOpen(new byte[0], "is empty");
+  }
+
+  @Test
+  void afterAFailureNothingIsApprovedUntilItIsReopened() throws Exception {
+    member.approve(script.propose(0));
+    byte[] good = Files.readAllBytes(journal);
+    Files.write(journal, new byte[1], APPEND);
+    assertThrows(IOException.class, () -> member.approve(script.upTo(1).propose(0)));
+    Files.write(journal, good);
+    assertFalse(member.isHealthy());
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+    assertThrows(IOException.class, () -> member.approve(Script.alone(script.head(0, 0))));
+    restart();
+    member.approve(script.propose(0));
+    assertTrue(member.isHealthy());
+    member.close();
+    assertFalse(member.isHealthy());
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+  }
+
+  @Test
+  void anInterruptDoesNotCloseIt() throws Exception {
+    Thread.currentThread().interrupt();
+    try {
+      member.approve(script.propose(0));
+    } finally {
+      assertTrue(Thread.interrupted());
+    }
+    member.approve(script.upTo(1).propose(0));
+    assertEquals(2, logged().size());
+  }
+
+  @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "an open file cannot be removed there")
+  void nothingIsApprovedIntoAFileThatWasReplacedOrRemoved() throws Exception {
+    Path copy = Files.copy(journal, dir.resolve("copy"));
+    Files.delete(journal);
+    Files.move(copy, journal);
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+    restart();
+    Files.delete(journal);
+    assertThrows(IOException.class, () -> member.approve(script.propose(0)));
+    assertFalse(member.isHealthy());
+  }
+}

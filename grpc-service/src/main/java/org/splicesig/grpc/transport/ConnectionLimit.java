@@ -1,0 +1,227 @@
+package org.splicesig.grpc.transport;
+
+import io.grpc.Attributes;
+import io.grpc.Grpc;
+import io.grpc.ServerTransportFilter;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.TimeSource;
+
+/**
+ * Bounds a server's connections as they are accepted, before TLS costs anything. Thread-safe.
+ *
+ * <p>A connection is a stranger's until the server {@linkplain #keep keeps} it for a client. When
+ * the server is full, whoever holds the most connections loses its oldest. The strangers count as
+ * one holder, which includes the newcomer and loses a tie. So a client may use all the room that
+ * nobody else wants, and neither it nor the strangers can lock another client out.
+ */
+public final class ConnectionLimit {
+  /** For TLS and the HTTP/2 preface together. gRPC would wait two minutes. */
+  private static final int HANDSHAKE_SECONDS = 10;
+
+  // gRPC lends its event loops only with its own listening channel. All servers share these.
+  private static final EventLoopGroup ACCEPTOR = loops(1, "splicesig-accept");
+
+  /** Even on a small machine there are many, since a client delays those that share its thread. */
+  private static final EventLoopGroup WORKERS =
+      loops(Math.max(16, 2 * Runtime.getRuntime().availableProcessors()), "splicesig-transport");
+
+  /**
+   * A pool of 4 MiB chunks with few arenas and no thread caches. gRPC's own pool keeps most of its
+   * memory after a burst, because the buffers that it caches are scattered over all its chunks.
+   */
+  private static final ByteBufAllocator BUFFERS =
+      new PooledByteBufAllocator(
+          true, 0, (Runtime.getRuntime().availableProcessors() + 1) / 2, 8192, 9, 0, 0, false);
+
+  /** All that gRPC tells a filter about which connection it means. */
+  private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
+
+  /** An open connection, and the client that it is kept for, if any. */
+  private record Held(Channel channel, @Nullable Object client) {}
+
+  private static final Attributes.Key<Consumer<Object>> KEEP =
+      Attributes.Key.create("splicesig-keep");
+
+  private final int most;
+  private final int maxUnauthenticated;
+  private final LimitedLog log = new LimitedLog(TimeSource.system());
+  private final Map<Ends, Held> open = new HashMap<>();
+
+  // Each set is in order of arrival, and a client with no connection has no entry.
+  private final Set<Ends> unauthenticated = new LinkedHashSet<>();
+  private final Map<Object, Set<Ends>> clients = new HashMap<>();
+
+  private ConnectionLimit(int most, int maxUnauthenticated) {
+    this.most = most;
+    this.maxUnauthenticated = maxUnauthenticated;
+  }
+
+  /**
+   * Returns the builder of one server.
+   *
+   * @param most connections in all
+   * @param maxUnauthenticated those of them that have not been kept
+   */
+  public static NettyServerBuilder server(
+      InetSocketAddress address, int most, int maxUnauthenticated) {
+    ConnectionLimit limit = new ConnectionLimit(most, maxUnauthenticated);
+    return NettyServerBuilder.forAddress(address)
+        .bossEventLoopGroup(ACCEPTOR)
+        .workerEventLoopGroup(WORKERS)
+        .withChildOption(ChannelOption.ALLOCATOR, BUFFERS)
+        .channelFactory(limit::listeningChannel)
+        .handshakeTimeout(HANDSHAKE_SECONDS, TimeUnit.SECONDS)
+        .addTransportFilter(limit.new Handshakes());
+  }
+
+  /** Returns what makes the listening channel of a server whose connections are all strangers'. */
+  public static ChannelFactory<ServerChannel> ofUnauthenticated(int most) {
+    return new ConnectionLimit(most, most)::listeningChannel;
+  }
+
+  /**
+   * Counts a connection as a client's from now on. Call it once, on the connection's thread.
+   *
+   * @param client equal for all of one client's connections
+   */
+  public static void keep(Attributes transport, Object client) {
+    Consumer<Object> keeper = transport.get(KEEP);
+    if (keeper != null) { // Or no limit counts it.
+      keeper.accept(client);
+    }
+  }
+
+  private static EventLoopGroup loops(int threads, String name) {
+    return new MultiThreadIoEventLoopGroup(
+        threads, new DefaultThreadFactory(name, true), NioIoHandler.newFactory());
+  }
+
+  private ServerChannel listeningChannel() {
+    ServerChannel channel = new NioServerSocketChannel();
+    channel.pipeline().addLast(new AcceptHandler());
+    return channel;
+  }
+
+  /** Counts a newcomer, and returns the connection that must go for it: perhaps itself, or none. */
+  private synchronized @Nullable Channel admit(Ends ends, Channel newcomer) {
+    remove(ends); // The system can reuse an address before its last connection is seen to close.
+    open.put(ends, new Held(newcomer, null));
+    unauthenticated.add(ends);
+    if (unauthenticated.size() > maxUnauthenticated) {
+      return remove(unauthenticated.iterator().next());
+    }
+    if (open.size() <= most) {
+      return null;
+    }
+    Set<Ends> largest = unauthenticated;
+    for (Set<Ends> held : clients.values()) {
+      if (held.size() > largest.size()) {
+        largest = held;
+      }
+    }
+    return remove(largest.iterator().next());
+  }
+
+  private synchronized @Nullable Held find(Ends ends) {
+    return open.get(ends);
+  }
+
+  private synchronized void closed(Ends ends, Channel channel) {
+    Held held = open.get(ends);
+    if (held != null && held.channel.equals(channel)) {
+      remove(ends);
+    }
+  }
+
+  private synchronized @Nullable Channel remove(Ends ends) {
+    Held held = open.remove(ends);
+    if (held == null) {
+      return null;
+    }
+    if (held.client == null) {
+      unauthenticated.remove(ends);
+    } else {
+      Set<Ends> own = Objects.requireNonNull(clients.get(held.client));
+      own.remove(ends);
+      if (own.isEmpty()) {
+        clients.remove(held.client);
+      }
+    }
+    return held.channel;
+  }
+
+  private synchronized void assign(Ends ends, Object client) {
+    if (unauthenticated.remove(ends)) {
+      Channel channel = Objects.requireNonNull(open.get(ends)).channel;
+      open.put(ends, new Held(channel, client));
+      clients.computeIfAbsent(client, absent -> new LinkedHashSet<>()).add(ends);
+      if (channel.pipeline().get(UnauthenticatedStreamLimit.class) != null) {
+        channel.pipeline().remove(UnauthenticatedStreamLimit.class);
+      }
+    }
+  }
+
+  /** Sees each accepted connection before the server does, on the one accepting thread. */
+  private final class AcceptHandler extends ChannelInboundHandlerAdapter {
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The listener cannot fail.
+    public void channelRead(ChannelHandlerContext context, Object accepted) {
+      Channel newcomer = (Channel) accepted;
+      Ends ends = new Ends(newcomer.localAddress(), newcomer.remoteAddress());
+      Channel surplus = admit(ends, newcomer);
+      if (newcomer.equals(surplus)) {
+        newcomer.unsafe().closeForcibly(); // It has no event loop yet, which close() needs.
+      } else {
+        newcomer.pipeline().addFirst(new UnauthenticatedStreamLimit());
+        context.fireChannelRead(newcomer);
+        newcomer.closeFuture().addListener(done -> closed(ends, newcomer));
+        if (surplus != null) {
+          // close() would go through HTTP/2, which waits for the peer to end its calls.
+          surplus.eventLoop().execute(() -> surplus.unsafe().close(surplus.voidPromise()));
+        }
+      }
+      if (surplus != null) {
+        log.warn(() -> "too many connections to " + ends.local + "; closing some");
+      }
+    }
+  }
+
+  private final class Handshakes extends ServerTransportFilter {
+    @Override
+    public Attributes transportReady(Attributes transport) {
+      Ends ends =
+          new Ends(
+              transport.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR),
+              transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+      Attributes.Builder ready = transport.toBuilder().set(KEEP, client -> assign(ends, client));
+      Held held = find(ends);
+      if (held != null) {
+        ready.set(ReceiveWindows.KEY, new ReceiveWindows(held.channel));
+      }
+      return ready.build();
+    }
+  }
+}

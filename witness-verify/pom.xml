@@ -1,0 +1,50 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.splicesig</groupId>
+    <artifactId>splicesig-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>witness-verify</artifactId>
+  <description>Lets KeyFiles read a witness roster, and verifiers check its seals.</description>
+
+  <properties>
+    <may.use>
+      org.splicesig:history-tree,
+      org.splicesig:sign-core,
+      org.bouncycastle:bcprov-jdk18on,
+      com.fasterxml.jackson.core:jackson-core,
+      tech.pegasys:jblst
+    </may.use>
+    <may.use.covers.indirect>true</may.use.covers.indirect>
+    <test.jitLevel>1</test.jitLevel>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.splicesig</groupId>
+      <artifactId>sign-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tech.pegasys</groupId>
+      <artifactId>jblst</artifactId>
+      <version>0.3.17</version>
+      <exclusions>
+        <!-- Unused by its classes, and older than gRPC's. -->
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
