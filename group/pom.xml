@@ -17,6 +17,7 @@
       org.splicesig:history-tree,
       org.splicesig:sign-core,
       org.bouncycastle:bcprov-jdk18on,
+      commons-io,
       com.fasterxml.jackson.core:jackson-core,
       org.splicesig:proto,
       com.google.protobuf:protobuf-java
@@ -26,6 +27,12 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.splicesig</groupId>
       <artifactId>sign-core</artifactId>

@@ -19,6 +19,7 @@
       org.splicesig:history-tree,
       org.splicesig:sign-core,
       org.bouncycastle:bcprov-jdk18on,
+      commons-io,
       com.fasterxml.jackson.core:jackson-core,
       org.splicesig:verify-queue,
       org.splicesig:proto,

@@ -18,6 +18,7 @@
     <may.use>
       org.splicesig:history-tree,
       org.bouncycastle:bcprov-jdk18on,
+      commons-io,
       com.fasterxml.jackson.core:jackson-core,
       software.amazon.cryptools
     </may.use>
@@ -25,6 +26,12 @@
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.splicesig</groupId>
       <artifactId>history-tree</artifactId>
@@ -36,6 +43,11 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.cryptools</groupId>

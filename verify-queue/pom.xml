@@ -19,6 +19,7 @@
       org.splicesig:sign-core,
       org.splicesig:history-tree,
       org.bouncycastle:bcprov-jdk18on,
+      commons-io,
       com.fasterxml.jackson.core:jackson-core
     </may.use>
     <may.use.covers.indirect>true</may.use.covers.indirect>

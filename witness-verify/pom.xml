@@ -17,6 +17,7 @@
       org.splicesig:history-tree,
       org.splicesig:sign-core,
       org.bouncycastle:bcprov-jdk18on,
+      commons-io,
       com.fasterxml.jackson.core:jackson-core,
       tech.pegasys:jblst
     </may.use>

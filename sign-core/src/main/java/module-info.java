@@ -3,6 +3,7 @@
 module org.splicesig.core {
   requires static transitive org.jspecify;
   requires com.fasterxml.jackson.core;
+  requires org.apache.commons.io;
   requires org.bouncycastle.provider;
   requires org.splicesig.tree;
 
@@ -16,8 +17,16 @@ module org.splicesig.core {
       org.splicesig.threshold,
       org.splicesig.verify,
       org.splicesig.witness;
-  exports org.splicesig.internal.keyfile to
+  exports org.splicesig.internal.io to
       org.splicesig.cli,
+      org.splicesig.cosign,
+      org.splicesig.group,
+      org.splicesig.grpc,
+      org.splicesig.grpc.client,
+      org.splicesig.replay,
+      org.splicesig.threshold,
+      org.splicesig.witness;
+  exports org.splicesig.internal.keyfile to
       org.splicesig.cosign,
       org.splicesig.group,
       org.splicesig.grpc,

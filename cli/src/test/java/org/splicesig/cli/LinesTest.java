@@ -106,9 +106,15 @@ class LinesTest extends CommandFixture {
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void signaturesSurviveWindows(String encoding) throws IOException {
     String text = signLines("a\nb\n").replace("\n", "\r\n") + "\r\n";
-    for (String saved : List.of(text, "\ufeff" + text)) {
-      String bytes = new String(saved.getBytes(Charset.forName(encoding)), ISO_8859_1);
-      verifyLines("a\nb\n", bytes).exits(0).prints("2 valid");
+    Charset charset = Charset.forName(encoding);
+    verifyLines("a\nb\n", new String(("\ufeff" + text).getBytes(charset), ISO_8859_1))
+        .exits(0)
+        .prints("2 valid");
+    var unmarked = verifyLines("a\nb\n", new String(text.getBytes(charset), ISO_8859_1));
+    if (encoding.equals("UTF-8")) {
+      unmarked.exits(0).prints("2 valid");
+    } else {
+      unmarked.fails("UTF-16 with no byte-order mark");
     }
   }
 

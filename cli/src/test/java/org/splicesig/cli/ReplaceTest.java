@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.splicesig.cli.io.AtomicOutputFile;
+import org.splicesig.internal.io.PendingFile;
 
 /** Signing writes over nothing that it could not make again. */
 class ReplaceTest extends CommandFixture {
@@ -93,7 +93,7 @@ class ReplaceTest extends CommandFixture {
 
   @Test
   void aFileThatAppearsDuringTheWork() throws IOException {
-    try (AtomicOutputFile outputFile = new AtomicOutputFile(dir.resolve("a.sig"))) {
+    try (PendingFile outputFile = new PendingFile(dir.resolve("a.sig"))) {
       write("a.sig", "theirs");
       assertThrows(FileAlreadyExistsException.class, () -> outputFile.publish(false));
     }

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cosign.roster.RosterEntry;
 import org.splicesig.cosign.roster.RosterFiles;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 

@@ -14,7 +14,7 @@ import org.splicesig.cosign.bls.KeySet;
 import org.splicesig.cosign.roster.RosterFiles;
 import org.splicesig.cosign.roster.RosterKey;
 import org.splicesig.cosign.roster.RosterText;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.VerifyingKey;

@@ -11,7 +11,7 @@ import org.splicesig.cosign.bls.BlsSecretKey;
 import org.splicesig.cosign.roster.RosterEntry;
 import org.splicesig.cosign.roster.RosterFiles;
 import org.splicesig.group.SecretFile;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;

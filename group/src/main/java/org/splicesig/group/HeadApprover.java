@@ -20,7 +20,7 @@ import org.splicesig.TimeSource;
 import org.splicesig.group.HeadRefusedException.Reason;
 import org.splicesig.group.HistoryChecks.Known;
 import org.splicesig.internal.Require;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.Proposal;
 

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.KeyId;
 
 /** The file of every head that a member has approved. Thread-safe. */

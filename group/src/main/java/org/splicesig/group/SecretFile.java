@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.internal.keyfile.PassphraseBox;

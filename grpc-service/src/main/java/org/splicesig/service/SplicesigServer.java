@@ -88,7 +88,7 @@ public final class SplicesigServer implements AutoCloseable {
 
   /**
    * Returns the file of the token that signing needs when no clients are configured. Only this user
-   * can read it, and this user's {@link SplicesigClient} finds it automatically. A new token is
+   * can read it, and this user's {@code SplicesigClient} finds it automatically. A new token is
    * made at each start, and when the file is deleted. The result is empty if clients are
    * configured, with {@link Builder#insecure}, and after closing.
    */

@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.internal.keyfile.KeyReader;

@@ -3,6 +3,8 @@ package org.splicesig.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bouncycastle.util.Arrays.concatenate;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.keys.KeyAssertions.assertMessage;
 import static org.splicesig.keys.KeyAssertions.assertPrivate;
 import static org.splicesig.keys.KeyAssertions.assertPublic;
@@ -57,7 +59,15 @@ class TextFormsTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void withAndWithoutAByteOrderMark(String charset) throws Exception {
-    assertPrivate(key, pem.getBytes(Charset.forName(charset)));
+    byte[] unmarked = pem.getBytes(Charset.forName(charset));
+    if (charset.equals("UTF-8")) {
+      assertPrivate(key, unmarked);
+    } else {
+      String why =
+          assertThrows(KeyFormatException.class, () -> KeyFiles.parseVerifyingKey(unmarked))
+              .getMessage();
+      assertTrue(why.contains("UTF-16 with no byte-order mark"), why);
+    }
     assertPrivate(key, ("\ufeff" + pem.replace("\n", "\r\n")).getBytes(Charset.forName(charset)));
   }
 

@@ -6,7 +6,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.net.PinnedTls;
 import org.splicesig.threshold.store.IdentitySeed;

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.splicesig.Message;
 import org.splicesig.grpc.client.ServerAddress;
 import org.splicesig.internal.Require;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFormatException;

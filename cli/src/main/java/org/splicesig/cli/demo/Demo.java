@@ -8,8 +8,8 @@ import org.splicesig.SignStats;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.service.SplicesigServer;
@@ -82,7 +82,7 @@ final class Demo {
         String.format(
             Locale.ROOT,
             "\nClient and server shared this machine's %s, from a cold start.",
-            TerminalText.count(Runtime.getRuntime().availableProcessors(), "core")));
+            Wording.count(Runtime.getRuntime().availableProcessors(), "core")));
     say(
         String.format(
             Locale.ROOT,

@@ -17,9 +17,9 @@ import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.SignatureLines;
 import org.splicesig.cli.io.SignatureText;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
+import org.splicesig.internal.io.Wording;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -82,7 +82,7 @@ public final class InspectCommand implements Callable<Integer> {
         throw new CommandException(
             input.name()
                 + " has "
-                + TerminalText.count(unreadable, "line")
+                + Wording.count(unreadable, "line")
                 + " with no readable signature",
             "Look for 'error' in the output.");
       }

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.splicesig.internal.io.Wording;
 
 /** The kinds of companion file: {@code FILE.sig} and {@code FILE.stamp}, beside FILE. */
 public enum CompanionKind {
@@ -40,7 +41,7 @@ public enum CompanionKind {
     List<String> messages =
         files.stream().filter(file -> !companions.contains(Path.of(file))).toList();
     if (messages.size() < files.size()) {
-      String skipped = TerminalText.count(files.size() - messages.size(), suffix + " file");
+      String skipped = Wording.count(files.size() - messages.size(), suffix + " file");
       shell.note("took " + skipped + " as belonging to the other files, and not as messages");
     }
     return messages;

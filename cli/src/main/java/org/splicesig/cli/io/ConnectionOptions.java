@@ -1,7 +1,5 @@
 package org.splicesig.cli.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -10,7 +8,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.TextInput;
 import picocli.CommandLine.Option;
 
 /** The arguments that give the TLS and credentials for a server, or for a group's witnesses. */
@@ -107,7 +106,7 @@ public final class ConnectionOptions {
 
   private static String token(Shell shell, String file) throws IOException {
     try (Input input = shell.open(file)) {
-      return new String(input.readNBytes(TOKEN_BYTES), UTF_8).strip();
+      return TextInput.decode(input.readNBytes(TOKEN_BYTES)).strip();
     }
   }
 

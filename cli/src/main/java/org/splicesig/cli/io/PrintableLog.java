@@ -4,6 +4,7 @@ import java.util.logging.Formatter;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import org.splicesig.internal.io.Wording;
 
 /** Escapes control characters in the libraries' log, where gRPC quotes what a server sent. */
 final class PrintableLog extends Formatter {
@@ -17,6 +18,6 @@ final class PrintableLog extends Formatter {
 
   @Override
   public String format(LogRecord entry) {
-    return "splicesig: " + TerminalText.printable(String.valueOf(formatMessage(entry))) + "\n";
+    return "splicesig: " + Wording.printable(String.valueOf(formatMessage(entry))) + "\n";
   }
 }

@@ -14,6 +14,7 @@ import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 
 /** The streams, environment and terminal of one run. Tests supply their own. */
 public final class Shell implements Closeable {
@@ -71,7 +72,7 @@ public final class Shell implements Closeable {
     return out;
   }
 
-  /** Prints on standard output. Pass a user's text through {@link TerminalText#printable} first. */
+  /** Prints on standard output. Pass a user's text through {@link Wording#printable} first. */
   public void println(String text) throws IOException {
     out.write((text + "\n").getBytes(charset));
   }
@@ -87,7 +88,7 @@ public final class Shell implements Closeable {
 
   /** Prints a line on standard error. */
   public void note(String text) {
-    draw("splicesig: " + TerminalText.printable(withoutSecrets(text)) + "\n");
+    draw("splicesig: " + Wording.printable(withoutSecrets(text)) + "\n");
   }
 
   /** Prints a failure's cause and remedy on standard error. */
@@ -95,7 +96,7 @@ public final class Shell implements Closeable {
     CommandException explained = CommandException.of(failure);
     note(explained.getMessage());
     if (!explained.remedy().isEmpty()) {
-      draw(TerminalText.printable(withoutSecrets(explained.remedy())) + "\n");
+      draw(Wording.printable(withoutSecrets(explained.remedy())) + "\n");
     }
   }
 

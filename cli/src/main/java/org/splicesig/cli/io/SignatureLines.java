@@ -1,8 +1,12 @@
 package org.splicesig.cli.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.TextInput;
 
 /**
  * Reads one base64 signature per line. A line that is blank, too long or not base64 gives an empty
@@ -14,8 +18,15 @@ public final class SignatureLines {
   private long blanksDue;
   private byte @Nullable [] afterBlanks;
 
+  /** Fails if the first line is not text, so that the wrong encoding is not taken for forgery. */
   public SignatureLines(InputStream in) throws IOException {
-    lines = new MessageLineReader(AsciiText.of(in));
+    InputStream text = new BufferedInputStream(TextInput.open(in, UTF_8).utf8());
+    text.mark(2);
+    if (text.read() == 0 || text.read() == 0) {
+      throw new IOException("it starts with " + TextInput.HAS_ZEROS.replace("\n", ". "));
+    }
+    text.reset();
+    lines = new MessageLineReader(text);
   }
 
   /** Returns the next line's signature, or null at the end. */

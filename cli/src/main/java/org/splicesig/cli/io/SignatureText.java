@@ -1,10 +1,12 @@
 package org.splicesig.cli.io;
 
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import org.splicesig.internal.io.TextInput;
 
 /**
  * Decodes signatures from base64. Undecodable text becomes an empty array, which every verifier
@@ -23,7 +25,7 @@ public final class SignatureText {
     if (content.length > MAX_FILE_BYTES) {
       return UNREADABLE;
     }
-    byte[] text = AsciiText.of(new ByteArrayInputStream(content)).readAllBytes();
+    byte[] text = TextInput.decode(content).getBytes(UTF_8);
     int length = 0;
     for (byte b : text) {
       if (!isSpace(b)) {

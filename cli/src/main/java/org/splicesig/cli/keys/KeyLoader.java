@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
 import org.splicesig.grpc.config.TermsFiles;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.keys.SigningKey;
@@ -88,7 +88,7 @@ public final class KeyLoader {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (KeyFormatException e) {
-      throw CommandException.ofLines(TerminalText.printable(file) + ": " + e.getMessage());
+      throw CommandException.ofLines(Wording.printable(file) + ": " + e.getMessage());
     } finally {
       Arrays.fill(buffer, (byte) 0);
       Arrays.fill(content, (byte) 0);

@@ -7,7 +7,7 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
@@ -90,9 +90,8 @@ public final class KeygenCommand implements Callable<Integer> {
       Json.end(out);
     } else {
       shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
-      shell.println(
-          "private key: " + TerminalText.printable(secret) + (encrypt ? " (encrypted)" : ""));
-      shell.println("public key:  " + TerminalText.printable(pub));
+      shell.println("private key: " + Wording.printable(secret) + (encrypt ? " (encrypted)" : ""));
+      shell.println("public key:  " + Wording.printable(pub));
     }
   }
 }

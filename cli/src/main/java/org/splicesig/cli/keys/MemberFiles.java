@@ -5,7 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 import picocli.CommandLine.Option;
 
 /** The options that name a new group member. Also writes its key and member files. */
@@ -49,7 +49,7 @@ public final class MemberFiles {
     files.write(shell, encrypt, plain, encrypted, publicHalf);
     shell.println("member:      " + member);
     shell.println(
-        "private key: " + TerminalText.printable(files.secret() + (encrypt ? " (encrypted)" : "")));
-    shell.println("member file: " + TerminalText.printable(files.pub().toString()));
+        "private key: " + Wording.printable(files.secret() + (encrypt ? " (encrypted)" : "")));
+    shell.println("member file: " + Wording.printable(files.pub().toString()));
   }
 }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 
 /** Reads passphrases from the environment or a prompt, since other users can see arguments. */
 public final class Passphrases {
@@ -40,7 +41,7 @@ public final class Passphrases {
   }
 
   private static char[] prompt(Shell shell, String question, String keyName) throws IOException {
-    char[] answer = shell.terminal().askSecret(question + TerminalText.printable(keyName) + ": ");
+    char[] answer = shell.terminal().askSecret(question + Wording.printable(keyName) + ": ");
     if (answer == null) {
       throw new CommandException(
           keyName + " needs a passphrase, and none was given",

@@ -11,10 +11,10 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.AtomicOutputFile;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.internal.io.PendingFile;
 import org.splicesig.replay.result.Basis;
 import picocli.CommandLine.Option;
 
@@ -54,7 +54,7 @@ final class ReplayOutputOptions {
     }
     requireReplaceable(report);
     try {
-      new AtomicOutputFile(Path.of(report)).close();
+      new PendingFile(Path.of(report)).close();
     } catch (IOException e) {
       throw CommandException.writing(report, e);
     }
@@ -103,7 +103,7 @@ final class ReplayOutputOptions {
   void report(Shell shell, String page) throws CommandException {
     if (report != null) {
       boolean replace = requireReplaceable(report);
-      try (AtomicOutputFile outputFile = new AtomicOutputFile(Path.of(report))) {
+      try (PendingFile outputFile = new PendingFile(Path.of(report))) {
         outputFile.out().write(page.getBytes(UTF_8));
         outputFile.publish(replace);
       } catch (IOException e) {

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.service.SplicesigServer;
 
 /** What a server prints once it is ready: its addresses, and a call to try. */
@@ -26,7 +26,7 @@ public final class Banner {
 
   /** Returns the line that says where a server has put the token for signing. */
   public static String token(Path file) {
-    return "token for signing in " + TerminalText.printable(file.toString());
+    return "token for signing in " + Wording.printable(file.toString());
   }
 
   /** Returns a line for each of the server's addresses, and one for any token file. */
@@ -71,7 +71,7 @@ public final class Banner {
   }
 
   private static String quote(Path file) {
-    return "'" + TerminalText.printable(file.toString()).replace("'", "'\\''") + "'";
+    return "'" + Wording.printable(file.toString()).replace("'", "'\\''") + "'";
   }
 
   private static String show(InetSocketAddress address) {

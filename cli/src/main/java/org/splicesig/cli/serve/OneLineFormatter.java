@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 
 /** Formats a record as exactly one line, even if it quotes control characters from a client. */
 final class OneLineFormatter extends Formatter {
@@ -35,7 +35,7 @@ final class OneLineFormatter extends Formatter {
         + " "
         + level
         + " "
-        + TerminalText.printable(text.toString())
+        + Wording.printable(text.toString())
         + "\n";
   }
 }

@@ -8,7 +8,7 @@ import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Option;
 
@@ -57,7 +57,7 @@ public final class ServeOptions {
     try {
       if (check) {
         builder.check().forEach(warning -> shell.note("warning: " + warning));
-        shell.println(TerminalText.printable(source.toString()) + ": ok");
+        shell.println(Wording.printable(source.toString()) + ": ok");
       } else {
         ForegroundServer.run(shell, () -> started(builder.start(), banner));
       }

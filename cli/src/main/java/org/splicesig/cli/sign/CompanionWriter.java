@@ -16,12 +16,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
-import org.splicesig.cli.io.AtomicOutputFile;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.SignatureText;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.PendingFile;
 import org.splicesig.keys.KeyId;
 
 /**
@@ -64,7 +64,7 @@ final class CompanionWriter {
     // A sync costs far more than signing again, so a file's first signature is not synced.
     boolean sync = existed || kind == CompanionKind.RECEIPT;
     Path path = Path.of(target);
-    try (AtomicOutputFile outputFile = new AtomicOutputFile(path)) {
+    try (PendingFile outputFile = new PendingFile(path)) {
       outputFile
           .out()
           .write((Base64.getEncoder().encodeToString(companion) + "\n").getBytes(US_ASCII));

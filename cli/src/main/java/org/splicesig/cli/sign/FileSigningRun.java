@@ -12,7 +12,7 @@ import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 
 /**
  * Hashes whole files and writes a signature or receipt beside each. A file that fails is reported
@@ -74,9 +74,8 @@ final class FileSigningRun {
     if (!json && !files.contains(Input.STDIN) && errors.count() < files.size()) {
       shell.println(
           files.size() == 1
-              ? "Wrote " + TerminalText.printable(files.get(0)) + kind.suffix()
-              : "Wrote "
-                  + TerminalText.count(files.size() - errors.count(), kind.suffix() + " file"));
+              ? "Wrote " + Wording.printable(files.get(0)) + kind.suffix()
+              : "Wrote " + Wording.count(files.size() - errors.count(), kind.suffix() + " file"));
     }
     return errors.count() == 0 ? ExitStatus.OK : ExitStatus.ERROR;
   }

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.cli.keys.Passphrases;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
@@ -119,10 +119,9 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     shell.out().flush();
     VerifyingKey key = ceremony.run();
     shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
-    shell.println(
-        "share:       " + TerminalText.printable(share + (encrypt ? " (encrypted)" : "")));
+    shell.println("share:       " + Wording.printable(share + (encrypt ? " (encrypted)" : "")));
     publish(key, pub);
-    shell.println("public key:  " + TerminalText.printable(pub.toString()));
+    shell.println("public key:  " + Wording.printable(pub.toString()));
   }
 
   /** Writes the public key, unless a party that shares this directory already wrote it. */
@@ -160,8 +159,7 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
     ThresholdRosterCommand.print(shell, roster);
     shell.println("key id:      " + key.id() + " (" + key.algorithm() + ")");
     shell.println(
-        "public key:  "
-            + TerminalText.printable(directory.resolve(TrialGroup.PUBLIC_KEY).toString()));
+        "public key:  " + Wording.printable(directory.resolve(TrialGroup.PUBLIC_KEY).toString()));
     shell.println("In that directory, run:");
     for (int i = 0; i < group.parties.size(); i++) {
       shell.println(

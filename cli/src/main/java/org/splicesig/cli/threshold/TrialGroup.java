@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;

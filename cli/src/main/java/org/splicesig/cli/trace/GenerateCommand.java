@@ -13,10 +13,10 @@ import java.util.concurrent.Callable;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.AtomicOutputFile;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.internal.io.PendingFile;
 import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -112,7 +112,7 @@ public final class GenerateCommand implements Callable<Integer> {
       throw new FileAlreadyExistsException(name);
     }
     boolean compress = name.toLowerCase(Locale.ROOT).endsWith(".gz");
-    try (AtomicOutputFile outputFile = new AtomicOutputFile(target);
+    try (PendingFile outputFile = new PendingFile(target);
         OutputStream out = compress ? new FastGzip(outputFile.out()) : outputFile.out()) {
       long rows = trace.writeCsv(out);
       if (out instanceof FastGzip gzip) {

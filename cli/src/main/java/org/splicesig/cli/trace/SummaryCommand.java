@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Summary;
 import org.splicesig.replay.trace.Trace;
 import picocli.CommandLine.Command;
@@ -56,7 +56,7 @@ final class SummaryCommand implements Callable<Integer> {
   private void printText(Trace trace, Summary s) throws IOException {
     shell.println("Read as");
     for (String fact : trace.understanding()) {
-      shell.println("  " + TerminalText.printable(fact));
+      shell.println("  " + Wording.printable(fact));
     }
     shell.println("");
     line("messages", "%,d", s.messages());

@@ -6,7 +6,7 @@ import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.ReadAhead;
 import org.splicesig.cli.io.SignatureLines;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 
 /** Pairs each line with its signature. Decoding signatures is slow, so another thread does it. */
 final class LinePairs {
@@ -35,8 +35,8 @@ final class LinePairs {
     }
     if (lineCount != signatureCount) {
       throw new CommandException(
-          (messages.name() + " has " + TerminalText.count(lineCount, "line") + ", but ")
-              + (signatureFile.name() + " has " + TerminalText.count(signatureCount, "signature")),
+          (messages.name() + " has " + Wording.count(lineCount, "line") + ", but ")
+              + (signatureFile.name() + " has " + Wording.count(signatureCount, "signature")),
           "Each line needs one. Check that the two belong together and that both are complete.");
     }
   }

@@ -10,7 +10,7 @@ import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
+import org.splicesig.internal.io.Wording;
 
 /**
  * Prints the result of {@code verify}.
@@ -45,7 +45,7 @@ record VerifyReport(
     String unread = errors.count() == 0 ? "" : ", " + errors.count() + " unreadable";
     shell.println(
         (verdicts.validCount() + " valid, " + verdicts.rejectedCount() + " rejected" + unread)
-            + (checks == null ? "" : " (" + TerminalText.count(checks, "public-key check") + ")"));
+            + (checks == null ? "" : " (" + Wording.count(checks, "public-key check") + ")"));
   }
 
   private void printRun(RejectionLog.Run run) throws IOException {
@@ -53,7 +53,7 @@ record VerifyReport(
     String verdict = ": REJECTED (" + rejection.reason() + "): " + rejection.explanation(kind);
     if (files != null) {
       for (String file : files.subList((int) run.first() - 1, (int) run.last())) {
-        shell.println(TerminalText.printable(file) + verdict);
+        shell.println(Wording.printable(file) + verdict);
       }
     } else if (run.first() == run.last()) {
       shell.println("line " + run.first() + verdict);
@@ -105,6 +105,6 @@ record VerifyReport(
   }
 
   private String count(long messages) {
-    return TerminalText.count(messages, files == null ? "line" : "file");
+    return Wording.count(messages, files == null ? "line" : "file");
   }
 }

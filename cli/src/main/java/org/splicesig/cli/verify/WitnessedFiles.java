@@ -12,9 +12,9 @@ import org.splicesig.SignatureInfo;
 import org.splicesig.Verified;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.KeyId;
 
 /** Reports when, and by which members, each valid file under a roster was sealed. */
@@ -74,7 +74,7 @@ final class WitnessedFiles {
     for (Claim claim : valid()) {
       List<String> names = claim.names();
       shell.println(
-          TerminalText.printable(
+          Wording.printable(
               (claim.file + ": " + kind.verb() + " at " + claim.time() + ", ")
                   + (names.isEmpty() ? "vouched for by a later seal" : list(names, claim.roster))));
     }

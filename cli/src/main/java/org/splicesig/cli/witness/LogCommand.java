@@ -14,9 +14,9 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cosign.WitnessLog;
 import org.splicesig.cosign.WitnessLog.Cosigned;
+import org.splicesig.internal.io.Wording;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -64,11 +64,11 @@ final class LogCommand implements Callable<Integer> {
       }
       shell.out().flush();
       shell.note(
-          TerminalText.count(count, "head") + " cosigned for the group with key id " + log.keyId());
+          Wording.count(count, "head") + " cosigned for the group with key id " + log.keyId());
       if (log.tornBytes() > 0) {
         shell.note(
             "a torn record of "
-                + TerminalText.count(log.tornBytes(), "byte")
+                + Wording.count(log.tornBytes(), "byte")
                 + " follows, as a crash or a write under way leaves; it is not listed");
       }
     } catch (IOException e) {

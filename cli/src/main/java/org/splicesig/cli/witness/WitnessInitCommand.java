@@ -8,10 +8,10 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
+import org.splicesig.internal.io.Wording;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -64,7 +64,7 @@ final class WitnessInitCommand implements Callable<Integer> {
       throw CommandException.writing(journal, e);
     }
     shell.println("key id:  " + group.id());
-    shell.println("journal: " + TerminalText.printable(journal));
+    shell.println("journal: " + Wording.printable(journal));
     return ExitStatus.OK;
   }
 }

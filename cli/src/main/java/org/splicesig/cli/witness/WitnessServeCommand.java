@@ -10,12 +10,12 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.serve.Banner;
 import org.splicesig.cli.serve.ForegroundServer;
 import org.splicesig.cli.serve.ServeOptions;
 import org.splicesig.cosign.Witness;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -145,7 +145,7 @@ final class WitnessServeCommand implements Callable<Integer> {
         Banner.listening(witness.address())
             + witness.tokenFile().map(file -> "\n" + Banner.token(file)).orElse("")
             + "\nrecording what it signs in "
-            + TerminalText.printable(journal.toString());
+            + Wording.printable(journal.toString());
     return new ForegroundServer.Started(banner, () -> {}, witness::close);
   }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.base.CharMatcher;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
+import org.splicesig.internal.io.TextInput;
 import org.splicesig.keys.SigningKey;
 import picocli.CommandLine.TypeConversionException;
 
@@ -81,6 +83,11 @@ class LinesFuzzTest {
   }
 
   private static boolean readSignatures(byte[] input) throws IOException {
+    byte[] all = ascii(input);
+    if ((all.length > 0 && all[0] == 0) || (all.length > 1 && all[1] == 0)) {
+      assertThrows(IOException.class, () -> new SignatureLines(inPieces(input)));
+      return false;
+    }
     SignatureLines reader = new SignatureLines(inPieces(input));
     boolean readable = true;
     for (String line : lines(ascii(input))) {
@@ -137,7 +144,7 @@ class LinesFuzzTest {
   }
 
   private static byte[] ascii(byte[] input) throws IOException {
-    return AsciiText.of(new ByteArrayInputStream(input)).readAllBytes();
+    return TextInput.open(new ByteArrayInputStream(input), UTF_8).utf8().readAllBytes();
   }
 
   private static List<String> lines(byte[] input) {

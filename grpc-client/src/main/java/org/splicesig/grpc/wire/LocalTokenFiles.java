@@ -2,7 +2,6 @@ package org.splicesig.grpc.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import io.netty.util.NetUtil;
 import java.io.IOException;
@@ -27,6 +26,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.PendingFile;
 
 /**
  * The files through which a server with no configured clients gives its token to the programs of
@@ -133,15 +134,11 @@ public final class LocalTokenFiles {
     }
     requirePrivate(directory);
     Path file = directory.resolve(fileName(server));
-    Path draft = Files.createTempFile(directory, ".", null); // Readable by its owner alone.
-    try {
-      Files.writeString(draft, token + "\n", US_ASCII);
-      FileTime written = Files.getLastModifiedTime(draft);
-      Files.move(draft, file, ATOMIC_MOVE);
-      return new Entry(server, token, file, written);
-    } finally {
-      Files.deleteIfExists(draft);
+    try (PendingFile pending = new PendingFile(file, DurableFiles.ownerOnly(file))) {
+      pending.out().write((token + "\n").getBytes(US_ASCII));
+      pending.rename(true);
     }
+    return new Entry(server, token, file, Files.getLastModifiedTime(file));
   }
 
   /** Returns the newest token of any of these addresses. A killed server leaves its file behind. */

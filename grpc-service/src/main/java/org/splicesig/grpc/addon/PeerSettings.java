@@ -1,13 +1,12 @@
 package org.splicesig.grpc.addon;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.internal.io.TextInput;
 
 /** Reads the TLS and token settings with which a group's member calls the others. */
 public final class PeerSettings {
@@ -37,7 +36,7 @@ public final class PeerSettings {
     }
     String token =
         peers.has("token_file")
-            ? peers.file("token_file", content -> new String(content, UTF_8).strip())
+            ? peers.file("token_file", content -> TextInput.decode(content).strip())
             : null;
     return client -> {
       if (tls) {

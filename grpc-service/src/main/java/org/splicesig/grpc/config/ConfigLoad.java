@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.addon.Config;
 import org.splicesig.grpc.server.ServiceSettings;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.Sealer;
 
 /**

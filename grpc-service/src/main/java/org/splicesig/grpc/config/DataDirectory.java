@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.grpc.server.TrustedKeys;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;

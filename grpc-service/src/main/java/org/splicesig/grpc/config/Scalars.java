@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.splicesig.grpc.wire.Wire;
+import org.splicesig.internal.io.Durations;
 
 /** Parses single values. An {@link IllegalArgumentException} shows the expected form. */
 final class Scalars {
@@ -26,15 +27,6 @@ final class Scalars {
   private static final Pattern ADDRESS =
       Pattern.compile("(\\[[^\\[\\]\\s]*:[^\\[\\]\\s]*]|[\\w.-]+):([0-9]{1,5})");
   private static final Duration LONGEST = Duration.ofDays(3650);
-  private static final Map<String, Long> NANOS =
-      Map.ofEntries(
-          entry("ns", 1L),
-          entry("us", 1000L),
-          entry("ms", 1_000_000L),
-          entry("s", Duration.ofSeconds(1).toNanos()),
-          entry("m", Duration.ofMinutes(1).toNanos()),
-          entry("h", Duration.ofHours(1).toNanos()),
-          entry("d", Duration.ofDays(1).toNanos()));
   private static final Map<String, Long> BYTES =
       Map.ofEntries(
           entry("", 1L),
@@ -52,23 +44,10 @@ final class Scalars {
   private Scalars() {}
 
   static Duration duration(String text) {
-    if (text.equals("0")) {
-      return Duration.ZERO;
-    }
-    IllegalArgumentException unclear =
-        expected("a duration such as 50ms, 20s or 1h30m, of at most 3650d", text);
-    Duration sum = Duration.ZERO;
-    Matcher part = AMOUNT.matcher(text);
-    do {
-      if (!part.lookingAt() || sum.compareTo(LONGEST) > 0) {
-        throw unclear;
-      }
-      sum = sum.plusNanos(amount(part, NANOS, unclear));
-    } while (part.region(part.end(), text.length()).regionStart() < text.length());
-    if (sum.compareTo(LONGEST) > 0) {
-      throw unclear;
-    }
-    return sum;
+    return Durations.parse(text)
+        .filter(duration -> duration.compareTo(LONGEST) <= 0)
+        .orElseThrow(
+            () -> expected("a duration such as 50ms, 20s or 1h30m, of at most 3650d", text));
   }
 
   static Function<String, Duration> durationFrom(String least) {
@@ -88,7 +67,7 @@ final class Scalars {
       if (!matcher.matches()) {
         throw unclear;
       }
-      long bytes = amount(matcher, BYTES, unclear);
+      long bytes = bytes(matcher, unclear);
       if (bytes < min || bytes > max) {
         throw expected("from " + showSize(min) + " to " + showSize(max), text);
       }
@@ -100,9 +79,8 @@ final class Scalars {
     return bytes % (1 << 20) == 0 ? (bytes >> 20) + "MiB" : bytes + " bytes";
   }
 
-  private static long amount(
-      Matcher matched, Map<String, Long> units, IllegalArgumentException unclear) {
-    Long unit = units.get(matched.group(2));
+  private static long bytes(Matcher matched, IllegalArgumentException unclear) {
+    Long unit = BYTES.get(matched.group(2));
     if (unit == null) {
       throw unclear;
     }

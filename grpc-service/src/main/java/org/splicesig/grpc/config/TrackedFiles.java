@@ -1,15 +1,10 @@
 package org.splicesig.grpc.config;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -21,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.splicesig.Message;
+import org.splicesig.internal.io.TextInput;
 
 /**
  * Reads files for one load, and records each file's hash or read error to detect changes. Hashes
@@ -53,19 +49,17 @@ final class TrackedFiles {
     }
   }
 
-  /** Reads UTF-8, or UTF-16 that has a byte-order mark, as Windows tools write. */
   String text(Path file) throws ConfigException {
     byte[] content = bytes(file);
-    boolean wide = content.length > 1 && (content[0] & 0xFE) == 0xFE;
-    Charset charset = wide ? UTF_16 : UTF_8;
-    try {
-      String text = charset.newDecoder().decode(ByteBuffer.wrap(content)).toString();
-      return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    } catch (CharacterCodingException e) {
+    String text = TextInput.decode(content);
+    Arrays.fill(content, (byte) 0);
+    if (text.indexOf(0xFFFD) >= 0) {
       throw new ConfigException(file + " is not UTF-8 text\nSave it as UTF-8.");
-    } finally {
-      Arrays.fill(content, (byte) 0);
     }
+    if (text.indexOf(0) >= 0) {
+      throw new ConfigException(file + " has " + TextInput.HAS_ZEROS);
+    }
+    return text;
   }
 
   /** Reads a secret as OpenSSL does: the first line, with its spaces kept. */

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.SignMode;
 import org.splicesig.grpc.server.ServiceSettings;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustedKey;
@@ -228,6 +228,7 @@ class ConfigFileTest extends Installation {
 
   @Test
   void aDurationOfManyPartsIsReadOnce() {
+    assertEquals(Duration.ofMinutes(5), Scalars.duration("5min"));
     assertEquals(Duration.ofMillis(500), Scalars.duration("1us".repeat(500_000)));
   }
 

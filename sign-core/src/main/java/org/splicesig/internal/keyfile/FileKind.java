@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.keys.VerifyingKey;
 
 /**

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.splicesig.internal.io.TextInput;
 import org.splicesig.keys.KeyFormatException;
 
 /**
@@ -80,6 +81,10 @@ public final class FramedFile {
    */
   public List<Line> body(FileKind kind, String remedy) throws KeyFormatException {
     if (!is(kind)) {
+      if (!lines.isEmpty() && lines.get(0).words.get(0).indexOf(0) >= 0) {
+        throw new KeyFormatException(
+            "expected " + kind.name() + ", and found " + TextInput.HAS_ZEROS);
+      }
       throw new KeyFormatException("found " + found() + ", not " + kind.name() + "\n" + remedy);
     }
     if (tooLong) {

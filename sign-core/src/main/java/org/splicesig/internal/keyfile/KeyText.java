@@ -1,12 +1,8 @@
 package org.splicesig.internal.keyfile;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.charset.Charset;
 import java.util.Base64;
 import java.util.regex.Pattern;
+import org.splicesig.internal.io.TextInput;
 
 /** Undoes what editors, shells and web pages do to a text file. */
 final class KeyText {
@@ -23,7 +19,7 @@ final class KeyText {
 
   /** As {@link #decode}, keeping blank lines at the start so that lines keep their numbers. */
   static String decodeUnstripped(byte[] content) {
-    String visible = INVISIBLE.matcher(new String(content, charset(content))).replaceAll("");
+    String visible = INVISIBLE.matcher(TextInput.decode(content)).replaceAll("");
     return SPACE.matcher(visible).replaceAll(" ");
   }
 
@@ -31,19 +27,5 @@ final class KeyText {
   static byte[] base64(String text) {
     String compact = WHITESPACE.matcher(text).replaceAll("");
     return Base64.getDecoder().decode(compact.replace('-', '+').replace('_', '/'));
-  }
-
-  /** Without a byte-order mark, UTF-16 shows in the zero byte of its first character. */
-  private static Charset charset(byte[] content) {
-    if (content.length < 2) {
-      return UTF_8;
-    }
-    if (content[1] == 0 || (content[0] == (byte) 0xff && content[1] == (byte) 0xfe)) {
-      return UTF_16LE;
-    }
-    if (content[0] == 0 || (content[0] == (byte) 0xfe && content[1] == (byte) 0xff)) {
-      return UTF_16BE;
-    }
-    return UTF_8;
   }
 }

@@ -3,6 +3,7 @@ package org.splicesig.internal.keyfile;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.splicesig.internal.crypto.KeyErrors;
+import org.splicesig.internal.io.TextInput;
 import org.splicesig.keys.KeyFormatException;
 
 /** Recognizes files that are mistaken for usable keys, and gives the remedy for each. */
@@ -56,6 +57,8 @@ final class UnusableFiles {
               + "It needs five plain hyphens on each side; copy it again as plain text");
     } else if (text.startsWith("{")) {
       return notAKey("JSON with no JWK (an object with \"kty\") at its top or under \"keys\"");
+    } else if (text.indexOf(0) >= 0) {
+      return new KeyFormatException("found no key in a known form, and " + TextInput.HAS_ZEROS);
     }
     return noKey();
   }

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.group.HeadApprover;
 import org.splicesig.group.SecretFile;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.net.ThresholdRpc;

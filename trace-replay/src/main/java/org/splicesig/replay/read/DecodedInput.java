@@ -1,25 +1,21 @@
 package org.splicesig.replay.read;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.charset.Charset;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
-import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.TextInput;
 import org.splicesig.replay.trace.TraceException;
 
 /**
@@ -50,38 +46,19 @@ record DecodedInput(String head, Reader text, String coding) {
       bytes = new BufferedInputStream(new GZIPInputStream(bytes, BUFFER), BUFFER);
     }
     String start = peek(bytes);
-    BOMInputStream marked =
-        BOMInputStream.builder()
-            .setInputStream(bytes)
-            .setByteOrderMarks(
-                ByteOrderMark.UTF_8,
-                ByteOrderMark.UTF_16LE,
-                ByteOrderMark.UTF_16BE,
-                ByteOrderMark.UTF_32LE,
-                ByteOrderMark.UTF_32BE)
-            .get();
-    Charset charset =
-        marked.hasBOM()
-            ? Charset.forName(marked.getBOMCharsetName())
-            : given != null ? given : unmarked(start);
-    Reader rest = new InputStreamReader(marked, charset);
+    TextInput input = TextInput.open(bytes, given != null ? given : UTF_8);
+    Charset charset = input.charset();
+    Reader rest = input.reader();
     StringWriter copy = new StringWriter();
     IOUtils.copyLarge(rest, copy, 0, Limits.ROW_CHARS + 1);
     String head = copy.toString();
     if (BINARY.matcher(start).lookingAt() || head.chars().limit(1024).anyMatch(c -> c == 0)) {
       throw new TraceException(
           "it is not text in " + charset,
-          "Export it as CSV or JSON, or unpack it (only gzip is read), or give --encoding.");
+          "Export it as CSV or JSON, or unpack it (only gzip is read), or give --encoding, as UTF-16 with no byte-order mark needs.");
     }
     Reader text = new SequenceReader(new StringReader(head), rest);
     return new DecodedInput(head, text, charset + (gzip ? ", gzip" : ""));
-  }
-
-  private static Charset unmarked(String start) {
-    if (start.matches("([^\\x00]\\x00){4}")) {
-      return UTF_16LE;
-    }
-    return start.matches("(\\x00[^\\x00]){4}") ? UTF_16BE : UTF_8;
   }
 
   private static String peek(InputStream bytes) throws IOException {

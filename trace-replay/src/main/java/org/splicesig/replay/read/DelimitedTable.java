@@ -3,6 +3,7 @@ package org.splicesig.replay.read;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.TraceException;
 
 /** Rows of delimited text, without its title, header, comments and empty rows. */
@@ -24,7 +25,7 @@ final class DelimitedTable implements RowSource {
     width = layout.width();
     if (width > Limits.COLUMNS) {
       throw new TraceException(
-          "it has more than " + TraceWording.count(Limits.COLUMNS, "column"),
+          "it has more than " + Wording.groupedCount(Limits.COLUMNS, "column"),
           "Give each message a row, and leave out the columns that are not needed.");
     }
     linesBeforeData = layout.linesBeforeData();
@@ -101,7 +102,7 @@ final class DelimitedTable implements RowSource {
     long title = linesBeforeData - (names.isEmpty() ? 0 : 1);
     return (width == 1 ? "one column" : separated)
         + (names.isEmpty() ? ", no header" : ", header on line " + linesBeforeData)
-        + (title > 0 ? ", " + TraceWording.count(title, "line") + " at the top passed over" : "")
+        + (title > 0 ? ", " + Wording.groupedCount(title, "line") + " at the top passed over" : "")
         + (commented ? ", comment lines passed over" : "")
         + (continued ? ", some quoted cells span lines" : "");
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
 
@@ -61,7 +62,7 @@ final class IdNumbering {
   private static void refusePast(int limit, int count, String noun) throws TraceException {
     if (count > limit) {
       throw new TraceException(
-          "the trace has more than " + TraceWording.count(limit, noun),
+          "the trace has more than " + Wording.groupedCount(limit, noun),
           "Check that the column is not an id of each message, or use a part of the trace.");
     }
   }

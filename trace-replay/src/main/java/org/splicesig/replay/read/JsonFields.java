@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.TraceException;
 
 /** Flattens JSON records into rows, whose columns are paths such as {@code to[].id}. */
@@ -115,7 +116,7 @@ final class JsonFields {
       StringBuilder list = lists.computeIfAbsent(column, c -> new StringBuilder(first));
       if (list.append(Row.NEXT_VALUE).append(json.getText()).length() > Limits.ROW_CHARS) {
         throw new StreamConstraintsException(
-            "a list has over " + TraceWording.count(Limits.ROW_CHARS, "character"));
+            "a list has over " + Wording.groupedCount(Limits.ROW_CHARS, "character"));
       }
     }
   }
@@ -130,7 +131,7 @@ final class JsonFields {
       }
       if (names.size() > Limits.COLUMNS) {
         throw new TraceException(
-            "its records have more than " + TraceWording.count(Limits.COLUMNS, "field"),
+            "its records have more than " + Wording.groupedCount(Limits.COLUMNS, "field"),
             "Leave out those that are not needed, for example with jq.");
       }
     }

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.TraceException;
 
 /** Numbered lines of bounded length. */
@@ -78,7 +79,7 @@ final class Lines {
         "line "
             + (number + 1)
             + " is longer than "
-            + TraceWording.count(Limits.ROW_CHARS, "character"),
+            + Wording.groupedCount(Limits.ROW_CHARS, "character"),
         "Leave out the messages' text; only times, ids and sizes are used.");
   }
 }

@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
 
@@ -72,7 +73,7 @@ final class RowParser {
       throw new BadRowException(
           "it has %s where %s %d"
               .formatted(
-                  TraceWording.count(row.width(), "cell"),
+                  Wording.groupedCount(row.width(), "cell"),
                   headed ? "the header has" : "most have",
                   width),
           "Quote any cell that holds the delimiter, or give --delimiter");
@@ -96,7 +97,7 @@ final class RowParser {
     }
     if (recipients.size() > Limits.RECIPIENTS) {
       throw new BadRowException(
-          "it has more than " + TraceWording.count(Limits.RECIPIENTS, "recipient"));
+          "it has more than " + Wording.groupedCount(Limits.RECIPIENTS, "recipient"));
     }
     String conversation = Ids.one(row.cell(columns.first(CONVERSATION)), "conversation");
     int size = size(row.cell(columns.first(SIZE)));

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.TraceException;
@@ -183,7 +184,7 @@ public final class TraceLoader {
   }
 
   private Trace finish(String name) throws IOException {
-    String bad = TraceWording.count(skipped, "bad row") + "; the first is " + firstSkipped;
+    String bad = Wording.groupedCount(skipped, "bad row") + "; the first is " + firstSkipped;
     if (events == 0 || earlier == null) {
       throw new TraceException(
           skipped == 0 ? "it has no rows" : "it has only " + bad,

@@ -1,7 +1,6 @@
 package org.splicesig.replay.read;
 
 import java.util.Collection;
-import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Formats text for errors and the "Read as" lines, truncating long values and lists. */
@@ -24,9 +23,5 @@ final class TraceWording {
     return items.size() > MAX_ITEMS
         ? shown + " and " + (items.size() - MAX_ITEMS) + " more"
         : shown;
-  }
-
-  static String count(long n, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", n, noun, n == 1 ? "" : "s");
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
 
@@ -145,9 +146,9 @@ final class CapacityFindings {
             .formatted(
                 number(sizing.targetRate()),
                 percent(sizing.headroom()),
-                ReportWording.count(sizing.signingCores(), "core"),
+                Wording.groupedCount(sizing.signingCores(), "core"),
                 ReportWording.count(sizing.verifyingCores()),
-                ReportWording.count(sizing.replicas(), "replica"),
+                Wording.groupedCount(sizing.replicas(), "replica"),
                 number(sizing.sealsPerSecond()),
                 number(sizing.checksPerSecond())),
         peak);

@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Wording;
 
 /** Results for a spreadsheet. */
 final class CsvReport {
@@ -49,6 +50,6 @@ final class CsvReport {
     }
     return value == null
         ? ""
-        : FORMULA.matcher(ReportWording.printable(value.toString())).replaceAll("'");
+        : FORMULA.matcher(Wording.printable(value.toString())).replaceAll("'");
   }
 }

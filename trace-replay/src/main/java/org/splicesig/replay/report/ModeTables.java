@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Latency;
 import org.splicesig.replay.result.Replay;
@@ -90,7 +91,7 @@ final class ModeTables {
                 + " window: %s in %s, starting %s in. A rate of 0 means that no load met the"
                 + " target.")
             .formatted(
-                ReportWording.count(window.messages(), "message"),
+                Wording.groupedCount(window.messages(), "message"),
                 ReportWording.span(window.seconds()),
                 ReportWording.span(window.startSeconds()));
     return new ModeTable.Builder<>(capacity.modes(), Capacity.Mode::mode)

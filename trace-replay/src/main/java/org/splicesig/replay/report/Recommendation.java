@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Basis;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Replay;
@@ -176,7 +177,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
     long extra = Math.round(spliced) - Math.round(merkle);
     return "signatures take %s, %s."
         .formatted(
-            ReportWording.count(Math.round(spliced), "byte"),
+            Wording.groupedCount(Math.round(spliced), "byte"),
             extra > 0
                 ? ReportWording.count(extra) + " more than Merkle mode's"
                 : "no more than Merkle mode's");

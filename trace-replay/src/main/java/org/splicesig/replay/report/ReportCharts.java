@@ -17,6 +17,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.report.LineChart.Point;
 import org.splicesig.replay.report.LineChart.Series;
 import org.splicesig.replay.result.Capacity;
@@ -167,7 +168,7 @@ final class ReportCharts {
     for (Run run : runs) {
       if (run.signatures() > 0 && Double.isFinite(run.signatureBytes())) {
         String figure =
-            ReportWording.count(Math.round(run.signatureBytes()), "byte")
+            Wording.groupedCount(Math.round(run.signatureBytes()), "byte")
                 + (RunFindings.cutShort(run) ? ", until cut short" : "");
         bars.add(
             new BarChart.Bar(name(run.mode()), style(run.mode()), run.signatureBytes(), figure));

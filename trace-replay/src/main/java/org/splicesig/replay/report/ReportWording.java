@@ -7,6 +7,7 @@ import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Basis;
 
 /** Figures and names as people read them, in ASCII whatever the locale. */
@@ -22,11 +23,6 @@ final class ReportWording {
   /** Returns an exact count, such as "12,345". */
   static String count(long n) {
     return String.format(Locale.ROOT, "%,d", n);
-  }
-
-  /** Returns a count with its noun, such as "1 core" or "2 cores". */
-  static String count(long n, String noun) {
-    return count(n) + " " + noun + (n == 1 ? "" : "s");
   }
 
   /** Returns three significant digits, such as "12,300" or "0.0123". */
@@ -99,27 +95,9 @@ final class ReportWording {
     };
   }
 
-  /** Escapes whatever could move the cursor, begin a line or reorder what is shown. */
-  static String printable(String text) {
-    StringBuilder shown = new StringBuilder();
-    for (int c : text.codePoints().toArray()) {
-      shown.append(hidden(c) ? String.format(Locale.ROOT, "\\u%04x", c) : Character.toString(c));
-    }
-    return shown.toString();
-  }
-
-  private static boolean hidden(int c) {
-    int type = Character.getType(c);
-    return type == Character.CONTROL
-        || type == Character.FORMAT
-        || type == Character.SURROGATE
-        || type == Character.LINE_SEPARATOR
-        || type == Character.PARAGRAPH_SEPARATOR;
-  }
-
   /** Makes text safe in an HTML or SVG element, or in a quoted attribute. */
   static String markup(String text) {
-    return printable(text)
+    return Wording.printable(text)
         .replace("&", "&amp;")
         .replace("<", "&lt;")
         .replace(">", "&gt;")

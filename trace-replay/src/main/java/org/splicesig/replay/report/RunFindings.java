@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.splicesig.SignMode;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Replay;
 import org.splicesig.replay.result.Run;
 import org.splicesig.replay.result.Stage;
@@ -57,7 +58,7 @@ final class RunFindings {
       } else if (run.unanswered() > 0) {
         sentences.add(
             "%s mode left %s unanswered."
-                .formatted(mode, ReportWording.count(run.unanswered(), "message")));
+                .formatted(mode, Wording.groupedCount(run.unanswered(), "message")));
       }
     }
     return sentences;
@@ -135,9 +136,9 @@ final class RunFindings {
             ? "the service keeps up. It makes"
             : "one core to sign and one to verify are enough for each server. Together the servers"
                 + " make";
-    String operations = ReportWording.count(run.seals(), "seal");
+    String operations = Wording.groupedCount(run.seals(), "seal");
     if (checks != null) {
-      operations += " and " + ReportWording.count(checks, "check");
+      operations += " and " + Wording.groupedCount(checks, "check");
     }
     double seals = run.timeline().stream().mapToDouble(Run.Period::sealsPerSecond).max().orElse(0);
     String verifying =

@@ -2,6 +2,7 @@ package org.splicesig.replay.report;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Basis;
 
 /** Results for a terminal. Every line passes through {@link #wrap}, which escapes it. */
@@ -77,7 +78,7 @@ final class TextReport {
 
   /** Escapes text and breaks it at spaces, or within a word that is longer than a line. */
   private static List<String> wrap(String text, int limit) {
-    String shown = ReportWording.printable(text);
+    String shown = Wording.printable(text);
     List<String> lines = new ArrayList<>();
     int start = 0;
     do {

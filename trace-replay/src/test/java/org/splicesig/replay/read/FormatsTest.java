@@ -9,6 +9,7 @@ import static org.splicesig.replay.read.Traces.summary;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -108,7 +109,12 @@ class FormatsTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void encodings(String charset) throws IOException {
-    assertEquals(summary(files(CSV)), summary(files(CSV.getBytes(charset))));
+    assertEquals(
+        summary(files(CSV)),
+        summary(files(CSV.getBytes(charset)).encoding(Charset.forName(charset))));
+    if (!charset.equals("UTF-8")) {
+      refuses(files(CSV.getBytes(charset)), "not text in UTF-8", "--encoding");
+    }
     assertEquals(summary(files(CSV)), summary(files(("\ufeff" + CSV).getBytes(charset))));
   }
 

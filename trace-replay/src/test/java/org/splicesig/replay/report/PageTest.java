@@ -10,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Replay;
 
@@ -94,7 +95,7 @@ class PageTest {
   @Test
   void hostileTextStaysText() throws IOException {
     open(Samples.hostile(), Samples.hostileCapacity());
-    String shown = ReportWording.printable(Samples.HOSTILE);
+    String shown = Wording.printable(Samples.HOSTILE);
     assertEquals(shown, browser.evaluate("all('h1')[0].textContent"));
     assertEquals("splicesig replay: " + shown, browser.evaluate("document.title"));
     assertEquals(

@@ -1,7 +1,7 @@
 package org.splicesig.cosign.roster;
 
 import java.util.List;
-import org.splicesig.internal.keyfile.DurableFiles;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.keys.VerifyingKey;
 

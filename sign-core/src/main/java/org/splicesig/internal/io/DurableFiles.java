@@ -1,14 +1,10 @@
-package org.splicesig.internal.keyfile;
+package org.splicesig.internal.io;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -29,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 
 /**
@@ -93,7 +90,7 @@ public final class DurableFiles {
 
   /** Creates a file that nobody else can open, even for a moment. */
   public static void createOwnerOnly(Path file, byte[] content) throws IOException {
-    create(file, content, ownerOnly(file, "rw-------"));
+    create(file, content, ownerOnly(file));
   }
 
   /**
@@ -106,21 +103,15 @@ public final class DurableFiles {
     if (Files.exists(file, NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(file.toString());
     }
-    try (TemporaryName draft = new TemporaryName(file)) {
-      write(draft.path(), content, attributes);
-      if (!link(file, draft.path())) {
-        write(file, content, attributes);
-      }
-    } catch (IOException e) {
-      throw failure(file, e);
-    }
+    write(file, content, false, attributes);
     syncNewName(file);
   }
 
   /** Throws now if an owner-only file cannot be made in this one's directory. It leaves nothing. */
   public static void requireWritable(Path file) throws IOException {
-    try (TemporaryName trial = new TemporaryName(file)) {
-      write(trial.path(), new byte[1], ownerOnly(file, "rw-------"));
+    try (PendingFile trial = new PendingFile(file, ownerOnly(file))) {
+      trial.out().write(0);
+      trial.sync();
     } catch (IOException e) {
       throw failure(file, e);
     }
@@ -133,9 +124,8 @@ public final class DurableFiles {
    */
   public static void replaceOwnerOnly(Path file, byte[] content) throws IOException {
     Path real = file.toRealPath();
-    try (TemporaryName draft = new TemporaryName(real)) {
-      write(draft.path(), content, ownerOnly(real, "rw-------"));
-      Files.move(draft.path(), real, ATOMIC_MOVE);
+    try {
+      write(real, content, true, ownerOnly(real));
     } catch (IOException e) {
       throw failure(file, e);
     }
@@ -229,37 +219,19 @@ public final class DurableFiles {
     }
   }
 
-  /**
-   * Links the finished draft to its final name, or returns false if there are no hard links. A
-   * link, unlike a rename, never replaces an existing file.
-   */
-  private static boolean link(Path file, Path draft) throws IOException {
-    try {
-      Files.createLink(file, draft);
-      return true;
-    } catch (FileAlreadyExistsException | NoSuchFileException e) {
-      throw e;
-    } catch (IOException | UnsupportedOperationException e) {
-      return false;
-    }
-  }
-
-  private static void write(Path file, byte[] content, FileAttribute<?>... attributes)
+  private static void write(
+      Path file, byte[] content, boolean replace, FileAttribute<?>... attributes)
       throws IOException {
-    // Opened outside the try, so that a file which was already there is never removed.
-    FileChannel channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), attributes);
-    try (channel) {
-      ByteBuffer rest = ByteBuffer.wrap(content);
-      while (rest.hasRemaining()) {
-        channel.write(rest);
-      }
-      channel.force(true);
+    try (PendingFile pending = new PendingFile(file, attributes)) {
+      pending.out().write(content);
+      pending.sync();
+      pending.rename(replace);
     } catch (IOException e) {
-      throw afterRemoving(file, e);
+      throw failure(file, e);
     }
   }
 
-  private static IOException afterRemoving(Path created, IOException failure) {
+  static IOException afterRemoving(Path created, IOException failure) {
     try {
       Files.deleteIfExists(created);
     } catch (IOException notRemoved) {
@@ -275,7 +247,7 @@ public final class DurableFiles {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] buffer = new byte[16 * 1024];
       int size = 0;
-      while (size <= KeyReader.MAX_BYTES) {
+      while (size <= FramedFile.MAX_BYTES) {
         if (size == buffer.length) {
           buffer = move(buffer, 2 * size);
         }
@@ -297,6 +269,11 @@ public final class DurableFiles {
 
   private static boolean supports(Path file, String attributeView) {
     return file.getFileSystem().supportedFileAttributeViews().contains(attributeView);
+  }
+
+  /** Returns the attribute of a new file that only its owner can open. */
+  public static FileAttribute<?> ownerOnly(Path file) throws IOException {
+    return ownerOnly(file, "rw-------");
   }
 
   private static FileAttribute<?> ownerOnly(Path file, String mode) throws IOException {

@@ -1,4 +1,4 @@
-package org.splicesig.internal.keyfile;
+package org.splicesig.internal.io;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;

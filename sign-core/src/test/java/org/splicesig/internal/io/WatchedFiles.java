@@ -1,4 +1,4 @@
-package org.splicesig.internal.keyfile;
+package org.splicesig.internal.io;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
