@@ -23,6 +23,7 @@ class LibraryJarsTest {
         "history-tree",
         "sign-core",
         "verify-queue",
+        "grpc-client",
         "grpc-service",
         "cosign",
         "threshold-ecdsa"

@@ -22,7 +22,9 @@ public final class SignatureLines {
   public SignatureLines(InputStream in) throws IOException {
     InputStream text = new BufferedInputStream(TextInput.open(in, UTF_8).utf8());
     text.mark(2);
-    if (text.read() == 0 || text.read() == 0) {
+    int first = text.read();
+    int second = text.read();
+    if (first == 0 || second == 0) {
       throw new IOException("it starts with " + TextInput.HAS_ZEROS.replace("\n", ". "));
     }
     text.reset();
