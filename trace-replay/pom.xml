@@ -13,6 +13,8 @@
   <description>Replays message traces across federated servers, to size their capacity.</description>
 
   <properties>
+    <api.none>false</api.none>
+    <api.sources>org/splicesig/replay/*.java,org/splicesig/replay/result/*.java,org/splicesig/replay/trace/*.java</api.sources>
     <may.use>
       org.splicesig:grpc-client,
       com.fasterxml.jackson.core:jackson-core,

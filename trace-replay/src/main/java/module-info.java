@@ -1,21 +1,18 @@
-/** The trace replayer, behind the commands {@code trace}, {@code replay} and {@code capacity}. */
+/** Reads and generates message traces, and replays them on the real queues to size servers. */
 @SuppressWarnings("module") // The module named below is built after this one.
 module org.splicesig.replay {
-  requires transitive com.fasterxml.jackson.core;
   requires transitive org.splicesig.grpc.client;
   requires static com.google.errorprone.annotations;
+  requires com.fasterxml.jackson.core;
   requires HdrHistogram;
   requires it.unimi.dsi.fastutil.core;
   requires org.apache.commons.codec;
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
 
-  exports org.splicesig.replay to
-      org.splicesig.cli;
+  exports org.splicesig.replay;
+  exports org.splicesig.replay.result;
+  exports org.splicesig.replay.trace;
   exports org.splicesig.replay.report to
-      org.splicesig.cli;
-  exports org.splicesig.replay.result to
-      org.splicesig.cli;
-  exports org.splicesig.replay.trace to
       org.splicesig.cli;
 }

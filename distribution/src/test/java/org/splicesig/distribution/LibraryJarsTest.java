@@ -26,7 +26,8 @@ class LibraryJarsTest {
         "grpc-client",
         "grpc-service",
         "cosign",
-        "threshold-ecdsa"
+        "threshold-ecdsa",
+        "trace-replay"
       })
   void aLibraryHasSourcesAndTheJavadocOfItsApiAlone(String module) throws IOException {
     ModuleDescriptor descriptor =

@@ -5,7 +5,7 @@
  * Scenario scenario = new Scenario().servers(20).copies(10).virtualTime(true);
  * try (Trace trace = WaveTrace.of(1_000, Duration.ofMinutes(10), 1);
  *     Replayer replayer = Replayer.of(trace, scenario)) {
- *   for (var run : replayer.replay(done -> {}).runs()) {
+ *   for (Run run : replayer.replay(done -> {}).runs()) {
  *     System.out.println(run.mode() + ": " + run.publicKeyChecks() + " checks");
  *   }
  * }

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.trace.TraceFiles.Column;
+import org.splicesig.replay.trace.Column;
 
 /** The usual names of columns, and those that the user gave. Case and punctuation do not count. */
 final class ColumnNames {

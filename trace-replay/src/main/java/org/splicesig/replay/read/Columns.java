@@ -1,9 +1,9 @@
 package org.splicesig.replay.read;
 
-import static org.splicesig.replay.trace.TraceFiles.Column.EVENT;
-import static org.splicesig.replay.trace.TraceFiles.Column.RECIPIENT;
-import static org.splicesig.replay.trace.TraceFiles.Column.SIZE;
-import static org.splicesig.replay.trace.TraceFiles.Column.TIME;
+import static org.splicesig.replay.trace.Column.EVENT;
+import static org.splicesig.replay.trace.Column.RECIPIENT;
+import static org.splicesig.replay.trace.Column.SIZE;
+import static org.splicesig.replay.trace.Column.TIME;
 
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -14,15 +14,17 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.splicesig.replay.trace.Column;
 import org.splicesig.replay.trace.TraceException;
-import org.splicesig.replay.trace.TraceFiles;
-import org.splicesig.replay.trace.TraceFiles.Column;
 
 /**
  * Assigns columns to roles. The time may take two columns (date and time of day), the recipients
  * three (to, cc and bcc), and the event any number.
  */
 final class Columns {
+  /** The choice which says that no column has a role. */
+  private static final String NO_COLUMN = "none";
+
   private final List<String> names;
   private final int width;
   private final Sample sample;
@@ -80,7 +82,7 @@ final class Columns {
     if (found.size() > 1) {
       throw ambiguous(role, found);
     }
-    if (found.isEmpty() && !mayBeAbsent && (role == TIME || !choice.equals(TraceFiles.NO_COLUMN))) {
+    if (found.isEmpty() && !mayBeAbsent && (role == TIME || !choice.equals(NO_COLUMN))) {
       throw new TraceException(
           "it has no column " + TraceWording.quote(choice) + "; " + listing(),
           "Give --" + word(role) + " one of their names, or a position from 1.");

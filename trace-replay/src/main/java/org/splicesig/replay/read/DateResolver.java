@@ -7,8 +7,8 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.DateOrder;
 import org.splicesig.replay.trace.TraceException;
-import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 /**
  * Turns dates into times, supplying a missing zone and the order of day and month, as in 1/2/2010.

@@ -4,9 +4,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.DateOrder;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
-import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 /**
  * Collects the events of all inputs, and the range and resolution of their times. While the order

@@ -5,8 +5,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.splicesig.replay.trace.Column;
 import org.splicesig.replay.trace.TraceException;
-import org.splicesig.replay.trace.TraceFiles.Column;
 
 /** Judges columns by their values, where there is no header. */
 final class HeaderlessColumns {

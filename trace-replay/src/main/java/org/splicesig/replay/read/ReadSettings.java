@@ -5,8 +5,8 @@ import java.time.ZoneId;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.trace.TraceFiles.Column;
-import org.splicesig.replay.trace.TraceFiles.DateOrder;
+import org.splicesig.replay.trace.Column;
+import org.splicesig.replay.trace.DateOrder;
 
 /** The user's options for reading a trace. A null option is inferred from the input. */
 public final class ReadSettings {

@@ -1,11 +1,11 @@
 package org.splicesig.replay.read;
 
-import static org.splicesig.replay.trace.TraceFiles.Column.CONVERSATION;
-import static org.splicesig.replay.trace.TraceFiles.Column.EVENT;
-import static org.splicesig.replay.trace.TraceFiles.Column.RECIPIENT;
-import static org.splicesig.replay.trace.TraceFiles.Column.SENDER;
-import static org.splicesig.replay.trace.TraceFiles.Column.SIZE;
-import static org.splicesig.replay.trace.TraceFiles.Column.TIME;
+import static org.splicesig.replay.trace.Column.CONVERSATION;
+import static org.splicesig.replay.trace.Column.EVENT;
+import static org.splicesig.replay.trace.Column.RECIPIENT;
+import static org.splicesig.replay.trace.Column.SENDER;
+import static org.splicesig.replay.trace.Column.SIZE;
+import static org.splicesig.replay.trace.Column.TIME;
 
 import it.unimi.dsi.fastutil.ints.IntLinkedOpenHashSet;
 import java.math.BigDecimal;

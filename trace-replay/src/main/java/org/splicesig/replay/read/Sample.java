@@ -6,7 +6,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.splicesig.replay.trace.TraceFiles.Column;
+import org.splicesig.replay.trace.Column;
 
 /** An input's first rows, from which the meaning of its columns is judged. */
 final class Sample {

@@ -1,8 +1,8 @@
 package org.splicesig.replay.read;
 
-import static org.splicesig.replay.trace.TraceFiles.Column.EVENT;
-import static org.splicesig.replay.trace.TraceFiles.Column.SENDER;
-import static org.splicesig.replay.trace.TraceFiles.Column.TIME;
+import static org.splicesig.replay.trace.Column.EVENT;
+import static org.splicesig.replay.trace.Column.SENDER;
+import static org.splicesig.replay.trace.Column.TIME;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -14,13 +14,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipException;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.io.Wording;
+import org.splicesig.replay.trace.Column;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.TraceException;
-import org.splicesig.replay.trace.TraceFiles.Column;
-import org.splicesig.replay.trace.TraceFiles.Source;
 
 /** Reads inputs, one after another and each once, into one trace. */
 public final class TraceLoader {
@@ -39,6 +39,9 @@ public final class TraceLoader {
   private long skipped;
   private String firstSkipped = "";
 
+  /** An input, and its name in errors and reports. */
+  public record Input(String name, IOSupplier<InputStream> open) {}
+
   /** Facts about the previous input, which the next input must match. */
   private record Earlier(String name, TimeParser times, boolean hasSenders) {}
 
@@ -50,16 +53,15 @@ public final class TraceLoader {
     timeline = new EventCollector(Path.of(System.getProperty("java.io.tmpdir")), calendar);
   }
 
-  public static Trace load(List<Map.Entry<String, Source>> inputs, ReadSettings settings)
-      throws IOException {
+  public static Trace load(List<Input> inputs, ReadSettings settings) throws IOException {
     TraceLoader loader = new TraceLoader(settings);
     String name = "";
     try {
-      for (Map.Entry<String, Source> input : inputs) {
-        name = input.getKey();
-        loader.read(name, input.getValue());
+      for (Input input : inputs) {
+        name = input.name;
+        loader.read(name, input.open);
       }
-      name = TraceWording.list(inputs.stream().map(Map.Entry::getKey).toList());
+      name = TraceWording.list(inputs.stream().map(Input::name).toList());
       return loader.finish(name);
     } catch (IOException | RuntimeException | Error e) {
       loader.timeline.close();
@@ -70,8 +72,8 @@ public final class TraceLoader {
     }
   }
 
-  private void read(String name, Source source) throws IOException {
-    try (InputStream bytes = source.open()) {
+  private void read(String name, IOSupplier<InputStream> open) throws IOException {
+    try (InputStream bytes = open.get()) {
       DecodedInput text = DecodedInput.of(bytes, settings.encoding);
       RowSource table = Formats.open(text, settings, known);
       Sample sample = new Sample(table, known);

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.splicesig.replay.read.ReadSettings;
 import org.splicesig.replay.read.TraceLoader;
 
@@ -17,35 +16,8 @@ import org.splicesig.replay.read.TraceLoader;
  * each input, and reading fails if it cannot be inferred. Not thread-safe.
  */
 public final class TraceFiles {
-  /** Pass this to {@link #column} to say that no column has the role. */
-  public static final String NO_COLUMN = "none";
-
-  private final List<Map.Entry<String, Source>> inputs = new ArrayList<>();
+  private final List<TraceLoader.Input> inputs = new ArrayList<>();
   private final ReadSettings settings = new ReadSettings();
-
-  /** What a column can hold. */
-  public enum Column {
-    /** When the row happened. It alone is required. */
-    TIME,
-    /** Who wrote. */
-    SENDER,
-    /** One or more addressees. */
-    RECIPIENT,
-    /** The room, thread or document. */
-    CONVERSATION,
-    /** The message's bytes. */
-    SIZE,
-    /** Whether the row is a login, a logoff or a message. */
-    EVENT
-  }
-
-  /** How to read a date such as 1/2/2010. */
-  public enum DateOrder {
-    /** The day is first. */
-    DMY,
-    /** The month is first. */
-    MDY
-  }
 
   /** An input that is opened when its turn comes, read once and closed. */
   public interface Source {
@@ -63,11 +35,14 @@ public final class TraceFiles {
 
   /** Adds any input, with a name for it to use in errors and reports. */
   public TraceFiles add(String name, Source source) {
-    inputs.add(Map.entry(name, source));
+    inputs.add(new TraceLoader.Input(name, source::open));
     return this;
   }
 
-  /** Chooses a column by name, by a path such as {@code author.id}, or by position from 1. */
+  /**
+   * Chooses a column by name, by a path such as {@code author.id}, or by position from 1. The name
+   * {@code none} says that no column has the role.
+   */
   public TraceFiles column(Column role, String nameOrPosition) {
     settings.columns.put(role, nameOrPosition);
     return this;

@@ -20,10 +20,10 @@ import org.splicesig.replay.wave.WaveTraffic;
  */
 public final class WaveTrace implements Trace {
   /** The most users that a trace may have. */
-  public static final int MAX_USERS = 5_000_000;
+  static final int MAX_USERS = 5_000_000;
 
   /** The longest that a trace may be: ten years. */
-  public static final Duration MAX_DURATION = Duration.ofDays(3650);
+  static final Duration MAX_DURATION = Duration.ofDays(3650);
 
   private static final long MILLISECOND = 1_000_000;
   private static final long UNLIMITED = Long.MAX_VALUE;
@@ -44,7 +44,8 @@ public final class WaveTrace implements Trace {
   /**
    * Returns a trace whose messages all come before the duration has passed.
    *
-   * @throws IllegalArgumentException unless users and duration are positive and within the limits
+   * @throws IllegalArgumentException unless users are from 1 to 5,000,000, and the duration is
+   *     positive and at most ten years
    */
   public static WaveTrace of(int users, Duration duration, long seed) {
     checkUsers(users);
@@ -57,7 +58,8 @@ public final class WaveTrace implements Trace {
   /**
    * Returns a trace with exactly this number of messages, however long they take.
    *
-   * @throws IllegalArgumentException unless users and messages are positive and within the limits
+   * @throws IllegalArgumentException unless users are from 1 to 5,000,000, and messages from 1 to
+   *     ten years of theirs
    */
   public static WaveTrace ofMessages(int users, long messages, long seed) {
     checkUsers(users);

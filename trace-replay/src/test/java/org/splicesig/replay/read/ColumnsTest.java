@@ -19,11 +19,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.splicesig.replay.trace.Column;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Summary;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.TraceFiles;
-import org.splicesig.replay.trace.TraceFiles.Column;
 
 /** What columns and cells mean. */
 class ColumnsTest {

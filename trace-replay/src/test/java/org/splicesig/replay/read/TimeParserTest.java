@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.splicesig.replay.trace.DateOrder;
 import org.splicesig.replay.trace.TraceFiles;
-import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 class TimeParserTest {
   private static final Instant WHEN = Instant.parse("2024-01-31T17:40:00Z");

@@ -18,13 +18,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.splicesig.replay.trace.Column;
+import org.splicesig.replay.trace.DateOrder;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Summary;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.TraceException;
 import org.splicesig.replay.trace.TraceFiles;
-import org.splicesig.replay.trace.TraceFiles.Column;
-import org.splicesig.replay.trace.TraceFiles.DateOrder;
 
 /** The fuzz target for traces. */
 class TraceFuzzTest {
