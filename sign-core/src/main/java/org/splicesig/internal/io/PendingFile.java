@@ -1,6 +1,7 @@
 package org.splicesig.internal.io;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -86,9 +87,9 @@ public final class PendingFile implements Closeable {
     } catch (FileAlreadyExistsException | NoSuchFileException e) {
       throw e;
     } catch (IOException | UnsupportedOperationException noHardLinks) {
-      Files.createFile(target); // Takes the name, or fails if another writer has.
+      FileChannel.open(target, CREATE_NEW, WRITE).close(); // Fails if another writer has the name.
       try {
-        Files.move(path, target, ATOMIC_MOVE);
+        Files.move(path, target, ATOMIC_MOVE, REPLACE_EXISTING);
       } catch (IOException e) {
         throw DurableFiles.afterRemoving(target, e);
       }
