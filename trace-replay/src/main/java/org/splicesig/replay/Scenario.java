@@ -53,6 +53,9 @@ public final class Scenario {
 
   /** Sets the modes to compare. The default is all three. */
   public Scenario modes(List<SignMode> modes) {
+    if (modes.isEmpty()) {
+      throw new IllegalArgumentException("mode must name at least one mode");
+    }
     this.modes = EnumSet.copyOf(modes);
     return this;
   }

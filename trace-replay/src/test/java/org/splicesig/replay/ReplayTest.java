@@ -226,6 +226,13 @@ class ReplayTest {
         new Scenario().speed(0.001));
   }
 
+  @Test
+  void anEmptyListOfModesIsRefusedByName() {
+    Exception e =
+        assertThrows(IllegalArgumentException.class, () -> new Scenario().modes(List.of()));
+    assertEquals("mode must name at least one mode", e.getMessage());
+  }
+
   private static void assertRefused(String why, Trace trace, Scenario scenario) {
     String message =
         assertThrows(ReplayException.class, () -> replay(trace, scenario)).getMessage();
