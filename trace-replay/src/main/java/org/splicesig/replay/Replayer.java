@@ -119,7 +119,7 @@ public final class Replayer implements Closeable {
     try {
       return work.run();
     } catch (ReplayFailure e) {
-      throw new ReplayException(String.valueOf(e.getMessage()));
+      throw new ReplayException(e);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }

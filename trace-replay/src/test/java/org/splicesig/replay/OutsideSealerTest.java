@@ -7,9 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Head;
 import org.splicesig.RejectedException;
@@ -85,10 +87,12 @@ class OutsideSealerTest {
 
   @Test
   void itsFailureIsNamedAndItsLatencyCannotBeGiven() {
-    Sealer broken =
-        Sealer.of(key.publicKey(), data -> CompletableFuture.failedFuture(new IOException("gone")));
+    IOException gone = new IOException("gone");
+    Sealer broken = Sealer.of(key.publicKey(), data -> CompletableFuture.failedFuture(gone));
     Exception e = assertThrows(ReplayException.class, () -> replay(new Scenario().key(broken)));
     assertTrue(e.getMessage().contains("gone"));
+    assertTrue(
+        Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause).anyMatch(gone::equals));
     assertThrows(
         ReplayException.class,
         () -> replay(new Scenario().key(sealer).sealLatency(Duration.ofMillis(1))));

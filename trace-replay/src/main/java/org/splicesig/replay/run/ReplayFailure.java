@@ -11,6 +11,9 @@ public final class ReplayFailure extends RuntimeException {
   }
 
   static ReplayFailure because(String what, @Nullable Throwable cause) {
-    return new ReplayFailure(cause == null ? what : what + ": " + cause.getMessage());
+    ReplayFailure failure =
+        new ReplayFailure(cause == null ? what : what + ": " + cause.getMessage());
+    failure.initCause(cause);
+    return failure;
   }
 }
