@@ -42,10 +42,18 @@ public final class IndexedTrace implements Closeable {
     trace.forEach(this::survey);
     times = new PlayedTimes(trace.resolutionNanos(), maxGap);
     LongOpenHashSet pairs = new LongOpenHashSet();
-    trace.forEach(event -> add(event, pairs));
-    times.finish();
-    presence = presence();
-    members = new Members(trace.conversations() + 1, pairs);
+    try {
+      trace.forEach(event -> add(event, pairs));
+      times.finish();
+      members = new Members(trace.conversations() + 1, pairs);
+      presence = presence();
+    } catch (IOException | RuntimeException e) {
+      try (times;
+          rows;
+          recipients) {
+        throw e;
+      }
+    }
   }
 
   private void survey(Event event) {
