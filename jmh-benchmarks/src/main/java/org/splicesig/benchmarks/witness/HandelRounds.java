@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import org.splicesig.benchmarks.ChartGrid;
 import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.cosign.Protocol;
 import org.splicesig.cosign.sim.MemberCosts;
@@ -127,14 +128,15 @@ public final class HandelRounds {
     ResultTable dead = sweep("% dead", 51, WitnessFault.DEAD, 0, 10, 25, 40, 49);
     ResultTable slow = sweep("% slow", 99, WitnessFault.SLOW, 0, 5, 20);
 
-    ChartGrid panels = new ChartGrid(Way.HANDEL.label, Way.COSI.label, Way.GRAPH.label);
-    panels.add("Mean time, ms", sizes, "nodes", "ms");
-    panels.add("Sent by a node, kB", sizes, "nodes", "kB");
-    panels.add("Checks by a node", sizes, "nodes", "checks");
-    panels.add("Mean time to 51% of 4,000, ms", dead, "% dead", "ms");
-    panels.add("Mean time to 99% of 4,000, ms", slow, "% slow", "ms");
-    panels.add("Sent by a node, to 99% of 4,000, kB", slow, "% slow", "kB");
-    return panels.svg("Simulated rounds of Handel, CoSi and the complete graph");
+    String[] ways = {Way.HANDEL.label, Way.COSI.label, Way.GRAPH.label};
+    ChartGrid charts = new ChartGrid(3);
+    charts.addLines("Mean time, ms", sizes, "nodes", "ms", ways);
+    charts.addLines("Sent by a node, kB", sizes, "nodes", "kB", ways);
+    charts.addLines("Checks by a node", sizes, "nodes", "checks", ways);
+    charts.addLines("Mean time to 51% of 4,000, ms", dead, "% dead", "ms", ways);
+    charts.addLines("Mean time to 99% of 4,000, ms", slow, "% slow", "ms", ways);
+    charts.addLines("Sent by a node, to 99% of 4,000, kB", slow, "% slow", "kB", ways);
+    return charts.svg("Simulated rounds of Handel, CoSi and the complete graph");
   }
 
   private ResultTable sweep(String column, int threshold, WitnessFault fault, int... percentages) {

@@ -17,11 +17,12 @@ import java.util.stream.IntStream;
  * @param logarithmic whether equal ratios take equal room
  * @param label writes a tick's value
  */
-record Axis(String title, List<Double> ticks, boolean logarithmic, DoubleFunction<String> label) {
+public record Axis(
+    String title, List<Double> ticks, boolean logarithmic, DoubleFunction<String> label) {
   private static final int MOST_STEPS = 6;
 
   /** Returns an axis from zero in steps of 1, 2 or 5 times a power of ten. */
-  static Axis linear(String title, double[] values) {
+  public static Axis linear(String title, double[] values) {
     double max = Arrays.stream(values).filter(v -> v > 0 && Double.isFinite(v)).max().orElse(1);
     boolean whole = Arrays.stream(values).allMatch(v -> v == Math.rint(v));
     double least = Math.max(max / MOST_STEPS, whole ? 1 : 0);
@@ -34,7 +35,7 @@ record Axis(String title, List<Double> ticks, boolean logarithmic, DoubleFunctio
   }
 
   /** Returns an axis with ticks at powers of a base, which covers the positive values. */
-  static Axis log(String title, int base, double[] values, DoubleFunction<String> label) {
+  public static Axis log(String title, int base, double[] values, DoubleFunction<String> label) {
     double[] exponents =
         Arrays.stream(values)
             .filter(v -> v > 0 && Double.isFinite(v))

@@ -4,15 +4,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Draws a few values as SVG bars from zero, each with its name and figure written above it. */
-final class BarChart {
-  private static final int ROW = 54;
+public final class BarChart {
+  /** The height of each bar with its caption. */
+  public static final int ROW = 54;
 
   /** One value, and how it is written. */
-  record Bar(String name, SeriesStyle style, double value, String figure) {}
+  public record Bar(String name, SeriesStyle style, double value, String figure) {}
 
   private BarChart() {}
 
-  static String draw(String title, List<Bar> bars) {
+  public static String draw(String title, List<Bar> bars) {
     double max = bars.stream().mapToDouble(Bar::value).max().orElse(0);
     Svg svg = new Svg();
     int top = 0;

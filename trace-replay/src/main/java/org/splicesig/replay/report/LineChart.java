@@ -7,7 +7,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /** Draws series against two axes as SVG, with a legend below. It knows nothing of replays. */
-final class LineChart {
+public final class LineChart {
   private static final double LEFT = 80;
   private static final double RIGHT = Svg.WIDTH - 20;
   private static final double TOP = 12;
@@ -20,12 +20,12 @@ final class LineChart {
   private static final int MOST_MARKERS = 24;
 
   /** One value. A flagged point is drawn as a cross. */
-  record Point(double x, double y, boolean flagged) {}
+  public record Point(double x, double y, boolean flagged) {}
 
   /** One line, whose points are in ascending order of x. */
-  record Series(String name, SeriesStyle style, List<Point> points) {
+  public record Series(String name, SeriesStyle style, List<Point> points) {
     /** Drops points with a NaN or infinite coordinate. */
-    Series {
+    public Series {
       points = points.stream().filter(p -> Double.isFinite(p.x) && Double.isFinite(p.y)).toList();
     }
   }
@@ -37,7 +37,7 @@ final class LineChart {
   private double legendY = LEGEND_TOP;
 
   /** Starts a chart, to be used by one thread and finished once. */
-  LineChart(Axis x, Axis y) {
+  public LineChart(Axis x, Axis y) {
     this.x = x;
     this.y = y;
     for (double tick : x.ticks()) {
@@ -58,7 +58,7 @@ final class LineChart {
   }
 
   /** Returns one coordinate of every point, from which to make an axis. */
-  static double[] values(List<Series> series, ToDoubleFunction<Point> coordinate) {
+  public static double[] values(List<Series> series, ToDoubleFunction<Point> coordinate) {
     return series.stream().flatMap(s -> s.points.stream()).mapToDouble(coordinate).toArray();
   }
 
@@ -71,7 +71,7 @@ final class LineChart {
   }
 
   /** Draws the series, the widest line first. */
-  LineChart plot(List<Series> series) {
+  public LineChart plot(List<Series> series) {
     List<Series> ordered = series.stream().sorted(Comparator.comparing(Series::style)).toList();
     for (int i = 0; i < ordered.size(); i++) {
       draw(ordered.get(i), (i + 0.5) / ordered.size());
@@ -86,7 +86,7 @@ final class LineChart {
     return this;
   }
 
-  String finish(String title, String description) {
+  public String finish(String title, String description) {
     return svg.finish(legendY + 12, title, description);
   }
 

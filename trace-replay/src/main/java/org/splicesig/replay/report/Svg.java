@@ -1,5 +1,6 @@
 package org.splicesig.replay.report;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 
 /**
@@ -13,7 +14,7 @@ final class Svg {
   private final StringBuilder body = new StringBuilder();
 
   /** Appends markup. The caller escapes any text in it. */
-  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not a dependency.
+  @FormatMethod
   void add(String format, Object... arguments) {
     body.append(String.format(Locale.ROOT, format, arguments));
   }
