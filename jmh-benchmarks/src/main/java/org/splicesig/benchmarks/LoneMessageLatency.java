@@ -79,7 +79,7 @@ final class LoneMessageLatency implements MeasuredLoad {
               latencies.add((double) signOne());
               return 1;
             });
-    medians.add(Ratio.median(latencies.build().toArray()));
+    medians.add(Quantiles.median(latencies.build().toArray()));
     return messages;
   }
 

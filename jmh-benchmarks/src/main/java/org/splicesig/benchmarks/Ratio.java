@@ -1,5 +1,8 @@
 package org.splicesig.benchmarks;
 
+import static org.splicesig.benchmarks.Quantiles.median;
+import static org.splicesig.benchmarks.Quantiles.quantile;
+
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,16 +53,5 @@ record Ratio(
     Map<String, Double> more = new LinkedHashMap<>(details);
     more.put(detail, value);
     return new Ratio(ratio, low, high, pairs, oursNanos, baselineNanos, settled, more);
-  }
-
-  static double median(double[] values) {
-    return quantile(values, 0.5);
-  }
-
-  private static double quantile(double[] values, double share) {
-    double[] sorted = Arrays.stream(values).sorted().toArray();
-    double at = share * (sorted.length - 1);
-    double below = sorted[(int) at];
-    return below + (at - (int) at) * (sorted[(int) Math.ceil(at)] - below);
   }
 }

@@ -49,12 +49,12 @@ final class RoundTimes {
   }
 
   double medianCpu() {
-    return Ratio.median(cpu());
+    return Quantiles.median(cpu());
   }
 
   /** Returns the median of messages a second, by the wall clock. */
   double rate() {
-    return 1e9 / Ratio.median(wall());
+    return 1e9 / Quantiles.median(wall());
   }
 
   private double[] spread(ToLongFunction<Round> clock, int collectorThreads) {

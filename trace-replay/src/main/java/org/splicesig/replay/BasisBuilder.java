@@ -95,10 +95,10 @@ final class BasisBuilder {
               + Ranges.time((double) scenario.sealLatencyNanos)
               + " (simulated)");
     }
-    if (Double.isFinite(keys.terms().sealsPerSecond())) {
+    if (Double.isFinite(keys.sealLimits().sealsPerSecond())) {
       note(
           "Each signing queue makes at most %s seals a second.",
-          Ranges.plain(keys.terms().sealsPerSecond()));
+          Ranges.plain(keys.sealLimits().sealsPerSecond()));
     }
     return basis(realTime);
   }

@@ -82,7 +82,7 @@ final class CapacitySearch {
                   .size(prober, signing, verifying);
       if (sizing != null
           && sizing.signingCores() > 1
-          && sizing.sealsPerSecond() > keys.terms().sealsPerSecond()) {
+          && sizing.sealsPerSecond() > keys.sealLimits().sealsPerSecond()) {
         basisBuilder.note(
             "The sizing in %s mode goes over the cap on seals, with %,.0f a second: each of its %,d"
                 + " signing cores was given the whole cap.",

@@ -95,7 +95,7 @@ final class ReplayRun {
   }
 
   Replay embedded(ScenarioKeys keys) throws IOException {
-    boolean realTime = choosesRealTime(keys.terms());
+    boolean realTime = choosesRealTime(keys.sealLimits());
     passes = scenario.modes.size() * (realTime ? STAGES : 1);
     List<Run> runs = new ArrayList<>();
     for (SignMode mode : scenario.modes) {
@@ -131,16 +131,16 @@ final class ReplayRun {
   }
 
   /** Returns about how long one mode takes in real time. */
-  private double realNanos(SealLimits terms) {
-    double seal = terms.latencyNanos() + 1e9 / terms.sealsPerSecond();
+  private double realNanos(SealLimits sealLimits) {
+    double seal = sealLimits.latencyNanos() + 1e9 / sealLimits.sealsPerSecond();
     return STAGES * (traffic.nanos() + seal) + scenario.faults.delayNanos();
   }
 
-  private boolean choosesRealTime(SealLimits terms) {
+  private boolean choosesRealTime(SealLimits sealLimits) {
     if (scenario.virtualTime != null) {
       return !scenario.virtualTime;
     }
-    double nanos = realNanos(terms) * scenario.modes.size();
+    double nanos = realNanos(sealLimits) * scenario.modes.size();
     if (nanos > MINUTE) {
       basisBuilder.note("Time is virtual, since real time would take %s.", Ranges.time(nanos));
     }

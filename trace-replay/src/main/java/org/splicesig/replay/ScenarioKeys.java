@@ -28,7 +28,7 @@ final class ScenarioKeys {
   private final Map<SignMode, QueueCosts> costs = new EnumMap<>(SignMode.class);
   private final Sealer first;
   private final @Nullable SealerProbe probe;
-  private final SealLimits terms;
+  private final SealLimits sealLimits;
   private final int sealBytes;
   private final boolean counted;
   private final QueueCosts basic;
@@ -52,7 +52,7 @@ final class ScenarioKeys {
       seal = () -> 0;
       check = probe::checkNanos;
     }
-    terms =
+    sealLimits =
         new SealLimits(
             latency,
             Objects.requireNonNullElse(scenario.sealsPerSecond, first.sealsPerSecond()),
@@ -60,7 +60,8 @@ final class ScenarioKeys {
             first.epochLength());
     counted =
         scenario.hashNanos != null
-            || ((scenario.sealNanos != null || terms.isRemote()) && scenario.checkNanos != null);
+            || ((scenario.sealNanos != null || sealLimits.isRemote())
+                && scenario.checkNanos != null);
     basic =
         QueueCosts.counted(
             scenario.sealNanos != null ? scenario.sealNanos : seal.getAsDouble(),
@@ -76,8 +77,8 @@ final class ScenarioKeys {
         : keys.computeIfAbsent(server, unused -> SigningKey.generate(scenario.algorithm));
   }
 
-  SealLimits terms() {
-    return terms;
+  SealLimits sealLimits() {
+    return sealLimits;
   }
 
   String algorithm() {
@@ -93,21 +94,22 @@ final class ScenarioKeys {
                 mode, m -> Calibration.queues(basic, m, scenario.stream, sealBytes));
     IntFunction<Sealer> real = realTime ? this::key : null;
     IntFunction<Sealer> peers = realTime && probe != null ? probe.standIns() : real;
-    return new ModeSetup(mode, scenario.stream, terms, sealBytes, all, real, peers);
+    return new ModeSetup(mode, scenario.stream, sealLimits, sealBytes, all, real, peers);
   }
 
   /** Describes the costs that were measured or, if {@code measured} is false, the others. */
   List<String> costs(boolean measured) {
     List<String> phrases = new ArrayList<>();
     String how = measured ? "" : " (given)";
-    if ((scenario.sealNanos == null) == measured && !terms.isRemote()) {
+    if ((scenario.sealNanos == null) == measured && !sealLimits.isRemote()) {
       phrases.add("a seal's cost, " + Ranges.time(basic.seal()) + how);
     }
     if (probe != null) {
       phrases.add(
           measured
               ? "the sealer's round trip, %s, and its %s-byte seal, from %s real seals made one at a time"
-                  .formatted(Ranges.time((double) terms.latencyNanos()), sealBytes, probe.seals())
+                  .formatted(
+                      Ranges.time((double) sealLimits.latencyNanos()), sealBytes, probe.seals())
               : "the sealer, as a remote key of each server's own that takes that round trip at any"
                   + " load, and none of the server's CPU");
     }

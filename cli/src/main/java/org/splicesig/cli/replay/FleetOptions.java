@@ -1,7 +1,8 @@
 package org.splicesig.cli.replay;
 
+import static org.splicesig.cli.trace.TraceOptions.ifGiven;
+
 import java.time.Duration;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.FractionConverter;
@@ -71,12 +72,6 @@ final class FleetOptions {
       throw new CommandException(
           "--servers takes a number or 'domain', not '" + servers + "'",
           "To use a running service, give --server HOST:PORT.");
-    }
-  }
-
-  static <T> void ifGiven(@Nullable T value, Consumer<T> action) {
-    if (value != null) {
-      action.accept(value);
     }
   }
 }

@@ -16,11 +16,11 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.replay.trace.Column;
+import org.splicesig.replay.trace.DateOrder;
 import org.splicesig.replay.trace.Trace;
 import org.splicesig.replay.trace.TraceException;
 import org.splicesig.replay.trace.TraceFiles;
-import org.splicesig.replay.trace.Column;
-import org.splicesig.replay.trace.DateOrder;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -152,24 +152,25 @@ public final class TraceOptions {
 
   private TraceFiles configure() throws CommandException {
     TraceFiles files = new TraceFiles();
-    set(time, column -> files.column(Column.TIME, column));
-    set(sender, column -> files.column(Column.SENDER, column));
-    set(recipient, column -> files.column(Column.RECIPIENT, column));
-    set(conversation, column -> files.column(Column.CONVERSATION, column));
-    set(size, column -> files.column(Column.SIZE, column));
-    set(event, column -> files.column(Column.EVENT, column));
-    set(timeFormat, files::timeFormat);
-    set(dateOrder, files::dateOrder);
-    set(decimalMark, mark -> files.decimalComma(mark == Mark.COMMA));
-    set(header, files::header);
-    set(array, files::array);
+    ifGiven(time, column -> files.column(Column.TIME, column));
+    ifGiven(sender, column -> files.column(Column.SENDER, column));
+    ifGiven(recipient, column -> files.column(Column.RECIPIENT, column));
+    ifGiven(conversation, column -> files.column(Column.CONVERSATION, column));
+    ifGiven(size, column -> files.column(Column.SIZE, column));
+    ifGiven(event, column -> files.column(Column.EVENT, column));
+    ifGiven(timeFormat, files::timeFormat);
+    ifGiven(dateOrder, files::dateOrder);
+    ifGiven(decimalMark, mark -> files.decimalComma(mark == Mark.COMMA));
+    ifGiven(header, files::header);
+    ifGiven(array, files::array);
     parse("--zone", zone, "Europe/Warsaw or +01:00", id -> files.zone(ZoneId.of(id)));
     parse("--encoding", encoding, "windows-1252", name -> files.encoding(Charset.forName(name)));
     parse("--delimiter", delimiter, "';' or tab", name -> files.delimiter(character(name)));
     return skipBadRows ? files.skipBadRows() : files;
   }
 
-  private static <T> void set(@Nullable T value, Consumer<T> setter) {
+  /** Passes on an option's value, unless the option was left out. */
+  public static <T> void ifGiven(@Nullable T value, Consumer<T> setter) {
     if (value != null) {
       setter.accept(value);
     }
@@ -179,7 +180,7 @@ public final class TraceOptions {
       String flag, @Nullable String value, String example, Consumer<String> setter)
       throws CommandException {
     try {
-      set(value, setter);
+      ifGiven(value, setter);
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new CommandException(
           flag + " cannot be '" + value + "'", "Give one such as " + example + ".");

@@ -97,7 +97,7 @@ final class PeakRates {
         QueueCosts.counted(Calibration.seal(key), Calibration.check(key), Calibration.hash());
     QueueCosts costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, sealBytes);
     return new ModeSetup(
-        mode, StreamChoice.CONVERSATION, SealLimits.LOCAL, sealBytes, costs, s -> key);
+        mode, StreamChoice.CONVERSATION, SealLimits.LOCAL, sealBytes, costs, s -> key, s -> key);
   }
 
   private static QueueTrial trial(ModeSetup setup, Stage stage, double seconds) {

@@ -1,5 +1,8 @@
 package org.splicesig.benchmarks.paper;
 
+import static org.splicesig.benchmarks.Quantiles.median;
+import static org.splicesig.benchmarks.Quantiles.quantile;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,21 +48,21 @@ final class VirtualTimeCheck {
 
   private static void row(
       SignMode mode, String what, List<Pair> pairs, ToDoubleFunction<Capacity.Mode> rate) {
-    double[] virtual = sorted(pairs, pair -> rate.applyAsDouble(pair.virtual));
-    double[] real = sorted(pairs, pair -> rate.applyAsDouble(pair.real));
+    double[] virtual = figures(pairs, pair -> rate.applyAsDouble(pair.virtual));
+    double[] real = figures(pairs, pair -> rate.applyAsDouble(pair.real));
     double[] ratios =
-        sorted(pairs, pair -> rate.applyAsDouble(pair.virtual) / rate.applyAsDouble(pair.real));
+        figures(pairs, pair -> rate.applyAsDouble(pair.virtual) / rate.applyAsDouble(pair.real));
     Paper.row(
         mode,
         what,
-        virtual[RUNS / 2],
-        real[RUNS / 2],
-        ratios[RUNS / 2],
-        ratios[0],
-        ratios[RUNS - 1]);
+        median(virtual),
+        median(real),
+        median(ratios),
+        quantile(ratios, 0),
+        quantile(ratios, 1));
   }
 
-  private static double[] sorted(List<Pair> pairs, ToDoubleFunction<Pair> figure) {
-    return pairs.stream().mapToDouble(figure).sorted().toArray();
+  private static double[] figures(List<Pair> pairs, ToDoubleFunction<Pair> figure) {
+    return pairs.stream().mapToDouble(figure).toArray();
   }
 }

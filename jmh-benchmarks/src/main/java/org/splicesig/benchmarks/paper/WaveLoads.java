@@ -96,7 +96,8 @@ final class WaveLoads {
   }
 
   private static void verify(Traffic traffic, Key key, SignMode mode, StreamChoice stream) {
-    ModeSetup setup = new ModeSetup(mode, stream, SealLimits.LOCAL, key.sealBytes, key.costs, null);
+    ModeSetup setup =
+        new ModeSetup(mode, stream, SealLimits.LOCAL, key.sealBytes, key.costs, null, null);
     Fleet fleet = setup.fleet(PEERS + 1);
     PeerSigners peers =
         new PeerSigners(

@@ -1,6 +1,7 @@
 package org.splicesig.benchmarks.witness;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.splicesig.benchmarks.Quantiles.median;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.bls.BlsPublicKey;
 import org.splicesig.cosign.bls.BlsSecretKey;
@@ -55,9 +57,7 @@ public final class SealCosts {
     List<String> loads = new ArrayList<>();
     System.out.printf(
         "BLS on %s, Ed25519 on %s%n%n", Roster.provider(), Algorithm.ED25519.provider());
-    System.out.println(
-        "| Members | Signers | Seal, bytes | Ed25519, bytes | Seal, ms | Ed25519, ms"
-            + " | One BLS, ms | Seal ÷ one BLS |\n|--:|--:|--:|--:|--:|--:|--:|--:|");
+    ResultTable table = new ResultTable("Times are medians.");
     for (int size : SIZES) {
       List<Signer> members = all.subList(0, size);
       byte[] file = rosterFile(members);
@@ -65,13 +65,14 @@ public final class SealCosts {
       Roster roster = Roster.parse(file);
       loads.add(
           String.format(Locale.ROOT, "%,d in %.2f s", size, (System.nanoTime() - start) / 1e9));
-      row(roster, members, IntStream.range(0, size).toArray());
-      row(roster, members, IntStream.range(0, size).filter(i -> i % 3 != 2).toArray());
+      row(table, roster, members, IntStream.range(0, size).toArray());
+      row(table, roster, members, IntStream.range(0, size).filter(i -> i % 3 != 2).toArray());
     }
-    System.out.println("\nLoading a roster, on all cores: " + String.join(", ", loads));
+    System.out.println(table.markdown());
+    System.out.println("Loading a roster, on all cores: " + String.join(", ", loads));
   }
 
-  private static void row(Roster roster, List<Signer> members, int[] present) {
+  private static void row(ResultTable table, Roster roster, List<Signer> members, int[] present) {
     List<Signer> signers = Arrays.stream(present).mapToObj(members::get).toList();
     byte[] seal = seal(roster, present, signers);
     BlsPublicKey oneKey = members.get(0).secret.publicKey();
@@ -89,17 +90,15 @@ public final class SealCosts {
             millis(() -> signers.stream().allMatch(s -> s.ed25519.verifySeal(DATA, s.separate)));
       }
     }
-    System.out.printf(
-        Locale.ROOT,
-        "| %,d | %,d | %,d | %,d | %.2f | %.1f | %.2f | %.2f |%n",
-        members.size(),
-        signers.size(),
-        seal.length,
-        signers.stream().mapToInt(s -> s.separate.length).sum(),
-        median(group),
-        median(separate),
-        median(single),
-        median(ratios));
+    table
+        .row("Members", members.size())
+        .and("Signers", signers.size())
+        .and("Seal, bytes", seal.length)
+        .and("Ed25519, bytes", signers.stream().mapToInt(s -> s.separate.length).sum())
+        .and("Seal, ms", median(group))
+        .and("Ed25519, ms", median(separate))
+        .and("One BLS, ms", median(single))
+        .and("Seal ÷ one BLS", median(ratios));
   }
 
   private static boolean verifyOne(BlsPublicKey key, byte[] bytes) {
@@ -136,9 +135,5 @@ public final class SealCosts {
       throw new AssertionError("a good signature was rejected");
     }
     return (System.nanoTime() - start) / 1e6;
-  }
-
-  private static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[values.length / 2];
   }
 }

@@ -1,9 +1,11 @@
 package org.splicesig.benchmarks.witness;
 
+import static org.splicesig.benchmarks.Quantiles.median;
+import static org.splicesig.benchmarks.Quantiles.quantile;
+
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
@@ -15,6 +17,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.splicesig.SignException;
+import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.cosign.Receipt;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.TimestampClient;
@@ -60,15 +63,11 @@ public final class TimestampRate {
       return;
     }
     try (GroupProcesses group = new GroupProcesses()) {
-      String row = new TimestampRate().measure(load, group, group.start(MEMBERS));
-      System.out.println(
-          "| Load | Timestamps/s | Range | CPU µs each: client, leader, witnesses |"
-              + " Receipt bytes | Verified |\n|---|---|---|---|---|---|\n"
-              + row);
+      System.out.print(new TimestampRate().measure(load, group, group.start(MEMBERS)).markdown());
     }
   }
 
-  private String measure(Load load, GroupProcesses group, Roster roster) throws Exception {
+  private ResultTable measure(Load load, GroupProcesses group, Roster roster) throws Exception {
     List<ProcessHandle> processes =
         Stream.concat(Stream.of(ProcessHandle.current()), group.handles().stream()).toList();
     double[] rates = new double[WINDOWS];
@@ -107,17 +106,18 @@ public final class TimestampRate {
     for (Sample sample : samples) {
       Receipt.parse(sample.receipt).verify(roster, sample.digest);
     }
-    Arrays.sort(rates);
-    return String.format(
-        Locale.ROOT,
-        "| %s | %,.0f | %,.0f to %,.0f | %s | %.0f | %d |",
-        load.name,
-        rates[WINDOWS / 2],
-        rates[0],
-        rates[WINDOWS - 1],
-        String.join(", ", costs),
-        samples.stream().mapToInt(sample -> sample.receipt.length).average().orElseThrow(),
-        samples.size());
+    ResultTable table = new ResultTable("The rates are the median and extremes of the windows.");
+    table
+        .row("Load", load.name)
+        .and("Timestamps/s", median(rates))
+        .and("Least", quantile(rates, 0))
+        .and("Most", quantile(rates, 1))
+        .and("CPU µs each: client, leader, witnesses", String.join(", ", costs))
+        .and(
+            "Receipt bytes",
+            samples.stream().mapToInt(sample -> sample.receipt.length).average().orElseThrow())
+        .and("Verified", samples.size());
+    return table;
   }
 
   private double rate() throws InterruptedException {

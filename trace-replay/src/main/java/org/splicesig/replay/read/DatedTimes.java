@@ -4,11 +4,11 @@ import java.time.DateTimeException;
 
 /** Times that are written as dates, in ISO 8601 or as mail, logs and spreadsheets do. */
 final class DatedTimes implements TimeParser {
-  private final DateResolver calendar;
+  private final DateResolver dates;
   private long tick = DateText.DAY;
 
-  DatedTimes(DateResolver calendar) {
-    this.calendar = calendar;
+  DatedTimes(DateResolver dates) {
+    this.dates = dates;
   }
 
   @Override
@@ -20,7 +20,7 @@ final class DatedTimes implements TimeParser {
           "Correct the row, or give --time or --time-format");
     }
     try {
-      long nanos = calendar.nanos(date, cell);
+      long nanos = dates.nanos(date, cell);
       tick = Math.min(tick, date.tick());
       return nanos;
     } catch (DateTimeException | ArithmeticException e) {

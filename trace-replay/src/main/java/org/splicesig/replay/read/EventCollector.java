@@ -15,7 +15,7 @@ import org.splicesig.replay.trace.TraceException;
 final class EventCollector implements Closeable {
   final Sorter sorter;
   private final Path directory;
-  private final DateResolver calendar;
+  private final DateResolver dates;
   private @Nullable Spool waiting;
   private long first = Long.MAX_VALUE;
   private long last = Long.MIN_VALUE;
@@ -25,9 +25,9 @@ final class EventCollector implements Closeable {
   private boolean wholeMinutes = true;
   private boolean hasMessage;
 
-  EventCollector(Path directory, DateResolver calendar) {
+  EventCollector(Path directory, DateResolver dates) {
     this.directory = directory;
-    this.calendar = calendar;
+    this.dates = dates;
     sorter = new Sorter(directory);
   }
 
@@ -36,8 +36,8 @@ final class EventCollector implements Closeable {
   }
 
   void add(Event event) throws IOException {
-    long ifDayFirst = calendar.takeDayFirst(event.nanos());
-    if (calendar.order() == null && (waiting != null || ifDayFirst != event.nanos())) {
+    long ifDayFirst = dates.takeDayFirst(event.nanos());
+    if (dates.order() == null && (waiting != null || ifDayFirst != event.nanos())) {
       waiting = waiting == null ? new Spool(directory) : waiting;
       waiting.add(event);
       waiting.add(at(ifDayFirst, event));
@@ -47,7 +47,7 @@ final class EventCollector implements Closeable {
       try (Spool both = waiting) {
         waiting = null;
         Spool.Cursor events = both.read(0, both.flush());
-        boolean wanted = calendar.order() == DateOrder.MDY;
+        boolean wanted = dates.order() == DateOrder.MDY;
         for (Event held; (held = events.next()) != null; wanted = !wanted) {
           if (wanted) {
             accept(held);
@@ -79,7 +79,7 @@ final class EventCollector implements Closeable {
   /** Completes the sort. Fails on ambiguous dates, no messages, or a span of over a century. */
   void finish() throws IOException {
     if (waiting != null) {
-      throw calendar.unsettled();
+      throw dates.unsettled();
     }
     if (!hasMessage) {
       throw new TraceException(

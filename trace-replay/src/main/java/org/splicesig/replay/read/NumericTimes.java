@@ -26,7 +26,7 @@ final class NumericTimes implements TimeParser {
   private final boolean guessed;
   private final boolean dated;
   private final boolean fullExponents;
-  private final DateResolver calendar;
+  private final DateResolver dates;
   private boolean fractional;
 
   static boolean reads(@Nullable String format) {
@@ -42,10 +42,10 @@ final class NumericTimes implements TimeParser {
       String name,
       List<String> cells,
       ReadSettings settings,
-      DateResolver calendar,
+      DateResolver dates,
       boolean knownRelative)
       throws TraceException {
-    this.calendar = calendar;
+    this.dates = dates;
     String format = settings.timeFormat;
     numbers = Numbers.of(cells, settings.decimalMark, false);
     List<BigDecimal> values =
@@ -91,7 +91,7 @@ final class NumericTimes implements TimeParser {
       fractional = fractional || nanos % unit.nanos != 0;
       if (excel) {
         LocalDate day = LocalDate.ofEpochDay(Math.floorDiv(nanos, unit.nanos));
-        return calendar.nanos(day, Math.floorMod(nanos, unit.nanos), null);
+        return dates.nanos(day, Math.floorMod(nanos, unit.nanos), null);
       }
     } catch (ArithmeticException e) {
       throw unlike(cell);

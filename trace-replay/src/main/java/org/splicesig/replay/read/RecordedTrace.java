@@ -12,7 +12,7 @@ import org.splicesig.replay.trace.Trace;
 public final class RecordedTrace implements Trace {
   private final String name;
   private final List<String> understanding;
-  private final EventCollector timeline;
+  private final EventCollector collector;
   private final LongList fingerprints;
   private final List<@Nullable String> domains;
   private final int conversations;
@@ -22,13 +22,13 @@ public final class RecordedTrace implements Trace {
   RecordedTrace(
       String name,
       List<String> understanding,
-      EventCollector timeline,
+      EventCollector collector,
       IdNumbering numbering,
       boolean dated,
       long skippedRows) {
     this.name = name;
     this.understanding = List.copyOf(understanding);
-    this.timeline = timeline;
+    this.collector = collector;
     this.fingerprints = numbering.fingerprints;
     this.domains = numbering.domains;
     this.conversations = numbering.conversations();
@@ -38,7 +38,7 @@ public final class RecordedTrace implements Trace {
 
   /** Returns the first event's time as written, in nanoseconds. */
   public long firstNanos() {
-    return timeline.first();
+    return collector.first();
   }
 
   /** Returns whether {@link #firstNanos} counts from 1970. */
@@ -52,9 +52,9 @@ public final class RecordedTrace implements Trace {
 
   @Override
   public void forEach(Consumer<Event> action) throws IOException {
-    Spool.Cursor events = timeline.sorter.read();
+    Spool.Cursor events = collector.sorter.read();
     for (Event event; (event = events.next()) != null; ) {
-      action.accept(EventCollector.at(event.nanos() - timeline.first(), event));
+      action.accept(EventCollector.at(event.nanos() - collector.first(), event));
     }
   }
 
@@ -80,7 +80,7 @@ public final class RecordedTrace implements Trace {
 
   @Override
   public long resolutionNanos() {
-    return timeline.resolution();
+    return collector.resolution();
   }
 
   @Override
@@ -95,6 +95,6 @@ public final class RecordedTrace implements Trace {
 
   @Override
   public void close() throws IOException {
-    timeline.close();
+    collector.close();
   }
 }

@@ -25,7 +25,7 @@ interface TimeParser {
       List<String> cells,
       ReadSettings settings,
       @Nullable TimePattern pattern,
-      DateResolver calendar,
+      DateResolver dates,
       @Nullable TimeParser before)
       throws TraceException {
     if (pattern != null) {
@@ -36,13 +36,13 @@ interface TimeParser {
             cells.stream().limit(100).map(CellShape::of).filter(CellShape::mayBeTime).toList());
     if (NumericTimes.reads(settings.timeFormat)
         || (settings.timeFormat == null && shape == CellShape.NUMBER)) {
-      return new NumericTimes(name, cells, settings, calendar, before != null && !before.isDated());
+      return new NumericTimes(name, cells, settings, dates, before != null && !before.isDated());
     }
     if (shape == CellShape.CLOCK) {
       throw new TraceException(
           "times such as " + TraceWording.quote(cells.get(0)) + " have no date",
           "Add the dates or, if all are on one day, give such as --time-format H:mm:ss.");
     }
-    return new DatedTimes(calendar);
+    return new DatedTimes(dates);
   }
 }

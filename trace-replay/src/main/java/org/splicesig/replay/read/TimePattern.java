@@ -46,18 +46,18 @@ final class TimePattern implements TimeParser {
 
   private final String text;
   private final DateTimeFormatter formatter;
-  private final DateResolver calendar;
+  private final DateResolver dates;
   private final String letters;
   private final boolean hasClock;
 
   /** Returns null if the format is not a pattern. */
-  static @Nullable TimePattern of(@Nullable String format, DateResolver calendar)
+  static @Nullable TimePattern of(@Nullable String format, DateResolver dates)
       throws TraceException {
     if (format == null || NumericTimes.reads(format) || format.matches("(?i)iso(-?8601)?")) {
       return null;
     }
     try {
-      return new TimePattern(format, calendar);
+      return new TimePattern(format, dates);
     } catch (IllegalArgumentException e) {
       throw new TraceException(
           "--time-format " + TraceWording.quote(format) + " cannot be used: " + e.getMessage(),
@@ -65,9 +65,9 @@ final class TimePattern implements TimeParser {
     }
   }
 
-  private TimePattern(String text, DateResolver calendar) {
+  private TimePattern(String text, DateResolver dates) {
     this.text = text;
-    this.calendar = calendar;
+    this.dates = dates;
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
     if (text.length() > MAX_LENGTH) {
       throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
@@ -139,7 +139,7 @@ final class TimePattern implements TimeParser {
         return clock.toNanoOfDay();
       }
       ZoneId zone = parsed.query(TemporalQueries.zone());
-      return calendar.nanos(LocalDate.from(parsed), clock.toNanoOfDay(), zone);
+      return dates.nanos(LocalDate.from(parsed), clock.toNanoOfDay(), zone);
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadRowException(
           "the time "

@@ -25,11 +25,11 @@ import org.splicesig.replay.trace.TraceException;
 /** Reads inputs, one after another and each once, into one trace. */
 public final class TraceLoader {
   private final ReadSettings settings;
-  private final DateResolver calendar;
+  private final DateResolver dates;
   private final @Nullable TimePattern pattern;
   private final ColumnNames known;
   private final IdNumbering numbering = new IdNumbering();
-  private final EventCollector timeline;
+  private final EventCollector collector;
 
   /** The inputs' names, grouped by the description of how they were read. */
   private final Map<List<String>, List<String>> readings = new LinkedHashMap<>();
@@ -47,10 +47,10 @@ public final class TraceLoader {
 
   private TraceLoader(ReadSettings settings) throws TraceException {
     this.settings = settings;
-    calendar = new DateResolver(settings);
-    pattern = TimePattern.of(settings.timeFormat, calendar);
+    dates = new DateResolver(settings);
+    pattern = TimePattern.of(settings.timeFormat, dates);
     known = new ColumnNames(settings, pattern);
-    timeline = new EventCollector(Path.of(System.getProperty("java.io.tmpdir")), calendar);
+    collector = new EventCollector(Path.of(System.getProperty("java.io.tmpdir")), dates);
   }
 
   public static Trace load(List<Input> inputs, ReadSettings settings) throws IOException {
@@ -64,7 +64,7 @@ public final class TraceLoader {
       name = TraceWording.list(inputs.stream().map(Input::name).toList());
       return loader.finish(name);
     } catch (IOException | RuntimeException | Error e) {
-      loader.timeline.close();
+      loader.collector.close();
       if (e instanceof TraceException known) {
         throw new TraceException(name + ": " + known.getMessage(), known.remedy());
       }
@@ -114,7 +114,7 @@ public final class TraceLoader {
     if (growing) {
       columns = new Columns(table, sample, settings, false);
     }
-    timeline.allowTick(times.tick());
+    collector.allowTick(times.tick());
     List<String> facts = new ArrayList<>();
     facts.add("time: " + columns.labels(columns.of(TIME)) + ", " + times.describe());
     boolean evented = kinds.sawPresence() || settings.columns.containsKey(EVENT);
@@ -133,7 +133,7 @@ public final class TraceLoader {
             .toList();
     String name = columns.name(columns.first(TIME));
     return TimeParser.of(
-        name, cells, settings, pattern, calendar, earlier == null ? null : earlier.times);
+        name, cells, settings, pattern, dates, earlier == null ? null : earlier.times);
   }
 
   private void agree(Earlier next) throws TraceException {
@@ -170,7 +170,7 @@ public final class TraceLoader {
     try {
       Event event = parser.parse(row);
       if (event != null) {
-        timeline.add(event);
+        collector.add(event);
         events++;
       }
     } catch (BadRowException e) {
@@ -192,18 +192,18 @@ public final class TraceLoader {
           skipped == 0 ? "it has no rows" : "it has only " + bad,
           skipped == 0 ? "Check that the export finished." : "Omit --skip-bad-rows for advice.");
     }
-    timeline.finish();
+    collector.finish();
     List<String> facts = new ArrayList<>();
     readings.forEach(
         (reading, files) -> {
           facts.add((files.size() == 1 ? "file: " : "files: ") + TraceWording.list(files));
           facts.addAll(reading);
         });
-    facts.addAll(calendar.facts());
-    facts.add("order: " + (timeline.wasOrdered() ? "in time order" : "out of order, so sorted"));
+    facts.addAll(dates.facts());
+    facts.add("order: " + (collector.wasOrdered() ? "in time order" : "out of order, so sorted"));
     if (skipped > 0) {
       facts.add("skipped: " + bad);
     }
-    return new RecordedTrace(name, facts, timeline, numbering, earlier.times.isDated(), skipped);
+    return new RecordedTrace(name, facts, collector, numbering, earlier.times.isDated(), skipped);
   }
 }

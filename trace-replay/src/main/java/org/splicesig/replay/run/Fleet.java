@@ -23,7 +23,7 @@ public final class Fleet {
 
   final SignMode mode;
   final StreamChoice stream;
-  final SealLimits terms;
+  final SealLimits sealLimits;
   final int servers;
 
   /** Seals checked, by any thread. */
@@ -37,14 +37,14 @@ public final class Fleet {
   public Fleet(
       SignMode mode,
       StreamChoice stream,
-      SealLimits terms,
+      SealLimits sealLimits,
       int servers,
       int sealBytes,
       IntFunction<Sealer> keys) {
     this.sealBytes = sealBytes;
     this.mode = mode;
     this.stream = stream;
-    this.terms = terms;
+    this.sealLimits = sealLimits;
     this.servers = servers;
     this.keys = keys;
     names = new String[servers];
@@ -79,11 +79,11 @@ public final class Fleet {
     trust.add(signer(server), new Counted(key.publicKey()));
     return SignQueue.builder(wrap.apply(key))
         .mode(mode)
-        .maxBatch(mode == SignMode.SIMPLE ? 1 : terms.maxBatch())
-        .sealsPerSecond(terms.sealsPerSecond())
-        .sealsInFlight(terms.sealsInFlight())
+        .maxBatch(mode == SignMode.SIMPLE ? 1 : sealLimits.maxBatch())
+        .sealsPerSecond(sealLimits.sealsPerSecond())
+        .sealsInFlight(sealLimits.sealsInFlight())
         .sealTimeout(FOR_EVER)
-        .epochLength(Math.min(terms.epochLength(), share(1 << 19, queues, 128)))
+        .epochLength(Math.min(sealLimits.epochLength(), share(1 << 19, queues, 128)))
         .streams(share(1 << 18, queues, 128), 16 << 20);
   }
 

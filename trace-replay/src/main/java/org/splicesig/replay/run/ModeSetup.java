@@ -11,7 +11,7 @@ import org.splicesig.replay.result.StreamChoice;
  *
  * @param mode the signers' mode
  * @param stream what they name as the stream
- * @param terms how they may use their keys
+ * @param sealLimits how they may use their keys
  * @param sealBytes the length of a seal
  * @param costs what the work costs; in real time, only an estimate
  * @param realKeys each server's key in real time, or null in virtual time
@@ -20,22 +20,11 @@ import org.splicesig.replay.result.StreamChoice;
 public record ModeSetup(
     SignMode mode,
     StreamChoice stream,
-    SealLimits terms,
+    SealLimits sealLimits,
     int sealBytes,
     QueueCosts costs,
     @Nullable IntFunction<Sealer> realKeys,
     @Nullable IntFunction<Sealer> peerKeys) {
-
-  /** Creates a setup whose peers use the same keys, which must be local. */
-  public ModeSetup(
-      SignMode mode,
-      StreamChoice stream,
-      SealLimits terms,
-      int sealBytes,
-      QueueCosts costs,
-      @Nullable IntFunction<Sealer> realKeys) {
-    this(mode, stream, terms, sealBytes, costs, realKeys, realKeys);
-  }
 
   public boolean isRealTime() {
     return realKeys != null;
@@ -53,13 +42,18 @@ public record ModeSetup(
 
   private Fleet fleet(int servers, @Nullable IntFunction<Sealer> keys) {
     return new Fleet(
-        mode, stream, terms, servers, sealBytes, keys != null ? keys : Fleet.standIns(sealBytes));
+        mode,
+        stream,
+        sealLimits,
+        servers,
+        sealBytes,
+        keys != null ? keys : Fleet.standIns(sealBytes));
   }
 
   /** Returns the longest that one public-key operation takes, or must wait for its turn. */
   public long slowestNanos() {
-    double seal = terms.isRemote() ? terms.latencyNanos() : costs.seal();
-    return (long) Math.max(seal + 1e9 / terms.sealsPerSecond(), costs.check());
+    double seal = sealLimits.isRemote() ? sealLimits.latencyNanos() : costs.seal();
+    return (long) Math.max(seal + 1e9 / sealLimits.sealsPerSecond(), costs.check());
   }
 
   /** Returns the rules for a replay. Virtual time gives up later, to see if a queue recovers. */
@@ -77,7 +71,7 @@ public record ModeSetup(
   /** Returns the time between a signer's batches, when it has work and signs this many a second. */
   public long batchNanos(double perSecond) {
     double spare = Math.max(0.1, 1 - perSecond * costs.signMessage() / 1e9);
-    double own = costs.signBatch() + (terms.isRemote() ? costs.check() : costs.seal());
-    return (long) Math.max(1, Math.max(terms.nanosBetweenSeals(), own / spare));
+    double own = costs.signBatch() + (sealLimits.isRemote() ? costs.check() : costs.seal());
+    return (long) Math.max(1, Math.max(sealLimits.nanosBetweenSeals(), own / spare));
   }
 }

@@ -16,7 +16,7 @@ public record SealLimits(
     return latencyNanos > 0;
   }
 
-  /** Returns the least mean time between seals that these terms allow. */
+  /** Returns the least mean time between seals that these limits allow. */
   public double nanosBetweenSeals() {
     return Math.max(1e9 / sealsPerSecond, (double) latencyNanos / sealsInFlight);
   }

@@ -79,14 +79,14 @@ public final class VirtualSigning implements Source<SignedPost> {
     }
 
     private CompletionStage<byte[]> seal(Sealer key, byte[] data) {
-      if (!fleet.terms.isRemote()) {
+      if (!fleet.sealLimits.isRemote()) {
         freeAt += (long) (costs.signBatch() + costs.seal());
         return key.seal(data);
       }
       freeAt += (long) costs.signBatch();
       CompletableFuture<Boolean> back = new CompletableFuture<>();
       scheduler.at(
-          freeAt + fleet.terms.latencyNanos(),
+          freeAt + fleet.sealLimits.latencyNanos(),
           () -> {
             // A queue checks each seal that comes from outside.
             freeAt = Math.max(freeAt, scheduler.nanoTime()) + (long) costs.check();

@@ -60,9 +60,9 @@ public record Summary(
    */
   public static Summary of(Trace trace) throws IOException {
     RecordedTrace recorded = trace instanceof RecordedTrace r ? r : null;
-    SummaryBuilder tally = new SummaryBuilder(recorded == null ? 0 : recorded.firstNanos());
-    trace.forEach(tally);
-    return tally.summary(
+    SummaryBuilder builder = new SummaryBuilder(recorded == null ? 0 : recorded.firstNanos());
+    trace.forEach(builder);
+    return builder.summary(
         trace,
         recorded != null && recorded.isDated(),
         recorded == null ? 0 : recorded.skippedRows());
