@@ -55,7 +55,7 @@ final class Arrivals {
 
   /** Time alone would take a pause of the server's, in the middle of a burst, for a backlog. */
   private boolean isOvertaken(Start start) {
-    return bytes - start.bytes >= Call.WINDOW_BYTES;
+    return bytes - start.bytes >= CallAdmission.WINDOW_BYTES;
   }
 
   /** Counts bytes of any of this client's requests on this connection. */

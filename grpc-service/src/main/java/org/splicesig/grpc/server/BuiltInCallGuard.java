@@ -82,10 +82,10 @@ final class BuiltInCallGuard implements ServerInterceptor {
     Credentials credentials = Credentials.of(headers, call.getAttributes());
     Caller caller = shared.authenticate(credentials);
     MemoryBudget.Account account = shared.accountOf(caller, Connection.of(call).account);
-    if (!shared.budget.receive(account, Call.WINDOW_BYTES)) {
-      throw Call.TOO_MUCH.asException();
+    if (!shared.budget.receive(account, CallAdmission.WINDOW_BYTES)) {
+      throw CallAdmission.TOO_MUCH.asException();
     }
     shared.keep(Connection.of(call), caller, credentials);
-    return () -> shared.budget.received(account, Call.WINDOW_BYTES);
+    return () -> shared.budget.received(account, CallAdmission.WINDOW_BYTES);
   }
 }

@@ -8,126 +8,86 @@ import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.SynchronizationContext;
 import java.lang.System.Logger.Level;
-import java.util.Objects;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.transport.InboundMeter;
 import org.splicesig.grpc.transport.ReceiveWindows;
 
 /**
- * What every call does before and after its work: authenticate, admit, and account for memory until
- * the client has taken the answer.
+ * The life cycle of one call: it authenticates the client, reads one frame at a time, and closes
+ * when every accepted frame is answered. Subclasses do the work. {@link CallAdmission} accounts for
+ * memory, and {@link StallWatch} detects a client that has stopped.
  *
- * <p>A call is an actor. Events from the transport, the queues and the timers all pass through
- * {@link #run}, which does one at a time with no lock held, so subclasses need no other care.
- *
- * <p>A frame is read only when the last has been admitted. A unary call that cannot be admitted is
- * refused; a stream holds the frame and waits, and HTTP/2 flow control then stops the client. Room
- * is given back only once the transport has taken the results, so a client that stops reading ends
- * up stopped too, within its own share, and is reset if it stays so.
+ * <p>Events from the transport, the queues and the timers all pass through {@link #run}, which runs
+ * one at a time with no lock held. So subclasses need no synchronization.
  *
  * @param <Q> the request
  * @param <R> the response
  */
-abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
-  /** What a client may send ahead on each stream. */
-  static final int WINDOW_BYTES = 512 << 10;
+abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
+    implements Thread.UncaughtExceptionHandler {
+  /** A call only moves down this list, and may skip states. */
+  private enum State {
+    /** No frame has arrived yet. */
+    NEW,
+    /** Entered with the first frame. The next is read only when the last has been admitted. */
+    READING,
+    /** Entered if the client ends its side while a frame waits. Left when that frame is decided. */
+    HALF_CLOSED,
+    /** Entered by {@link Call#end}. Accepted frames are still answered; later ones are dropped. */
+    ENDING,
+    /** Entered by {@link Call#close}. Work is abandoned, but memory stays charged. */
+    CLOSED,
+    /** Entered when the transport completes or cancels the call. All memory has been given back. */
+    FINISHED;
 
-  /** What is added to that for a client whose items are large: see {@link #widenFor}. */
-  static final int EXTRA_WINDOW_BYTES = 3 * WINDOW_BYTES;
-
-  /** A short message is smaller than this, and a message with its signature is larger. */
-  static final int LARGE_ITEM_BYTES = 400;
-
-  /** A client that sends smaller frames is seldom held back by the window. */
-  static final int LARGE_FRAME_BYTES = 32 << 10;
-
-  /** An open call's own objects, here and in the transport. */
-  private static final int CALL_BYTES = 4096;
-
-  /** How long a client may leave results unread, or a request half sent. */
-  static final long STALL_NANOS = TimeUnit.MINUTES.toNanos(1);
-
-  /** How long a unary call may wait for room that other clients hold. */
-  static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-  static final Status TOO_MUCH =
-      Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once");
+    boolean isBefore(State other) {
+      return compareTo(other) < 0;
+    }
+  }
 
   final ServiceContext shared;
+  final Connection connection;
   private final ServerCall<byte[], R> call;
   private final Parser<Q> parser;
   private final boolean streaming;
   private final Credentials credentials;
-  private final SynchronizationContext actor =
-      new SynchronizationContext((thread, e) -> crashed(e));
-
-  @SuppressWarnings("UnnecessaryLambda") // The budget knows a waiter by this object.
-  private final Runnable retry = () -> run(this::admit);
-
+  private final CallAdmission admission;
+  private final StallWatch stall = new StallWatch();
+  private final SynchronizationContext events = new SynchronizationContext(this);
   private final long startedAt = System.nanoTime();
   private final Runnable reset = InboundMeter.resetter();
-  private final @Nullable ReceiveWindows windows;
-  private final int streamId;
 
-  /** The bytes by which this stream's window was widened, which are charged until it ends. */
-  private int extraWindow;
+  private State state = State.NEW;
 
-  private MemoryBudget.Account account;
+  /** From {@code ENDING} on, the status that the call closes with. */
+  private Status outcome = Status.OK;
+
+  // Empty and null until the client is known.
   private String client = "";
-  private long requestBytes;
-
-  // Both are null until the client is known.
   private ClientMetrics.@Nullable Counts counts;
-  private @Nullable Arrivals arrivals;
 
-  /** A frame that waits for room, and whether the window behind it has been paid for. */
+  // A frame that waits for admission, in READING or HALF_CLOSED, and its cost once that is known.
   private byte @Nullable [] held;
-
   private MemoryBudget.Cost heldCost = MemoryBudget.Cost.NONE;
-  private boolean paused;
 
-  /** Set once a unary call has waited for room as long as it may. */
-  private boolean outOfPatience;
-
-  private MemoryBudget.Cost admitted = MemoryBudget.Cost.NONE;
-
-  /** The part of that whose results are with the transport. */
-  private MemoryBudget.Cost sent = MemoryBudget.Cost.NONE;
-
-  private boolean gotRequest;
   private boolean sentHeaders;
-  private boolean halfClosed;
-
-  /** Not null once nothing more is accepted: how the call ends when all is answered. */
-  private @Nullable Status ending;
-
-  private @Nullable Status closedWith;
-  private boolean over;
   private @Nullable Future<?> ageTimer;
-  private @Nullable Future<?> retryTimer;
 
-  /** When it was first seen waiting for the client, if the client has not moved since. */
-  private @Nullable Long stalledAt;
-
-  /**
-   * Set once request bytes have found no room and the call's status may be stuck behind results.
-   */
+  /** Set if request bytes found no room, and the refusal may be stuck behind unread results. */
   private volatile boolean overdrawn;
 
   Call(ServiceContext shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     this.shared = shared;
     this.call = call;
     this.parser = parser;
+    connection = Connection.of(call);
     streaming = call.getMethodDescriptor().getType() != MethodType.UNARY;
     credentials = Credentials.of(headers, call.getAttributes());
-    account = Connection.of(call).account;
-    windows = ReceiveWindows.of(call.getAttributes());
-    streamId = windows != null && streaming ? windows.startingStream() : 0;
+    admission = new CallAdmission(this, ReceiveWindows.of(call.getAttributes()));
   }
 
-  /** Returns what a request's items will hold. */
+  /** Returns the memory that a request's items will hold. */
   abstract MemoryBudget.Cost cost(Q request);
 
   /** Starts on a request that has been admitted at this cost. */
@@ -149,128 +109,117 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   /** Returns whether every request accepted has been answered. */
   abstract boolean isAnswered();
 
-  /** Nothing that has been accepted should wait for a later request. */
+  /** Starts any accepted work that is waiting for a later request to force it. */
   void forceDeferred() {}
 
-  /** The call is over: lets go of all queued work. */
+  /** Cancels all queued work, because the call is over. */
   abstract void abandon();
 
-  /** Returns this call, reading if the client may call. */
+  /** Authenticates the client and starts reading, or closes the call. Returns this call. */
   final Call<Q, R> start() {
     InboundMeter.listen(this::onBytes);
-    run(
-        () -> {
-          if (!shared.calls.opened(this)) {
-            close(OpenCalls.STOPPING);
-            return;
-          }
-          try {
-            Caller caller = shared.authenticate(credentials);
-            authorize(caller);
-            client = caller.name;
-            account = shared.accountOf(caller, account);
-            shared.keep(Connection.of(call), caller, credentials);
-            countAs(caller);
-          } catch (StatusException e) {
-            close(e.getStatus());
-            return;
-          }
-          arrivals = Connection.of(call).arrivalsOf(account);
-          if (!streaming && !arrivals.expect(this, shared.time.nanoTime())) {
-            refuseUnread();
-          } else if (reserve(CALL_BYTES)) {
-            if (streaming) {
-              ageTimer = shared.whenOld(Connection.of(call), () -> drain(OpenCalls.TOO_OLD));
-            }
-            // One more for a unary call, or a client that sent two would never be heard to end.
-            call.request(streaming ? 1 : 2);
-          }
-        });
+    run(this::open);
     return this;
   }
 
-  private void countAs(Caller caller) {
-    counts = shared.metrics.clients.of(caller.name);
+  private void open() {
+    if (!shared.calls.opened(this)) {
+      close(OpenCalls.STOPPING);
+      return;
+    }
+    Caller caller;
+    try {
+      caller = shared.authenticate(credentials);
+      authorize(caller);
+    } catch (StatusException e) {
+      close(e.getStatus());
+      return;
+    }
+    client = caller.name;
+    shared.keep(connection, caller, credentials);
+    counts = shared.metrics.clients.of(client);
     if (!credentials.chain().isEmpty()) {
       counts.certificateExpiry =
           (double) credentials.chain().get(0).getNotAfter().toInstant().getEpochSecond();
+    }
+    if (!admission.begin(caller, counts)) {
+      refuseUnread();
+    } else if (reserve(CallAdmission.CALL_BYTES)) {
+      if (streaming) {
+        ageTimer = shared.whenOld(connection, () -> drain(OpenCalls.TOO_OLD));
+      }
+      // A unary call asks for two, since an unread second request would hide the half-close.
+      call.request(streaming ? 1 : 2);
     }
   }
 
   /** Counts and logs an item that is answered with PERMISSION_DENIED. */
   final void noteDenied(@Nullable NamedKey key, String why) {
-    shared.refusals.itemDenied(Connection.of(call), client, key, why);
+    shared.refusals.itemDenied(connection, client, key, why);
   }
 
   final void run(Runnable event) {
-    actor.execute(event);
+    events.execute(event);
   }
 
   final MemoryBudget.Account account() {
-    return account;
+    return admission.account();
   }
 
-  /** A closed call goes on receiving until the client has read its way to the status. */
+  /** Bytes can arrive even after closing, until the client has read as far as the status. */
   private void onBytes(long bytes) {
     if (overdrawn) {
-      throw TOO_MUCH.asRuntimeException(); // The transport resets the stream.
+      throw CallAdmission.TOO_MUCH.asRuntimeException(); // The transport resets the stream.
     }
     run(
         () -> {
-          if (stalledAt != null && !hasUnreadResults()) {
-            stalledAt = null;
+          if (stall.isTiming() && !hasUnreadResults()) {
+            stall.clear();
           }
           reserve(bytes);
         });
   }
 
-  private boolean hasUnreadResults() {
-    return closedWith != null || (streaming && !call.isReady());
+  private boolean isClosed() {
+    return !state.isBefore(State.CLOSED);
   }
 
-  /** Takes back what a client holds by doing nothing. Pings do not: its transport answers them. */
+  private boolean hasUnreadResults() {
+    return isClosed() || (streaming && !call.isReady());
+  }
+
+  private boolean isWaitingForClient() {
+    boolean requestDue = (!streaming && state == State.NEW) || admission.holdsRequestBytes();
+    return state != State.FINISHED && ((held == null && requestDue) || hasUnreadResults());
+  }
+
   final void resetIfStalled(long now) {
     run(
         () -> {
-          boolean awaited = !streaming && !gotRequest;
-          boolean halfSent = held == null && (awaited || requestBytes > CALL_BYTES);
-          if (over || !(halfSent || hasUnreadResults())) {
-            stalledAt = null;
-          } else if (stalledAt == null) {
-            stalledAt = now;
-          } else if (now - stalledAt >= STALL_NANOS) {
+          if (stall.check(isWaitingForClient(), now)) {
             reset.run();
           }
         });
   }
 
+  /** Charges for request bytes, or refuses the call and returns false. */
   private boolean reserve(long bytes) {
-    if (over) {
+    if (state == State.FINISHED) {
       return false;
     }
-    if (!shared.budget.receive(account, bytes)) {
+    if (!admission.receive(bytes)) {
       refuseUnread();
       overdrawn = sentHeaders;
       return false;
     }
-    requestBytes += bytes;
-    if (arrivals != null) {
-      arrivals.received(bytes);
-    }
     return true;
   }
 
-  /** A status alone would not stop a client that has already queued its request from sending it. */
+  /** Also resets a unary call, since a client sends a queued request even after a status. */
   private void refuseUnread() {
-    close(TOO_MUCH);
+    close(CallAdmission.TOO_MUCH);
     if (!streaming && !sentHeaders) {
       reset.run();
-    }
-  }
-
-  private void stopExpecting() {
-    if (arrivals != null && !streaming) {
-      arrivals.forget(this);
     }
   }
 
@@ -278,13 +227,13 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   public final void onMessage(byte[] frame) {
     run(
         () -> {
-          if (gotRequest && !streaming) {
+          if (!streaming && state != State.NEW) {
             close(Status.INVALID_ARGUMENT.withDescription("this method takes one request"));
-          } else if (ending != null) {
+          } else if (state == State.ENDING) {
             readNext();
-          } else if (closedWith == null) {
-            gotRequest = true;
-            stopExpecting();
+          } else if (!isClosed()) {
+            state = State.READING;
+            admission.stopExpecting();
             held = frame;
             heldCost = MemoryBudget.Cost.NONE;
             admit();
@@ -303,12 +252,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     return caller;
   }
 
-  /** Holds the call and its queued work to the clients' present rights, and then runs a task. */
+  /** Applies the client's present rights to the call and its queued work, then runs a task. */
   final void recheck(Runnable then) {
     run(
         () -> {
           try {
-            if (closedWith == null) {
+            if (!isClosed()) {
               dropForbidden(identify());
             }
           } catch (StatusException e) {
@@ -319,47 +268,30 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
         });
   }
 
-  private void admitOrRefuse() {
-    outOfPatience = true;
-    admit();
-  }
-
-  private void admit() {
+  /** Starts work on the held frame, if there is one and it can be admitted now. */
+  final void admit() {
     byte[] frame = held;
     if (frame == null) {
       return;
     }
     try {
       Caller caller = identify();
-      // A frame waits as bytes, which are smaller than its objects and are what it is charged for.
+      // A waiting frame is kept unparsed, because only its bytes are charged.
       Q request = heldCost.bytes() == 0 ? parse(frame) : null;
       MemoryBudget.Cost cost = request == null ? heldCost : cost(request);
-      if (!shared.budget.couldEverAdmit(caller.quota, cost)) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription("the request is larger than this client's whole quota; split it")
-            .asException();
-      }
-      long shortages = account.shortages.get();
-      long wait =
-          shared.budget.admit(account, caller.quota, cost, streaming, outOfPatience ? null : retry);
-      if (wait > 0) {
+      long shortages = account().shortages.get();
+      if (!admission.tryAdmit(caller.quota, cost)) {
         heldCost = cost;
-        await(wait);
         return;
       }
-      admitted = admitted.plus(cost);
-      if (counts != null) {
-        counts.items.add(cost.items());
-        counts.outstanding.add(cost.items());
-      }
       readNext();
-      widenFor(frame.length, cost.items());
+      admission.widenFor(frame.length, cost.items());
       accept(request != null ? request : parse(frame), caller, cost);
-      if (account.shortages.get() != shortages) {
-        forceDeferred(); // A sibling ran out of room, and forced, before this frame was there to
-        // force.
+      // If another of the client's calls just found no room, its force may have missed this frame.
+      if (account().shortages.get() != shortages) {
+        forceDeferred();
       }
-      if (halfClosed) {
+      if (state == State.HALF_CLOSED) {
         end(Status.OK);
       }
       flush();
@@ -368,35 +300,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     }
   }
 
-  /**
-   * Widens the windows for a frame of large items. When the CPU is short, each client is served one
-   * window in each round trip. With equal windows, clients with small items would be served in
-   * full, and those with large items, which include all who verify, would bear the whole shortage.
-   */
-  private void widenFor(int frameBytes, long items) {
-    if (windows == null || frameBytes < Math.max(LARGE_FRAME_BYTES, items * LARGE_ITEM_BYTES)) {
-      return;
-    }
-    // A connection's window holds no memory: only a stream's bytes can wait unread.
-    if (!Connection.of(call).widened.getAndSet(true)) {
-      windows.widen(ReceiveWindows.CONNECTION, EXTRA_WINDOW_BYTES);
-    }
-    if (streaming && extraWindow == 0 && shared.budget.receiveWindow(account, EXTRA_WINDOW_BYTES)) {
-      extraWindow = EXTRA_WINDOW_BYTES;
-      windows.widen(streamId, EXTRA_WINDOW_BYTES);
-    }
-  }
-
-  /** Lets go of the frame in hand. The next cannot be seen until this event is over. */
+  /** Releases the current frame and asks for the next, which arrives as a later event. */
   private void readNext() {
     held = null;
-    paused = false;
-    if (closedWith == null) {
-      shared.budget.received(account, requestBytes - CALL_BYTES);
-      requestBytes = CALL_BYTES;
-      if (streaming) {
-        call.request(1);
-      }
+    admission.releaseFrame();
+    if (streaming) {
+      call.request(1);
     }
   }
 
@@ -404,39 +313,8 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     try {
       return RequestParser.parse(parser, frame, shared.limits.itemsPerCall());
     } catch (StatusException e) {
-      shared.refusals.requestUnreadable(Connection.of(call), client, e.getStatus());
+      shared.refusals.requestUnreadable(connection, client, e.getStatus());
       throw e;
-    }
-  }
-
-  private void await(long nanos) throws StatusException {
-    boolean noRoom = nanos >= MemoryBudget.AWAIT_ROOM;
-    if (noRoom) {
-      // The force that would free the room may be behind this very frame.
-      account.deferring.forEach(Runnable::run);
-    }
-    if (!streaming && nanos == MemoryBudget.AWAIT_ROOM) {
-      if (retryTimer == null) {
-        retryTimer = shared.later(() -> run(this::admitOrRefuse), PATIENCE_NANOS);
-      }
-      return;
-    }
-    if (!streaming) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription(
-              noRoom ? "too many items are outstanding" : "this client is over its rate quota")
-          .asException();
-    }
-    if (!paused) {
-      if (!shared.budget.receive(account, WINDOW_BYTES)) {
-        throw TOO_MUCH.asException();
-      }
-      paused = true;
-      requestBytes += WINDOW_BYTES;
-    }
-    if (!noRoom) {
-      cancel(retryTimer);
-      retryTimer = shared.later(retry, nanos);
     }
   }
 
@@ -444,12 +322,12 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   public final void onHalfClose() {
     run(
         () -> {
-          halfClosed = true;
-          if (held == null) {
-            end(
-                streaming || gotRequest
-                    ? Status.OK
-                    : Status.INVALID_ARGUMENT.withDescription("there was no request"));
+          if (held != null) {
+            state = State.HALF_CLOSED;
+          } else if (!streaming && state == State.NEW) {
+            end(Status.INVALID_ARGUMENT.withDescription("there was no request"));
+          } else {
+            end(Status.OK);
           }
         });
   }
@@ -462,8 +340,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   private void end(Status status) {
-    if (ending == null && closedWith == null) {
-      ending = status;
+    if (state.isBefore(State.ENDING)) {
+      state = State.ENDING;
+      outcome = status;
       if (held != null) {
         readNext(); // Frames are now dropped as they come, so that none fills the window.
       }
@@ -476,22 +355,22 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   public final void onReady() {
     run(
         () -> {
-          stalledAt = null;
+          stall.clear();
           flush();
         });
   }
 
   /** Sends what is ready, gives back room, and closes the call if it is done. */
   final void flush() {
-    if (closedWith != null) {
+    if (isClosed()) {
       return;
     }
     sendReady();
-    if (closedWith == null && streaming && call.isReady()) {
-      release(sent);
+    if (streaming && canSend()) {
+      admission.releaseSent();
     }
-    if (ending != null && isAnswered()) {
-      close(ending);
+    if (state == State.ENDING && isAnswered()) {
+      close(outcome);
     }
   }
 
@@ -500,7 +379,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
   }
 
   final boolean canSend() {
-    return closedWith == null && (!streaming || call.isReady());
+    return !isClosed() && (!streaming || call.isReady());
   }
 
   final void send(R response, MemoryBudget.Cost cost) {
@@ -509,55 +388,41 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
       call.sendHeaders(new Metadata());
     }
     call.sendMessage(response);
-    sent = sent.plus(cost);
-  }
-
-  private void release(MemoryBudget.Cost cost) {
-    if (cost.bytes() > 0) {
-      admitted = admitted.minus(cost);
-      sent = MemoryBudget.Cost.NONE;
-      if (counts != null) {
-        counts.outstanding.add(-cost.items());
-      }
-      shared.budget.release(account, cost);
-    }
+    admission.markSent(cost);
   }
 
   final void close(Status status) {
-    if (closedWith == null) {
-      closedWith = status;
+    if (!isClosed()) {
+      state = State.CLOSED;
+      outcome = status;
       held = null;
       abandon();
-      shared.refusals.callClosed(Connection.of(call), client, status);
+      shared.refusals.callClosed(connection, client, status);
       call.close(status, new Metadata());
     }
   }
 
   @Override
   public final void onComplete() {
-    run(() -> finish(Objects.requireNonNullElse(closedWith, Status.OK)));
+    run(() -> finish(isClosed() ? outcome : Status.OK));
   }
 
   @Override
   public final void onCancel() {
-    run(() -> finish(Objects.requireNonNullElse(closedWith, Status.CANCELLED)));
+    run(() -> finish(isClosed() ? outcome : Status.CANCELLED));
   }
 
   private void finish(Status status) {
-    if (over) {
+    if (state == State.FINISHED) {
       return;
     }
-    over = true;
-    closedWith = status;
+    state = State.FINISHED;
     held = null;
     abandon();
-    stopExpecting();
-    cancel(ageTimer);
-    cancel(retryTimer);
-    shared.budget.stopWaiting(account, retry);
-    shared.budget.received(account, requestBytes);
-    shared.budget.releaseWindow(account, extraWindow);
-    release(admitted);
+    if (ageTimer != null) {
+      ageTimer.cancel(false);
+    }
+    admission.releaseAll();
     shared.calls.closed(this);
     if (counts != null) {
       counts.calls.increment();
@@ -568,13 +433,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]> {
     shared.metrics.callEnded(call.getMethodDescriptor(), status, System.nanoTime() - startedAt);
   }
 
-  private static void cancel(@Nullable Future<?> timer) {
-    if (timer != null) {
-      timer.cancel(false);
-    }
-  }
-
-  private void crashed(Throwable e) {
+  /** Closes the call if one of its events throws. */
+  @Override
+  public final void uncaughtException(Thread thread, Throwable e) {
     Service.LOG.log(Level.ERROR, "a call failed", e);
     run(() -> close(Status.INTERNAL.withDescription("the server failed; see its log")));
   }

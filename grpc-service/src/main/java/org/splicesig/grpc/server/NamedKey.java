@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
@@ -24,17 +23,11 @@ import org.splicesig.keys.TrustedKey;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.proto.v1.ErrorCode;
 
-/** A key name's signing queue, through rotations, and whether it is working. Thread-safe. */
+/** A key name's signing queue, which reloads may give a new sealer or tuning. Thread-safe. */
 final class NamedKey {
-  private static final Message PROBE =
-      Message.of("probe").withContext(Caller.RESERVED_CONTEXT + "health");
-
-  /** Seldom enough not to add to a throttled KMS's troubles. */
-  private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
   private static final int DEFAULT_SEALS_IN_FLIGHT = 4;
 
-  /** In a history of the default length. */
+  /** The size of one splice in a history of the default length. */
   private static final int SPLICE_BYTES = 560;
 
   private static final SignStats NO_STATS =
@@ -51,20 +44,10 @@ final class NamedKey {
   private final Function<KeyId, Optional<TrustedKey>> terms;
   private final TimeSource time;
   private final long memoryBytes;
+  private final SealerHealth health;
 
   /** Null while the name has no sealer. */
   private volatile @Nullable Running running;
-
-  private volatile boolean sealerFailing;
-  private volatile @Nullable Throwable lastFailure;
-
-  // For the one thread that calls watch.
-  private @Nullable SignQueue watched;
-  private @Nullable Sealer tried;
-  private boolean probeDue;
-  private long signed;
-  private long failedSeals;
-  private long probedAt = System.nanoTime() - PROBE_NANOS;
 
   /** Has no sealer until it is updated. {@code terms} gives those in force for this name's keys. */
   NamedKey(
@@ -73,6 +56,7 @@ final class NamedKey {
     this.terms = terms;
     this.time = time;
     this.memoryBytes = memoryBytes;
+    health = new SealerHealth(name);
   }
 
   /** Applies new settings. Items already queued get the new sealer, or fail if there is none. */
@@ -98,7 +82,7 @@ final class NamedKey {
             : newQueue(sealer, tuning);
     running = new Running(queue, sealer, tuning, key, key.maxSealBytes());
     if (old != null && old.queue != queue) {
-      // Each seal has a deadline of its own, so the backlog ends without one for closing.
+      // Closing needs no timeout, because each seal has its own.
       retire(old.queue, ChronoUnit.FOREVER.getDuration());
     }
   }
@@ -178,53 +162,14 @@ final class NamedKey {
 
   boolean isHealthy() {
     Running now = running;
-    return now != null && !now.queue.isClosed() && !sealerFailing && isInForce(now.key);
+    return now != null && !now.queue.isClosed() && !health.isFailing() && isInForce(now.key);
   }
 
-  /**
-   * Notes how seals have gone since the last call. It reads the queue's counts, since a hung
-   * sealer's clients have often left before it fails. A balancer sends a failing replica nothing,
-   * so this signs a probe to learn of recovery, and likewise to try a new sealer.
-   */
+  /** Updates the sealer's health. Only one thread at a time may call it. */
   void watch() {
     Running now = running;
-    if (now == null) {
-      return;
-    }
-    SignQueue queue = now.queue;
-    SignStats stats = queue.stats();
-    boolean fresh = queue != watched;
-    boolean succeeded = stats.signed() > (fresh ? 0 : signed);
-    boolean failed = stats.failedSeals() > (fresh ? 0 : failedSeals);
-    watched = queue;
-    signed = stats.signed();
-    failedSeals = stats.failedSeals();
-    if (succeeded && sealerFailing) {
-      Service.LOG.log(Level.INFO, "key " + name + " is sealing again");
-    }
-    sealerFailing = !succeeded && (failed || sealerFailing);
-    Sealer sealer = now.sealer;
-    probeDue |= failed || sealerFailing || (sealer != tried && !(sealer instanceof SigningKey));
-    tried = sealer;
-    if (probeDue && System.nanoTime() - probedAt >= PROBE_NANOS) {
-      probeDue = false;
-      probe(queue);
-    }
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
-  private void probe(SignQueue queue) {
-    probedAt = System.nanoTime();
-    queue.sign(PROBE).whenComplete((signature, failure) -> noteFailure(failure));
-  }
-
-  /** Logs a sealer's failure, once for a run of the same. */
-  private void noteFailure(@Nullable Throwable failure) {
-    Throwable last = lastFailure;
-    lastFailure = failure;
-    if (failure != null
-        && (last == null || !Objects.equals(last.getMessage(), failure.getMessage()))) {
-      Service.LOG.log(Level.WARNING, "key " + name + ": " + failure.getMessage());
+    if (now != null) {
+      health.watch(now.queue, now.sealer);
     }
   }
 

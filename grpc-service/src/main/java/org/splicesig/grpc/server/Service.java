@@ -161,7 +161,7 @@ public final class Service implements AutoCloseable {
         .addTransportFilter(Connection.filter())
         .addStreamTracerFactory(InboundMeter.factory())
         .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
-        .flowControlWindow(Call.WINDOW_BYTES)
+        .flowControlWindow(CallAdmission.WINDOW_BYTES)
         // Finds peers that vanished holding room, and lets clients look for a vanished server.
         .keepAliveTime(1, TimeUnit.MINUTES)
         .permitKeepAliveTime(5, TimeUnit.SECONDS)

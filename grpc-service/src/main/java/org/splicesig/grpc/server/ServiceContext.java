@@ -140,7 +140,7 @@ final class ServiceContext {
   /** Looks every few seconds, which costs less than a timer for each response. */
   void resetStalledCalls() {
     long now = time.nanoTime();
-    if (now - sweptAt >= Call.STALL_NANOS / 12) {
+    if (now - sweptAt >= StallWatch.STALL_NANOS / 12) {
       sweptAt = now;
       calls.all().forEach(call -> call.resetIfStalled(now));
     }

@@ -64,7 +64,7 @@ class AdmissionTest extends ServiceFixture {
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(1))));
     var stream = a.open(Methods.SIGN_STREAM);
     stream.call.sendMessage(frame(2));
-    await(() -> service.heldBytes() > Call.WINDOW_BYTES);
+    await(() -> service.heldBytes() > CallAdmission.WINDOW_BYTES);
     assertEquals(100, signStats().signed());
     clock.advance(Duration.ofMillis(20));
     assertEquals(2, stream.responses.take().getResultsCount());
@@ -122,7 +122,7 @@ class AdmissionTest extends ServiceFixture {
     stalled.call.halfClose();
     await(
         () ->
-            metric("splicesig_memory_requests_bytes") > Call.WINDOW_BYTES
+            metric("splicesig_memory_requests_bytes") > CallAdmission.WINDOW_BYTES
                 && signStats().depth() == 0);
     assertTrue(peer(null).sign(items(1000)).stream().allMatch(SignResult::hasSignature));
     assertTrue(signStats().signed() < 50_000, "signed " + signStats().signed());

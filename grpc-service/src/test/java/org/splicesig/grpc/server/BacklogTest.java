@@ -55,7 +55,7 @@ class BacklogTest extends ServiceFixture {
   @Test
   void newCallsAreRefusedUntilTheLateOnesMove() {
     var late = begin(Arrivals.LATE_CALLS);
-    sign("a", Call.WINDOW_BYTES);
+    sign("a", CallAdmission.WINDOW_BYTES);
     sign("a", 1); // They have been overtaken, but only just.
     clock.advance(Duration.ofNanos(Arrivals.LATE_NANOS));
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> sign("a", 1)));
@@ -76,7 +76,7 @@ class BacklogTest extends ServiceFixture {
   void aPauseIsNoBacklogAndNorAreCancelledCalls() {
     var late = begin(Arrivals.LATE_CALLS);
     clock.advance(Duration.ofSeconds(1));
-    sign("a", Call.WINDOW_BYTES);
+    sign("a", CallAdmission.WINDOW_BYTES);
     late.get(0).call.cancel("no longer wanted", null);
     sign("a", 1);
   }

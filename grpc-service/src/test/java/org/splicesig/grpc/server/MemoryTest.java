@@ -153,7 +153,7 @@ class MemoryTest extends ServiceFixture {
     for (int i = 0; i < 5; i++) {
       var stream = a.open(Methods.SIGN_STREAM);
       stream.call.sendMessage(frame(1));
-      await(() -> service.heldBytes() > Call.WINDOW_BYTES);
+      await(() -> service.heldBytes() > CallAdmission.WINDOW_BYTES);
       stream.call.cancel("no longer wanted", null);
       await(() -> service.heldBytes() == 0);
     }

@@ -164,7 +164,7 @@ class StreamRoomTest {
     // A client's half holds about 250 items, and is less than a window.
     start(
         Sealer.of(key.publicKey(), data -> gate.thenCompose(open -> key.seal(data))),
-        Call.WINDOW_BYTES * 3 / 2);
+        CallAdmission.WINDOW_BYTES * 3 / 2);
     DirectStream<SignStreamResponse> stream =
         new DirectStream<>(
             Methods.SIGN_STREAM,

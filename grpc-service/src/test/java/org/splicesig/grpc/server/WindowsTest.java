@@ -18,7 +18,7 @@ import org.splicesig.proto.v1.SignRequest;
 /** What a client may send ahead, as read from the server's HTTP/2 window updates. */
 class WindowsTest extends ServiceFixture {
   /** The update that takes HTTP/2's first window to the server's. */
-  private static final int AT_START = Call.WINDOW_BYTES - 65_535;
+  private static final int AT_START = CallAdmission.WINDOW_BYTES - 65_535;
 
   private static SignRequest frame(int items, int messageBytes) {
     SignItem item =
@@ -47,12 +47,12 @@ class WindowsTest extends ServiceFixture {
     try (RawConnection raw = connect(64 << 20)) {
       raw.open(Methods.SIGN_STREAM); // Stream 1 stays idle.
       raw.open(Methods.SIGN_STREAM);
-      int widened = Call.EXTRA_WINDOW_BYTES + raw.send(frame(4, 10_000));
+      int widened = CallAdmission.EXTRA_WINDOW_BYTES + raw.send(frame(4, 10_000));
       Map<Integer, Integer> expected = Map.of(0, AT_START + widened, 3, widened);
       assertEquals(expected, raw.awaitResponse());
       raw.send(frame(4, 10_000));
       assertEquals(expected, raw.awaitResponse());
-      assertTrue(service.heldBytes() > Call.EXTRA_WINDOW_BYTES);
+      assertTrue(service.heldBytes() > CallAdmission.EXTRA_WINDOW_BYTES);
     }
   }
 
@@ -60,7 +60,7 @@ class WindowsTest extends ServiceFixture {
   void aBacklogOfRequestsDoesNotKeepAWindowNarrow() {
     MemoryBudget budget = new MemoryBudget(64 << 20, time, Runnable::run);
     assertTrue(budget.receive(new MemoryBudget.Account(), 20 << 20));
-    assertTrue(budget.receiveWindow(new MemoryBudget.Account(), Call.EXTRA_WINDOW_BYTES));
+    assertTrue(budget.receiveWindow(new MemoryBudget.Account(), CallAdmission.EXTRA_WINDOW_BYTES));
   }
 
   @Test
@@ -69,7 +69,7 @@ class WindowsTest extends ServiceFixture {
     try (RawConnection raw = connect(16 << 20)) {
       raw.open(Methods.SIGN_STREAM);
       raw.send(frame(4, 10_000));
-      assertTrue(raw.awaitResponse().get(1) >= Call.EXTRA_WINDOW_BYTES);
+      assertTrue(raw.awaitResponse().get(1) >= CallAdmission.EXTRA_WINDOW_BYTES);
       raw.open(Methods.SIGN_STREAM);
       raw.send(frame(4, 10_000));
       assertNull(raw.awaitResponse().get(3));

@@ -1,0 +1,81 @@
+package org.splicesig.grpc.server;
+
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.SignQueue;
+import org.splicesig.SignStats;
+import org.splicesig.keys.Sealer;
+import org.splicesig.keys.SigningKey;
+
+/**
+ * Tracks whether a key name's sealer is working. It reads the queue's counts, because clients often
+ * leave before a hung sealer fails. A balancer sends nothing to a failing replica, so this signs a
+ * probe message to detect recovery, and also to try a new sealer.
+ */
+final class SealerHealth {
+  private static final Message PROBE =
+      Message.of("probe").withContext(Caller.RESERVED_CONTEXT + "health");
+
+  /** Seldom enough not to add to a throttled KMS's troubles. */
+  private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final String name;
+  private volatile boolean sealerFailing;
+  private volatile @Nullable Throwable lastFailure;
+
+  // Used only by watch.
+  private @Nullable SignQueue watched;
+  private @Nullable Sealer tried;
+  private boolean probeDue;
+  private long signed;
+  private long failedSeals;
+  private long probedAt = System.nanoTime() - PROBE_NANOS;
+
+  SealerHealth(String name) {
+    this.name = name;
+  }
+
+  boolean isFailing() {
+    return sealerFailing;
+  }
+
+  /** Notes how seals have gone since the last call. Only one thread at a time may call it. */
+  void watch(SignQueue queue, Sealer sealer) {
+    SignStats stats = queue.stats();
+    boolean fresh = queue != watched;
+    boolean succeeded = stats.signed() > (fresh ? 0 : signed);
+    boolean failed = stats.failedSeals() > (fresh ? 0 : failedSeals);
+    watched = queue;
+    signed = stats.signed();
+    failedSeals = stats.failedSeals();
+    if (succeeded && sealerFailing) {
+      Service.LOG.log(Level.INFO, "key " + name + " is sealing again");
+    }
+    sealerFailing = !succeeded && (failed || sealerFailing);
+    probeDue |= failed || sealerFailing || (sealer != tried && !(sealer instanceof SigningKey));
+    tried = sealer;
+    if (probeDue && System.nanoTime() - probedAt >= PROBE_NANOS) {
+      probeDue = false;
+      probe(queue);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
+  private void probe(SignQueue queue) {
+    probedAt = System.nanoTime();
+    queue.sign(PROBE).whenComplete((signature, failure) -> noteFailure(failure));
+  }
+
+  /** Logs a sealer's failure, unless it repeats the last one. */
+  private void noteFailure(@Nullable Throwable failure) {
+    Throwable last = lastFailure;
+    lastFailure = failure;
+    if (failure != null
+        && (last == null || !Objects.equals(last.getMessage(), failure.getMessage()))) {
+      Service.LOG.log(Level.WARNING, "key " + name + ": " + failure.getMessage());
+    }
+  }
+}
