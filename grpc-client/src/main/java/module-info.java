@@ -3,6 +3,7 @@
 module org.splicesig.grpc.client {
   requires transitive org.splicesig.verify;
   requires transitive io.grpc;
+  requires static com.google.errorprone.annotations;
   requires io.grpc.netty;
   requires io.grpc.protobuf;
   requires io.grpc.stub;

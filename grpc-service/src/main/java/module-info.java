@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.grpc {
   requires transitive org.splicesig.grpc.client;
+  requires static com.google.errorprone.annotations;
   requires io.grpc.netty;
   requires io.grpc.protobuf;
   requires io.grpc.services;

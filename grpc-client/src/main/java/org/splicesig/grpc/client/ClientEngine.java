@@ -1,5 +1,6 @@
 package org.splicesig.grpc.client;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -39,10 +40,16 @@ final class ClientEngine<I extends PendingItem<?>> implements QueueRunner.Machin
   private final TimeSource time;
   private final long startedAt;
 
-  // Under the lock.
+  /** Under the lock. It is not annotated, because method references in RemoteVerifier reach it. */
   private Inbox<I> inbox = new Inbox<>();
+
+  @GuardedBy("lock")
   private long dueAt = QueueRunner.NEVER;
+
+  @GuardedBy("lock")
   private boolean closeStarted;
+
+  @GuardedBy("lock")
   private boolean finished;
 
   // Used only by the client's thread.
@@ -192,6 +199,7 @@ final class ClientEngine<I extends PendingItem<?>> implements QueueRunner.Machin
   }
 
   @Override
+  @GuardedBy("lock")
   public long nanosUntilDue() {
     boolean closeDue = runner.isClosing() && !finished && (!closeStarted || pendingItems.isEmpty());
     if (closeDue || !inbox.isEmpty()) {
@@ -201,11 +209,13 @@ final class ClientEngine<I extends PendingItem<?>> implements QueueRunner.Machin
   }
 
   @Override
+  @GuardedBy("lock")
   public boolean isEmpty() {
     return finished;
   }
 
   @Override
+  @GuardedBy("lock")
   public void abandon(@Nullable Throwable cause) {
     finished = true;
     pendingItems.failAll(

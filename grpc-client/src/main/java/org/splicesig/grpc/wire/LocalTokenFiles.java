@@ -82,7 +82,7 @@ public final class LocalTokenFiles {
     return new LocalTokenFiles(directories, user, hostName());
   }
 
-  /** Returns the number of a user who has no name, as is common in a container. */
+  /** Returns the user's name, or the user id if there is none, as is common in a container. */
   private static String userName() {
     String name = System.getProperty("user.name");
     try {
@@ -92,7 +92,7 @@ public final class LocalTokenFiles {
     }
   }
 
-  /** Java's own way to the name waits for DNS, and fails where the name has no address. */
+  /** Avoids {@code InetAddress.getLocalHost}, which waits for DNS and may fail. */
   private static String hostName() {
     try {
       return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
@@ -130,7 +130,7 @@ public final class LocalTokenFiles {
         Files.createDirectory(directory);
       }
     } catch (FileAlreadyExistsException expected) {
-      // It is checked like a new one.
+      // An existing directory is checked just as a new one is.
     }
     requirePrivate(directory);
     Path file = directory.resolve(fileName(server));

@@ -16,7 +16,7 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
 
 /**
  * The services' methods. Declaring these few by hand spares the build a native code generator, and
- * a test holds them to the schema.
+ * a test checks them against the schema.
  */
 public final class Methods {
   public static final String SIGNING = "splicesig.v1.SigningService";

@@ -8,11 +8,11 @@ public final class Wire {
   public static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-  /** For a proxy to hash. The server ignores it. */
+  /** A proxy may hash this header to choose a replica. The server ignores it. */
   public static final Metadata.Key<String> ROUTE =
       Metadata.Key.of("splicesig-route", Metadata.ASCII_STRING_MARSHALLER);
 
-  /** For an id, tag, stream, key name or signer. */
+  /** The longest id, tag, stream, key name or signer. */
   public static final int MAX_NAME_CHARS = 256;
 
   public static final int MAX_TAGS = 256;

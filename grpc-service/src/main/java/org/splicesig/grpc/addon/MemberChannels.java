@@ -1,5 +1,6 @@
 package org.splicesig.grpc.addon;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.CallOptions;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
@@ -39,9 +40,16 @@ public final class MemberChannels implements AutoCloseable {
   private static final int ABSENTEE_BYTES = MAX_DETAIL_CHARS + 56;
 
   private final Map<Integer, Long> failedAt = new ConcurrentHashMap<>();
+
+  @GuardedBy("this")
   private final Map<Integer, ManagedChannel> channels = new HashMap<>();
+
   private final int size;
+
+  @GuardedBy("this")
   private IntFunction<ManagedChannel> dial;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /** {@code dial} creates the channel to a member, or throws an exception that says why not. */
@@ -68,6 +76,7 @@ public final class MemberChannels implements AutoCloseable {
     return channel;
   }
 
+  @GuardedBy("this")
   private ManagedChannel open(int member) {
     if (closed) {
       throw Status.UNAVAILABLE.withDescription("this member is stopping").asRuntimeException();

@@ -23,15 +23,6 @@ public record ConfigSource(
     Supplier<char @Nullable []> passphrase,
     @Nullable String role) {
 
-  public ConfigSource(
-      Path path,
-      boolean isDataDirectory,
-      @Nullable InetSocketAddress listen,
-      boolean insecure,
-      Supplier<char @Nullable []> passphrase) {
-    this(path, isDataDirectory, listen, insecure, passphrase, null);
-  }
-
   /** Parses HOST:PORT, or throws {@link IllegalArgumentException}. */
   public static InetSocketAddress address(String text) {
     return Scalars.address(text);

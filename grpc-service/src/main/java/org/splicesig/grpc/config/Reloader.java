@@ -1,5 +1,6 @@
 package org.splicesig.grpc.config;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -42,9 +43,13 @@ public final class Reloader implements AutoCloseable {
   private volatile boolean closed;
   private volatile ConfigLoad applied;
 
-  // Guarded by this.
+  @GuardedBy("this")
   private ConfigLoad.Inputs lastPoll;
+
+  @GuardedBy("this")
   private int pollsSinceChange;
+
+  @GuardedBy("this")
   private long remindAt;
 
   private Reloader(SettingsLoader loader, TimeSource time, ConfigLoad first) throws IOException {
@@ -91,6 +96,7 @@ public final class Reloader implements AutoCloseable {
   }
 
   /** Reloads once two polls see the same change, so that half-written files are not applied. */
+  @GuardedBy("this")
   private void look() throws IOException {
     ConfigLoad.Inputs now = applied.inputsNow();
     boolean still = now.sameAs(lastPoll);
@@ -157,6 +163,7 @@ public final class Reloader implements AutoCloseable {
     }
   }
 
+  @GuardedBy("this")
   private void remind() {
     if (!applied.faults.isEmpty() && time.nanoTime() - remindAt >= 0) {
       remindAt = time.nanoTime() + REMINDER.toNanos();

@@ -1,10 +1,12 @@
 package org.splicesig.grpc.config;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,9 +56,17 @@ final class SealerPool implements AutoCloseable {
 
   private final TimeSource time;
   private final ThreadFactory threads = new DefaultThreadFactory("splicesig-sealer", true);
+
+  @GuardedBy("this")
   private final Map<List<?>, Slot> slots = new LinkedHashMap<>();
+
+  @GuardedBy("this")
   private final List<Retired> retired = new ArrayList<>();
+
+  @GuardedBy("this")
   private long lateOutcomes;
+
+  @GuardedBy("this")
   private boolean closed;
 
   SealerPool(TimeSource time) {
@@ -134,7 +144,8 @@ final class SealerPool implements AutoCloseable {
 
   /** Waits until no sealer that is still wanted is being opened. */
   synchronized void awaitOpening() {
-    await(() -> slots.values().stream().anyMatch(slot -> slot.opening), Long.MAX_VALUE);
+    Collection<Slot> wanted = slots.values();
+    await(() -> wanted.stream().anyMatch(slot -> slot.opening), Long.MAX_VALUE);
   }
 
   private void await(BooleanSupplier busy, long nanos) {

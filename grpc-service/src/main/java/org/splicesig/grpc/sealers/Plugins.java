@@ -1,5 +1,6 @@
 package org.splicesig.grpc.sealers;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +25,7 @@ public final class Plugins {
 
   private record Plugin(String name, Path source, PluginLoader loader, SealerPlugin instance) {}
 
+  @GuardedBy("Plugins.class")
   private static final Map<List<Jar>, List<Plugin>> LOADED = new HashMap<>();
 
   private Plugins() {}
@@ -79,6 +81,7 @@ public final class Plugins {
     return named.get(0);
   }
 
+  @GuardedBy("Plugins.class")
   private static List<Plugin> pluginsIn(Path entry) throws IOException {
     List<Jar> jars = new ArrayList<>();
     for (Path file : Files.isDirectory(entry) ? list(entry) : List.of(entry)) {

@@ -41,17 +41,17 @@ import org.splicesig.grpc.transport.ConnectionLimit;
 /**
  * Serves {@code /metrics}, and {@code /health} with an optional {@code /NAME}, in plain HTTP.
  *
- * <p>A connection carries one request and holds no thread, and the oldest makes way for a new one.
+ * <p>A connection carries one request and holds no thread, and at the limit the oldest is closed.
  * So connections that are idle, half sent or unread cannot fail a probe or use up the open files.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
 final class AdminHttp implements AutoCloseable {
-  /** Each may hold a whole scrape that its peer does not read. */
+  /** Kept low, since each connection may hold a whole unread scrape. */
   static final int CONNECTIONS = 64;
 
   private static final String HEALTH = "/health";
 
-  // A probe waits neither for the service's transport threads nor for a scrape.
+  // Separate threads, so that a probe waits neither for gRPC traffic nor for a scrape.
   private final EventLoopGroup loop =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("splicesig-admin", true), NioIoHandler.newFactory());

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -9,26 +10,30 @@ import org.jspecify.annotations.Nullable;
  * The unary calls that a client has begun on a connection, and whose requests have yet to arrive.
  * Thread-safe.
  *
- * <p>When the server cannot read as fast as a client calls, the backlog forms in the client's
- * transport, where it takes no room here. Every request then trickles in at once, and each is
- * answered or refused seconds late. But headers are not flow-controlled, so the backlog shows as
- * calls with no request, and a new call can be refused before any of it is read.
+ * <p>If a client calls faster than the server reads, requests queue in the client's transport,
+ * unseen by the memory budget, and every call is answered seconds late. Headers are not
+ * flow-controlled, so that backlog shows here as many calls with no request. A new call can then be
+ * refused at once, unread.
  */
 final class Arrivals {
-  /** A few late calls are just large, or slow to be written. */
+  /** Fewer late calls than this are no backlog: they may just be large, or slowly written. */
   static final int LATE_CALLS = 128;
 
   static final long LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  /** For how long after a refusal a backlog is not left to build again before it is believed. */
+  /** For this long after a refusal, skip the {@link #LATE_NANOS} test. */
   static final long AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private record Start(long nanos, long bytes) {}
 
   /** Oldest first. */
+  @GuardedBy("this")
   private final Map<Object, Start> awaited = new LinkedHashMap<>();
 
+  @GuardedBy("this")
   private long bytes;
+
+  @GuardedBy("this")
   private @Nullable Long refusedAt;
 
   /** Begins to wait for a call's request, or returns false if too many others are late. */
@@ -41,6 +46,7 @@ final class Arrivals {
     return true;
   }
 
+  @GuardedBy("this")
   private boolean isBacklog(long now) {
     if (refusedAt != null && now - refusedAt < AFTER_REFUSAL_NANOS) {
       return isOvertaken(oldest(0));
@@ -49,11 +55,13 @@ final class Arrivals {
     return now - last.nanos >= LATE_NANOS && isOvertaken(last);
   }
 
+  @GuardedBy("this")
   private Start oldest(int skipping) {
     return awaited.values().stream().skip(skipping).findFirst().orElseThrow();
   }
 
-  /** Time alone would take a pause of the server's, in the middle of a burst, for a backlog. */
+  /** Whether a whole window has arrived since. Time alone would count a server's pause too. */
+  @GuardedBy("this")
   private boolean isOvertaken(Start start) {
     return bytes - start.bytes >= CallAdmission.WINDOW_BYTES;
   }

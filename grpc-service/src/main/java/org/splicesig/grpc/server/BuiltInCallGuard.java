@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.transport.InboundMeter;
 
 /**
- * Guards health and reflection, which gRPC implements: a connection gets a few such calls, of a few
- * bytes. Reflection stops reading when its client does, so it pays for its window in advance.
+ * Limits the number and size of a connection's health and reflection calls, which gRPC implements.
+ * Reflection stops reading when its client does, so its whole receive window is charged at the
+ * start.
  */
 final class BuiltInCallGuard implements ServerInterceptor {
   private static final int CALLS_PER_CONNECTION = 32;
@@ -76,7 +77,7 @@ final class BuiltInCallGuard implements ServerInterceptor {
     };
   }
 
-  /** Returns what gives the call's room back. */
+  /** Charges for the call's window, and returns the task that releases it. */
   private static Runnable admit(ServiceContext shared, ServerCall<?, ?> call, Metadata headers)
       throws StatusException {
     Credentials credentials = Credentials.of(headers, call.getAttributes());

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** An authenticated client, and what it may do. Immutable. */
 final class Caller {
-  /** On a service with no authentication. No configured client has an empty name. */
+  /** The caller on a service with no authentication. No configured client has its empty name. */
   static final Caller ANYBODY =
       new Caller(
           new ServiceSettings.Client(
               "", List.of(), Set.of(), Set.of("*"), Set.of("*"), ServiceSettings.Quota.DEFAULT));
 
-  /** What the service itself signs has such a context, which no client may imitate. */
+  /** The prefix of the contexts that the service itself signs under. No client may use it. */
   static final String RESERVED_CONTEXT = "splicesig/v1/";
 
   private static final ByteString RESERVED = ByteString.copyFromUtf8(RESERVED_CONTEXT);

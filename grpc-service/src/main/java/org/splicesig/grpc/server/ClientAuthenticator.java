@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
 
-/** Says who a call is from. Immutable. */
+/** Identifies the client that made a call. Immutable. */
 final class ClientAuthenticator {
   private record Holder(Caller caller, @Nullable Instant expires) {}
 

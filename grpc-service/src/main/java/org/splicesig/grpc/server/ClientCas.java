@@ -14,7 +14,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** The authorities of clients' certificates, for connections that predate them. Thread-safe. */
+/** Checks open connections' certificates against the present client CAs. Thread-safe. */
 final class ClientCas {
   static final ClientCas NONE = new ClientCas(List.of(), null);
 
@@ -22,8 +22,8 @@ final class ClientCas {
   private final @Nullable X509TrustManager manager;
 
   /**
-   * When each accepted certificate's chain next has one that expires. An entry lasts while its
-   * connection holds the certificate, so a frame costs no path check.
+   * For each accepted certificate, the earliest expiry in its chain. This saves a path check on
+   * every frame. An entry lasts as long as a connection holds the certificate.
    */
   private final Map<X509Certificate, Instant> acceptedUntil =
       Collections.synchronizedMap(new WeakHashMap<>());
@@ -33,7 +33,7 @@ final class ClientCas {
     this.manager = manager;
   }
 
-  /** Returns those of these settings, which is this object if they are the same. */
+  /** Returns the CAs in these settings: this object, with its cache, if they are unchanged. */
   ClientCas updatedTo(ServiceSettings.@Nullable Tls tls) {
     if (tls == null || tls.clientCas().isEmpty()) {
       return NONE;

@@ -1,8 +1,6 @@
 package org.splicesig.grpc.server;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +28,9 @@ final class ClientMetrics {
 
   private final MeterRegistry registry;
   private final Map<String, Counts> counts = new ConcurrentHashMap<>();
-  private final Map<String, List<Meter>> meters = new HashMap<>();
+
+  @GuardedBy("this")
+  private final Map<String, MeterGroup<Counts>> meters = new HashMap<>();
 
   ClientMetrics(MeterRegistry registry) {
     this.registry = registry;
@@ -42,7 +42,7 @@ final class ClientMetrics {
     return known != null ? known : counts.computeIfAbsent(client, absent -> new Counts());
   }
 
-  /** Follows the clients that are configured now, and drops the series of any others. */
+  /** Exports series for the clients that are configured now, and drops those of others. */
   synchronized void watch(@Nullable List<ServiceSettings.Client> clients) {
     Set<String> names =
         clients == null
@@ -50,37 +50,32 @@ final class ClientMetrics {
             : clients.stream().map(ServiceSettings.Client::name).collect(Collectors.toSet());
     for (String name : List.copyOf(meters.keySet())) {
       if (!names.contains(name)) {
-        Objects.requireNonNull(meters.remove(name)).forEach(registry::remove);
+        Objects.requireNonNull(meters.remove(name)).remove();
         counts.remove(name);
       }
     }
     names.forEach(name -> meters.computeIfAbsent(name, this::register));
   }
 
-  private List<Meter> register(String client) {
-    Counts own = of(client);
-    return List.of(
-        counter("calls", "Calls that have ended", client, own.calls),
-        counter("overloaded", "Calls that ended as RESOURCE_EXHAUSTED", client, own.overloaded),
-        counter("items", "Items admitted", client, own.items),
-        counter("denied", "Items and calls refused as PERMISSION_DENIED", client, own.denied),
-        Gauge.builder("splicesig.client.outstanding", own.outstanding, LongAdder::sum)
-            .description("Items admitted whose results it has not taken")
-            .tag("client", client)
-            .register(registry),
-        Gauge.builder(
-                "splicesig.client.certificate.expiry.timestamp.seconds",
-                own,
-                c -> c.certificateExpiry)
-            .description("When the certificate that it last called with expires")
-            .tag("client", client)
-            .register(registry));
-  }
-
-  private Meter counter(String name, String help, String client, LongAdder count) {
-    return FunctionCounter.builder("splicesig.client." + name, count, LongAdder::sum)
-        .description(help)
-        .tag("client", client)
-        .register(registry);
+  private MeterGroup<Counts> register(String client) {
+    return new MeterGroup<>(registry, of(client), "client", client)
+        .counter("splicesig.client.calls", "Calls that have ended", c -> c.calls.sum())
+        .counter(
+            "splicesig.client.overloaded",
+            "Calls that ended as RESOURCE_EXHAUSTED",
+            c -> c.overloaded.sum())
+        .counter("splicesig.client.items", "Items admitted", c -> c.items.sum())
+        .counter(
+            "splicesig.client.denied",
+            "Items and calls refused as PERMISSION_DENIED",
+            c -> c.denied.sum())
+        .gauge(
+            "splicesig.client.outstanding",
+            "Items admitted whose results it has not taken",
+            c -> c.outstanding.sum())
+        .gauge(
+            "splicesig.client.certificate.expiry.timestamp.seconds",
+            "When the certificate that it last called with expires",
+            c -> c.certificateExpiry);
   }
 }

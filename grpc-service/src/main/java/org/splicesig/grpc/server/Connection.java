@@ -18,7 +18,7 @@ import org.splicesig.grpc.transport.ConnectionLimit;
 final class Connection {
   private static final Attributes.Key<Connection> KEY = Attributes.Key.create("splicesig");
 
-  /** Used when clients are not authenticated, so that one of them still cannot take everything. */
+  /** Stands in for a client's account if clients are not authenticated. */
   final MemoryBudget.Account account = new MemoryBudget.Account();
 
   final long openedAt = System.nanoTime();
@@ -34,14 +34,14 @@ final class Connection {
 
   private final Attributes transport;
 
-  /** For the connection's one thread, on which all its calls start. */
+  /** Used only by the connection's thread, on which all its calls start. */
   private boolean kept;
 
   private Connection(Attributes transport) {
     this.transport = transport;
   }
 
-  /** Counts this among the connections of the first client to call on it. */
+  /** Assigns this connection to the first client that calls on it, for the connection limit. */
   void keepFor(Supplier<Object> client) {
     if (!kept) {
       kept = true;

@@ -38,7 +38,7 @@ record Credentials(@Nullable String tokenSha256, List<X509Certificate> chain) {
     if (header == null) {
       return new Credentials(null, chain(transport.get(Grpc.TRANSPORT_ATTR_SSL_SESSION)));
     }
-    // A token decides alone: the certificate may be that of a proxy that ended the client's TLS.
+    // With a token, ignore the certificate: it may belong to a proxy that terminates TLS.
     boolean bearer = header.regionMatches(true, 0, SCHEME, 0, SCHEME.length());
     String token = bearer ? header.substring(SCHEME.length()).strip() : "";
     return new Credentials(token.isEmpty() ? "" : sha256(token), List.of());

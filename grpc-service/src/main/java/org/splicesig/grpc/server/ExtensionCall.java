@@ -56,7 +56,7 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   private static <Q> Parser<Q> parser(Host.Unary<Q, ?> method) {
     Object prototype =
         ((PrototypeMarshaller<Q>) method.method().getRequestMarshaller()).getMessagePrototype();
-    // Frames counts only two levels, and deeper unknown fields would grow many times as objects.
+    // RequestParser counts two levels of fields, so deeper unknown ones could fill the heap.
     return (Parser<Q>)
         DiscardUnknownFieldsParser.wrap(
             ((Message) Objects.requireNonNull(prototype)).getParserForType());

@@ -26,7 +26,7 @@ final class ExtensionHost implements Host, AutoCloseable {
   private final Health health;
   private final TimeSource time;
 
-  /** Of the extension that is being started. */
+  /** Whether the extension now being started may still act as its group's member. */
   private AtomicBoolean entitled = new AtomicBoolean();
 
   ExtensionHost(ServiceContext shared, Health health, TimeSource time) {

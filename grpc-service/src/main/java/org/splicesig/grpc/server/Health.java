@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -17,8 +18,14 @@ import org.splicesig.grpc.wire.Methods;
 final class Health {
   private final HealthStatusManager manager = new HealthStatusManager();
   private final ServiceKeys keys;
+
+  @GuardedBy("this")
   private final Map<String, BooleanSupplier> others = new HashMap<>();
+
+  @GuardedBy("this")
   private Map<String, Boolean> serving = Map.of();
+
+  @GuardedBy("this")
   private boolean draining;
 
   Health(ServiceKeys keys) {
@@ -38,7 +45,7 @@ final class Health {
       return;
     }
     Map<String, Boolean> now = new HashMap<>();
-    // Replicas share their keys' terms, so requiring every key would take them all out at once.
+    // One healthy key is enough, or a key's expiry would take out every replica at once.
     boolean signing = false;
     for (NamedKey key : keys.all()) {
       key.watch();

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.IOException;
@@ -23,6 +24,7 @@ final class LocalToken {
   private final LocalTokenFiles files = LocalTokenFiles.ofThisUser();
 
   /** Null unless the service is listening. */
+  @GuardedBy("this")
   private @Nullable InetSocketAddress address;
 
   private volatile @Nullable Issued issued;
@@ -45,10 +47,7 @@ final class LocalToken {
     issued = new Issued(entry, Credentials.sha256(entry.token()));
   }
 
-  /**
-   * A token ends when its file is deleted or overwritten, by an operator or a cleaner of old files,
-   * and when its directory is opened to others.
-   */
+  /** Replaces the token if its file is gone or changed, or its directory is no longer private. */
   synchronized void replaceIfLost() {
     Issued old = issued;
     if (address == null || (old != null && files.holds(old.entry))) {

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,16 +13,20 @@ import org.splicesig.TimeSource;
 /**
  * Shares the service's memory between clients. Thread-safe, and calls nothing under its lock.
  *
- * <p>A client may hold no more than is still free (Choudhury and Hahne's dynamic threshold). Alone
- * it gets half; others that flood or stall always leave some room for one that asks for little.
- * There are two pools, so that requests which wait for room can never use up the room itself.
+ * <p>A client may hold no more than is still free (Choudhury and Hahne's dynamic threshold). So a
+ * lone client gets half, and clients that flood or stall always leave room for a modest one.
+ * Request bytes and admitted items have separate pools, so waiting requests cannot use up the room
+ * that they wait for.
  */
 final class MemoryBudget {
-  /** One client's holdings, or one connection's if clients are not authenticated. */
+  /**
+   * What one client holds, or one connection if clients are not authenticated. The budget's lock
+   * guards the private fields.
+   */
   static final class Account {
     private static final AtomicLong ACCOUNTS = new AtomicLong();
 
-    /** The name under which it takes turns at the verifying queue's checks. */
+    /** Its name in the verifying queue, which shares checks fairly between peers. */
     final String peer = Long.toString(ACCOUNTS.incrementAndGet());
 
     private long items;
@@ -29,12 +34,12 @@ final class MemoryBudget {
     private long requestBytes;
     private long windowBytes;
 
-    /** When the rate quota will have been earned for all that is spent, if it has any debt. */
+    /** When the rate quota will cover all items admitted so far. Valid only if {@link #inDebt}. */
     private long paidUntil;
 
     private boolean inDebt;
 
-    /** How often it has found no room. A flag could be cleared before a sibling had seen it. */
+    /** Times that it found no room. Unlike a flag, no other call can miss a change. */
     final AtomicLong shortages = new AtomicLong();
 
     /** The one unary call that may wait for room. */
@@ -57,7 +62,7 @@ final class MemoryBudget {
     }
   }
 
-  // What admit returns when only a release can help.
+  // What admit returns when there is no room, and the call may not, or may, wait for some.
   static final long NO_ROOM = Long.MAX_VALUE;
   static final long AWAIT_ROOM = Long.MAX_VALUE - 1;
 
@@ -66,9 +71,17 @@ final class MemoryBudget {
   private final long poolBytes;
   private final TimeSource time;
   private final Executor executor;
+
+  @GuardedBy("this")
   private long itemBytes;
+
+  @GuardedBy("this")
   private long requestBytes;
+
+  @GuardedBy("this")
   private long windowBytes;
+
+  @GuardedBy("this")
   private Set<Runnable> waiting = new LinkedHashSet<>();
 
   MemoryBudget(long poolBytes, TimeSource time, Executor executor) {
@@ -130,7 +143,7 @@ final class MemoryBudget {
     return 0;
   }
 
-  /** Counts what is free afterwards, or one large request could take it all. */
+  /** Compares with what would be free afterwards, so one large request cannot take it all. */
   private boolean fits(long own, long all, long more) {
     return own + more <= poolBytes - all - more;
   }

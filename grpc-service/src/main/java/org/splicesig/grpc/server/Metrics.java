@@ -1,16 +1,13 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +35,7 @@ import org.splicesig.verify.VerifyQueue;
 final class Metrics {
   private record Outcome(String method, Status.Code code) {}
 
+  private static final String CANCELLED = "Items whose call ended first";
   private static final Duration[] LATENCY_BUCKETS =
       LongStream.of(1, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 10_000)
           .mapToObj(Duration::ofMillis)
@@ -47,9 +45,14 @@ final class Metrics {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   final ClientMetrics clients = new ClientMetrics(registry);
   final ExpiryMetrics expiries = new ExpiryMetrics(registry);
+
+  @GuardedBy("this")
   private @Nullable JvmMetrics jvm;
+
   private final Map<Outcome, Timer> calls = new ConcurrentHashMap<>();
-  private final Map<NamedKey, List<Meter>> keys = new HashMap<>();
+
+  @GuardedBy("this")
+  private final Map<NamedKey, MeterGroup<NamedKey>> keys = new HashMap<>();
 
   /** Items refused for lack of a right, which never reach the key's queue or its counts. */
   private final Map<NamedKey, LongAdder> denied = new ConcurrentHashMap<>();
@@ -58,57 +61,43 @@ final class Metrics {
   private final AtomicInteger faults = new AtomicInteger();
 
   void watch(ServiceContext shared) {
-    gauge("splicesig.calls.open", "Calls under way", shared, s -> s.calls.size());
-    gauge(
-        "splicesig.memory.items.bytes",
-        "Memory charged to outstanding items",
-        shared,
-        s -> s.budget.itemBytes());
-    gauge(
-        "splicesig.memory.requests.bytes",
-        "Memory charged to requests being received",
-        shared,
-        s -> s.budget.requestBytes());
-    VerifyQueue queue = shared.verifier;
-    gauge("splicesig.verify.depth", "Items waiting for a verdict", queue, q -> q.stats().depth());
-    counter(
-        "splicesig.verify.checks", "Public-key checks", queue, q -> q.stats().publicKeyChecks());
-    counter("splicesig.verify.valid", "Items accepted", queue, q -> q.stats().valid());
-    counter(
-        "splicesig.verify.cancelled",
-        "Items whose call ended first",
-        queue,
-        q -> q.stats().cancelled());
+    new MeterGroup<>(registry, shared)
+        .gauge("splicesig.calls.open", "Calls under way", s -> s.calls.size())
+        .gauge(
+            "splicesig.memory.items.bytes",
+            "Memory charged to outstanding items",
+            s -> s.budget.itemBytes())
+        .gauge(
+            "splicesig.memory.requests.bytes",
+            "Memory charged to requests being received",
+            s -> s.budget.requestBytes())
+        .gauge("splicesig.config.faults", "Faults in the files", s -> faults.get());
+    MeterGroup<VerifyQueue> verify =
+        new MeterGroup<>(registry, shared.verifier)
+            .gauge("splicesig.verify.depth", "Items waiting for a verdict", q -> q.stats().depth())
+            .counter(
+                "splicesig.verify.checks", "Public-key checks", q -> q.stats().publicKeyChecks())
+            .counter("splicesig.verify.valid", "Items accepted", q -> q.stats().valid())
+            .counter("splicesig.verify.cancelled", CANCELLED, q -> q.stats().cancelled());
     for (RejectedException.Reason reason : RejectedException.Reason.values()) {
-      counter(
-          "splicesig.verify.rejected",
-          "Items rejected",
-          queue,
-          q -> q.stats().rejected().getOrDefault(reason, 0L),
-          "reason",
-          label(reason));
+      ToDoubleFunction<VerifyQueue> count = q -> q.stats().rejected().getOrDefault(reason, 0L);
+      verify.counter("splicesig.verify.rejected", "Items rejected", count, label(reason));
     }
     for (UndecidedException.Reason reason : UndecidedException.Reason.values()) {
-      counter(
-          "splicesig.verify.undecided",
-          "Items with no verdict",
-          queue,
-          q -> q.stats().undecided().getOrDefault(reason, 0L),
-          "reason",
-          label(reason));
+      ToDoubleFunction<VerifyQueue> count = q -> q.stats().undecided().getOrDefault(reason, 0L);
+      verify.counter("splicesig.verify.undecided", "Items with no verdict", count, label(reason));
     }
-    gauge("splicesig.config.faults", "Faults in the files", faults, AtomicInteger::get);
     reloads(true);
     reloads(false);
   }
 
-  /** Follows the keys that are configured now, and drops the series of any others. */
+  /** Exports series for the keys that are configured now, and drops those of other keys. */
   synchronized void watchKeys(ServiceKeys configured) {
     Collection<NamedKey> present = configured.all();
     denied.keySet().retainAll(present);
     for (NamedKey key : List.copyOf(keys.keySet())) {
       if (!present.contains(key)) {
-        Objects.requireNonNull(keys.remove(key)).forEach(registry::remove);
+        Objects.requireNonNull(keys.remove(key)).remove();
       }
     }
     present.forEach(key -> keys.computeIfAbsent(key, this::meters));
@@ -131,56 +120,26 @@ final class Metrics {
     return denied.computeIfAbsent(key, absent -> new LongAdder());
   }
 
-  private List<Meter> meters(NamedKey key) {
-    String[] tags = {"key", key.name};
-    List<Meter> meters = new ArrayList<>();
-    meters.add(
-        gauge(
-            "splicesig.sign.healthy",
-            "1 if the key can sign",
-            key,
-            k -> k.isHealthy() ? 1 : 0,
-            tags));
-    meters.add(
-        gauge(
-            "splicesig.sign.depth", "Items waiting for a seal", key, k -> k.stats().depth(), tags));
-    meters.add(
-        counter("splicesig.sign.signed", "Items signed", key, k -> k.stats().signed(), tags));
-    meters.add(
-        counter(
-            "splicesig.sign.cancelled",
-            "Items whose call ended first",
-            key,
-            k -> k.stats().cancelled(),
-            tags));
-    meters.add(
-        counter(
-            "splicesig.sign.seals",
-            "Public-key signatures asked for",
-            key,
-            k -> k.stats().seals(),
-            tags));
-    meters.add(
-        counter(
-            "splicesig.sign.seal.failures",
-            "Seals that failed or were late",
-            key,
-            k -> k.stats().failedSeals(),
-            tags));
+  private MeterGroup<NamedKey> meters(NamedKey key) {
+    MeterGroup<NamedKey> meters =
+        new MeterGroup<>(registry, key, "key", key.name)
+            .gauge("splicesig.sign.healthy", "1 if the key can sign", k -> k.isHealthy() ? 1 : 0)
+            .gauge("splicesig.sign.depth", "Items waiting for a seal", k -> k.stats().depth())
+            .counter("splicesig.sign.signed", "Items signed", k -> k.stats().signed())
+            .counter("splicesig.sign.cancelled", CANCELLED, k -> k.stats().cancelled())
+            .counter(
+                "splicesig.sign.seals", "Public-key signatures asked for", k -> k.stats().seals())
+            .counter(
+                "splicesig.sign.seal.failures",
+                "Seals that failed or were late",
+                k -> k.stats().failedSeals());
     LongAdder refused = deniedItems(key);
     for (SignException.Reason reason : SignException.Reason.values()) {
-      meters.add(
-          counter(
-              "splicesig.sign.failed",
-              "Items not signed",
-              key,
-              k ->
-                  k.stats().failed().getOrDefault(reason, 0L)
-                      + (reason == SignException.Reason.DENIED ? refused.sum() : 0),
-              "key",
-              key.name,
-              "reason",
-              label(reason)));
+      ToDoubleFunction<NamedKey> count =
+          k ->
+              k.stats().failed().getOrDefault(reason, 0L)
+                  + (reason == SignException.Reason.DENIED ? refused.sum() : 0);
+      meters.counter("splicesig.sign.failed", "Items not signed", count, label(reason));
     }
     return meters;
   }
@@ -212,27 +171,14 @@ final class Metrics {
 
   void counter(String name, String help, LongSupplier value, String... tags) {
     sources.add(value); // The registry holds it only weakly.
-    counter(name, help, value, LongSupplier::getAsLong, tags);
+    new MeterGroup<>(registry, value, tags).counter(name, help, LongSupplier::getAsLong);
   }
 
   String scrape() {
     return registry.scrape();
   }
 
-  private <T> Meter gauge(
-      String name, String help, T source, ToDoubleFunction<T> value, String... tags) {
-    return Gauge.builder(name, source, value).description(help).tags(tags).register(registry);
-  }
-
-  private <T> Meter counter(
-      String name, String help, T source, ToDoubleFunction<T> value, String... tags) {
-    return FunctionCounter.builder(name, source, value)
-        .description(help)
-        .tags(tags)
-        .register(registry);
-  }
-
-  private static String label(Enum<?> reason) {
-    return reason.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  private static String[] label(Enum<?> reason) {
+    return new String[] {"reason", reason.name().toLowerCase(Locale.ROOT).replace('_', '-')};
   }
 }

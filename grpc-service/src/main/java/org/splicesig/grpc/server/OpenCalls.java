@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.Status;
 import java.util.HashSet;
 import java.util.List;
@@ -13,7 +14,10 @@ final class OpenCalls {
   static final Status TOO_OLD =
       Status.UNAVAILABLE.withDescription("the connection has reached its longest age");
 
+  @GuardedBy("this")
   private final Set<Call<?, ?>> calls = new HashSet<>();
+
+  @GuardedBy("this")
   private boolean draining;
 
   /** Returns false if the service takes no more calls. */
@@ -35,7 +39,7 @@ final class OpenCalls {
     return calls.size();
   }
 
-  /** Returns once no call has queued work that its client's present rights do not allow. */
+  /** Applies the clients' present rights to every open call, and waits until that is done. */
   void recheck() {
     List<Call<?, ?>> open = all();
     Semaphore rechecked = new Semaphore(0);

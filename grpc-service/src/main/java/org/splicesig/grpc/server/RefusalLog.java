@@ -12,8 +12,8 @@ import org.splicesig.grpc.transport.LimitedLog;
  * Counts and logs what is refused for bad credentials, missing rights or an unreadable request.
  * Thread-safe.
  *
- * <p>Each client has its own allowance of lines for each kind, and strangers share one, so a flood
- * hides no other client's refusals. A line holds only the server's own words and configured names.
+ * <p>Lines are rate-limited per client and status code, so a flood hides no other client's
+ * refusals. Unauthenticated peers share one limit. A line never contains text from a client.
  */
 final class RefusalLog {
   private record Kind(String client, Status.Code code) {}

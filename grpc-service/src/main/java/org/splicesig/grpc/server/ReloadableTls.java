@@ -13,7 +13,7 @@ import javax.net.ssl.SSLSessionContext;
 
 /**
  * A TLS context whose key, certificates and authorities are swapped together. Each swap also drops
- * the session cache, so a client cannot resume past the removal of its authority.
+ * the session cache, so a client cannot resume a session after its CA is removed.
  */
 final class ReloadableTls extends SslContext {
   private volatile SslContext current;
@@ -37,7 +37,7 @@ final class ReloadableTls extends SslContext {
       SslContextBuilder builder =
           GrpcSslContexts.configure(SslContextBuilder.forServer(tls.key(), tls.chain()));
       if (!tls.clientCas().isEmpty()) {
-        // A client with no certificate may have a token, and otherwise is told why it is refused.
+        // Optional, so that a client can use a token instead, or learn why it is refused.
         builder.trustManager(tls.clientCas()).clientAuth(ClientAuth.OPTIONAL);
       }
       return builder.build();

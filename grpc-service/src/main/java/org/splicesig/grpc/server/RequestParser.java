@@ -16,8 +16,8 @@ import java.io.InputStream;
 import org.splicesig.grpc.wire.Wire;
 
 /**
- * Parses requests after counting what they hold. Four megabytes of empty items would otherwise
- * become a hundred of objects before any limit could be applied.
+ * Counts a request's fields before parsing it. Otherwise 4 MB of empty items would become 100 MB of
+ * objects before any limit applied.
  */
 final class RequestParser {
   // These stand for frames that could not be inflated. If a marshaller throws, gRPC logs an error
@@ -81,7 +81,7 @@ final class RequestParser {
   private static void count(byte[] frame, int maxItems) throws IOException, StatusException {
     CodedInputStream in = CodedInputStream.newInstance(frame);
     int[] counts = new int[FIELDS + 1];
-    // Only tags can add up to so many, and a safe frame's can all be at their limit.
+    // Only tags can be this numerous. Allow for a safe frame whose items all have the most tags.
     long fieldsLeft =
         Math.max(
             (long) maxItems * FIELDS_PER_ITEM,

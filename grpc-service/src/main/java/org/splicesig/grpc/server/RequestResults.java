@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> an item's result on the wire
  */
 final class RequestResults<V, T> {
-  /** Puts an outcome on the wire. */
+  /** Converts an item's value or failure to its result. */
   interface Encoder<V, T> {
     T encode(String id, @Nullable V value, @Nullable Throwable failure);
   }
@@ -68,7 +68,7 @@ final class RequestResults<V, T> {
     await(futures.size(), action);
   }
 
-  /** Items mostly finish in order, so one callback on the last usually does for them all. */
+  /** Items mostly finish in order, so one callback on the last is usually enough. */
   @SuppressWarnings("FutureReturnValueIgnored") // Only the completion matters here.
   private void await(int from, Runnable action) {
     int left = from;

@@ -19,7 +19,7 @@ import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyResult;
 
-/** The one place where the library's outcomes become the wire's. */
+/** Converts the library's results and failures to their protobuf forms. */
 final class ResultEncoder {
   private ResultEncoder() {}
 
@@ -49,7 +49,7 @@ final class ResultEncoder {
     return result.build();
   }
 
-  /** A sealer's own words may name its keys or hosts, so clients get only the kind of failure. */
+  /** A sealer's message may name its keys or hosts, so clients get only the kind of failure. */
   private static ItemError error(@Nullable Throwable failure) {
     if (failure instanceof ItemException e) {
       return error(e.code, String.valueOf(e.getMessage()));

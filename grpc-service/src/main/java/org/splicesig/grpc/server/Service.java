@@ -1,5 +1,6 @@
 package org.splicesig.grpc.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import io.grpc.ServerInterceptors;
@@ -40,20 +41,27 @@ public final class Service implements AutoCloseable {
 
   private static final int CALLS_PER_CONNECTION = 2048;
 
-  /** Connections with no credentials yet, each of which can hold some 200 kB outside the budget. */
+  /** Limits connections with no credentials yet. Each can hold 200 kB outside the budget. */
   private static final int MAX_UNAUTHENTICATED = 256;
 
   private static final Duration ADMIN_PATIENCE = Duration.ofSeconds(10);
   private static final long HEALTH_MILLIS = 200;
 
   private final ServiceSettings initial;
-  private final ServiceContext shared;
+  final ServiceContext shared;
   private final Health health;
   private final ExtensionHost extensions;
   private final @Nullable ReloadableTls tls;
+
+  @GuardedBy("this")
   private @Nullable Server server;
+
+  @GuardedBy("this")
   private @Nullable Server adminGrpc;
+
+  @GuardedBy("this")
   private @Nullable AdminHttp adminHttp;
+
   private volatile ServiceSettings.Listen bound;
   private final Object closing = new Object();
   private volatile boolean stopping;
@@ -138,7 +146,7 @@ public final class Service implements AutoCloseable {
         () -> {
           try {
             task.run();
-          } catch (RuntimeException | Error e) { // The executor would stop it without a word.
+          } catch (RuntimeException | Error e) { // The executor would silently stop it.
             LOG.log(Level.ERROR, "a periodic task failed", e);
           }
         };
@@ -162,7 +170,7 @@ public final class Service implements AutoCloseable {
         .addStreamTracerFactory(InboundMeter.factory())
         .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
         .flowControlWindow(CallAdmission.WINDOW_BYTES)
-        // Finds peers that vanished holding room, and lets clients look for a vanished server.
+        // Pings free the memory of vanished clients, and let clients detect a vanished server.
         .keepAliveTime(1, TimeUnit.MINUTES)
         .permitKeepAliveTime(5, TimeUnit.SECONDS)
         .permitKeepAliveWithoutCalls(true)
@@ -219,14 +227,14 @@ public final class Service implements AutoCloseable {
    * Applies new keys, trust, clients and certificates. A sealer that is replaced is in use until
    * its seals in flight end.
    *
-   * @return what could not be applied, which holds up nothing else
+   * @return a message for each change that could not be applied; all the others are applied
    */
   public synchronized List<String> reload(ServiceSettings next) {
     List<String> unapplied = new ArrayList<>();
     if (stopping) {
       return unapplied;
     }
-    // Only a restart opens a service that began with clients. Until then it has none.
+    // Removing 'clients' would let anybody in, so nobody may call until a restart.
     boolean opened = initial.clients() != null && next.clients() == null;
     shared.reload(next, opened ? List.of() : next.clients());
     extensions.reload(next.extensions());
@@ -277,16 +285,6 @@ public final class Service implements AutoCloseable {
     return stats;
   }
 
-  /** Returns the memory charged to clients. */
-  long heldBytes() {
-    return shared.budget.itemBytes() + shared.budget.requestBytes();
-  }
-
-  /** Returns how many tasks are scheduled, each of which may keep a call in memory. */
-  int timers() {
-    return shared.executor.getQueue().size();
-  }
-
   public VerifyStats verifyStats() {
     return shared.verifier.stats();
   }
@@ -329,7 +327,7 @@ public final class Service implements AutoCloseable {
     release();
   }
 
-  /** Comes before the port is given up, when another user could take it and be sent the token. */
+  /** Must precede closing the port, which another user could then take to receive the token. */
   private void withdrawToken() {
     if (shared.localToken != null) {
       shared.localToken.withdraw();

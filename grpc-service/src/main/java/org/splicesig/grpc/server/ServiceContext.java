@@ -16,9 +16,9 @@ import org.splicesig.WhenFull;
 import org.splicesig.internal.TableMemory;
 import org.splicesig.verify.VerifyQueue;
 
-/** What all of a service's calls use. Thread-safe. */
+/** The state that all of a service's calls share. Thread-safe. */
 final class ServiceContext {
-  // Remembered verdicts get as much of the heap as the keys' tables do together.
+  // The verdict cache may use as much heap as all the keys' precomputed tables.
   private static final int MOST_REMEMBERED = 65_536;
   private static final int REMEMBERED_BYTES = 250;
 
@@ -40,7 +40,7 @@ final class ServiceContext {
   /** By client name, so that what a client holds survives a reload. */
   private final Map<String, MemoryBudget.Account> accounts = new ConcurrentHashMap<>();
 
-  /** During a reload, {@code before} is who could call until it began. */
+  /** During a reload, {@code before} holds the previous clients, and a caller must pass both. */
   private record Access(ClientAuthenticator clients, @Nullable ClientAuthenticator before) {}
 
   private volatile Access access;
@@ -137,7 +137,7 @@ final class ServiceContext {
         : accounts.computeIfAbsent(caller.name, absent -> new MemoryBudget.Account());
   }
 
-  /** Looks every few seconds, which costs less than a timer for each response. */
+  /** Checks all calls every five seconds, which costs less than a timer for each response. */
   void resetStalledCalls() {
     long now = time.nanoTime();
     if (now - sweptAt >= StallWatch.STALL_NANOS / 12) {
@@ -151,8 +151,8 @@ final class ServiceContext {
   }
 
   /**
-   * Runs a task once a connection has surely been told to go away, which gRPC does within a tenth
-   * of the longest age. A stream would otherwise hold it open until it is cut.
+   * Runs a task at 9/8 of a connection's maximum age, by when gRPC, whose jitter is a tenth, has
+   * sent GOAWAY. Streams end then, or they would keep the connection open until it is cut.
    */
   @Nullable Future<?> whenOld(Connection connection, Runnable task) {
     if (maxConnectionAge == null) {

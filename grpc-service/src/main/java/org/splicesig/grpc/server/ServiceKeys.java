@@ -30,8 +30,8 @@ final class ServiceKeys implements KeyTable {
   }
 
   /**
-   * Trusts new signing keys, then signs with them, and then trusts nothing but what the settings
-   * list. So no signature is ahead of its key, and no queued item is left with a key that is gone.
+   * First trusts new signing keys, then signs with them, and last drops keys that are no longer
+   * listed. So a key is trusted before it signs, and until no queued item can use it.
    */
   synchronized void apply(ServiceSettings settings) {
     TrustedKeys next = settings.trusted();

@@ -20,9 +20,9 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.verify.Policy;
 
 /**
- * All that a service runs on, with every file read and every key loaded. A reload replaces {@link
- * #keys}, {@link #trusted}, {@link #clients} and the content of {@link #tls}; the rest is fixed at
- * the start.
+ * A service's settings, with every file read and every key loaded. A reload replaces {@link #keys},
+ * {@link #trusted}, {@link #clients} and the content of {@link #tls}; the rest is fixed at the
+ * start.
  *
  * @param insecure whether it may listen beyond loopback without TLS and client authentication, and
  *     whether, with no clients, anybody may sign
@@ -152,7 +152,7 @@ public record ServiceSettings(
   }
 
   /**
-   * What the service will take.
+   * Limits on requests, memory and connections.
    *
    * @param messageBytes the longest message in an item
    * @param itemsPerCall the most items in a call or a stream's frame
@@ -181,7 +181,7 @@ public record ServiceSettings(
   /**
    * How connections and the service end.
    *
-   * @param drainDelay how long to go on serving once health says otherwise, for balancers to notice
+   * @param drainDelay how long to keep serving after reporting NOT_SERVING, so balancers notice
    * @param grace how long after that to spend answering what was accepted
    * @param maxConnectionAge when to ask a client to reconnect, so that load spreads; null for never
    */
@@ -229,7 +229,7 @@ public record ServiceSettings(
   }
 
   /**
-   * Checks what no single setting shows.
+   * Checks that the settings are valid together.
    *
    * @throws IllegalArgumentException naming the fault
    */

@@ -22,10 +22,10 @@ import org.splicesig.proto.v1.SignResult;
  * @param <R> the response
  */
 final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
-  /** A queued item, its result, and a signature with a long path and one splice, less its seal. */
+  /** Covers a queued item, its result, and a long path with one splice, but not the seal. */
   private static final int ITEM_BYTES = 1400;
 
-  /** So that even requests with no items cannot pile up unanswered for nothing. */
+  /** Charged for each request, so that empty requests cannot pile up without limit. */
   private static final int REQUEST_BYTES = 256;
 
   /** The key and stream of each of a request's items, or null where it has none. */

@@ -16,9 +16,9 @@ import org.splicesig.proto.v1.Signature;
  * Leaves splices out of a response's signatures when that makes it fit a stock gRPC client.
  *
  * <p>Splices can add 11 kB to a signature, and a client cannot know beforehand how many it will
- * get. A signature is valid without them, so its client can count on the size that it has with
- * none. Refusing the request instead would break clients that have raised their limit, which the
- * server cannot see.
+ * get. A signature is valid without them, so a client need only allow for the size with no splices.
+ * Refusing the request instead would break clients that have raised their limit, which the server
+ * cannot see.
  */
 final class SpliceTrimmer {
   /** The largest message that gRPC's clients receive by default. */

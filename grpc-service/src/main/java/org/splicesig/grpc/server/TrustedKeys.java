@@ -14,11 +14,11 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
 /**
- * What the service trusts, as one reading of its files gave it. Its maps and sets never change.
+ * The keys that the service trusts, from one load of its files. Immutable.
  *
  * @param suspended keys whose terms could not be read, under whatever name they are listed
  * @param incomplete signers that may have more keys than could be read
- * @param allIncomplete whether that is so for every signer
+ * @param allIncomplete whether every signer is incomplete
  */
 public record TrustedKeys(
     Map<String, Map<KeyId, TrustedKey>> bySigner,
@@ -47,7 +47,7 @@ public record TrustedKeys(
     return Optional.ofNullable(keysOf(signer).get(id)).filter(this::isKnown);
   }
 
-  /** Returns a key's terms, or throws the outcome of a message that names it. */
+  /** Returns a key's terms, or throws the failure for a message signed with that key. */
   TrustedKey find(String signer, KeyId id) throws VerificationException {
     TrustedKey key = keysOf(signer).get(id);
     if (key != null && isKnown(key)) {

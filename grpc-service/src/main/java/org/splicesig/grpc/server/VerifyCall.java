@@ -17,7 +17,7 @@ import org.splicesig.verify.VerifyQueue;
 
 /** The unary Verify: one backlog, forced at once. */
 final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyResponse> {
-  /** An item that is alone under its head, with its result. */
+  /** Covers an item and its result, assuming that it shares its head with no other item. */
   private static final int ITEM_BYTES = 1400;
 
   private static final int TAG_BYTES = 520;

@@ -122,7 +122,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
         (verified, failure) -> {
           decided.add(
               new Decided(ResultEncoder.verified(id, details, verified, failure), bytes, true));
-          // On another thread, so that the rest of what one check decides joins this response.
+          // Flush on another thread, so that one check's other verdicts join this response.
           if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
             shared.executor.execute(() -> run(this::flushDecided));
           }

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.transport;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
 import io.grpc.ServerTransportFilter;
@@ -32,19 +33,19 @@ import org.splicesig.TimeSource;
 /**
  * Bounds a server's connections as they are accepted, before TLS costs anything. Thread-safe.
  *
- * <p>A connection is a stranger's until the server {@linkplain #keep keeps} it for a client. When
- * the server is full, whoever holds the most connections loses its oldest. The strangers count as
- * one holder, which includes the newcomer and loses a tie. So a client may use all the room that
- * nobody else wants, and neither it nor the strangers can lock another client out.
+ * <p>A connection is unauthenticated until {@link #keep} assigns it to a client. When the server is
+ * full, the holder with the most connections loses its oldest. All unauthenticated connections,
+ * including the new one, count as one holder, which loses ties. So a client may use any spare room,
+ * but nobody can lock another client out.
  */
 public final class ConnectionLimit {
   /** For TLS and the HTTP/2 preface together. gRPC would wait two minutes. */
   private static final int HANDSHAKE_SECONDS = 10;
 
-  // gRPC lends its event loops only with its own listening channel. All servers share these.
+  // A custom listening channel cannot use gRPC's event loops, so all servers share these.
   private static final EventLoopGroup ACCEPTOR = loops(1, "splicesig-accept");
 
-  /** Even on a small machine there are many, since a client delays those that share its thread. */
+  /** At least 16 threads, since a busy client delays the others on its thread. */
   private static final EventLoopGroup WORKERS =
       loops(Math.max(16, 2 * Runtime.getRuntime().availableProcessors()), "splicesig-transport");
 
@@ -56,7 +57,7 @@ public final class ConnectionLimit {
       new PooledByteBufAllocator(
           true, 0, (Runtime.getRuntime().availableProcessors() + 1) / 2, 8192, 9, 0, 0, false);
 
-  /** All that gRPC tells a filter about which connection it means. */
+  /** Identifies a connection. A transport filter sees only these addresses, not the channel. */
   private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
 
   /** An open connection, and the client that it is kept for, if any. */
@@ -68,10 +69,15 @@ public final class ConnectionLimit {
   private final int most;
   private final int maxUnauthenticated;
   private final LimitedLog log = new LimitedLog(TimeSource.system());
+
+  @GuardedBy("this")
   private final Map<Ends, Held> open = new HashMap<>();
 
-  // Each set is in order of arrival, and a client with no connection has no entry.
+  // Each set is oldest first, and a client with no connection has no entry.
+  @GuardedBy("this")
   private final Set<Ends> unauthenticated = new LinkedHashSet<>();
+
+  @GuardedBy("this")
   private final Map<Object, Set<Ends>> clients = new HashMap<>();
 
   private ConnectionLimit(int most, int maxUnauthenticated) {
@@ -97,7 +103,7 @@ public final class ConnectionLimit {
         .addTransportFilter(limit.new Handshakes());
   }
 
-  /** Returns what makes the listening channel of a server whose connections are all strangers'. */
+  /** Returns a listening channel factory for a server that authenticates nobody. */
   public static ChannelFactory<ServerChannel> ofUnauthenticated(int most) {
     return new ConnectionLimit(most, most)::listeningChannel;
   }
@@ -109,7 +115,7 @@ public final class ConnectionLimit {
    */
   public static void keep(Attributes transport, Object client) {
     Consumer<Object> keeper = transport.get(KEEP);
-    if (keeper != null) { // Or no limit counts it.
+    if (keeper != null) { // Null if the server has no connection limit.
       keeper.accept(client);
     }
   }
@@ -125,7 +131,7 @@ public final class ConnectionLimit {
     return channel;
   }
 
-  /** Counts a newcomer, and returns the connection that must go for it: perhaps itself, or none. */
+  /** Counts a new connection, and returns the one to close, if any. That may be the new one. */
   private synchronized @Nullable Channel admit(Ends ends, Channel newcomer) {
     remove(ends); // The system can reuse an address before its last connection is seen to close.
     open.put(ends, new Held(newcomer, null));

@@ -23,7 +23,7 @@ public final class InboundMeter extends ServerStreamTracer {
   private volatile LongConsumer onBytes = bytes -> {};
   private volatile Runnable reset = () -> {};
 
-  // Of the present message. With a direct executor, the connection's thread also inflates it.
+  // The current message's sizes. With a direct executor, only the connection's thread counts.
   private long wire;
   private long inflated;
 
@@ -42,8 +42,8 @@ public final class InboundMeter extends ServerStreamTracer {
   }
 
   /**
-   * Returns what resets the call that is starting on this thread, and drops its unsent responses.
-   * Closing a call cannot do that, as the status waits behind them.
+   * Returns a task that resets the call now starting on this thread, dropping its unsent responses.
+   * Closing would not do, because the status is queued behind those responses.
    */
   public static Runnable resetter() {
     return KEY.get().reset;

@@ -1,5 +1,6 @@
 package org.splicesig.grpc.transport;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -14,7 +15,11 @@ public final class LimitedLog {
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final TimeSource time;
+
+  @GuardedBy("this")
   private long loggedAt;
+
+  @GuardedBy("this")
   private long skipped;
 
   public LimitedLog(TimeSource time) {

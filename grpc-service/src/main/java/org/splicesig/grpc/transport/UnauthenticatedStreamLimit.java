@@ -6,7 +6,7 @@ import io.netty.handler.codec.http2.Http2ConnectionHandler;
 
 /**
  * Closes a connection that has many streams before it has shown credentials. gRPC keeps a refused
- * call's stream, about a kilobyte, until the peer ends its own side, and tells nobody.
+ * call's stream, about a kilobyte, until the peer ends its own side, and no handler sees it.
  */
 final class UnauthenticatedStreamLimit extends ChannelInboundHandlerAdapter {
   private static final int MOST = 64;

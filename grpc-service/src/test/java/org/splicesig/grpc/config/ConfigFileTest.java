@@ -262,7 +262,8 @@ class ConfigFileTest extends Installation {
     assertEquals(key.publicKey(), settings.keys().get("k").sealer().publicKey());
     assertRefused("keys: {k: {file: locked.key}}", "SPLICESIG_PASSPHRASE");
     ConfigSource origin =
-        new ConfigSource(dir.resolve("s.yaml"), false, null, false, "open sesame "::toCharArray);
+        new ConfigSource(
+            dir.resolve("s.yaml"), false, null, false, "open sesame "::toCharArray, null);
     assertEquals(List.of(), origin.check());
   }
 

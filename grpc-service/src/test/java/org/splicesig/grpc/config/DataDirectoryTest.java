@@ -168,7 +168,8 @@ class DataDirectoryTest extends Installation {
   void aCheckOrARefusedAddressCreatesNothing() throws IOException {
     assertEquals(List.of(), data().check());
     ConfigSource open =
-        new ConfigSource(data().path(), true, ConfigSource.address("0.0.0.0:0"), false, () -> null);
+        new ConfigSource(
+            data().path(), true, ConfigSource.address("0.0.0.0:0"), false, () -> null, null);
     assertThrows(IOException.class, open::start);
     assertFalse(Files.exists(data().path()));
   }

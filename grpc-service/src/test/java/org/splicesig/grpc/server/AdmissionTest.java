@@ -64,7 +64,7 @@ class AdmissionTest extends ServiceFixture {
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(1))));
     var stream = a.open(Methods.SIGN_STREAM);
     stream.call.sendMessage(frame(2));
-    await(() -> service.heldBytes() > CallAdmission.WINDOW_BYTES);
+    await(() -> heldBytes() > CallAdmission.WINDOW_BYTES);
     assertEquals(100, signStats().signed());
     clock.advance(Duration.ofMillis(20));
     assertEquals(2, stream.responses.take().getResultsCount());

@@ -47,7 +47,7 @@ class MemoryTest extends ServiceFixture {
       frame.addItems(item);
       left -= VerifyCall.bytes(item);
     }
-    await(() -> service.heldBytes() == 0);
+    await(() -> heldBytes() == 0);
     var stream = hog.open(Methods.VERIFY_STREAM);
     stream.call.sendMessage(frame.build());
     await(() -> stream.status.isDone() || service.verifyStats().depth() > 0);
@@ -84,11 +84,11 @@ class MemoryTest extends ServiceFixture {
       unary.sendMessage(SignRequest.newBuilder().addAllItems(items(300)).build());
       unary.halfClose();
       await(() -> signStats().signed() == 601);
-      assertTrue(service.heldBytes() > 600_000);
+      assertTrue(heldBytes() > 600_000);
       await(
           () -> {
             clock.advance(Duration.ofSeconds(1));
-            return service.heldBytes() < 10_000;
+            return heldBytes() < 10_000;
           });
       assertTrue(idle.ask(frame(1)).getResults(0).hasSignature());
     } finally {
@@ -107,11 +107,11 @@ class MemoryTest extends ServiceFixture {
       if (begun) {
         raw.send(ByteBuffer.allocate(10_000).put((byte) 0).putInt(20_000).array());
       }
-      await(() -> service.heldBytes() > (begun ? 10_000 : 0));
+      await(() -> heldBytes() > (begun ? 10_000 : 0));
       await(
           () -> {
             clock.advance(Duration.ofSeconds(1));
-            return service.heldBytes() == 0;
+            return heldBytes() == 0;
           });
     }
   }
@@ -153,11 +153,13 @@ class MemoryTest extends ServiceFixture {
     for (int i = 0; i < 5; i++) {
       var stream = a.open(Methods.SIGN_STREAM);
       stream.call.sendMessage(frame(1));
-      await(() -> service.heldBytes() > CallAdmission.WINDOW_BYTES);
+      await(() -> heldBytes() > CallAdmission.WINDOW_BYTES);
       stream.call.cancel("no longer wanted", null);
-      await(() -> service.heldBytes() == 0);
+      await(() -> heldBytes() == 0);
     }
-    assertTrue(service.timers() <= 2, service.timers() + " timers");
+    assertTrue(
+        service.shared.executor.getQueue().size() <= 2,
+        service.shared.executor.getQueue().size() + " timers");
   }
 
   @Test
@@ -179,7 +181,7 @@ class MemoryTest extends ServiceFixture {
       call.sendMessage(frame(1000));
       answering.join();
       call.sendMessage(SignStreamRequest.newBuilder().addItems(item("x".repeat(8 << 20))).build());
-      await(() -> service.heldBytes() == 0);
+      await(() -> heldBytes() == 0);
       assertEquals(0, metric("splicesig_calls_open"));
     } finally {
       narrow.shutdownNow();

@@ -119,7 +119,7 @@ abstract class ServiceFixture {
   void stop() {
     peers.forEach(Peer::close);
     if (service != null) {
-      Peer.await(() -> service.heldBytes() == 0 && service.verifyStats().depth() == 0);
+      Peer.await(() -> heldBytes() == 0 && service.verifyStats().depth() == 0);
       service.close();
     }
   }
@@ -147,5 +147,10 @@ abstract class ServiceFixture {
     public CompletionStage<byte[]> seal(byte[] data) {
       return open.thenCompose(ignored -> key.seal(data));
     }
+  }
+
+  /** Returns the memory charged to clients. */
+  long heldBytes() {
+    return service.shared.budget.itemBytes() + service.shared.budget.requestBytes();
   }
 }

@@ -52,7 +52,7 @@ class WindowsTest extends ServiceFixture {
       assertEquals(expected, raw.awaitResponse());
       raw.send(frame(4, 10_000));
       assertEquals(expected, raw.awaitResponse());
-      assertTrue(service.heldBytes() > CallAdmission.EXTRA_WINDOW_BYTES);
+      assertTrue(heldBytes() > CallAdmission.EXTRA_WINDOW_BYTES);
     }
   }
 
