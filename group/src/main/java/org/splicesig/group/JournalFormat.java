@@ -11,7 +11,6 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Head;
 import org.splicesig.RejectedException;
-import org.splicesig.group.JournalReader.Item;
 import org.splicesig.internal.Format;
 import org.splicesig.keys.KeyId;
 
@@ -64,8 +63,8 @@ final class JournalFormat {
         ByteBuffer.allocate(RECORD_BYTES).putLong(millis).put(head.bytes()).array(), offset);
   }
 
-  /** Returns null unless the bytes are a whole record, written at this offset. */
-  static @Nullable Item readRecord(byte[] record, long offset) {
+  /** Returns a record's head, or null unless the record is whole and was written at this offset. */
+  static @Nullable Head readHead(byte[] record, long offset) {
     if (record.length < RECORD_BYTES || !isIntact(record, offset)) {
       return null;
     }
@@ -75,13 +74,14 @@ final class JournalFormat {
       Head head = Head.parse(Arrays.copyOfRange(record, Long.BYTES, end));
       SplicedHead claim = SplicedHead.of(head);
       // No member approves an out-of-range head, and remembering one could take 32 MiB.
-      if (claim != null && !claim.inRange()) {
-        return null;
-      }
-      return new Item(Instant.ofEpochMilli(ByteBuffer.wrap(record).getLong()), head);
+      return claim == null || claim.inRange() ? head : null;
     } catch (RejectedException e) {
       return null;
     }
+  }
+
+  static Instant readTime(byte[] record) {
+    return Instant.ofEpochMilli(ByteBuffer.wrap(record).getLong());
   }
 
   static IOException damaged(Path file, long offset) {

@@ -55,10 +55,11 @@ public final class JournalReader implements Closeable {
    */
   public @Nullable Item next() throws IOException {
     if (!stopped && unread() >= RECORD_BYTES) {
-      Item item = JournalFormat.readRecord(in.readNBytes(RECORD_BYTES), offset);
-      if (item != null) {
+      byte[] record = in.readNBytes(RECORD_BYTES);
+      Head head = JournalFormat.readHead(record, offset);
+      if (head != null) {
         offset += RECORD_BYTES;
-        return item;
+        return new Item(JournalFormat.readTime(record), head);
       }
     }
     stopped = true;
@@ -70,7 +71,7 @@ public final class JournalReader implements Closeable {
   }
 
   /** Returns where the records read so far end. */
-  public long offset() {
+  long offset() {
     return offset;
   }
 
