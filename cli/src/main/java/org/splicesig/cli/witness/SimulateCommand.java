@@ -11,6 +11,7 @@ import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Protocol;
 import org.splicesig.cosign.sim.MemberCosts;
+import org.splicesig.cosign.sim.Population;
 import org.splicesig.cosign.sim.Simulation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,7 +51,7 @@ final class SimulateCommand implements Callable<Integer> {
       description = "handel (the default), cosi, or direct, in which all send to all.")
   private SimulatedProtocol protocol = SimulatedProtocol.HANDEL;
 
-  @Mixin private PopulationOptions population = new PopulationOptions();
+  @Mixin private PopulationOptions groupOptions = new PopulationOptions();
 
   @Option(
       names = "--seed",
@@ -108,19 +109,20 @@ final class SimulateCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    population.check(
-        protocol == SimulatedProtocol.COSI
-            ? Simulation.MAX_MEMBERS
-            : Simulation.MAX_MESHED_MEMBERS);
+    Population population =
+        groupOptions.population(
+            protocol == SimulatedProtocol.COSI
+                ? Simulation.MAX_MEMBERS
+                : Simulation.MAX_MESHED_MEMBERS);
     onlyFor(SimulatedProtocol.HANDEL, "--period", period);
     onlyFor(SimulatedProtocol.COSI, "--branching", branching);
     MemberCosts costs;
     Simulation simulation;
     try {
       // Validate the settings first, since measuring the costs takes seconds.
-      configure(MemberCosts.withCheck(Duration.ZERO));
+      configure(population, MemberCosts.withCheck(Duration.ZERO));
       costs = checkCost == null ? measure() : MemberCosts.withCheck(checkCost);
-      simulation = configure(costs);
+      simulation = configure(population, costs);
     } catch (IllegalArgumentException e) {
       throw new CommandException(String.valueOf(e.getMessage()), REMEDY);
     }
@@ -163,7 +165,7 @@ final class SimulateCommand implements Callable<Integer> {
     return timeout == null ? usual : timeout;
   }
 
-  private Simulation configure(MemberCosts costs) {
+  private Simulation configure(Population population, MemberCosts costs) {
     Simulation simulation = population.simulation(costs);
     simulation.seed(seed).realBls(realBls).timeout(timeout());
     switch (protocol) {

@@ -12,12 +12,13 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.witness.SimulateCommand.SimulatedProtocol;
 import org.splicesig.cosign.sim.MemberResult;
 import org.splicesig.cosign.sim.MemberUsage;
+import org.splicesig.cosign.sim.Population;
 import org.splicesig.cosign.sim.RoundResult;
 
 /** Prints a simulated round's results and assumptions. */
 @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on this module's path.
 record SimulationReport(
-    SimulatedProtocol protocol, PopulationOptions group, Model model, RoundResult result) {
+    SimulatedProtocol protocol, Population group, Model model, RoundResult result) {
   /** The assumptions. A null {@code roundTrip} means the times between 11 AWS regions. */
   record Model(
       long seed,
@@ -31,7 +32,10 @@ record SimulationReport(
     shell.println(
         format(
             "Simulated %s round of %,d nodes (seed %d): %s.",
-            protocol, group.nodes, model.seed, result.completed() ? "completed" : "NOT completed"));
+            protocol,
+            group.members(),
+            model.seed,
+            result.completed() ? "completed" : "NOT completed"));
     if (!result.completed()) {
       shell.println(shortfall());
     }
@@ -42,14 +46,14 @@ record SimulationReport(
         "%,d dead, %,d Byzantine%s, %,d slow",
         group.dead(),
         group.byzantine(),
-        group.byzantine() > 0 ? " (" + group.attack + ")" : "",
+        group.byzantine() > 0 ? " (" + group.attack() + ")" : "",
         group.slow());
     line(
         shell,
         "threshold",
         "%,d signers%s",
         group.signersNeeded(),
-        group.threshold == null ? ", by default 99% of the honest nodes" : "");
+        group.threshold() == null ? ", by default 99% of the honest nodes" : "");
     line(shell, "leader", "%,d signers after %,.0f ms", result.signers().size(), leaderMillis());
     if (protocol != SimulatedProtocol.COSI) {
       line(shell, "finished", "%,d of %,d honest nodes", finished(), group.honest());
@@ -78,10 +82,10 @@ record SimulationReport(
   void printJson(Shell shell) throws IOException {
     JsonGenerator json = Json.begin(shell);
     json.writeStringField("protocol", protocol.toString());
-    json.writeNumberField("nodes", group.nodes);
+    json.writeNumberField("nodes", group.members());
     json.writeNumberField("dead", group.dead());
     json.writeNumberField("byzantine", group.byzantine());
-    json.writeStringField("attack", group.byzantine() > 0 ? group.attack.toString() : null);
+    json.writeStringField("attack", group.byzantine() > 0 ? group.attack().toString() : null);
     json.writeNumberField("slow", group.slow());
     json.writeNumberField("threshold", group.signersNeeded());
     json.writeNumberField("seed", model.seed);

@@ -16,11 +16,13 @@ import org.splicesig.RejectedException;
 import org.splicesig.SignQueue;
 import org.splicesig.SignatureInfo;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.cli.io.DemoDirectory;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessGroup;
+import org.splicesig.cosign.sim.LoopbackWitnesses;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.VerifyQueue;
@@ -36,13 +38,17 @@ final class WitnessDemo {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Shell shell;
-  private final DemoGroup members;
+  private final LoopbackWitnesses members;
   private final Roster roster;
   private final SignQueue signer;
   private final VerifyQueue verifier;
 
   private WitnessDemo(
-      Shell shell, DemoGroup members, Roster roster, SignQueue signer, VerifyQueue verifier) {
+      Shell shell,
+      LoopbackWitnesses members,
+      Roster roster,
+      SignQueue signer,
+      VerifyQueue verifier) {
     this.shell = shell;
     this.members = members;
     this.roster = roster;
@@ -57,9 +63,15 @@ final class WitnessDemo {
     Level usual = log.getLevel();
     log.setLevel(Level.SEVERE);
     TrustStore trust = new TrustStore();
-    try (DemoGroup members = new DemoGroup();
+    try (DemoDirectory journals = new DemoDirectory("witness-demo");
+        LoopbackWitnesses members = new LoopbackWitnesses();
         WitnessGroup group =
-            members.start().patience(PATIENCE).timeout(PATIENCE).onAbsence(absences::add).build();
+            members
+                .start(journals.directory())
+                .patience(PATIENCE)
+                .timeout(PATIENCE)
+                .onAbsence(absences::add)
+                .build();
         SignQueue signer =
             SignQueue.builder(group)
                 .maxBatch(BATCH)
@@ -75,12 +87,12 @@ final class WitnessDemo {
   }
 
   private void show(Set<Absence> absences) throws IOException {
-    say("Started an authority and " + (DemoGroup.MEMBERS - 1) + " witnesses on loopback.");
+    say("Started an authority and " + (roster.members().size() - 1) + " witnesses on loopback.");
     say("A seal needs the authority, and " + roster.threshold() + " members in all.\n");
     signAndVerify();
 
     members.stop(STOPPED);
-    say("\nStopped " + DemoGroup.name(STOPPED) + ".\n");
+    say("\nStopped " + LoopbackWitnesses.name(STOPPED) + ".\n");
     signAndVerify();
     List<String> absent = absences.stream().map(WitnessDemo::describe).distinct().toList();
     expect(
@@ -137,7 +149,7 @@ final class WitnessDemo {
 
   private static String describe(Absence absence) {
     String cause = absence.cause().name().toLowerCase(Locale.ROOT);
-    return DemoGroup.name(absence.member()) + " (" + cause + ")";
+    return LoopbackWitnesses.name(absence.member()) + " (" + cause + ")";
   }
 
   private static void expect(boolean right, String otherwise) throws CommandException {

@@ -30,7 +30,7 @@ final class MemberCostMeter {
   private MemberCostMeter() {}
 
   /** Spends about {@code each} on each of the five costs, and writes a file in the directory. */
-  public static MemberCosts measure(Path directory, Duration each) throws IOException {
+  static MemberCosts measure(Path directory, Duration each) throws IOException {
     BlsSignatures bls = new BlsSignatures(KEYS);
     Contribution<BlsSignature> one = Contribution.of(0, bls.sign(0));
     Contribution<BlsSignature> half = one;

@@ -44,6 +44,9 @@ public final class Simulation {
   /** The upper limit of every duration setting. */
   public static final Duration LONGEST = Duration.ofHours(1);
 
+  /** Allows for rounding: in floating point, 0.29 * 100 is just under 29. */
+  static final double SLACK = 1e-9;
+
   private final int members;
   private final MemberCosts costs;
   private final Map<WitnessFault, Double> fractions = new EnumMap<>(WitnessFault.class);
@@ -223,8 +226,7 @@ public final class Simulation {
     Map<Integer, WitnessFault> faults = new TreeMap<>(placed);
     fractions.forEach(
         (fault, fraction) -> {
-          // 0.29 * 100 falls just short of 29.
-          for (int left = (int) (fraction * members + 1e-9); left > 0; left--) {
+          for (int left = count(fraction, members); left > 0; left--) {
             if (!next.hasNext()) {
               throw new IllegalArgumentException(
                   "there are more faults than witnesses\nLower the fractions.");
@@ -235,6 +237,10 @@ public final class Simulation {
     CosiLeader.Goal goal = new CosiLeader.Goal(members, threshold, timeout);
     return new RoundSetup(
         goal, costs, geography, bitsPerSecond, faults, slowness, signatureBytes, realBls, seed);
+  }
+
+  static int count(double fraction, int members) {
+    return (int) (fraction * members + SLACK);
   }
 
   private static double fraction(double fraction) {

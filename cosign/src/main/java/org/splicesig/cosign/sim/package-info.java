@@ -1,5 +1,7 @@
 /**
- * Runs a round's own state machines in virtual time, on one thread. Not API.
+ * Witness groups for trying things out. Not API. {@link org.splicesig.cosign.sim.LoopbackWitnesses}
+ * runs real witnesses, and {@link org.splicesig.cosign.sim.Simulation} runs a round's own state
+ * machines in virtual time, on one thread.
  *
  * <p>A {@link org.splicesig.cosign.sim.SimulatedGroup} has the clock, the nodes and the network,
  * and knows no protocol. A protocol is a {@link org.splicesig.cosign.sim.ProtocolSimulator}, which
