@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.cosign {
   requires transitive org.splicesig.grpc;
+  requires static com.google.errorprone.annotations;
   requires io.grpc.stub;
   requires org.splicesig.group;
   requires org.splicesig.proto;

@@ -111,7 +111,7 @@ final class CosignService implements AutoCloseable {
         proposal,
         request.getAuthoritySignature(),
         answer,
-        own -> loop.execute(() -> play(part, own, answer)));
+        own -> loop.execute(() -> takePart(part, own, answer)));
     return answer;
   }
 
@@ -121,7 +121,7 @@ final class CosignService implements AutoCloseable {
         || entry.getSeal().size() > roster.maxSealBytes();
   }
 
-  private static void play(
+  private static void takePart(
       Consumer<BlsSignature> part, BlsSignature own, CompletableFuture<CosignResponse> answer) {
     try {
       part.accept(own);

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import org.splicesig.cosign.bls.Backends;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.bls.KeySet;
 import org.splicesig.cosign.roster.RosterFiles;
@@ -72,7 +71,7 @@ public final class Roster extends VerifyingKey {
 
   /** Returns the library that does the BLS arithmetic: {@code blst} or {@code BouncyCastle}. */
   public static String provider() {
-    return Backends.name();
+    return BlsSignature.backendName();
   }
 
   /**

@@ -2,6 +2,7 @@ package org.splicesig.cosign;
 
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import io.grpc.Channel;
 import io.grpc.Status;
@@ -22,6 +23,7 @@ import org.splicesig.cosign.stamp.TimestampBatcher;
 import org.splicesig.cosign.stamp.TimestampRoot;
 import org.splicesig.grpc.addon.Extension;
 import org.splicesig.grpc.addon.Host;
+import org.splicesig.internal.Daemons;
 import org.splicesig.keys.KeyId;
 import org.splicesig.proto.v1.SubmitRootRequest;
 import org.splicesig.proto.v1.SubmitRootResponse;
@@ -43,15 +45,14 @@ final class TimestampEndpoint implements Extension.Running {
   private static final int CALL_BYTES = 4 << 10;
 
   private final ExecutorService worker =
-      Executors.newSingleThreadExecutor(
-          task -> {
-            Thread thread = new Thread(task, "splicesig-timestamps");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadExecutor(Daemons.named("splicesig-timestamps"));
 
   private final LongAdder issued = new LongAdder();
+
+  @GuardedBy("this")
   private final Map<KeyId, TimestampBatcher> batchers = new HashMap<>();
+
+  @GuardedBy("this")
   private boolean closed;
 
   private TimestampEndpoint() {}

@@ -1,5 +1,6 @@
 package org.splicesig.group;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -14,11 +15,15 @@ import org.splicesig.internal.TableMemory;
  * count against the process-wide {@link TableMemory} limit. Thread-safe.
  */
 final class EpochCache<V> {
+  @GuardedBy("this")
   private final Map<UUID, V> values = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+
   private final int maxEpochs;
   private final long maxBytes;
   private final ToLongFunction<V> weigher;
   private final TableMemory.Share share = TableMemory.PROCESS.share(this::dropOlderHalf);
+
+  @GuardedBy("this")
   private long bytes;
 
   EpochCache(int maxEpochs, long maxBytes, ToLongFunction<V> weigher) {
@@ -57,6 +62,7 @@ final class EpochCache<V> {
     share.resize(olderBytes());
   }
 
+  @GuardedBy("this")
   private void removeOldest() {
     remove(values.keySet().iterator().next());
   }
@@ -71,6 +77,7 @@ final class EpochCache<V> {
     return null;
   }
 
+  @GuardedBy("this")
   private @Nullable V remove(UUID tree) {
     V value = values.remove(tree);
     if (value != null) {

@@ -1,5 +1,6 @@
 package org.splicesig.group;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public final class HeadApprover implements Closeable {
   public static final int MAX_EPOCH = 4096;
 
   /** The most epochs in a journal. Each takes some memory for ever, so more are refused. */
-  public static final int MAX_EPOCHS = 1 << 18;
+  private static final int MAX_EPOCHS = 1 << 18;
 
   public static final Duration DEFAULT_TOLERANCE = Duration.ofSeconds(30);
 
@@ -45,7 +46,7 @@ public final class HeadApprover implements Closeable {
   private static final int RECENT_PLAIN_HEADS = 1024;
 
   /** Memory limits: the number of all epochs, and the number and bytes of those with entries. */
-  record Limits(int epochs, int warmEpochs, long warmBytes) {
+  record Limits(int epochs, int cachedEpochs, long cachedBytes) {
     static final Limits DEFAULT = new Limits(MAX_EPOCHS, 256, 64 << 20);
   }
 
@@ -59,7 +60,7 @@ public final class HeadApprover implements Closeable {
   private final AtomicLong approved = new AtomicLong();
   private final Map<Reason, Long> refused = new ConcurrentHashMap<>();
 
-  /** Held to write to the journal and to the two collections below. */
+  /** Held around {@link #commit}, which calls {@link #remember} to update the collections below. */
   private final Object recording = new Object();
 
   private final Map<UUID, SignedHeads> epochs = new ConcurrentHashMap<>();
@@ -73,7 +74,7 @@ public final class HeadApprover implements Closeable {
     this.time = time;
     maxEpochs = limits.epochs;
     checks = new HistoryChecks(key);
-    entryCache = new EpochCache<>(limits.warmEpochs, limits.warmBytes, EpochEntries::bytes);
+    entryCache = new EpochCache<>(limits.cachedEpochs, limits.cachedBytes, EpochEntries::bytes);
     journal = Journal.open(file, key.id(), this::remember);
   }
 
@@ -213,6 +214,7 @@ public final class HeadApprover implements Closeable {
     }
   }
 
+  @GuardedBy("recording")
   private void commit(Head head) throws IOException {
     journal.append(time.currentTimeMillis(), head);
     approved.incrementAndGet();

@@ -1,5 +1,6 @@
 package org.splicesig.group;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -17,22 +18,23 @@ import org.splicesig.keys.KeyId;
 final class Journal implements Closeable {
   private final Path path;
   private final JournalLock lock;
-  private final Consumer<Head> memory;
+  private final Consumer<Head> onHead;
 
   /** Not a FileChannel, because interrupting one caller would close that for all callers. */
   private final RandomAccessFile file;
 
   private final @Nullable Object identity;
 
+  @GuardedBy("this")
   private long end;
 
   /** Why no more records can be written, or null while the journal is healthy. */
-  private volatile @Nullable String trouble;
+  private volatile @Nullable String failure;
 
-  private Journal(Path path, JournalLock lock, Consumer<Head> memory, long end) throws IOException {
+  private Journal(Path path, JournalLock lock, Consumer<Head> onHead, long end) throws IOException {
     this.path = path;
     this.lock = lock;
-    this.memory = memory;
+    this.onHead = onHead;
     this.end = end;
     identity = DurableFiles.identify(path);
     file = new RandomAccessFile(path.toFile(), "rw");
@@ -51,13 +53,13 @@ final class Journal implements Closeable {
   /**
    * Opens a journal, and drops a torn last record.
    *
-   * @param memory is given every head in the file, and then each one that is appended
+   * @param onHead is given every head in the file, and then each one that is appended
    */
-  static Journal open(Path path, KeyId key, Consumer<Head> memory) throws IOException {
+  static Journal open(Path path, KeyId key, Consumer<Head> onHead) throws IOException {
     check(path, key); // So that a mistaken path gets no lock file beside it.
     JournalLock lock = new JournalLock(path);
     try {
-      return new Journal(path, lock, memory, replay(path, key, memory));
+      return new Journal(path, lock, onHead, replay(path, key, onHead));
     } catch (IOException | RuntimeException | Error e) {
       lock.close();
       throw e;
@@ -80,10 +82,10 @@ final class Journal implements Closeable {
     return reader;
   }
 
-  private static long replay(Path path, KeyId key, Consumer<Head> memory) throws IOException {
+  private static long replay(Path path, KeyId key, Consumer<Head> onHead) throws IOException {
     try (JournalReader reader = read(path, key)) {
       for (JournalReader.Item item; (item = reader.next()) != null; ) {
-        memory.accept(item.head());
+        onHead.accept(item.head());
       }
       if (reader.unread() > 0) {
         System.getLogger("org.splicesig")
@@ -107,13 +109,14 @@ final class Journal implements Closeable {
         throw new IOException("the file was moved, removed or replaced");
       }
       end += record.length;
-      memory.accept(head);
+      onHead.accept(head);
     } catch (IOException | RuntimeException | Error e) {
-      trouble = "cannot write " + path + ": " + e.getMessage() + "\nMend that, and restart.";
-      throw new IOException(trouble, e);
+      failure = "cannot write " + path + ": " + e.getMessage() + "\nMend that, and restart.";
+      throw new IOException(failure, e);
     }
   }
 
+  @GuardedBy("this")
   private void write(byte[] record) throws IOException {
     try {
       file.seek(end);
@@ -131,11 +134,11 @@ final class Journal implements Closeable {
   }
 
   boolean isHealthy() {
-    return trouble == null;
+    return failure == null;
   }
 
   void requireHealthy() throws IOException {
-    String why = trouble;
+    String why = failure;
     if (why != null) {
       throw new IOException(why);
     }
@@ -143,7 +146,7 @@ final class Journal implements Closeable {
 
   @Override
   public synchronized void close() throws IOException {
-    trouble = path + " is closed";
+    failure = path + " is closed";
     try (lock) {
       file.close();
     }

@@ -3,6 +3,7 @@ package org.splicesig.group;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -18,6 +19,7 @@ import java.util.Map;
  * turned away before it opens that file.
  */
 final class JournalLock implements Closeable {
+  @GuardedBy("HELD")
   private static final Map<Path, FileChannel> HELD = new HashMap<>();
 
   private final Path path;

@@ -33,7 +33,7 @@ import org.splicesig.keys.KeyFormatException;
  */
 public final class SecretFile {
   /** The largest payload, which keeps the text within what a key file may hold. */
-  public static final int MAX_PAYLOAD_BYTES = 512 * 1024;
+  static final int MAX_PAYLOAD_BYTES = 512 * 1024;
 
   private static final String PLAIN = "encryption none";
   private static final String ENCRYPTED = "encryption pbkdf2-sha256 aes-256-gcm";

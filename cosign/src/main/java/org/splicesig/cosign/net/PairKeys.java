@@ -41,7 +41,7 @@ public final class PairKeys {
   }
 
   /** The sender must be a member of the roster. */
-  public boolean isFrom(int sender, ByteString note, ByteString tag) {
+  boolean isFrom(int sender, ByteString note, ByteString tag) {
     return MessageDigest.isEqual(tag(sender, sender, self, note), tag.toByteArray());
   }
 

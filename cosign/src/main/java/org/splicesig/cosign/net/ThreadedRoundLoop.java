@@ -57,7 +57,7 @@ public final class ThreadedRoundLoop implements RoundLoop, Executor, AutoCloseab
 
   /** As {@link #after}, but cancels the task as soon as the future completes. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback only cancels.
-  public void unless(CompletableFuture<?> future, long nanos, Runnable task) {
+  void unless(CompletableFuture<?> future, long nanos, Runnable task) {
     Future<?> timer = thread.schedule(() -> logged(task), nanos, TimeUnit.NANOSECONDS);
     future.whenComplete((value, failure) -> timer.cancel(false));
   }

@@ -61,7 +61,7 @@ public final class Cosi {
   }
 
   /** Returns the number of tree levels that {@code members} descendants fill below their root. */
-  public static int height(int members, int branching) {
+  static int height(int members, int branching) {
     int height = 0;
     for (int left = members; left > 0; left = (left - 1) / branching) {
       height++;

@@ -2,6 +2,7 @@ package org.splicesig.cosign.stamp;
 
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.ArrayList;
@@ -31,11 +32,11 @@ import org.splicesig.tree.TreeHasher;
  * and so has one signature.
  *
  * <p>Until its future completes, a request is in {@link #waiting} or in a batch in {@link #out}.
- * The lock guards those two sets. All hashing runs on the worker.
+ * All hashing runs on the worker.
  */
 public final class TimestampBatcher {
   /** The most digests in a tree, and so in a request. */
-  public static final int MAX_DIGESTS = 1 << 16;
+  static final int MAX_DIGESTS = 1 << 16;
 
   /** The most trees being signed at once. Bounds the memory still held for cancelled calls. */
   static final int MAX_OUT = 4;
@@ -72,14 +73,23 @@ public final class TimestampBatcher {
   private final Salts salts = new Salts();
   private final TreeHasher hasher = new TreeHasher();
 
+  @GuardedBy("this")
   private final Set<Request> waiting = new LinkedHashSet<>();
+
+  @GuardedBy("this")
   private final Set<Batch> out = new HashSet<>();
+
+  @GuardedBy("this")
   private long waitingDigests;
+
+  @GuardedBy("this")
   private boolean scheduled;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /**
-   * Creates a gatherer that counts its receipts in {@code issued}.
+   * Creates a batcher that counts its receipts in {@code issued}.
    *
    * @param worker runs one task at a time, and refuses none until this is closed
    */
@@ -132,6 +142,7 @@ public final class TimestampBatcher {
     }
   }
 
+  @GuardedBy("this")
   private boolean isDue() {
     return out.isEmpty()
         ? waitingDigests > 0

@@ -4,7 +4,7 @@ import java.lang.System.Logger.Level;
 import java.util.function.Supplier;
 
 /** Chooses blst or BouncyCastle for the BLS arithmetic, once, on first use. */
-public final class Backends {
+final class Backends {
   static final Backend CHOSEN =
       "bouncycastle".equalsIgnoreCase(System.getProperty("splicesig.bls"))
               || "false".equalsIgnoreCase(System.getProperty("splicesig.native"))
@@ -12,11 +12,6 @@ public final class Backends {
           : orFallback(() -> new BlstBackend());
 
   private Backends() {}
-
-  /** Returns {@code blst} or {@code BouncyCastle}. */
-  public static String name() {
-    return CHOSEN.name();
-  }
 
   static Backend orFallback(Supplier<Backend> preferred) {
     try {

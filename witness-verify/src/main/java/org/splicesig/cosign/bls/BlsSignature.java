@@ -24,6 +24,11 @@ public final class BlsSignature {
     return point != null && Arrays.equals(point.compress(), bytes) ? new BlsSignature(point) : null;
   }
 
+  /** Returns the library that does the arithmetic: {@code blst} or {@code BouncyCastle}. */
+  public static String backendName() {
+    return Backends.CHOSEN.name();
+  }
+
   /** Returns the compressed point. */
   public byte[] bytes() {
     return point.compress();
