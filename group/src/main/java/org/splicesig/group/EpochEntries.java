@@ -28,15 +28,8 @@ final class EpochEntries {
   private record Link(HistoryEntry entry, ByteString id, ByteString root) {}
 
   /** A full subtree on the tree's right edge. There is one for each bit set in the size. */
-  private static final class Peak {
-    final byte[] hash;
-    final @Nullable Peak left;
-
-    Peak(byte[] hash, @Nullable Peak left) {
-      this.hash = hash;
-      this.left = left;
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // Peaks are never compared.
+  private record Peak(byte[] hash, @Nullable Peak left) {}
 
   private final List<Link> links;
   private final @Nullable Peak edge;

@@ -34,7 +34,7 @@ public final class HeadRefusedException extends Exception {
 
   private final Reason reason;
 
-  public HeadRefusedException(Reason reason, String message) {
+  HeadRefusedException(Reason reason, String message) {
     super(message, null, false, false);
     this.reason = reason;
   }

@@ -63,11 +63,6 @@ public final class SecretFile {
     DurableFiles.createOwnerOnly(file, encode(payload, passphrase));
   }
 
-  /** As {@link #create}, over a file that exists. A crash leaves the old content or the new. */
-  public void replace(Path file, byte[] payload, char @Nullable [] passphrase) throws IOException {
-    DurableFiles.replaceOwnerOnly(file, encode(payload, passphrase));
-  }
-
   /** Returns the payload of a file's content, asking for its passphrase only if it has one. */
   public byte[] open(byte[] content, Supplier<char @Nullable []> passphrase)
       throws KeyFormatException {

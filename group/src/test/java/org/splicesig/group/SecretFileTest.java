@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
 import org.splicesig.keys.KeyFormatException;
 
@@ -46,10 +47,13 @@ class SecretFileTest {
     assertThrows(FileAlreadyExistsException.class, () -> SHARE.create(file, largest, null));
     assertArrayEquals(new byte[0], open(Files.readAllBytes(file)));
     assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
-    SHARE.replace(Files.createSymbolicLink(dir.resolve("link"), file), largest, null);
+    Path other = dir.resolve("b");
+    SHARE.create(other, largest, null);
+    DurableFiles.replaceOwnerOnly(
+        Files.createSymbolicLink(dir.resolve("link"), file), Files.readAllBytes(other));
     assertArrayEquals(largest, open(Files.readAllBytes(file)));
     assertEquals("rw-------", PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
-    assertEquals(2, dir.toFile().list().length);
+    assertEquals(3, dir.toFile().list().length);
   }
 
   private static FileKind kind(String word) {

@@ -46,7 +46,8 @@ class FilesTest extends GroupFixture {
     SecretFile form = new SecretFile(ThresholdFiles.SHARE, "");
     byte[] payload = form.open(Files.readAllBytes(file(1).path()), () -> null);
     payload[payload.length - 1] ^= 1;
-    form.replace(file(1).path(), payload, null);
+    Files.delete(file(1).path());
+    form.create(file(1).path(), payload, null);
     assertTrue(refusal(party(1)).contains("has been altered"));
 
     Files.copy(file(3).path(), file(2).path(), StandardCopyOption.REPLACE_EXISTING);

@@ -20,12 +20,12 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
   private static final int SENDER_BITS = 16;
 
   @Override
-  <S> void start(SimulatedGroup<S> world) {
-    new Round<>(world).play();
+  <S> void start(SimulatedGroup<S> group) {
+    new Round<>(group).run();
   }
 
   private static final class Round<S> {
-    private final SimulatedGroup<S> world;
+    private final SimulatedGroup<S> group;
     private final RoundMessageSizes sizes;
     private final int members;
     private final int bytes;
@@ -36,21 +36,21 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
     private final List<S> sent = new ArrayList<>();
     private final BitSet valid = new BitSet();
 
-    Round(SimulatedGroup<S> world) {
-      this.world = world;
-      sizes = RoundMessageSizes.ofHandel(world.setup);
-      members = world.setup.goal().members();
+    Round(SimulatedGroup<S> group) {
+      this.group = group;
+      sizes = RoundMessageSizes.ofHandel(group.setup);
+      members = group.setup.goal().members();
       ready = new long[members];
       Arrays.fill(ready, -1);
       for (int member = 0; member < members; member++) {
-        Contribution<S> own = world.signature(member);
-        WitnessFault fault = world.fault(member);
+        Contribution<S> own = group.signature(member);
+        WitnessFault fault = group.fault(member);
         S signature =
             fault == WitnessFault.INVALID || fault == WitnessFault.OVERREACHING
-                ? world.signatures.add(own.signature(), own.signature())
+                ? group.signatures.add(own.signature(), own.signature())
                 : own.signature();
         sent.add(signature);
-        valid.set(member, world.signatures.verify(own.signers(), signature));
+        valid.set(member, group.signatures.verify(own.signers(), signature));
       }
       Contribution<S> one = Contribution.of(members - 1, sent.get(0));
       bytes =
@@ -59,43 +59,43 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
               new HandelMessage<>(one, one.signature(), HandelMessage.State.GATHERING));
     }
 
-    void play() {
-      world.examine(0, this::announce);
-      world.settle();
+    void run() {
+      group.examine(0, this::announce);
+      group.settle();
       for (int member = 0; member < members; member++) {
         if (member > 0 && ready[member] >= 0) {
-          world.node(member).meter(members - 1, 0, bytes);
+          group.node(member).meter(members - 1, 0, bytes);
         }
-        if (world.isHonest(member)) {
+        if (group.isHonest(member)) {
           gather(member, arrivals(member));
         }
       }
     }
 
     private void announce() {
-      ready[0] = world.node(0).nanoTime();
+      ready[0] = group.node(0).nanoTime();
       for (int next = 1; next < members; next++) {
         int member = next;
-        Runnable signed = () -> ready[member] = world.node(member).nanoTime();
-        world.send(
+        Runnable signed = () -> ready[member] = group.node(member).nanoTime();
+        group.send(
             0,
             member,
             sizes.announcement(member, new BitSet()),
-            world.fault(member) == WitnessFault.REFUSING
+            group.fault(member) == WitnessFault.REFUSING
                 ? () -> {}
-                : () -> world.examine(member, signed));
+                : () -> group.examine(member, signed));
       }
     }
 
     /** Each sender starts with the member after itself, so that no receiver gets all at once. */
     private long[] arrivals(int member) {
-      long each = world.node(member).linkNanos(bytes);
+      long each = group.node(member).linkNanos(bytes);
       long[] arrivals = new long[members];
       int count = 0;
       for (int from = 1; from < members; from++) {
         if (from != member && ready[from] >= 0) {
           long left = ready[from] + each * Math.floorMod(member - from, members);
-          arrivals[count++] = ((left + world.delay(from, member)) << SENDER_BITS) | from;
+          arrivals[count++] = ((left + group.delay(from, member)) << SENDER_BITS) | from;
         }
       }
       Arrays.sort(arrivals, 0, count);
@@ -103,18 +103,18 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
     }
 
     private void gather(int member, long[] arrivals) {
-      SimulatedMachine node = world.node(member);
-      long check = world.setup.costs().check().toNanos();
-      long add = world.setup.costs().addSignature().toNanos();
-      long deadline = ready[member] + world.setup.goal().timeoutNanos();
+      SimulatedMachine node = group.node(member);
+      long check = group.setup.costs().check().toNanos();
+      long add = group.setup.costs().addSignature().toNanos();
+      long deadline = ready[member] + group.setup.goal().timeoutNanos();
       long each = node.linkNanos(bytes);
 
       // The leader's signature came with the announcement.
       BitSet signers = new BitSet();
       signers.set(0);
       signers.set(member);
-      S sum = member == 0 ? sent.get(0) : world.signatures.add(sent.get(0), sent.get(member));
-      int wanted = world.setup.goal().threshold() - signers.cardinality();
+      S sum = member == 0 ? sent.get(0) : group.signatures.add(sent.get(0), sent.get(member));
+      int wanted = group.setup.goal().threshold() - signers.cardinality();
       long now = ready[member];
       long received = 0;
       int checked = 0;
@@ -127,7 +127,7 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
         int from = (int) (arrivals[checked] & ((1 << SENDER_BITS) - 1));
         if (valid.get(from)) {
           signers.set(from);
-          sum = world.signatures.add(sum, sent.get(from));
+          sum = group.signatures.add(sum, sent.get(from));
           now += add;
           node.charge(add);
           wanted--;
@@ -139,9 +139,9 @@ final class CompleteGraphSimulator extends ProtocolSimulator {
       node.meter(0, arrived, bytes);
       Contribution<S> total = new Contribution<>(signers, sum);
       if (member == 0) {
-        world.finish(new RoundOutcome<>(total, List.of()), end);
+        group.finish(new RoundOutcome<>(total, List.of()), end);
       } else {
-        world.finish(member, total, end);
+        group.finish(member, total, end);
       }
       node.meter(0, arrivals.length - arrived, bytes);
     }

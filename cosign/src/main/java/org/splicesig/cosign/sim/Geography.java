@@ -17,8 +17,4 @@ interface Geography {
     long oneWay = roundTrip.toNanos() / 2;
     return (members, random) -> (from, to) -> oneWay;
   }
-
-  static Geography regions() {
-    return Regions::place;
-  }
 }

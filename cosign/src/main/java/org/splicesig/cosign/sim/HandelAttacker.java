@@ -20,7 +20,7 @@ final class HandelAttacker<S> {
 
   private record Front<S>(Level level, HandelMessage<S> note) {}
 
-  private final SimulatedGroup<S> world;
+  private final SimulatedGroup<S> group;
   private final HandelOverlay overlay;
   private final int member;
   private final int self;
@@ -32,23 +32,23 @@ final class HandelAttacker<S> {
   private final List<Front<S>> fronts;
 
   HandelAttacker(
-      SimulatedGroup<S> world, HandelOverlay overlay, int member, Handel.Network<S> network) {
-    this.world = world;
+      SimulatedGroup<S> group, HandelOverlay overlay, int member, Handel.Network<S> network) {
+    this.group = group;
     this.overlay = overlay;
     this.member = member;
     this.network = network;
     self = overlay.position(member);
-    own = world.signature(member);
-    forged = world.signatures.add(own.signature(), own.signature());
-    forges = world.fault(member) == WitnessFault.INVALID;
+    own = group.signature(member);
+    forged = group.signatures.add(own.signature(), own.signature());
+    forges = group.fault(member) == WitnessFault.INVALID;
     forgedResult = new HandelMessage<>(forge(0, overlay.size()), forged, State.FINISHED);
     fronts = overlay.levels(self).stream().map(level -> new Front<>(level, note(level))).toList();
   }
 
   /** Returns the attacker's reply to the leader. */
   Contribution<S> answer() {
-    if (world.fault(member) == WitnessFault.OVERREACHING) {
-      return own.plus(world.signature(0), world.signatures);
+    if (group.fault(member) == WitnessFault.OVERREACHING) {
+      return own.plus(group.signature(0), group.signatures);
     }
     return forges ? forge(1, overlay.size() + 1) : own;
   }
@@ -64,13 +64,13 @@ final class HandelAttacker<S> {
     for (Front<S> front : fronts) {
       for (int turn = fromTurn; turn < Math.min(toTurn, front.level.width()); turn++) {
         int peer = overlay.contact(front.level, self, turn);
-        if (peer >= 0 && world.isHonest(overlay.member(peer))) {
+        if (peer >= 0 && group.isHonest(overlay.member(peer))) {
           // A peer excludes it after one forgery, so each peer gets only one of the two kinds.
           network.send(overlay.member(peer), forges && turn % 2 == 1 ? forgedResult : front.note);
         }
       }
     }
-    world
+    group
         .node(member)
         .after(periodNanos, () -> attack(toTurn, toTurn + 1, periodNanos, worthwhile));
   }
@@ -80,7 +80,7 @@ final class HandelAttacker<S> {
       return new HandelMessage<>(forge(level.ownFrom(), level.ownTo()), forged, State.GATHERING);
     }
     Contribution<S> sum =
-        world.fault(member) == WitnessFault.OVERREACHING ? forge(0, overlay.size()) : tiny(level);
+        group.fault(member) == WitnessFault.OVERREACHING ? forge(0, overlay.size()) : tiny(level);
     return new HandelMessage<>(sum, own.signature(), State.GATHERING);
   }
 
@@ -97,9 +97,9 @@ final class HandelAttacker<S> {
     for (int step = 1; step < size; step++) {
       int position = level.ownFrom() + (self - level.ownFrom() + step) % size;
       int other = overlay.member(position);
-      if (world.fault(other) == world.fault(member)) {
+      if (group.fault(other) == group.fault(member)) {
         return alone.plus(
-            Contribution.of(position, world.signatures.sign(other)), world.signatures);
+            Contribution.of(position, group.signatures.sign(other)), group.signatures);
       }
     }
     return alone;

@@ -20,18 +20,18 @@ final class HandelSimulator extends ProtocolSimulator {
   private final double loss;
 
   /** {@code loss} is the fraction of the notes between witnesses that never arrive. */
-  public HandelSimulator(Handel.Terms terms, double loss) {
+  HandelSimulator(Handel.Terms terms, double loss) {
     this.terms = terms;
     this.loss = loss;
   }
 
   @Override
-  <S> void start(SimulatedGroup<S> world) {
-    new Round<>(world).lead();
+  <S> void start(SimulatedGroup<S> group) {
+    new Round<>(group).lead();
   }
 
   private final class Round<S> {
-    private final SimulatedGroup<S> world;
+    private final SimulatedGroup<S> group;
     private final RoundMessageSizes sizes;
     private final HandelOverlay overlay;
     private final Contribution<S> authority;
@@ -41,16 +41,16 @@ final class HandelSimulator extends ProtocolSimulator {
 
     private int unfinished;
 
-    Round(SimulatedGroup<S> world) {
-      this.world = world;
-      sizes = RoundMessageSizes.ofHandel(world.setup);
-      authority = world.signature(0);
+    Round(SimulatedGroup<S> group) {
+      this.group = group;
+      sizes = RoundMessageSizes.ofHandel(group.setup);
+      authority = group.signature(0);
       byte[] seed = new byte[32];
-      world.random.nextBytes(seed);
-      overlay = new HandelOverlay(world.setup.goal().members() - 1, seed);
+      group.random.nextBytes(seed);
+      overlay = new HandelOverlay(group.setup.goal().members() - 1, seed);
       for (int member = 0; member <= overlay.size(); member++) {
         transports.add(new WitnessTransport(member));
-        unfinished += member > 0 && world.isHonest(member) ? 1 : 0;
+        unfinished += member > 0 && group.isHonest(member) ? 1 : 0;
       }
     }
 
@@ -58,37 +58,37 @@ final class HandelSimulator extends ProtocolSimulator {
       HandelLeader<S> leader =
           new HandelLeader<>(
               authority,
-              world.setup.goal(),
-              world.scheme(0),
+              group.setup.goal(),
+              group.scheme(0),
               (member, subtree, timeout, answer) -> announce(member, subtree, answer),
-              world.node(0),
-              world::finish,
+              group.node(0),
+              group::finish,
               late -> {});
-      world.examine(0, leader::start);
+      group.examine(0, leader::start);
     }
 
     private void announce(int member, BitSet subtree, Consumer<Reply<S>> answer) {
       Consumer<Reply<S>> back =
-          reply -> world.send(member, 0, sizes.reply(reply), () -> answer.accept(reply));
+          reply -> group.send(member, 0, sizes.reply(reply), () -> answer.accept(reply));
       Runnable arrival =
-          world.isHonest(member)
-              ? () -> world.examine(member, () -> transports.get(member).join(back))
+          group.isHonest(member)
+              ? () -> group.examine(member, () -> transports.get(member).join(back))
               : () -> misbehave(member, back);
-      world.send(0, member, sizes.announcement(member, subtree), arrival);
+      group.send(0, member, sizes.announcement(member, subtree), arrival);
     }
 
     private void misbehave(int member, Consumer<Reply<S>> back) {
-      if (world.fault(member) == WitnessFault.REFUSING) {
+      if (group.fault(member) == WitnessFault.REFUSING) {
         back.accept(refusal(member));
         return;
       }
       HandelAttacker<S> attacker =
-          new HandelAttacker<>(world, overlay, member, transports.get(member));
+          new HandelAttacker<>(group, overlay, member, transports.get(member));
       back.accept(new Reply<>(attacker.answer(), List.of()));
       attacker.start(terms.periodNanos(), () -> unfinished > 0);
     }
 
-    /** A simulated witness's transport, in place of {@code HandelRounds}. */
+    /** A simulated witness's transport, in place of {@code HandelService}. */
     private final class WitnessTransport implements Handel.Network<S> {
       private final int member;
       private final Map<Integer, HandelMessage<S>> early = new LinkedHashMap<>();
@@ -106,13 +106,13 @@ final class HandelSimulator extends ProtocolSimulator {
       void join(Consumer<Reply<S>> back) {
         Handel<S> node =
             new Handel<>(
-                world.signature(member),
+                group.signature(member),
                 overlay,
-                world.setup.goal().threshold() - 1,
+                group.setup.goal().threshold() - 1,
                 terms,
-                world.scheme(member),
+                group.scheme(member),
                 this,
-                world.node(member),
+                group.node(member),
                 new Handel.Listener<>(result -> finish(result, back), this::excluded));
         handel = node;
         node.start();
@@ -125,11 +125,11 @@ final class HandelSimulator extends ProtocolSimulator {
                 node.stop();
               }
             };
-        world.node(member).after(HandelLeader.witnessNanos(world.setup.goal()), giveUp);
+        group.node(member).after(HandelLeader.witnessNanos(group.setup.goal()), giveUp);
       }
 
       private void finish(Contribution<S> result, Consumer<Reply<S>> back) {
-        if (1 + result.weight() < world.setup.goal().threshold()) {
+        if (1 + result.weight() < group.setup.goal().threshold()) {
           throw new AssertionError("member " + member + " finished below the threshold");
         }
         answer(result, back);
@@ -139,11 +139,11 @@ final class HandelSimulator extends ProtocolSimulator {
         answered = true;
         unfinished--;
         back.accept(new Reply<>(sum, List.of()));
-        world.finish(member, sum.plus(authority, world.signatures), world.node(member).free());
+        group.finish(member, sum.plus(authority, group.signatures), group.node(member).free());
       }
 
       private void excluded(int peer) {
-        if (world.isHonest(peer)) {
+        if (group.isHonest(peer)) {
           throw new AssertionError("member " + member + " excluded honest member " + peer);
         }
       }
@@ -155,18 +155,18 @@ final class HandelSimulator extends ProtocolSimulator {
           last = note;
           lastBytes = sizes.note(member, note);
         }
-        if (loss > 0 && world.random.nextDouble() < loss) {
-          world.node(member).transmit(lastBytes);
+        if (loss > 0 && group.random.nextDouble() < loss) {
+          group.node(member).transmit(lastBytes);
         } else {
           WitnessTransport receiver = transports.get(to);
-          world.send(member, to, lastBytes, () -> receiver.receive(member, note));
+          group.send(member, to, lastBytes, () -> receiver.receive(member, note));
         }
       }
 
       private void receive(int sender, HandelMessage<S> note) {
         if (handel != null) {
           handel.receive(sender, note);
-        } else if (world.isHonest(member)) {
+        } else if (group.isHonest(member)) {
           early.put(sender, note);
         }
       }

@@ -60,7 +60,7 @@ public final class Simulation {
   private int branching = RoundDefaults.BRANCHING;
   private long patience = RoundDefaults.PATIENCE.toNanos();
   private long timeout = DEFAULT_TIMEOUT.toNanos();
-  private Geography geography = Geography.regions();
+  private Geography geography = Regions::place;
   private long bitsPerSecond = 100_000_000;
   private long slowness = Duration.ofSeconds(1).toNanos();
   private boolean realBls;

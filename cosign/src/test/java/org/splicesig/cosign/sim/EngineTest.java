@@ -122,7 +122,7 @@ class EngineTest {
     assertEquals(81, Regions.roundTripMillis(0, 1));
     assertEquals(282, Regions.roundTripMillis(8, 5));
     assertEquals(12, Regions.roundTripMillis(9, 10));
-    Geography.Delays delays = Geography.regions().place(200, new Random(1));
+    Geography.Delays delays = Regions.place(200, new Random(1));
     long longest = 0;
     for (int pair = 0; pair < 200 * 200; pair++) {
       longest = Math.max(longest, delays.oneWayNanos(pair / 200, pair % 200));
