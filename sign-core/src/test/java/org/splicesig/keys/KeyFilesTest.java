@@ -3,6 +3,7 @@ package org.splicesig.keys;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -132,6 +134,15 @@ class KeyFilesTest {
         assertThrows(KeyFormatException.class, () -> KeyFiles.readSigningKey(directory))
             .getMessage();
     assertTrue(message.startsWith(directory + ": found a directory"), message);
+  }
+
+  @Test
+  void aKeyInACommentOfAGroupsFileIsNotRead() {
+    String body = Base64.getEncoder().encodeToString(SigningKey.generate().publicKey().encoded());
+    String comment = "# -----BEGIN PUBLIC KEY-----" + body + "-----END PUBLIC KEY-----\n";
+    assertDoesNotThrow(() -> KeyFiles.parseVerifyingKey(comment.getBytes(US_ASCII)));
+    byte[] roster = ("splicesig roster v1\n" + comment + "end\n").getBytes(US_ASCII);
+    KeyAssertions.assertMessage("a group's file", () -> KeyFiles.parseVerifyingKey(roster));
   }
 
   @Test

@@ -44,11 +44,11 @@ public final class KeyReader {
 
   private static void readText(byte[] content, Passphrase passphrase, KeyCollector collector)
       throws KeyFormatException {
+    new FramedFile(content).refuseAsKey(); // First, or a key in one of its comments would be read.
     String text = KeyText.decode(content);
     String rest = readJwks(text, collector);
     OneLineKeyReader.readAll(new PemReader(passphrase, collector).readAll(rest), collector);
     if (collector.isEmpty()) {
-      new FramedFile(content).refuseAsKey();
       byte[] decoded = bareBase64(text);
       if (!DerReader.looksLikeDer(decoded)) {
         throw UnusableFiles.describe(content, text);
