@@ -1,6 +1,7 @@
 package org.splicesig.cli.io;
 
 import java.time.Duration;
+import java.util.Locale;
 import org.splicesig.internal.io.Durations;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -12,7 +13,7 @@ public final class DurationConverter implements ITypeConverter<Duration> {
   @Override
   public Duration convert(String text) {
     Duration duration =
-        Durations.parse(text)
+        Durations.parse(text.toLowerCase(Locale.ROOT))
             .orElseThrow(
                 () ->
                     new TypeConversionException(

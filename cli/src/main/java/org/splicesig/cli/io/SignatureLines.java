@@ -25,7 +25,8 @@ public final class SignatureLines {
     int first = text.read();
     int second = text.read();
     if (first == 0 || second == 0) {
-      throw new IOException("it starts with " + TextInput.HAS_ZEROS.replace("\n", ". "));
+      throw new CommandException(
+          "the signatures start with " + TextInput.HAS_ZEROS, TextInput.SAVE_AS_UTF_8);
     }
     text.reset();
     lines = new MessageLineReader(text);

@@ -134,7 +134,8 @@ public final class LocalTokenFiles {
     }
     requirePrivate(directory);
     Path file = directory.resolve(fileName(server));
-    try (PendingFile pending = new PendingFile(file, DurableFiles.ownerOnly(file))) {
+    try (PendingFile pending =
+        POSIX ? new PendingFile(file, DurableFiles.ownerOnly(file)) : new PendingFile(file)) {
       pending.out().write((token + "\n").getBytes(US_ASCII));
       pending.rename(true);
     }

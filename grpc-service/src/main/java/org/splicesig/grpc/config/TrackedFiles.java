@@ -1,10 +1,13 @@
 package org.splicesig.grpc.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -51,13 +54,24 @@ final class TrackedFiles {
 
   String text(Path file) throws ConfigException {
     byte[] content = bytes(file);
-    String text = TextInput.decode(content);
-    Arrays.fill(content, (byte) 0);
-    if (text.indexOf(0xFFFD) >= 0) {
+    String text;
+    try {
+      TextInput input = TextInput.open(new ByteArrayInputStream(content), UTF_8);
+      // Strictly, since a replaced character could change a name or a passphrase.
+      text =
+          input
+              .charset()
+              .newDecoder()
+              .decode(ByteBuffer.wrap(input.bytes().readAllBytes()))
+              .toString();
+    } catch (IOException e) {
       throw new ConfigException(file + " is not UTF-8 text\nSave it as UTF-8.");
+    } finally {
+      Arrays.fill(content, (byte) 0);
     }
     if (text.indexOf(0) >= 0) {
-      throw new ConfigException(file + " has " + TextInput.HAS_ZEROS);
+      throw new ConfigException(
+          file + " has " + TextInput.HAS_ZEROS + "\n" + TextInput.SAVE_AS_UTF_8);
     }
     return text;
   }

@@ -134,6 +134,7 @@ class ConfigFileTest extends Installation {
           admin: 127.0.0.1:1 | admin: expected settings
           grace: 20 | grace: expected a duration
           grace: -1s | grace: expected a duration
+          grace: 6M | a duration such as
           grace: 99999999999999999999d | at most 3650d
           grace: [1s] | expected a single value
           max_connection_age: 1ms | at least 1s

@@ -2,7 +2,6 @@ package org.splicesig.internal.io;
 
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -28,14 +27,17 @@ public final class Durations {
 
   private Durations() {}
 
-  /** Returns empty if the text is no duration. Anything over 292 years is cut to that. */
+  /**
+   * Returns empty if the text is no duration. Units are in lower case. Anything over 292 years is
+   * cut to that.
+   */
   public static Optional<Duration> parse(String text) {
     if (text.equals("0")) {
       return Optional.of(Duration.ZERO);
     }
     BigDecimal nanos = BigDecimal.ZERO;
     int end = -1;
-    Matcher part = PART.matcher(text.toLowerCase(Locale.ROOT));
+    Matcher part = PART.matcher(text);
     for (Long unit; part.find() && (unit = NANOS.get(part.group(2))) != null; end = part.end()) {
       nanos =
           nanos.add(

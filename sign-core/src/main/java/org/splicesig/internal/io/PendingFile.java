@@ -21,7 +21,8 @@ import org.splicesig.internal.crypto.Entropy;
 
 /**
  * A file that is written under a temporary name and then renamed, so that no reader sees part of
- * it. Closing removes the temporary name, and so does the process's exit. Not thread-safe.
+ * it. Closing removes the temporary name, and so does the process's exit. On a file system with no
+ * hard links, a crash can leave a new file empty. Not thread-safe.
  *
  * <p>{@link java.io.File#deleteOnExit} acts after every shutdown hook, so a hook can still write a
  * file. But it remembers each name for good, so it is called only once the exit has begun.

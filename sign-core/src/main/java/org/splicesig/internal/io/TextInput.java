@@ -20,9 +20,10 @@ import org.apache.commons.io.input.ReaderInputStream;
  * @param bytes what follows the mark
  */
 public record TextInput(InputStream bytes, Charset charset) {
-  /** Says what is wrong with text that has U+0000, and on a second line what to do. */
+  // The cause and the remedy, for text that has U+0000.
   public static final String HAS_ZEROS =
-      "zero bytes, as binary data or UTF-16 with no byte-order mark has\nIf it is text, save it as UTF-8";
+      "zero bytes, as binary data or UTF-16 with no byte-order mark does";
+  public static final String SAVE_AS_UTF_8 = "If it is text, save it as UTF-8.";
 
   /** Reads the mark, if there is one. Text with no mark is in the {@code unmarked} encoding. */
   public static TextInput open(InputStream in, Charset unmarked) throws IOException {

@@ -83,7 +83,12 @@ public final class FramedFile {
     if (!is(kind)) {
       if (!lines.isEmpty() && lines.get(0).words.get(0).indexOf(0) >= 0) {
         throw new KeyFormatException(
-            "expected " + kind.name() + ", and found " + TextInput.HAS_ZEROS);
+            "expected "
+                + kind.name()
+                + ", and found "
+                + TextInput.HAS_ZEROS
+                + "\n"
+                + TextInput.SAVE_AS_UTF_8);
       }
       throw new KeyFormatException("found " + found() + ", not " + kind.name() + "\n" + remedy);
     }

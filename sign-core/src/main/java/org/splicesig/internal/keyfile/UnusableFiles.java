@@ -58,7 +58,11 @@ final class UnusableFiles {
     } else if (text.startsWith("{")) {
       return notAKey("JSON with no JWK (an object with \"kty\") at its top or under \"keys\"");
     } else if (text.indexOf(0) >= 0) {
-      return new KeyFormatException("found no key in a known form, and " + TextInput.HAS_ZEROS);
+      return new KeyFormatException(
+          "found no key in a known form, and "
+              + TextInput.HAS_ZEROS
+              + "\n"
+              + TextInput.SAVE_AS_UTF_8);
     }
     return noKey();
   }
