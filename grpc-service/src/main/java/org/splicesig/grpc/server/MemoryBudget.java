@@ -62,7 +62,7 @@ final class MemoryBudget {
     }
   }
 
-  // What admit returns when there is no room, and the call may not, or may, wait for some.
+  // What admit returns when there is no room. With AWAIT_ROOM, the call will be woken.
   static final long NO_ROOM = Long.MAX_VALUE;
   static final long AWAIT_ROOM = Long.MAX_VALUE - 1;
 
