@@ -2,6 +2,7 @@ package org.splicesig.benchmarks;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.splicesig.replay.report.Axis;
@@ -28,8 +29,8 @@ public final class ChartGrid {
   }
 
   /**
-   * Draws the columns "NAME, unit", for up to three names. Each axis is logarithmic unless its
-   * values include zero.
+   * Draws the columns "NAME, unit", for up to three names. An axis is logarithmic if its values are
+   * positive and span a factor of ten.
    */
   public void addLines(
       String title, ResultTable table, String across, String unit, String... names) {
@@ -42,7 +43,7 @@ public final class ChartGrid {
       series.add(new Series(name, STYLES.get(series.size()), points));
     }
     LineChart chart =
-        new LineChart(axis(across, 2, xs), axis(unit, 10, LineChart.values(series, Point::y)));
+        new LineChart(axis(across, xs), axis(unit, LineChart.values(series, Point::y)));
     add(title, chart.plot(series).finish(title, unit + " against " + across), LINES_HEIGHT);
   }
 
@@ -50,14 +51,11 @@ public final class ChartGrid {
     add(title, BarChart.draw(title, bars), BarChart.ROW * bars.size());
   }
 
-  private static Axis axis(String title, int base, double[] values) {
-    return Arrays.stream(values).anyMatch(value -> value == 0)
-        ? Axis.linear(title, values)
-        : Axis.log(
-            title,
-            base,
-            values,
-            tick -> tick < 1 ? ResultTable.text(tick) : ResultTable.text(Math.round(tick)));
+  private static Axis axis(String title, double[] values) {
+    DoubleSummaryStatistics range = Arrays.stream(values).summaryStatistics();
+    return range.getMin() > 0 && range.getMax() >= 10 * range.getMin()
+        ? Axis.log(title, 10, values, Axis::compact)
+        : Axis.linear(title, values);
   }
 
   /** Puts a chart at the foot of the shortest column. */

@@ -53,7 +53,7 @@ public record Axis(
   }
 
   /** Formats a value briefly, such as "0.5", "20k" or "1M". */
-  static String compact(double value) {
+  public static String compact(double value) {
     if (value >= 1e9) {
       return number(value / 1e9) + "G";
     }
