@@ -17,6 +17,9 @@ module org.splicesig.core {
       org.splicesig.threshold,
       org.splicesig.verify,
       org.splicesig.witness;
+  exports org.splicesig.internal.digest to
+      org.splicesig.cli,
+      org.splicesig.verify;
   exports org.splicesig.internal.io to
       org.splicesig.cli,
       org.splicesig.cosign,

@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.internal.digest.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;

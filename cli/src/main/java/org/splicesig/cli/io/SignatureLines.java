@@ -2,6 +2,7 @@ package org.splicesig.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.splicesig.internal.digest.ByteOrderMark;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,7 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.internal.digest.OriginalGuesser;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.List;
@@ -9,7 +11,6 @@ import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.Progress;
-import org.splicesig.cli.io.Sha256;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Receipt;
 
@@ -44,7 +45,7 @@ final class FilePair {
       }
       // A pipe cannot be read again after a mismatch, so hash the guesses during this read.
       OriginalGuesser originals = OriginalGuesser.ofFile();
-      return new FilePair(kind, file, hash(input, originals), companion, originals::guesses);
+      return new FilePair(kind, file, originals.read(input), companion, originals::guesses);
     }
   }
 
@@ -68,28 +69,10 @@ final class FilePair {
   private static List<OriginalGuesser.Guess> readAgain(Shell shell, String file) {
     OriginalGuesser originals = OriginalGuesser.ofFile();
     try (Input input = shell.open(file)) {
-      hash(input, originals);
+      originals.read(input);
       return originals.guesses();
     } catch (IOException e) {
       return List.of(); // The rejection stands without a hint.
     }
-  }
-
-  /** Hashes the input, and also passes it to {@code ifText} if its first 64 KiB have no NUL. */
-  private static Message hash(Input input, MessageLineReader.Pieces ifText) throws IOException {
-    MessageDigest digest = Sha256.create();
-    byte[] buffer = new byte[1 << 16];
-    int count = input.readNBytes(buffer, 0, buffer.length);
-    boolean text = true;
-    for (int i = 0; i < count; i++) {
-      text &= buffer[i] != 0;
-    }
-    for (; count >= 0; count = input.read(buffer)) {
-      digest.update(buffer, 0, count);
-      if (text) {
-        ifText.accept(buffer, 0, count);
-      }
-    }
-    return Message.ofDigest(digest.digest());
   }
 }

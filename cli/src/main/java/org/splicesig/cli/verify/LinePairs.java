@@ -1,5 +1,7 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.internal.digest.OriginalGuesser;
 import java.io.IOException;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
@@ -49,13 +51,13 @@ final class LinePairs {
           signature,
           () -> {
             OriginalGuesser originals = OriginalGuesser.ofLine();
-            line.show(originals);
+            line.show(originals::accept);
             return originals.guesses();
           });
     } else {
       // A line longer than the buffer cannot be read again, so hash the guesses during this read.
       OriginalGuesser originals = OriginalGuesser.ofLine();
-      checker.add(line.message(originals), signature, originals::guesses);
+      checker.add(line.message(originals::accept), signature, originals::guesses);
     }
   }
 

@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.internal.digest.TextChange;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CompanionKind;

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import org.splicesig.internal.digest.TextChange;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,5 +1,9 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.internal.digest.TextChange;
+import org.splicesig.RejectedException.Reason;
+import org.splicesig.cli.io.CommandException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
@@ -11,7 +15,7 @@ import org.splicesig.Verified;
 import org.splicesig.keys.KeyId;
 
 /** Counts valid messages by key and logs rejections, in bounded memory. Numbers start at 1. */
-final class VerdictTally implements Closeable {
+final class VerdictTally implements WindowedVerifier.Listener, Closeable {
   /** The valid messages of one key. */
   static final class Signed {
     final KeyId key;
@@ -33,7 +37,8 @@ final class VerdictTally implements Closeable {
   private @Nullable Rejection run;
   private long runStart;
 
-  void valid(Verified verified) throws IOException {
+  @Override
+  public void valid(Verified verified) throws IOException {
     endRun();
     valid++;
     Signed signed = byKey.computeIfAbsent(verified.keyId(), Signed::new);
@@ -43,13 +48,20 @@ final class VerdictTally implements Closeable {
     signed.latest = time.isAfter(signed.latest) ? time : signed.latest;
   }
 
-  void rejected(Rejection rejection) throws IOException {
+  @Override
+  public void rejected(Reason reason, @Nullable TextChange change) throws IOException {
+    Rejection rejection = new Rejection(reason, change);
     if (!rejection.equals(run)) {
       endRun();
       run = rejection;
       runStart = valid + rejected + 1;
     }
     rejected++;
+  }
+
+  @Override
+  public IOException undecided(Throwable failure) {
+    return CommandException.of(failure);
   }
 
   private void endRun() throws IOException {

@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.internal.WindowedVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.internal.WindowedVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class VerifyCommand implements Callable<Integer> {
     FileErrors errors = new FileErrors(shell);
     try (VerifierPair verifiers = verifierOptions.open(shell, kind());
         VerdictTally verdicts = new VerdictTally()) {
-      WindowedVerifier checker = new WindowedVerifier(verifiers, messages.context(), verdicts);
+      WindowedVerifier checker = new WindowedVerifier(verifiers.signer(), verifiers.verdicts(), verifiers.guesses(), messages.context(), verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {

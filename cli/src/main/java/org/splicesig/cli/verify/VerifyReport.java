@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.internal.digest.TextChange;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.EnumMap;

@@ -1,18 +1,19 @@
-package org.splicesig.cli.verify;
+package org.splicesig.internal.digest;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.splicesig.Message;
-import org.splicesig.cli.io.ByteOrderMark;
-import org.splicesig.cli.io.MessageLineReader;
 
 /**
  * Takes a message's bytes, and guesses what the message was before each {@link TextChange}. The
- * first piece must hold the whole of any byte-order mark.
+ * first piece must hold the whole of any byte-order mark. Not thread-safe.
  */
-final class OriginalGuesser implements MessageLineReader.Pieces {
-  record Guess(TextChange change, Message message) {}
+public final class OriginalGuesser {
+  public record Guess(TextChange change, Message message) {}
 
   private final boolean wholeFile;
 
@@ -23,15 +24,32 @@ final class OriginalGuesser implements MessageLineReader.Pieces {
     this.wholeFile = wholeFile;
   }
 
-  static OriginalGuesser ofLine() {
+  public static OriginalGuesser ofLine() {
     return new OriginalGuesser(false);
   }
 
-  static OriginalGuesser ofFile() {
+  public static OriginalGuesser ofFile() {
     return new OriginalGuesser(true);
   }
 
-  @Override
+  /** Hashes a whole stream, and also guesses from it if its first 64 KiB have no NUL. */
+  public Message read(InputStream input) throws IOException {
+    MessageDigest digest = Sha256.create();
+    byte[] buffer = new byte[1 << 16];
+    int count = input.readNBytes(buffer, 0, buffer.length);
+    boolean text = true;
+    for (int i = 0; i < count; i++) {
+      text &= buffer[i] != 0;
+    }
+    for (; count >= 0; count = input.read(buffer)) {
+      digest.update(buffer, 0, count);
+      if (text) {
+        accept(buffer, 0, count);
+      }
+    }
+    return Message.ofDigest(digest.digest());
+  }
+
   public void accept(byte[] bytes, int offset, int length) {
     if (!variants.isEmpty()) {
       variants.forEach(variant -> variant.update(bytes, offset, length));
@@ -45,7 +63,7 @@ final class OriginalGuesser implements MessageLineReader.Pieces {
   }
 
   /** Returns the guesses, simplest first. Call it once, after the last piece. */
-  List<Guess> guesses() {
+  public List<Guess> guesses() {
     List<Guess> guesses = new ArrayList<>();
     if (!variants.isEmpty()) {
       variants.get(0).guess((change, message) -> guesses.add(new Guess(change, message)));

@@ -1,10 +1,9 @@
-package org.splicesig.cli.verify;
+package org.splicesig.internal.digest;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.security.MessageDigest;
 import org.splicesig.Message;
-import org.splicesig.cli.io.Sha256;
 
 /** Hashes a stream but holds back its last two bytes, so that its ending can still be changed. */
 final class SuffixHasher {

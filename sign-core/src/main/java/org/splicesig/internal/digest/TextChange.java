@@ -1,7 +1,7 @@
-package org.splicesig.cli.verify;
+package org.splicesig.internal.digest;
 
 /** A change that editors or file transfers make to text, and that invalidates its signature. */
-enum TextChange {
+public enum TextChange {
   TO_CRLF("only the line ends changed, from LF to CRLF"),
   TO_LF("only the line ends changed, from CRLF to LF"),
   NEWLINE_ADDED("only the line ends changed: a final newline was added"),
@@ -9,7 +9,7 @@ enum TextChange {
   MARK_ADDED("only a byte-order mark (BOM) was added"),
   MARK_AND_LINE_ENDS("only the line ends changed, and a byte-order mark (BOM) was added");
 
-  final String explanation;
+  public final String explanation;
 
   TextChange(String explanation) {
     this.explanation = explanation;

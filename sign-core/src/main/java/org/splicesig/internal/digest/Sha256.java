@@ -1,4 +1,4 @@
-package org.splicesig.cli.io;
+package org.splicesig.internal.digest;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

@@ -1,8 +1,7 @@
-package org.splicesig.cli.verify;
+package org.splicesig.internal.digest;
 
 import java.security.MessageDigest;
 import org.splicesig.Message;
-import org.splicesig.cli.io.Sha256;
 
 /** Hashes a stream with all its line ends converted to LF, or all to CRLF. */
 final class LineEndHasher {

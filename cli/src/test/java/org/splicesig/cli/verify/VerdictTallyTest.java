@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.internal.digest.TextChange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.splicesig.cli.io.CommandException;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.VerifyQueue;
 
-class WindowedVerifierTest {
+class VerdictTallyTest {
   @Test
   void anUndecidedMessageIsAnErrorAndNoVerdict() throws IOException {
     Message message = Message.of("a");
@@ -25,7 +27,7 @@ class WindowedVerifierTest {
     try (SignQueue signer = SignQueue.create(SigningKey.generate());
         VerifierPair verifiers = new VerifierPair("k", queues.build(), queues.build(), () -> 0);
         VerdictTally verdicts = new VerdictTally()) {
-      WindowedVerifier checker = new WindowedVerifier(verifiers, same -> same, verdicts);
+      WindowedVerifier checker = new WindowedVerifier("k", verifiers.verdicts(), verifiers.guesses(), same -> same, verdicts);
       checker.add(message, signer.sign(message).join(), List::of);
       String error = assertThrows(CommandException.class, checker::finish).getMessage();
       assertTrue(error.startsWith("no verdict"), error);
@@ -42,8 +44,8 @@ class WindowedVerifierTest {
       for (int i = 0; i < 2 * RejectionLog.RUNS_IN_MEMORY + 5; i++) {
         Rejection rejection =
             new Rejection(Reason.values()[i % 7], i % 5 == 0 ? null : TextChange.values()[i % 6]);
-        verdicts.rejected(rejection);
-        verdicts.rejected(rejection);
+        verdicts.rejected(rejection.reason(), rejection.change());
+        verdicts.rejected(rejection.reason(), rejection.change());
         expected.add(new RejectionLog.Run(2L * i + 1, 2L * i + 2, rejection));
       }
       verdicts.forEachRun(replayed::add);

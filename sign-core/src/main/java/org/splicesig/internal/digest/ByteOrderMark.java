@@ -1,4 +1,4 @@
-package org.splicesig.cli.io;
+package org.splicesig.internal.digest;
 
 /** The three bytes that some editors put before UTF-8 text. */
 public final class ByteOrderMark {

@@ -1,5 +1,8 @@
-package org.splicesig.cli.verify;
+package org.splicesig.verify.internal;
 
+import org.splicesig.internal.digest.TextChange;
+import org.splicesig.internal.digest.OriginalGuesser;
+import org.splicesig.verify.Verifier;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,38 +15,52 @@ import org.splicesig.Message;
 import org.splicesig.RejectedException;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.Verified;
-import org.splicesig.cli.io.CommandException;
 
 /**
  * Submits messages for verification and records their verdicts in the same order. It forces the
  * verifier only when 131,072 are pending, which bounds memory and saves checks. Not thread-safe.
  */
-final class WindowedVerifier {
-  static final int WINDOW = 1 << 17;
+public final class WindowedVerifier {
+  public static final int WINDOW = 1 << 17;
 
   /** Guesses what a message was when it was signed. Called only after a mismatch. */
-  interface Guesser {
+  public interface Guesser {
     List<OriginalGuesser.Guess> guess() throws IOException;
+  }
+
+  /** Takes the verdicts, in the order in which their messages were added. */
+  public interface Listener {
+    void valid(Verified verified) throws IOException;
+
+    /** If {@code change} is not null, the message verified once that change was undone. */
+    void rejected(Reason reason, @Nullable TextChange change) throws IOException;
+
+    /** Returns the exception that ends the run when a message gets no verdict. */
+    IOException undecided(Throwable failure);
   }
 
   private record Hint(TextChange change, CompletableFuture<Verified> verdict) {}
 
   private record Pending(CompletableFuture<Verified> verdict, List<Hint> hints) {}
 
-  private final VerifierPair verifiers;
+  private final String signer;
+  private final Verifier verifier;
+  private final Verifier guessVerifier;
   private final UnaryOperator<Message> inContext;
-  private final VerdictTally verdicts;
+  private final Listener verdicts;
   private final Queue<Pending> window = new ArrayDeque<>();
 
-  WindowedVerifier(
-      VerifierPair verifiers, UnaryOperator<Message> inContext, VerdictTally verdicts) {
-    this.verifiers = verifiers;
+  /** Guesses go to a verifier of their own, so that they affect no verdict or count. */
+  public WindowedVerifier(String signer, Verifier verifier, Verifier guessVerifier, UnaryOperator<Message> inContext, Listener verdicts) {
+    this.signer = signer;
+    this.verifier = verifier;
+    this.guessVerifier = guessVerifier;
     this.inContext = inContext;
     this.verdicts = verdicts;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The window keeps the future.
-  void add(Message message, byte[] signature, Guesser guesser) throws IOException {
+  public void add(Message message, byte[] signature, Guesser guesser) throws IOException {
     add(message, UnaryOperator.identity(), signature, guesser);
   }
 
@@ -52,20 +69,18 @@ final class WindowedVerifier {
    *
    * @return its verdict, which may be incomplete until {@link #finish}
    */
-  CompletableFuture<Verified> add(
+  public CompletableFuture<Verified> add(
       Message message, UnaryOperator<Message> signed, byte[] signature, Guesser guesser)
       throws IOException {
     CompletableFuture<Verified> verdict =
-        verifiers
-            .verdicts()
-            .submit(verifiers.signer(), signed.apply(inContext.apply(message)), signature);
+        verifier.submit(signer, signed.apply(inContext.apply(message)), signature);
     // A hash mismatch is known on submission, while the guesser can still read the bytes.
     queue(verdict, isMismatch(verdict) ? hints(guesser, signed, signature) : List.of());
     return verdict;
   }
 
   /** Adds a message that was rejected before any verifier saw it. */
-  void reject(RejectedException rejection) throws IOException {
+  public void reject(RejectedException rejection) throws IOException {
     queue(CompletableFuture.failedFuture(rejection), List.of());
   }
 
@@ -82,7 +97,7 @@ final class WindowedVerifier {
     for (OriginalGuesser.Guess guess : guesser.guess()) {
       Message original = signed.apply(inContext.apply(guess.message()));
       CompletableFuture<Verified> verdict =
-          verifiers.guesses().submit(verifiers.signer(), original, signature);
+          guessVerifier.submit(signer, original, signature);
       if (!verdict.isCompletedExceptionally()) {
         hints.add(new Hint(guess.change(), verdict));
       }
@@ -91,17 +106,17 @@ final class WindowedVerifier {
   }
 
   /** Records the verdict of every pending message, or throws if one cannot be decided. */
-  void finish() throws IOException {
-    verifiers.verdicts().forceAll();
-    verifiers.guesses().forceAll();
+  public void finish() throws IOException {
+    verifier.forceAll();
+    guessVerifier.forceAll();
     for (Pending next; (next = window.poll()) != null; ) {
       Throwable failure = awaitFailure(next.verdict);
       if (failure == null) {
         verdicts.valid(next.verdict.join());
       } else if (failure instanceof RejectedException e) {
-        verdicts.rejected(new Rejection(e.reason(), provenChange(next.hints)));
+        verdicts.rejected(e.reason(), provenChange(next.hints));
       } else {
-        throw CommandException.of(failure);
+        throw verdicts.undecided(failure);
       }
     }
   }
