@@ -1,6 +1,7 @@
 /** The signature format, keys, sealers, the signing queue and the standalone verifier. */
 @SuppressWarnings("module") // The modules named below are built after this one.
 module org.splicesig.core {
+  requires static com.google.errorprone.annotations;
   requires static transitive org.jspecify;
   requires com.fasterxml.jackson.core;
   requires org.apache.commons.io;

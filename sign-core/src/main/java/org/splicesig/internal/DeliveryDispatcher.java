@@ -1,5 +1,6 @@
 package org.splicesig.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -103,6 +104,8 @@ final class DeliveryDispatcher {
   private final class Task implements Runnable {
     private final Delivery delivery;
     private final long number = posted++;
+
+    @GuardedBy("lock")
     private boolean released;
 
     Task(Delivery delivery) {

@@ -1,5 +1,6 @@
 package org.splicesig.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Optional;
@@ -46,6 +47,8 @@ public final class QueueRunner {
   private final DeliveryDispatcher outbox;
   private final PluginCalls calls;
   private volatile boolean closing;
+
+  @GuardedBy("lock")
   private boolean stopped;
 
   public QueueRunner(String name, RunnerSettings settings, Machine machine) {

@@ -1,5 +1,6 @@
 package org.splicesig.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,7 +21,11 @@ public final class TableMemory {
   private static final long STEP = 4096;
 
   private final long limit;
+
+  @GuardedBy("this")
   private final Set<Share> shares = new HashSet<>();
+
+  @GuardedBy("this")
   private long total;
 
   public TableMemory(long limit) {
@@ -79,6 +84,7 @@ public final class TableMemory {
     return emptied;
   }
 
+  @GuardedBy("this")
   private void set(Share share, long bytes) {
     total += bytes - share.bytes;
     share.bytes = bytes;

@@ -1,5 +1,6 @@
 package org.splicesig.verify;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -52,16 +53,29 @@ final class VerifyEngine implements QueueRunner.Machine {
   private final AcceptFastPath shortcuts;
 
   private final VerifyAccounting accounting = new VerifyAccounting();
+
+  @GuardedBy("lock")
+  @SuppressWarnings("GuardedBy") // The index calls back under the lock.
   private final TagIndex tags = new TagIndex(this::forceIsOver);
+
+  @GuardedBy("lock")
   private final List<CompletableFuture<Void>> forcesOver = new ArrayList<>();
+
   private final RootSearch search = new RootSearch();
+
+  @GuardedBy("lock")
   private final VerdictCache verdictCache;
+
+  @GuardedBy("lock")
   private final CheckScheduler schedule;
+
   private final PendingLookups pendingLookups;
   private final KeySource keys;
   private final @Nullable TrustStore store;
   private final KeyStates keyStates;
   private final Predicate<String> hasQuota;
+
+  @GuardedBy("lock")
   private boolean abandoned;
 
   VerifyEngine(KeyResolver resolver, VerifySettings settings) {
@@ -272,6 +286,7 @@ final class VerifyEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private void forceIsOver(CompletableFuture<Void> over) {
     forcesOver.add(over);
   }
@@ -329,6 +344,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   }
 
   /** Posts the verdicts that a caller's change decided, and wakes a worker if there is work. */
+  @GuardedBy("lock")
   private void publish() {
     boolean posted = postVerdicts();
     if (schedule.takeGainedWork() || posted || (!eager && isOverCapacity())) {
@@ -336,6 +352,7 @@ final class VerifyEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private boolean postVerdicts() {
     keyStates.trimVerdictCache();
     if (!accounting.hasVerdicts() && forcesOver.isEmpty()) {
@@ -405,6 +422,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   }
 
   @Override
+  @GuardedBy("lock")
   public long nanosUntilDue() {
     return Math.min(keys.nanosUntilDue(), schedule.nanosUntilDue(clock.now(), hurries()));
   }
@@ -415,6 +433,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   }
 
   @Override
+  @GuardedBy("lock")
   public void abandon(@Nullable Throwable cause) {
     abandoned = true;
     keys.abandon();

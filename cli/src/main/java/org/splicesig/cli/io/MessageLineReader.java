@@ -1,6 +1,5 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.internal.digest.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
@@ -8,6 +7,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import org.splicesig.Message;
+import org.splicesig.internal.digest.Sha256;
 
 /**
  * Splits a stream at each LF without copying the lines. A line, less its LF, is one piece (a range

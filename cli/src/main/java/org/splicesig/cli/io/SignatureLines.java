@@ -2,11 +2,11 @@ package org.splicesig.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.splicesig.internal.digest.ByteOrderMark;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.digest.ByteOrderMark;
 import org.splicesig.internal.io.TextInput;
 
 /**

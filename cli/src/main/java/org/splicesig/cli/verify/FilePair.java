@@ -1,18 +1,16 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.verify.internal.WindowedVerifier;
-import org.splicesig.internal.digest.OriginalGuesser;
 import java.io.IOException;
-import java.security.MessageDigest;
 import java.util.List;
 import org.splicesig.Message;
 import org.splicesig.RejectedException;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Receipt;
+import org.splicesig.internal.digest.OriginalGuesser;
+import org.splicesig.verify.internal.WindowedVerifier;
 
 /** A whole file and its signature or receipt, read and ready to be checked. */
 final class FilePair {

@@ -1,14 +1,14 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.verify.internal.WindowedVerifier;
-import org.splicesig.internal.digest.OriginalGuesser;
 import java.io.IOException;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.ReadAhead;
 import org.splicesig.cli.io.SignatureLines;
+import org.splicesig.internal.digest.OriginalGuesser;
 import org.splicesig.internal.io.Wording;
+import org.splicesig.verify.internal.WindowedVerifier;
 
 /** Pairs each line with its signature. Decoding signatures is slow, so another thread does it. */
 final class LinePairs {

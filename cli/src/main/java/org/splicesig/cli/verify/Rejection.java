@@ -1,9 +1,9 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.internal.digest.TextChange;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CompanionKind;
+import org.splicesig.internal.digest.TextChange;
 
 /**
  * Why a message was rejected.

@@ -4,7 +4,6 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import org.splicesig.internal.digest.TextChange;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +13,7 @@ import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.internal.digest.TextChange;
 
 /**
  * Stores rejections until the report, which is printed only if the whole input was usable. To bound

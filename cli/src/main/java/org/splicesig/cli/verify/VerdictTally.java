@@ -1,9 +1,5 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.verify.internal.WindowedVerifier;
-import org.splicesig.internal.digest.TextChange;
-import org.splicesig.RejectedException.Reason;
-import org.splicesig.cli.io.CommandException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Instant;
@@ -11,8 +7,12 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException.Reason;
 import org.splicesig.Verified;
+import org.splicesig.cli.io.CommandException;
+import org.splicesig.internal.digest.TextChange;
 import org.splicesig.keys.KeyId;
+import org.splicesig.verify.internal.WindowedVerifier;
 
 /** Counts valid messages by key and logs rejections, in bounded memory. Numbers start at 1. */
 final class VerdictTally implements WindowedVerifier.Listener, Closeable {

@@ -1,6 +1,5 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.verify.internal.WindowedVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +19,7 @@ import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
+import org.splicesig.verify.internal.WindowedVerifier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

@@ -1,6 +1,5 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.verify.internal.WindowedVerifier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +14,7 @@ import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.verify.internal.WindowedVerifier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -75,7 +75,13 @@ public final class VerifyCommand implements Callable<Integer> {
     FileErrors errors = new FileErrors(shell);
     try (VerifierPair verifiers = verifierOptions.open(shell, kind());
         VerdictTally verdicts = new VerdictTally()) {
-      WindowedVerifier checker = new WindowedVerifier(verifiers.signer(), verifiers.verdicts(), verifiers.guesses(), messages.context(), verdicts);
+      WindowedVerifier checker =
+          new WindowedVerifier(
+              verifiers.signer(),
+              verifiers.verdicts(),
+              verifiers.guesses(),
+              messages.context(),
+              verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {

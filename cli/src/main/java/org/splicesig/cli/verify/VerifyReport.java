@@ -1,6 +1,5 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.internal.digest.TextChange;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -11,6 +10,7 @@ import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.internal.digest.TextChange;
 import org.splicesig.internal.io.Wording;
 
 /**

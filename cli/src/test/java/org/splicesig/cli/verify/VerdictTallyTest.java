@@ -4,8 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import org.splicesig.verify.internal.WindowedVerifier;
-import org.splicesig.internal.digest.TextChange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +13,10 @@ import org.splicesig.Message;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.SignQueue;
 import org.splicesig.cli.io.CommandException;
+import org.splicesig.internal.digest.TextChange;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.VerifyQueue;
+import org.splicesig.verify.internal.WindowedVerifier;
 
 class VerdictTallyTest {
   @Test
@@ -27,7 +27,9 @@ class VerdictTallyTest {
     try (SignQueue signer = SignQueue.create(SigningKey.generate());
         VerifierPair verifiers = new VerifierPair("k", queues.build(), queues.build(), () -> 0);
         VerdictTally verdicts = new VerdictTally()) {
-      WindowedVerifier checker = new WindowedVerifier("k", verifiers.verdicts(), verifiers.guesses(), same -> same, verdicts);
+      WindowedVerifier checker =
+          new WindowedVerifier(
+              "k", verifiers.verdicts(), verifiers.guesses(), same -> same, verdicts);
       checker.add(message, signer.sign(message).join(), List::of);
       String error = assertThrows(CommandException.class, checker::finish).getMessage();
       assertTrue(error.startsWith("no verdict"), error);

@@ -1,5 +1,6 @@
 package org.splicesig.internal.sign;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,14 +48,28 @@ public final class SignEngine implements QueueRunner.Machine {
   private final TableMemory.@Nullable Share streamShare;
   private final TableMemory.@Nullable Share historyShare;
 
-  // Guarded by the lock.
+  @GuardedBy("lock")
   private final SignAccounting accounting;
+
+  @GuardedBy("lock")
   private final SignRequestQueue intake = new SignRequestQueue();
+
+  @GuardedBy("lock")
   private final List<SealCall> inFlight = new ArrayList<>();
+
+  @GuardedBy("lock")
   private HeadIssuer issuer;
+
+  @GuardedBy("lock")
   private long lingeringSince;
+
+  @GuardedBy("lock")
   private long lastSealAt;
+
+  @GuardedBy("lock")
   private boolean sealedBefore;
+
+  @GuardedBy("lock")
   private long latestMillis;
 
   // The thread that sets this flag owns the salts and the hasher until it clears the flag.
@@ -62,6 +77,7 @@ public final class SignEngine implements QueueRunner.Machine {
   private final Salts salts = new Salts();
   private final TreeHasher hasher = new TreeHasher();
 
+  @SuppressWarnings("GuardedBy") // change() holds the lock.
   private SignEngine(Sealer sealer, SignSettings settings) {
     time = settings.runner.time;
     choices = settings.choices();
@@ -116,6 +132,7 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private CompletableFuture<byte[]> refuse(Reason reason, String why) {
     accounting.refused(reason);
     return CompletableFuture.failedFuture(new SignException(reason, why, null));
@@ -136,6 +153,7 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private void withdrawLocked(SignRequest request) {
     Batch batch = request.batch;
     if (batch == null) {
@@ -184,6 +202,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   @Override
+  @SuppressWarnings("GuardedBy") // change() holds the lock.
   public boolean step() {
     if (!stepping.compareAndSet(false, true)) {
       return false;
@@ -236,6 +255,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   /** Lets callers withdraw requests while a remote seal is awaited. Local seals are too quick. */
+  @GuardedBy("lock")
   private void allowWithdrawals(SealCall call) {
     if (!inFlight.contains(call)) {
       return; // Closing has already failed this batch.
@@ -285,6 +305,7 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private SignRequest[] takeRequests(int most) {
     SignRequest[] requests = new SignRequest[Math.min(most, intake.size())];
     int count = 0;
@@ -353,6 +374,7 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
+  @GuardedBy("lock")
   private void deliver(Batch batch, @Nullable SignException failure) {
     if (!batch.issuer.activeSealer.local) {
       for (SignRequest request : batch.requests) {
@@ -366,6 +388,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   @Override
+  @GuardedBy("lock")
   public long nanosUntilDue() {
     long now = time.nanoTime();
     long nanos = nanosUntilBatch(now);
@@ -375,6 +398,7 @@ public final class SignEngine implements QueueRunner.Machine {
     return nanos;
   }
 
+  @GuardedBy("lock")
   private long nanosUntilBatch(long now) {
     if (intake.isEmpty() || !issuer.canIssue()) {
       return QueueRunner.NEVER;
@@ -386,6 +410,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   /** Returns whether waiting could still make the next batch larger. */
+  @GuardedBy("lock")
   private boolean mayLinger() {
     return intake.size() < issuer.activeSealer.maxBatch
         && !accounting.isFull()
@@ -393,11 +418,13 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   @Override
+  @GuardedBy("lock")
   public boolean isEmpty() {
     return accounting.isEmpty();
   }
 
   @Override
+  @GuardedBy("lock")
   public void abandon(@Nullable Throwable cause) {
     SignException closed =
         new SignException(Reason.CLOSED, "the signing queue closed before signing this", cause);

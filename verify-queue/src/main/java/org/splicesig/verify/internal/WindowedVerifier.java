@@ -1,8 +1,5 @@
 package org.splicesig.verify.internal;
 
-import org.splicesig.internal.digest.TextChange;
-import org.splicesig.internal.digest.OriginalGuesser;
-import org.splicesig.verify.Verifier;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,6 +12,9 @@ import org.splicesig.Message;
 import org.splicesig.RejectedException;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.Verified;
+import org.splicesig.internal.digest.OriginalGuesser;
+import org.splicesig.internal.digest.TextChange;
+import org.splicesig.verify.Verifier;
 
 /**
  * Submits messages for verification and records their verdicts in the same order. It forces the
@@ -51,7 +51,12 @@ public final class WindowedVerifier {
   private final Queue<Pending> window = new ArrayDeque<>();
 
   /** Guesses go to a verifier of their own, so that they affect no verdict or count. */
-  public WindowedVerifier(String signer, Verifier verifier, Verifier guessVerifier, UnaryOperator<Message> inContext, Listener verdicts) {
+  public WindowedVerifier(
+      String signer,
+      Verifier verifier,
+      Verifier guessVerifier,
+      UnaryOperator<Message> inContext,
+      Listener verdicts) {
     this.signer = signer;
     this.verifier = verifier;
     this.guessVerifier = guessVerifier;
@@ -96,8 +101,7 @@ public final class WindowedVerifier {
     List<Hint> hints = new ArrayList<>(1);
     for (OriginalGuesser.Guess guess : guesser.guess()) {
       Message original = signed.apply(inContext.apply(guess.message()));
-      CompletableFuture<Verified> verdict =
-          guessVerifier.submit(signer, original, signature);
+      CompletableFuture<Verified> verdict = guessVerifier.submit(signer, original, signature);
       if (!verdict.isCompletedExceptionally()) {
         hints.add(new Hint(guess.change(), verdict));
       }

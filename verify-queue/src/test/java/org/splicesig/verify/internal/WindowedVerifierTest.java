@@ -30,7 +30,14 @@ class WindowedVerifierTest implements WindowedVerifier.Listener {
   @Test
   void verdictsComeInOrderAndNameAProvenChange() throws IOException {
     verify(new TrustStore().add("k", key.publicKey()), "a\r\n", "a\n", "b\n", "a", "\uFEFFa\n");
-    assertEquals(List.of("MISMATCH TO_CRLF", "valid", "MISMATCH null", "MISMATCH NEWLINE_REMOVED", "MISMATCH MARK_ADDED"), verdicts);
+    assertEquals(
+        List.of(
+            "MISMATCH TO_CRLF",
+            "valid",
+            "MISMATCH null",
+            "MISMATCH NEWLINE_REMOVED",
+            "MISMATCH MARK_ADDED"),
+        verdicts);
   }
 
   @Test
