@@ -28,6 +28,13 @@ class ServeTest extends CommandFixture {
   }
 
   @Test
+  void aPassphraseThatTheLocaleCannotDecodeIsRefused() throws IOException {
+    String config = write("s.yaml", "keys: {k: {file: k.key}}");
+    environment.put("SPLICESIG_PASSPHRASE", "caf\ufffd");
+    run("serve", "--check", "--config", config).fails("SPLICESIG_PASSPHRASE is not text");
+  }
+
+  @Test
   void aCheckHonoursTheOptions() throws IOException {
     String config = write("s.yaml", "listen: 0.0.0.0:1\nkeys: {k: {file: k.key}}\nclients:");
     run("serve", "--check", "--config", config).fails("refusing to listen");

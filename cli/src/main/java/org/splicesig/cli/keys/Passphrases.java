@@ -2,6 +2,7 @@ package org.splicesig.cli.keys;
 
 import java.io.IOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.TerminalText;
@@ -13,14 +14,19 @@ public final class Passphrases {
 
   private Passphrases() {}
 
+  /** Returns the environment's passphrase, or null. Refuses one that the locale cannot decode. */
+  public static @Nullable String fromEnvironment(Shell shell) throws CommandException {
+    String given = shell.variable(VARIABLE);
+    if (given != null) {
+      TerminalText.requireIntact(given, VARIABLE);
+    }
+    return given;
+  }
+
   /** Returns the passphrase of a key that exists. */
   static char[] ask(Shell shell, String keyName) throws IOException {
-    String given = shell.variable(VARIABLE);
-    if (given == null) {
-      return prompt(shell, "Passphrase for ", keyName);
-    }
-    TerminalText.requireIntact(given, VARIABLE);
-    return given.toCharArray();
+    String given = fromEnvironment(shell);
+    return given == null ? prompt(shell, "Passphrase for ", keyName) : given.toCharArray();
   }
 
   /** Returns the passphrase for a new key. A prompt asks for it twice. */

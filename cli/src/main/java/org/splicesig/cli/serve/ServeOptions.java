@@ -8,6 +8,7 @@ import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.keys.Passphrases;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Option;
@@ -75,7 +76,7 @@ public final class ServeOptions {
     if (insecure) {
       builder.insecure();
     }
-    String passphrase = shell.variable("SPLICESIG_PASSPHRASE");
+    String passphrase = Passphrases.fromEnvironment(shell);
     builder.passphrase(() -> passphrase == null ? null : passphrase.toCharArray());
     try {
       return listen == null ? builder : builder.listen(listen);
