@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /** A temporary directory of plain files, deleted on closing or when the process exits. */
 public final class DemoDirectory implements AutoCloseable {
   private final Path directory;
-  private final Thread atExit = new Thread(this::removeQuietly, "splicesig-scratch");
+  private final Thread atExit = new Thread(this::removeQuietly, "splicesig-demo-cleanup");
 
   public DemoDirectory(String purpose) throws CommandException {
     try {
@@ -25,7 +25,11 @@ public final class DemoDirectory implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    Runtime.getRuntime().removeShutdownHook(atExit);
+    try {
+      Runtime.getRuntime().removeShutdownHook(atExit);
+    } catch (IllegalStateException exiting) {
+      return; // The hook removes the directory.
+    }
     remove();
   }
 

@@ -46,7 +46,11 @@ final class SystemTerminal implements Terminal {
         return readLine(tty);
       } finally {
         restore(settings);
-        Runtime.getRuntime().removeShutdownHook(onInterrupt);
+        try {
+          Runtime.getRuntime().removeShutdownHook(onInterrupt);
+        } catch (IllegalStateException exiting) {
+          // The hook only restores the settings again.
+        }
         tty.write('\n');
       }
     } catch (FileNotFoundException noControllingTerminal) {
