@@ -9,8 +9,8 @@ import java.util.SortedMap;
  * @param signed messages signed
  * @param failed messages that failed or were refused, by reason; a reason with none is absent
  * @param cancelled messages withdrawn because the caller cancelled or completed their future
- * @param seals public-key signatures asked for, one for each batch
- * @param failedSeals seals that failed, were wrong or came too late
+ * @param seals batches taken for sealing, each of which costs at most one public-key signature
+ * @param failedSeals seals that failed, were wrong, came too late, or that the key's terms refused
  * @param batchSizes batches, counted under their size rounded up to a power of two
  * @param depth messages accepted and not yet answered
  * @param depthBytes an estimate of the memory that those messages hold
