@@ -1,5 +1,6 @@
 /** The command. It is a module so that it can compile only against the libraries' exported API. */
 module org.splicesig.cli {
+  requires static com.google.errorprone.annotations;
   requires com.fasterxml.jackson.core;
   requires info.picocli;
   requires java.logging;

@@ -9,11 +9,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.digest.Sha256;
 import org.splicesig.tree.TreeHasher;
 
 /**
@@ -97,12 +97,7 @@ public final class Message {
    * @throws IOException if reading fails
    */
   public static Message of(InputStream body) throws IOException {
-    MessageDigest sha256;
-    try {
-      sha256 = MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every Java platform has SHA-256", e);
-    }
+    MessageDigest sha256 = Sha256.create();
     byte[] buffer = new byte[1 << 16];
     for (int n; (n = body.read(buffer)) >= 0; ) {
       sha256.update(buffer, 0, n);

@@ -35,7 +35,7 @@ public final class PluginCalls {
             10,
             TimeUnit.SECONDS,
             tasks,
-            task -> QueueRunner.daemon(threadName, task),
+            Daemons.named(threadName),
             (task, full) -> tasks.put(task));
   }
 

@@ -44,7 +44,7 @@ public final class QueueRunner {
   private final Machine machine;
   private final int threads;
   private final boolean blocks;
-  private final DeliveryDispatcher outbox;
+  private final DeliveryDispatcher deliveries;
   private final PluginCalls calls;
   private volatile boolean closing;
 
@@ -56,14 +56,14 @@ public final class QueueRunner {
     this.machine = machine;
     threads = settings.threads;
     blocks = settings.whenFull == WhenFull.BLOCK && threads > 0;
-    outbox = new DeliveryDispatcher(lock, settings.executor, progress::signalAll);
+    deliveries = new DeliveryDispatcher(lock, settings.executor, progress::signalAll);
     calls = new PluginCalls(name + "-call", threads == 0);
   }
 
   /** Starts the threads, once the machine is fully built. */
   public void start() {
     for (int i = 0; i < threads; i++) {
-      daemon(name, this::work).start();
+      Daemons.named(name).newThread(this::work).start();
     }
   }
 
@@ -82,7 +82,7 @@ public final class QueueRunner {
 
   /** Lock held. Queues a delivery, to be sent at the end of this step or after a {@link #wake}. */
   public void post(Delivery delivery) {
-    outbox.post(delivery);
+    deliveries.post(delivery);
   }
 
   /**
@@ -90,7 +90,7 @@ public final class QueueRunner {
    * or returns false if there are none left to wait for.
    */
   public boolean fence(CompletableFuture<Void> future) {
-    return outbox.fence(future);
+    return deliveries.fence(future);
   }
 
   /** Lock held. Wakes a worker, because work may now be due sooner. */
@@ -139,13 +139,13 @@ public final class QueueRunner {
   }
 
   private long nanosUntilDue() {
-    return outbox.hasUnsent() ? 0 : machine.nanosUntilDue();
+    return deliveries.hasUnsent() ? 0 : machine.nanosUntilDue();
   }
 
   private boolean step() {
     try {
       boolean worked = machine.step();
-      return outbox.send() || worked;
+      return deliveries.send() || worked;
     } catch (Throwable e) {
       // After a bug or lack of memory the state cannot be trusted, so fail every request.
       stop(e);
@@ -204,11 +204,11 @@ public final class QueueRunner {
     if (!DeliveryDispatcher.inCallback()) {
       finish(deadline);
     } else if (threads > 0) {
-      daemon(name + "-close", () -> finish(deadline)).start();
+      Daemons.named(name + "-close").newThread(() -> finish(deadline)).start();
     } else {
       while (System.nanoTime() - deadline < 0 && step()) {}
       abandon(null);
-      outbox.send();
+      deliveries.send();
     }
   }
 
@@ -229,7 +229,7 @@ public final class QueueRunner {
     try {
       while (true) {
         long left = deadline - System.nanoTime();
-        if (left <= 0 || (machine.isEmpty() && outbox.isFinished())) {
+        if (left <= 0 || (machine.isEmpty() && deliveries.isFinished())) {
           return false;
         }
         long due = threads == 0 ? nanosUntilDue() : NEVER;
@@ -245,7 +245,7 @@ public final class QueueRunner {
 
   private void stop(@Nullable Throwable cause) {
     abandon(cause);
-    outbox.finishHere();
+    deliveries.finishHere();
   }
 
   private void abandon(@Nullable Throwable cause) {
@@ -260,11 +260,5 @@ public final class QueueRunner {
       lock.unlock();
     }
     calls.shutDown();
-  }
-
-  static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(task, name);
-    thread.setDaemon(true);
-    return thread;
   }
 }

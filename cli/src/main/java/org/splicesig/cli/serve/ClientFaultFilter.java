@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +20,10 @@ final class ClientFaultFilter implements Filter {
   private static final Set<String> STATUS =
       Set.of("io.grpc.StatusException", "io.grpc.StatusRuntimeException");
 
+  @GuardedBy("this")
   private Instant shownAt = Instant.EPOCH;
+
+  @GuardedBy("this")
   private long skipped;
 
   @Override

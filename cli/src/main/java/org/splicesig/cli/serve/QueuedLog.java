@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.PrintStream;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -19,8 +20,10 @@ final class QueuedLog extends Handler {
   private static final long FLUSH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   /** A line is removed only after it is written, so an empty queue means a complete flush. */
+  @GuardedBy("this")
   private final Queue<String> lines = new ArrayDeque<>();
 
+  @GuardedBy("this")
   private long dropped;
 
   private QueuedLog() {}

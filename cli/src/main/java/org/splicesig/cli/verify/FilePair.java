@@ -13,26 +13,13 @@ import org.splicesig.internal.digest.OriginalGuesser;
 import org.splicesig.verify.internal.WindowedVerifier;
 
 /** A whole file and its signature or receipt, read and ready to be checked. */
-final class FilePair {
-  private final CompanionKind kind;
-  private final String file;
-  private final Message message;
-  private final byte[] companion;
-  private final WindowedVerifier.Guesser guesser;
-
-  private FilePair(
-      CompanionKind kind,
-      String file,
-      Message message,
-      byte[] companion,
-      WindowedVerifier.Guesser guesser) {
-    this.kind = kind;
-    this.file = file;
-    this.message = message;
-    this.companion = companion;
-    this.guesser = guesser;
-  }
-
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record FilePair(
+    CompanionKind kind,
+    String file,
+    Message message,
+    byte[] companion,
+    WindowedVerifier.Guesser guesser) {
   static FilePair read(
       Shell shell, CompanionKind kind, String file, String companionFile, Progress progress)
       throws IOException {
