@@ -1,6 +1,5 @@
 package org.splicesig.keys;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,10 +23,7 @@ public final class TrustStore implements KeyResolver {
   /** The inner maps are replaced and never changed, so that readers need no lock. */
   private final Map<String, Map<KeyId, TrustedKey>> signers = new ConcurrentHashMap<>();
 
-  @GuardedBy("this")
   private final Set<Map.Entry<String, KeyId>> revoked = new HashSet<>();
-
-  @GuardedBy("this")
   private final Set<String> revokedSigners = new HashSet<>();
 
   /** Creates a store that trusts nobody. */
@@ -57,7 +53,6 @@ public final class TrustStore implements KeyResolver {
     }
   }
 
-  @GuardedBy("this")
   private void put(String signer, TrustedKey key, Map<KeyId, TrustedKey> keys) {
     Map.Entry<String, KeyId> name = Map.entry(signer, key.key().id());
     if (key.revoked() || revokedSigners.contains(signer)) {
