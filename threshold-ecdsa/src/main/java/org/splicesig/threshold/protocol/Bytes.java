@@ -40,14 +40,6 @@ final class Bytes {
     return org.bouncycastle.util.Arrays.concatenate(parts);
   }
 
-  static byte[] repeat(byte[] part, int times) {
-    byte[] copies = new byte[part.length * times];
-    for (int at = 0; at < copies.length; at += part.length) {
-      System.arraycopy(part, 0, copies, at, part.length);
-    }
-    return copies;
-  }
-
   static byte[] random(int length, SecureRandom random) {
     byte[] bytes = new byte[length];
     random.nextBytes(bytes);

@@ -2,9 +2,9 @@ package org.splicesig.threshold.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.Pack;
 
@@ -15,11 +15,15 @@ import org.bouncycastle.util.Pack;
 final class Oracle {
   static final int HASH_BYTES = 32;
 
-  /** The length of what X hashes for each block of output: H's result, then a counter. */
-  private static final int COUNTED_BYTES = HASH_BYTES + Integer.BYTES;
+  private static final byte[] TAG_PREFIX = "dkls23/v1/".getBytes(US_ASCII);
 
   private final ThresholdCurve curve;
   private final MessageDigest sha256 = newDigest();
+
+  // Buffers that every call reuses, since a signature takes tens of thousands of hashes.
+  private final byte[] lengthBytes = new byte[Integer.BYTES];
+  private final byte[] keyAndCounter = new byte[HASH_BYTES + Integer.BYTES];
+  private final byte[] block = new byte[HASH_BYTES];
 
   Oracle(ThresholdCurve curve) {
     this.curve = curve;
@@ -33,73 +37,33 @@ final class Oracle {
     }
   }
 
-  /** Returns the bytes that H hashes. */
-  static byte[] input(String tag, Object... arguments) {
-    Object[] parts = new Object[2 * arguments.length + 2];
-    for (int i = 0; i <= arguments.length; i++) {
-      byte[] part = i == 0 ? ("dkls23/v1/" + tag).getBytes(US_ASCII) : Bytes.of(arguments[i - 1]);
-      parts[2 * i] = part.length;
-      parts[2 * i + 1] = part;
-    }
-    return Bytes.join(parts);
-  }
-
   byte[] hash(String tag, Object... arguments) {
-    byte[] input = input(tag, arguments);
-    byte[] hash = sha256.digest(input);
-    Bytes.wipe(input);
-    return hash;
+    begin(tag, arguments);
+    return sha256.digest();
   }
 
   byte[] expand(int length, String tag, Object... arguments) {
-    return expandEach(length, 1, input(tag, arguments))[0];
+    begin(tag, arguments);
+    finishInto(keyAndCounter);
+    byte[] stream = new byte[length];
+    for (int at = 0; at < length; at += HASH_BYTES) {
+      Pack.intToBigEndian(at / HASH_BYTES, keyAndCounter, HASH_BYTES);
+      sha256.update(keyAndCounter);
+      finishInto(block);
+      System.arraycopy(block, 0, stream, at, Math.min(HASH_BYTES, length - at));
+    }
+    Bytes.wipe(keyAndCounter, block);
+    return stream;
   }
 
   Scalar[] scalars(int count, String tag, Object... arguments) {
-    return scalarsEach(count, 1, input(tag, arguments))[0];
-  }
-
-  /**
-   * Expands each of {@code inputCount} equal-length inputs to {@code length} bytes, then wipes
-   * them.
-   */
-  byte[][] expandEach(int length, int inputCount, byte[] inputs) {
-    byte[] streams = streams(length, inputCount, inputs);
-    int stride = streams.length / inputCount;
-    byte[][] each = new byte[inputCount][];
-    Arrays.setAll(each, i -> Arrays.copyOfRange(streams, i * stride, i * stride + length));
-    Bytes.wipe(streams);
-    return each;
-  }
-
-  /** As {@link #expandEach}, but expands each input to {@code count} scalars. */
-  Scalar[][] scalarsEach(int count, int inputCount, byte[] inputs) {
-    byte[] streams = streams(count * Zq.WIDE_BYTES, inputCount, inputs);
-    int stride = streams.length / inputCount;
-    Scalar[][] each = new Scalar[inputCount][count];
-    for (int i = 0; i < inputCount; i++) {
-      for (int k = 0; k < count; k++) {
-        each[i][k] = curve.zq.reduceWide(streams, i * stride + k * Zq.WIDE_BYTES);
-      }
+    byte[] stream = expand(count * Zq.WIDE_BYTES, tag, arguments);
+    Scalar[] scalars = new Scalar[count];
+    for (int k = 0; k < count; k++) {
+      scalars[k] = curve.zq.reduceWide(stream, k * Zq.WIDE_BYTES);
     }
-    Bytes.wipe(streams);
-    return each;
-  }
-
-  /** Returns each input's stream, rounded up to whole hashes. */
-  private static byte[] streams(int length, int inputCount, byte[] inputs) {
-    byte[] keys = BulkHasher.SHARED.hashEach(inputs, inputs.length / inputCount);
-    int counters = (length + HASH_BYTES - 1) / HASH_BYTES;
-    byte[] counted = new byte[inputCount * counters * COUNTED_BYTES];
-    for (int i = 0, at = 0; i < inputCount; i++) {
-      for (int counter = 0; counter < counters; counter++, at += COUNTED_BYTES) {
-        System.arraycopy(keys, i * HASH_BYTES, counted, at, HASH_BYTES);
-        Pack.intToBigEndian(counter, counted, at + HASH_BYTES);
-      }
-    }
-    byte[] streams = BulkHasher.SHARED.hashEach(counted, COUNTED_BYTES);
-    Bytes.wipe(inputs, keys, counted);
-    return streams;
+    Bytes.wipe(stream);
+    return scalars;
   }
 
   /** Hashes to a point of unknown logarithm. If Alice knew it, she would learn both OT keys. */
@@ -112,6 +76,32 @@ final class Oracle {
       if (point != null) {
         return point;
       }
+    }
+  }
+
+  /** Starts H: the tag and then the arguments, each after its length. */
+  private void begin(String tag, Object[] arguments) {
+    sha256.reset(); // The last call may have thrown halfway, on an argument with no encoding.
+    updateLength(TAG_PREFIX.length + tag.length());
+    sha256.update(TAG_PREFIX);
+    sha256.update(tag.getBytes(US_ASCII));
+    for (Object argument : arguments) {
+      byte[] bytes = Bytes.of(argument);
+      updateLength(bytes.length);
+      sha256.update(bytes);
+    }
+  }
+
+  private void updateLength(int length) {
+    Pack.intToBigEndian(length, lengthBytes, 0);
+    sha256.update(lengthBytes);
+  }
+
+  private void finishInto(byte[] out) {
+    try {
+      sha256.digest(out, 0, HASH_BYTES);
+    } catch (DigestException e) {
+      throw new AssertionError("a digest did not fit its 32 bytes", e);
     }
   }
 }

@@ -151,15 +151,10 @@ final class OtExtension {
 
   /** Returns prg(key) for each base-OT key: Alice's 128, or Bob's 256. */
   private static byte[][] stretch(Oracle oracle, byte[][] keys, byte[] context, int width) {
-    // Each hash input ends with: the key, the context's length, the context, l's length, l.
-    byte[] blank = Oracle.input("ext/prg", new byte[HASH_BYTES], context, 0);
-    int keyAt = blank.length - 8 - (4 + context.length) - HASH_BYTES;
-    byte[] inputs = Bytes.repeat(blank, keys.length);
-    for (int i = 0; i < keys.length; i++) {
-      System.arraycopy(keys[i], 0, inputs, i * blank.length + keyAt, HASH_BYTES);
-      Pack.intToBigEndian(i * COUNT / keys.length, inputs, (i + 1) * blank.length - 4);
-    }
-    return oracle.expandEach(width, keys.length, inputs);
+    int keysPerOt = keys.length / COUNT;
+    byte[][] columns = new byte[keys.length][];
+    Arrays.setAll(columns, i -> oracle.expand(width, "ext/prg", keys[i], context, i / keysPerOt));
+    return columns;
   }
 
   /** Returns the last block plus the sum of block i times challenge block i, in GCM's field. */
@@ -182,32 +177,30 @@ final class OtExtension {
     block[1] = Scalar.word(in, at + 8);
   }
 
+  /** Returns pad(row j ^ offset) for each of the columns' first XI rows. */
   private static Scalar[][] pads(
       Oracle oracle, byte[] transcript, byte[][] columns, int xi, byte[] offset) {
-    // An input ends with j, then the row's length, then the row.
-    byte[] blank = Oracle.input("ext/pad", transcript, 0, new byte[BLOCK]);
-    int rowAt = blank.length - BLOCK;
-    byte[] inputs = Bytes.repeat(blank, xi);
-    for (int j = 0; j < xi; j++) {
-      Pack.intToBigEndian(j, inputs, j * blank.length + rowAt - 8);
-    }
-    // Transposing 64 bits of each of 64 columns gives one half of each of 64 rows.
-    long[] square = new long[64];
-    for (int half = 0; half < 2; half++) {
-      long shift = Pack.littleEndianToLong(offset, 8 * half);
-      for (int first = 0; first < xi; first += 64) {
-        for (int l = 0; l < 64; l++) {
-          square[l] = Pack.littleEndianToLong(columns[64 * half + l], first / 8);
-        }
-        transpose(square);
-        for (int j = 0; j < 64; j++) {
-          int at = (first + j) * blank.length + rowAt + 8 * half;
-          Pack.longToLittleEndian(square[j] ^ shift, inputs, at);
-        }
+    Scalar[][] pads = new Scalar[xi][];
+    long[][] halves = new long[2][64];
+    byte[] row = new byte[BLOCK];
+    for (int first = 0; first < xi; first += 64) {
+      // Transposing 64 bits of each of 64 columns gives one half of each of 64 rows.
+      for (int l = 0; l < COUNT; l++) {
+        halves[l / 64][l % 64] = Pack.littleEndianToLong(columns[l], first / 8);
+      }
+      transpose(halves[0]);
+      transpose(halves[1]);
+      for (int j = 0; j < 64; j++) {
+        Pack.longToLittleEndian(halves[0][j], row, 0);
+        Pack.longToLittleEndian(halves[1][j], row, 8);
+        Bytes.xorIf(1, offset, 0, row);
+        pads[first + j] = oracle.scalars(PAD, "ext/pad", transcript, first + j, row);
       }
     }
-    Arrays.fill(square, 0);
-    return oracle.scalarsEach(PAD, xi, inputs);
+    Arrays.fill(halves[0], 0);
+    Arrays.fill(halves[1], 0);
+    Bytes.wipe(row);
+    return pads;
   }
 
   /** Swaps bit j of word l with bit l of word j, in blocks of 32 bits, then 16, and so on. */
