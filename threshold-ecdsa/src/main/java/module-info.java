@@ -1,4 +1,5 @@
 /** Groups that seal batches with threshold ECDSA. Experimental and unaudited. */
+@SuppressWarnings("module") // The command is built after this module.
 module org.splicesig.threshold {
   requires transitive org.splicesig.core;
   requires io.grpc.netty;
@@ -10,6 +11,8 @@ module org.splicesig.threshold {
   requires org.splicesig.proto;
 
   exports org.splicesig.threshold;
+  exports org.splicesig.threshold.trial to
+      org.splicesig.cli;
 
   provides org.splicesig.grpc.addon.Addon with
       org.splicesig.threshold.addon.ThresholdAddon;

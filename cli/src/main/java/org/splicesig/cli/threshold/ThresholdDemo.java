@@ -20,6 +20,7 @@ import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.ThresholdGroup;
 import org.splicesig.threshold.ThresholdParty;
 import org.splicesig.threshold.ThresholdRoster;
+import org.splicesig.threshold.trial.TrialGroup;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.VerifyQueue;
 

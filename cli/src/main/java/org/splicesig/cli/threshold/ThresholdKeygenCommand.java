@@ -19,6 +19,7 @@ import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.threshold.Ceremony;
 import org.splicesig.threshold.ThresholdRoster;
+import org.splicesig.threshold.trial.TrialGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

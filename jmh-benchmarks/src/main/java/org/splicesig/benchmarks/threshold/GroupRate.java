@@ -1,17 +1,12 @@
 package org.splicesig.benchmarks.threshold;
 
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.StandaloneVerifier;
@@ -25,12 +20,10 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
-import org.splicesig.threshold.Ceremony;
 import org.splicesig.threshold.ParameterSet;
 import org.splicesig.threshold.ThresholdGroup;
-import org.splicesig.threshold.ThresholdIdentity;
-import org.splicesig.threshold.ThresholdMember;
 import org.splicesig.threshold.ThresholdRoster;
+import org.splicesig.threshold.trial.TrialGroup;
 
 /**
  * Measures messages a second through a SignQueue whose sealer is 2 of 3 parties, each a process
@@ -74,29 +67,16 @@ public final class GroupRate {
 
   private static ThresholdGroup start(ChildProcesses children, ParameterSet parameters)
       throws IOException {
-    ThresholdIdentity coordinator = ThresholdIdentity.generate();
-    List<ThresholdIdentity> parties =
-        Stream.generate(ThresholdIdentity::generate).limit(PARTIES).toList();
-    List<ThresholdMember> members = new ArrayList<>(List.of(coordinator.coordinator("service")));
+    TrialGroup trial = new TrialGroup(children.dir, PARTIES);
+    ThresholdRoster roster = ThresholdRoster.of(2, trial.members, Algorithm.P256, parameters);
+    VerifyingKey key = trial.write(roster, new char[0]);
+    String file = children.dir.resolve(TrialGroup.ROSTER).toString();
     for (int i = 0; i < PARTIES; i++) {
-      members.add(parties.get(i).party("party" + i, ChildProcesses.freeAddress()));
-      parties.get(i).write(children.dir.resolve(i + ".key"));
-    }
-    ThresholdRoster roster = ThresholdRoster.of(2, members, Algorithm.P256, parameters);
-    Path file = children.dir.resolve("roster");
-    roster.write(file);
-    VerifyingKey key =
-        Ceremony.runTogether(
-            IntStream.range(0, PARTIES)
-                .mapToObj(
-                    i -> Ceremony.of(roster, parties.get(i), children.dir.resolve(i + ".share")))
-                .toList());
-    for (int i = 0; i < PARTIES; i++) {
-      String prefix = children.dir.resolve(String.valueOf(i)).toString();
+      String prefix = children.dir.resolve(TrialGroup.name(i)).toString();
       ChildProcesses.await(
-          children.launch(PartyProcess.class, file.toString(), prefix + ".key", prefix + ".share"));
+          children.launch(PartyProcess.class, file, prefix + ".key", prefix + ".share"));
     }
-    return ThresholdGroup.builder(roster, coordinator, key).build();
+    return ThresholdGroup.builder(roster, trial.coordinator, key).build();
   }
 
   private void measure(String name, Sealer sealer, int warmUps) throws VerificationException {

@@ -1,4 +1,4 @@
-package org.splicesig.cli.threshold;
+package org.splicesig.threshold.trial;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -17,19 +17,19 @@ import org.splicesig.threshold.ThresholdIdentity;
 import org.splicesig.threshold.ThresholdMember;
 import org.splicesig.threshold.ThresholdRoster;
 
-/** A whole group on this machine, with every member's files in one directory. */
-final class TrialGroup {
-  static final String ROSTER = "group.roster";
-  static final String PUBLIC_KEY = "group.pub";
-  static final String COORDINATOR = "service";
+/** A whole group on this machine, with every member's files in one directory. Not thread-safe. */
+public final class TrialGroup {
+  public static final String ROSTER = "group.roster";
+  public static final String PUBLIC_KEY = "group.pub";
+  public static final String COORDINATOR = "service";
 
-  final List<ThresholdIdentity> parties;
-  final ThresholdIdentity coordinator = ThresholdIdentity.generate();
-  final List<ThresholdMember> members = new ArrayList<>();
+  public final List<ThresholdIdentity> parties;
+  public final ThresholdIdentity coordinator = ThresholdIdentity.generate();
+  public final List<ThresholdMember> members = new ArrayList<>();
   private final Path directory;
 
   /** Makes the identities, with loopback ports that are free now. */
-  TrialGroup(Path directory, int size) throws IOException {
+  public TrialGroup(Path directory, int size) throws IOException {
     this.directory = directory;
     parties = Stream.generate(ThresholdIdentity::generate).limit(size).toList();
     List<ServerSocket> held = new ArrayList<>();
@@ -46,24 +46,21 @@ final class TrialGroup {
     members.add(coordinator.coordinator(COORDINATOR));
   }
 
-  static String name(int place) {
-    return "party-" + (place + 1);
+  /** Returns the name of the party at this index of {@link #parties}. */
+  public static String name(int index) {
+    return "party-" + (index + 1);
   }
 
-  Path share(int place) {
-    return directory.resolve(name(place) + ".share");
-  }
-
-  Ceremony ceremony(ThresholdRoster roster, int place) {
-    return Ceremony.of(roster, parties.get(place), share(place));
+  public Path share(int index) {
+    return directory.resolve(name(index) + ".share");
   }
 
   /** Makes the key and writes every file. A non-empty passphrase encrypts all the secrets. */
-  VerifyingKey write(ThresholdRoster roster, char[] passphrase) throws IOException {
+  public VerifyingKey write(ThresholdRoster roster, char[] passphrase) throws IOException {
     List<Ceremony> ceremonies = new ArrayList<>();
     for (int i = 0; i < parties.size(); i++) {
       write(parties.get(i), name(i), passphrase);
-      Ceremony ceremony = ceremony(roster, i);
+      Ceremony ceremony = Ceremony.of(roster, parties.get(i), share(i));
       ceremonies.add(passphrase.length == 0 ? ceremony : ceremony.passphrase(passphrase));
     }
     write(coordinator, COORDINATOR, passphrase);
