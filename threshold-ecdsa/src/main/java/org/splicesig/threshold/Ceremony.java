@@ -122,8 +122,8 @@ public final class Ceremony {
       KeyGeneration run = generation(nonce);
       progress.accept("all are present: making the key");
       List<Integer> others = directory.peersOf(self);
-      try (RunMailbox line = router.open(run.id(), others, timeoutNanos)) {
-        return new NetworkKeygen(run, line, self, others).finish(this::keep);
+      try (RunMailbox mailbox = router.open(run.id(), others, timeoutNanos)) {
+        return new NetworkKeygen(run, mailbox, self, others).finish(this::keep);
       }
     } catch (ProtocolAbortException e) {
       throw failure(e.describe(directory::name));

@@ -71,7 +71,7 @@ public final class ThresholdGroup implements Sealer, AutoCloseable {
 
   @Override
   public void appended(byte[] head, byte @Nullable [] seal) {
-    coordinator.chronicle.appended(head, seal);
+    coordinator.history.appended(head, seal);
   }
 
   @Override

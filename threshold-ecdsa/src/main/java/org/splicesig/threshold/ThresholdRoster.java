@@ -51,7 +51,8 @@ public final class ThresholdRoster {
     this.parameters = parameters;
     parties = members.stream().filter(member -> member.address().isPresent()).toList();
     coordinators = members.stream().filter(member -> member.address().isEmpty()).toList();
-    sizes = new Parameters(curve(algorithm), parties.size(), threshold, parameters.xi);
+    ThresholdCurve curve = ThresholdCurve.of(algorithm.toString());
+    sizes = new Parameters(curve, parties.size(), threshold, parameters.xi);
     Require.inRange("the number of coordinators", coordinators.size(), 1, MAX_COORDINATORS);
     requireDistinct(members, "name", member -> member.name().toLowerCase(Locale.ROOT));
     requireDistinct(members, "key", member -> member.contact.key());
@@ -76,16 +77,6 @@ public final class ThresholdRoster {
   public static ThresholdRoster of(
       int threshold, List<ThresholdMember> members, Algorithm algorithm, ParameterSet parameters) {
     return new ThresholdRoster(algorithm, parameters, threshold, members);
-  }
-
-  private static ThresholdCurve curve(Algorithm algorithm) {
-    return switch (algorithm) {
-      case P256 -> ThresholdCurve.P256;
-      case SECP256K1 -> ThresholdCurve.SECP256K1;
-      default ->
-          throw new IllegalArgumentException(
-              "a threshold group's key is p256 or secp256k1, not " + algorithm);
-    };
   }
 
   private static void requireDistinct(

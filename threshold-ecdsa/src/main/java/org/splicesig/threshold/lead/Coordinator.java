@@ -20,7 +20,7 @@ public final class Coordinator implements AutoCloseable {
   /** How often seals poll all parties, so that a lost spare is logged before it is needed. */
   private static final long SURVEY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  public final LeaderHistory chronicle = new LeaderHistory();
+  public final LeaderHistory history = new LeaderHistory();
   final MemberDirectory directory;
   final GroupKey key;
   final MemberChannels peers;
@@ -52,7 +52,7 @@ public final class Coordinator implements AutoCloseable {
     CompletableFuture<byte[]> seal = new CompletableFuture<>();
     try {
       // Build the proposal on the caller's thread, before the queue appends more to the history.
-      SealRetryLoop sealing = new SealRetryLoop(this, data, chronicle.propose(data));
+      SealRetryLoop sealing = new SealRetryLoop(this, data, history.propose(data));
       threads.execute(() -> run(sealing, seal));
     } catch (RuntimeException e) {
       seal.completeExceptionally(isClosed() ? closed() : e);

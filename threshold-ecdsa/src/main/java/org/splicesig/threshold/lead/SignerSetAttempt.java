@@ -80,7 +80,7 @@ final class SignerSetAttempt {
       case FRAGMENT -> add(party, response.getFragment());
       case NEEDS_ENTRIES_FROM ->
           group
-              .chronicle
+              .history
               .since(request.getProposal(), response.getNeedsEntriesFrom())
               .filter(longer -> catchUps > 0)
               .ifPresentOrElse(

@@ -2,6 +2,7 @@ package org.splicesig.threshold.party;
 
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
+import java.io.ByteArrayOutputStream;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.splicesig.Message;
 import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.proto.v1.GreetRequest;
 import org.splicesig.proto.v1.GreetResponse;
@@ -136,13 +137,12 @@ public final class KeygenHandshake {
                         ? CompletableFuture.completedFuture(own)
                         : peers.call(party, ThresholdRpc.GREET, request, nanos))
             .toList();
-    SHA256Digest digest = new SHA256Digest();
+    ByteArrayOutputStream entropy = new ByteArrayOutputStream();
     for (int party : directory.numbers()) {
       try {
         GreetResponse answer = answers.get(party - 1).get();
         compare(party, answer.getRoster());
-        digest.update(
-            Arrays.copyOf(answer.getEntropy().toByteArray(), ENTROPY_BYTES), 0, ENTROPY_BYTES);
+        entropy.writeBytes(Arrays.copyOf(answer.getEntropy().toByteArray(), ENTROPY_BYTES));
       } catch (ExecutionException e) {
         boolean serving = MemberChannels.status(e).getCode() == Status.Code.UNIMPLEMENTED;
         missing.add(
@@ -154,8 +154,6 @@ public final class KeygenHandshake {
                         : ThresholdRpc.describe(e)));
       }
     }
-    byte[] nonce = new byte[digest.getDigestSize()];
-    digest.doFinal(nonce, 0);
-    return nonce;
+    return Message.of(entropy.toByteArray()).digest();
   }
 }

@@ -46,7 +46,7 @@ public final class PartySigner implements AutoCloseable {
   private final KeyShare share;
   private final Bans bans;
   private final Party party;
-  private final HeadApprover examiner;
+  private final HeadApprover approver;
   private final FrameRouter router;
   private final List<OpenRuns> runs;
   private final AtomicBoolean journalFailed = new AtomicBoolean();
@@ -59,7 +59,7 @@ public final class PartySigner implements AutoCloseable {
     this.directory = directory;
     this.share = share;
     bans = records.bans;
-    examiner = records.examiner;
+    approver = records.approver;
     this.router = router;
     party = new Party(share, bans, new SecureRandom());
     runs = directory.coordinators().stream().map(each -> new OpenRuns()).toList();
@@ -91,7 +91,7 @@ public final class PartySigner implements AutoCloseable {
   private String trouble() {
     return !bans.isHealthy()
         ? "it could not store its bans"
-        : !examiner.isHealthy() ? "its journal has failed" : "";
+        : !approver.isHealthy() ? "its journal has failed" : "";
   }
 
   private CompletableFuture<SignHeadResponse> submit(SignHeadRequest request, int coordinator)
@@ -131,7 +131,7 @@ public final class PartySigner implements AutoCloseable {
     try {
       // Check this first, so that a head that cannot be signed is not written to the journal.
       party.requireAble(request.getSignersList(), request.getNonce().toByteArray());
-      examiner.approve(request.getProposal());
+      approver.approve(request.getProposal());
       return response.setFragment(sign(request, ticket));
     } catch (MissingEntriesException behind) {
       return response.setNeedsEntriesFrom(behind.from());
@@ -157,7 +157,7 @@ public final class PartySigner implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A failed delivery stops the line.
+  @SuppressWarnings("FutureReturnValueIgnored") // A failed delivery stops the run.
   private ByteString sign(SignHeadRequest request, OpenRuns.Ticket ticket)
       throws ProtocolAbortException, RunStalledException, InterruptedException {
     List<Integer> signers = request.getSignersList();

@@ -9,7 +9,7 @@ import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.util.Pack;
 
 /** The protocol's encodings, and work on bytes that may be secret. */
-final class Bytes {
+public final class Bytes {
   private Bytes() {}
 
   /** Encodes bytes, a name, an integer, a scalar, a point, or an array or list of them. */
@@ -58,7 +58,7 @@ final class Bytes {
     }
   }
 
-  static void wipe(byte[]... secrets) {
+  public static void wipe(byte[]... secrets) {
     for (byte[] secret : secrets) {
       Arrays.fill(secret, (byte) 0);
     }

@@ -28,14 +28,7 @@ public final class GroupKey {
    * @throws IllegalArgumentException unless it is on P-256 or secp256k1
    */
   public static GroupKey of(VerifyingKey key) {
-    ThresholdCurve curve =
-        switch (key.algorithm()) {
-          case "p256" -> ThresholdCurve.P256;
-          case "secp256k1" -> ThresholdCurve.SECP256K1;
-          default ->
-              throw new IllegalArgumentException(
-                  "a threshold group's key is p256 or secp256k1, not " + key.algorithm());
-        };
+    ThresholdCurve curve = ThresholdCurve.of(key.algorithm());
     byte[] point = SubjectPublicKeyInfo.getInstance(key.encoded()).getPublicKeyData().getOctets();
     return new GroupKey(curve, curve.decodeTrusted(point));
   }

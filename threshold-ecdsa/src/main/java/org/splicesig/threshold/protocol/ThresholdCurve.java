@@ -32,6 +32,21 @@ public final class ThresholdCurve {
     zq = new Zq(domain.getN());
   }
 
+  /**
+   * Returns the curve of the algorithm with this name.
+   *
+   * @throws IllegalArgumentException unless it is p256 or secp256k1
+   */
+  public static ThresholdCurve of(String algorithm) {
+    return switch (algorithm) {
+      case "p256" -> P256;
+      case "secp256k1" -> SECP256K1;
+      default ->
+          throw new IllegalArgumentException(
+              "a threshold group's key is p256 or secp256k1, not " + algorithm);
+    };
+  }
+
   ECPoint infinity() {
     return domain.getCurve().getInfinity();
   }

@@ -12,7 +12,7 @@ import org.splicesig.threshold.protocol.KeyShare;
 
 /** A running party's journal and bans, which one process at a time holds open. */
 public final class PartyStorage implements Closeable {
-  public final HeadApprover examiner;
+  public final HeadApprover approver;
   public final Bans bans;
   private final BanStore store;
 
@@ -27,7 +27,7 @@ public final class PartyStorage implements Closeable {
       HeadApprover.create(file.journal(), share.key().publicKey());
     }
     // The journal's lock also keeps other processes from opening the bans.
-    examiner = HeadApprover.open(file.journal(), share.key().publicKey(), tolerance, time);
+    approver = HeadApprover.open(file.journal(), share.key().publicKey(), tolerance, time);
     try {
       Recovery.Outcome start = recovery.decide(file, share);
       store = new BanStore(BanFile.bans(file, share), BanFile.checks(file, share), start.record());
@@ -36,14 +36,14 @@ public final class PartyStorage implements Closeable {
           .warnings()
           .forEach(warning -> ThresholdRpc.LOG.log(System.Logger.Level.WARNING, warning));
     } catch (IOException | RuntimeException e) {
-      examiner.close();
+      approver.close();
       throw e;
     }
   }
 
   @Override
   public void close() throws IOException {
-    try (examiner) {
+    try (approver) {
       store.close();
     }
   }

@@ -18,6 +18,7 @@ import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FramedFile;
 import org.splicesig.keys.KeyFormatException;
 import org.splicesig.threshold.net.ThresholdRpc;
+import org.splicesig.threshold.protocol.Bytes;
 import org.splicesig.threshold.protocol.KeyShare;
 
 /**
@@ -84,7 +85,7 @@ public record ShareFile(Path path, IdentitySeed owner) {
       delete(made);
       throw e;
     } finally {
-      wipe(encoded, body, payload);
+      Bytes.wipe(encoded, body, payload);
     }
   }
 
@@ -133,13 +134,7 @@ public record ShareFile(Path path, IdentitySeed owner) {
     } catch (IllegalArgumentException e) {
       throw FramedFile.damaged(ThresholdFiles.SHARE);
     } finally {
-      wipe(encoded, body, payload);
-    }
-  }
-
-  private static void wipe(byte[]... secrets) {
-    for (byte[] secret : secrets) {
-      Arrays.fill(secret, (byte) 0);
+      Bytes.wipe(encoded, body, payload);
     }
   }
 }
