@@ -1,6 +1,7 @@
 /** Groups that seal batches with threshold ECDSA. Experimental and unaudited. */
 @SuppressWarnings("module") // The command is built after this module.
 module org.splicesig.threshold {
+  requires static com.google.errorprone.annotations;
   requires transitive org.splicesig.core;
   requires io.grpc.netty;
   requires io.grpc.protobuf;

@@ -1,5 +1,6 @@
 package org.splicesig.threshold.lead;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,10 +29,20 @@ final class SignerSelector {
   record Ban(int by, int of) {}
 
   private final MemberDirectory directory;
+
+  @GuardedBy("this")
   private final Set<Integer> live = new TreeSet<>();
+
+  @GuardedBy("this")
   private final Map<Integer, String> absent = new TreeMap<>();
+
+  @GuardedBy("this")
   private final Set<Ban> bans = new LinkedHashSet<>();
+
+  @GuardedBy("this")
   private final long[] failureCounts;
+
+  @GuardedBy("this")
   private int steps;
 
   SignerSelector(MemberDirectory directory) {
@@ -82,11 +93,15 @@ final class SignerSelector {
 
   /** Counts a failure against every signer, since nothing shows which one was at fault. */
   synchronized void failed(List<Integer> signers) {
-    signers.forEach(party -> failureCounts[party]++);
+    for (int party : signers) {
+      failureCounts[party]++;
+    }
   }
 
   synchronized void succeeded(List<Integer> signers) {
-    signers.forEach(party -> failureCounts[party] = 0);
+    for (int party : signers) {
+      failureCounts[party] = 0;
+    }
   }
 
   /**
@@ -94,16 +109,18 @@ final class SignerSelector {
    * prefers parties with the fewest failures, so a working set is kept and needs no old history.
    */
   synchronized @Nullable List<Integer> pick(Set<Integer> able, Collection<List<Integer>> tried) {
+    long[] failures = failureCounts;
     List<Integer> ranked =
         able.stream()
             .sorted(
-                Comparator.<Integer>comparingLong(party -> failureCounts[party])
+                Comparator.<Integer>comparingLong(party -> failures[party])
                     .thenComparing(party -> party))
             .toList();
     steps = 0;
     return extend(new ArrayList<>(), ranked, tried);
   }
 
+  @GuardedBy("this")
   private @Nullable List<Integer> extend(
       List<Integer> chosen, List<Integer> rest, Collection<List<Integer>> tried) {
     int wanted = directory.threshold() - chosen.size();
@@ -114,14 +131,13 @@ final class SignerSelector {
     for (int i = 0; i + wanted <= rest.size() && steps++ < MOST_STEPS; i++) {
       int party = rest.get(i);
       chosen.add(party);
-      List<Integer> agreeable =
-          rest.subList(i + 1, rest.size()).stream()
-              .filter(
-                  other ->
-                      !bans.contains(new Ban(party, other))
-                          && !bans.contains(new Ban(other, party)))
-              .toList();
-      List<Integer> found = extend(chosen, agreeable, tried);
+      List<Integer> compatible = new ArrayList<>();
+      for (int other : rest.subList(i + 1, rest.size())) {
+        if (!bans.contains(new Ban(party, other)) && !bans.contains(new Ban(other, party))) {
+          compatible.add(other);
+        }
+      }
+      List<Integer> found = extend(chosen, compatible, tried);
       if (found != null) {
         return found;
       }

@@ -1,5 +1,6 @@
 package org.splicesig.threshold.lead;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,10 +29,20 @@ final class SignerSetAttempt {
   private final Coordinator group;
   private final long deadline;
   private final Consumer<SignerSetAttempt> ended;
+
+  @GuardedBy("this")
   private final Map<Integer, ByteString> fragments = new TreeMap<>();
+
+  @GuardedBy("this")
   private final List<CompletableFuture<?>> calls = new ArrayList<>();
+
+  @GuardedBy("this")
   private boolean over;
+
+  @GuardedBy("this")
   private @Nullable String failure;
+
+  @GuardedBy("this")
   private int refuser;
 
   SignerSetAttempt(

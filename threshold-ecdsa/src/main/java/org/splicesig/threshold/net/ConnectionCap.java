@@ -1,5 +1,6 @@
 package org.splicesig.threshold.net;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import io.grpc.Attributes;
 import io.grpc.ServerTransportFilter;
@@ -17,6 +18,7 @@ final class ConnectionCap extends ServerTransportFilter {
   private static final Attributes.Key<ByteString> COUNTED =
       Attributes.Key.create("splicesig-member");
 
+  @GuardedBy("this")
   private final Map<ByteString, Integer> open = new HashMap<>();
 
   @Override

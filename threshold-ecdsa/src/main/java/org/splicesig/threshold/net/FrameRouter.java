@@ -1,5 +1,6 @@
 package org.splicesig.threshold.net;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
 import io.grpc.StatusException;
@@ -32,8 +33,14 @@ public final class FrameRouter implements AutoCloseable {
   final MemberDirectory directory;
   private final int self;
   private final MemberChannels peers;
+
+  @GuardedBy("this")
   private final Map<ByteString, RunMailbox> mailboxes = new HashMap<>();
+
+  @GuardedBy("this")
   private final Map<Integer, Deque<Frame>> early = new HashMap<>();
+
+  @GuardedBy("this")
   private boolean closed;
 
   public FrameRouter(MemberDirectory directory, int self, MemberChannels peers) {

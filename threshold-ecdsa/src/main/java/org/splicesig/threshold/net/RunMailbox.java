@@ -1,5 +1,6 @@
 package org.splicesig.threshold.net;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -26,15 +27,23 @@ public final class RunMailbox implements AutoCloseable {
   private final ByteString run;
   private final FrameRouter router;
   private final long deadline;
+
+  @GuardedBy("this")
   private final Map<Integer, Integer> heard = new TreeMap<>();
+
+  @GuardedBy("this")
   private final Deque<Frame> frames = new ArrayDeque<>();
+
+  @GuardedBy("this")
   private @Nullable String stopped;
 
   RunMailbox(ByteString run, List<Integer> peers, FrameRouter router, long deadline) {
     this.run = run;
     this.router = router;
     this.deadline = deadline;
-    peers.forEach(peer -> heard.put(peer, 0));
+    for (int peer : peers) {
+      heard.put(peer, 0);
+    }
   }
 
   synchronized void put(Frame frame) {
@@ -84,7 +93,10 @@ public final class RunMailbox implements AutoCloseable {
   /** Returns the peers that have sent the fewest frames. */
   public synchronized List<Integer> laggards() {
     int least = Collections.min(heard.values());
-    return heard.keySet().stream().filter(peer -> heard.getOrDefault(peer, 0) == least).toList();
+    return heard.entrySet().stream()
+        .filter(count -> count.getValue() == least)
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Sends frames, and calls {@link #stop} if one fails. The future waits for every call. */

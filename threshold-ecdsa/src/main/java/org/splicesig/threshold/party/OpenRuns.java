@@ -1,5 +1,6 @@
 package org.splicesig.threshold.party;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ final class OpenRuns {
     volatile @Nullable RunMailbox mailbox;
   }
 
+  @GuardedBy("this")
   private final Set<Ticket> open = new LinkedHashSet<>();
 
   synchronized Ticket admit() throws StatusException {

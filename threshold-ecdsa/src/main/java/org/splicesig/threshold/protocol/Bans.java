@@ -1,5 +1,6 @@
 package org.splicesig.threshold.protocol;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -8,6 +9,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,11 +90,14 @@ public final class Bans {
   private final Object[] peerLocks =
       Stream.generate(Object::new).limit(Parameters.MAX_PARTIES + 1).toArray();
 
-  // Guarded by this.
+  @GuardedBy("this")
   private final Set<Integer> banned;
+
+  @GuardedBy("this")
   private State stored;
 
-  /** Lists a peer once for each open {@link Checks} that includes it. Guarded by this. */
+  /** Lists a peer once for each open {@link Checks} that includes it. */
+  @GuardedBy("this")
   private final List<Integer> checking = new ArrayList<>();
 
   /** Once set, nothing more is stored, so a peer whose ban was lost stays marked as checked. */
@@ -126,23 +131,25 @@ public final class Bans {
   /** Marks these peers as being checked, in one write. Close the result before awaiting a peer. */
   synchronized Checks begin(List<Integer> peers) throws ProtocolAbortException {
     requireNone(peers);
-    change(() -> checking.addAll(peers));
+    change(checking, marks -> marks.addAll(peers));
     requireHealthy(ProtocolAbortException.NOBODY);
     return new Checks(peers);
   }
 
   private synchronized void end(List<Integer> peers) {
-    change(() -> peers.forEach(checking::remove));
+    change(checking, marks -> peers.forEach(marks::remove));
   }
 
   private synchronized void ban(int peer) throws ProtocolAbortException {
-    change(() -> banned.add(peer));
+    change(banned, all -> all.add(peer));
     requireHealthy(peer);
   }
 
-  private void change(Runnable edit) {
+  /** Edits {@link #banned} or {@link #checking}, and stores the result. */
+  @GuardedBy("this")
+  private void change(Collection<Integer> peers, Consumer<Collection<Integer>> edit) {
     try {
-      edit.run();
+      edit.accept(peers);
       State state = new State(Set.copyOf(banned), Set.copyOf(checking));
       if (isHealthy() && !state.equals(stored)) {
         store.save(state);

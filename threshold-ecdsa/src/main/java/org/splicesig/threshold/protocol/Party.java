@@ -1,5 +1,6 @@
 package org.splicesig.threshold.protocol;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import java.security.SecureRandom;
 import java.util.LinkedHashSet;
@@ -14,6 +15,8 @@ public final class Party {
   private final KeyShare share;
   private final Bans bans;
   private final SecureRandom random;
+
+  @GuardedBy("this")
   private final Set<ByteString> used = new LinkedHashSet<>();
 
   public Party(KeyShare share, Bans bans, SecureRandom random) {

@@ -1,5 +1,6 @@
 package org.splicesig.threshold.protocol;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import java.util.ArrayList;
@@ -25,9 +26,16 @@ public abstract class ProtocolRun<R> {
   final int self;
   final List<Integer> peers;
 
+  @GuardedBy("this")
   private final List<SortedMap<Integer, ByteString>> received = new ArrayList<>();
+
+  @GuardedBy("this")
   private int round;
+
+  @GuardedBy("this")
   private boolean over;
+
+  @GuardedBy("this")
   private @Nullable R result;
 
   ProtocolRun(byte[] id, int self, List<Integer> peers, int rounds) {
@@ -60,7 +68,12 @@ public abstract class ProtocolRun<R> {
     if (round != 0 || over) {
       throw new IllegalStateException("a run starts once");
     }
-    return guarded(() -> step(new TreeMap<>()));
+    try {
+      return step(new TreeMap<>());
+    } catch (Throwable failure) {
+      end();
+      throw failure;
+    }
   }
 
   /**
@@ -77,9 +90,15 @@ public abstract class ProtocolRun<R> {
     if (over || frame.to() != self || !peers.contains(frame.from()) || !frame.run().equals(id())) {
       return List.of();
     }
-    return guarded(() -> take(frame));
+    try {
+      return take(frame);
+    } catch (Throwable failure) {
+      end();
+      throw failure;
+    }
   }
 
+  @GuardedBy("this")
   private List<Frame> take(Frame frame) throws ProtocolAbortException {
     proceed();
     Check.NOTICE.require(frame.round() != Frame.NOTICE, frame.from());
@@ -99,6 +118,7 @@ public abstract class ProtocolRun<R> {
     return due;
   }
 
+  @GuardedBy("this")
   private List<Frame> step(SortedMap<Integer, byte[]> previous) throws ProtocolAbortException {
     proceed();
     if (round == received.size()) {
@@ -112,27 +132,11 @@ public abstract class ProtocolRun<R> {
     Map<Integer, byte[]> bodies = send(round, previous);
     proceed();
     List<Frame> frames = new ArrayList<>();
-    bodies.forEach(
-        (peer, body) ->
-            frames.add(new Frame(id(), round, self, peer, UnsafeByteOperations.unsafeWrap(body))));
-    return frames;
-  }
-
-  private interface Step {
-    List<Frame> run() throws ProtocolAbortException;
-  }
-
-  private List<Frame> guarded(Step step) throws ProtocolAbortException {
-    boolean passed = false;
-    try {
-      List<Frame> frames = step.run();
-      passed = true;
-      return frames;
-    } finally {
-      if (!passed) {
-        end();
-      }
+    for (Map.Entry<Integer, byte[]> each : bodies.entrySet()) {
+      ByteString body = UnsafeByteOperations.unsafeWrap(each.getValue());
+      frames.add(new Frame(id(), round, self, each.getKey(), body));
     }
+    return frames;
   }
 
   public final synchronized Optional<R> result() {
@@ -147,6 +151,7 @@ public abstract class ProtocolRun<R> {
         .toList();
   }
 
+  @GuardedBy("this")
   private void end() {
     over = true;
     received.forEach(Map::clear);

@@ -1,5 +1,6 @@
 package org.splicesig.threshold.store;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.Closeable;
 import java.io.IOException;
 import org.splicesig.threshold.protocol.Bans;
@@ -16,7 +17,11 @@ final class BanStore implements Bans.Store, Closeable {
   private final BanFile checksText;
   private final SectorFile bans;
   private final SectorFile checks;
+
+  @GuardedBy("this")
   private BanRecord last;
+
+  @GuardedBy("this")
   private boolean closed;
 
   /** Writes both files, {@code .checks} first: a version 2 {@code .bans} implies that it exists. */
