@@ -89,9 +89,10 @@ public final class PartySigner implements AutoCloseable {
   }
 
   private String trouble() {
-    return !bans.isHealthy()
-        ? "it could not store its bans"
-        : !approver.isHealthy() ? "its journal has failed" : "";
+    if (!bans.isHealthy()) {
+      return bans.hasCrashedCheck() ? "it crashed in a check" : "it could not store its bans";
+    }
+    return approver.isHealthy() ? "" : "its journal has failed";
   }
 
   private CompletableFuture<SignHeadResponse> submit(SignHeadRequest request, int coordinator)

@@ -58,7 +58,8 @@ public final class Bans {
           passOrBan(peer, check, passes);
         } catch (Error e) {
           // An Error, such as running out of memory, may have lost a ban, as a crash would.
-          storeFailure = e;
+          checkCrashed = true;
+          failure = e;
           throw e;
         }
       }
@@ -101,7 +102,9 @@ public final class Bans {
   private final List<Integer> checking = new ArrayList<>();
 
   /** Once set, nothing more is stored, so a peer whose ban was lost stays marked as checked. */
-  private volatile @Nullable Throwable storeFailure;
+  private volatile @Nullable Throwable failure;
+
+  private volatile boolean checkCrashed;
 
   /** Starts from bans that the store already has. */
   public Bans(Collection<Integer> banned, Store store) {
@@ -117,7 +120,12 @@ public final class Bans {
 
   /** Returns false once the store has failed or a check has thrown an Error. Signing then stops. */
   public boolean isHealthy() {
-    return storeFailure == null;
+    return failure == null;
+  }
+
+  /** Returns whether signing stopped because a check threw an Error. */
+  public boolean hasCrashedCheck() {
+    return checkCrashed;
   }
 
   /** Aborts if a peer is banned. It waits for the store, so no peer hears of a ban too early. */
@@ -156,13 +164,15 @@ public final class Bans {
         stored = state;
       }
     } catch (IOException | RuntimeException | Error e) {
-      storeFailure = e;
+      failure = e;
     }
   }
 
   private void requireHealthy(int cheat) throws ProtocolAbortException {
     if (!isHealthy()) {
-      throw new ProtocolAbortException(Check.BANS_UNSAVED, cheat, storeFailure);
+      boolean banLost = cheat != ProtocolAbortException.NOBODY;
+      throw new ProtocolAbortException(
+          checkCrashed && !banLost ? Check.CHECK_CRASHED : Check.BANS_UNSAVED, cheat, failure);
     }
   }
 }

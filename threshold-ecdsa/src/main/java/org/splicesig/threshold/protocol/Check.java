@@ -21,6 +21,7 @@ public enum Check {
   REPEATED("the run's id has been used"),
   BANNED("a signer is banned"),
   BANS_UNSAVED("its bans could not be stored, so this party no longer signs"),
+  CHECK_CRASHED("a check crashed, so this party no longer signs until it is restarted"),
 
   // Signing's public checks, 2 to 5.
   VIEW("the signers saw different commitments"),

@@ -66,7 +66,9 @@ class BansTest {
       assertThrows(OutOfMemoryError.class, () -> checks.guard(2, Check.EXTENSION, outOfMemory));
     }
     assertEquals(List.of("banned [] checking [2]"), events);
-    assertFalse(assertThrows(ProtocolAbortException.class, () -> check(true)).isBan());
+    ProtocolAbortException next = assertThrows(ProtocolAbortException.class, () -> check(true));
+    assertFalse(next.isBan());
+    assertEquals(Check.CHECK_CRASHED, next.check(), "the disk is not to blame");
   }
 
   @Test
