@@ -15,6 +15,6 @@ module org.splicesig.cosign {
 
   provides org.splicesig.grpc.addon.Addon with
       org.splicesig.cosign.Providers.Witnesses;
-  provides org.splicesig.internal.keyfile.FileKind.Provider with
+  provides org.splicesig.internal.keyfile.FileKindProvider with
       org.splicesig.cosign.Providers.Files;
 }

@@ -37,5 +37,5 @@ module org.splicesig.core {
       org.splicesig.threshold,
       org.splicesig.witness;
 
-  uses org.splicesig.internal.keyfile.FileKind.Provider;
+  uses org.splicesig.internal.keyfile.FileKindProvider;
 }

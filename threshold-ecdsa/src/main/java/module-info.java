@@ -17,6 +17,6 @@ module org.splicesig.threshold {
 
   provides org.splicesig.grpc.addon.Addon with
       org.splicesig.threshold.addon.ThresholdAddon;
-  provides org.splicesig.internal.keyfile.FileKind.Provider with
+  provides org.splicesig.internal.keyfile.FileKindProvider with
       org.splicesig.threshold.store.ThresholdFiles;
 }

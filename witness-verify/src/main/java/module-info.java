@@ -10,6 +10,6 @@ module org.splicesig.witness {
   exports org.splicesig.cosign.roster to
       org.splicesig.cosign;
 
-  provides org.splicesig.internal.keyfile.FileKind.Provider with
+  provides org.splicesig.internal.keyfile.FileKindProvider with
       org.splicesig.cosign.roster.RosterFiles;
 }

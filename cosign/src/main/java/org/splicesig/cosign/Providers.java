@@ -3,6 +3,7 @@ package org.splicesig.cosign;
 import java.util.List;
 import org.splicesig.cosign.roster.RosterFiles;
 import org.splicesig.internal.keyfile.FileKind;
+import org.splicesig.internal.keyfile.FileKindProvider;
 
 /** Holds the {@code ServiceLoader} providers, which must be public, to keep them out of the API. */
 final class Providers {
@@ -13,7 +14,7 @@ final class Providers {
   }
 
   /** Has {@code KeyFiles} give a {@link Roster}, where witness-verify alone gives a plain key. */
-  public static final class Files implements FileKind.Provider {
+  public static final class Files implements FileKindProvider {
     public Files() {}
 
     @Override

@@ -9,7 +9,7 @@ import org.splicesig.keys.VerifyingKey;
 
 /**
  * One kind of {@link FramedFile}. The module that reads a kind defines it, and lists it in a {@link
- * Provider}, so that a file given in place of another is named in the error.
+ * FileKindProvider}, so that a file given in place of another is named in the error.
  *
  * @param word names the kind in the file's first line
  * @param version the version that is written, or 0 for a file of one line with no frame. Every
@@ -24,22 +24,12 @@ public record FileKind(
     String name,
     String notAKey,
     DurableFiles.@Nullable Parser<VerifyingKey> publicKey) {
-  /** The service by which a module lists its kinds of file. */
-  public interface Provider {
-    List<FileKind> kinds();
-
-    /** Returns how many providers this one builds on. Its kinds replace theirs. */
-    default int depth() {
-      return 0;
-    }
-  }
-
   /** The kinds of all the modules that are present. */
   static final class Installed {
     static final List<FileKind> KINDS =
-        ServiceLoader.load(Provider.class, Provider.class.getClassLoader()).stream()
+        ServiceLoader.load(FileKindProvider.class, FileKindProvider.class.getClassLoader()).stream()
             .map(ServiceLoader.Provider::get)
-            .sorted(Comparator.comparingInt(Provider::depth).reversed())
+            .sorted(Comparator.comparingInt(FileKindProvider::depth).reversed())
             .flatMap(provider -> provider.kinds().stream())
             .toList();
 

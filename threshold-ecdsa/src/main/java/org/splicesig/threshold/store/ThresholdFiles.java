@@ -2,9 +2,10 @@ package org.splicesig.threshold.store;
 
 import java.util.List;
 import org.splicesig.internal.keyfile.FileKind;
+import org.splicesig.internal.keyfile.FileKindProvider;
 
 /** A threshold group's kinds of file. */
-public final class ThresholdFiles implements FileKind.Provider {
+public final class ThresholdFiles implements FileKindProvider {
   public static final FileKind KEY = kind("key", 1, "member's identity key");
   public static final FileKind MEMBER = kind("member", 1, "group's .member file");
   public static final FileKind ROSTER = kind("roster", 1, "group's roster");

@@ -3,12 +3,13 @@ package org.splicesig.cosign.roster;
 import java.util.List;
 import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.keyfile.FileKind;
+import org.splicesig.internal.keyfile.FileKindProvider;
 import org.splicesig.keys.VerifyingKey;
 
 /**
  * A witness group's kinds of file. Listing the roster here is what lets {@code KeyFiles} read it.
  */
-public final class RosterFiles implements FileKind.Provider {
+public final class RosterFiles implements FileKindProvider {
   private static final String NOT_A_KEY =
       "which serves only as part of a group\n"
           + "To sign or verify, give the group's roster; 'splicesig keygen' makes a key that signs alone";
