@@ -20,9 +20,10 @@ import org.splicesig.verify.EntryNode.Status;
  * The waiting heads, graph and seal check of one signer and key id. No other class decides that a
  * message is accepted.
  *
- * <p>Messages are accepted only in {@link #trust}, which is given the key's current terms, and in
- * {@link #recall}, which must follow it without the lock being released. A head dated outside those
- * terms is removed from the graph, so it can neither be accepted nor vouch for another.
+ * <p>Messages are accepted only in {@link #applyTermsAndSettle}, which is given the key's current
+ * terms, and in {@link #recall}, which must follow it without the lock being released. A head dated
+ * outside those terms is removed from the graph, so it can neither be accepted nor vouch for
+ * another.
  */
 final class KeyState {
   record Shared(
@@ -70,7 +71,7 @@ final class KeyState {
   }
 
   /** Applies the key's current, unrevoked terms, and then the result of any finished check. */
-  void trust(TrustedKey present) {
+  void applyTermsAndSettle(TrustedKey present) {
     boolean changed = !Objects.equals(key, present);
     key = present;
     if (changed) {
@@ -91,7 +92,7 @@ final class KeyState {
     if (check != null && check.finished) {
       SealCheck done = check;
       check = null;
-      if (done.key.equals(present.key()) && present.covers(done.root.entry.time())) {
+      if (done.key.equals(present.key()) && present.covers(done.head.entry.time())) {
         apply(done);
       }
     }
@@ -110,20 +111,20 @@ final class KeyState {
 
   private void apply(SealCheck done) {
     if (done.good) {
-      graph.findOrAdd(done.root.entry.id()).sealChecked = true;
-      accept(done.root.entry.id());
+      graph.findOrAdd(done.head.entry.id()).sealChecked = true;
+      accept(done.head.entry.id());
       return;
     }
     if (done.failure != null) {
-      if (!done.root.settled) {
-        fail(done.root, done.failure);
+      if (!done.head.settled) {
+        fail(done.head, done.failure);
       }
       return;
     }
-    if (done.root.ticketOf(done.backlog) == null) {
+    if (done.head.ticketOf(done.backlog) == null) {
       done.backlog.ownChecksLeft = OWN_CHECKS;
     }
-    WaitingHead head = graph.reject(done.root.entry.id());
+    WaitingHead head = graph.reject(done.head.entry.id());
     if (head != null) {
       // Penalize the peer that first sent the head, which may not be the one whose turn this was.
       shared.schedule.countForgery(head.tickets().iterator().next().backlog.peer);
@@ -177,7 +178,7 @@ final class KeyState {
         bytes += VouchEdge.BYTES;
       }
       if (heads.isEmpty()) {
-        bytes += KeyStates.KEY_STATE_BYTES + Limit.bytesOf(signer);
+        bytes += KeyStateTable.KEY_STATE_BYTES + Limit.bytesOf(signer);
       }
       heads.add(head);
     }
@@ -236,8 +237,9 @@ final class KeyState {
   /**
    * Chooses the seal to check for a backlog's oldest forced head, or returns null if there is none.
    *
-   * <p>If a look-up has just been requested, the check uses the previous key, and {@link #trust}
-   * validates the result later. Otherwise a full key cache could evict each answer before its use.
+   * <p>If a look-up has just been requested, the check uses the previous key, and {@link
+   * #applyTermsAndSettle} validates the result later. Otherwise a full key cache could evict each
+   * answer before its use.
    */
   @Nullable SealCheck startCheck(PeerBacklog backlog) {
     CheckTicket oldest = backlog.forced.oldest();

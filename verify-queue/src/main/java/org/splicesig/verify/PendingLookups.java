@@ -83,7 +83,7 @@ final class PendingLookups {
   /** Gives back what a cancelled message held. */
   void refund(Reservation reservation, long bytes) {
     long quotaBytes =
-        Math.max(0, Math.min(bytes, reservation.usage.bytes - KeyStates.KEY_STATE_BYTES));
+        Math.max(0, Math.min(bytes, reservation.usage.bytes - KeyStateTable.KEY_STATE_BYTES));
     long quotaMessages = reservation.usage.messages > 1 ? 1 : 0;
     charge(reservation, -quotaMessages, -quotaBytes);
     long strandedBytes = Math.min(bytes - quotaBytes, reservation.stranded.bytes);

@@ -12,7 +12,7 @@ final class SealCheck {
   final VerifyingKey key;
 
   /** The head whose seal is checked: the one forced, or a root that its search found. */
-  final WaitingHead root;
+  final WaitingHead head;
 
   boolean good;
   @Nullable UndecidedException failure;
@@ -20,15 +20,15 @@ final class SealCheck {
   /** Set under the lock, after {@link #run}. */
   boolean finished;
 
-  SealCheck(PeerBacklog backlog, VerifyingKey key, WaitingHead root) {
+  SealCheck(PeerBacklog backlog, VerifyingKey key, WaitingHead head) {
     this.backlog = backlog;
     this.key = key;
-    this.root = root;
+    this.head = head;
   }
 
   void run() {
     try {
-      good = root.entry.sealedBy(key);
+      good = head.entry.sealedBy(key);
     } catch (UndecidedException e) {
       failure = e;
     }

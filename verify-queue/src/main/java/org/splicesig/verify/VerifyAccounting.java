@@ -25,7 +25,7 @@ final class VerifyAccounting {
       new EnumMap<>(RejectedException.Reason.class);
   private final Map<UndecidedException.Reason, Long> undecided =
       new EnumMap<>(UndecidedException.Reason.class);
-  private final LongAdder shortcuts = new LongAdder();
+  private final LongAdder fastPath = new LongAdder();
   private long valid;
   private long cancelled;
   private long checks;
@@ -84,7 +84,7 @@ final class VerifyAccounting {
 
   /** Counts a message that was accepted without the lock. */
   void countShortcut() {
-    shortcuts.increment();
+    fastPath.increment();
   }
 
   void countCheck() {
@@ -93,7 +93,7 @@ final class VerifyAccounting {
 
   VerifyStats stats(long lookups, long remembered) {
     return new VerifyStats(
-        valid + shortcuts.sum(),
+        valid + fastPath.sum(),
         Map.copyOf(rejected),
         Map.copyOf(undecided),
         cancelled,

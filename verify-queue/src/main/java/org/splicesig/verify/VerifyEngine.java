@@ -50,7 +50,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   private final Limit capacity;
   private final Limit capacityAndIntake;
   private final HashCheckerPool checkers;
-  private final AcceptFastPath shortcuts;
+  private final AcceptFastPath fastPath;
 
   private final VerifyAccounting accounting = new VerifyAccounting();
 
@@ -72,7 +72,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   private final PendingLookups pendingLookups;
   private final KeySource keys;
   private final @Nullable TrustStore store;
-  private final KeyStates keyStates;
+  private final KeyStateTable keyStates;
   private final Predicate<String> hasQuota;
 
   @GuardedBy("lock")
@@ -90,7 +90,7 @@ final class VerifyEngine implements QueueRunner.Machine {
     int slots =
         Integer.highestOneBit(Math.max(1, Math.min(MAX_SLOTS, settings.rememberedEntries / 32)));
     checkers = new HashCheckerPool(slots);
-    shortcuts = new AcceptFastPath(slots);
+    fastPath = new AcceptFastPath(slots);
     verdictCache = new VerdictCache(settings.rememberedEntries);
     schedule = new CheckScheduler(settings.maxDelayNanos);
     pendingLookups = new PendingLookups(settings.lookupQuota, capacityAndIntake, runner::roomFreed);
@@ -103,7 +103,7 @@ final class VerifyEngine implements QueueRunner.Machine {
                 ? new StoredKeys(table::find)
                 : new KeyCache(resolver, settings, runner, clock, this::answered);
     KeyState.Shared shared = new KeyState.Shared(accounting, verdictCache, tags, search, schedule);
-    keyStates = new KeyStates(shared, keys, schedule, pendingLookups);
+    keyStates = new KeyStateTable(shared, keys, schedule, pendingLookups);
   }
 
   CompletableFuture<Verified> submit(
@@ -149,7 +149,7 @@ final class VerifyEngine implements QueueRunner.Machine {
 
   private @Nullable CompletableFuture<Verified> shortcut(
       String signer, Claim claim, SubmitOptions by) {
-    Verified known = shortcuts.find(signer, claim);
+    Verified known = fastPath.find(signer, claim);
     if (known == null || (by.strict() && !known.sealChecked()) || runner.isClosing()) {
       return null;
     }
@@ -210,7 +210,7 @@ final class VerifyEngine implements QueueRunner.Machine {
         Verified verified = keyState.recall(claim, key);
         if (verified != null) {
           accounting.count(1, null);
-          shortcuts.add(claim, keys.lease(signer, key), verified);
+          fastPath.add(claim, keys.lease(signer, key), verified);
           return CompletableFuture.completedFuture(verified);
         }
         return room ? keyState.add(this, claim, tagNames, force, by.peer(), clock) : null;
@@ -328,7 +328,7 @@ final class VerifyEngine implements QueueRunner.Machine {
   private void changeKeys(Runnable action) {
     change(
         () -> {
-          shortcuts.cancelAll();
+          fastPath.cancelAll();
           action.run();
         });
   }

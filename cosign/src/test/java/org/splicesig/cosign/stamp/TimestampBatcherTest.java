@@ -24,7 +24,7 @@ import org.splicesig.proto.v1.TimestampItem;
 import org.splicesig.proto.v1.TimestampRequest;
 import org.splicesig.proto.v1.TimestampResponse;
 
-/** Steps the worker and answers for the notary by hand. */
+/** Steps the worker and answers for the root signer by hand. */
 class TimestampBatcherTest {
   private static final byte[] DIGEST = Message.of("file").digest();
   private static final byte[] SIGNATURE = {1, 2, 3};

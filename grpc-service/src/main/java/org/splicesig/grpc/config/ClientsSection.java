@@ -42,7 +42,7 @@ final class ClientsSection {
     Map<String, ConfigValue> entries = configLoad.orElse(Map.of(), () -> top.map("clients"));
     List<ServiceSettings.Client> clients = new ArrayList<>();
     for (Map.Entry<String, ConfigValue> entry : entries.entrySet()) {
-      configLoad.isSound(() -> clients.add(client(entry.getKey(), entry.getValue())));
+      configLoad.tryRead(() -> clients.add(client(entry.getKey(), entry.getValue())));
     }
     if (entries.isEmpty()) {
       configLoad.warnings.add(top.require("clients").about("is empty, so every call is refused"));
@@ -59,15 +59,15 @@ final class ClientsSection {
     ConfigSection client = value.section("tokens", "certificates", "keys", "contexts", "quota");
     List<ServiceSettings.Token> tokens = new ArrayList<>();
     for (ConfigValue item : client.list("tokens")) {
-      configLoad.isSound(() -> tokens.add(token(item, name)));
+      configLoad.tryRead(() -> tokens.add(token(item, name)));
     }
     Set<String> certificates = new HashSet<>();
     for (ConfigValue item : client.list("certificates")) {
-      configLoad.isSound(() -> certificates.add(certificateName(item, name)));
+      configLoad.tryRead(() -> certificates.add(certificateName(item, name)));
     }
     Set<String> keys = new HashSet<>();
     for (ConfigValue item : client.list("keys")) {
-      configLoad.isSound(() -> keys.add(keyName(item)));
+      configLoad.tryRead(() -> keys.add(keyName(item)));
     }
     Set<String> contexts = new HashSet<>();
     for (ConfigValue item : client.list("contexts")) {

@@ -40,7 +40,7 @@ record ConfigFile(ConfigSource origin) implements SettingsLoader {
     Stream<String> roles = Addon.PRESENT.stream().flatMap(addon -> addon.role().stream());
     String[] names = Stream.concat(SETTINGS.stream(), roles).toArray(String[]::new);
     ConfigSection top = configLoad.mainFile(origin.path()).uncheckedSection();
-    configLoad.isSound(() -> top.requireOnly(names));
+    configLoad.tryRead(() -> top.requireOnly(names));
     String role = origin.role();
     if (role != null && top.find(role) == null) {
       configLoad.fault(
@@ -76,7 +76,7 @@ record ConfigFile(ConfigSource origin) implements SettingsLoader {
       if (addon.role().map(top::find).isEmpty()) {
         extensions.addAll(addon.otherwise());
       } else {
-        configLoad.isSound(
+        configLoad.tryRead(
             () -> extensions.add(addon.member(new AddonConfig(top, origin, configLoad))));
         isMember = true;
       }

@@ -166,7 +166,7 @@ final class ConfigLoad implements AutoCloseable {
   }
 
   /** Reads a part, and returns whether it had no fault. */
-  boolean isSound(Part<?> part) throws IOException {
+  boolean tryRead(Part<?> part) throws IOException {
     return orNull(part) != null;
   }
 

@@ -69,7 +69,7 @@ record KeysSection(ConfigSection top, ConfigSource origin, ConfigLoad configLoad
         configLoad.orRunning(
             running -> running.keys().getOrDefault(name, ServiceSettings.Key.UNUSABLE).tuning(),
             () -> tuning(key));
-    if (!configLoad.isSound(() -> addRetired(name, key))) {
+    if (!configLoad.tryRead(() -> addRetired(name, key))) {
       configLoad.trust.markIncomplete(name);
     }
     Sealer sealer = kind == null ? null : configLoad.orNull(() -> open(name, kind, key));

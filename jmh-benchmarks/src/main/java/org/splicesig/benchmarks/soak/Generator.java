@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.splicesig.benchmarks.soak.AnswerChecker.Request;
 
 /**
- * Offers load. One event loop owns the connections, the ledger and the stock, so nothing is locked.
+ * Offers load. One event loop owns the connections, the checker and the pool, so nothing is locked.
  * Other threads may call any method but {@link #sendWhatFits}.
  *
  * <p>Frames fall due on a schedule that no answer affects. One that flow control will not take

@@ -21,7 +21,7 @@ import org.splicesig.proto.v1.VerifyItem;
 import org.splicesig.proto.v1.VerifyRequest;
 import org.splicesig.proto.v1.VerifyResult;
 
-/** The soak is worth only as much as its ledger's eye for a wrong answer. */
+/** Plants wrong answers, which the soak must notice. */
 class AnswerCheckerTest {
   private static final EncodedRequest GENUINE_THEN_FORGED =
       EncodedRequest.toVerify(

@@ -41,7 +41,7 @@ class GeneratorTest {
     try (Generator generator =
         new Generator(
             new SoakServerFiles(dir), (InetSocketAddress) server.getListenSockets().get(0))) {
-      // Until the server has signed, the stock is all of a revoked key's.
+      // Until the server has signed, every item to verify is a revoked key's.
       generator.verify(generator.ask(() -> generator.stock.next("")));
       PhaseCounters tally = generator.stop();
       assertEquals(EncodedRequest.ITEMS - 1, tally.get(SoakCounter.FORGERY_ACCEPTED));

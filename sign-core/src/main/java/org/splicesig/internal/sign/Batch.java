@@ -23,7 +23,7 @@ final class Batch {
   static final byte[] NO_SPLICES = {};
 
   /** A batch's head and seal. It can outlive the batch, waiting for earlier seals to return. */
-  static final class Entry {
+  static final class PendingEntry {
     byte[] head = {};
 
     /** True once sealing has ended. If it failed, {@link #seal} stays null. */
@@ -34,7 +34,7 @@ final class Batch {
 
   final HeadIssuer issuer;
   final long timeMillis;
-  final Entry entry = new Entry();
+  final PendingEntry entry = new PendingEntry();
   final ArrayList<StreamTable.TakenTargets> takenTargets = new ArrayList<>();
 
   /** A withdrawn request leaves null. */

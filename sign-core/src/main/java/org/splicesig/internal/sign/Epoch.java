@@ -21,7 +21,7 @@ final class Epoch extends HeadIssuer {
   private volatile StreamTable streams;
 
   /** Entries that have a head but have not yet joined the history, oldest first. */
-  private final Queue<Batch.Entry> outstanding = new ArrayDeque<>();
+  private final Queue<Batch.PendingEntry> outstanding = new ArrayDeque<>();
 
   private byte[] previousEntry;
   private volatile boolean canIssue = true;
@@ -83,7 +83,7 @@ final class Epoch extends HeadIssuer {
     streams = new StreamTable(activeSealer.streams, history);
   }
 
-  private void append(Batch.Entry entry) {
+  private void append(Batch.PendingEntry entry) {
     byte[] seal = entry.seal;
     previousEntry = Format.entryId(entry.head, seal, hasher);
     history.append(previousEntry);

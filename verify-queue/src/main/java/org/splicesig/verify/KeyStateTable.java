@@ -14,7 +14,7 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
 
 /** Holds the key states that are in use, and applies look-up answers and revocations to them. */
-final class KeyStates {
+final class KeyStateTable {
   /** The heap that one key state takes. It is counted because one forged message can create one. */
   static final int KEY_STATE_BYTES = 900;
 
@@ -29,7 +29,7 @@ final class KeyStates {
   private final CheckScheduler schedule;
   private final PendingLookups pendingLookups;
 
-  KeyStates(
+  KeyStateTable(
       KeyState.Shared shared,
       KeySource keys,
       CheckScheduler schedule,
@@ -85,7 +85,7 @@ final class KeyStates {
         if (key.revoked()) {
           throw TrustChecks.revoked(keyState.keyId);
         }
-        keyState.trust(key);
+        keyState.applyTermsAndSettle(key);
       }
       return key;
     } catch (VerificationException e) {
