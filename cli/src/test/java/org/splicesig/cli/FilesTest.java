@@ -96,6 +96,8 @@ class FilesTest extends CommandFixture {
       verify(path("a")).exits(0);
       run("inspect", path("a.sig")).exits(0).prints("signature bytes:   " + raw.length);
     }
+    write("a.sig", new String(wrapped.getBytes(Charset.forName("UTF-16LE")), ISO_8859_1));
+    verify(path("a")).exits(2).warns("UTF-16 with no byte-order mark");
     for (String junk : List.of("", "junk!", wrapped.substring(0, 100), "A".repeat(1 << 20))) {
       write("a.sig", junk);
       verify(path("a")).exits(1).prints("(malformed)");

@@ -27,12 +27,18 @@ public final class SignatureText {
     }
     byte[] text = TextInput.decode(content).getBytes(UTF_8);
     int length = 0;
+    boolean hasZeros = false;
     for (byte b : text) {
-      if (!isSpace(b)) {
+      hasZeros |= b == 0;
+      if (b != 0 && !isSpace(b)) {
         text[length++] = b;
       }
     }
     byte[] decoded = decode(text, 0, length);
+    if (hasZeros && decoded.length > 0) {
+      throw new CommandException(
+          "the signature's base64 has " + TextInput.HAS_ZEROS, TextInput.SAVE_AS_UTF_8);
+    }
     return decoded.length > 0 ? decoded : content;
   }
 

@@ -106,7 +106,12 @@ class LinesFuzzTest {
   }
 
   private static boolean readFile(byte[] input) throws IOException {
-    byte[] decoded = decode(new String(ascii(input), ISO_8859_1).replaceAll("[ \t\r\n]", ""));
+    String text = new String(ascii(input), ISO_8859_1).replaceAll("[ \t\r\n]", "");
+    byte[] decoded = decode(text.replace("\0", ""));
+    if (decoded.length > 0 && text.contains("\0") && input.length <= SignatureText.MAX_FILE_BYTES) {
+      assertThrows(CommandException.class, () -> SignatureText.decodeFile(input));
+      return false;
+    }
     byte[] expected = decoded.length > 0 ? decoded : input;
     assertArrayEquals(
         input.length > SignatureText.MAX_FILE_BYTES ? new byte[0] : expected,
