@@ -143,6 +143,8 @@ class KeyFilesTest {
     assertDoesNotThrow(() -> KeyFiles.parseVerifyingKey(comment.getBytes(US_ASCII)));
     byte[] roster = ("splicesig roster v1\n" + comment + "end\n").getBytes(US_ASCII);
     KeyAssertions.assertMessage("a group's file", () -> KeyFiles.parseVerifyingKey(roster));
+    byte[] member = ("member north KEY PROOF\n" + comment).getBytes(US_ASCII);
+    KeyAssertions.assertMessage("a group's file", () -> KeyFiles.parseVerifyingKey(member));
   }
 
   @Test

@@ -128,9 +128,12 @@ public final class FramedFile {
       throw new KeyFormatException("found " + kind.get().name() + ", " + kind.get().notAKey());
     }
     List<String> first = lines.isEmpty() ? List.of() : lines.get(0).words;
-    if (first.size() == 3
-        && first.get(0).equals(MAGIC)
-        && ANY_VERSION.matcher(first.get(2)).matches()) {
+    // With its module absent, a group's file is known only by the shape of its first line.
+    boolean framed =
+        first.size() == 3
+            && first.get(0).equals(MAGIC)
+            && ANY_VERSION.matcher(first.get(2)).matches();
+    if (framed || (first.size() >= 4 && first.get(0).equals("member"))) {
       throw new KeyFormatException(
           "found a group's file, which no module that is present can read\n"
               + "For a witness roster, add org.splicesig:witness-verify to the class path or module path");
