@@ -110,9 +110,8 @@ final class ReplayRun {
         }
       } else {
         Source<SignedPost> signedPosts =
-            new VirtualSigning(
-                tracked(traffic.all(), Post::at), fleet, servers, setup.costs(), meter);
-        new VirtualVerifying(fleet, servers, setup.costs(), meter).run(links(signedPosts, meter));
+            new VirtualSigning(tracked(traffic.all(), Post::at), fleet, servers, meter);
+        new VirtualVerifying(fleet, servers, meter).run(links(signedPosts, meter));
       }
       noteRoom(mode, meter);
       runs.add(meter.run(mode, keys.algorithm(), realTime, true));

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.DoubleConsumer;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.replay.result.Capacity;
@@ -25,10 +26,6 @@ import org.splicesig.replay.traffic.StatelessRandom;
 public final class Replayer implements Closeable {
   /** The most servers in real time, where each has two threads and its own key. */
   static final int MAX_REAL_SERVERS = 256;
-
-  private interface Work<T> {
-    T run() throws IOException;
-  }
 
   private final IndexedTrace indexedTrace;
   private final Scenario scenario;
@@ -115,9 +112,9 @@ public final class Replayer implements Closeable {
     return Homes.dealt(indexedTrace, servers, new StatelessRandom(scenario.seed).named("homes"));
   }
 
-  private static <T> T checked(Work<T> work) throws IOException {
+  private static <T> T checked(IOSupplier<T> work) throws IOException {
     try {
-      return work.run();
+      return work.get();
     } catch (ReplayFailure e) {
       throw new ReplayException(e);
     } catch (UncheckedIOException e) {
@@ -125,9 +122,7 @@ public final class Replayer implements Closeable {
     }
   }
 
-  /** Deletes the temporary files. */
+  /** Does nothing, since no file stays open. The index's disk space is freed with its memory. */
   @Override
-  public void close() throws IOException {
-    indexedTrace.close();
-  }
+  public void close() throws IOException {}
 }

@@ -51,45 +51,44 @@ final class WaveLoads {
   private WaveLoads() {}
 
   static void run(String... keyNames) throws IOException {
-    try (IndexedTrace indexedTrace =
-        new IndexedTrace(WaveTrace.of(USERS, Duration.ofHours(1), DICE.seed()), Long.MAX_VALUE)) {
-      Homes homes = Homes.around(indexedTrace, SHARE, PEERS, DICE);
-      long received = 0;
-      long online = 0;
-      Source<Post> sample =
-          Traffic.once(indexedTrace, homes, Window.whole(indexedTrace), SHARE, DICE)
-              .at(0, Stage.VERIFYING);
-      for (Post post; (post = sample.next()) != null; received++) {
-        online += post.neededAt()[0] <= post.at() ? 1 : 0;
-      }
-      System.out.println(100 * online / received + "% of messages find a reader online.\n");
-      Paper.heading(
-          "Key",
-          "Mode",
-          "Stream",
-          "Messages",
-          "Forced",
-          "Checks",
-          "Checks per forced",
-          "Mean latency, ms",
-          "p99, ms",
-          "Overloaded");
-      for (Key key : KEYS.stream().filter(k -> List.of(keyNames).contains(k.name)).toList()) {
-        for (double load : LOADS) {
-          Traffic traffic =
-              Traffic.once(
-                  indexedTrace, homes, Window.whole(indexedTrace), load * SHARE / received, DICE);
-          // RSA's rows are only those that the paper gives, to save time.
-          boolean all = key.name.equals("DSA");
-          if (all || load < LOADS[2]) {
-            verify(traffic, key, SignMode.MERKLE, StreamChoice.CONVERSATION);
-          }
-          if (all || load > LOADS[0]) {
-            verify(traffic, key, SignMode.SPLICED, StreamChoice.CONVERSATION);
-          }
-          if (all) {
-            verify(traffic, key, SignMode.SPLICED, StreamChoice.SERVER);
-          }
+    IndexedTrace indexedTrace =
+        new IndexedTrace(WaveTrace.of(USERS, Duration.ofHours(1), DICE.seed()), Long.MAX_VALUE);
+    Homes homes = Homes.around(indexedTrace, SHARE, PEERS, DICE);
+    long received = 0;
+    long online = 0;
+    Source<Post> sample =
+        Traffic.once(indexedTrace, homes, Window.whole(indexedTrace), SHARE, DICE)
+            .at(0, Stage.VERIFYING);
+    for (Post post; (post = sample.next()) != null; received++) {
+      online += post.neededAt()[0] <= post.at() ? 1 : 0;
+    }
+    System.out.println(100 * online / received + "% of messages find a reader online.\n");
+    Paper.heading(
+        "Key",
+        "Mode",
+        "Stream",
+        "Messages",
+        "Forced",
+        "Checks",
+        "Checks per forced",
+        "Mean latency, ms",
+        "p99, ms",
+        "Overloaded");
+    for (Key key : KEYS.stream().filter(k -> List.of(keyNames).contains(k.name)).toList()) {
+      for (double load : LOADS) {
+        Traffic traffic =
+            Traffic.once(
+                indexedTrace, homes, Window.whole(indexedTrace), load * SHARE / received, DICE);
+        // RSA's rows are only those that the paper gives, to save time.
+        boolean all = key.name.equals("DSA");
+        if (all || load < LOADS[2]) {
+          verify(traffic, key, SignMode.MERKLE, StreamChoice.CONVERSATION);
+        }
+        if (all || load > LOADS[0]) {
+          verify(traffic, key, SignMode.SPLICED, StreamChoice.CONVERSATION);
+        }
+        if (all) {
+          verify(traffic, key, SignMode.SPLICED, StreamChoice.SERVER);
         }
       }
     }

@@ -16,7 +16,13 @@ import org.splicesig.replay.traffic.Source;
 import org.splicesig.replay.traffic.Traffic;
 
 /** Tries the busiest server's queues at chosen loads, in one mode. */
-public final class Prober {
+public record Prober(
+    LoadScaler scaler,
+    ModeSetup setup,
+    Links.Faults faults,
+    long targetNanos,
+    int sample,
+    Runnable afterTrial) {
   /** Deliveries in a trial: enough that deferred ones wait about as long as a full queue allows. */
   public static final int SAMPLE = 100_000;
 
@@ -33,27 +39,9 @@ public final class Prober {
   /** The lighter loads that are also measured, as fractions of the peak. */
   private static final double[] LIGHTER = {0.1, 0.3, 0.6};
 
-  private final LoadScaler scaler;
-  private final ModeSetup setup;
-  private final Links.Faults faults;
-  private final long targetNanos;
-  private final int sample;
-  private final Runnable afterTrial;
-
-  public Prober(
-      LoadScaler scaler,
-      ModeSetup setup,
-      Links.Faults faults,
-      long targetNanos,
-      int sample,
-      Runnable afterTrial) {
-    this.scaler = scaler;
-    this.setup = setup;
+  public Prober {
     // A uniform link delay changes no load, and would push arrivals past the trial's end.
-    this.faults = new Links.Faults(0, faults.loss(), faults.reordering(), faults.forgery());
-    this.targetNanos = targetNanos;
-    this.sample = sample;
-    this.afterTrial = afterTrial;
+    faults = new Links.Faults(0, faults.loss(), faults.reordering(), faults.forgery());
   }
 
   /** Finds one queue's peak, and its latency at lighter loads. */

@@ -36,14 +36,11 @@ public record QueueTrial(ModeSetup setup, Stage stage, int server, Meter.Rules r
 
   public void sign(Source<Post> posts, Fleet fleet) {
     if (!setup.isRealTime()) {
-      Source<SignedPost> signedPosts = new VirtualSigning(posts, fleet, 1, setup.costs(), meter);
-      while (signedPosts.next() != null) {}
+      new VirtualSigning(posts, fleet, 1, meter).forEach(signedPost -> {});
       return;
     }
     List<Post> ready = new ArrayList<>();
-    for (Post post; (post = posts.next()) != null; ) {
-      ready.add(post);
-    }
+    posts.forEach(ready::add);
     try (Endpoints alone = new EmbeddedEndpoints(fleet, IntStream.of(server), IntStream.empty())) {
       System.gc(); // Collect the garbage from making the input before the timing starts.
       RealTime.sign(Source.of(ready), alone, setup.stream(), meter, signedPost -> {});
@@ -53,13 +50,12 @@ public record QueueTrial(ModeSetup setup, Stage stage, int server, Meter.Rules r
   public void verify(
       Source<SignedPost> signedPosts, Fleet fleet, Links.Faults faults, StatelessRandom rng) {
     if (!setup.isRealTime()) {
-      new VirtualVerifying(fleet, 1, setup.costs(), meter)
-          .run(new Links(signedPosts, faults, rng, meter));
+      new VirtualVerifying(fleet, 1, meter).run(new Links(signedPosts, faults, rng, meter));
       return;
     }
     try (SignedPostFile recording = new SignedPostFile();
         Endpoints alone = new EmbeddedEndpoints(fleet, IntStream.empty(), IntStream.of(server))) {
-      recording.addAll(signedPosts);
+      signedPosts.forEach(recording::add);
       System.gc();
       RealTime.verify(new Links(recording.play(), faults, rng, meter), alone, meter);
     } catch (IOException e) {

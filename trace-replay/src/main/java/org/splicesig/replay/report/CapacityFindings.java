@@ -115,7 +115,7 @@ final class CapacityFindings {
     if (mode == null) {
       return List.of();
     }
-    String name = ReportWording.capital(ReportWording.name(wanted));
+    String name = ReportWording.title(wanted);
     String target = millis(capacity.p99());
     if (mode.peakRate() <= 0) {
       return List.of(

@@ -1,6 +1,5 @@
 package org.splicesig.replay.report;
 
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,18 +21,15 @@ final class CsvReport {
 
   /** Prints a row for each mode, followed by what the modes share, so that rows stand alone. */
   static <M, W> String of(Schema<M> modeSchema, List<M> modes, Schema<W> wholeSchema, W whole) {
-    StringBuilder out = new StringBuilder();
-    try {
-      CSVFormat.RFC4180.printRecord(
-          out, Stream.concat(names(modeSchema), names(wholeSchema)).toArray());
-      for (M mode : modes) {
-        CSVFormat.RFC4180.printRecord(
-            out, Stream.concat(cells(modeSchema, mode), cells(wholeSchema, whole)).toArray());
-      }
-    } catch (IOException e) {
-      throw new AssertionError("a StringBuilder cannot fail", e);
+    StringBuilder out = new StringBuilder(row(names(modeSchema), names(wholeSchema)));
+    for (M mode : modes) {
+      out.append(row(cells(modeSchema, mode), cells(wholeSchema, whole)));
     }
     return out.toString();
+  }
+
+  private static String row(Stream<String> own, Stream<String> shared) {
+    return CSVFormat.RFC4180.format(Stream.concat(own, shared).toArray()) + "\r\n";
   }
 
   private static Stream<String> names(Schema<?> schema) {

@@ -26,8 +26,7 @@ record ModeTable(String title, List<String> columns, List<Row> rows, List<String
 
     Builder(List<T> items, Function<T, SignMode> mode) {
       this.items = items;
-      this.columns =
-          items.stream().map(mode).map(ReportWording::name).map(ReportWording::capital).toList();
+      this.columns = items.stream().map(mode).map(ReportWording::title).toList();
     }
 
     /** Adds a row, unless no mode has the figure. */

@@ -131,7 +131,7 @@ final class ModeTables {
         sized.add(new Sized(mode.mode(), sizing));
       } else {
         notes.add(
-            ReportWording.capital(ReportWording.name(mode.mode()))
+            ReportWording.title(mode.mode())
                 + " mode is left out, as it meets the latency target at no load.");
       }
     }

@@ -112,8 +112,7 @@ record Recommendation(@Nullable SignMode mode, String headline, List<String> det
   private static Recommendation choose(
       Replay replay, RunFindings runs, @Nullable CapacityFindings limits) {
     SignMode only = replay.runs().size() == 1 ? replay.runs().get(0).mode() : null;
-    String subject =
-        (only == null ? "Every" : ReportWording.capital(ReportWording.name(only))) + " mode";
+    String subject = (only == null ? "Every" : ReportWording.title(only)) + " mode";
     if (Stream.of(SignMode.values()).noneMatch(runs::keptUp)) {
       String modelled = replay.basis().virtualTime() ? ", as modelled." : ".";
       return new Recommendation(

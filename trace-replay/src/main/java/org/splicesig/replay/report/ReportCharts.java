@@ -171,7 +171,8 @@ final class ReportCharts {
             Wording.groupedCount(Math.round(run.signatureBytes()), "byte")
                 + (RunFindings.cutShort(run) ? ", until cut short" : "");
         bars.add(
-            new BarChart.Bar(name(run.mode()), style(run.mode()), run.signatureBytes(), figure));
+            new BarChart.Bar(
+                ReportWording.title(run.mode()), style(run.mode()), run.signatureBytes(), figure));
       }
     }
     return bars.isEmpty()
@@ -208,11 +209,7 @@ final class ReportCharts {
   }
 
   private static Series series(SignMode mode, Stream<Point> points) {
-    return new Series(name(mode), style(mode), points.toList());
-  }
-
-  private static String name(SignMode mode) {
-    return ReportWording.capital(ReportWording.name(mode));
+    return new Series(ReportWording.title(mode), style(mode), points.toList());
   }
 
   private static SeriesStyle style(SignMode mode) {

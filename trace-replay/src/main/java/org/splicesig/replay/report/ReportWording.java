@@ -74,6 +74,11 @@ final class ReportWording {
     return mode == MERKLE ? "Merkle" : id(mode);
   }
 
+  /** Returns a mode as it begins a sentence or heads a column. */
+  static String title(SignMode mode) {
+    return capital(id(mode));
+  }
+
   static String capital(String text) {
     return text.substring(0, 1).toUpperCase(Locale.ROOT) + text.substring(1);
   }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.splicesig.SignMode;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Replay;
@@ -42,7 +43,7 @@ final class RunFindings {
   static List<String> troubles(Replay replay) {
     List<String> sentences = new ArrayList<>();
     for (Run run : replay.runs()) {
-      String mode = ReportWording.capital(ReportWording.name(run.mode()));
+      String mode = ReportWording.title(run.mode());
       Run.Overload overload = run.overload();
       if (overload != null) {
         sentences.add(
@@ -79,14 +80,11 @@ final class RunFindings {
 
   /** Returns the queues that fell behind. */
   List<Stage> behind() {
-    List<Stage> stages = new ArrayList<>();
-    for (Run run : runs.values()) {
-      Run.Overload overload = run.overload();
-      if (overload != null) {
-        stages.add(overload.stage());
-      }
-    }
-    return stages;
+    return runs.values().stream()
+        .map(Run::overload)
+        .filter(Objects::nonNull)
+        .map(Run.Overload::stage)
+        .toList();
   }
 
   /** Returns whether no message went between servers. Runs that were cut short cannot show that. */

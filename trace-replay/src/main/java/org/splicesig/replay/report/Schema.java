@@ -2,12 +2,14 @@ package org.splicesig.replay.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,29 @@ final class Schema<T> {
 
   private final List<Field<T>> fields = new ArrayList<>();
   private final List<Column<T>> columns = new ArrayList<>();
+
+  /**
+   * Starts with a record's components up to its first list or nested record, named in snake case.
+   */
+  static <R extends Record> Schema<R> of(Class<R> type) {
+    Schema<R> schema = new Schema<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      if (component.getType() == List.class || component.getType().isRecord()) {
+        break;
+      }
+      String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+      schema.value(name, from -> read(component, from));
+    }
+    return schema;
+  }
+
+  private static @Nullable Object read(RecordComponent component, Record from) {
+    try {
+      return component.getAccessor().invoke(from);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("cannot read " + component, e);
+    }
+  }
 
   /** Adds text, a constant, a boolean or a number. */
   Schema<T> value(String name, Getter<T, Object> getter) {

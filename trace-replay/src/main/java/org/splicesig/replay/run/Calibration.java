@@ -40,8 +40,8 @@ public final class Calibration {
   private long posted;
   private double pathBytes;
 
-  private Calibration(SignMode mode, StreamChoice stream, int sealBytes) {
-    fleet = new Fleet(mode, stream, SealLimits.LOCAL, 2, sealBytes, Fleet.standIns(sealBytes));
+  private Calibration(ModeSetup setup) {
+    fleet = setup.fleet(2);
     outgoing =
         new SignSubmitter(StreamChoice.CONVERSATION, new ReplayBodies(false), meter, () -> 0);
     signer = fleet.signQueue(0, 1, key -> key).stepped().build();
@@ -61,14 +61,12 @@ public final class Calibration {
 
   public static double seal(SigningKey key) {
     byte[] data = SEALED.clone();
-    return settled(
-        () ->
-            each(
-                4,
-                () -> {
-                  data[0]++; // ML-DSA's time depends on what it signs.
-                  key.seal(data).join();
-                }));
+    return nanosPerCall(
+        4,
+        () -> {
+          data[0]++; // ML-DSA's time depends on what it signs.
+          key.seal(data).join();
+        });
   }
 
   public static double check(SigningKey key) {
@@ -76,15 +74,13 @@ public final class Calibration {
   }
 
   static double check(VerifyingKey key, byte[] data, byte[] seal) {
-    return settled(
-        () ->
-            each(
-                4,
-                () -> {
-                  if (!key.verifySeal(data, seal)) {
-                    throw new ReplayFailure("the key does not verify its own seal");
-                  }
-                }));
+    return nanosPerCall(
+        4,
+        () -> {
+          if (!key.verifySeal(data, seal)) {
+            throw new ReplayFailure("the key does not verify its own seal");
+          }
+        });
   }
 
   public static double hash() {
@@ -93,13 +89,14 @@ public final class Calibration {
 
   private static double digest(int bytes) {
     byte[] data = new byte[bytes];
-    return settled(() -> each(256, () -> data[0] = Message.of(data).digest()[0]));
+    return nanosPerCall(256, () -> data[0] = Message.of(data).digest()[0]);
   }
 
   /** Adds the costs of the queues in one mode to those of a key and a hash. */
   public static QueueCosts queues(
       QueueCosts key, SignMode mode, StreamChoice stream, int sealBytes) {
-    Calibration queues = new Calibration(mode, stream, sealBytes);
+    Calibration queues =
+        new Calibration(new ModeSetup(mode, stream, SealLimits.LOCAL, sealBytes, key, null, null));
     double bodyByte = digest(LONG_BODY) / LONG_BODY;
     double signAlone = settled(() -> queues.sign(1));
     double head = settled(() -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
@@ -123,7 +120,7 @@ public final class Calibration {
   /** Signs 2,048 messages in batches of this size, and returns the nanoseconds for each message. */
   private double sign(int batch) {
     signedPosts.clear();
-    int streams = fleet.stream == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
+    int streams = fleet.setup.stream() == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
     long start = System.nanoTime();
     for (int i = 1; i <= MESSAGES; i++, posted++) {
       outgoing.submit(new Post(0, posted, 0, posted % streams, 0, new int[0], new long[0]), signer);
@@ -153,12 +150,16 @@ public final class Calibration {
     return (double) (System.nanoTime() - start) / seen.size();
   }
 
-  private static double each(int times, Runnable work) {
-    long start = System.nanoTime();
-    for (int i = 0; i < times; i++) {
-      work.run();
-    }
-    return (double) (System.nanoTime() - start) / times;
+  /** Times {@code work} in rounds of this many calls. */
+  private static double nanosPerCall(int calls, Runnable work) {
+    return settled(
+        () -> {
+          long start = System.nanoTime();
+          for (int i = 0; i < calls; i++) {
+            work.run();
+          }
+          return (double) (System.nanoTime() - start) / calls;
+        });
   }
 
   /** Repeats a measurement in intervals of 50 ms, until the JIT stops making it faster. */

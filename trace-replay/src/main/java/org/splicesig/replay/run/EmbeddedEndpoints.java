@@ -47,12 +47,12 @@ public final class EmbeddedEndpoints implements Endpoints {
 
   /** Delays a local key's seals by the simulated round trip, if there is one. */
   private Sealer placed(Sealer key) {
-    if (!fleet.sealLimits.isRemote() || !(key instanceof SigningKey)) {
+    if (!fleet.setup.sealLimits().isRemote() || !(key instanceof SigningKey)) {
       return key;
     }
     Executor later =
         CompletableFuture.delayedExecutor(
-            fleet.sealLimits.latencyNanos(), NANOSECONDS, Runnable::run);
+            fleet.setup.sealLimits().latencyNanos(), NANOSECONDS, Runnable::run);
     return Sealer.of(key.publicKey(), data -> key.seal(data).thenApplyAsync(seal -> seal, later));
   }
 

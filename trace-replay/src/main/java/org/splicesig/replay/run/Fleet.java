@@ -10,7 +10,6 @@ import org.splicesig.SignQueue;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
-import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 
@@ -21,43 +20,27 @@ import org.splicesig.verify.VerifyQueue;
 public final class Fleet {
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
 
-  final SignMode mode;
-  final StreamChoice stream;
-  final SealLimits sealLimits;
+  final ModeSetup setup;
   final int servers;
 
   /** Seals checked, by any thread. */
   final AtomicLong checks = new AtomicLong();
 
-  private final int sealBytes;
   private final IntFunction<Sealer> keys;
   private final TrustStore trust = new TrustStore();
   private final @Nullable String[] names;
 
-  public Fleet(
-      SignMode mode,
-      StreamChoice stream,
-      SealLimits sealLimits,
-      int servers,
-      int sealBytes,
-      IntFunction<Sealer> keys) {
-    this.sealBytes = sealBytes;
-    this.mode = mode;
-    this.stream = stream;
-    this.sealLimits = sealLimits;
+  /** With null {@code keys}, the servers have stand-in keys, for virtual time. */
+  Fleet(ModeSetup setup, int servers, @Nullable IntFunction<Sealer> keys) {
+    this.setup = setup;
     this.servers = servers;
-    this.keys = keys;
+    this.keys = keys != null ? keys : i -> new StandInKey(i, setup.sealBytes(), () -> true);
     names = new String[servers];
-  }
-
-  /** Returns keys for virtual time, whose seals have this length. */
-  public static IntFunction<Sealer> standIns(int sealBytes) {
-    return server -> new StandInKey(server, sealBytes, () -> true);
   }
 
   /** Returns about the size of a signature with no path and no splice. */
   int bareSignatureBytes() {
-    return sealBytes + (mode == SignMode.SPLICED ? 172 : 83);
+    return setup.sealBytes() + (setup.mode() == SignMode.SPLICED ? 172 : 83);
   }
 
   /** Returns the name by which verifiers know a server. */
@@ -77,9 +60,10 @@ public final class Fleet {
   SignQueue.Builder signQueue(int server, int queues, UnaryOperator<Sealer> wrap) {
     Sealer key = keys.apply(server);
     trust.add(signer(server), new Counted(key.publicKey()));
+    SealLimits sealLimits = setup.sealLimits();
     return SignQueue.builder(wrap.apply(key))
-        .mode(mode)
-        .maxBatch(mode == SignMode.SIMPLE ? 1 : sealLimits.maxBatch())
+        .mode(setup.mode())
+        .maxBatch(setup.mode() == SignMode.SIMPLE ? 1 : sealLimits.maxBatch())
         .sealsPerSecond(sealLimits.sealsPerSecond())
         .sealsInFlight(sealLimits.sealsInFlight())
         .sealTimeout(FOR_EVER)
@@ -89,7 +73,7 @@ public final class Fleet {
 
   /** Returns whether idle verifiers check unforced messages. Only spliced mode gains by waiting. */
   boolean isEager() {
-    return mode != SignMode.SPLICED;
+    return setup.mode() != SignMode.SPLICED;
   }
 
   /** Returns a builder for a verifying queue, sized for {@code queues} queues in one heap. */

@@ -32,22 +32,12 @@ public record ModeSetup(
 
   /** Returns a new fleet, with no state from earlier runs. */
   public Fleet fleet(int servers) {
-    return fleet(servers, realKeys);
+    return new Fleet(this, servers, realKeys);
   }
 
   /** Returns new servers for {@link PeerSigners} to sign with. */
   public Fleet peers(int servers) {
-    return fleet(servers, peerKeys);
-  }
-
-  private Fleet fleet(int servers, @Nullable IntFunction<Sealer> keys) {
-    return new Fleet(
-        mode,
-        stream,
-        sealLimits,
-        servers,
-        sealBytes,
-        keys != null ? keys : Fleet.standIns(sealBytes));
+    return new Fleet(this, servers, peerKeys);
   }
 
   /** Returns the longest that one public-key operation takes, or must wait for its turn. */

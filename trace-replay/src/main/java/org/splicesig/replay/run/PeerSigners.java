@@ -1,5 +1,7 @@
 package org.splicesig.replay.run;
 
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,7 @@ public final class PeerSigners implements Source<SignedPost> {
   private final ReplayBodies filler = new ReplayBodies(false);
   private final StatelessRandom rng;
   private final ReplayScheduler scheduler = new ReplayScheduler();
-  private final @Nullable Peer[] peers;
+  private final Int2ObjectMap<Peer> peers = new Int2ObjectOpenHashMap<>();
   private final Queue<SignedPost> ready = new ArrayDeque<>();
   private @Nullable Post upcoming;
 
@@ -51,7 +53,6 @@ public final class PeerSigners implements Source<SignedPost> {
     this.signingRates = signingRates;
     this.rng = rng.named("peers");
     bodies = new ReplayBodies(realBodies);
-    peers = new Peer[fleet.servers];
     upcoming = posts.next();
   }
 
@@ -59,12 +60,7 @@ public final class PeerSigners implements Source<SignedPost> {
   public @Nullable SignedPost next() {
     while (ready.isEmpty()) {
       if (upcoming != null && upcoming.at() < scheduler.nextAt()) {
-        Peer peer = peers[upcoming.home()];
-        if (peer == null) {
-          peer = new Peer(upcoming.home());
-          peers[upcoming.home()] = peer;
-        }
-        peer.add(upcoming);
+        peers.computeIfAbsent(upcoming.home(), Peer::new).add(upcoming);
         upcoming = posts.next();
       } else if (scheduler.nextAt() != Post.NEVER) {
         scheduler.runNext();
@@ -98,7 +94,7 @@ public final class PeerSigners implements Source<SignedPost> {
       if (!open) {
         open(post);
       }
-      long stream = fleet.stream == StreamChoice.SERVER ? 0 : post.stream();
+      long stream = fleet.setup.stream() == StreamChoice.SERVER ? 0 : post.stream();
       queue
           .sign(bodies.of(post.id(), post.size()), Long.toHexString(stream))
           .thenAccept(signature -> ready.add(new SignedPost(sealsAt, post, signature)));
@@ -108,7 +104,8 @@ public final class PeerSigners implements Source<SignedPost> {
       long period = signingRates.batchNanos;
       long at = post.at() + 1 + Math.floorMod(rng.below(period, number, 0) - post.at() - 1, period);
       double unseen = signingRates.othersPerSecond * (at - period - sealsAt) / 1e9;
-      if (fleet.mode == SignMode.SPLICED && rng.chance(-Math.expm1(-unseen), post.id(), 1)) {
+      if (fleet.setup.mode() == SignMode.SPLICED
+          && rng.chance(-Math.expm1(-unseen), post.id(), 1)) {
         fill(1);
         queue.process();
       }
@@ -118,7 +115,7 @@ public final class PeerSigners implements Source<SignedPost> {
     }
 
     private void seal() {
-      if (fleet.mode != SignMode.SIMPLE) {
+      if (fleet.setup.mode() != SignMode.SIMPLE) {
         fill(
             (int)
                 Math.min(MAX_FILLER, signingRates.othersPerSecond * signingRates.batchNanos / 1e9));

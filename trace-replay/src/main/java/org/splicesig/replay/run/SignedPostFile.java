@@ -1,12 +1,16 @@
 package org.splicesig.replay.run;
 
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.Closeable;
+import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.ReplayTempFiles;
 import org.splicesig.replay.traffic.Source;
@@ -16,13 +20,17 @@ import org.splicesig.replay.traffic.Source;
  * they never compete with the signers for this machine's cores.
  */
 public final class SignedPostFile implements Closeable {
+  /** Small enough that no write or read holds up the next messages for long. */
+  private static final int STREAM_BUFFER = 1 << 16;
+
   /** Fits the largest record: a 64 KiB signature, sent to every server of the largest fleet. */
-  private final ByteBuffer buffer = ByteBuffer.allocateDirect(2 << 20);
+  private final ByteBuffer buffer = ByteBuffer.allocate(2 << 20);
 
   private final FileChannel file = ReplayTempFiles.open();
-  private long signedPosts;
+  private final OutputStream out =
+      new BufferedOutputStream(Channels.newOutputStream(file), STREAM_BUFFER);
+  private long unread;
   private long latest;
-  private boolean written;
 
   public SignedPostFile() throws IOException {}
 
@@ -32,57 +40,37 @@ public final class SignedPostFile implements Closeable {
       return;
     }
     int length = 32 + 12 * post.to().length + signedPost.signature().length;
-    if (buffer.remaining() < Integer.BYTES + length) {
-      flush();
-    }
-    signedPosts++;
+    unread++;
     latest = Math.max(latest, signedPost.at()); // Threads may answer a little out of order.
-    buffer.putInt(length).putLong(latest).putLong(post.id()).putInt(post.home());
+    buffer.clear().putInt(length).putLong(latest).putLong(post.id()).putInt(post.home());
     buffer.putInt(post.size()).putInt(post.to().length).putInt(signedPost.signature().length);
     for (int i = 0; i < post.to().length; i++) {
       buffer.putInt(post.to()[i]).putLong(post.neededAt()[i]);
     }
     buffer.put(signedPost.signature());
-  }
-
-  public void addAll(Source<SignedPost> source) {
-    for (SignedPost signedPost; (signedPost = source.next()) != null; ) {
-      add(signedPost);
-    }
-  }
-
-  private void flush() {
     try {
-      for (buffer.flip(); buffer.hasRemaining(); ) {
-        file.write(buffer);
-      }
-      buffer.clear();
+      out.write(buffer.array(), 0, buffer.position());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** Reads the posts from the start. No more may be added, and any earlier source is invalid. */
+  /** Reads the posts from the start. Call it once, after the last has been added. */
   public Source<SignedPost> play() throws IOException {
-    if (!written) {
-      flush();
-      written = true;
-    }
-    file.position(0);
-    buffer.limit(0);
-    return new Source<>() {
-      private long left = signedPosts;
-
-      @Override
-      public @Nullable SignedPost next() {
-        return left-- > 0 ? read() : null;
-      }
-    };
+    out.flush();
+    DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(Channels.newInputStream(file.position(0)), STREAM_BUFFER));
+    return () -> unread-- > 0 ? read(in) : null;
   }
 
-  private SignedPost read() {
-    fill(Integer.BYTES);
-    fill(buffer.getInt());
+  private SignedPost read(DataInputStream in) {
+    try {
+      in.readFully(buffer.clear().array(), 0, in.readInt());
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          e instanceof EOFException ? new EOFException("a temporary file was cut short") : e);
+    }
     long at = buffer.getLong();
     long id = buffer.getLong();
     int home = buffer.getInt();
@@ -96,21 +84,6 @@ public final class SignedPostFile implements Closeable {
     }
     buffer.get(signature);
     return new SignedPost(at, new Post(at, id, home, 0, size, to, neededAt), signature);
-  }
-
-  private void fill(int bytes) {
-    try {
-      while (buffer.remaining() < bytes) {
-        // Read 64 KiB at a time, so that no long read delays the next arrivals.
-        buffer.compact().limit(Math.max(bytes, 1 << 16));
-        if (file.read(buffer) < 0) {
-          throw new EOFException("a temporary file was cut short");
-        }
-        buffer.flip();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   @Override

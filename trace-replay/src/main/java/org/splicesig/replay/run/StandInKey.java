@@ -2,6 +2,8 @@ package org.splicesig.replay.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -27,12 +29,8 @@ final class StandInKey extends VerifyingKey implements Sealer {
   }
 
   private byte[] checksum(byte[] data) {
-    byte[] seal = new byte[sealBytes];
     long sum = MurmurHash3.hash128x64(data, 0, data.length, server)[0];
-    for (int i = 0; i < Long.BYTES; i++) {
-      seal[i] = (byte) (sum >>> (8 * i));
-    }
-    return seal;
+    return ByteBuffer.allocate(sealBytes).order(ByteOrder.LITTLE_ENDIAN).putLong(sum).array();
   }
 
   @Override

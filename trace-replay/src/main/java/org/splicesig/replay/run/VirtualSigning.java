@@ -1,5 +1,7 @@
 package org.splicesig.replay.run;
 
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,20 +23,20 @@ public final class VirtualSigning implements Source<SignedPost> {
   private final Meter meter;
   private final ReplayScheduler scheduler = new ReplayScheduler();
   private final SignSubmitter outgoing;
-  private final @Nullable Server[] servers;
+  private final Int2ObjectMap<Server> servers = new Int2ObjectOpenHashMap<>();
   private final Queue<SignedPost> ready = new ArrayDeque<>();
   private @Nullable Post upcoming;
 
   /** {@code queues} is the number of servers that will sign, which sizes their caches. */
-  public VirtualSigning(
-      Source<Post> posts, Fleet fleet, int queues, QueueCosts costs, Meter meter) {
+  public VirtualSigning(Source<Post> posts, Fleet fleet, int queues, Meter meter) {
     this.queues = queues;
     this.posts = posts;
     this.fleet = fleet;
-    this.costs = costs;
+    costs = fleet.setup.costs();
     this.meter = meter;
-    outgoing = new SignSubmitter(fleet.stream, new ReplayBodies(false), meter, scheduler::nanoTime);
-    servers = new Server[fleet.servers];
+    outgoing =
+        new SignSubmitter(
+            fleet.setup.stream(), new ReplayBodies(false), meter, scheduler::nanoTime);
     upcoming = posts.next();
   }
 
@@ -55,11 +57,7 @@ public final class VirtualSigning implements Source<SignedPost> {
   }
 
   private void submit(Post post) {
-    Server server = servers[post.home()];
-    if (server == null) {
-      server = new Server(post.home());
-      servers[post.home()] = server;
-    }
+    Server server = servers.computeIfAbsent(post.home(), Server::new);
     outgoing.submit(post, server.queue);
     server.wakeAt(post.at());
   }
@@ -79,14 +77,14 @@ public final class VirtualSigning implements Source<SignedPost> {
     }
 
     private CompletionStage<byte[]> seal(Sealer key, byte[] data) {
-      if (!fleet.sealLimits.isRemote()) {
+      if (!fleet.setup.sealLimits().isRemote()) {
         freeAt += (long) (costs.signBatch() + costs.seal());
         return key.seal(data);
       }
       freeAt += (long) costs.signBatch();
       CompletableFuture<Boolean> back = new CompletableFuture<>();
       scheduler.at(
-          freeAt + fleet.sealLimits.latencyNanos(),
+          freeAt + fleet.setup.sealLimits().latencyNanos(),
           () -> {
             // A queue checks each seal that comes from outside.
             freeAt = Math.max(freeAt, scheduler.nanoTime()) + (long) costs.check();

@@ -24,10 +24,10 @@ public final class VirtualVerifying {
   private long checksBefore;
 
   /** {@code queues} is the number of servers that will verify, which sizes their caches. */
-  public VirtualVerifying(Fleet fleet, int queues, QueueCosts costs, Meter meter) {
+  public VirtualVerifying(Fleet fleet, int queues, Meter meter) {
     this.fleet = fleet;
     this.queues = queues;
-    this.costs = costs;
+    costs = fleet.setup.costs();
     this.meter = meter;
     servers = new Server[fleet.servers];
     incoming =

@@ -63,9 +63,7 @@ public record Summary(
     SummaryBuilder builder = new SummaryBuilder(recorded == null ? 0 : recorded.firstNanos());
     trace.forEach(builder);
     return builder.summary(
-        trace,
-        recorded != null && recorded.isDated(),
-        recorded == null ? 0 : recorded.skippedRows());
+        trace, recorded != null && recorded.dated(), recorded == null ? 0 : recorded.skippedRows());
   }
 
   /** Returns the first event's date, or null if the times count from a start. */

@@ -35,7 +35,7 @@ public final class TraceFiles {
 
   /** Adds any input, with a name for it to use in errors and reports. */
   public TraceFiles add(String name, Source source) {
-    inputs.add(new TraceLoader.Input(name, source::open));
+    inputs.add(new TraceLoader.Input(name, source));
     return this;
   }
 

@@ -1,5 +1,7 @@
 package org.splicesig.replay.trace;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import it.unimi.dsi.fastutil.HashCommon;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.replay.wave.TrafficCsv;
 import org.splicesig.replay.wave.WavePopulation;
 import org.splicesig.replay.wave.WaveTraffic;
 
@@ -27,7 +28,7 @@ public final class WaveTrace implements Trace {
 
   private static final long MILLISECOND = 1_000_000;
   private static final long UNLIMITED = Long.MAX_VALUE;
-  private static final int[] NO_RECIPIENTS = {};
+  private static final int CSV_CHUNK_BYTES = 1 << 16;
 
   private final WavePopulation population;
   private final long periodMillis;
@@ -89,11 +90,7 @@ public final class WaveTrace implements Trace {
 
   @Override
   public void forEach(Consumer<Event> action) {
-    for (WaveTraffic at = traffic(); at.next(); ) {
-      long nanos = at.millis() * MILLISECOND;
-      action.accept(
-          new Event(nanos, Event.Kind.MESSAGE, at.user(), NO_RECIPIENTS, at.wave(), at.size()));
-    }
+    traffic().forEach(action);
   }
 
   /**
@@ -104,7 +101,23 @@ public final class WaveTrace implements Trace {
    * @throws IOException if the stream fails
    */
   public long writeCsv(OutputStream out) throws IOException {
-    return TrafficCsv.write(traffic(), out);
+    StringBuilder text = new StringBuilder("time,sender,conversation,size\n");
+    WaveTraffic traffic = traffic();
+    long rows = 0;
+    for (Event event; (event = traffic.next()) != null; rows++) {
+      long millis = event.nanos() / MILLISECOND;
+      long fraction = millis % 1000;
+      text.append(millis / 1000);
+      text.append(fraction < 10 ? ".00" : fraction < 100 ? ".0" : ".").append(fraction);
+      text.append(",u").append(event.sender()).append(",w").append(event.conversation());
+      text.append(',').append(event.size()).append('\n');
+      if (text.length() >= CSV_CHUNK_BYTES) {
+        out.write(text.toString().getBytes(US_ASCII));
+        text.setLength(0);
+      }
+    }
+    out.write(text.toString().getBytes(US_ASCII));
+    return rows;
   }
 
   @Override

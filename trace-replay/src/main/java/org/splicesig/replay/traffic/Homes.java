@@ -9,26 +9,35 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.Trace;
 
-/** Each user's server, in each copy of a trace. Servers are numbered from 0. */
-public interface Homes {
-  int servers();
+/**
+ * Each user's server, in each copy of a trace. Servers are numbered from 0.
+ *
+ * @param domains the servers' names, or none if users are assigned at random
+ */
+public record Homes(int servers, List<String> domains, Placement placement) {
+  /** Gives a user's server in one copy. */
+  public interface Placement {
+    int server(int user, long copy);
+  }
 
-  int of(int user, long copy);
+  public int of(int user, long copy) {
+    return placement.server(user, copy);
+  }
 
-  default String name(int server) {
-    return "server " + (server + 1);
+  public String name(int server) {
+    return isRandom() ? "server " + (server + 1) : domains.get(server);
   }
 
   /** Returns whether users are assigned at random, so that more copies even out the load. */
-  default boolean isRandom() {
-    return true;
+  public boolean isRandom() {
+    return domains.isEmpty();
   }
 
   /**
    * Assigns shuffled users to servers in rounds, with a new start and stride for each round and
    * copy. Unlike independent draws, that cannot put all the users of a small trace on one server.
    */
-  static Homes dealt(IndexedTrace indexedTrace, int servers, StatelessRandom rng) {
+  public static Homes dealt(IndexedTrace indexedTrace, int servers, StatelessRandom rng) {
     Trace trace = indexedTrace.trace();
     int[] shuffled = IntStream.range(0, trace.users()).toArray();
     long[] keys =
@@ -45,42 +54,30 @@ public interface Homes {
         IntStream.range(1, servers)
             .filter(n -> BigInteger.valueOf(n).gcd(BigInteger.valueOf(servers)).intValue() == 1)
             .toArray();
-    return new Homes() {
-      @Override
-      public int servers() {
-        return servers;
-      }
-
-      @Override
-      public int of(int user, long copy) {
-        long draw = rng.below((long) servers * strides.length, copy, place[user] / servers);
-        return (int) ((draw + (long) place[user] * strides[(int) (draw / servers)]) % servers);
-      }
-    };
+    return new Homes(
+        servers,
+        List.of(),
+        (user, copy) -> {
+          long draw = rng.below((long) servers * strides.length, copy, place[user] / servers);
+          return (int) ((draw + (long) place[user] * strides[(int) (draw / servers)]) % servers);
+        });
   }
 
   /**
    * Puts one user in every {@code share} on server 0, and the rest on its peers. Server 0 can then
    * have any number of peers, while only {@code share} times its own traffic is played.
    */
-  static Homes around(IndexedTrace indexedTrace, int share, int peers, StatelessRandom rng) {
+  public static Homes around(IndexedTrace indexedTrace, int share, int peers, StatelessRandom rng) {
     Homes groups = dealt(indexedTrace, share, rng);
     StatelessRandom spread = rng.named("peers");
-    return new Homes() {
-      @Override
-      public int servers() {
-        return peers + 1;
-      }
-
-      @Override
-      public int of(int user, long copy) {
-        return groups.of(user, copy) == 0 ? 0 : 1 + (int) spread.below(peers, copy, user);
-      }
-    };
+    return new Homes(
+        peers + 1,
+        List.of(),
+        (user, copy) -> groups.of(user, copy) == 0 ? 0 : 1 + (int) spread.below(peers, copy, user));
   }
 
   /** Returns a server for each domain in the users' ids, or null unless every id has one. */
-  static @Nullable Homes byDomain(IndexedTrace indexedTrace) {
+  public static @Nullable Homes byDomain(IndexedTrace indexedTrace) {
     Trace trace = indexedTrace.trace();
     Map<String, Integer> numbers = new TreeMap<>();
     for (int user = 0; user < trace.users(); user++) {
@@ -99,26 +96,6 @@ public interface Homes {
         IntStream.range(0, trace.users())
             .map(user -> numbers.getOrDefault(trace.domain(user), 0))
             .toArray();
-    return new Homes() {
-      @Override
-      public int servers() {
-        return names.size();
-      }
-
-      @Override
-      public int of(int user, long copy) {
-        return homes[user];
-      }
-
-      @Override
-      public String name(int server) {
-        return names.get(server);
-      }
-
-      @Override
-      public boolean isRandom() {
-        return false;
-      }
-    };
+    return new Homes(names.size(), names, (user, copy) -> homes[user]);
   }
 }

@@ -1,7 +1,6 @@
 package org.splicesig.replay.traffic;
 
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.BitSet;
 import org.splicesig.replay.trace.Event;
@@ -11,7 +10,7 @@ import org.splicesig.replay.trace.Trace;
  * A trace's messages, indexed so that any number of copies can each be read from any point. The
  * rows are on disk, and the heap holds only the users and conversations.
  */
-public final class IndexedTrace implements Closeable {
+public final class IndexedTrace {
   /** The size of a message whose row gives none. */
   public static final int DEFAULT_SIZE = 100;
 
@@ -42,18 +41,10 @@ public final class IndexedTrace implements Closeable {
     trace.forEach(this::survey);
     times = new PlayedTimes(trace.resolutionNanos(), maxGap);
     LongOpenHashSet pairs = new LongOpenHashSet();
-    try {
-      trace.forEach(event -> add(event, pairs));
-      times.finish();
-      members = new Members(trace.conversations() + 1, pairs);
-      presence = presence();
-    } catch (IOException | RuntimeException e) {
-      try (times;
-          rows;
-          recipients) {
-        throw e;
-      }
-    }
+    trace.forEach(event -> add(event, pairs));
+    times.finish();
+    members = new Members(trace.conversations() + 1, pairs);
+    presence = presence();
   }
 
   private void survey(Event event) {
@@ -73,16 +64,14 @@ public final class IndexedTrace implements Closeable {
 
   /** Uses the times after ties are spread, or a coarse clock could leave a writer offline. */
   private Presence presence() throws IOException {
-    try (Presence.Builder online = new Presence.Builder(users(), onlineAtFirst)) {
-      long[] row = {0};
-      trace.forEach(
-          event -> {
-            long nanos =
-                event.kind() == Event.Kind.MESSAGE ? times.traced(row[0]++) : event.nanos();
-            online.add(isAnonymous(event) ? reader() : event.sender(), event.kind(), nanos);
-          });
-      return online.build(times);
-    }
+    Presence.Builder online = new Presence.Builder(users(), onlineAtFirst);
+    long[] row = {0};
+    trace.forEach(
+        event -> {
+          long nanos = event.kind() == Event.Kind.MESSAGE ? times.traced(row[0]++) : event.nanos();
+          online.add(isAnonymous(event) ? reader() : event.sender(), event.kind(), nanos);
+        });
+    return online.build(times);
   }
 
   private void add(Event event, LongOpenHashSet pairs) {
@@ -177,12 +166,12 @@ public final class IndexedTrace implements Closeable {
 
   /** Returns how many messages shared a tick of the trace's clock with an earlier one. */
   public long ties() {
-    return times.ties();
+    return times.ties;
   }
 
   /** Returns how many silences were shortened. */
   public long shortened() {
-    return times.shortened();
+    return times.shortened;
   }
 
   /** Returns how many messages were given the default size. */
@@ -198,14 +187,5 @@ public final class IndexedTrace implements Closeable {
   /** Returns how many users have login or logoff events. */
   public int usersWithLogins() {
     return logsIn.cardinality();
-  }
-
-  @Override
-  public void close() throws IOException {
-    try (times;
-        presence;
-        rows) {
-      recipients.close();
-    }
   }
 }

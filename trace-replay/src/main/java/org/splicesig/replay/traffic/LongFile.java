@@ -1,6 +1,5 @@
 package org.splicesig.replay.traffic;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -8,15 +7,17 @@ import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
-/** A growing array of longs. Beyond its first 2 MiB, it is mapped from a temporary file. */
-final class LongFile implements Closeable {
+/**
+ * A growing array of longs. Beyond its first 2 MiB, each segment is mapped from a temporary file. A
+ * mapping outlives its file's channel, so there is nothing to close: the disk space is freed when
+ * the array is garbage-collected.
+ */
+final class LongFile {
   private static final int SHIFT = 18;
   private static final int SEGMENT = 1 << SHIFT;
 
   private LongBuffer[] segments = {LongBuffer.allocate(SEGMENT)};
-  private @Nullable FileChannel file;
   private long size;
 
   long size() {
@@ -52,11 +53,7 @@ final class LongFile implements Closeable {
   }
 
   private void grow() {
-    try {
-      if (file == null) {
-        file = ReplayTempFiles.open();
-      }
-      long at = file.position();
+    try (FileChannel file = ReplayTempFiles.open()) {
       // Written first, so that a full disk is an exception here and not a fault in the mapping.
       ByteBuffer zeros = ByteBuffer.allocate(SEGMENT * Long.BYTES);
       while (zeros.hasRemaining()) {
@@ -64,18 +61,11 @@ final class LongFile implements Closeable {
       }
       segments = Arrays.copyOf(segments, segments.length + 1);
       segments[segments.length - 1] =
-          file.map(FileChannel.MapMode.READ_WRITE, at, zeros.capacity())
+          file.map(FileChannel.MapMode.READ_WRITE, 0, zeros.capacity())
               .order(ByteOrder.nativeOrder())
               .asLongBuffer();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  @Override
-  public void close() throws IOException {
-    if (file != null) {
-      file.close();
     }
   }
 }

@@ -1,10 +1,7 @@
 package org.splicesig.replay.traffic;
 
-import java.io.Closeable;
-import java.io.IOException;
-
 /** When each message is played: its time in the trace, with ties spread and silences shortened. */
-final class PlayedTimes implements Closeable {
+final class PlayedTimes {
   private static final long MIN_PERIOD = 1_000_000;
   private static final long MAX_LAST_GAP = 3_600_000_000_000L;
 
@@ -12,8 +9,8 @@ final class PlayedTimes implements Closeable {
   private final LongFile played = new LongFile();
   private final long resolution;
   private final long maxGap;
-  private long ties;
-  private long shortened;
+  long ties;
+  long shortened;
 
   PlayedTimes(long resolution, long maxGap) {
     this.resolution = resolution;
@@ -72,20 +69,5 @@ final class PlayedTimes implements Closeable {
     long last = of(size() - 1);
     long gap = size() == 1 ? Math.min(resolution, maxGap) : last / (size() - 1);
     return Math.max(MIN_PERIOD, last + Math.max(1, Math.min(gap, MAX_LAST_GAP)));
-  }
-
-  long ties() {
-    return ties;
-  }
-
-  long shortened() {
-    return shortened;
-  }
-
-  @Override
-  public void close() throws IOException {
-    try (traced) {
-      played.close();
-    }
   }
 }

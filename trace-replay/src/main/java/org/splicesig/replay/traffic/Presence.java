@@ -1,7 +1,5 @@
 package org.splicesig.replay.traffic;
 
-import java.io.Closeable;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.splicesig.replay.trace.Event;
@@ -11,7 +9,7 @@ import org.splicesig.replay.trace.Event;
  * messages to a minute after it or an earlier logoff. Sessions are computed on the trace's own
  * clock, so that playing faster does not keep everybody online.
  */
-final class Presence implements Closeable {
+final class Presence {
   private static final long MINUTE = 60_000_000_000L;
   private static final long NONE = Long.MIN_VALUE;
 
@@ -38,15 +36,8 @@ final class Presence implements Closeable {
     return ends.get(session);
   }
 
-  @Override
-  public void close() throws IOException {
-    try (starts) {
-      ends.close();
-    }
-  }
-
   /** Collects sessions from events in time order. */
-  static final class Builder implements Closeable {
+  static final class Builder {
     private final long[] start;
     private final long[] end;
 
@@ -105,11 +96,6 @@ final class Presence implements Closeable {
         presence.ends.set(session, until == Post.NEVER ? until : times.playedAt(until));
       }
       return presence;
-    }
-
-    @Override
-    public void close() throws IOException {
-      closed.close();
     }
   }
 }

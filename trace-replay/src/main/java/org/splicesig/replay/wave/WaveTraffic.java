@@ -1,9 +1,14 @@
 package org.splicesig.replay.wave;
 
-import it.unimi.dsi.fastutil.longs.LongHeaps;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-/** A cursor over a population's messages in time order, from time 0. Not thread-safe. */
-public final class WaveTraffic {
+import it.unimi.dsi.fastutil.longs.LongHeaps;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.trace.Event;
+import org.splicesig.replay.traffic.Source;
+
+/** A population's messages in time order, from time 0. Not thread-safe. */
+public final class WaveTraffic implements Source<Event> {
   /** The mean time between one user's messages: the paper's peak hour has 3.8M from 47k users. */
   public static final double MILLIS_PER_MESSAGE = 3_600_000.0 * 47_000 / 3_800_000;
 
@@ -12,6 +17,7 @@ public final class WaveTraffic {
 
   private static final int SMALLEST_BYTES = 100;
   private static final int LARGEST_BYTES = 300;
+  private static final int[] NO_RECIPIENTS = {};
 
   // A heap entry packs a time above a seat number, which allows 17 years and 6 million users.
   private static final int SEAT_BITS = 24;
@@ -23,9 +29,6 @@ public final class WaveTraffic {
   private final long[] heap;
   private final long endMillis;
   private long left;
-  private long millis;
-  private int seat;
-  private int size;
 
   /**
    * Starts before the first message.
@@ -55,34 +58,24 @@ public final class WaveTraffic {
     return Math.min(seats[index].millis(), NEVER) << SEAT_BITS | index;
   }
 
-  /** Moves to the next message, and returns whether there is one. */
-  public boolean next() {
-    millis = heap[0] >>> SEAT_BITS;
+  @Override
+  public @Nullable Event next() {
+    long millis = heap[0] >>> SEAT_BITS;
     if (left == 0 || millis >= endMillis) {
-      return false;
+      return null;
     }
     left--;
-    seat = (int) (heap[0] & ((1 << SEAT_BITS) - 1));
-    size = SMALLEST_BYTES + rng.below(LARGEST_BYTES - SMALLEST_BYTES + 1);
+    int seat = (int) (heap[0] & ((1 << SEAT_BITS) - 1));
+    int size = SMALLEST_BYTES + rng.below(LARGEST_BYTES - SMALLEST_BYTES + 1);
     seats[seat].advance(rng);
     heap[0] = entry(seat);
     LongHeaps.downHeap(heap, heap.length, 0, null);
-    return true;
-  }
-
-  public long millis() {
-    return millis;
-  }
-
-  public int user() {
-    return population.user(seat);
-  }
-
-  public int wave() {
-    return population.wave(seat);
-  }
-
-  public int size() {
-    return size;
+    return new Event(
+        MILLISECONDS.toNanos(millis),
+        Event.Kind.MESSAGE,
+        population.user(seat),
+        NO_RECIPIENTS,
+        population.wave(seat),
+        size);
   }
 }

@@ -10,6 +10,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -23,15 +24,15 @@ import org.splicesig.replay.trace.WaveTrace;
 class IndexedTraceTest {
   @Test
   @EnabledOnOs(OS.LINUX)
-  void aFailedPassClosesTheTemporaryFiles() throws IOException {
+  void aFailedPassLeavesNoTemporaryFileOpen() throws IOException {
     Trace waves = WaveTrace.ofMessages(1_000, 100_000, 1); // Too many rows to keep in memory.
     Set<String> before = openTemporaryFiles();
-    Set<String> opened = new HashSet<>();
+    Set<String> mappedBefore = mappedTemporaryFiles();
     AtomicInteger passes = new AtomicInteger();
     InvocationHandler failsOnThirdPass =
         (proxy, method, arguments) -> {
           if (method.getName().equals("forEach") && passes.incrementAndGet() == 3) {
-            opened.addAll(openTemporaryFiles());
+            assertFalse(mappedBefore.containsAll(mappedTemporaryFiles()));
             throw new IOException("gone");
           }
           return method.invoke(waves, arguments);
@@ -42,10 +43,13 @@ class IndexedTraceTest {
                 Trace.class.getClassLoader(), new Class<?>[] {Trace.class}, failsOnThirdPass);
 
     assertThrows(IOException.class, () -> new IndexedTrace(failing, Long.MAX_VALUE));
-    opened.removeAll(before);
-    assertFalse(opened.isEmpty());
-    opened.retainAll(openTemporaryFiles());
-    assertEquals(Set.of(), opened);
+    assertEquals(before, openTemporaryFiles());
+  }
+
+  private static Set<String> mappedTemporaryFiles() throws IOException {
+    Set<String> mappings = new HashSet<>(Files.readAllLines(Path.of("/proc/self/maps")));
+    mappings.removeIf(line -> !line.matches(".*/splicesig-[0-9]+\\.tmp \\(deleted\\)"));
+    return mappings;
   }
 
   private static Set<String> openTemporaryFiles() throws IOException {

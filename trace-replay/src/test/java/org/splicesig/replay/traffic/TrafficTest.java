@@ -259,12 +259,11 @@ class TrafficTest {
 
   @Test
   void longFilesKeepWhatSpillsToDisk() throws IOException {
-    try (LongFile file = new LongFile()) {
-      for (long i = 0; i < 600_000; i++) {
-        file.add(3 * i);
-      }
-      assertEquals(3 * 599_999, file.get(599_999));
-      assertEquals(262_144, file.search(0, file.size(), 3 * 262_144 - 1));
+    LongFile file = new LongFile();
+    for (long i = 0; i < 600_000; i++) {
+      file.add(3 * i);
     }
+    assertEquals(3 * 599_999, file.get(599_999));
+    assertEquals(262_144, file.search(0, file.size(), 3 * 262_144 - 1));
   }
 }
