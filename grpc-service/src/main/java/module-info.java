@@ -17,6 +17,7 @@ module org.splicesig.grpc {
   requires java.naming;
   requires micrometer.core;
   requires micrometer.registry.prometheus;
+  requires org.apache.commons.io;
   requires org.bouncycastle.provider;
   requires org.splicesig.proto;
   requires org.yaml.snakeyaml;

@@ -8,14 +8,13 @@ import io.grpc.ClientInterceptor;
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusException;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
 
 /** Adds a bearer token to each call on a channel. */
 final class BearerTokenInterceptor extends CallCredentials implements ClientInterceptor {
-  private final Supplier<String> token;
+  private final ClientChannel link;
 
-  BearerTokenInterceptor(Supplier<String> token) {
-    this.token = token;
+  BearerTokenInterceptor(ClientChannel link) {
+    this.link = link;
   }
 
   @Override
@@ -32,7 +31,7 @@ final class BearerTokenInterceptor extends CallCredentials implements ClientInte
 
   private void apply(MetadataApplier call) {
     try {
-      call.apply(ClientChannel.headers(token));
+      call.apply(link.headers());
     } catch (StatusException e) {
       call.fail(e.getStatus());
     }

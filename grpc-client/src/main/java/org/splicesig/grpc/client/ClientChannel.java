@@ -27,16 +27,13 @@ public final class ClientChannel implements AutoCloseable {
   final ManagedChannel channel;
   private final @Nullable Supplier<String> token;
 
-  ClientChannel(ClientSettings options) {
-    this(options, false);
-  }
-
   /** Returns a channel that adds the token to each call by itself. */
   public static ManagedChannel bare(ClientSettings options) {
     return new ClientChannel(options, true).channel;
   }
 
-  private ClientChannel(ClientSettings options, boolean bare) {
+  /** Unless the channel {@code addsToken}, each call must be given {@link #headers}. */
+  ClientChannel(ClientSettings options, boolean addsToken) {
     address = options.address;
     token = options.token;
     options.requireTokenProtected();
@@ -47,28 +44,16 @@ public final class ClientChannel implements AutoCloseable {
     }
     ChannelCredentials security =
         options.tls ? TlsFiles.credentials(options) : InsecureChannelCredentials.create();
-    Supplier<String> given = options.token;
-    Function<ServerAddress, ManagedChannel> dialler =
-        target -> {
-          ManagedChannelBuilder<?> builder = builder(target, security);
-          if (!target.equals(address)) {
-            // A certificate is checked against the name that was given.
-            builder.overrideAuthority(address.toString());
-          }
-          return (bare && given != null
-                  ? builder.intercept(new BearerTokenInterceptor(given))
-                  : builder)
-              .build();
-        };
-    boolean hasCredentials = given != null || options.certificateFile != null;
+    Function<ServerAddress, ManagedChannel> dialler = target -> dial(target, security, addsToken);
+    boolean hasCredentials = token != null || options.certificateFile != null;
     channel =
         address.isLoopback() && !hasCredentials
             ? new LocalTokenChannel(address, dialler)
             : dialler.apply(address);
   }
 
-  private static ManagedChannelBuilder<?> builder(
-      ServerAddress target, ChannelCredentials security) {
+  private ManagedChannel dial(
+      ServerAddress target, ChannelCredentials security, boolean addsToken) {
     ManagedChannelBuilder<?> builder =
         target
             .channel(security)
@@ -80,7 +65,14 @@ public final class ClientChannel implements AutoCloseable {
     if (target.isLoopback()) {
       builder.proxyDetector(unused -> null); // A proxy would take a plain token off this machine.
     }
-    return builder;
+    if (!target.equals(address)) {
+      // A certificate is checked against the name that was given.
+      builder.overrideAuthority(address.toString());
+    }
+    if (addsToken && token != null) {
+      builder.intercept(new BearerTokenInterceptor(this));
+    }
+    return builder.build();
   }
 
   /** Returns the token, or throws if a header cannot hold it: gRPC would drop it and log it. */
@@ -98,10 +90,6 @@ public final class ClientChannel implements AutoCloseable {
 
   /** Returns new headers, with the token as it is now. */
   Metadata headers() throws StatusException {
-    return headers(token);
-  }
-
-  static Metadata headers(@Nullable Supplier<String> token) throws StatusException {
     Metadata headers = new Metadata();
     if (token == null) {
       return headers;

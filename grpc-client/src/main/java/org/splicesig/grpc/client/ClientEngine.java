@@ -81,7 +81,7 @@ final class ClientEngine<I extends PendingItem<?>> implements QueueRunner.Machin
     timeoutNanos = options.timeoutNanos;
     time = options.runner.time;
     startedAt = time.nanoTime();
-    link = new ClientChannel(options);
+    link = new ClientChannel(options, false);
     runner = new QueueRunner("splicesig-client", options.runner, this);
     lock = runner.lock();
     pendingItems = new PendingItems(runner, options.capacity, onPosted);

@@ -3,13 +3,9 @@ package org.splicesig.grpc.client;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import io.grpc.CallOptions;
-import io.grpc.Channel;
-import io.grpc.ClientInterceptors;
 import io.grpc.Status;
-import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
-import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -38,16 +34,13 @@ public final class ListKeysClient {
 
   /** Makes the call once, on a channel of its own. */
   public static List<PublicKey> call(ClientSettings options) throws IOException {
-    try (ClientChannel link = new ClientChannel(options)) {
-      Channel channel =
-          ClientInterceptors.intercept(
-              link.channel, MetadataUtils.newAttachHeadersInterceptor(link.headers()));
+    try (ClientChannel link = new ClientChannel(options, true)) {
       CallOptions timed =
           CallOptions.DEFAULT.withDeadlineAfter(options.timeoutNanos, TimeUnit.NANOSECONDS);
       return ClientCalls.blockingUnaryCall(
-              channel, Methods.LIST_KEYS, timed, ListKeysRequest.getDefaultInstance())
+              link.channel, Methods.LIST_KEYS, timed, ListKeysRequest.getDefaultInstance())
           .getKeysList();
-    } catch (StatusException | StatusRuntimeException e) {
+    } catch (StatusRuntimeException e) {
       throw new IOException(RpcFailure.of(options.address, Status.fromThrowable(e)).message(), e);
     }
   }

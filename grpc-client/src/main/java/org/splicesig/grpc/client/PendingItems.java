@@ -60,7 +60,7 @@ final class PendingItems {
       }
     }
     if (!first.isEmpty()) {
-      runner.post(new Batch(first));
+      runner.post(delivery(first));
       first.forEach(outcome -> onPosted.accept(outcome.item()));
     }
   }
@@ -71,27 +71,23 @@ final class PendingItems {
     post(outcomes);
   }
 
-  private final class Batch implements Delivery {
-    private final List<ItemOutcome<?>> outcomes;
-
-    Batch(List<ItemOutcome<?>> outcomes) {
-      this.outcomes = outcomes;
-    }
-
-    @Override
-    public void release() {
-      items -= outcomes.size();
-      for (ItemOutcome<?> outcome : outcomes) {
-        bytes -= outcome.item().bytes;
+  private Delivery delivery(List<ItemOutcome<?>> outcomes) {
+    return new Delivery() {
+      @Override
+      public void release() {
+        items -= outcomes.size();
+        for (ItemOutcome<?> outcome : outcomes) {
+          bytes -= outcome.item().bytes;
+        }
+        if (runner.isClosing()) {
+          runner.wake();
+        }
       }
-      if (runner.isClosing()) {
-        runner.wake();
-      }
-    }
 
-    @Override
-    public void complete() {
-      outcomes.forEach(ItemOutcome::complete);
-    }
+      @Override
+      public void complete() {
+        outcomes.forEach(ItemOutcome::complete);
+      }
+    };
   }
 }

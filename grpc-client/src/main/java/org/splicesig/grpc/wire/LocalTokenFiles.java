@@ -7,9 +7,7 @@ import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -27,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.splicesig.internal.io.DurableFiles;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.internal.io.PendingFile;
 
 /**
@@ -115,8 +114,10 @@ public final class LocalTokenFiles {
     for (Path directory : directories) {
       try {
         return write(directory, server, token);
+      } catch (NoSuchFileException e) {
+        faults.add(directory + " (its parent does not exist)");
       } catch (IOException e) {
-        faults.add(directory + " (" + reason(e) + ")");
+        faults.add(directory + " (" + Failures.reason(e) + ")");
       }
     }
     throw new IOException("cannot keep the token for signing in " + String.join(" or ", faults));
@@ -203,16 +204,5 @@ public final class LocalTokenFiles {
     if (!OWNER_ONLY.containsAll(found.permissions())) {
       throw new IOException("it is open to other users");
     }
-  }
-
-  private static String reason(IOException e) {
-    if (e instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    if (e instanceof NoSuchFileException) {
-      return "its parent does not exist";
-    }
-    return String.valueOf(
-        e instanceof FileSystemException fault ? fault.getReason() : e.getMessage());
   }
 }

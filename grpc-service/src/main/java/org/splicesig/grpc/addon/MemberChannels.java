@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Failures;
 
 /**
  * A member's connections to the others, made on first use. It calls only the addresses that it was
@@ -117,10 +118,7 @@ public final class MemberChannels implements AutoCloseable {
   public static String describe(@Nullable Throwable failure) {
     Status status = status(failure);
     Throwable cause = status.getCause();
-    while (cause != null && cause.getCause() != null) {
-      cause = cause.getCause();
-    }
-    String words = cause != null ? cause.getMessage() : status.getDescription();
+    String words = cause != null ? Failures.rootMessage(cause) : status.getDescription();
     if (words != null && words.startsWith(NOT_TLS)) {
       return "it does not speak TLS";
     }

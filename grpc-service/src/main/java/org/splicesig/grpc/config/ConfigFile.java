@@ -43,12 +43,8 @@ record ConfigFile(ConfigSource origin) implements SettingsLoader {
     configLoad.tryRead(() -> top.requireOnly(names));
     String role = origin.role();
     if (role != null && top.find(role) == null) {
-      configLoad.fault(
-          top.whole()
-              .refuse(
-                  "there is no '"
-                      + role
-                      + "' section\nAdd one, or run it with 'splicesig serve'."));
+      String remedy = "Add one, or run it with 'splicesig serve'.";
+      configLoad.fault(top.whole().about("there is no '" + role + "' section\n" + remedy));
     }
     ServiceSettings.Listen listen =
         configLoad.orRunning(ServiceSettings::listen, () -> listen(top, configLoad));
@@ -85,7 +81,7 @@ record ConfigFile(ConfigSource origin) implements SettingsLoader {
     Map<String, ServiceSettings.Key> keys = new KeysSection(top, origin, configLoad).read();
     if (keys.isEmpty() && signers == null && !isMember) {
       configLoad.fault(
-          top.whole().refuse("there is nothing to serve\nSet 'keys', 'signers' or both."));
+          top.whole().about("there is nothing to serve\nSet 'keys', 'signers' or both."));
     }
     for (String section : List.of("signers", "keys")) {
       if (configLoad.mayHaveLost(section)) {

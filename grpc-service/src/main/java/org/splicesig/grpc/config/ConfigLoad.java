@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
 import org.splicesig.grpc.addon.Config;
@@ -28,11 +29,6 @@ import org.splicesig.keys.Sealer;
  * records each fault and continues; see {@link #orNull}.
  */
 final class ConfigLoad implements AutoCloseable {
-  /** A part of the settings that can fail without the rest. */
-  interface Part<T> {
-    T read() throws IOException;
-  }
-
   /** Everything that a load depends on, except the time. */
   record Inputs(
       TrackedFiles files, SignerDirectory.@Nullable Content signers, long sealerOutcomes) {
@@ -135,20 +131,20 @@ final class ConfigLoad implements AutoCloseable {
   }
 
   /** Notes a fault, or throws it at a start. */
-  void fault(IOException e) throws IOException {
+  void fault(String message) throws ConfigException {
     if (previous == null) {
-      throw e;
+      throw new ConfigException(message);
     }
-    faults.add(ConfigException.reason(e));
+    faults.add(message);
   }
 
-  /** Reads a part, or notes its fault and returns null. */
-  <T> @Nullable T orNull(Part<T> part) throws IOException {
+  /** Reads a part of the settings that can fail alone, or notes its fault and returns null. */
+  <T> @Nullable T orNull(IOSupplier<T> part) throws IOException {
     if (previous == null) {
-      return part.read();
+      return part.get();
     }
     try {
-      return part.read();
+      return part.get();
     } catch (IOException | RuntimeException | LinkageError e) {
       faults.add(ConfigException.reason(e));
       return null;
@@ -156,17 +152,17 @@ final class ConfigLoad implements AutoCloseable {
   }
 
   /** Reads a part, or notes its fault and returns {@code otherwise}, which must grant nothing. */
-  <T> T orElse(T otherwise, Part<T> part) throws IOException {
+  <T> T orElse(T otherwise, IOSupplier<T> part) throws IOException {
     return Objects.requireNonNullElse(orNull(part), otherwise);
   }
 
   /** Reads a part that grants no right. On a fault, notes it and keeps the running value. */
-  <T> T orRunning(Function<ServiceSettings, T> running, Part<T> part) throws IOException {
-    return previous == null ? part.read() : orElse(running.apply(previous.settings()), part);
+  <T> T orRunning(Function<ServiceSettings, T> running, IOSupplier<T> part) throws IOException {
+    return previous == null ? part.get() : orElse(running.apply(previous.settings()), part);
   }
 
   /** Reads a part, and returns whether it had no fault. */
-  boolean tryRead(Part<?> part) throws IOException {
+  boolean tryRead(IOSupplier<?> part) throws IOException {
     return orNull(part) != null;
   }
 
@@ -175,7 +171,7 @@ final class ConfigLoad implements AutoCloseable {
     try {
       ConfigValue root = Yaml.readIfAny(file, sources).orElse(null);
       if (root == null) {
-        fault(Yaml.holdsNothing(file));
+        fault(file + Yaml.EMPTY);
         root = Yaml.nothing(file);
       }
       sections.addAll(root.entries().keySet());

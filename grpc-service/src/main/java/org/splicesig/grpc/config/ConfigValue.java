@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -22,11 +23,6 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** A setting's value, with its name and line for error messages. */
 final class ConfigValue {
-  /** Reads something from the file or directory that a setting names. */
-  interface PathReader<T> {
-    T read(Path path) throws IOException;
-  }
-
   private static final Pattern KEY_FILE = Pattern.compile(".*\\.(key|pem)");
 
   private final Path file;
@@ -37,11 +33,7 @@ final class ConfigValue {
   /** Why this setting is unusable. It is thrown only on use, so other settings can be read. */
   private final @Nullable String fault;
 
-  ConfigValue(Path file, String name, int line, Node node) {
-    this(file, name, line, node, null);
-  }
-
-  private ConfigValue(Path file, String name, int line, Node node, @Nullable String fault) {
+  ConfigValue(Path file, String name, int line, Node node, @Nullable String fault) {
     this.fault = fault;
     this.file = file;
     this.name = name;
@@ -95,17 +87,17 @@ final class ConfigValue {
     return as(file::resolveSibling);
   }
 
-  <T> T read(PathReader<T> reader) throws ConfigException {
+  <T> T read(IOFunction<Path, T> reader) throws ConfigException {
     Path path = path();
     try {
-      return reader.read(path);
+      return reader.apply(path);
     } catch (IOException e) {
       throw refuse(ConfigException.reason(e));
     }
   }
 
   /** As {@link #read}, but an error omits a value that could be a secret pasted for a path. */
-  <T> T readSecret(PathReader<T> reader) throws ConfigException {
+  <T> T readSecret(IOFunction<Path, T> reader) throws ConfigException {
     String text = text().strip();
     try {
       return read(reader);
@@ -132,7 +124,7 @@ final class ConfigValue {
     if (node instanceof SequenceNode sequence) {
       List<ConfigValue> items = new ArrayList<>();
       for (Node item : sequence.getValue()) {
-        items.add(new ConfigValue(file, name, lineOf(item), item));
+        items.add(new ConfigValue(file, name, lineOf(item), item, null));
       }
       return items;
     }

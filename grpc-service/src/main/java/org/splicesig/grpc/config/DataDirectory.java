@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.addon.Addon;
 import org.splicesig.grpc.server.ServiceSettings;
@@ -128,10 +129,9 @@ final class DataDirectory implements SettingsLoader {
     }
     configLoad.trust.suspendKeysOf(NAME);
     configLoad.fault(
-        new ConfigException(
-            ("%s may revoke a key, and lies beside one that has never signed\nMove it to"
-                    + " KEY_ID.pub.yaml in %s, beside the key that it is meant for.")
-                .formatted(terms.get(0), trusted.resolve(NAME))));
+        ("%s may revoke a key, and lies beside one that has never signed\nMove it to"
+                + " KEY_ID.pub.yaml in %s, beside the key that it is meant for.")
+            .formatted(terms.get(0), trusted.resolve(NAME)));
     return true;
   }
 
@@ -154,9 +154,8 @@ final class DataDirectory implements SettingsLoader {
     VerifyingKey key = published.key();
     if (sealer != null && key != null && !key.equals(sealer.publicKey()) && !isArchived(key)) {
       configLoad.fault(
-          new ConfigException(
-              "%s does not match %s\nMove it away, and it is written afresh."
-                  .formatted(publicFile, keyFile)));
+          "%s does not match %s\nMove it away, and it is written afresh."
+              .formatted(publicFile, keyFile));
     }
     if (!sources.isAbsent(trusted)) {
       configLoad.trust.addDirectory(trusted, UnaryOperator.identity());
@@ -237,11 +236,7 @@ final class DataDirectory implements SettingsLoader {
         origin.listenOr(null), origin.insecure(), keys(sealer), trust, Addon.usual());
   }
 
-  private interface Write {
-    void run() throws IOException;
-  }
-
-  private static boolean writeIfAbsent(Write write) throws IOException {
+  private static boolean writeIfAbsent(IORunnable write) throws IOException {
     try {
       write.run();
       return true;

@@ -62,12 +62,7 @@ final class Scalars {
 
   static Function<String, Long> size(long min, long max) {
     return text -> {
-      IllegalArgumentException unclear = expected("a size such as 65536, 512KiB or 4MiB", text);
-      Matcher matcher = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
-      if (!matcher.matches()) {
-        throw unclear;
-      }
-      long bytes = bytes(matcher, unclear);
+      long bytes = bytes(text);
       if (bytes < min || bytes > max) {
         throw expected("from " + showSize(min) + " to " + showSize(max), text);
       }
@@ -79,17 +74,14 @@ final class Scalars {
     return bytes % (1 << 20) == 0 ? (bytes >> 20) + "MiB" : bytes + " bytes";
   }
 
-  private static long bytes(Matcher matched, IllegalArgumentException unclear) {
-    Long unit = BYTES.get(matched.group(2));
-    if (unit == null) {
-      throw unclear;
+  /** Rounds down, so that 1.1MiB is a size. A fraction of a byte is a mistake. */
+  private static long bytes(String text) {
+    Matcher amount = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
+    Long unit = amount.matches() ? BYTES.get(amount.group(2)) : null;
+    if (unit == null || (unit == 1 && amount.group(1).contains("."))) {
+      throw expected("a size such as 65536, 512KiB or 4MiB", text);
     }
-    BigDecimal number = new BigDecimal(matched.group(1).replace("_", ""));
-    // Rounded down, so that 1.1MiB is a size; a fraction of the smallest unit is a mistake.
-    if (unit == 1 && number.scale() > 0) {
-      throw unclear;
-    }
-    return number
+    return new BigDecimal(amount.group(1).replace("_", ""))
         .multiply(BigDecimal.valueOf(unit))
         .min(BigDecimal.valueOf(Long.MAX_VALUE))
         .longValue();

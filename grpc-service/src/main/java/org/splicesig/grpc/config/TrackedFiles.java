@@ -93,9 +93,7 @@ final class TrackedFiles {
           all.filter(entry -> !entry.getFileName().toString().startsWith(".")).sorted().toList();
       note(source, entries.toString());
       return entries;
-    } catch (IOException e) {
-      throw unreadable(source, e);
-    } catch (UncheckedIOException e) {
+    } catch (IOException | UncheckedIOException e) {
       throw unreadable(source, e);
     }
   }

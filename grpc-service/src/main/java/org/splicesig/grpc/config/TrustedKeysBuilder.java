@@ -61,13 +61,13 @@ final class TrustedKeysBuilder {
     SignerDirectory.Content content = configLoad.signers(directory);
     if (content.fault() != null) {
       allIncomplete = true;
-      configLoad.fault(new ConfigException(setting.apply(content.fault())));
+      configLoad.fault(setting.apply(content.fault()));
     }
     for (SignerFolder folder : content.folders()) {
       if (folder.fault() != null) {
         incomplete.add(folder.signer());
         folder.misplacedTermsOf().ifPresent(this::suspendKeysOf);
-        configLoad.fault(new ConfigException(setting.apply(folder.fault())));
+        configLoad.fault(setting.apply(folder.fault()));
       }
       for (ListedKey key : folder.keysWithSuspensions(file -> lastKeyIn(file) != null)) {
         add(folder.signer(), key, setting);
@@ -92,7 +92,7 @@ final class TrustedKeysBuilder {
   /** Records a key's terms, without making the key trusted. */
   void restrict(String signer, ListedKey key, UnaryOperator<String> setting) throws IOException {
     if (key.fault() != null) {
-      configLoad.fault(new ConfigException(setting.apply(key.fault())));
+      configLoad.fault(setting.apply(key.fault()));
     }
     if (key.terms() == null) {
       incomplete.add(signer);

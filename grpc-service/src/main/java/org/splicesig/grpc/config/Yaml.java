@@ -23,6 +23,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
  * decides what {@code no} or {@code 0123} means. An alias shares its node, so it cannot expand.
  */
 final class Yaml {
+  static final String EMPTY = " holds no settings";
   private static final int MAX_ALIASES = 1000;
 
   /** Parser errors that end by quoting a value, which may be a secret that begins with * or !. */
@@ -33,16 +34,12 @@ final class Yaml {
   private Yaml() {}
 
   static ConfigValue read(Path file, TrackedFiles sources) throws ConfigException {
-    return readIfAny(file, sources).orElseThrow(() -> holdsNothing(file));
-  }
-
-  static ConfigException holdsNothing(Path file) {
-    return new ConfigException(file + " holds no settings");
+    return readIfAny(file, sources).orElseThrow(() -> new ConfigException(file + EMPTY));
   }
 
   /** Returns a mapping with no entries. */
   static ConfigValue nothing(Path file) {
-    return new ConfigValue(file, "", 1, new MappingNode(Tag.MAP, List.of(), FlowStyle.BLOCK));
+    return new ConfigValue(file, "", 1, new MappingNode(Tag.MAP, List.of(), FlowStyle.BLOCK), null);
   }
 
   /** Returns empty for a file that has only comments, or nothing. */
@@ -78,6 +75,6 @@ final class Yaml {
               + "\nPut a value that has a backslash, or begins with '!', in single quotes.");
     }
     return Optional.ofNullable(root)
-        .map(node -> new ConfigValue(file, "", node.getStartMark().getLine() + 1, node));
+        .map(node -> new ConfigValue(file, "", node.getStartMark().getLine() + 1, node, null));
   }
 }

@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.VerifyingKey;
@@ -117,7 +118,7 @@ public final class Pkcs11Sealer implements Sealer {
       }
       throw notFound(store);
     } catch (GeneralSecurityException | ProviderException e) {
-      throw new IOException("cannot use " + this + ": " + Causes.root(e), e);
+      throw new IOException("cannot use " + this + ": " + Failures.rootMessage(e), e);
     }
   }
 

@@ -7,6 +7,7 @@ import java.security.Provider;
 import java.security.Security;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.splicesig.internal.io.Failures;
 
 /**
  * A PKCS#11 slot, named by its id or its index. SunPKCS11 neither accepts nor reveals a token's
@@ -53,7 +54,7 @@ record Pkcs11Slot(Path library, boolean byIndex, int number) {
     try {
       return bridge.configure(config);
     } catch (RuntimeException e) {
-      throw new IOException("cannot open " + this + ": " + Causes.root(e), e);
+      throw new IOException("cannot open " + this + ": " + Failures.rootMessage(e), e);
     }
   }
 

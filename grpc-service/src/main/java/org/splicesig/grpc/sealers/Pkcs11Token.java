@@ -12,8 +12,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
+import org.splicesig.internal.io.Failures;
 
 /**
  * The process's connection to one token. Thread-safe.
@@ -22,10 +24,6 @@ import org.splicesig.TimeSource;
  * because a SunPKCS11 provider cannot be closed. For the same reason nothing ever logs out.
  */
 final class Pkcs11Token {
-  interface Connector {
-    Provider connect() throws IOException;
-  }
-
   /** The least time between new providers while logins keep failing. */
   static final Duration RECONNECT = Duration.ofSeconds(10);
 
@@ -41,7 +39,7 @@ final class Pkcs11Token {
   private static final Map<Pkcs11Slot, Pkcs11Token> ALL = new ConcurrentHashMap<>();
 
   final Pkcs11Slot slot;
-  private final Connector connector;
+  private final IOSupplier<Provider> connector;
   private final TimeSource time;
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -54,7 +52,7 @@ final class Pkcs11Token {
   /** Whether the provider has ever read the token. */
   private boolean worked;
 
-  Pkcs11Token(Pkcs11Slot slot, Connector connector, TimeSource time) {
+  Pkcs11Token(Pkcs11Slot slot, IOSupplier<Provider> connector, TimeSource time) {
     this.slot = slot;
     this.connector = connector;
     this.time = time;
@@ -97,7 +95,7 @@ final class Pkcs11Token {
         provider = null;
       }
     }
-    provider = connector.connect();
+    provider = connector.get();
     connectedAt = time.nanoTime();
     worked = false;
     return load(provider, pin);
@@ -110,7 +108,7 @@ final class Pkcs11Token {
       worked = true;
       return store;
     } catch (IOException | GeneralSecurityException | RuntimeException e) {
-      String reason = Causes.root(e);
+      String reason = Failures.rootMessage(e);
       String cannotRead = "cannot read a token in " + slot + ": " + reason;
       if (reason.contains("CKA_LABEL")) {
         throw new IOException(

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SealerPlugin;
 
@@ -63,7 +64,7 @@ public final class Plugins {
         // A plug-in that no key uses must not stop the others.
         broken.append("\nCannot load ").append(entry).append(": ").append(e);
         if (e.getCause() != null) {
-          broken.append(": ").append(Causes.root(e));
+          broken.append(": ").append(Failures.rootMessage(e));
         }
       }
     }

@@ -9,6 +9,7 @@ import java.security.Signature;
 import java.security.spec.MGF1ParameterSpec;
 import java.security.spec.PSSParameterSpec;
 import java.util.Set;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.keys.VerifyingKey;
 
 /** A handle on a private key in a token, good for as long as the login lasts. Thread-safe. */
@@ -36,7 +37,7 @@ record TokenKey(Provider provider, PrivateKey handle, VerifyingKey publicKey) {
     try {
       seal = isRsa(publicKey) ? signPss(data) : signEcdsa(data);
     } catch (GeneralSecurityException | RuntimeException e) {
-      throw new IOException("the token could not sign: " + Causes.root(e), e);
+      throw new IOException("the token could not sign: " + Failures.rootMessage(e), e);
     }
     if (!publicKey.verifySeal(data, seal)) {
       throw new IOException("the token's private key does not match the public " + publicKey);

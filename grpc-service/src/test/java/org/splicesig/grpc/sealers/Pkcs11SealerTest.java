@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.function.IOSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -261,7 +262,7 @@ class Pkcs11SealerTest {
     Pkcs11Slot place = Pkcs11Slot.parse(LIBRARY, secondSlot);
     ManualTime time = new ManualTime(Instant.EPOCH);
     AtomicInteger providers = new AtomicInteger();
-    Pkcs11Token.Connector connector =
+    IOSupplier<Provider> connector =
         () -> {
           Provider provider = place.newProvider();
           if (providers.incrementAndGet() <= 3) {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SealerPlugin;
 
@@ -121,7 +122,8 @@ class PluginsTest {
     assertEquals(7, sealer.sealsPerSecond());
     assertEquals(9, sealer.epochLength());
     assertEquals(
-        "closed", Causes.root(assertThrows(IOException.class, ((Closeable) sealer)::close)));
+        "closed",
+        Failures.rootMessage(assertThrows(IOException.class, ((Closeable) sealer)::close)));
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.splicesig.internal.io.Failures;
 
 /** Throw-away SoftHSM2 tokens. The library sees only those made before it is first loaded. */
 final class SoftHsm {
@@ -98,7 +99,7 @@ final class SoftHsm {
       try {
         close.invoke(library, handle);
       } catch (InvocationTargetException e) {
-        assertTrue(Causes.root(e).contains("CKR_SESSION_HANDLE_INVALID"));
+        assertTrue(Failures.rootMessage(e).contains("CKR_SESSION_HANDLE_INVALID"));
       }
     }
   }

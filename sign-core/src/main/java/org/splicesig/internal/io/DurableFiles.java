@@ -170,10 +170,12 @@ public final class DurableFiles {
     try (FileChannel channel = FileChannel.open(directory, READ)) {
       channel.force(true);
     } catch (IOException e) {
-      if (!NO_DIRECTORY_SYNC.contains(reason(e))) {
+      if (!NO_DIRECTORY_SYNC.contains(Failures.reason(e))) {
         throw withCause(
             new FileSystemException(
-                file.toString(), null, "cannot sync the directory " + directory + ": " + reason(e)),
+                file.toString(),
+                null,
+                "cannot sync the directory " + directory + ": " + Failures.reason(e)),
             e);
       }
     }
@@ -194,20 +196,12 @@ public final class DurableFiles {
     if (cause instanceof AccessDeniedException) {
       return withCause(new AccessDeniedException(name), cause);
     }
-    return withCause(new FileSystemException(name, null, reason(cause)), cause);
+    return withCause(new FileSystemException(name, null, Failures.reason(cause)), cause);
   }
 
   private static FileSystemException withCause(FileSystemException failure, IOException cause) {
     failure.initCause(cause);
     return failure;
-  }
-
-  private static String reason(IOException e) {
-    if (e instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    String reason = e instanceof FileSystemException named ? named.getReason() : e.getMessage();
-    return reason == null ? e.getClass().getSimpleName() : reason;
   }
 
   /** Syncs a new name, and removes it on failure so that a retry cannot take it for durable. */
