@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import picocli.CommandLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ public final class Completions {
 
   /** Writes the script to the file that the one argument names. */
   public static void main(String[] args) throws IOException {
-    String script = AutoComplete.bash("splicesig", Main.commandLine(Shell.system()));
+    String script = AutoComplete.bash("splicesig", new CommandLine(Main.class));
     // Picocli completes file names only for a Path. Most of ours are strings, to allow "-".
     script = script.replace("compopt +o default", "compopt -o default");
     // The help gives an enum's values in lower case.

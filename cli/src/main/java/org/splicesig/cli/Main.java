@@ -1,5 +1,6 @@
 package org.splicesig.cli;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -40,7 +41,8 @@ import picocli.CommandLine.ParseResult;
     scope = CommandLine.ScopeType.INHERIT,
     sortOptions = false,
     sortSynopsis = false,
-    footer = {
+    subcommands = {DemoCommand.class, KeygenCommand.class, SignCommand.class, VerifyCommand.class, TimestampCommand.class, ServeCommand.class, InspectCommand.class, WitnessCommand.class, ThresholdCommand.class, TraceCommand.class, ReplayCommand.class, CapacityCommand.class},
+ footer = {
       "%nExamples:",
       "  splicesig demo",
       "  splicesig keygen --out alice",
@@ -52,27 +54,7 @@ import picocli.CommandLine.ParseResult;
 public final class Main {
   private Main() {}
 
-  private static List<Object> subcommands(Shell shell) {
-    return List.of(
-        new DemoCommand(shell),
-        new KeygenCommand(shell),
-        new SignCommand(shell),
-        new VerifyCommand(shell),
-        new TimestampCommand(shell),
-        new ServeCommand(shell),
-        new InspectCommand(shell),
-        WitnessCommand.create(shell),
-        ThresholdCommand.create(shell),
-        TraceCommand.create(shell),
-        new ReplayCommand(shell),
-        new CapacityCommand(shell));
-  }
-
-  static CommandLine commandLine(Shell shell) {
-    CommandLine command = new CommandLine(new Main());
-    subcommands(shell).forEach(command::addSubcommand);
-    return command;
-  }
+  
 
   /** Runs the command in this process's own streams and environment, and exits. */
   public static void main(String[] args) {
@@ -98,13 +80,13 @@ public final class Main {
     return ExitStatus.ERROR;
   }
 
-  private static int execute(Shell shell, String[] args) throws IOException {
+  private static int execute(Shell shell, String[] args) throws IOException, InterruptedException {
     JreModuleCheck.requireModules();
     for (int i = 0; i < args.length; i++) {
       TerminalText.requireIntact(args[i], "argument " + (i + 1));
     }
     shell.hide(SecretArguments.among(args));
-    CommandLine command = commandLine(shell);
+    CommandLine command = new CommandLine(Main.class);
     StringWriter help = new StringWriter();
     command
         .registerConverter(Duration.class, new DurationConverter())
@@ -121,16 +103,15 @@ public final class Main {
       shell.println(help.toString().stripTrailing());
       return ExitStatus.OK;
     }
-    if (!parsed.hasSubcommand()) {
-      throw new CommandException(
-          "no command was given; choose from "
-              + String.join(", ", command.getSubcommands().keySet()),
-          "Run 'splicesig --help' for examples.");
+    List<CommandLine> named = parsed.asCommandLineList();
+    CommandLine last = named.get(named.size() - 1);
+    if (last.getCommand() instanceof Subcommand subcommand) {
+      return subcommand.runIn(shell);
     }
-    try {
-      return new CommandLine.RunLast().execute(parsed);
-    } catch (ExecutionException e) {
-      throw CommandException.of(e.getCause() == null ? e : e.getCause());
-    }
+    String choices = "; choose from " + String.join(", ", last.getSubcommands().keySet());
+    String group = last.getCommandName();
+    throw parsed.hasSubcommand()
+        ? new CommandException(group + " needs a command" + choices, "Run 'splicesig " + group + " --help'.")
+        : new CommandException("no command was given" + choices, "Run 'splicesig --help' for examples.");
   }
 }

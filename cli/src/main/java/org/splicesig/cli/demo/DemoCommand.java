@@ -1,5 +1,6 @@
 package org.splicesig.cli.demo;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
@@ -13,18 +14,12 @@ import picocli.CommandLine.Option;
     name = "demo",
     description = "Sign and verify a million messages through a temporary server, and time it.",
     footer = {"%nExamples:", "  splicesig demo", "  splicesig demo --messages 100000"})
-public final class DemoCommand implements Callable<Integer> {
-  private final Shell shell;
-
+public final class DemoCommand extends Subcommand {
   @Option(names = "--messages", paramLabel = "N", description = "How many (default: 1000000).")
   private int messages = 1_000_000;
 
-  public DemoCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     if (messages < 1) {
       throw new CommandException(
           "--messages must be at least 1, not " + messages, "Leave it out for a million.");

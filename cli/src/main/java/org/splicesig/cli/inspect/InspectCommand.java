@@ -1,5 +1,6 @@
 package org.splicesig.cli.inspect;
 
+import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -33,9 +34,7 @@ import picocli.CommandLine.Parameters;
       "  splicesig inspect report.pdf.sig",
       "  sed -n 7p events.sigs | splicesig inspect -"
     })
-public final class InspectCommand implements Callable<Integer> {
-  private final Shell shell;
-
+public final class InspectCommand extends Subcommand {
   @Parameters(
       paramLabel = "SIG",
       description =
@@ -49,12 +48,8 @@ public final class InspectCommand implements Callable<Integer> {
   private long count;
   private long unreadable;
 
-  public InspectCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     try (Input input = shell.open(file)) {
       byte[] start = input.readNBytes(SignatureText.MAX_FILE_BYTES + 1);
       byte[] whole = SignatureText.decodeFile(start);

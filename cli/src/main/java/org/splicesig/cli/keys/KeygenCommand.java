@@ -1,5 +1,6 @@
 package org.splicesig.cli.keys;
 
+import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -24,9 +25,7 @@ import picocli.CommandLine.Option;
       "  splicesig keygen --out alice",
       "  splicesig keygen --algorithm ml-dsa-65 --encrypt --out release"
     })
-public final class KeygenCommand implements Callable<Integer> {
-  private final Shell shell;
-
+public final class KeygenCommand extends Subcommand {
   @Option(
       names = "--out",
       paramLabel = "PREFIX",
@@ -52,12 +51,8 @@ public final class KeygenCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
-  public KeygenCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     Algorithm algorithm = algorithm();
     KeyPairFiles files = KeyPairFiles.named(name, ".pub");
     SigningKey key = SigningKey.generate(algorithm);

@@ -1,5 +1,6 @@
 package org.splicesig.cli.replay;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -17,7 +18,7 @@ import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Mixin;
 
 /** What replay and capacity share: the trace, the simulated servers and the output options. */
-abstract class AbstractReplayCommand implements Callable<Integer> {
+abstract class AbstractReplayCommand extends Subcommand {
   private static final int GENERATED_USERS = 10_000;
   private static final Duration GENERATED_LENGTH = Duration.ofMinutes(10);
   private static final int STEPS = 1_000;
@@ -26,34 +27,29 @@ abstract class AbstractReplayCommand implements Callable<Integer> {
     T run(DoubleConsumer progress) throws IOException;
   }
 
-  final Shell shell;
   @Mixin FleetOptions fleet = new FleetOptions();
   @Mixin ReplayKeyOptions keys = new ReplayKeyOptions();
   @Mixin ReplayOutputOptions outputs = new ReplayOutputOptions();
   @Mixin private TraceOptions traces = new TraceOptions();
 
-  AbstractReplayCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   /** Checks the command's own arguments, and adds them to the scenario. */
   abstract void configure(Scenario scenario) throws IOException;
 
-  abstract void run(Replayer replayer, Scenario scenario) throws IOException;
+  abstract void play(Replayer replayer, Scenario scenario) throws IOException;
 
   @Override
-  public final Integer call() throws IOException {
+  protected final int run() throws IOException {
     traces.check();
     outputs.check();
     try {
-      play();
+      configureAndPlay();
     } finally {
       keys.close();
     }
     return ExitStatus.OK;
   }
 
-  private void play() throws IOException {
+  private void configureAndPlay() throws IOException {
     Scenario scenario = new Scenario();
     try {
       fleet.apply(scenario);
@@ -64,7 +60,7 @@ abstract class AbstractReplayCommand implements Callable<Integer> {
     }
     try (Trace trace = open();
         Replayer replayer = Replayer.of(trace, scenario)) {
-      run(replayer, scenario);
+      play(replayer, scenario);
     } catch (ReplayException e) {
       throw new CommandException(String.valueOf(e.getMessage()), "");
     } catch (CommandException e) {

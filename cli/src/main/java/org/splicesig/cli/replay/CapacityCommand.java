@@ -66,10 +66,6 @@ public final class CapacityCommand extends AbstractReplayCommand {
 
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
 
-  public CapacityCommand(Shell shell) {
-    super(shell);
-  }
-
   private Goal goal() {
     return new Goal(p99, targetRate, headroom, replicaCores, window);
   }
@@ -82,7 +78,7 @@ public final class CapacityCommand extends AbstractReplayCommand {
   }
 
   @Override
-  void run(Replayer replayer, Scenario scenario) throws IOException {
+  void play(Replayer replayer, Scenario scenario) throws IOException {
     Capacity capacity = tracked("searching", bar -> replayer.capacity(goal(), bar));
     outputs.print(
         shell,

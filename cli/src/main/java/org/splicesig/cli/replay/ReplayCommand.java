@@ -56,10 +56,6 @@ public final class ReplayCommand extends AbstractReplayCommand {
 
   private Goal goal = Goal.of(CapacityCommand.DEFAULT_P99);
 
-  public ReplayCommand(Shell shell) {
-    super(shell);
-  }
-
   @Override
   void configure(Scenario scenario) throws IOException {
     server.checkOr(GroupOptions.OPTION, keys.group.isGiven());
@@ -76,7 +72,7 @@ public final class ReplayCommand extends AbstractReplayCommand {
   }
 
   @Override
-  void run(Replayer replayer, Scenario scenario) throws IOException {
+  void play(Replayer replayer, Scenario scenario) throws IOException {
     SplicesigClient client = server.isGiven() ? server.open(shell, ReplayCommand::checked) : null;
     Replay replay =
         tracked(

@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -26,9 +27,7 @@ import picocli.CommandLine.Option;
       "Changed files are reloaded within seconds, and at once on SIGHUP.",
       "SIGTERM and SIGINT answer what was accepted, then exit with 0."
     })
-public final class ServeCommand implements Callable<Integer> {
-  private final Shell shell;
-
+public final class ServeCommand extends Subcommand {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
@@ -45,12 +44,8 @@ public final class ServeCommand implements Callable<Integer> {
 
   @Mixin private ServeOptions options = new ServeOptions();
 
-  public ServeCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     if (config != null && dataDirectory != null) {
       throw new CommandException(
           "--data-dir cannot be used with --config", "Name the keys in the file instead.");

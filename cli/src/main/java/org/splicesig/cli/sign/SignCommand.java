@@ -1,5 +1,6 @@
 package org.splicesig.cli.sign;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -40,13 +41,12 @@ import picocli.CommandLine.Option;
       "  splicesig sign --key authority.key --roster group.roster report.pdf",
       "  tail -f app.log | splicesig sign --key alice.key --context audit --lines -"
     })
-public final class SignCommand implements Callable<Integer> {
+public final class SignCommand extends Subcommand {
   /** The most pending signatures: two batches, so one fills while the other is written. */
   private static final int WINDOW = 2 * SignerOptions.BATCH;
 
   private record Signing(String file, CompletableFuture<byte[]> signature) {}
 
-  private final Shell shell;
 
   @Mixin private SignerOptions signerOptions = new SignerOptions();
   @Mixin private MessageOptions messages = new MessageOptions();
@@ -59,12 +59,8 @@ public final class SignCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the signatures as JSON.")
   private boolean json;
 
-  public SignCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     signerOptions.check();
     messages.check();
     String lines = messages.lines();

@@ -1,5 +1,6 @@
 package org.splicesig.cli.sign;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,13 +33,12 @@ import picocli.CommandLine.Parameters;
       "  splicesig timestamp --server localhost:50051 report.pdf",
       "  splicesig verify --timestamp --key group.roster report.pdf"
     })
-public final class TimestampCommand implements Callable<Integer> {
+public final class TimestampCommand extends Subcommand {
   /** The most receipts that are held in memory. */
   private static final int WINDOW = 4096;
 
   private static final Duration RETRYING = Duration.ofSeconds(30);
 
-  private final Shell shell;
 
   @Parameters(paramLabel = "FILE", description = "Each gets a receipt; - is standard input.")
   private List<String> arguments = new ArrayList<>();
@@ -57,12 +57,8 @@ public final class TimestampCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the receipts as JSON.")
   private boolean json;
 
-  public TimestampCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     if (!server.isGiven()) {
       throw new CommandException(
           "no server was given", "Name the group's leader or a witness with --server.");

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +24,7 @@ import picocli.CommandLine.Option;
       "  splicesig threshold identity --name north --address north.example:50071",
       "  splicesig threshold identity --name service --coordinator"
     })
-final class IdentityCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class IdentityCommand extends Subcommand {
   @Mixin private MemberFiles files = new MemberFiles();
 
   @Option(
@@ -39,12 +38,8 @@ final class IdentityCommand implements Callable<Integer> {
       description = "For a service that asks for seals, and holds no share.")
   private boolean coordinator;
 
-  IdentityCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     if (coordinator == (address != null)) {
       throw new CommandException(
           "give either --address or --coordinator",

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.ExitStatus;
@@ -11,15 +12,9 @@ import picocli.CommandLine.Command;
     name = "demo",
     description = "Run 2 of 3 parties on loopback, stop one, and carry on.",
     footer = {ThresholdCommand.CAUTION, "%nExamples:", "  splicesig threshold demo"})
-final class ThresholdDemoCommand implements Callable<Integer> {
-  private final Shell shell;
-
-  ThresholdDemoCommand(Shell shell) {
-    this.shell = shell;
-  }
-
+final class ThresholdDemoCommand extends Subcommand {
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     PartyOptions.explained(() -> ThresholdDemo.run(shell));
     return ExitStatus.OK;
   }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -40,10 +41,9 @@ import picocli.CommandLine.Option;
       "  splicesig threshold keygen --key north.key --roster group.roster",
       "  splicesig threshold keygen --threshold 2 --parties 3 --out trial"
     })
-final class ThresholdKeygenCommand implements Callable<Integer> {
+final class ThresholdKeygenCommand extends Subcommand {
   private static final int MAX_PARTIES = 32;
 
-  private final Shell shell;
 
   @Mixin private PartyOptions party = new PartyOptions();
 
@@ -75,12 +75,8 @@ final class ThresholdKeygenCommand implements Callable<Integer> {
 
   private char[] passphrase = {};
 
-  ThresholdKeygenCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     boolean trial = parties != null || shape.isGiven();
     if (trial && (party.isGiven() || timeout != null)) {
       throw new CommandException(

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,9 +29,7 @@ import picocli.CommandLine.Parameters;
       "  splicesig threshold roster --threshold 2 --out group.roster \\",
       "      north.member south.member west.member service.member"
     })
-final class ThresholdRosterCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class ThresholdRosterCommand extends Subcommand {
   @Mixin private ThresholdKeyOptions shape = new ThresholdKeyOptions();
 
   @Option(
@@ -43,12 +42,8 @@ final class ThresholdRosterCommand implements Callable<Integer> {
   @Parameters(paramLabel = "FILE", arity = "1..*", description = "The .member files.")
   private List<String> files = new ArrayList<>();
 
-  ThresholdRosterCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     if (out.isEmpty() || out.equals(Input.STDIN)) {
       throw new CommandException("--out needs a file's name", "Try --out group.roster.");
     }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,9 +31,7 @@ import picocli.CommandLine.Option;
       "  splicesig threshold serve --key north.key --roster group.roster",
       "%nSIGTERM and SIGINT answer what was accepted, then exit with 0."
     })
-final class ThresholdServeCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class ThresholdServeCommand extends Subcommand {
   @Mixin private PartyOptions party = new PartyOptions();
 
   @Option(
@@ -60,12 +59,8 @@ final class ThresholdServeCommand implements Callable<Integer> {
           "Start although the bans or the journal is lost. Repeat each old ban with --ban.")
   private boolean recreate;
 
-  ThresholdServeCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     PartyOptions.explained(this::serve);
     return ExitStatus.OK;
   }

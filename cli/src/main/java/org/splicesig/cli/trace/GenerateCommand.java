@@ -1,5 +1,6 @@
 package org.splicesig.cli.trace;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -30,11 +31,10 @@ import picocli.CommandLine.Option;
       "  splicesig trace generate --users 47000 --duration 1h --out peak.csv",
       "  splicesig trace generate --messages 10000000 --out big.csv.gz"
     })
-public final class GenerateCommand implements Callable<Integer> {
+public final class GenerateCommand extends Subcommand {
   private static final String STDOUT = "-";
   private static final Duration DEFAULT_DURATION = Duration.ofMinutes(10);
 
-  private final Shell shell;
 
   @Option(names = "--users", paramLabel = "N", description = "How many users (default: 1000).")
   private int users = 1000;
@@ -63,12 +63,8 @@ public final class GenerateCommand implements Callable<Integer> {
       description = "A new file, gzipped if it ends in .gz (default: standard output).")
   private String name = STDOUT;
 
-  public GenerateCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     WaveTrace trace = trace();
     if (name.equals(STDOUT)) {
       trace.writeCsv(shell.out());

@@ -1,5 +1,6 @@
 package org.splicesig.cli.trace;
 
+import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -28,20 +29,14 @@ import picocli.CommandLine.Option;
       "  splicesig trace summary --sender author.id --json day-*.jsonl.gz",
       "  splicesig trace summary --time 3 --sender 1 --recipient 2 - < edges.txt"
     })
-final class SummaryCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class SummaryCommand extends Subcommand {
   @Mixin private TraceOptions options = new TraceOptions();
 
   @Option(names = "--json", description = "Print the summary as JSON.")
   private boolean asJson;
 
-  SummaryCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     try (Trace trace = options.open(shell)) {
       Summary summary = Summary.of(trace);
       if (asJson) {

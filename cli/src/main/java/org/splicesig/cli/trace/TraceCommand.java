@@ -9,16 +9,12 @@ import picocli.CommandLine.Command;
 @Command(
     name = "trace",
     description = "Show how a trace is read, or generate one.",
+    subcommands = {SummaryCommand.class, GenerateCommand.class},
     footer = {
       "%nExamples:",
       "  splicesig trace generate --out trace.csv",
       "  splicesig trace summary trace.csv"
     })
-public final class TraceCommand extends CommandGroup {
+public final class TraceCommand {
   private TraceCommand() {}
-
-  public static CommandLine create(Shell shell) {
-    return new TraceCommand()
-        .withSubcommands(new SummaryCommand(shell), new GenerateCommand(shell));
-  }
 }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,9 +37,7 @@ import picocli.CommandLine.Option;
       "  splicesig verify --server localhost:50051 report.pdf",
       "  gunzip < db.gz | splicesig verify --key alice.pub --signature db.sig -"
     })
-public final class VerifyCommand implements Callable<Integer> {
-  private final Shell shell;
-
+public final class VerifyCommand extends Subcommand {
   @Mixin private VerifierOptions verifierOptions = new VerifierOptions();
   @Mixin private MessageOptions messages = new MessageOptions();
 
@@ -56,12 +55,8 @@ public final class VerifyCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean json;
 
-  public VerifyCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     verifierOptions.check(kind());
     messages.check();
     String lines = messages.lines();

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -30,13 +31,12 @@ import picocli.CommandLine.Parameters;
       "  splicesig witness log alice.journal",
       "  splicesig witness log alice.journal --json | jq -r .batch_root"
     })
-final class LogCommand implements Callable<Integer> {
+final class LogCommand extends Subcommand {
   private static final HexFormat HEX = HexFormat.of();
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
 
-  private final Shell shell;
 
   @Parameters(paramLabel = "JOURNAL", description = "Its journal file, which may be in use.")
   private String file = "";
@@ -44,12 +44,8 @@ final class LogCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object a line, with the head's bytes.")
   private boolean asJson;
 
-  LogCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     try (WitnessLog log = WitnessLog.open(Path.of(file))) {
       if (!asJson) {
         row("COSIGNED", "HEAD TIME", "KIND", "TREE ID", "INDEX", "HISTORY", "BATCH", "BATCH ROOT");

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,9 +30,7 @@ import picocli.CommandLine.Parameters;
       "      authority.member alice.member bob.member",
       "  splicesig witness roster --no-addresses --out group.pub group.roster"
     })
-final class RosterCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class RosterCommand extends Subcommand {
   @Option(
       names = "--threshold",
       paramLabel = "N",
@@ -54,12 +53,8 @@ final class RosterCommand implements Callable<Integer> {
       description = "The .member files, the authority's first; or one roster, to copy.")
   private List<String> files = new ArrayList<>();
 
-  RosterCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     if (out.isEmpty() || out.equals(Input.STDIN)) {
       throw new CommandException("--out needs a file's name", "Try --out group.roster.");
     }

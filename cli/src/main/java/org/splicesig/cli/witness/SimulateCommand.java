@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Option;
       "  splicesig witness simulate --nodes 500 --byzantine 0.25 --threshold 0.51",
       "%nA round that misses its threshold is a result too, with status 0."
     })
-final class SimulateCommand implements Callable<Integer> {
+final class SimulateCommand extends Subcommand {
   /** The two protocols of real groups, and an all-to-all baseline that is only simulated. */
   enum SimulatedProtocol {
     HANDEL,
@@ -43,7 +44,6 @@ final class SimulateCommand implements Callable<Integer> {
 
   private static final String REMEDY = "Run 'splicesig witness simulate --help' for the limits.";
 
-  private final Shell shell;
 
   @Option(
       names = "--protocol",
@@ -103,12 +103,8 @@ final class SimulateCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the result as JSON.")
   private boolean asJson;
 
-  SimulateCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     Population population =
         groupOptions.population(
             protocol == SimulatedProtocol.COSI

@@ -9,20 +9,9 @@ import picocli.CommandLine.Command;
 @Command(
     name = "witness",
     description = "Set up, run and audit a group of witnesses.",
+    subcommands = {WitnessKeygenCommand.class, RosterCommand.class, WitnessInitCommand.class, WitnessServeCommand.class, LogCommand.class, SimulateCommand.class, WitnessDemoCommand.class},
     footer = {"%nExamples:", "  splicesig witness demo"})
-public final class WitnessCommand extends CommandGroup {
+public final class WitnessCommand {
 
   private WitnessCommand() {}
-
-  public static CommandLine create(Shell shell) {
-    return new WitnessCommand()
-        .withSubcommands(
-            new WitnessKeygenCommand(shell),
-            new RosterCommand(shell),
-            new WitnessInitCommand(shell),
-            new WitnessServeCommand(shell),
-            new LogCommand(shell),
-            new SimulateCommand(shell),
-            new WitnessDemoCommand(shell));
-  }
 }

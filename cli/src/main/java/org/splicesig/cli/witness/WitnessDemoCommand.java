@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.splicesig.cli.io.ExitStatus;
@@ -11,15 +12,9 @@ import picocli.CommandLine.Command;
     name = "demo",
     description = "Run a temporary group on loopback, stop a member, and carry on.",
     footer = {"%nExamples:", "  splicesig witness demo"})
-final class WitnessDemoCommand implements Callable<Integer> {
-  private final Shell shell;
-
-  WitnessDemoCommand(Shell shell) {
-    this.shell = shell;
-  }
-
+final class WitnessDemoCommand extends Subcommand {
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     WitnessDemo.run(shell);
     return ExitStatus.OK;
   }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -29,9 +30,7 @@ import picocli.CommandLine.Parameters;
       "%nExamples:",
       "  splicesig witness init --roster group.roster alice.journal"
     })
-final class WitnessInitCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class WitnessInitCommand extends Subcommand {
   @Option(
       names = "--roster",
       paramLabel = "FILE",
@@ -44,12 +43,8 @@ final class WitnessInitCommand implements Callable<Integer> {
       description = "The file to make. 'serve' looks for alice.journal beside alice.key.")
   private String journal = "";
 
-  WitnessInitCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     if (journal.isEmpty() || journal.equals(Input.STDIN)) {
       throw new CommandException("a journal needs a file's name", "Try alice.journal.");
     }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,7 @@ import picocli.CommandLine.Option;
       "%nExamples:",
       "  splicesig witness keygen --name alice --address alice.example:7443"
     })
-final class WitnessKeygenCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class WitnessKeygenCommand extends Subcommand {
   @Mixin private MemberFiles files = new MemberFiles();
 
   @Option(
@@ -31,12 +30,8 @@ final class WitnessKeygenCommand implements Callable<Integer> {
       description = "Where the other members reach this one.")
   private @Nullable String address;
 
-  WitnessKeygenCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException {
+  protected int run() throws IOException {
     WitnessKey key = WitnessKey.generate();
     Member member = files.member(name -> key.member(name, address));
     files.write(shell, member, key::write, key::write, member::write);

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -38,9 +39,7 @@ import picocli.CommandLine.Option;
       "  splicesig witness serve --config witness.yaml --check",
       "%nSIGTERM and SIGINT answer what was accepted, then exit with 0."
     })
-final class WitnessServeCommand implements Callable<Integer> {
-  private final Shell shell;
-
+final class WitnessServeCommand extends Subcommand {
   @Option(
       names = "--key",
       paramLabel = "KEY",
@@ -70,12 +69,8 @@ final class WitnessServeCommand implements Callable<Integer> {
 
   @Mixin private ServeOptions options = new ServeOptions();
 
-  WitnessServeCommand(Shell shell) {
-    this.shell = shell;
-  }
-
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  protected int run() throws IOException, InterruptedException {
     if (config != null) {
       refuseWithConfig("--key", key);
       refuseWithConfig("--roster", roster);

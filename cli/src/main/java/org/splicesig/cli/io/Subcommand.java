@@ -1,0 +1,17 @@
+package org.splicesig.cli.io;
+
+import java.io.IOException;
+
+/** A command that does work. Picocli creates it and sets its options, and then it runs once. */
+public abstract class Subcommand {
+  @SuppressWarnings("NullAway.Init") // Set before run().
+  protected Shell shell;
+
+  /** Runs the command, and returns its {@link ExitStatus}. */
+  public final int runIn(Shell shell) throws IOException, InterruptedException {
+    this.shell = shell;
+    return run();
+  }
+
+  protected abstract int run() throws IOException, InterruptedException;
+}
