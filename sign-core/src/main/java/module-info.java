@@ -11,6 +11,7 @@ module org.splicesig.core {
   exports org.splicesig;
   exports org.splicesig.keys;
   exports org.splicesig.internal to
+      org.splicesig.cli,
       org.splicesig.cosign,
       org.splicesig.group,
       org.splicesig.grpc,

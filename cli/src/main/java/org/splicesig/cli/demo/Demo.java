@@ -30,7 +30,7 @@ final class Demo {
     InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     try (SplicesigServer server = SplicesigServer.start(new InetSocketAddress(loopback, 0), key)) {
       String address = loopback.getHostAddress() + ":" + server.address().getPort();
-      say("Started a server on %s, with a throw-away Ed25519 key.", address);
+      shell.say("Started a server on %s, with a throw-away Ed25519 key.", address);
       SplicesigClient client = SplicesigClient.at(address);
       try (Signer signer = client.signer();
           Verifier verifier = client.verifier()) {
@@ -46,40 +46,36 @@ final class Demo {
     }
     long seals = server.signStats().values().stream().mapToLong(SignStats::seals).sum();
     long checks = server.verifyStats().publicKeyChecks();
-    say("Signed and verified over gRPC: %,d valid, 0 rejected.", messages);
-    say(
+    shell.say("Signed and verified over gRPC: %,d valid, 0 rejected.", messages);
+    shell.say(
         "Forgery 1, a changed message:             REJECTED (%s)",
         DemoForgeries.changeMessage(signer, verifier));
-    say(
+    shell.say(
         "Forgery 2, signed with an impostor's key: REJECTED (%s)",
         DemoForgeries.impersonate(key.publicKey().id(), verifier));
 
     int sample = Math.min(messages, PlainEd25519.SAMPLE);
     DemoRates plain = PlainEd25519.measure(key, sample);
-    say("\n%-26s %21s   %21s", "", "messages a second", "public-key operations");
-    say("%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify");
+    shell.say("\n%-26s %21s   %21s", "", "messages a second", "public-key operations");
+    shell.say("%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify");
     row("splicesig, over gRPC", spliced.all(), seals, checks);
-    say(
+    shell.say(
         "%-26s %,10.0f %,10.0f",
         "  its last quarter, warm", spliced.warm().signing(), spliced.warm().verifying());
     row("plain Ed25519, no network", plain, messages, messages);
-    say(
+    shell.say(
         "\nClient and server shared this machine's %s, from a cold start.",
         Wording.count(Runtime.getRuntime().availableProcessors(), "core"));
-    say(
+    shell.say(
         "Plain Ed25519 (%s) had every core, and was timed warm on a sample of %,d.",
         Algorithm.ED25519.provider(), sample);
   }
 
   private void row(String name, DemoRates rates, long seals, long checks) throws IOException {
-    say(
+    shell.say(
         "%-26s %,10.0f %,10.0f   %,10d %,10d",
         name, rates.signing(), rates.verifying(), seals, checks);
   }
 
-  @FormatMethod
-  private void say(String format, Object... values) throws IOException {
-    shell.println(String.format(Locale.ROOT, format, values));
-    shell.out().flush();
-  }
+  
 }

@@ -131,7 +131,7 @@ public final class InspectCommand extends Subcommand {
     if (json != null) {
       json.writeStartObject();
       for (InspectedField field : fields) {
-        field.write(json);
+        Json.field(json, field.name(), field.value());
       }
       json.writeEndObject();
     } else {

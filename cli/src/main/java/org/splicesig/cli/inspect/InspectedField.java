@@ -72,16 +72,5 @@ record InspectedField(String name, Object value) {
     return name.replace('_', ' ') + ":" + " ".repeat(18 - name.length()) + shown;
   }
 
-  void write(JsonGenerator json) throws IOException {
-    json.writeFieldName(name);
-    if (value instanceof List<?> list) {
-      json.writeStartArray();
-      for (Object number : list) {
-        json.writeObject(number);
-      }
-      json.writeEndArray();
-    } else {
-      json.writeObject(value);
-    }
-  }
+  
 }

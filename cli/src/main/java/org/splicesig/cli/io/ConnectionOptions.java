@@ -54,10 +54,8 @@ public final class ConnectionOptions {
     if ((certificate == null) != (certificateKey == null)) {
       throw new CommandException("--cert and --cert-key go together", "Give both, or neither.");
     }
-    if (insecure && (tls || ca != null || certificate != null)) {
-      throw new CommandException(
-          "--insecure cannot be combined with TLS", "To trust a server's certificate, use --ca.");
-    }
+    boolean secured = tls || ca != null || certificate != null;
+Options.refuseTogether("--insecure", "TLS", insecure && secured, "To trust a server's certificate, use --ca.");
   }
 
   private @Nullable String firstGiven() {
@@ -80,16 +78,12 @@ public final class ConnectionOptions {
       throws IOException {
     PrintableLog.install();
     String token = tokenFile == null ? usualToken : token(shell, tokenFile);
-    warnIfExposed(shell, tokenFile);
-    warnIfExposed(shell, certificateKey);
+    shell.warnIfExposed(tokenFile);
+    shell.warnIfExposed(certificateKey);
     return client -> token == null ? secure(client) : secure(client).token(token);
   }
 
-  private static void warnIfExposed(Shell shell, @Nullable String file) {
-    if (file != null && !file.equals(Input.STDIN)) {
-      DurableFiles.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
-    }
-  }
+  
 
   private SplicesigClient secure(SplicesigClient client) {
     if (tls) {

@@ -1,5 +1,7 @@
 package org.splicesig.cli.io;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -31,6 +33,20 @@ public final class Json {
                 new DefaultPrettyPrinter(spaces).withObjectIndenter(null).withArrayIndenter(null));
     json.writeStartObject();
     return json;
+  }
+
+  /** Writes a field whose value is a string, a number, null, or a list of those. */
+  public static void field(JsonGenerator json, String name, @Nullable Object value) throws IOException {
+    json.writeFieldName(name);
+    if (value instanceof List<?> list) {
+      json.writeStartArray();
+      for (Object element : list) {
+        json.writeObject(element);
+      }
+      json.writeEndArray();
+    } else {
+      json.writeObject(value);
+    }
   }
 
   public static void end(JsonGenerator json) throws IOException {

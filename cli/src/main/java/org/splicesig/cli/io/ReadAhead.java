@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.internal.Daemons;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -39,8 +40,7 @@ public final class ReadAhead<T> implements AutoCloseable {
 
   private ReadAhead(int capacity, Producer<T> producer) {
     freeSlots = new Semaphore(Math.max(capacity, RUN));
-    thread = new Thread(() -> produce(producer), "splicesig-read");
-    thread.setDaemon(true);
+    thread = Daemons.named("splicesig-read").newThread(() -> produce(producer));
   }
 
   public static <T> ReadAhead<T> start(int capacity, Producer<T> producer) {

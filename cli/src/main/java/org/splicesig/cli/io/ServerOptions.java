@@ -54,9 +54,7 @@ public final class ServerOptions {
 
   /** Refuses an option that has no meaning with a server. */
   public void refuse(String option, boolean given, String remedy) throws CommandException {
-    if (given && isGiven()) {
-      throw new CommandException(option + " cannot be combined with --server", remedy);
-    }
+    Options.refuseTogether(option, "--server", given && isGiven(), remedy);
   }
 
   /**

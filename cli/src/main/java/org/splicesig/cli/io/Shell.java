@@ -1,5 +1,9 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.internal.io.DurableFiles;
+import java.nio.file.Path;
+import java.util.Locale;
+import com.google.errorprone.annotations.FormatMethod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Closeable;
@@ -75,6 +79,20 @@ public final class Shell implements Closeable {
   /** Prints on standard output. Pass a user's text through {@link Wording#printable} first. */
   public void println(String text) throws IOException {
     out.write((text + "\n").getBytes(charset));
+  }
+
+  /** Formats a line of narration in the root locale, and shows it at once. */
+  @FormatMethod
+  public void say(String format, Object... values) throws IOException {
+    println(String.format(Locale.ROOT, format, values));
+    out.flush();
+  }
+
+  /** Warns if other users can read a secret's file. */
+  public void warnIfExposed(@Nullable String file) {
+    if (file != null && !file.equals(Input.STDIN)) {
+      DurableFiles.exposure(Path.of(file)).ifPresent(warning -> note("warning: " + warning));
+    }
   }
 
   /** Hides these arguments in every later note and error. */

@@ -1,5 +1,9 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.SignatureInfo;
+import org.splicesig.RejectedException;
+import org.jspecify.annotations.Nullable;
+import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -40,6 +44,20 @@ public final class SignatureText {
           "the signature's base64 has " + TextInput.HAS_ZEROS, TextInput.SAVE_AS_UTF_8);
     }
     return decoded.length > 0 ? decoded : content;
+  }
+
+  /** Reads and decodes a file of one signature. */
+  public static byte[] readFile(InputStream in) throws IOException {
+    return decodeFile(in.readNBytes(MAX_FILE_BYTES + 1));
+  }
+
+  /** Returns what the bytes claim, or null if they are not a signature. */
+  public static @Nullable SignatureInfo parseOrNull(byte[] signature) {
+    try {
+      return SignatureInfo.parse(signature);
+    } catch (RejectedException e) {
+      return null;
+    }
   }
 
   static byte[] decode(byte[] text, int from, int to) {

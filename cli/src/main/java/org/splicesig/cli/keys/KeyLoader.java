@@ -64,9 +64,7 @@ public final class KeyLoader {
   /** Reads a private key, and warns if other users can read its file. */
   public static <K> K secret(Shell shell, String file, Parser<K> parser) throws IOException {
     K key = load(shell, file, parser);
-    if (!file.equals(Input.STDIN)) {
-      DurableFiles.exposure(Path.of(file)).ifPresent(warning -> shell.note("warning: " + warning));
-    }
+    shell.warnIfExposed(file);
     return key;
   }
 

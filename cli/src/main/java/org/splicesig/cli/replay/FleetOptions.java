@@ -1,6 +1,6 @@
 package org.splicesig.cli.replay;
 
-import static org.splicesig.cli.trace.TraceOptions.ifGiven;
+import static org.splicesig.cli.io.Options.ifGiven;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

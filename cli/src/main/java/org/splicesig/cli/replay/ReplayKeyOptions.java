@@ -1,6 +1,7 @@
 package org.splicesig.cli.replay;
 
-import static org.splicesig.cli.trace.TraceOptions.ifGiven;
+import static org.splicesig.cli.io.Options.refuseTogether;
+import static org.splicesig.cli.io.Options.ifGiven;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -122,22 +123,15 @@ final class ReplayKeyOptions {
 
   private void check(ServerOptions server) throws CommandException {
     boolean costs = sealCost != null || checkCost != null || hashCost != null;
-    refuseTogether("--real-time", realTime, "--virtual-time", virtualTime, "Choose one.");
-    refuseTogether(
-        "--real-time", realTime, "a given cost", costs, "Costs apply in virtual time only.");
-    refuseTogether(
-        "--key", key != null, "--algorithm", algorithm != null, "The key has its own algorithm.");
-    refuseTogether(
-        "--seal-cost",
-        sealCost != null && !sealCost.isZero(),
-        "--seal-latency",
-        sealLatency != null && !sealLatency.isZero(),
+    refuseTogether("--real-time", "--virtual-time", realTime && virtualTime, "Choose one.");
+    refuseTogether("--real-time", "a given cost", realTime && costs, "Costs apply in virtual time only.");
+    refuseTogether("--key", "--algorithm", key != null && algorithm != null, "The key has its own algorithm.");
+    refuseTogether("--seal-cost", "--seal-latency", sealCost != null && !sealCost.isZero() && sealLatency != null && !sealLatency.isZero(),
         "The first is for a local key, and the second for one that takes none of the server's CPU.");
     group.check(key);
     String measured = "The group's own time is measured.";
-    refuseTogether(
-        GroupOptions.OPTION, group.isGiven(), "--seal-latency", sealLatency != null, measured);
-    refuseTogether(GroupOptions.OPTION, group.isGiven(), "--seal-cost", sealCost != null, measured);
+    refuseTogether(GroupOptions.OPTION, "--seal-latency", group.isGiven() && sealLatency != null, measured);
+    refuseTogether(GroupOptions.OPTION, "--seal-cost", group.isGiven() && sealCost != null, measured);
     if (modes != null && modes.isEmpty()) {
       throw new CommandException("--mode names no mode", "Choose simple, merkle or spliced.");
     }
@@ -150,10 +144,5 @@ final class ReplayKeyOptions {
     server.refuse("virtual time", virtualTime || costs, "A service runs in real time.");
   }
 
-  private static void refuseTogether(
-      String one, boolean given, String other, boolean too, String remedy) throws CommandException {
-    if (given && too) {
-      throw new CommandException(one + " cannot be combined with " + other, remedy);
-    }
-  }
+  
 }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.replay;
 
+import static org.splicesig.cli.io.Options.refuseTogether;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -40,9 +41,7 @@ final class ReplayOutputOptions {
 
   /** Checks the options, and that the report can be written, before the slow work starts. */
   void check() throws CommandException {
-    if (json && csv) {
-      throw new CommandException("--json cannot be combined with --csv", "Choose one.");
-    }
+    refuseTogether("--json", "--csv", json && csv, "Choose one.");
     if (report == null) {
       return;
     }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import org.splicesig.internal.Daemons;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.lang.ref.SoftReference;
 import java.util.Arrays;
@@ -39,16 +40,12 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
       Thread.setDefaultUncaughtExceptionHandler(errors);
       Logger.getLogger("").addHandler(errors);
       // Started now, since no thread can be created once the heap is full.
-      start(errors::watchHeap, "splicesig-heap");
-      start(errors::haltIfReportBlocks, "splicesig-halt");
+      Daemons.named("splicesig-heap").newThread(errors::watchHeap).start();
+      Daemons.named("splicesig-halt").newThread(errors::haltIfReportBlocks).start();
     }
   }
 
-  private static void start(Runnable task, String name) {
-    Thread thread = new Thread(task, name);
-    thread.setDaemon(true);
-    thread.start();
-  }
+  
 
   @Override
   public void uncaughtException(Thread thread, Throwable failure) {

@@ -1,5 +1,6 @@
 package org.splicesig.cli.serve;
 
+import org.splicesig.internal.Daemons;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.PrintStream;
 import java.util.ArrayDeque;
@@ -31,9 +32,7 @@ final class QueuedLog extends Handler {
   static QueuedLog writingTo(PrintStream out) {
     QueuedLog log = new QueuedLog();
     log.setFormatter(new OneLineFormatter());
-    Thread writer = new Thread(() -> log.copyTo(out), "splicesig-log");
-    writer.setDaemon(true);
-    writer.start();
+    Daemons.named("splicesig-log").newThread(() -> log.copyTo(out)).start();
     return log;
   }
 

@@ -113,18 +113,15 @@ final class CompanionWriter {
 
   private static byte[] read(String target) throws CommandException {
     try (InputStream in = Files.newInputStream(Path.of(target))) {
-      return SignatureText.decodeFile(in.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
+      return SignatureText.readFile(in);
     } catch (IOException e) {
       throw CommandException.reading(target, e);
     }
   }
 
   private static @Nullable KeyId keyOf(byte[] signature) {
-    try {
-      return SignatureInfo.parse(signature).keyId();
-    } catch (RejectedException e) {
-      return null;
-    }
+    SignatureInfo info = SignatureText.parseOrNull(signature);
+return info == null ? null : info.keyId();
   }
 
   private static boolean exists(String name) {

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import static org.splicesig.cli.io.Options.ifGiven;
 import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -102,12 +103,8 @@ final class ThresholdKeygenCommand extends Subcommand {
       throw new CommandException(
           "cannot write " + pub, "Check that its directory exists and is writable.");
     }
-    if (party.listen != null) {
-      ceremony.listen(party.listen);
-    }
-    if (timeout != null) {
-      ceremony.timeout(timeout);
-    }
+    ifGiven(party.listen, ceremony::listen);
+    ifGiven(timeout, ceremony::timeout);
     if (encrypt) {
       passphrase = Passphrases.choose(shell, share.toString());
       ceremony.passphrase(passphrase);

@@ -1,5 +1,6 @@
 package org.splicesig.cli.threshold;
 
+import static org.splicesig.cli.io.Options.ifGiven;
 import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,12 +71,8 @@ final class ThresholdServeCommand extends Subcommand {
     ThresholdParty.Builder builder =
         ThresholdParty.builder(party.roster(shell), party.identity(shell), share)
             .passphrase(() -> KeyLoader.passphrase(shell, share.toString()));
-    if (party.listen != null) {
-      builder.listen(party.listen);
-    }
-    if (tolerance != null) {
-      builder.tolerance(tolerance);
-    }
+    ifGiven(party.listen, builder::listen);
+    ifGiven(tolerance, builder::tolerance);
     if (recreate) {
       builder.recreate();
     }

@@ -114,11 +114,7 @@ final class SummaryCommand extends Subcommand {
     json.writeNumberField("peak_per_second", s.peakPerSecond());
     json.writeNumberField("locality_1s", (double) s.localWithin1s() / s.messages());
     json.writeNumberField("locality_5s", (double) s.localWithin5s() / s.messages());
-    json.writeArrayFieldStart("understanding");
-    for (String fact : trace.understanding()) {
-      json.writeString(fact);
-    }
-    json.writeEndArray();
+    Json.field(json, "understanding", trace.understanding());
     Json.end(json);
   }
 

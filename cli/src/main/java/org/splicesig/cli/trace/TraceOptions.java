@@ -1,5 +1,6 @@
 package org.splicesig.cli.trace;
 
+import static org.splicesig.cli.io.Options.ifGiven;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -169,12 +170,7 @@ public final class TraceOptions {
     return skipBadRows ? files.skipBadRows() : files;
   }
 
-  /** Passes on an option's value, unless the option was left out. */
-  public static <T> void ifGiven(@Nullable T value, Consumer<T> setter) {
-    if (value != null) {
-      setter.accept(value);
-    }
-  }
+  
 
   private static void parse(
       String flag, @Nullable String value, String example, Consumer<String> setter)

@@ -33,12 +33,12 @@ final class CompanionFile {
               : "If it is elsewhere, name it with --signature.");
     }
     try (Input input = shell.open(name)) {
-      byte[] bytes = SignatureText.decodeFile(input.readNBytes(SignatureText.MAX_FILE_BYTES + 1));
+      byte[] bytes = SignatureText.readFile(input);
       if (kind == CompanionKind.SIGNATURE && Receipt.isReceipt(bytes)) {
         throw new CommandException(
             input.name() + " is a timestamp receipt, not a signature", ONLY_TIME);
       }
-      if (kind == CompanionKind.RECEIPT && isSignature(bytes)) {
+      if (kind == CompanionKind.RECEIPT && SignatureText.parseOrNull(bytes) != null) {
         throw new CommandException(
             input.name() + " is a signature, not a timestamp receipt",
             "To check it, leave out --timestamp.");
@@ -47,12 +47,5 @@ final class CompanionFile {
     }
   }
 
-  private static boolean isSignature(byte[] bytes) {
-    try {
-      SignatureInfo.parse(bytes);
-      return true;
-    } catch (RejectedException e) {
-      return false;
-    }
-  }
+  
 }

@@ -91,8 +91,7 @@ final class VerifierOptions {
               new VerifierPair(
                   Objects.requireNonNullElse(signer, SIGNER),
                   client.capacity(WindowedVerifier.WINDOW, 48 << 20).strictVerifier(),
-                  client.capacity(WindowedVerifier.WINDOW, 16 << 20).strictVerifier(),
-                  null));
+                  client.capacity(WindowedVerifier.WINDOW, 16 << 20).strictVerifier()));
     }
     Map<KeyId, TrustedKey> trusted = new HashMap<>();
     for (String file : keys) {
@@ -114,8 +113,6 @@ final class VerifierOptions {
             .policy(Objects.requireNonNullElse(policy, Policy.STRICT))
             .capacity(WindowedVerifier.WINDOW, 32 << 20)
             .intake(WindowedVerifier.WINDOW, 8 << 20);
-    VerifyQueue verdicts = queues.build();
-    return new VerifierPair(
-        SIGNER, verdicts, queues.build(), () -> verdicts.stats().publicKeyChecks());
+    return new VerifierPair(SIGNER, queues.build(), queues.build());
   }
 }

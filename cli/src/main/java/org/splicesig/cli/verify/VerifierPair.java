@@ -1,5 +1,6 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.verify.VerifyQueue;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.verify.Verifier;
@@ -10,11 +11,14 @@ import org.splicesig.verify.Verifier;
  * @param signer the name of the expected signer
  * @param verdicts verifies the user's messages
  * @param guesses verifies guessed originals, separately, so that they affect no verdict or count
- * @param publicKeyChecks counts the checks made by {@code verdicts}; null if a server makes them
  */
 record VerifierPair(
-    String signer, Verifier verdicts, Verifier guesses, @Nullable LongSupplier publicKeyChecks)
-    implements AutoCloseable {
+    String signer, Verifier verdicts, Verifier guesses) implements AutoCloseable {
+  /** Returns the checks that {@code verdicts} has made, or null if a server makes them. */
+  @Nullable Long publicKeyChecks() {
+    return verdicts instanceof VerifyQueue queue ? queue.stats().publicKeyChecks() : null;
+  }
+
   @Override
   public void close() {
     verdicts.close();

@@ -71,12 +71,7 @@ public final class VerifyCommand extends Subcommand {
     try (VerifierPair verifiers = verifierOptions.open(shell, kind());
         VerdictTally verdicts = new VerdictTally()) {
       WindowedVerifier checker =
-          new WindowedVerifier(
-              verifiers.signer(),
-              verifiers.verdicts(),
-              verifiers.guesses(),
-              messages.context(),
-              verdicts);
+          new WindowedVerifier(verifiers.signer(), verifiers.verdicts(), verifiers.guesses(), messages.context(), verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {
@@ -92,10 +87,9 @@ public final class VerifyCommand extends Subcommand {
             "nothing was verified: there are no lines and no signatures",
             "Check the commands or copies that were meant to write them.");
       }
-      LongSupplier counter = verifiers.publicKeyChecks();
-      Long checks = counter == null ? null : counter.getAsLong();
+      
       VerifyReport report =
-          new VerifyReport(shell, kind(), verdicts, checkedFiles, witnessed, errors, checks);
+          new VerifyReport(shell, kind(), verdicts, checkedFiles, witnessed, errors, verifiers.publicKeyChecks());
       if (json) {
         report.printJson();
       } else {

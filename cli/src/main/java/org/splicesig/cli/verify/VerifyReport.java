@@ -80,12 +80,7 @@ record VerifyReport(
     if (files != null) {
       witnessed.write(json);
     }
-    json.writeFieldName("public_key_checks");
-    if (checks == null) {
-      json.writeNull();
-    } else {
-      json.writeNumber(checks.longValue());
-    }
+    Json.field(json, "public_key_checks", checks);
     errors.write(json);
     Json.end(json);
     changes.forEach((change, n) -> shell.note(count(n) + " rejected: " + change.explanation));

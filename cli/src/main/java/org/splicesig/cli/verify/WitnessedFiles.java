@@ -1,5 +1,7 @@
 package org.splicesig.cli.verify;
 
+import org.splicesig.cli.io.Json;
+import org.splicesig.cli.io.SignatureText;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.time.Instant;
@@ -53,12 +55,10 @@ final class WitnessedFiles {
     if (rosters.isEmpty()) {
       return;
     }
-    SignatureInfo info;
-    try {
-      info = SignatureInfo.parse(signature);
-    } catch (RejectedException e) {
-      return; // The file's verdict reports the unreadable signature.
-    }
+    SignatureInfo info = SignatureText.parseOrNull(signature);
+if (info == null) {
+return; // The file's verdict reports the unreadable signature.
+}
     Roster roster = rosters.get(info.keyId());
     if (roster != null) {
       claims.add(new Claim(file, roster, info.seal(), verdict));
@@ -98,11 +98,7 @@ final class WitnessedFiles {
       json.writeStringField("file", claim.file);
       json.writeStringField("time", claim.time().toString());
       json.writeStringField("key_id", claim.roster.id().toString());
-      json.writeArrayFieldStart("witnesses");
-      for (String name : claim.names()) {
-        json.writeString(name);
-      }
-      json.writeEndArray();
+      Json.field(json, "witnesses", claim.names());
       json.writeEndObject();
     }
     json.writeEndArray();

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import static org.splicesig.cli.io.Options.ifGiven;
 import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -169,18 +170,10 @@ final class SimulateCommand extends Subcommand {
       case COSI -> simulation.protocol(Protocol.COSI);
       case DIRECT -> simulation.completeGraph();
     }
-    if (period != null) {
-      simulation.period(period);
-    }
-    if (branching != null) {
-      simulation.branching(branching);
-    }
-    if (signatureBytes != null) {
-      simulation.signatureBytes(signatureBytes);
-    }
-    if (roundTrip != null) {
-      simulation.roundTrip(roundTrip);
-    }
+    ifGiven(period, simulation::period);
+    ifGiven(branching, simulation::branching);
+    ifGiven(signatureBytes, simulation::signatureBytes);
+    ifGiven(roundTrip, simulation::roundTrip);
     return simulation;
   }
 }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.witness;
 
+import static org.splicesig.cli.io.Options.ifGiven;
 import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -109,13 +110,8 @@ final class WitnessServeCommand extends Subcommand {
               KeyLoader.roster(shell, rosterFile),
               KeyLoader.witnessKey(shell, keyFile),
               journalFile);
-      String listen = options.listen();
-      if (listen != null) {
-        builder.listen(listen);
-      }
-      if (tolerance != null) {
-        builder.tolerance(tolerance);
-      }
+      ifGiven(options.listen(), builder::listen);
+      ifGiven(tolerance, builder::tolerance);
       ForegroundServer.run(shell, () -> started(builder.start(), journalFile));
     } catch (CommandException e) {
       throw e;
