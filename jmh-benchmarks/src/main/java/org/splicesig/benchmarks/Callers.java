@@ -1,5 +1,6 @@
 package org.splicesig.benchmarks;
 
+import org.splicesig.internal.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,11 +13,7 @@ import java.util.function.Supplier;
 final class Callers {
   private static final ExecutorService OTHERS =
       Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "caller");
-            thread.setDaemon(true);
-            return thread;
-          });
+          Daemons.named("caller"));
 
   private Callers() {}
 

@@ -1,5 +1,6 @@
 package org.splicesig.benchmarks.threshold;
 
+import org.splicesig.benchmarks.Quantiles;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -136,8 +137,7 @@ public final class GroupRate {
         queue.sign(bodies.message(i)).join();
         millis[i] = (double) (System.nanoTime() - start) / 1e6;
       }
-      Arrays.sort(millis);
-      return millis[LONE_MESSAGES / 2];
+      return Quantiles.median(millis);
     }
   }
 }

@@ -40,22 +40,10 @@ public final class HandelRounds {
     }
   }
 
-  private enum Settings {
-    AUTHORS("authors'", 11_200, 10, 64),
-    OURS("ours", 1100, 20, 96);
+  private record Settings(String label, int checkMicros, int periodMillis, int signatureBytes) {}
 
-    final String label;
-    final int checkMicros;
-    final int periodMillis;
-    final int signatureBytes;
-
-    Settings(String label, int checkMicros, int periodMillis, int signatureBytes) {
-      this.label = label;
-      this.checkMicros = checkMicros;
-      this.periodMillis = periodMillis;
-      this.signatureBytes = signatureBytes;
-    }
-  }
+private static final Settings OURS = new Settings("ours", 1100, 20, 96);
+private static final List<Settings> SETTINGS = List.of(new Settings("authors'", 11_200, 10, 64), OURS);
 
   /** {@code threshold} and {@code faulty} are percentages of the nodes. */
   private record Case(Settings settings, int nodes, int threshold, WitnessFault fault, int faulty) {
@@ -83,7 +71,7 @@ public final class HandelRounds {
     System.out.println(rounds.headline().markdown());
     Files.writeString(file, rounds.curves());
     System.out.println(rounds.faults().markdown());
-    for (Settings settings : Settings.values()) {
+    for (Settings settings : SETTINGS) {
       double mean = millis(rounds.run(Way.HANDEL, Case.sound(settings, NODES)));
       System.out.printf("Mean at %s: %.0f ms, against %d.%n", settings.label, mean, TARGET_MILLIS);
       if (mean >= TARGET_MILLIS) {
@@ -94,7 +82,7 @@ public final class HandelRounds {
 
   private ResultTable headline() {
     ResultTable table = new ResultTable("Simulated. 4,000 nodes, a 99% threshold, no faults.");
-    for (Settings settings : Settings.values()) {
+    for (Settings settings : SETTINGS) {
       for (int megabits : new int[] {MEGABITS, 1000}) {
         RoundResult result = run(new Key(Way.HANDEL, Case.sound(settings, NODES), megabits));
         describe(table.row("settings", settings.label).and("Mbit/s", megabits), result)
@@ -119,7 +107,7 @@ public final class HandelRounds {
     ResultTable sizes = new ResultTable("Simulated, at our settings. A 99% threshold, no faults.");
     for (int nodes : new int[] {64, 128, 256, 512, 1000, 2000, NODES}) {
       ResultTable.Cells row = sizes.row("nodes", nodes);
-      Case round = Case.sound(Settings.OURS, nodes);
+      Case round = Case.sound(OURS, nodes);
       compare(row, round, "ms", HandelRounds::millis);
       compare(row, round, "kB", HandelRounds::kilobytes);
       compare(row, round, "checks", HandelRounds::checks);
@@ -144,7 +132,7 @@ public final class HandelRounds {
         new ResultTable("Simulated, at our settings. 4,000 nodes, a " + threshold + "% threshold.");
     for (int faulty : percentages) {
       ResultTable.Cells row = table.row(column, faulty);
-      Case round = new Case(Settings.OURS, NODES, threshold, fault, faulty);
+      Case round = new Case(OURS, NODES, threshold, fault, faulty);
       compare(row, round, "ms", HandelRounds::millis);
       compare(row, round, "kB", HandelRounds::kilobytes);
     }
@@ -162,7 +150,7 @@ public final class HandelRounds {
   private ResultTable faults() {
     ResultTable table =
         new ResultTable("Simulated. 4,000 nodes; a 51% threshold, or 99% with the slow.");
-    for (Settings settings : Settings.values()) {
+    for (Settings settings : SETTINGS) {
       fault(table, "49% dead", new Case(settings, NODES, 51, WitnessFault.DEAD, 49));
       fault(table, "25% silent", new Case(settings, NODES, 51, WitnessFault.DEAD, 25));
       fault(table, "25% invalid", new Case(settings, NODES, 51, WitnessFault.INVALID, 25));
