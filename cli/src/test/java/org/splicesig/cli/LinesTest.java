@@ -126,6 +126,15 @@ class LinesTest extends CommandFixture {
     assertEquals("", result.fails("has 5 lines, but").warns("has 3 signatures").out());
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {3, 2000})
+  void signaturesWithOnlyCarriageReturnsAreExplained(int lines) throws IOException {
+    String content = "a\n".repeat(lines);
+    String signatures = signLines(content);
+    verifyLines(content, signatures.replace('\n', '\r')).fails("end with CR alone");
+    verifyLines("a\n", signatures.replace("\n", "\r\n")).fails("Each line needs one");
+  }
+
   @Test
   void changedLineEndsAreRejectedAndExplained() throws IOException {
     String lf = "a\n\n" + "x".repeat(300_000) + "\n";

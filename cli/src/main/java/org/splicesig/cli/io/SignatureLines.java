@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.digest.ByteOrderMark;
 import org.splicesig.internal.io.TextInput;
@@ -16,6 +17,7 @@ import org.splicesig.internal.io.TextInput;
 public final class SignatureLines {
   private final MessageLineReader lines;
   private final IncrementalBase64Decoder decoder = new IncrementalBase64Decoder();
+  private boolean carriageReturns;
   private long blanksDue;
   private byte @Nullable [] afterBlanks;
 
@@ -51,10 +53,12 @@ public final class SignatureLines {
     return signature;
   }
 
+  /** Returns whether an unreadable line had a CR inside it, as when CR alone ends the lines. */
+  public boolean sawCarriageReturns() {
+    return carriageReturns;
+  }
+
   private byte @Nullable [] decodeUnlessBlank() {
-    if (!lines.isWhole()) {
-      return SignatureText.UNREADABLE;
-    }
     byte[] text = lines.buffer();
     int from = lines.start();
     int to = lines.end();
@@ -65,6 +69,13 @@ public final class SignatureLines {
     while (from < to && SignatureText.isSpace(text[to - 1])) {
       to--;
     }
-    return from == to ? null : decoder.decode(text, from, to);
+    if (from == to && lines.isWhole()) {
+      return null;
+    }
+    byte[] signature = lines.isWhole() ? decoder.decode(text, from, to) : SignatureText.UNREADABLE;
+    if (signature.length == 0) {
+      carriageReturns |= IntStream.range(from, to).anyMatch(i -> text[i] == '\r');
+    }
+    return signature;
   }
 }

@@ -1,6 +1,7 @@
 package org.splicesig.cli.verify;
 
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageLineReader;
@@ -20,10 +21,12 @@ final class LinePairs {
   static void check(Input messages, Input signatureFile, WindowedVerifier checker)
       throws IOException {
     MessageLineReader lines = new MessageLineReader(messages);
+    AtomicBoolean carriageReturns = new AtomicBoolean();
     long lineCount = 0;
     long signatureCount = 0;
     try (ReadAhead<byte[]> signatures =
-        ReadAhead.start(SIGNATURES_AHEAD, sink -> decode(signatureFile, sink))) {
+        ReadAhead.start(
+            SIGNATURES_AHEAD, sink -> carriageReturns.set(decode(signatureFile, sink)))) {
       for (; lines.nextLine(); lineCount++) {
         byte[] signature = signatures.next();
         if (signature != null) {
@@ -39,7 +42,9 @@ final class LinePairs {
       throw new CommandException(
           (messages.name() + " has " + Wording.count(lineCount, "line") + ", but ")
               + (signatureFile.name() + " has " + Wording.count(signatureCount, "signature")),
-          "Each line needs one. Check that the two belong together and that both are complete.");
+          carriageReturns.get()
+              ? "The signatures' lines end with CR alone. Convert them to LF or CRLF."
+              : "Each line needs one. Check that the two belong together and that both are complete.");
     }
   }
 
@@ -61,11 +66,13 @@ final class LinePairs {
     }
   }
 
-  private static void decode(Input file, ReadAhead.Sink<byte[]> sink) throws IOException {
+  /** Returns {@link SignatureLines#sawCarriageReturns}. */
+  private static boolean decode(Input file, ReadAhead.Sink<byte[]> sink) throws IOException {
     file.beforeRead(sink);
     SignatureLines lines = new SignatureLines(file);
     for (byte[] signature; (signature = lines.next()) != null; ) {
       sink.add(signature);
     }
+    return lines.sawCarriageReturns();
   }
 }
