@@ -1,14 +1,13 @@
 package org.splicesig.cli;
 
-import picocli.CommandLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.splicesig.cli.io.Shell;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 
 /** Writes the script that completes the command in bash and zsh. The build runs this. */
 public final class Completions {

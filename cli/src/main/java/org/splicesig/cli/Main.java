@@ -1,6 +1,5 @@
 package org.splicesig.cli;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -15,6 +14,7 @@ import org.splicesig.cli.io.ExitDelay;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.SecretArguments;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.io.TerminalText;
 import org.splicesig.cli.keys.KeygenCommand;
 import org.splicesig.cli.replay.CapacityCommand;
@@ -29,7 +29,6 @@ import org.splicesig.cli.witness.WitnessCommand;
 import org.splicesig.keys.Algorithm;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExecutionException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
@@ -41,8 +40,21 @@ import picocli.CommandLine.ParseResult;
     scope = CommandLine.ScopeType.INHERIT,
     sortOptions = false,
     sortSynopsis = false,
-    subcommands = {DemoCommand.class, KeygenCommand.class, SignCommand.class, VerifyCommand.class, TimestampCommand.class, ServeCommand.class, InspectCommand.class, WitnessCommand.class, ThresholdCommand.class, TraceCommand.class, ReplayCommand.class, CapacityCommand.class},
- footer = {
+    subcommands = {
+      DemoCommand.class,
+      KeygenCommand.class,
+      SignCommand.class,
+      VerifyCommand.class,
+      TimestampCommand.class,
+      ServeCommand.class,
+      InspectCommand.class,
+      WitnessCommand.class,
+      ThresholdCommand.class,
+      TraceCommand.class,
+      ReplayCommand.class,
+      CapacityCommand.class
+    },
+    footer = {
       "%nExamples:",
       "  splicesig demo",
       "  splicesig keygen --out alice",
@@ -53,8 +65,6 @@ import picocli.CommandLine.ParseResult;
     })
 public final class Main {
   private Main() {}
-
-  
 
   /** Runs the command in this process's own streams and environment, and exits. */
   public static void main(String[] args) {
@@ -111,7 +121,9 @@ public final class Main {
     String choices = "; choose from " + String.join(", ", last.getSubcommands().keySet());
     String group = last.getCommandName();
     throw parsed.hasSubcommand()
-        ? new CommandException(group + " needs a command" + choices, "Run 'splicesig " + group + " --help'.")
-        : new CommandException("no command was given" + choices, "Run 'splicesig --help' for examples.");
+        ? new CommandException(
+            group + " needs a command" + choices, "Run 'splicesig " + group + " --help'.")
+        : new CommandException(
+            "no command was given" + choices, "Run 'splicesig --help' for examples.");
   }
 }

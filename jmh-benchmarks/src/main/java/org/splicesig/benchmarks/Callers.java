@@ -1,6 +1,5 @@
 package org.splicesig.benchmarks;
 
-import org.splicesig.internal.Daemons;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,12 +7,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import org.splicesig.internal.Daemons;
 
 /** Runs the same work on several threads at once, of which the first is the calling thread. */
 final class Callers {
   private static final ExecutorService OTHERS =
-      Executors.newCachedThreadPool(
-          Daemons.named("caller"));
+      Executors.newCachedThreadPool(Daemons.named("caller"));
 
   private Callers() {}
 

@@ -1,10 +1,8 @@
 package org.splicesig.cli.demo;
 
-import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Locale;
 import org.splicesig.SignStats;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.Progress;
@@ -76,6 +74,4 @@ final class Demo {
         "%-26s %,10.0f %,10.0f   %,10d %,10d",
         name, rates.signing(), rates.verifying(), seals, checks);
   }
-
-  
 }

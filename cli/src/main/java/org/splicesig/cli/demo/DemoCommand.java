@@ -1,11 +1,8 @@
 package org.splicesig.cli.demo;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -19,12 +16,11 @@ public final class DemoCommand extends Subcommand {
   private int messages = 1_000_000;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     if (messages < 1) {
       throw new CommandException(
           "--messages must be at least 1, not " + messages, "Leave it out for a million.");
     }
     new Demo(shell, messages).run();
-    return ExitStatus.OK;
   }
 }

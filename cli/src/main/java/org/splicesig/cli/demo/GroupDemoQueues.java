@@ -1,40 +1,21 @@
 package org.splicesig.cli.demo;
 
-import org.splicesig.keys.Sealer;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
-import org.splicesig.RejectedException;
 import org.splicesig.SignQueue;
-import org.splicesig.SignatureInfo;
-import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.DemoDirectory;
 import org.splicesig.cli.io.Shell;
-import org.splicesig.cosign.Absence;
-import org.splicesig.cosign.Member;
-import org.splicesig.cosign.Roster;
-import org.splicesig.cosign.WitnessGroup;
-import org.splicesig.cosign.sim.LoopbackWitnesses;
+import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
-import org.splicesig.threshold.ThresholdGroup;
-import org.splicesig.threshold.ThresholdParty;
-import org.splicesig.threshold.ThresholdRoster;
-import org.splicesig.threshold.trial.TrialGroup;
 import org.splicesig.verify.SignedMessage;
 import org.splicesig.verify.VerifyQueue;
 
@@ -54,7 +35,12 @@ public final class GroupDemoQueues implements AutoCloseable {
   /** Silences the group's {@code logger} until closed, as the demo says who was stopped. */
   public GroupDemoQueues(Sealer group, VerifyingKey key, int batchSize, String logger) {
     this.batchSize = batchSize;
-    signer = SignQueue.builder(group).maxBatch(batchSize).linger(PATIENCE).sealTimeout(PATIENCE.multipliedBy(2)).build();
+    signer =
+        SignQueue.builder(group)
+            .maxBatch(batchSize)
+            .linger(PATIENCE)
+            .sealTimeout(PATIENCE.multipliedBy(2))
+            .build();
     verifier = VerifyQueue.create(new TrustStore().add(SIGNER, key));
     log = Logger.getLogger(logger);
     usualLevel = log.getLevel();
@@ -69,7 +55,9 @@ public final class GroupDemoQueues implements AutoCloseable {
     for (int batch = 0; batch < batches; batch++) {
       long first = signer.stats().signed();
       List<Message> messages =
-          IntStream.range(0, batchSize).mapToObj(i -> Message.of("message " + (first + i))).toList();
+          IntStream.range(0, batchSize)
+              .mapToObj(i -> Message.of("message " + (first + i)))
+              .toList();
       List<CompletableFuture<byte[]>> signatures =
           messages.stream().map(message -> signer.sign(message, "demo")).toList();
       for (int i = 0; i < batchSize; i++) {
@@ -77,13 +65,16 @@ public final class GroupDemoQueues implements AutoCloseable {
       }
     }
     verifier.verifyAll(signed).forEach(CompletableFuture::join);
-    shell.say("Signed %,d messages in %d batches, and verified every one.", signed.size(), signer.stats().seals() - sealsBefore);
+    shell.say(
+        "Signed %,d messages in %d batches, and verified every one.",
+        signed.size(), signer.stats().seals() - sealsBefore);
     return signed;
   }
 
   @Override
   public void close() {
-    try (signer; verifier) {
+    try (signer;
+        verifier) {
       log.setLevel(usualLevel);
     }
   }

@@ -1,6 +1,5 @@
 package org.splicesig.cli.inspect;
 
-import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -8,16 +7,14 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Json;
-import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.io.SignatureLines;
 import org.splicesig.cli.io.SignatureText;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
 import org.splicesig.internal.io.Wording;
@@ -49,7 +46,7 @@ public final class InspectCommand extends Subcommand {
   private long unreadable;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     try (Input input = shell.open(file)) {
       byte[] start = input.readNBytes(SignatureText.MAX_FILE_BYTES + 1);
       byte[] whole = SignatureText.decodeFile(start);
@@ -82,7 +79,6 @@ public final class InspectCommand extends Subcommand {
             "Look for 'error' in the output.");
       }
     }
-    return ExitStatus.OK;
   }
 
   /** Returns whether any line is a signature, so that a partly damaged file is still shown. */

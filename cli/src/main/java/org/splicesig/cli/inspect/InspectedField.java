@@ -1,7 +1,5 @@
 package org.splicesig.cli.inspect;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -71,6 +69,4 @@ record InspectedField(String name, Object value) {
     }
     return name.replace('_', ' ') + ":" + " ".repeat(18 - name.length()) + shown;
   }
-
-  
 }

@@ -24,6 +24,11 @@ public final class CommandException extends IOException {
     this.remedy = remedy;
   }
 
+  /** Takes the cause from a library's exception. */
+  public CommandException(Exception cause, String remedy) {
+    this(String.valueOf(cause.getMessage()), remedy);
+  }
+
   public String remedy() {
     return remedy;
   }

@@ -8,7 +8,6 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.io.TextInput;
 import picocli.CommandLine.Option;
 
@@ -55,7 +54,8 @@ public final class ConnectionOptions {
       throw new CommandException("--cert and --cert-key go together", "Give both, or neither.");
     }
     boolean secured = tls || ca != null || certificate != null;
-Options.refuseTogether("--insecure", "TLS", insecure && secured, "To trust a server's certificate, use --ca.");
+    Options.refuseTogether(
+        "--insecure", "TLS", insecure && secured, "To trust a server's certificate, use --ca.");
   }
 
   private @Nullable String firstGiven() {
@@ -82,8 +82,6 @@ Options.refuseTogether("--insecure", "TLS", insecure && secured, "To trust a ser
     shell.warnIfExposed(certificateKey);
     return client -> token == null ? secure(client) : secure(client).token(token);
   }
-
-  
 
   private SplicesigClient secure(SplicesigClient client) {
     if (tls) {

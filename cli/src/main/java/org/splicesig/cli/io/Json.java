@@ -1,7 +1,5 @@
 package org.splicesig.cli.io;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -10,6 +8,8 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.core.util.Separators.Spacing;
 import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Streams one JSON object on one line of standard output, in ASCII whatever the locale. */
 public final class Json {
@@ -36,7 +36,8 @@ public final class Json {
   }
 
   /** Writes a field whose value is a string, a number, null, or a list of those. */
-  public static void field(JsonGenerator json, String name, @Nullable Object value) throws IOException {
+  public static void field(JsonGenerator json, String name, @Nullable Object value)
+      throws IOException {
     json.writeFieldName(name);
     if (value instanceof List<?> list) {
       json.writeStartArray();

@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,22 @@ public final class Options {
   }
 
   /** Refuses two options if {@code both} were given. */
-  public static void refuseTogether(String one, String other, boolean both, String remedy) throws CommandException {
+  public static void refuseTogether(String one, String other, boolean both, String remedy)
+      throws CommandException {
     if (both) {
       throw new CommandException(one + " cannot be combined with " + other, remedy);
     }
+  }
+
+  /** Names a file after another, with one suffix in place of the other. */
+  public static Path beside(String file, String suffix, String replacement, String option)
+      throws CommandException {
+    if (file.equals(Input.STDIN)) {
+      throw new CommandException(
+          "no " + replacement + " can go beside standard input", "Name one with " + option + ".");
+    }
+    return Path.of(
+        (file.endsWith(suffix) ? file.substring(0, file.length() - suffix.length()) : file)
+            + replacement);
   }
 }

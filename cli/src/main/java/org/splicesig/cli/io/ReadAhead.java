@@ -1,6 +1,5 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.internal.Daemons;
 import java.io.Flushable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -10,6 +9,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.Daemons;
 
 /**
  * Produces items on a background thread, a bounded number ahead of one consumer. Items are handed

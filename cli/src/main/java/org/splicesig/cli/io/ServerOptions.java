@@ -102,8 +102,7 @@ public final class ServerOptions {
     } catch (PlaintextException e) {
       throw ConnectionOptions.plaintext(e);
     } catch (IllegalArgumentException e) {
-      throw new CommandException(
-          String.valueOf(e.getMessage()), "See --server, --tls and --token-file in --help.");
+      throw new CommandException(e, "See --server, --tls and --token-file in --help.");
     }
   }
 

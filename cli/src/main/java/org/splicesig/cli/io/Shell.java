@@ -1,11 +1,8 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.internal.io.DurableFiles;
-import java.nio.file.Path;
-import java.util.Locale;
-import com.google.errorprone.annotations.FormatMethod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -15,9 +12,12 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.io.Wording;
 
 /** The streams, environment and terminal of one run. Tests supply their own. */

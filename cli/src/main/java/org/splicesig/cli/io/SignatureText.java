@@ -1,15 +1,15 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.SignatureInfo;
-import org.splicesig.RejectedException;
-import org.jspecify.annotations.Nullable;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.RejectedException;
+import org.splicesig.SignatureInfo;
 import org.splicesig.internal.io.TextInput;
 
 /**

@@ -7,11 +7,15 @@ public abstract class Subcommand {
   @SuppressWarnings("NullAway.Init") // Set before run().
   protected Shell shell;
 
+  /** Set by a command that finishes, but has rejected or skipped some of its input. */
+  protected int exitStatus = ExitStatus.OK;
+
   /** Runs the command, and returns its {@link ExitStatus}. */
   public final int runIn(Shell shell) throws IOException, InterruptedException {
     this.shell = shell;
-    return run();
+    run();
+    return exitStatus;
   }
 
-  protected abstract int run() throws IOException, InterruptedException;
+  protected abstract void run() throws IOException, InterruptedException;
 }

@@ -13,7 +13,6 @@ import org.splicesig.cli.io.Shell;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessKey;
 import org.splicesig.grpc.config.TermsFiles;
-import org.splicesig.internal.io.DurableFiles;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.KeyFiles;
 import org.splicesig.keys.KeyFormatException;

@@ -1,13 +1,10 @@
 package org.splicesig.cli.keys;
 
-import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.KeyFiles;
@@ -52,7 +49,7 @@ public final class KeygenCommand extends Subcommand {
   private boolean json;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     Algorithm algorithm = algorithm();
     KeyPairFiles files = KeyPairFiles.named(name, ".pub");
     SigningKey key = SigningKey.generate(algorithm);
@@ -63,14 +60,13 @@ public final class KeygenCommand extends Subcommand {
         (file, passphrase) -> KeyFiles.write(key, file, passphrase),
         file -> KeyFiles.write(key.publicKey(), file));
     print(key.publicKey(), files.secret().toString(), files.pub().toString());
-    return ExitStatus.OK;
   }
 
   private Algorithm algorithm() throws CommandException {
     try {
       return Algorithm.parse(algorithmName);
     } catch (IllegalArgumentException e) {
-      throw new CommandException(String.valueOf(e.getMessage()), "");
+      throw new CommandException(e, "");
     }
   }
 

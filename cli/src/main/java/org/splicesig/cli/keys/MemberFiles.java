@@ -33,8 +33,7 @@ public final class MemberFiles {
     try {
       return named.apply(name);
     } catch (IllegalArgumentException e) {
-      throw new CommandException(
-          String.valueOf(e.getMessage()), "Try --name north --address north.example:7443.");
+      throw new CommandException(e, "Try --name north --address north.example:7443.");
     }
   }
 

@@ -1,14 +1,11 @@
 package org.splicesig.cli.replay;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.function.DoubleConsumer;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Progress;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.trace.TraceOptions;
 import org.splicesig.replay.ReplayException;
 import org.splicesig.replay.Replayer;
@@ -38,7 +35,7 @@ abstract class AbstractReplayCommand extends Subcommand {
   abstract void play(Replayer replayer, Scenario scenario) throws IOException;
 
   @Override
-  protected final int run() throws IOException {
+  protected final void run() throws IOException {
     traces.check();
     outputs.check();
     try {
@@ -46,7 +43,6 @@ abstract class AbstractReplayCommand extends Subcommand {
     } finally {
       keys.close();
     }
-    return ExitStatus.OK;
   }
 
   private void configureAndPlay() throws IOException {
@@ -62,7 +58,7 @@ abstract class AbstractReplayCommand extends Subcommand {
         Replayer replayer = Replayer.of(trace, scenario)) {
       play(replayer, scenario);
     } catch (ReplayException e) {
-      throw new CommandException(String.valueOf(e.getMessage()), "");
+      throw new CommandException(e, "");
     } catch (CommandException e) {
       throw e;
     } catch (IOException e) {

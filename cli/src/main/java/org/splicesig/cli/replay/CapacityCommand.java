@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.ConnectionOptions;
 import org.splicesig.cli.io.FractionConverter;
 import org.splicesig.cli.io.ServerOptions;
-import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.replay.Goal;
 import org.splicesig.replay.Replayer;

@@ -7,7 +7,6 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.ServerOptions;
-import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.GroupOptions;
 import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.replay.Goal;

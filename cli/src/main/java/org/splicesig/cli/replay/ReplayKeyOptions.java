@@ -1,7 +1,7 @@
 package org.splicesig.cli.replay;
 
-import static org.splicesig.cli.io.Options.refuseTogether;
 import static org.splicesig.cli.io.Options.ifGiven;
+import static org.splicesig.cli.io.Options.refuseTogether;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -106,7 +106,7 @@ final class ReplayKeyOptions {
     try {
       ifGiven(algorithm, name -> scenario.algorithm(Algorithm.parse(name)));
     } catch (IllegalArgumentException e) {
-      throw new CommandException(String.valueOf(e.getMessage()), "Or give a private --key.");
+      throw new CommandException(e, "Or give a private --key.");
     }
     if (key != null && group.isGiven()) {
       witnesses = group.open(shell, key, connection);
@@ -124,14 +124,21 @@ final class ReplayKeyOptions {
   private void check(ServerOptions server) throws CommandException {
     boolean costs = sealCost != null || checkCost != null || hashCost != null;
     refuseTogether("--real-time", "--virtual-time", realTime && virtualTime, "Choose one.");
-    refuseTogether("--real-time", "a given cost", realTime && costs, "Costs apply in virtual time only.");
-    refuseTogether("--key", "--algorithm", key != null && algorithm != null, "The key has its own algorithm.");
-    refuseTogether("--seal-cost", "--seal-latency", sealCost != null && !sealCost.isZero() && sealLatency != null && !sealLatency.isZero(),
+    refuseTogether(
+        "--real-time", "a given cost", realTime && costs, "Costs apply in virtual time only.");
+    refuseTogether(
+        "--key", "--algorithm", key != null && algorithm != null, "The key has its own algorithm.");
+    refuseTogether(
+        "--seal-cost",
+        "--seal-latency",
+        sealCost != null && !sealCost.isZero() && sealLatency != null && !sealLatency.isZero(),
         "The first is for a local key, and the second for one that takes none of the server's CPU.");
     group.check(key);
     String measured = "The group's own time is measured.";
-    refuseTogether(GroupOptions.OPTION, "--seal-latency", group.isGiven() && sealLatency != null, measured);
-    refuseTogether(GroupOptions.OPTION, "--seal-cost", group.isGiven() && sealCost != null, measured);
+    refuseTogether(
+        GroupOptions.OPTION, "--seal-latency", group.isGiven() && sealLatency != null, measured);
+    refuseTogether(
+        GroupOptions.OPTION, "--seal-cost", group.isGiven() && sealCost != null, measured);
     if (modes != null && modes.isEmpty()) {
       throw new CommandException("--mode names no mode", "Choose simple, merkle or spliced.");
     }
@@ -143,6 +150,4 @@ final class ReplayKeyOptions {
     server.refuse("--seals-in-flight", sealsInFlight != null, itsOwn);
     server.refuse("virtual time", virtualTime || costs, "A service runs in real time.");
   }
-
-  
 }

@@ -1,8 +1,8 @@
 package org.splicesig.cli.replay;
 
-import static org.splicesig.cli.io.Options.refuseTogether;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static org.splicesig.cli.io.Options.refuseTogether;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;

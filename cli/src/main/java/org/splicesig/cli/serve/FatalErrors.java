@@ -1,6 +1,5 @@
 package org.splicesig.cli.serve;
 
-import org.splicesig.internal.Daemons;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.lang.ref.SoftReference;
 import java.util.Arrays;
@@ -9,6 +8,7 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import org.splicesig.cli.io.ExitStatus;
+import org.splicesig.internal.Daemons;
 
 /**
  * Ends a server that has run out of memory, whichever thread met the error.
@@ -44,8 +44,6 @@ final class FatalErrors extends Handler implements UncaughtExceptionHandler {
       Daemons.named("splicesig-halt").newThread(errors::haltIfReportBlocks).start();
     }
   }
-
-  
 
   @Override
   public void uncaughtException(Thread thread, Throwable failure) {

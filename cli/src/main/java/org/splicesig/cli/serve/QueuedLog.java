@@ -1,6 +1,5 @@
 package org.splicesig.cli.serve;
 
-import org.splicesig.internal.Daemons;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.PrintStream;
 import java.util.ArrayDeque;
@@ -9,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
+import org.splicesig.internal.Daemons;
 
 /**
  * Writes the log on a background thread, so that a slow or unread stream delays no call. When the

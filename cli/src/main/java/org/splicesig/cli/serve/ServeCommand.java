@@ -1,13 +1,10 @@
 package org.splicesig.cli.serve;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.service.SplicesigServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,7 +42,7 @@ public final class ServeCommand extends Subcommand {
   @Mixin private ServeOptions options = new ServeOptions();
 
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     if (config != null && dataDirectory != null) {
       throw new CommandException(
           "--data-dir cannot be used with --config", "Name the keys in the file instead.");
@@ -56,7 +53,6 @@ public final class ServeCommand extends Subcommand {
       Path directory = dataDirectory != null ? dataDirectory : usualDirectory();
       options.run(shell, directory, SplicesigServer::fromDirectory, Banner::of);
     }
-    return ExitStatus.OK;
   }
 
   private Path usualDirectory() throws CommandException {

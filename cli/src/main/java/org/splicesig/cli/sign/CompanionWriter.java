@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.CompanionKind;
@@ -121,7 +120,7 @@ final class CompanionWriter {
 
   private static @Nullable KeyId keyOf(byte[] signature) {
     SignatureInfo info = SignatureText.parseOrNull(signature);
-return info == null ? null : info.keyId();
+    return info == null ? null : info.keyId();
   }
 
   private static boolean exists(String name) {

@@ -1,22 +1,19 @@
 package org.splicesig.cli.sign;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.splicesig.Message;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.CompanionKind;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageLineReader;
 import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.ReadAhead;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,7 +44,6 @@ public final class SignCommand extends Subcommand {
 
   private record Signing(String file, CompletableFuture<byte[]> signature) {}
 
-
   @Mixin private SignerOptions signerOptions = new SignerOptions();
   @Mixin private MessageOptions messages = new MessageOptions();
 
@@ -60,16 +56,18 @@ public final class SignCommand extends Subcommand {
   private boolean json;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     signerOptions.check();
     messages.check();
     String lines = messages.lines();
-    return lines != null
-        ? signLines(lines)
-        : signFiles(messages.files(shell, CompanionKind.SIGNATURE));
+    if (lines != null) {
+      signLines(lines);
+    } else {
+      exitStatus = signFiles(messages.files(shell, CompanionKind.SIGNATURE));
+    }
   }
 
-  private int signLines(String file) throws IOException {
+  private void signLines(String file) throws IOException {
     Signer signer = signerOptions.open(shell, !Input.isRegularFile(file));
     SignaturePrinter printer = new SignaturePrinter(shell, CompanionKind.SIGNATURE, json);
     try (Progress progress = new Progress(shell, "Signing", List.of(file))) {
@@ -90,7 +88,6 @@ public final class SignCommand extends Subcommand {
       }
     }
     printer.finish(new FileErrors(shell));
-    return ExitStatus.OK;
   }
 
   private void submitLines(

@@ -1,18 +1,16 @@
 package org.splicesig.cli.sign;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.splicesig.Message;
 import org.splicesig.SignException;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.ServerOptions;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cosign.Receipt;
 import org.splicesig.cosign.TimestampClient;
 import picocli.CommandLine.Command;
@@ -39,7 +37,6 @@ public final class TimestampCommand extends Subcommand {
 
   private static final Duration RETRYING = Duration.ofSeconds(30);
 
-
   @Parameters(paramLabel = "FILE", description = "Each gets a receipt; - is standard input.")
   private List<String> arguments = new ArrayList<>();
 
@@ -58,7 +55,7 @@ public final class TimestampCommand extends Subcommand {
   private boolean json;
 
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     if (!server.isGiven()) {
       throw new CommandException(
           "no server was given", "Name the group's leader or a witness with --server.");
@@ -77,7 +74,7 @@ public final class TimestampCommand extends Subcommand {
           stamp(files.subList(from, Math.min(files.size(), from + WINDOW)), client, run, progress);
         }
       }
-      return run.finish();
+      exitStatus = run.finish();
     } catch (SignException e) {
       throw e.reason() == SignException.Reason.DENIED
           ? new CommandException(

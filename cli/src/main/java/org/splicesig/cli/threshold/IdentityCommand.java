@@ -1,12 +1,9 @@
 package org.splicesig.cli.threshold;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.MemberFiles;
 import org.splicesig.threshold.ThresholdIdentity;
 import org.splicesig.threshold.ThresholdMember;
@@ -39,7 +36,7 @@ final class IdentityCommand extends Subcommand {
   private boolean coordinator;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     if (coordinator == (address != null)) {
       throw new CommandException(
           "give either --address or --coordinator",
@@ -50,6 +47,5 @@ final class IdentityCommand extends Subcommand {
         files.member(
             name -> address == null ? identity.coordinator(name) : identity.party(name, address));
     files.write(shell, member, identity::write, identity::write, member::write);
-    return ExitStatus.OK;
   }
 }

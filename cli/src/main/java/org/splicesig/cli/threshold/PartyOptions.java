@@ -7,7 +7,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.Options;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.threshold.ThresholdIdentity;
@@ -59,19 +59,7 @@ final class PartyOptions {
   }
 
   Path share() throws CommandException {
-    return share != null ? share : beside(required(key), ".key", ".share", "--share");
-  }
-
-  /** Names a file after another, with one suffix in place of the other. */
-  static Path beside(String file, String suffix, String replacement, String option)
-      throws CommandException {
-    if (file.equals(Input.STDIN)) {
-      throw new CommandException(
-          "no " + replacement + " can go beside standard input", "Name one with " + option + ".");
-    }
-    return Path.of(
-        (file.endsWith(suffix) ? file.substring(0, file.length() - suffix.length()) : file)
-            + replacement);
+    return share != null ? share : Options.beside(required(key), ".key", ".share", "--share");
   }
 
   private static String required(@Nullable String value) throws CommandException {

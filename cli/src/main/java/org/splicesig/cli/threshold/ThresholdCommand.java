@@ -1,15 +1,18 @@
 package org.splicesig.cli.threshold;
 
-import org.splicesig.cli.io.CommandGroup;
-import org.splicesig.cli.io.Shell;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The parent of the {@code threshold} subcommands. */
 @Command(
     name = "threshold",
     description = "Seal with an ECDSA key that no machine holds. Experimental and unaudited.",
-    subcommands = {IdentityCommand.class, ThresholdRosterCommand.class, ThresholdKeygenCommand.class, ThresholdServeCommand.class, ThresholdDemoCommand.class},
+    subcommands = {
+      IdentityCommand.class,
+      ThresholdRosterCommand.class,
+      ThresholdKeygenCommand.class,
+      ThresholdServeCommand.class,
+      ThresholdDemoCommand.class
+    },
     footer = {
       ThresholdCommand.CAUTION,
       "%nExamples:",

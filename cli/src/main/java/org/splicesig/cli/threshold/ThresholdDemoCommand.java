@@ -1,10 +1,7 @@
 package org.splicesig.cli.threshold;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import picocli.CommandLine.Command;
 
 /** The demo's help. Every command loads this class, so {@link ThresholdDemo} has the logic. */
@@ -14,8 +11,7 @@ import picocli.CommandLine.Command;
     footer = {ThresholdCommand.CAUTION, "%nExamples:", "  splicesig threshold demo"})
 final class ThresholdDemoCommand extends Subcommand {
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     PartyOptions.explained(() -> ThresholdDemo.run(shell));
-    return ExitStatus.OK;
   }
 }

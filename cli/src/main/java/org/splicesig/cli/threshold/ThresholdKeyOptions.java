@@ -47,8 +47,7 @@ final class ThresholdKeyOptions {
           parameters == null ? ParameterSet.CONSERVATIVE : parameters);
     } catch (IllegalArgumentException e) {
       throw new CommandException(
-          String.valueOf(e.getMessage()),
-          "A group has 2 to 32 parties and at least one coordinator, each named once.");
+          e, "A group has 2 to 32 parties and at least one coordinator, each named once.");
     }
   }
 }

@@ -1,18 +1,17 @@
 package org.splicesig.cli.threshold;
 
 import static org.splicesig.cli.io.Options.ifGiven;
-import org.splicesig.cli.io.Subcommand;
+
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Options;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.cli.keys.Passphrases;
 import org.splicesig.internal.io.DurableFiles;
@@ -45,7 +44,6 @@ import picocli.CommandLine.Option;
 final class ThresholdKeygenCommand extends Subcommand {
   private static final int MAX_PARTIES = 32;
 
-
   @Mixin private PartyOptions party = new PartyOptions();
 
   @Option(
@@ -77,7 +75,7 @@ final class ThresholdKeygenCommand extends Subcommand {
   private char[] passphrase = {};
 
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     boolean trial = parties != null || shape.isGiven();
     if (trial && (party.isGiven() || timeout != null)) {
       throw new CommandException(
@@ -89,14 +87,12 @@ final class ThresholdKeygenCommand extends Subcommand {
     } finally {
       Arrays.fill(passphrase, '\0');
     }
-    return ExitStatus.OK;
   }
 
   private void asOne() throws IOException, InterruptedException {
     ThresholdRoster roster = party.roster(shell);
     Path share = party.share();
-    Path pub =
-        out != null ? out : PartyOptions.beside(party.rosterFile(), ".roster", ".pub", "--out");
+    Path pub = out != null ? out : Options.beside(party.rosterFile(), ".roster", ".pub", "--out");
     Ceremony ceremony = Ceremony.of(roster, party.identity(shell), share).onProgress(shell::note);
     KeyPairFiles.requireAbsent(pub);
     if (!Files.isWritable(pub.toAbsolutePath().resolveSibling("."))) {

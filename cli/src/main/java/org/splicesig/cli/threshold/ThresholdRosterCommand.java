@@ -1,15 +1,13 @@
 package org.splicesig.cli.threshold;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.threshold.ThresholdMember;
@@ -43,7 +41,7 @@ final class ThresholdRosterCommand extends Subcommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     if (out.isEmpty() || out.equals(Input.STDIN)) {
       throw new CommandException("--out needs a file's name", "Try --out group.roster.");
     }
@@ -62,7 +60,6 @@ final class ThresholdRosterCommand extends Subcommand {
               + (parties / 2 + 1)
               + " or more it would need a party's help");
     }
-    return ExitStatus.OK;
   }
 
   static void print(Shell shell, ThresholdRoster roster) throws IOException {

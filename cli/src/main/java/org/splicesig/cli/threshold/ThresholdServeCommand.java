@@ -1,16 +1,14 @@
 package org.splicesig.cli.threshold;
 
 import static org.splicesig.cli.io.Options.ifGiven;
-import org.splicesig.cli.io.Subcommand;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.serve.Banner;
 import org.splicesig.cli.serve.ForegroundServer;
@@ -61,9 +59,8 @@ final class ThresholdServeCommand extends Subcommand {
   private boolean recreate;
 
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     PartyOptions.explained(this::serve);
-    return ExitStatus.OK;
   }
 
   private void serve() throws IOException, InterruptedException {

@@ -1,6 +1,5 @@
 package org.splicesig.cli.trace;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -10,13 +9,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.internal.io.PendingFile;
 import org.splicesig.replay.trace.WaveTrace;
 import picocli.CommandLine.Command;
@@ -34,7 +31,6 @@ import picocli.CommandLine.Option;
 public final class GenerateCommand extends Subcommand {
   private static final String STDOUT = "-";
   private static final Duration DEFAULT_DURATION = Duration.ofMinutes(10);
-
 
   @Option(names = "--users", paramLabel = "N", description = "How many users (default: 1000).")
   private int users = 1000;
@@ -64,11 +60,11 @@ public final class GenerateCommand extends Subcommand {
   private String name = STDOUT;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     WaveTrace trace = trace();
     if (name.equals(STDOUT)) {
       trace.writeCsv(shell.out());
-      return ExitStatus.OK;
+      return;
     }
     if (name.isEmpty() || name.endsWith("/")) {
       throw new CommandException(
@@ -82,7 +78,6 @@ public final class GenerateCommand extends Subcommand {
     } catch (IOException e) {
       throw CommandException.writing(name, e);
     }
-    return ExitStatus.OK;
   }
 
   private WaveTrace trace() throws CommandException {

@@ -1,17 +1,14 @@
 package org.splicesig.cli.trace;
 
-import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Summary;
 import org.splicesig.replay.trace.Trace;
@@ -36,7 +33,7 @@ final class SummaryCommand extends Subcommand {
   private boolean asJson;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     try (Trace trace = options.open(shell)) {
       Summary summary = Summary.of(trace);
       if (asJson) {
@@ -45,7 +42,6 @@ final class SummaryCommand extends Subcommand {
         printText(trace, summary);
       }
     }
-    return ExitStatus.OK;
   }
 
   private void printText(Trace trace, Summary s) throws IOException {

@@ -1,8 +1,5 @@
 package org.splicesig.cli.trace;
 
-import org.splicesig.cli.io.CommandGroup;
-import org.splicesig.cli.io.Shell;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** Groups the commands that work on a trace without replaying it. */

@@ -1,6 +1,7 @@
 package org.splicesig.cli.trace;
 
 import static org.splicesig.cli.io.Options.ifGiven;
+
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -169,8 +170,6 @@ public final class TraceOptions {
     parse("--delimiter", delimiter, "';' or tab", name -> files.delimiter(character(name)));
     return skipBadRows ? files.skipBadRows() : files;
   }
-
-  
 
   private static void parse(
       String flag, @Nullable String value, String example, Consumer<String> setter)

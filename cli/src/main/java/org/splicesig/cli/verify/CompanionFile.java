@@ -3,8 +3,6 @@ package org.splicesig.cli.verify;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.splicesig.RejectedException;
-import org.splicesig.SignatureInfo;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.Input;
@@ -46,6 +44,4 @@ final class CompanionFile {
       return bytes;
     }
   }
-
-  
 }

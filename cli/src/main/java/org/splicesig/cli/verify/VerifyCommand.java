@@ -1,11 +1,8 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.CompanionKind;
@@ -14,7 +11,7 @@ import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
 import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.verify.internal.WindowedVerifier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -56,7 +53,7 @@ public final class VerifyCommand extends Subcommand {
   private boolean json;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     verifierOptions.check(kind());
     messages.check();
     String lines = messages.lines();
@@ -71,7 +68,12 @@ public final class VerifyCommand extends Subcommand {
     try (VerifierPair verifiers = verifierOptions.open(shell, kind());
         VerdictTally verdicts = new VerdictTally()) {
       WindowedVerifier checker =
-          new WindowedVerifier(verifiers.signer(), verifiers.verdicts(), verifiers.guesses(), messages.context(), verdicts);
+          new WindowedVerifier(
+              verifiers.signer(),
+              verifiers.verdicts(),
+              verifiers.guesses(),
+              messages.context(),
+              verdicts);
       WitnessedFiles witnessed = new WitnessedFiles(kind(), verifierOptions.rosters());
       List<String> checkedFiles = null;
       try (Progress progress = new Progress(shell, "Verifying", inputs)) {
@@ -87,18 +89,26 @@ public final class VerifyCommand extends Subcommand {
             "nothing was verified: there are no lines and no signatures",
             "Check the commands or copies that were meant to write them.");
       }
-      
+
       VerifyReport report =
-          new VerifyReport(shell, kind(), verdicts, checkedFiles, witnessed, errors, verifiers.publicKeyChecks());
+          new VerifyReport(
+              shell,
+              kind(),
+              verdicts,
+              checkedFiles,
+              witnessed,
+              errors,
+              verifiers.publicKeyChecks());
       if (json) {
         report.printJson();
       } else {
         report.printText();
       }
       if (errors.count() > 0) {
-        return ExitStatus.ERROR;
+        exitStatus = ExitStatus.ERROR;
+      } else if (verdicts.rejectedCount() > 0) {
+        exitStatus = ExitStatus.REJECTED;
       }
-      return verdicts.rejectedCount() > 0 ? ExitStatus.REJECTED : ExitStatus.OK;
     }
   }
 

@@ -1,7 +1,5 @@
 package org.splicesig.cli.verify;
 
-import org.splicesig.cli.io.Json;
-import org.splicesig.cli.io.SignatureText;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.time.Instant;
@@ -9,11 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.Verified;
 import org.splicesig.cli.io.CompanionKind;
+import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.SignatureText;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.internal.io.Wording;
@@ -56,9 +55,9 @@ final class WitnessedFiles {
       return;
     }
     SignatureInfo info = SignatureText.parseOrNull(signature);
-if (info == null) {
-return; // The file's verdict reports the unreadable signature.
-}
+    if (info == null) {
+      return; // The file's verdict reports the unreadable signature.
+    }
     Roster roster = rosters.get(info.keyId());
     if (roster != null) {
       claims.add(new Claim(file, roster, info.seal(), verdict));

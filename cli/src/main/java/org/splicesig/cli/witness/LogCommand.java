@@ -1,6 +1,5 @@
 package org.splicesig.cli.witness;
 
-import org.splicesig.cli.io.Subcommand;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -9,12 +8,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.splicesig.Head;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Json;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cosign.WitnessLog;
 import org.splicesig.cosign.WitnessLog.Cosigned;
 import org.splicesig.internal.io.Wording;
@@ -37,7 +34,6 @@ final class LogCommand extends Subcommand {
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
 
-
   @Parameters(paramLabel = "JOURNAL", description = "Its journal file, which may be in use.")
   private String file = "";
 
@@ -45,7 +41,7 @@ final class LogCommand extends Subcommand {
   private boolean asJson;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     try (WitnessLog log = WitnessLog.open(Path.of(file))) {
       if (!asJson) {
         row("COSIGNED", "HEAD TIME", "KIND", "TREE ID", "INDEX", "HISTORY", "BATCH", "BATCH ROOT");
@@ -70,7 +66,6 @@ final class LogCommand extends Subcommand {
     } catch (IOException e) {
       throw explain(e);
     }
-    return ExitStatus.OK;
   }
 
   private CommandException explain(IOException e) {

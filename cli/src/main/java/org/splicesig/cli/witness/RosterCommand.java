@@ -1,17 +1,14 @@
 package org.splicesig.cli.witness;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.inspect.RosterView;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.keys.KeyPairFiles;
 import org.splicesig.cosign.Member;
@@ -54,7 +51,7 @@ final class RosterCommand extends Subcommand {
   private List<String> files = new ArrayList<>();
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     if (out.isEmpty() || out.equals(Input.STDIN)) {
       throw new CommandException("--out needs a file's name", "Try --out group.roster.");
     }
@@ -77,7 +74,6 @@ final class RosterCommand extends Subcommand {
               + forkProof
               + " or more it would need a witness's help");
     }
-    return ExitStatus.OK;
   }
 
   private Roster copy(String file) throws IOException {
@@ -112,8 +108,7 @@ final class RosterCommand extends Subcommand {
     try {
       return Roster.of(needed, members);
     } catch (IllegalArgumentException e) {
-      throw new CommandException(
-          String.valueOf(e.getMessage()), "Check --threshold, and name each member once.");
+      throw new CommandException(e, "Check --threshold, and name each member once.");
     }
   }
 }

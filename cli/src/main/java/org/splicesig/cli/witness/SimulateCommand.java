@@ -1,16 +1,14 @@
 package org.splicesig.cli.witness;
 
 import static org.splicesig.cli.io.Options.ifGiven;
-import org.splicesig.cli.io.Subcommand;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cosign.Protocol;
 import org.splicesig.cosign.sim.MemberCosts;
 import org.splicesig.cosign.sim.Population;
@@ -44,7 +42,6 @@ final class SimulateCommand extends Subcommand {
   }
 
   private static final String REMEDY = "Run 'splicesig witness simulate --help' for the limits.";
-
 
   @Option(
       names = "--protocol",
@@ -105,7 +102,7 @@ final class SimulateCommand extends Subcommand {
   private boolean asJson;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     Population population =
         groupOptions.population(
             protocol == SimulatedProtocol.COSI
@@ -121,7 +118,7 @@ final class SimulateCommand extends Subcommand {
       costs = checkCost == null ? measure() : MemberCosts.withCheck(checkCost);
       simulation = configure(population, costs);
     } catch (IllegalArgumentException e) {
-      throw new CommandException(String.valueOf(e.getMessage()), REMEDY);
+      throw new CommandException(e, REMEDY);
     }
     SimulationReport report =
         new SimulationReport(
@@ -135,7 +132,6 @@ final class SimulateCommand extends Subcommand {
     } else {
       report.printText(shell);
     }
-    return ExitStatus.OK;
   }
 
   private void onlyFor(SimulatedProtocol owner, String option, @Nullable Object value)

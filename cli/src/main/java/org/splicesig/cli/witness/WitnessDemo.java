@@ -1,22 +1,15 @@
 package org.splicesig.cli.witness;
 
 import static org.splicesig.cli.demo.GroupDemoQueues.PATIENCE;
-import org.splicesig.cli.demo.GroupDemoQueues;
+
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.stream.IntStream;
-import org.splicesig.Message;
 import org.splicesig.RejectedException;
-import org.splicesig.SignQueue;
 import org.splicesig.SignatureInfo;
+import org.splicesig.cli.demo.GroupDemoQueues;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.DemoDirectory;
 import org.splicesig.cli.io.Shell;
@@ -25,22 +18,17 @@ import org.splicesig.cosign.Member;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.WitnessGroup;
 import org.splicesig.cosign.sim.LoopbackWitnesses;
-import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.SignedMessage;
-import org.splicesig.verify.VerifyQueue;
 
 /** One run of the witness demo, and what it prints. */
 record WitnessDemo(Shell shell, LoopbackWitnesses members, Roster roster, GroupDemoQueues queues) {
   private static final int BATCHES = 10;
   private static final int BATCH = 500;
   private static final int STOPPED = 3;
-  
-
-  
 
   static void run(Shell shell) throws IOException {
     Set<Absence> absences = ConcurrentHashMap.newKeySet();
-    
+
     try (DemoDirectory journals = new DemoDirectory("witness-demo");
         LoopbackWitnesses members = new LoopbackWitnesses();
         WitnessGroup group =
@@ -50,29 +38,35 @@ record WitnessDemo(Shell shell, LoopbackWitnesses members, Roster roster, GroupD
                 .timeout(PATIENCE)
                 .onAbsence(absences::add)
                 .build();
-        GroupDemoQueues queues = new GroupDemoQueues(group, group.publicKey().withoutAddresses(), BATCH, "org.splicesig.witness")) {
- new WitnessDemo(shell, members, group.publicKey(), queues).show(absences);
- }
+        GroupDemoQueues queues =
+            new GroupDemoQueues(
+                group, group.publicKey().withoutAddresses(), BATCH, "org.splicesig.witness")) {
+      new WitnessDemo(shell, members, group.publicKey(), queues).show(absences);
+    }
   }
 
   private void show(Set<Absence> absences) throws IOException {
     shell.say("Started an authority and %d witnesses on loopback.", roster.members().size() - 1);
- shell.say("A seal needs the authority, and %d members in all.\n", roster.threshold());
- signAndVerify();
- members.stop(STOPPED);
- shell.say("\nStopped %s.\n", LoopbackWitnesses.name(STOPPED));
- signAndVerify();
- List<String> absent = absences.stream().map(WitnessDemo::describe).distinct().toList();
+    shell.say("A seal needs the authority, and %d members in all.\n", roster.threshold());
+    signAndVerify();
+    members.stop(STOPPED);
+    shell.say("\nStopped %s.\n", LoopbackWitnesses.name(STOPPED));
+    signAndVerify();
+    List<String> absent = absences.stream().map(WitnessDemo::describe).distinct().toList();
     expect(
         !absent.isEmpty() && absences.stream().allMatch(absence -> absence.member() == STOPPED),
         "the leader reported as absent " + absent);
     shell.say("  Absent: %s", String.join(", ", absent));
- shell.say("\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.", queues.verifier.stats().valid(), queues.signer.stats().seals(), queues.verifier.stats().publicKeyChecks());
- shell.say("Each seal vouches for the batches before it, so one check covers many.");
+    shell.say(
+        "\nIn all: %,d messages, %d seals, and %d pairing checks to verify them.",
+        queues.verifier.stats().valid(),
+        queues.signer.stats().seals(),
+        queues.verifier.stats().publicKeyChecks());
+    shell.say("Each seal vouches for the batches before it, so one check covers many.");
   }
 
   private void signAndVerify() throws IOException {
-    
+
     List<String> present = members.present();
     for (SignedMessage each : queues.signAndVerify(shell, BATCHES)) {
       List<String> signers = signers(each.signature());
@@ -100,6 +94,4 @@ record WitnessDemo(Shell shell, LoopbackWitnesses members, Roster roster, GroupD
       throw new CommandException("the demo went wrong: " + otherwise, "Please report this.");
     }
   }
-
-  
 }

@@ -1,10 +1,7 @@
 package org.splicesig.cli.witness;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import picocli.CommandLine.Command;
 
 /** The demo's help. Every command loads this class, so {@link WitnessDemo} has the logic. */
@@ -14,8 +11,7 @@ import picocli.CommandLine.Command;
     footer = {"%nExamples:", "  splicesig witness demo"})
 final class WitnessDemoCommand extends Subcommand {
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     WitnessDemo.run(shell);
-    return ExitStatus.OK;
   }
 }

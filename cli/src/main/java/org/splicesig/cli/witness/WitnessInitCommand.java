@@ -1,14 +1,11 @@
 package org.splicesig.cli.witness;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cosign.Roster;
 import org.splicesig.cosign.Witness;
@@ -44,7 +41,7 @@ final class WitnessInitCommand extends Subcommand {
   private String journal = "";
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     if (journal.isEmpty() || journal.equals(Input.STDIN)) {
       throw new CommandException("a journal needs a file's name", "Try alice.journal.");
     }
@@ -60,6 +57,5 @@ final class WitnessInitCommand extends Subcommand {
     }
     shell.println("key id:  " + group.id());
     shell.println("journal: " + Wording.printable(journal));
-    return ExitStatus.OK;
   }
 }

@@ -1,11 +1,8 @@
 package org.splicesig.cli.witness;
 
-import org.splicesig.cli.io.Subcommand;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.MemberFiles;
 import org.splicesig.cosign.Member;
 import org.splicesig.cosign.WitnessKey;
@@ -31,10 +28,9 @@ final class WitnessKeygenCommand extends Subcommand {
   private @Nullable String address;
 
   @Override
-  protected int run() throws IOException {
+  protected void run() throws IOException {
     WitnessKey key = WitnessKey.generate();
     Member member = files.member(name -> key.member(name, address));
     files.write(shell, member, key::write, key::write, member::write);
-    return ExitStatus.OK;
   }
 }

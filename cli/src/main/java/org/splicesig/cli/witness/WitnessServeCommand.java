@@ -1,17 +1,15 @@
 package org.splicesig.cli.witness;
 
 import static org.splicesig.cli.io.Options.ifGiven;
-import org.splicesig.cli.io.Subcommand;
+
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.ExitStatus;
-import org.splicesig.cli.io.Input;
-import org.splicesig.cli.io.Shell;
+import org.splicesig.cli.io.Options;
+import org.splicesig.cli.io.Subcommand;
 import org.splicesig.cli.keys.KeyLoader;
 import org.splicesig.cli.serve.Banner;
 import org.splicesig.cli.serve.ForegroundServer;
@@ -71,7 +69,7 @@ final class WitnessServeCommand extends Subcommand {
   @Mixin private ServeOptions options = new ServeOptions();
 
   @Override
-  protected int run() throws IOException, InterruptedException {
+  protected void run() throws IOException, InterruptedException {
     if (config != null) {
       refuseWithConfig("--key", key);
       refuseWithConfig("--roster", roster);
@@ -90,7 +88,6 @@ final class WitnessServeCommand extends Subcommand {
           "a witness needs both --key and --roster, or else --config",
           "Make them with 'splicesig witness keygen' and 'splicesig witness roster'.");
     }
-    return ExitStatus.OK;
   }
 
   private static void refuseWithConfig(String option, @Nullable Object value)
@@ -103,7 +100,9 @@ final class WitnessServeCommand extends Subcommand {
 
   private void serveOnLoopback(String keyFile, String rosterFile)
       throws IOException, InterruptedException {
-    Path journalFile = journal != null ? journal : beside(keyFile);
+    // Named after the key, so that a restart finds it and cannot cosign a fork.
+    Path journalFile =
+        journal != null ? journal : Options.beside(keyFile, ".key", ".journal", "--journal");
     try {
       Witness.Builder builder =
           Witness.builder(
@@ -120,15 +119,6 @@ final class WitnessServeCommand extends Subcommand {
     } catch (IOException | IllegalArgumentException e) {
       throw CommandException.ofLines(String.valueOf(e.getMessage()));
     }
-  }
-
-  /** Names the journal after the key, so that a restart finds it and cannot cosign a fork. */
-  private static Path beside(String keyFile) throws CommandException {
-    if (keyFile.equals(Input.STDIN)) {
-      throw new CommandException(
-          "no journal can go beside a key on standard input", "Name one with --journal.");
-    }
-    return Path.of(keyFile.replaceFirst("\\.key\\z", "") + ".journal");
   }
 
   private static ForegroundServer.Started started(Witness witness, Path journal) {

@@ -1,8 +1,6 @@
 package org.splicesig.benchmarks.threshold;
 
-import org.splicesig.benchmarks.Quantiles;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -15,6 +13,7 @@ import org.splicesig.VerificationException;
 import org.splicesig.benchmarks.ChildProcesses;
 import org.splicesig.benchmarks.NumberedBodies;
 import org.splicesig.benchmarks.OutstandingFutures;
+import org.splicesig.benchmarks.Quantiles;
 import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.Sealer;

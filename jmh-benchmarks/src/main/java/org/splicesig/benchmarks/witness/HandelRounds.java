@@ -42,8 +42,9 @@ public final class HandelRounds {
 
   private record Settings(String label, int checkMicros, int periodMillis, int signatureBytes) {}
 
-private static final Settings OURS = new Settings("ours", 1100, 20, 96);
-private static final List<Settings> SETTINGS = List.of(new Settings("authors'", 11_200, 10, 64), OURS);
+  private static final Settings OURS = new Settings("ours", 1100, 20, 96);
+  private static final List<Settings> SETTINGS =
+      List.of(new Settings("authors'", 11_200, 10, 64), OURS);
 
   /** {@code threshold} and {@code faulty} are percentages of the nodes. */
   private record Case(Settings settings, int nodes, int threshold, WitnessFault fault, int faulty) {
