@@ -25,7 +25,7 @@ class VerdictTallyTest {
     VerifyQueue.Builder queues =
         VerifyQueue.builder(signer -> CompletableFuture.failedFuture(new IOException("no keys")));
     try (SignQueue signer = SignQueue.create(SigningKey.generate());
-        VerifierPair verifiers = new VerifierPair("k", queues.build(), queues.build(), () -> 0);
+        VerifierPair verifiers = new VerifierPair("k", queues.build(), queues.build());
         VerdictTally verdicts = new VerdictTally()) {
       WindowedVerifier checker =
           new WindowedVerifier(
