@@ -12,13 +12,14 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import org.splicesig.TimeSource;
 import org.splicesig.cosign.bls.BlsSignature;
 import org.splicesig.cosign.net.ThreadedRoundLoop;
 import org.splicesig.group.HeadApprover;
 import org.splicesig.group.HeadRefusedException;
 import org.splicesig.group.MissingEntriesException;
 import org.splicesig.grpc.addon.Host;
-import org.splicesig.grpc.addon.ThrottledPeerLog;
+import org.splicesig.grpc.addon.LimitedLog;
 import org.splicesig.internal.Daemons;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.CosignResponse;
@@ -45,7 +46,7 @@ final class WitnessSigner implements AutoCloseable {
           Daemons.named("splicesig-witness"));
 
   /** Rate-limited. The metrics still count every refusal. */
-  private final ThrottledPeerLog log = new ThrottledPeerLog(ThreadedRoundLoop.LOG);
+  private final LimitedLog log = new LimitedLog(ThreadedRoundLoop.LOG, TimeSource.system());
 
   WitnessSigner(Roster roster, WitnessKey key, HeadApprover approver) {
     this.roster = roster;
@@ -77,7 +78,7 @@ final class WitnessSigner implements AutoCloseable {
               decide(proposal, authority, answer, signed);
             }
           } catch (IOException e) {
-            log.log(Level.ERROR, "cannot sign, as the journal has failed: " + e.getMessage());
+            log.log(Level.ERROR, () -> "cannot sign, as the journal has failed: " + e.getMessage());
             answer.completeExceptionally(
                 Status.UNAVAILABLE.withDescription("its journal has failed").asException());
           } catch (RuntimeException | Error e) {
@@ -120,7 +121,7 @@ final class WitnessSigner implements AutoCloseable {
   }
 
   private void refuse(String why, CompletableFuture<CosignResponse> answer) {
-    log.log(Level.WARNING, "refused a head: " + why);
+    log.warn(() -> "refused a head: " + why);
     answer.complete(CosignResponse.newBuilder().setRefusal(why).build());
   }
 

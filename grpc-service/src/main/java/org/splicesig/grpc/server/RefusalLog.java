@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
-import org.splicesig.grpc.transport.LimitedLog;
+import org.splicesig.grpc.addon.LimitedLog;
 
 /**
  * Counts and logs what is refused for bad credentials, missing rights or an unreadable request.

@@ -29,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.TimeSource;
+import org.splicesig.grpc.addon.LimitedLog;
 
 /**
  * Bounds a server's connections as they are accepted, before TLS costs anything. Thread-safe.

@@ -6,10 +6,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.splicesig.TimeSource;
 import org.splicesig.group.LeaderHistory;
+import org.splicesig.grpc.addon.LimitedLog;
 import org.splicesig.grpc.addon.MemberChannels;
 import org.splicesig.grpc.addon.QuorumException;
-import org.splicesig.grpc.addon.ThrottledPeerLog;
 import org.splicesig.internal.Daemons;
 import org.splicesig.threshold.net.MemberDirectory;
 import org.splicesig.threshold.net.ThresholdRpc;
@@ -28,7 +29,7 @@ public final class Coordinator implements AutoCloseable {
   final long patienceNanos;
   final long timeoutNanos;
   final SecureRandom random = new SecureRandom();
-  final ThrottledPeerLog log = new ThrottledPeerLog(ThresholdRpc.LOG);
+  final LimitedLog log = new LimitedLog(ThresholdRpc.LOG, TimeSource.system());
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Daemons.named("splicesig-coordinator"));
   private volatile long surveyedAt = System.nanoTime();

@@ -147,7 +147,7 @@ final class SealRetryLoop {
 
   private void note(String failure) {
     failures.add(failure);
-    group.log.log(System.Logger.Level.WARNING, "in an attempt at a seal, " + failure);
+    group.log.warn(() -> "in an attempt at a seal, " + failure);
   }
 
   /** Polls all parties. It waits longer for those in {@code wanted}, or if no set can be formed. */

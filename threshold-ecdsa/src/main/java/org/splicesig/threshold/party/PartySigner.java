@@ -12,10 +12,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.splicesig.TimeSource;
 import org.splicesig.group.HeadApprover;
 import org.splicesig.group.HeadRefusedException;
 import org.splicesig.group.MissingEntriesException;
-import org.splicesig.grpc.addon.ThrottledPeerLog;
+import org.splicesig.grpc.addon.LimitedLog;
 import org.splicesig.internal.Daemons;
 import org.splicesig.internal.Format;
 import org.splicesig.proto.v1.DescribeResponse;
@@ -50,7 +51,7 @@ public final class PartySigner implements AutoCloseable {
   private final FrameRouter router;
   private final List<OpenRuns> runs;
   private final AtomicBoolean journalFailed = new AtomicBoolean();
-  private final ThrottledPeerLog log = new ThrottledPeerLog(ThresholdRpc.LOG);
+  private final LimitedLog log = new LimitedLog(ThresholdRpc.LOG, TimeSource.system());
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Daemons.named("splicesig-party"));
 
@@ -137,7 +138,7 @@ public final class PartySigner implements AutoCloseable {
     } catch (MissingEntriesException behind) {
       return response.setNeedsEntriesFrom(behind.from());
     } catch (HeadRefusedException refusal) {
-      log.log(System.Logger.Level.WARNING, "refused a head: " + refusal.getMessage());
+      log.warn(() -> "refused a head: " + refusal.getMessage());
       return response.setRefusal(refusal.getMessage());
     } catch (IOException e) {
       if (!journalFailed.getAndSet(true)) {
@@ -146,7 +147,7 @@ public final class PartySigner implements AutoCloseable {
       }
       return response.setRefusal(trouble());
     } catch (RunStalledException stalled) {
-      log.log(System.Logger.Level.WARNING, "a run ended early: " + stalled.getMessage());
+      log.warn(() -> "a run ended early: " + stalled.getMessage());
       return response.setAbort(stalled.getMessage());
     } catch (ProtocolAbortException abort) {
       report(abort);
@@ -191,12 +192,13 @@ public final class PartySigner implements AutoCloseable {
     if (!abort.isBan() && abort.check() == Check.BANS_UNSAVED) {
       log.log(
           System.Logger.Level.ERROR,
-          "cannot sign, as the bans could not be stored (%s). Mend that, and restart"
-              .formatted(abort.getCause()));
+          () ->
+              "cannot sign, as the bans could not be stored (%s). Mend that, and restart"
+                  .formatted(abort.getCause()));
       return;
     }
     if (!abort.isBan() || abort.check() == Check.BANNED) {
-      log.log(System.Logger.Level.WARNING, "a run ended early: " + abort.describe(directory::name));
+      log.warn(() -> "a run ended early: " + abort.describe(directory::name));
       return;
     }
     router.cutOff(abort.peer());

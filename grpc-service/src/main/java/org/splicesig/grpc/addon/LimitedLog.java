@@ -1,4 +1,4 @@
-package org.splicesig.grpc.transport;
+package org.splicesig.grpc.addon;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.System.Logger.Level;
@@ -11,9 +11,9 @@ import org.splicesig.TimeSource;
  * counts the events that were left out before it. Thread-safe.
  */
 public final class LimitedLog {
-  private static final System.Logger LOG = System.getLogger("org.splicesig.service");
   private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+  private final System.Logger log;
   private final TimeSource time;
 
   @GuardedBy("this")
@@ -22,13 +22,23 @@ public final class LimitedLog {
   @GuardedBy("this")
   private long skipped;
 
+  /** Writes to the service's log. */
   public LimitedLog(TimeSource time) {
+    this(System.getLogger("org.splicesig.service"), time);
+  }
+
+  public LimitedLog(System.Logger log, TimeSource time) {
+    this.log = log;
     this.time = time;
     loggedAt = time.nanoTime() - QUIET_NANOS;
   }
 
-  /** Asks for the line only if it will be logged. */
   public void warn(Supplier<String> line) {
+    log(Level.WARNING, line);
+  }
+
+  /** Asks for the line only if it will be logged. */
+  public void log(Level level, Supplier<String> line) {
     long now = time.nanoTime();
     long before;
     synchronized (this) {
@@ -40,8 +50,7 @@ public final class LimitedLog {
       before = skipped;
       skipped = 0;
     }
-    LOG.log(
-        Level.WARNING,
-        line.get() + (before == 0 ? "" : " (and " + before + " since the last such line)"));
+    log.log(
+        level, line.get() + (before == 0 ? "" : " (and " + before + " since the last such line)"));
   }
 }
