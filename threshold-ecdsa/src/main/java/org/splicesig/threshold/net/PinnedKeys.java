@@ -17,6 +17,8 @@ import javax.net.ssl.X509ExtendedTrustManager;
 /**
  * Trusts exactly these keys. The handshake proves that the peer holds the key of its first
  * certificate, so nothing else in a certificate matters: no issuer, name or date.
+ *
+ * <p>A plain {@code X509TrustManager} would be wrapped in one that also checks the host name.
  */
 final class PinnedKeys extends X509ExtendedTrustManager {
   private final Set<ByteString> keys;
