@@ -30,28 +30,17 @@ import org.splicesig.keys.KeyFormatException;
  *
  * <p>The checksum also covers the first two lines. It tells damage from a wrong passphrase, and is
  * no defence against someone who can write the file.
+ *
+ * @param kind is written in the file, so that no file passes for another
+ * @param remedy a line on where to get such a file, for a user who gave something else
  */
-public final class SecretFile {
+public record SecretFile(FileKind kind, String remedy) {
   /** The largest payload, which keeps the text within what a key file may hold. */
   static final int MAX_PAYLOAD_BYTES = 512 * 1024;
 
   private static final String PLAIN = "encryption none";
   private static final String ENCRYPTED = "encryption pbkdf2-sha256 aes-256-gcm";
   private static final int CHECKSUM_BYTES = 32;
-
-  private final FileKind kind;
-  private final String remedy;
-
-  /**
-   * Defines a kind of file.
-   *
-   * @param kind is written in the file, so that no file passes for another
-   * @param remedy a line on where to get such a file, for a user who gave something else
-   */
-  public SecretFile(FileKind kind, String remedy) {
-    this.kind = kind;
-    this.remedy = remedy;
-  }
 
   /**
    * Creates and syncs a new file, or leaves none.

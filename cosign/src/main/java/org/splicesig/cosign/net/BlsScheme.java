@@ -6,7 +6,7 @@ import org.splicesig.cosign.bls.KeySet;
 import org.splicesig.cosign.round.AggregateScheme;
 
 /** Adds and verifies the members' BLS signatures on one head. */
-public final class BlsScheme implements AggregateScheme<BlsSignature> {
+public class BlsScheme implements AggregateScheme<BlsSignature> {
   private final KeySet keys;
   private final byte[] data;
 

@@ -193,7 +193,7 @@ public final class HandelService {
               Contribution.of(self, own),
               new HandelOverlay(members - 1, HandelWire.seed(request.getAuthoritySignature())),
               threshold - 1,
-              Handel.Terms.DEFAULT,
+              Handel.PERIOD_NANOS,
               scheme,
               this::send,
               loop,

@@ -21,17 +21,14 @@ import org.splicesig.cosign.round.HandelMessage.State;
  * that still lack part of its half.
  */
 public final class Handel<S> {
-  /**
-   * The timing of a node's messages.
-   *
-   * @param periodNanos between one message at each active level and the next
-   * @param staggerNanos between the start of one level and that of the next
-   * @param fastPath how many peers get a level's sum as soon as it is complete
-   */
-  public record Terms(long periodNanos, long staggerNanos, int fastPath) {
-    /** The values in section 3.9 of the paper. */
-    public static final Terms DEFAULT = new Terms(20_000_000, 50_000_000, 10);
-  }
+  /** The usual period. It and the next two values are from section 3.9 of the paper. */
+  public static final long PERIOD_NANOS = 20_000_000;
+
+  /** The time between the start of one level and that of the next. */
+  private static final long STAGGER_NANOS = 50_000_000;
+
+  /** How many peers get a level's sum as soon as it is complete. */
+  private static final int FAST_PATH = 10;
 
   /** Carries notes between witnesses. It authenticates senders, and may lose or repeat a note. */
   public interface Network<S> {
@@ -48,7 +45,7 @@ public final class Handel<S> {
 
   private final HandelOverlay overlay;
   private final int threshold;
-  private final Terms terms;
+  private final long periodNanos;
   private final AggregateScheme<S> scheme;
   private final Network<S> network;
   private final RoundLoop loop;
@@ -71,12 +68,13 @@ public final class Handel<S> {
    *
    * @param own this witness's signature, with its roster index as the signer
    * @param threshold the fewest witnesses in a result; the leader is not one of them
+   * @param periodNanos the time between its notes at each level
    */
   public Handel(
       Contribution<S> own,
       HandelOverlay overlay,
       int threshold,
-      Terms terms,
+      long periodNanos,
       AggregateScheme<S> scheme,
       Network<S> network,
       RoundLoop loop,
@@ -85,7 +83,7 @@ public final class Handel<S> {
     this.own = Contribution.of(self, own.signature());
     this.overlay = overlay;
     this.threshold = threshold;
-    this.terms = terms;
+    this.periodNanos = periodNanos;
     this.scheme = scheme;
     this.network = network;
     this.loop = loop;
@@ -224,7 +222,7 @@ public final class Handel<S> {
         i++) {
       if (!levelStates.get(i).fastPathTaken) {
         levelStates.get(i).fastPathTaken = true;
-        for (int sent = 0; sent < terms.fastPath && sendNext(i); ) {
+        for (int sent = 0; sent < FAST_PATH && sendNext(i); ) {
           sent++;
         }
       }
@@ -261,7 +259,7 @@ public final class Handel<S> {
     long elapsed = loop.nanoTime() - started;
     boolean busy = false;
     for (int i = 0; i < levelStates.size(); i++) {
-      boolean active = levelStates.get(i).fastPathTaken || elapsed >= i * terms.staggerNanos;
+      boolean active = levelStates.get(i).fastPathTaken || elapsed >= i * STAGGER_NANOS;
       // Only a new sum counts as progress, or an always-stuck peer could stop this node asking.
       int before = news;
       busy |= !active || (sendNext(i) && news > before);
@@ -269,7 +267,7 @@ public final class Handel<S> {
     if (!busy && elapsed > 0) {
       askAgain();
     }
-    loop.after(terms.periodNanos, this::tick);
+    loop.after(periodNanos, this::tick);
   }
 
   private boolean sendNext(int index) {

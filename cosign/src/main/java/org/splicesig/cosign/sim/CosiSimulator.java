@@ -11,90 +11,77 @@ import org.splicesig.cosign.round.Cosi.Reply;
 import org.splicesig.cosign.round.CosiLeader;
 import org.splicesig.cosign.round.CosiRelay;
 
-/** Simulates CoSi rounds under one leader, which remembers failed members between rounds. */
-final class CosiSimulator extends ProtocolSimulator {
+/** Simulates a CoSi round, and acts out the witnesses' faults. */
+final class CosiSimulator<S> {
+  private final SimulatedGroup<S> group;
   private final Cosi.Terms terms;
-  final BitSet suspects = new BitSet();
+  private final RoundMessageSizes sizes;
 
-  CosiSimulator(Cosi.Terms terms) {
+  CosiSimulator(SimulatedGroup<S> group, Cosi.Terms terms) {
+    this.group = group;
     this.terms = terms;
+    sizes = RoundMessageSizes.ofCosi(group.setup, terms);
   }
 
-  @Override
-  <S> void start(SimulatedGroup<S> group) {
-    new Round<>(group).lead();
+  /** {@code suspects} is the leader's memory of failed members, which the round updates. */
+  void lead(BitSet suspects) {
+    CosiLeader<S> leader =
+        new CosiLeader<>(
+            group.signature(0),
+            terms,
+            group.setup.goal(),
+            suspects,
+            group.scheme(0),
+            network(0),
+            group.node(0),
+            group::finishForAll);
+    group.examine(0, leader::start);
   }
 
-  private final class Round<S> {
-    private final SimulatedGroup<S> group;
-    private final RoundMessageSizes sizes;
+  private Cosi.Network<S> network(int parent) {
+    return (child, subtree, timeout, answer) -> {
+      Consumer<Reply<S>> back =
+          reply -> group.send(child, parent, sizes.reply(reply), () -> answer.accept(reply));
+      group.send(
+          parent,
+          child,
+          sizes.announcement(child, subtree),
+          () -> group.examine(child, () -> respond(child, subtree, back)));
+    };
+  }
 
-    Round(SimulatedGroup<S> group) {
-      this.group = group;
-      sizes = RoundMessageSizes.ofCosi(group.setup, terms);
+  private void respond(int member, BitSet subtree, Consumer<Reply<S>> back) {
+    WitnessFault fault = group.fault(member);
+    if (fault == WitnessFault.REFUSING) {
+      back.accept(group.refusal(member));
+      return;
     }
+    Contribution<S> own = group.signature(member);
+    if (fault == WitnessFault.DROPPING) {
+      back.accept(new Reply<>(own, List.of()));
+    } else if (fault == WitnessFault.BLAMING) {
+      List<Absence> blame =
+          subtree.stream().mapToObj(other -> new Absence(other, Cause.LYING, "", member)).toList();
+      back.accept(new Reply<>(own, blame));
+    } else {
+      SimulatedMachine node = group.node(member);
+      Consumer<Reply<S>> gathered =
+          reply -> node.whenFree(() -> back.accept(spoil(member, own, reply)));
+      new CosiRelay<>(own, terms, group.scheme(member), network(member), node, gathered)
+          .start(subtree);
+    }
+  }
 
-    void lead() {
-      CosiLeader<S> leader =
-          new CosiLeader<>(
-              group.signature(0),
-              terms,
-              group.setup.goal(),
-              suspects,
-              group.scheme(0),
-              network(0),
-              group.node(0),
-              group::finishForAll);
-      group.examine(0, leader::start);
+  private Reply<S> spoil(int member, Contribution<S> own, Reply<S> honest) {
+    Contribution<S> total = honest.contribution();
+    if (total != null && group.fault(member) == WitnessFault.INVALID) {
+      S doubled = group.scheme(member).add(total.signature(), own.signature());
+      return new Reply<>(new Contribution<>(total.signers(), doubled), honest.absences());
     }
-
-    private Cosi.Network<S> network(int parent) {
-      return (child, subtree, timeout, answer) -> {
-        Consumer<Reply<S>> back =
-            reply -> group.send(child, parent, sizes.reply(reply), () -> answer.accept(reply));
-        group.send(
-            parent,
-            child,
-            sizes.announcement(child, subtree),
-            () -> group.examine(child, () -> respond(child, subtree, back)));
-      };
+    if (total != null && group.fault(member) == WitnessFault.OVERREACHING) {
+      // The leader's signature came with the announcement, so this sum is valid.
+      return new Reply<>(total.plus(group.signature(0), group.scheme(member)), honest.absences());
     }
-
-    private void respond(int member, BitSet subtree, Consumer<Reply<S>> back) {
-      WitnessFault fault = group.fault(member);
-      if (fault == WitnessFault.REFUSING) {
-        back.accept(refusal(member));
-        return;
-      }
-      Contribution<S> own = group.signature(member);
-      if (fault == WitnessFault.DROPPING) {
-        back.accept(new Reply<>(own, List.of()));
-      } else if (fault == WitnessFault.BLAMING) {
-        List<Absence> blame =
-            subtree.stream()
-                .mapToObj(other -> new Absence(other, Cause.LYING, "", member))
-                .toList();
-        back.accept(new Reply<>(own, blame));
-      } else {
-        SimulatedMachine node = group.node(member);
-        Consumer<Reply<S>> gathered =
-            reply -> node.whenFree(() -> back.accept(spoil(member, own, reply)));
-        new CosiRelay<>(own, terms, group.scheme(member), network(member), node, gathered)
-            .start(subtree);
-      }
-    }
-
-    private Reply<S> spoil(int member, Contribution<S> own, Reply<S> honest) {
-      Contribution<S> total = honest.contribution();
-      if (total != null && group.fault(member) == WitnessFault.INVALID) {
-        S doubled = group.scheme(member).add(total.signature(), own.signature());
-        return new Reply<>(new Contribution<>(total.signers(), doubled), honest.absences());
-      }
-      if (total != null && group.fault(member) == WitnessFault.OVERREACHING) {
-        // The leader's signature came with the announcement, so this sum is valid.
-        return new Reply<>(total.plus(group.signature(0), group.scheme(member)), honest.absences());
-      }
-      return honest;
-    }
+    return honest;
   }
 }

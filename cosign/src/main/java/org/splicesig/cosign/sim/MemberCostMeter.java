@@ -31,7 +31,7 @@ final class MemberCostMeter {
 
   /** Spends about {@code each} on each of the five costs, and writes a file in the directory. */
   static MemberCosts measure(Path directory, Duration each) throws IOException {
-    BlsSignatures bls = new BlsSignatures(KEYS);
+    BlsSignatures bls = BlsSignatures.generate(KEYS);
     Contribution<BlsSignature> one = Contribution.of(0, bls.sign(0));
     Contribution<BlsSignature> half = one;
     for (int member = 1; member < KEYS / 2; member++) {

@@ -1,12 +1,10 @@
 package org.splicesig.cosign.sim;
 
 import java.time.Duration;
-import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.splicesig.cosign.Absence;
 
@@ -29,14 +27,6 @@ public record RoundResult(
     Map<Integer, WitnessFault> faults,
     List<MemberResult> finishes,
     List<MemberUsage> usage) {
-  public RoundResult {
-    signers = List.copyOf(signers);
-    absences = List.copyOf(absences);
-    faults = Collections.unmodifiableMap(new TreeMap<>(faults));
-    finishes = List.copyOf(finishes);
-    usage = List.copyOf(usage);
-  }
-
   public MemberUsage leader() {
     return usage.get(0);
   }

@@ -3,19 +3,19 @@ package org.splicesig.cosign.sim;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.cosign.Absence;
 import org.splicesig.cosign.round.AggregateScheme;
 import org.splicesig.cosign.round.Contribution;
+import org.splicesig.cosign.round.Cosi;
 import org.splicesig.cosign.round.RoundOutcome;
 
-/**
- * One round's machines and network. It models dead and slow members; {@link ProtocolSimulator}
- * models others.
- */
+/** One round's machines and network. Of the faults, it models only dead and slow members. */
 final class SimulatedGroup<S> {
   final RoundSetup setup;
 
@@ -47,6 +47,13 @@ final class SimulatedGroup<S> {
     delays = setup.geography().place(members, random);
   }
 
+  static SimulatedGroup<?> of(RoundSetup setup) {
+    int members = setup.goal().members();
+    return setup.realBls()
+        ? new SimulatedGroup<>(setup, BlsSignatures.generate(members))
+        : new SimulatedGroup<>(setup, new FakeSignatures(members, new Random(setup.seed())));
+  }
+
   SimulatedMachine node(int member) {
     return nodes[member];
   }
@@ -57,6 +64,10 @@ final class SimulatedGroup<S> {
 
   boolean isHonest(int member) {
     return faults[member] == null || faults[member] == WitnessFault.SLOW;
+  }
+
+  Cosi.Reply<S> refusal(int member) {
+    return Cosi.Reply.absent(member, Absence.Cause.REFUSED, "simulated refusal");
   }
 
   /** Runs {@code delivery} when a message has arrived, which for a dead member is never. */
@@ -168,8 +179,8 @@ final class SimulatedGroup<S> {
         total.weight() >= setup.goal().threshold(),
         Duration.ofNanos(finished),
         total.signers().stream().boxed().toList(),
-        outcome.absences(),
-        setup.faults(),
+        List.copyOf(outcome.absences()),
+        Collections.unmodifiableMap(setup.faults()),
         List.copyOf(finishes.values()),
         Arrays.stream(nodes).map(SimulatedMachine::usage).toList());
   }

@@ -2,6 +2,7 @@ package org.splicesig.cosign.sim;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Iterator;
@@ -53,7 +54,7 @@ public final class Simulation {
   private final Map<Integer, WitnessFault> placed = new TreeMap<>();
   private Protocol protocol = Protocol.COSI;
   private boolean completeGraph;
-  private long period = Handel.Terms.DEFAULT.periodNanos();
+  private long period = Handel.PERIOD_NANOS;
   private double loss;
   private int signatureBytes = BlsSignature.BYTES;
   private int threshold;
@@ -104,7 +105,7 @@ public final class Simulation {
   }
 
   /** Loses this fraction of the messages between Handel's witnesses. The default is none. */
-  public Simulation loss(double fraction) {
+  Simulation loss(double fraction) {
     loss = fraction(fraction);
     return this;
   }
@@ -156,7 +157,7 @@ public final class Simulation {
   }
 
   /** What a slow member adds to each of its round trips. The default is 1 s. */
-  public Simulation slowness(Duration time) {
+  Simulation slowness(Duration time) {
     slowness = nanos("the slowness", time);
     return this;
   }
@@ -168,7 +169,7 @@ public final class Simulation {
   }
 
   /** Gives a fault to one witness, besides those that the seed chooses. */
-  public Simulation faultAt(int member, WitnessFault fault) {
+  Simulation faultAt(int member, WitnessFault fault) {
     placed.put(Require.inRange("a faulty member", member, 1, members - 1), fault);
     return this;
   }
@@ -202,20 +203,23 @@ public final class Simulation {
   public List<RoundResult> run(int rounds) {
     Require.inRange("the number of rounds", rounds, 1, 1000);
     RoundSetup setup = setup();
-    ProtocolSimulator run = newRun();
-    return IntStream.range(0, rounds).mapToObj(round -> run.in(setup)).toList();
+    if (completeGraph || protocol != Protocol.COSI) {
+      Require.inRange("the number of members, except in CoSi,", members, 1, MAX_MESHED_MEMBERS);
+    }
+    BitSet suspects = new BitSet();
+    return IntStream.range(0, rounds).mapToObj(round -> runRound(setup, suspects)).toList();
   }
 
-  private ProtocolSimulator newRun() {
-    if (protocol == Protocol.COSI && !completeGraph) {
-      return new CosiSimulator(new Cosi.Terms(branching, patience));
+  private RoundResult runRound(RoundSetup setup, BitSet suspects) {
+    SimulatedGroup<?> group = SimulatedGroup.of(setup);
+    if (completeGraph) {
+      new CompleteGraphSimulator<>(group).lead();
+    } else if (protocol == Protocol.COSI) {
+      new CosiSimulator<>(group, new Cosi.Terms(branching, patience)).lead(suspects);
+    } else {
+      new HandelSimulator<>(group, period, loss).lead();
     }
-    Require.inRange("the number of members, except in CoSi,", members, 1, MAX_MESHED_MEMBERS);
-    Handel.Terms usual = Handel.Terms.DEFAULT;
-    return completeGraph
-        ? new CompleteGraphSimulator()
-        : new HandelSimulator(
-            new Handel.Terms(period, usual.staggerNanos(), usual.fastPath()), loss);
+    return group.run();
   }
 
   private RoundSetup setup() {

@@ -4,8 +4,8 @@
  * machines in virtual time, on one thread.
  *
  * <p>A {@link org.splicesig.cosign.sim.SimulatedGroup} has the clock, the nodes and the network,
- * and knows no protocol. A protocol is a {@link org.splicesig.cosign.sim.ProtocolSimulator}, which
- * gives each node its state machine and acts out the faults.
+ * and knows no protocol. Each protocol has a simulator, which gives each node its state machine and
+ * acts out the faults.
  */
 @NullMarked
 package org.splicesig.cosign.sim;

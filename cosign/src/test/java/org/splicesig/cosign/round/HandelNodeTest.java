@@ -44,7 +44,7 @@ class HandelNodeTest implements RoundLoop, AggregateScheme<Long> {
             Contribution.of(overlay.member(0), sum(0, 1).signature()),
             overlay,
             threshold,
-            Handel.Terms.DEFAULT,
+            Handel.PERIOD_NANOS,
             this,
             (member, note) -> sent.add(new Sent(overlay.position(member), note)),
             this,
@@ -84,7 +84,7 @@ class HandelNodeTest implements RoundLoop, AggregateScheme<Long> {
 
   private void pass(int periods) {
     for (int i = 0; i < periods; i++) {
-      now += Handel.Terms.DEFAULT.periodNanos();
+      now += Handel.PERIOD_NANOS;
       tick.run();
     }
   }

@@ -34,6 +34,8 @@ class CosiFaultsTest {
           WitnessFault.INVALID, Cause.LYING,
           WitnessFault.OVERREACHING, Cause.LYING);
 
+  private final BitSet suspects = new BitSet();
+
   private static final Cosi.Terms BINARY = new Cosi.Terms(2, HOP.toNanos());
 
   private static void assertFair(RoundResult result) {
@@ -129,15 +131,21 @@ class CosiFaultsTest {
         result.absences());
   }
 
+  /** Runs a round whose leader remembers the {@link #suspects} of this test's earlier rounds. */
+  private RoundResult round(RoundSetup setup) {
+    SimulatedGroup<Long> world = Worlds.world(setup);
+    new CosiSimulator<>(world, BINARY).lead(suspects);
+    return world.run();
+  }
+
   @Test
   void falseBlameNamesItsSourceAndMakesNoSuspect() {
-    CosiSimulator run = new CosiSimulator(BINARY);
-    RoundResult result = run.in(setup(7, 7, Map.of(1, WitnessFault.BLAMING)));
+    RoundResult result = round(setup(7, 7, Map.of(1, WitnessFault.BLAMING)));
     assertTrue(result.completed());
     assertEquals(
         List.of(new Absence(2, Cause.LYING, "", 1), new Absence(3, Cause.LYING, "", 1)),
         result.absences());
-    assertTrue(run.suspects.isEmpty());
+    assertTrue(suspects.isEmpty());
   }
 
   @Test
@@ -204,21 +212,19 @@ class CosiFaultsTest {
 
   @Test
   void aSuspectIsClearedOnItsReturn() {
-    CosiSimulator run = new CosiSimulator(BINARY);
-    assertFair(run.in(setup(15, 10, Map.of(1, WitnessFault.DEAD, 12, WitnessFault.INVALID))));
-    assertEquals("{1, 12}", run.suspects.toString());
-    assertEquals(15, run.in(setup(15, 10, Map.of())).signers().size());
-    assertTrue(run.suspects.isEmpty());
+    assertFair(round(setup(15, 10, Map.of(1, WitnessFault.DEAD, 12, WitnessFault.INVALID))));
+    assertEquals("{1, 12}", suspects.toString());
+    assertEquals(15, round(setup(15, 10, Map.of())).signers().size());
+    assertTrue(suspects.isEmpty());
   }
 
   @Test
   void anOldRoundsDeadlineDoesNotUndoAReturn() {
-    CosiSimulator run = new CosiSimulator(BINARY);
     SimulatedGroup<Long> world = Worlds.world(setup(3, 2, Map.of(1, WitnessFault.DEAD)));
-    run.start(world);
-    world.node(0).after(5 * HOP.toNanos(), () -> run.suspects.flip(1));
+    new CosiSimulator<>(world, BINARY).lead(suspects);
+    world.node(0).after(5 * HOP.toNanos(), () -> suspects.flip(1));
     assertTrue(world.run().completed());
-    assertTrue(run.suspects.isEmpty());
+    assertTrue(suspects.isEmpty());
   }
 
   @Test
