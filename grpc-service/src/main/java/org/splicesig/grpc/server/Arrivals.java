@@ -21,8 +21,11 @@ final class Arrivals {
 
   static final long LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-  /** For this long after a refusal, skip the {@link #LATE_NANOS} test. */
+  /** For this long after a refusal, the backlog is taken to continue, and is kept short. */
   static final long AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The calls that may then be awaited, however briefly. They are enough to fill the window. */
+  static final int CALLS_AFTER_REFUSAL = 32;
 
   private record Start(long nanos, long bytes) {}
 
@@ -38,7 +41,7 @@ final class Arrivals {
 
   /** Begins to wait for a call's request, or returns false if too many others are late. */
   synchronized boolean expect(Object call, long now) {
-    if (awaited.size() >= LATE_CALLS && isBacklog(now)) {
+    if (isBacklog(now)) {
       refusedAt = now;
       return false;
     }
@@ -49,7 +52,10 @@ final class Arrivals {
   @GuardedBy("this")
   private boolean isBacklog(long now) {
     if (refusedAt != null && now - refusedAt < AFTER_REFUSAL_NANOS) {
-      return isOvertaken(oldest(0));
+      return awaited.size() >= CALLS_AFTER_REFUSAL && isOvertaken(oldest(0));
+    }
+    if (awaited.size() < LATE_CALLS) {
+      return false;
     }
     Start last = oldest(LATE_CALLS - 1);
     return now - last.nanos >= LATE_NANOS && isOvertaken(last);

@@ -276,11 +276,15 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
     }
     try {
       Caller caller = identify();
+      if (admission.repeatsRefusal(caller.quota, frame.length)) {
+        end(CallAdmission.NO_ROOM);
+        return;
+      }
       // A waiting frame is kept unparsed, because only its bytes are charged.
       Q request = heldCost.bytes() == 0 ? parse(frame) : null;
       MemoryBudget.Cost cost = request == null ? heldCost : cost(request);
       long shortages = account().shortages.get();
-      if (!admission.tryAdmit(caller.quota, cost)) {
+      if (!admission.tryAdmit(caller.quota, frame.length, cost)) {
         heldCost = cost;
         return;
       }

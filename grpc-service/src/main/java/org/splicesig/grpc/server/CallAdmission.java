@@ -38,6 +38,15 @@ final class CallAdmission implements Runnable {
   static final Status TOO_MUCH =
       Status.RESOURCE_EXHAUSTED.withDescription("this client is sending too much at once");
 
+  static final Status NO_ROOM =
+      Status.RESOURCE_EXHAUSTED.withDescription("too many items are outstanding");
+
+  /** How long one refusal stands for the requests after it: see {@link #repeatsRefusal}. */
+  static final long REFUSAL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  /** A unary request that found no room. */
+  record Refusal(long nanos, int frameBytes, Cost cost) {}
+
   private final Call<?, ?> call;
   private final MemoryBudget budget;
   private final @Nullable ReceiveWindows windows;
@@ -115,15 +124,32 @@ final class CallAdmission implements Runnable {
   }
 
   /**
+   * Returns whether to refuse a unary request without parsing it, which under overload would take
+   * time from those that are served. It is refused if the client has just had a request refused
+   * that was no longer than this one, and there is still no room for that.
+   */
+  boolean repeatsRefusal(ServiceSettings.Quota quota, int frameBytes) {
+    Refusal last = account.lastRefusal;
+    return last != null
+        && !call.isStream()
+        && frameBytes >= last.frameBytes
+        && call.shared.time.nanoTime() - last.nanos < REFUSAL_NANOS
+        && budget.wouldRefuse(account, quota, last.cost);
+  }
+
+  /**
    * Charges for a frame's items, or returns false and arranges to call {@link Call#admit} later.
    *
    * @throws StatusException if the frame cannot be admitted now and may not wait
    */
-  boolean tryAdmit(ServiceSettings.Quota quota, Cost cost) throws StatusException {
+  boolean tryAdmit(ServiceSettings.Quota quota, int frameBytes, Cost cost) throws StatusException {
     if (!budget.couldEverAdmit(quota, cost)) {
       throw exhausted("the request is larger than this client's whole quota; split it");
     }
     long wait = budget.admit(account, quota, cost, call.isStream(), outOfPatience ? null : this);
+    if (wait == MemoryBudget.NO_ROOM) {
+      account.lastRefusal = new Refusal(call.shared.time.nanoTime(), frameBytes, cost);
+    }
     if (wait > 0) {
       await(wait);
       return false;
@@ -144,8 +170,7 @@ final class CallAdmission implements Runnable {
     }
     if (!call.isStream()) {
       if (nanos != MemoryBudget.AWAIT_ROOM) {
-        throw exhausted(
-            noRoom ? "too many items are outstanding" : "this client is over its rate quota");
+        throw noRoom ? NO_ROOM.asException() : exhausted("this client is over its rate quota");
       }
       if (retryTimer == null) {
         retryTimer = call.shared.later(() -> call.run(this::admitOrRefuse), PATIENCE_NANOS);

@@ -42,6 +42,8 @@ final class MemoryBudget {
     /** Times that it found no room. Unlike a flag, no other call can miss a change. */
     final AtomicLong shortages = new AtomicLong();
 
+    volatile CallAdmission.@Nullable Refusal lastRefusal;
+
     /** The one unary call that may wait for room. */
     private @Nullable Runnable waitingCall;
 
@@ -113,8 +115,7 @@ final class MemoryBudget {
     if (cost.bytes == 0) {
       return 0;
     }
-    if (account.items + cost.items > quota.itemsOutstanding()
-        || !fits(account.itemBytes, itemBytes, cost.bytes)) {
+    if (!hasRoom(account, quota, cost)) {
       account.shortages.incrementAndGet();
       if (!streaming && account.itemBytes == 0 && account.waitingCall == null) {
         account.waitingCall = onRelease;
@@ -141,6 +142,17 @@ final class MemoryBudget {
     account.itemBytes += cost.bytes;
     itemBytes += cost.bytes;
     return 0;
+  }
+
+  /** Returns whether a unary call of this cost would now be refused for lack of room. */
+  synchronized boolean wouldRefuse(Account account, ServiceSettings.Quota quota, Cost cost) {
+    return account.itemBytes > 0 && !hasRoom(account, quota, cost);
+  }
+
+  @GuardedBy("this")
+  private boolean hasRoom(Account account, ServiceSettings.Quota quota, Cost cost) {
+    return account.items + cost.items <= quota.itemsOutstanding()
+        && fits(account.itemBytes, itemBytes, cost.bytes);
   }
 
   /** Compares with what would be free afterwards, so one large request cannot take it all. */

@@ -54,6 +54,38 @@ class AdmissionTest extends ServiceFixture {
   }
 
   @Test
+  void aRefusalStandsBrieflyForRequestsThatAreNoShorter() throws Exception {
+    ManualTime clock = new ManualTime(Instant.now());
+    time = clock;
+    clients = List.of(client("a", new ServiceSettings.Quota(NO_RATE, 10)));
+    keys.put("quick", untuned(key));
+    Gate gate = new Gate();
+    start();
+    gate.shut();
+    clock.advance(Duration.ofSeconds(1)); // The probe has used the sealer's rate.
+    Peer a = peer("a");
+    var stream = a.open(Methods.SIGN_STREAM);
+    stream.call.sendMessage(frame(1));
+    await(() -> signStats().depth() == 1);
+    var longer = item("x".repeat(200)).setKey("quick");
+    Runnable refuse =
+        () -> assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(items(10))));
+
+    refuse.run();
+    assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> a.sign(longer)));
+    assertTrue(a.sign(item("x").setKey("quick")).hasSignature());
+    clock.advance(Duration.ofNanos(CallAdmission.REFUSAL_NANOS));
+    assertTrue(a.sign(longer).hasSignature());
+
+    refuse.run();
+    gate.open.complete(null);
+    stream.call.halfClose();
+    assertEquals(Status.Code.OK, stream.code());
+    await(() -> heldBytes() == 0);
+    assertTrue(a.sign(longer).hasSignature());
+  }
+
+  @Test
   void theRateQuotaRefusesACallAndPacesAStream() throws Exception {
     ManualTime clock = new ManualTime(Instant.now());
     time = clock;

@@ -61,9 +61,12 @@ class BacklogTest extends ServiceFixture {
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> sign("a", 1)));
     sign("b", 1);
 
-    late.get(0).call.sendMessage(request(1));
-    late.get(0).call.halfClose();
-    assertEquals(Status.Code.OK, late.get(0).code());
+    for (var open : late.subList(0, late.size() - Arrivals.CALLS_AFTER_REFUSAL + 1)) {
+      assertEquals(Status.Code.RESOURCE_EXHAUSTED, codeOf(() -> sign("a", 1)));
+      open.call.sendMessage(request(1));
+      open.call.halfClose();
+      assertEquals(Status.Code.OK, open.code());
+    }
     sign("a", 1);
 
     begin(1); // This one is not late, but the backlog may not build again just yet.
