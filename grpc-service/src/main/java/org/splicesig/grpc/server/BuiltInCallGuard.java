@@ -23,9 +23,9 @@ final class BuiltInCallGuard implements ServerInterceptor {
   private static final int REFLECTION_BYTES = 16 << 10;
 
   /** Null for health, which anybody may call. */
-  private final @Nullable ServiceContext shared;
+  private final @Nullable SharedState shared;
 
-  BuiltInCallGuard(@Nullable ServiceContext shared) {
+  BuiltInCallGuard(@Nullable SharedState shared) {
     this.shared = shared;
   }
 
@@ -78,7 +78,7 @@ final class BuiltInCallGuard implements ServerInterceptor {
   }
 
   /** Charges for the call's window, and returns the task that releases it. */
-  private static Runnable admit(ServiceContext shared, ServerCall<?, ?> call, Metadata headers)
+  private static Runnable admit(SharedState shared, ServerCall<?, ?> call, Metadata headers)
       throws StatusException {
     Credentials credentials = Credentials.of(headers, call.getAttributes());
     Caller caller = shared.authenticate(credentials);

@@ -46,7 +46,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
     }
   }
 
-  final ServiceContext shared;
+  final SharedState shared;
   final Connection connection;
   private final ServerCall<byte[], R> call;
   private final Parser<Q> parser;
@@ -77,7 +77,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   /** Set if request bytes found no room, and the refusal may be stuck behind unread results. */
   private volatile boolean overdrawn;
 
-  Call(ServiceContext shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  Call(SharedState shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     this.shared = shared;
     this.call = call;
     this.parser = parser;

@@ -26,7 +26,7 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
   private MemoryBudget.Cost pendingCost = MemoryBudget.Cost.NONE;
 
   ExtensionCall(
-      ServiceContext shared,
+      SharedState shared,
       ServerCall<byte[], R> call,
       Metadata headers,
       Host.Unary<Q, R> method,

@@ -22,14 +22,14 @@ final class ExtensionHost implements Host, AutoCloseable {
 
   final List<ServerServiceDefinition> services = new ArrayList<>();
   private final List<Hosted> hosted = new ArrayList<>();
-  private final ServiceContext shared;
+  private final SharedState shared;
   private final Health health;
   private final TimeSource time;
 
   /** Whether the extension now being started may still act as its group's member. */
   private AtomicBoolean entitled = new AtomicBoolean();
 
-  ExtensionHost(ServiceContext shared, Health health, TimeSource time) {
+  ExtensionHost(SharedState shared, Health health, TimeSource time) {
     this.shared = shared;
     this.health = health;
     this.time = time;

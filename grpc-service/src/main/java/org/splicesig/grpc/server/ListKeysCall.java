@@ -14,7 +14,7 @@ import org.splicesig.proto.v1.PublicKey;
 final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
   private static final int KEY_BYTES = 256;
 
-  ListKeysCall(ServiceContext shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
+  ListKeysCall(SharedState shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
     super(shared, call, headers, ListKeysRequest.parser());
   }
 

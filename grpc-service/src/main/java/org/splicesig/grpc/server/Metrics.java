@@ -60,7 +60,7 @@ final class Metrics {
   private final Set<LongSupplier> sources = ConcurrentHashMap.newKeySet();
   private final AtomicInteger faults = new AtomicInteger();
 
-  void watch(ServiceContext shared) {
+  void watch(SharedState shared) {
     new MeterGroup<>(registry, shared)
         .gauge("splicesig.calls.open", "Calls under way", s -> s.calls.size())
         .gauge(

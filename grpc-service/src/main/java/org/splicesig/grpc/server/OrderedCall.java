@@ -20,8 +20,7 @@ import org.splicesig.proto.v1.ItemError;
 abstract class OrderedCall<Q, T, R> extends Call<Q, R> {
   private final Queue<RequestResults<?, T>> answers = new ArrayDeque<>(2);
 
-  OrderedCall(
-      ServiceContext shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  OrderedCall(SharedState shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
     super(shared, call, headers, parser);
   }
 

@@ -48,7 +48,7 @@ public final class Service implements AutoCloseable {
   private static final long HEALTH_MILLIS = 200;
 
   private final ServiceSettings initial;
-  final ServiceContext shared;
+  final SharedState shared;
   private final Health health;
   private final ExtensionHost extensions;
   private final @Nullable ReloadableTls tls;
@@ -70,7 +70,7 @@ public final class Service implements AutoCloseable {
     initial = settings;
     bound = settings.listen();
     tls = settings.tls() == null ? null : new ReloadableTls(settings.tls());
-    shared = new ServiceContext(settings, time);
+    shared = new SharedState(settings, time);
     health = new Health(shared.keys);
     health.add(Methods.VERIFICATION, () -> !shared.verifier.isClosed());
     extensions = new ExtensionHost(shared, health, time);

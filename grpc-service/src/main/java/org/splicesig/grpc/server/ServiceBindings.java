@@ -26,7 +26,7 @@ final class ServiceBindings {
 
   private ServiceBindings() {}
 
-  static ServerServiceDefinition signing(ServiceContext shared) {
+  static ServerServiceDefinition signing(SharedState shared) {
     return service(
         Methods.SIGNING,
         SigningProto.getDescriptor(),
@@ -49,7 +49,7 @@ final class ServiceBindings {
         route(Methods.LIST_KEYS, (call, headers) -> new ListKeysCall(shared, call, headers)));
   }
 
-  static ServerServiceDefinition verification(ServiceContext shared) {
+  static ServerServiceDefinition verification(SharedState shared) {
     return service(
         Methods.VERIFICATION,
         VerificationProto.getDescriptor(),
@@ -59,7 +59,7 @@ final class ServiceBindings {
   }
 
   static ServerServiceDefinition extension(
-      ServiceContext shared,
+      SharedState shared,
       Descriptors.ServiceDescriptor service,
       List<Host.Unary<?, ?>> methods,
       BooleanSupplier entitled) {
@@ -72,7 +72,7 @@ final class ServiceBindings {
   }
 
   private static <Q, R> ServerMethodDefinition<byte[], R> route(
-      ServiceContext shared, Host.Unary<Q, R> unary, BooleanSupplier entitled) {
+      SharedState shared, Host.Unary<Q, R> unary, BooleanSupplier entitled) {
     return route(
         unary.method(),
         (call, headers) -> new ExtensionCall<>(shared, call, headers, unary, entitled));

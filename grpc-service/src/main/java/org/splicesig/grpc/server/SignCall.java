@@ -42,7 +42,7 @@ final class SignCall<R> extends OrderedCall<SignRequest, SignResult, R> {
   private @Nullable String lastScoped;
 
   SignCall(
-      ServiceContext shared,
+      SharedState shared,
       ServerCall<byte[], R> call,
       Metadata headers,
       Function<List<SignResult>, R> response) {

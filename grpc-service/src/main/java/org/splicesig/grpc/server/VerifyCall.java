@@ -22,7 +22,7 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResult, VerifyRe
 
   private static final int TAG_BYTES = 520;
 
-  VerifyCall(ServiceContext shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
+  VerifyCall(SharedState shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
     super(shared, call, headers, VerifyRequest.parser());
   }
 

@@ -43,7 +43,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   private final AtomicBoolean flushDue = new AtomicBoolean();
 
   VerifyStreamCall(
-      ServiceContext shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
+      SharedState shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
     super(shared, call, headers, VerifyStreamRequest.parser());
   }
 

@@ -37,14 +37,14 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
 class StreamRoomTest {
   private final SigningKey key = SigningKey.generate();
   private final Attributes connection = DirectStream.connection();
-  private ServiceContext shared;
+  private SharedState shared;
 
   private void start(Sealer sealer, long memoryBytes) {
     // The clock stands still, so under a cap a frame cut into two batches would wait for ever.
     ServiceSettings.Tuning uncapped =
         new ServiceSettings.Tuning(null, 100, null, Double.POSITIVE_INFINITY, null, null, null);
     shared =
-        new ServiceContext(
+        new SharedState(
             new ServiceSettings(
                 new ServiceSettings.Listen(ServiceFixture.ANY_PORT, null, null),
                 true, // So that a call with no token may sign.

@@ -112,7 +112,7 @@ class ServiceRaces {
     byte[] bytes = frame.build().toByteArray();
     Race.exploreWithWorkers(
         () -> {
-          ServiceContext shared = new ServiceContext(settings, new ManualTime(HashKey.START));
+          SharedState shared = new SharedState(settings, new ManualTime(HashKey.START));
           Receiver client = new Receiver();
           Context metered =
               InboundMeter.factory()

@@ -28,9 +28,9 @@ import org.splicesig.tree.TreeHasher;
  * The signing queue's state machine. It groups waiting requests into batches, has each batch
  * sealed, and posts the results for delivery.
  *
- * <p>An accepted request is always in exactly one of three places: {@link #intake}, a batch in
+ * <p>An accepted request is always in exactly one of three places: {@link #waiting}, a batch in
  * {@link #inFlight}, or a posted delivery. It moves only under the lock, so it gets exactly one
- * result even if closing races with signing. Its caller can withdraw it from the intake, or from a
+ * result even if closing races with signing. Its caller can withdraw it from the first, or from a
  * batch that awaits a remote seal.
  *
  * <p>One thread at a time runs {@link #step}. Only that stepping thread uses the hashers, the salts
@@ -52,7 +52,7 @@ public final class SignEngine implements QueueRunner.Machine {
   private final SignAccounting accounting;
 
   @GuardedBy("lock")
-  private final SignRequestQueue intake = new SignRequestQueue();
+  private final SignRequestQueue waiting = new SignRequestQueue();
 
   @GuardedBy("lock")
   private final List<SealCall> inFlight = new ArrayList<>();
@@ -119,8 +119,8 @@ public final class SignEngine implements QueueRunner.Machine {
         return refuse(Reason.CLOSED, "the signing queue is closed");
       }
       accounting.accepted(request);
-      intake.add(request);
-      if (intake.size() == 1) {
+      waiting.add(request);
+      if (waiting.size() == 1) {
         lingeringSince = lingerNanos == 0 ? 0 : time.nanoTime();
         runner.wake();
       } else if (lingerNanos > 0 && !mayLinger()) {
@@ -157,7 +157,7 @@ public final class SignEngine implements QueueRunner.Machine {
   private void withdrawLocked(SignRequest request) {
     Batch batch = request.batch;
     if (batch == null) {
-      intake.withdraw(request);
+      waiting.withdraw(request);
     } else {
       batch.remove(request);
       accounting.charge(SignRequest.BATCH_BYTES);
@@ -307,10 +307,10 @@ public final class SignEngine implements QueueRunner.Machine {
 
   @GuardedBy("lock")
   private SignRequest[] takeRequests(int most) {
-    SignRequest[] requests = new SignRequest[Math.min(most, intake.size())];
+    SignRequest[] requests = new SignRequest[Math.min(most, waiting.size())];
     int count = 0;
-    while (count < requests.length && !intake.isEmpty()) {
-      SignRequest request = intake.remove();
+    while (count < requests.length && !waiting.isEmpty()) {
+      SignRequest request = waiting.remove();
       if (request.isDone()) {
         accounting.cancelled(request);
         runner.roomFreed();
@@ -400,7 +400,7 @@ public final class SignEngine implements QueueRunner.Machine {
 
   @GuardedBy("lock")
   private long nanosUntilBatch(long now) {
-    if (intake.isEmpty() || !issuer.canIssue()) {
+    if (waiting.isEmpty() || !issuer.canIssue()) {
       return QueueRunner.NEVER;
     }
     long capped = sealedBefore ? lastSealAt + issuer.activeSealer.nanosBetweenSeals - now : 0;
@@ -412,7 +412,7 @@ public final class SignEngine implements QueueRunner.Machine {
   /** Returns whether waiting could still make the next batch larger. */
   @GuardedBy("lock")
   private boolean mayLinger() {
-    return intake.size() < issuer.activeSealer.maxBatch
+    return waiting.size() < issuer.activeSealer.maxBatch
         && !accounting.isFull()
         && !runner.isClosing();
   }

@@ -17,7 +17,7 @@ import org.splicesig.internal.TableMemory;
 import org.splicesig.verify.VerifyQueue;
 
 /** The state that all of a service's calls share. Thread-safe. */
-final class ServiceContext {
+final class SharedState {
   // The verdict cache may use as much heap as all the keys' precomputed tables.
   private static final int MOST_REMEMBERED = 65_536;
   private static final int REMEMBERED_BYTES = 250;
@@ -48,7 +48,7 @@ final class ServiceContext {
   /** For the one thread that looks for stalled calls. */
   private long sweptAt;
 
-  ServiceContext(ServiceSettings settings, TimeSource time) {
+  SharedState(ServiceSettings settings, TimeSource time) {
     this.time = time;
     sweptAt = time.nanoTime();
     refusals = new RefusalLog(metrics, time);
