@@ -27,8 +27,9 @@ final class Grain {
       """
       java[.]util[.]((Linked)?Hash(Map|Set)|Tree(Map|Set)|EnumMap|Array(List|Deque))
       | org[.]splicesig[.](
-          verify[.](Lanes?|Ledger|Tags|Schedule|Backlog|Waiting|Parking|Memory)
-          | internal[.]sign[.](SignLedger|Intake|StreamTable))
+          verify[.](KeyState(Table)?|VerifyAccounting|TagIndex|CheckScheduler|PeerBacklog
+              |WaitingHead|PendingLookups|VerdictCache)
+          | internal[.]sign[.](SignAccounting|SignRequestQueue|StreamTable))
       """;
 
   private Grain() {}

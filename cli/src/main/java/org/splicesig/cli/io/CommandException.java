@@ -1,9 +1,6 @@
 package org.splicesig.cli.io;
 
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,6 +8,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
+import org.splicesig.internal.io.Failures;
 
 /** A failure in the user's terms: one line of cause and one of remedy. */
 public final class CommandException extends IOException {
@@ -47,19 +45,19 @@ public final class CommandException extends IOException {
 
   public static CommandException reading(String name, IOException e) {
     return new CommandException(
-        "cannot read " + name + ": " + reason(e), "Check the path and its permissions.");
+        "cannot read " + name + ": " + Failures.reason(e), "Check the path and its permissions.");
   }
 
   public static CommandException writing(String name, IOException e) {
     return new CommandException(
-        "cannot write " + name + ": " + reason(e),
+        "cannot write " + name + ": " + Failures.reason(e),
         "Check that its directory exists, is writable and has space.");
   }
 
   /** Explains a failure that could have come from either reading or writing the file. */
   public static CommandException using(String name, IOException e) {
     return new CommandException(
-        "cannot use " + name + ": " + reason(e),
+        "cannot use " + name + ": " + Failures.reason(e),
         "Check the path and its permissions, and that its directory is writable and has space.");
   }
 
@@ -116,17 +114,5 @@ public final class CommandException extends IOException {
       mebibytes *= 2;
     }
     return "Give Java more, for example with JAVA_OPTS=" + option + mebibytes + "m.";
-  }
-
-  /** Returns the reason without the path, which is often a file exception's whole message. */
-  static String reason(IOException e) {
-    if (e instanceof NoSuchFileException) {
-      return "no such file or directory";
-    }
-    if (e instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    String reason = e instanceof FileSystemException file ? file.getReason() : e.getMessage();
-    return reason == null ? e.getClass().getSimpleName() : reason;
   }
 }

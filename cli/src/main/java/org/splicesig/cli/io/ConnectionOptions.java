@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.internal.io.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -112,7 +113,7 @@ public final class ConnectionOptions {
   /** Explains a TLS file that a client could not read. */
   public static CommandException unreadable(UncheckedIOException e) {
     return new CommandException(
-        e.getMessage() + ": " + CommandException.reason(Objects.requireNonNull(e.getCause())),
+        e.getMessage() + ": " + Failures.reason(Objects.requireNonNull(e.getCause())),
         "Check the path and its permissions.");
   }
 }

@@ -1,5 +1,6 @@
 package org.splicesig.cli.io;
 
+import org.splicesig.internal.io.Failures;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,7 +32,7 @@ final class StandardOutput extends BufferedOutputStream {
           stdout.write(bytes, offset, length);
           return;
         } catch (IOException e) {
-          failure = "cannot write to standard output: " + CommandException.reason(e);
+          failure = "cannot write to standard output: " + Failures.reason(e);
         }
       }
       throw new CommandException(
