@@ -1,6 +1,5 @@
 package org.splicesig.replay;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
@@ -23,7 +22,7 @@ import org.splicesig.replay.traffic.StatelessRandom;
  * throws {@link ReplayException} if the scenario does not suit the trace or a verdict is wrong, and
  * another {@link IOException} if a temporary file fails. Overload is a result, not a failure.
  */
-public final class Replayer implements Closeable {
+public final class Replayer {
   /** The most servers in real time, where each has two threads and its own key. */
   static final int MAX_REAL_SERVERS = 256;
 
@@ -121,8 +120,4 @@ public final class Replayer implements Closeable {
       throw e.getCause();
     }
   }
-
-  /** Does nothing, since no file stays open. The index's disk space is freed with its memory. */
-  @Override
-  public void close() throws IOException {}
 }

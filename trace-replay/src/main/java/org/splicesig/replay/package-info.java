@@ -3,9 +3,8 @@
  *
  * <pre>{@code
  * Scenario scenario = new Scenario().servers(20).copies(10).virtualTime(true);
- * try (Trace trace = WaveTrace.of(1_000, Duration.ofMinutes(10), 1);
- *     Replayer replayer = Replayer.of(trace, scenario)) {
- *   for (Run run : replayer.replay(done -> {}).runs()) {
+ * try (Trace trace = WaveTrace.of(1_000, Duration.ofMinutes(10), 1)) {
+ *   for (Run run : Replayer.of(trace, scenario).replay(done -> {}).runs()) {
  *     System.out.println(run.mode() + ": " + run.publicKeyChecks() + " checks");
  *   }
  * }

@@ -21,9 +21,7 @@ class CapacityTest {
   private static Capacity.Mode search(Trace trace, Scenario scenario, Goal goal)
       throws IOException {
     scenario.sample = 6_000;
-    try (Replayer replayer = Replayer.of(trace, scenario)) {
-      return replayer.capacity(goal, done -> {}).modes().get(0);
-    }
+    return Replayer.of(trace, scenario).capacity(goal, done -> {}).modes().get(0);
   }
 
   /** Mail from one domain to readers at two others, who never come online. */

@@ -58,9 +58,7 @@ class OutsideSealerTest {
     for (int i = 0; i < 10; i++) {
       rows.mail(i / 100.0, "1@a", "2@b");
     }
-    try (Replayer replayer = Replayer.of(rows, scenario.modes(List.of(SignMode.SPLICED)))) {
-      return replayer.replay(done -> {});
-    }
+    return Replayer.of(rows, scenario.modes(List.of(SignMode.SPLICED))).replay(done -> {});
   }
 
   @Test

@@ -34,9 +34,7 @@ class ReplayTest {
   }
 
   private static Replay replay(Trace trace, Scenario scenario) throws IOException {
-    try (Replayer replayer = Replayer.of(trace, scenario)) {
-      return replayer.replay(done -> assertTrue(done >= 0 && done <= 1));
-    }
+    return Replayer.of(trace, scenario).replay(done -> assertTrue(done >= 0 && done <= 1));
   }
 
   /** One writer, at random moments. */

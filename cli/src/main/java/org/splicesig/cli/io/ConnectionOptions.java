@@ -1,6 +1,5 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.internal.io.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -9,6 +8,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.PlaintextException;
 import org.splicesig.grpc.SplicesigClient;
+import org.splicesig.internal.io.Failures;
 import org.splicesig.internal.io.TextInput;
 import picocli.CommandLine.Option;
 

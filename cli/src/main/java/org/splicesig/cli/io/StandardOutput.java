@@ -1,9 +1,9 @@
 package org.splicesig.cli.io;
 
-import org.splicesig.internal.io.Failures;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.splicesig.internal.io.Failures;
 
 /** Buffers standard output and names it in errors. After one failed write, all writes fail. */
 final class StandardOutput extends BufferedOutputStream {

@@ -54,9 +54,8 @@ abstract class AbstractReplayCommand extends Subcommand {
       // The message begins with the setting's name, which is also the option's name.
       throw new CommandException("--" + e.getMessage(), "See --help.");
     }
-    try (Trace trace = open();
-        Replayer replayer = Replayer.of(trace, scenario)) {
-      play(replayer, scenario);
+    try (Trace trace = open()) {
+      play(Replayer.of(trace, scenario), scenario);
     } catch (ReplayException e) {
       throw new CommandException(e, "");
     } catch (CommandException e) {

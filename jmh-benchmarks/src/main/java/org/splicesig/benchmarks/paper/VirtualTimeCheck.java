@@ -40,10 +40,10 @@ final class VirtualTimeCheck {
   /** Runs one capacity search, with a new calibration of the costs. */
   private static Capacity.Mode peak(Trace trace, SignMode mode, boolean virtual)
       throws IOException {
-    try (Replayer replayer =
-        Replayer.of(trace, new Scenario().modes(List.of(mode)).virtualTime(virtual))) {
-      return replayer.capacity(GOAL, done -> {}).modes().get(0);
-    }
+    return Replayer.of(trace, new Scenario().modes(List.of(mode)).virtualTime(virtual))
+        .capacity(GOAL, done -> {})
+        .modes()
+        .get(0);
   }
 
   private static void row(
