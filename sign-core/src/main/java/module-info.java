@@ -19,6 +19,8 @@ module org.splicesig.core {
       org.splicesig.threshold,
       org.splicesig.verify,
       org.splicesig.witness;
+  exports org.splicesig.internal.bundle to
+      org.splicesig.verify;
   exports org.splicesig.internal.digest to
       org.splicesig.cli,
       org.splicesig.verify;

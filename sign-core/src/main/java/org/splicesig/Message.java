@@ -13,8 +13,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.internal.ThreadHasher;
 import org.splicesig.internal.digest.Sha256;
-import org.splicesig.tree.TreeHasher;
 
 /**
  * What a signature covers: the SHA-256 digest of a body, and a context that names its purpose.
@@ -31,38 +31,39 @@ public final class Message {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private static final class Scratch {
-    final TreeHasher hasher = new TreeHasher();
-    final byte[] digest = new byte[HASH_BYTES];
-  }
-
-  private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.withInitial(Scratch::new);
-
   // The digest, as four longs: an array would cost a second allocation for each message.
   private final long a;
   private final long b;
   private final long c;
   private final long d;
-  private final byte[] context;
+  final byte[] context;
 
   private Message(byte[] digest) {
-    a = (long) WORDS.get(digest, 0);
-    b = (long) WORDS.get(digest, 8);
-    c = (long) WORDS.get(digest, 16);
-    d = (long) WORDS.get(digest, 24);
-    context = NO_CONTEXT;
+    this(digest, 0, NO_CONTEXT);
+  }
+
+  Message(byte[] digests, int at, byte[] context) {
+    a = (long) WORDS.get(digests, at);
+    b = (long) WORDS.get(digests, at + 8);
+    c = (long) WORDS.get(digests, at + 16);
+    d = (long) WORDS.get(digests, at + 24);
+    this.context = context;
   }
 
   private Message(Message body, byte[] context) {
-    if (context.length > MAX_CONTEXT_BYTES) {
-      throw new IllegalArgumentException(
-          "a context has at most " + MAX_CONTEXT_BYTES + " bytes, not " + context.length);
-    }
     a = body.a;
     b = body.b;
     c = body.c;
     d = body.d;
-    this.context = context;
+    this.context = checkContext(context);
+  }
+
+  static byte[] checkContext(byte[] context) {
+    if (context.length > MAX_CONTEXT_BYTES) {
+      throw new IllegalArgumentException(
+          "a context has at most " + MAX_CONTEXT_BYTES + " bytes, not " + context.length);
+    }
+    return context;
   }
 
   /** Returns the message with this body. */
@@ -77,9 +78,7 @@ public final class Message {
    */
   public static Message of(byte[] array, int offset, int length) {
     Objects.checkFromIndexSize(offset, length, array.length);
-    Scratch scratch = SCRATCH.get();
-    scratch.hasher.hash(array, offset, length, scratch.digest, 0);
-    return new Message(scratch.digest);
+    return new Message(ThreadHasher.digest(array, offset, length));
   }
 
   /**
@@ -155,13 +154,26 @@ public final class Message {
     WORDS.set(out, offset + 24, d);
   }
 
+  /**
+   * Writes the SHA-256 of the body and then the context at {@code out[offset]}. Those bytes are all
+   * that a signature covers.
+   *
+   * @return the offset just past them
+   * @throws IndexOutOfBoundsException if there is too little room
+   */
+  public int copyTo(byte[] out, int offset) {
+    copyDigest(out, offset);
+    System.arraycopy(context, 0, out, offset + HASH_BYTES, context.length);
+    return offset + HASH_BYTES + context.length;
+  }
+
   /** Returns the context. */
   public byte[] context() {
     return context.length == 0 ? context : context.clone();
   }
 
   /** Refuses unpaired surrogates. They would encode as '?', so two texts could share a digest. */
-  private static byte[] utf8(String text) {
+  static byte[] utf8(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))
           && Character.isBmpCodePoint(text.codePointAt(i++))) {

@@ -1,6 +1,9 @@
 package org.splicesig;
 
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A verdict: this signature does not show that this signer signed this message. */
 public final class RejectedException extends VerificationException {
@@ -8,7 +11,7 @@ public final class RejectedException extends VerificationException {
 
   /** The first check that failed; {@code docs/format.md} gives their order. */
   public enum Reason {
-    /** The bytes are not a well-formed signature. */
+    /** The bytes are not a well-formed signature or bundle. */
     MALFORMED,
     /** The signature is of a kind that this release does not know. */
     UNSUPPORTED,
@@ -31,11 +34,29 @@ public final class RejectedException extends VerificationException {
   }
 
   private final Reason reason;
+  private final @Nullable MessageRange range;
 
   /** Creates a rejection, with a detail for people to read. */
   public RejectedException(Reason reason, String detail) {
     super(reason + ": " + detail, null);
     this.reason = reason;
+    range = null;
+  }
+
+  /** Creates the rejection of a list, because some of its messages met another rejection. */
+  public RejectedException(RejectedException ofRange, MessageRange range) {
+    super(ofRange.getMessage() + " (" + range + ")", null);
+    reason = ofRange.reason;
+    this.range = Objects.requireNonNull(range, "range");
+  }
+
+  /**
+   * Returns which messages of a list had this reason: those of the bundle's earliest failing part,
+   * or all of them if the bundle cannot be read or covers another number. The other messages are
+   * not accepted either. It is empty if no list was given.
+   */
+  public Optional<MessageRange> range() {
+    return Optional.ofNullable(range);
   }
 
   /** Returns why the message was rejected. */

@@ -57,6 +57,23 @@ public final class SignQueue implements Signer {
   }
 
   /**
+   * {@inheritDoc}
+   *
+   * <p>This queue hashes the list's leaves on the caller's thread. The list waits for room as one
+   * message would and is then admitted whole, so it may be larger than the queue's capacity. It is
+   * split into several parts only if it is larger than a batch.
+   */
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages) {
+    return engine.submit(messages, null);
+  }
+
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages, String stream) {
+    return engine.submit(messages, Require.name("a stream's name", stream));
+  }
+
+  /**
    * Switches to a new sealer. Every batch begun after this call returns is sealed by {@code
    * sealer}, even if its messages were queued earlier. The new key starts a new history tree, and
    * seals already in flight finish under the old key. If the builder did not set {@code maxBatch},

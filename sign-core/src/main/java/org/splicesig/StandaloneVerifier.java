@@ -14,15 +14,23 @@ import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
-import org.splicesig.tree.TreeHasher;
+import org.splicesig.internal.ThreadHasher;
+import org.splicesig.internal.bundle.PartClaim;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.util.Set;
+import org.splicesig.internal.EntryId;
 
 /**
- * Verifies one message on the caller's thread, with one key look-up and one public-key check, and
- * remembers nothing. For many messages, {@code VerifyQueue} is far cheaper. Thread-safe.
+ * Verifies one message or bundle on the caller's thread, and remembers nothing. That takes one key
+ * look-up, and one public-key check for each batch. For many, {@code VerifyQueue} is far cheaper.
+ * Thread-safe.
  */
 public final class StandaloneVerifier {
-  private static final ThreadLocal<TreeHasher> HASHER = ThreadLocal.withInitial(TreeHasher::new);
-
   private final KeyResolver keys;
   private final long lookupNanos;
 
@@ -52,31 +60,67 @@ public final class StandaloneVerifier {
   public Verified verify(String signer, Message message, byte[] signature)
       throws RejectedException, UndecidedException {
     Require.name("a signer's name", signer);
-    Entry entry = new HashChecker(HASHER.get()).check(message, signature).entry();
-    TrustedKey key = find(signer, entry.keyId());
-    if (key == null) {
-      throw TrustChecks.unknownKey(entry.keyId());
-    }
-    if (key.revoked()) {
-      throw TrustChecks.revoked(entry.keyId());
-    }
-    if (!key.covers(entry.time())) {
-      throw TrustChecks.notValidThen(entry);
-    }
-    if (!entry.sealedBy(key.key())) {
-      throw TrustChecks.badSeal(entry.keyId());
-    }
+    Entry entry = new HashChecker(ThreadHasher.get()).check(message, signature).entry();
+    requireSealed(entry, trustedKey(keysOf(signer), entry));
     return new Verified(signer, entry.keyId(), entry.time(), true);
   }
 
-  private @Nullable TrustedKey find(String signer, KeyId id) throws UndecidedException {
+  /**
+   * Verifies that {@code signer} signed every one of the messages, and throws otherwise.
+   *
+   * @throws RejectedException if the bundle is not valid for this signer and these messages
+   * @throws UndecidedException if a key could not be looked up or used
+   * @throws IllegalArgumentException if the signer's name is over 1,024 characters
+   */
+  public VerifiedBundle verifyBundle(String signer, MessageList messages, byte[] bundle)
+      throws RejectedException, UndecidedException {
+    Require.name("a signer's name", signer);
+    List<PartClaim> parts = PartClaim.check(messages, bundle);
+    Function<KeyId, @Nullable TrustedKey> trusted = keysOf(signer);
+    Set<EntryId> sealed = new HashSet<>();
+    // The second pass checks no seal. It sees a key that was revoked during the first.
+    for (int pass = 0; pass < 2; pass++) {
+      for (PartClaim part : parts) {
+        Entry entry = part.claim().entry();
+        try {
+          TrustedKey key = trustedKey(trusted, entry);
+          if (sealed.add(entry.id())) {
+            requireSealed(entry, key);
+          }
+        } catch (RejectedException e) {
+          throw new RejectedException(e, part.range());
+        }
+      }
+    }
+    return new VerifiedBundle(parts.stream().map(part -> accepted(signer, part)).toList());
+  }
+
+  private static VerifiedBundle.Part accepted(String signer, PartClaim part) {
+    Entry entry = part.claim().entry();
+    return new VerifiedBundle.Part(
+        part.range(), new Verified(signer, entry.keyId(), entry.time(), true));
+  }
+
+  private static TrustedKey trustedKey(Function<KeyId, @Nullable TrustedKey> keys, Entry entry)
+      throws RejectedException {
+    return TrustChecks.require(keys.apply(entry.keyId()), entry.keyId(), entry.time());
+  }
+
+  private static void requireSealed(Entry entry, TrustedKey key)
+      throws RejectedException, UndecidedException {
+    if (!entry.sealedBy(key.key())) {
+      throw TrustChecks.badSeal(entry.keyId());
+    }
+  }
+
+  private Function<KeyId, @Nullable TrustedKey> keysOf(String signer) throws UndecidedException {
     if (keys instanceof TrustStore store) {
-      return store.find(signer, id).orElse(null);
+      return id -> store.find(signer, id).orElse(null);
     }
     try {
       return TrustChecks.byId(
               keys.resolve(signer).toCompletableFuture().get(lookupNanos, TimeUnit.NANOSECONDS))
-          .get(id);
+          ::get;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw TrustChecks.lookupFailed(e);

@@ -13,11 +13,11 @@ interface Compressor {
    * Folds a block into each lane's state.
    *
    * @param state 8 words a lane
-   * @param schedule 64 words a lane: the block, then room that is overwritten
+   * @param schedule 64 words a lane: the block, which is kept, then room that is overwritten
    */
   void compress(int[] state, int[] schedule);
 
-  /** Returns whether one of this CPU's registers holds all the lanes. */
+  /** Returns whether this CPU has vector registers of at least eight lanes. */
   boolean isNative();
 
   /** Returns SHA-256's constants: 32 fractional bits of a root of each of the first primes. */

@@ -4,7 +4,7 @@ import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.util.Arrays;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
  * A tree over leaves that are all known at the start. To append, use {@link HistoryTree}.
@@ -39,7 +39,7 @@ public final class MerkleTree {
 
     /**
      * Writes the data of leaf {@code index} at {@code out[at]}, and nothing else. It must not keep
-     * the array, or build another tree with the same hasher.
+     * the array, or use the hasher. It may be asked again for a leaf, to check that leaf's hash.
      *
      * @return the offset just past the data
      */
@@ -52,40 +52,45 @@ public final class MerkleTree {
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
    */
   public static MerkleTree build(int size, Leaves leaves, TreeHasher hasher) {
-    byte[] nodes = allocate(size);
-    for (int i = 0; i < size; i++) {
-      leaves.write(i, nodes, i * HASH_BYTES);
-    }
-    return join(size, nodes, hasher, null);
+    return ofHashes(
+        size,
+        out -> {
+          for (int i = 0; i < size; i++) {
+            leaves.write(i, out, i * HASH_BYTES);
+          }
+        },
+        hasher);
   }
 
   /**
-   * Builds the tree whose leaves are {@code H(0x00 ‖ data)}, asking for the data in order. If the
-   * JVM has the {@code jdk.incubator.vector} module and the CPU has 512-bit vectors, a process that
-   * builds many large trees switches to hashing sixteen nodes at a time.
+   * Builds the tree whose leaves are {@code H(0x00 ‖ data)}.
    *
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}, or if a leaf
    *     has more than {@link LeafData#MAX_BYTES}
    */
   public static MerkleTree ofData(int size, LeafData data, TreeHasher hasher) {
-    LaneHasher lanes = VectorSelector.lanesFor(size, hasher);
-    if (!VectorSelector.watches(size)) {
-      return ofData(size, data, hasher, lanes);
-    }
-    long start = System.nanoTime();
-    MerkleTree tree = ofData(size, data, hasher, lanes);
-    VectorSelector.built(size, System.nanoTime() - start);
-    return tree;
+    return ofHashes(size, out -> hasher.leaves(data, size, out, 0), hasher);
   }
 
-  static MerkleTree ofData(int size, LeafData data, TreeHasher hasher, @Nullable LaneHasher lanes) {
+  /**
+   * Builds a tree from leaf hashes that are written all at once.
+   *
+   * @param leaves writes them end to end at the start of an array, which it must not keep
+   * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
+   */
+  public static MerkleTree ofHashes(int size, Consumer<byte[]> leaves, TreeHasher hasher) {
     byte[] nodes = allocate(size);
-    int done = lanes == null ? 0 : lanes.leaves(data, size, nodes);
-    byte[] leaf = LaneHasher.newLeaf();
-    for (int i = done; i < size; i++) {
-      hasher.hash(leaf, 0, LaneHasher.fill(leaf, data, i), nodes, i * HASH_BYTES);
+    leaves.accept(nodes);
+    int in = 0;
+    for (int width = size; width > 1; width = (width + 1) / 2) {
+      int out = in + width * HASH_BYTES;
+      hasher.nodes(nodes, in, width / 2, nodes, out);
+      if (width % 2 == 1) {
+        Hashes.copy(nodes, out - HASH_BYTES, nodes, out + width / 2 * HASH_BYTES);
+      }
+      in = out;
     }
-    return join(size, nodes, hasher, lanes);
+    return new MerkleTree(size, nodes);
   }
 
   private static byte[] allocate(int size) {
@@ -99,27 +104,6 @@ public final class MerkleTree {
     return new byte[count * HASH_BYTES];
   }
 
-  /** Fills in the levels above the leaves. */
-  private static MerkleTree join(
-      int size, byte[] nodes, TreeHasher hasher, @Nullable LaneHasher lanes) {
-    int in = 0;
-    int out = size * HASH_BYTES;
-    for (int width = size; width > 1; width = (width + 1) / 2) {
-      int done = lanes == null ? 0 : lanes.nodes(nodes, in, out, width / 2);
-      in += done * 2 * HASH_BYTES;
-      out += done * HASH_BYTES;
-      for (int pair = done; pair < width / 2; pair++, in += 2 * HASH_BYTES, out += HASH_BYTES) {
-        hasher.node(nodes, in, nodes, in + HASH_BYTES, nodes, out);
-      }
-      if (width % 2 == 1) {
-        System.arraycopy(nodes, in, nodes, out, HASH_BYTES);
-        in += HASH_BYTES;
-        out += HASH_BYTES;
-      }
-    }
-    return new MerkleTree(size, nodes);
-  }
-
   /** Returns the number of leaves. */
   public int size() {
     return size;
@@ -128,6 +112,21 @@ public final class MerkleTree {
   /** Returns the root hash. */
   public byte[] root() {
     return Arrays.copyOfRange(nodes, nodes.length - HASH_BYTES, nodes.length);
+  }
+
+  /**
+   * Writes the hash of the subtree that starts at leaf {@code index << level} at {@code out[at]}.
+   *
+   * @throws IndexOutOfBoundsException if there is no such node, or too little room
+   */
+  public void copyNode(int level, int index, byte[] out, int at) {
+    int levelStart = 0;
+    int width = size;
+    for (int up = Objects.checkIndex(level, Proofs.height(size) + 1); up > 0; up--) {
+      levelStart += width;
+      width = (width + 1) / 2;
+    }
+    Hashes.copy(nodes, (levelStart + Objects.checkIndex(index, width)) * HASH_BYTES, out, at);
   }
 
   /**

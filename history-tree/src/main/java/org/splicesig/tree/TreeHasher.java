@@ -4,10 +4,17 @@ import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.NoSuchProviderException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.tree.MerkleTree.LeafData;
 
 /**
  * The trees' hash functions, writing into the caller's arrays so that nothing is allocated.
+ *
+ * <p>{@link #hashAll}, {@link #leaves} and {@link #nodes} make many hashes in a call. If the JVM has
+ * the {@code jdk.incubator.vector} module, a process that makes millions switches them to vector
+ * instructions, where those are faster. Each call then checks one of its hashes, chosen at random,
+ * with the JDK's digest. If they disagree, the JDK does the call again and vectors are turned off.
  *
  * <p>Not thread-safe. Ranges outside an array throw an unchecked exception.
  */
@@ -18,16 +25,41 @@ public final class TreeHasher {
   static final byte LEAF_PREFIX = 0;
   static final byte NODE_PREFIX = 1;
 
+  /** Room for a leaf's prefix, which is zero like a new array, and for its data. */
+  static final int LEAF_BUFFER_BYTES = 1 + LeafData.MAX_BYTES;
+
+  /** Byte strings to hash, each at the start of an array. */
+  interface Inputs {
+    /** Puts an input at {@code arrays[slot]}, which begins as a leaf buffer. Returns its length. */
+    int load(int index, byte[][] arrays, int slot);
+  }
+
+  private final boolean mayUseVectors;
   private final MessageDigest sha256 = newSha256();
   // Holds the prefix and both children, because one digest update is faster than three.
   private final byte[] node = new byte[1 + 2 * HASH_BYTES];
 
-  /** The vector hasher, created for the first tree that can use it. */
-  @Nullable LaneHasher lanes;
+  /** The vector hasher, created for the first call that can use it. */
+  private @Nullable LaneHasher lanes;
 
   /** Creates a hasher. */
   public TreeHasher() {
+    this(true);
+  }
+
+  private TreeHasher(boolean mayUseVectors) {
+    this.mayUseVectors = mayUseVectors;
     node[0] = NODE_PREFIX;
+  }
+
+  /** Returns a hasher that uses only the JDK's digest, to check another's work. */
+  public static TreeHasher withoutVectors() {
+    return new TreeHasher(false);
+  }
+
+  /** Turns vectors off in this process, since a hasher {@link #withoutVectors} has disagreed. */
+  public static void distrustVectors() {
+    VectorSelector.disagreed();
   }
 
   /** Returns the root of a tree with no leaves, the hash of no bytes. */
@@ -63,6 +95,85 @@ public final class TreeHasher {
       sha256.reset(); // The thread may survive a stack overflow and use this hasher again.
       throw e;
     }
+  }
+
+  /** Writes the plain SHA-256 of each array to {@code out}, end to end. */
+  public void hashAll(byte[][] data, byte[] out, int at) {
+    Inputs inputs =
+        (index, arrays, slot) -> {
+          byte[] array = data[index];
+          arrays[slot] = array;
+          return array.length;
+        };
+    hashEach(inputs, data.length, out, at);
+  }
+
+  /**
+   * Writes {@code H(0x00 ‖ data)} for leaves 0 to {@code count - 1} to {@code out}, end to end.
+   *
+   * @throws IllegalArgumentException if a leaf has more than {@link LeafData#MAX_BYTES}
+   */
+  public void leaves(LeafData data, int count, byte[] out, int at) {
+    Inputs inputs =
+        (index, arrays, slot) -> {
+          int end = data.write(index, arrays[slot], 1);
+          if (end < 1 || end > LEAF_BUFFER_BYTES) {
+            throw new IllegalArgumentException(
+                "a leaf has 0 to " + LeafData.MAX_BYTES + " bytes, not " + (end - 1));
+          }
+          return end;
+        };
+    hashEach(inputs, count, out, at);
+  }
+
+  void hashEach(Inputs inputs, int count, byte[] out, int at) {
+    Objects.checkFromIndexSize(at, (long) count * HASH_BYTES, out.length);
+    LaneHasher vectors = lanesFor(count);
+    if (vectors != null) {
+      if (vectors.hashEach(inputs, count, out, at)) {
+        return;
+      }
+      distrustVectors();
+    }
+    byte[][] array = {new byte[LEAF_BUFFER_BYTES]};
+    for (int i = 0; i < count; i++) {
+      int length = inputs.load(i, array, 0);
+      hash(array[0], 0, length, out, at + i * HASH_BYTES);
+    }
+  }
+
+  /**
+   * Writes the nodes above {@code count} pairs of hashes, which lie end to end at {@code in[from]}.
+   * The output must not overlap the input.
+   */
+  public void nodes(byte[] in, int from, int count, byte[] out, int at) {
+    LaneHasher vectors = lanesFor(count);
+    if (vectors != null) {
+      if (vectors.nodes(in, from, count, out, at)) {
+        return;
+      }
+      distrustVectors();
+    }
+    nodesByJdk(in, from, count, out, at);
+  }
+
+  void nodesByJdk(byte[] in, int from, int count, byte[] out, int at) {
+    for (int i = 0; i < count; i++, from += 2 * HASH_BYTES, at += HASH_BYTES) {
+      node(in, from, in, from + HASH_BYTES, out, at);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A compressor is its identity.
+  private @Nullable LaneHasher lanesFor(int count) {
+    Compressor compressor =
+        mayUseVectors && count >= LaneHasher.FEWEST ? VectorSelector.compressorFor(count) : null;
+    if (compressor == null) {
+      return null;
+    }
+    if (lanes == null || lanes.compressor != compressor) {
+      lanes = new LaneHasher(compressor, this);
+    }
+    return lanes;
   }
 
   /** Prefers the JDK's digest: on short inputs it beats any provider that must cross JNI. */

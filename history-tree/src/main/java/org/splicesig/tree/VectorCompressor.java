@@ -10,31 +10,40 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The only class that needs {@code jdk.incubator.vector}. It is compiled apart and loaded by name.
  *
- * <p>Keep {@link #compress} one method with one round in its loop. A vector that crosses a call
+ * <p>Keep {@link #rounds} one method with one round in its loop. A vector that crosses a call
  * which the JIT does not inline is allocated, and unrolling would exhaust its inlining budget.
  */
 final class VectorCompressor implements Compressor {
-  private static final VectorSpecies<Integer> S = IntVector.SPECIES_512;
+  private static final int NATIVE_LANES = IntVector.SPECIES_PREFERRED.length();
+  private static final VectorSpecies<Integer> S =
+      NATIVE_LANES >= LANES ? IntVector.SPECIES_512 : IntVector.SPECIES_256;
   private static final int[] K = Compressor.rootsOfPrimes(64, 3);
 
   @Override
   public boolean isNative() {
-    return IntVector.SPECIES_PREFERRED.length() >= LANES;
+    return NATIVE_LANES >= S.length();
+  }
+
+  @Override
+  public void compress(int[] state, int[] schedule) {
+    rounds(state, schedule, 0);
+    if (S.length() < LANES) {
+      rounds(state, schedule, LANES / 2);
+    }
   }
 
   /** Follows FIPS 180-4, section 6.2.2, extending the schedule sixteen words ahead of its use. */
-  @Override
-  public void compress(int[] state, int[] w) {
-    IntVector a = IntVector.fromArray(S, state, 0);
-    IntVector b = IntVector.fromArray(S, state, LANES);
-    IntVector c = IntVector.fromArray(S, state, 2 * LANES);
-    IntVector d = IntVector.fromArray(S, state, 3 * LANES);
-    IntVector e = IntVector.fromArray(S, state, 4 * LANES);
-    IntVector f = IntVector.fromArray(S, state, 5 * LANES);
-    IntVector g = IntVector.fromArray(S, state, 6 * LANES);
-    IntVector h = IntVector.fromArray(S, state, 7 * LANES);
+  private static void rounds(int[] state, int[] w, int lane) {
+    IntVector a = IntVector.fromArray(S, state, lane);
+    IntVector b = IntVector.fromArray(S, state, LANES + lane);
+    IntVector c = IntVector.fromArray(S, state, 2 * LANES + lane);
+    IntVector d = IntVector.fromArray(S, state, 3 * LANES + lane);
+    IntVector e = IntVector.fromArray(S, state, 4 * LANES + lane);
+    IntVector f = IntVector.fromArray(S, state, 5 * LANES + lane);
+    IntVector g = IntVector.fromArray(S, state, 6 * LANES + lane);
+    IntVector h = IntVector.fromArray(S, state, 7 * LANES + lane);
     for (int t = 0; t < 64; t++) {
-      int at = t * LANES;
+      int at = t * LANES + lane;
       IntVector word = IntVector.fromArray(S, w, at);
       if (t < 48) {
         IntVector x = IntVector.fromArray(S, w, at + LANES);
@@ -75,13 +84,13 @@ final class VectorCompressor implements Compressor {
       b = a;
       a = t1.add(t2);
     }
-    a.add(IntVector.fromArray(S, state, 0)).intoArray(state, 0);
-    b.add(IntVector.fromArray(S, state, LANES)).intoArray(state, LANES);
-    c.add(IntVector.fromArray(S, state, 2 * LANES)).intoArray(state, 2 * LANES);
-    d.add(IntVector.fromArray(S, state, 3 * LANES)).intoArray(state, 3 * LANES);
-    e.add(IntVector.fromArray(S, state, 4 * LANES)).intoArray(state, 4 * LANES);
-    f.add(IntVector.fromArray(S, state, 5 * LANES)).intoArray(state, 5 * LANES);
-    g.add(IntVector.fromArray(S, state, 6 * LANES)).intoArray(state, 6 * LANES);
-    h.add(IntVector.fromArray(S, state, 7 * LANES)).intoArray(state, 7 * LANES);
+    a.add(IntVector.fromArray(S, state, lane)).intoArray(state, lane);
+    b.add(IntVector.fromArray(S, state, LANES + lane)).intoArray(state, LANES + lane);
+    c.add(IntVector.fromArray(S, state, 2 * LANES + lane)).intoArray(state, 2 * LANES + lane);
+    d.add(IntVector.fromArray(S, state, 3 * LANES + lane)).intoArray(state, 3 * LANES + lane);
+    e.add(IntVector.fromArray(S, state, 4 * LANES + lane)).intoArray(state, 4 * LANES + lane);
+    f.add(IntVector.fromArray(S, state, 5 * LANES + lane)).intoArray(state, 5 * LANES + lane);
+    g.add(IntVector.fromArray(S, state, 6 * LANES + lane)).intoArray(state, 6 * LANES + lane);
+    h.add(IntVector.fromArray(S, state, 7 * LANES + lane)).intoArray(state, 7 * LANES + lane);
   }
 }

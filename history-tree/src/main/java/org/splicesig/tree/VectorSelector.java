@@ -1,70 +1,70 @@
 package org.splicesig.tree;
 
+import static org.splicesig.tree.TreeHasher.HASH_BYTES;
+
+import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.tree.MerkleTree.LeafData;
 
 /**
  * Decides whether this process hashes with vectors. Thread-safe.
  *
  * <p>Until the JIT has compiled it, vector code is a hundred times slower than the JDK's digest,
- * and warming it up costs half a second of CPU. So it is loaded only after the process has spent
- * 400 ms on trees and hashed 2^18 leaves. A background thread then times both on the same trees.
- * Vectors are adopted once they are faster eight times in a row, provided that every root has
- * matched. Any failure leaves the JDK's digest in use.
+ * and warming it up costs half a second of CPU. So it is loaded only once the process has made two
+ * million hashes in bulk. A background thread then times both on the same inputs. Vectors are
+ * adopted once they are faster eight times in a row, provided that every hash has matched. Any
+ * failure, then or later, leaves the JDK's digest in use.
  */
 final class VectorSelector {
   private static final String MODULE = "jdk.incubator.vector";
 
-  /** About what the trial costs, so that only a process which can repay that cost runs it. */
-  private static final long NANOS_BEFORE_TRIAL = 400_000_000;
-
-  /** Also required, because a short command can spend that time in code not yet compiled. */
-  private static final long LEAVES_BEFORE_TRIAL = 1 << 18;
+  /** Only a process that hashes this much is likely to repay the trial's cost. */
+  private static final long HASHES_BEFORE_TRIAL = 1 << 21;
 
   private static final long TRIAL_NANOS = 10_000_000_000L;
-  private static final int TRIAL_LEAVES = 128;
+  private static final int TRIAL_INPUTS = 64;
+  private static final int TRIAL_BYTES = 311;
   private static final int WINS_IN_A_ROW = 8;
 
-  private static final AtomicLong leavesSeen = new AtomicLong();
-  private static final AtomicLong nanosSpent = new AtomicLong();
+  private static final AtomicLong hashesSeen = new AtomicLong();
   private static final AtomicBoolean tried = new AtomicBoolean();
   private static volatile @Nullable Compressor adopted;
 
   private VectorSelector() {}
 
-  /** Returns the hasher's vector hasher, or null if this tree should use the JDK's digest. */
-  static @Nullable LaneHasher lanesFor(int size, TreeHasher hasher) {
-    if (size < Compressor.LANES) {
-      return null;
-    }
-    Compressor compressor = adopted;
-    if (hasher.lanes == null && compressor != null) {
-      hasher.lanes = new LaneHasher(compressor);
-    }
-    return hasher.lanes;
-  }
-
-  /** Returns whether to time a tree of this size and report it to {@link #built}. */
-  static boolean watches(int size) {
-    return size >= Compressor.LANES && !tried.get();
-  }
-
-  static void built(int size, long nanos) {
-    long leaves = leavesSeen.addAndGet(size);
-    if (nanosSpent.addAndGet(nanos) >= NANOS_BEFORE_TRIAL
-        && leaves >= LEAVES_BEFORE_TRIAL
+  /** Returns the compressor for this many hashes, or null if the JDK's digest should make them. */
+  static @Nullable Compressor compressorFor(int hashes) {
+    if (!tried.get()
+        && hashesSeen.addAndGet(hashes) >= HASHES_BEFORE_TRIAL
         && !tried.getAndSet(true)) {
       startTrial();
+    }
+    return adopted;
+  }
+
+  /** Sets the compressor, or none, for the rest of the process's life. */
+  static void use(@Nullable Compressor compressor) {
+    tried.set(true);
+    adopted = compressor;
+  }
+
+  static void disagreed() {
+    if (adopted != null) {
+      use(null);
+      System.getLogger("org.splicesig")
+          .log(
+              Level.WARNING,
+              "vector hashing disagreed with the JDK's SHA-256 and is now off."
+                  + " Suspect the CPU or the JVM, and start with -Dsplicesig.vectors=false");
     }
   }
 
   private static void startTrial() {
-    if ("false".equals(System.getProperty("splicesig.vectors"))) {
+    if ("false".equalsIgnoreCase(System.getProperty("splicesig.vectors"))) {
       return;
     }
     Runnable trial = () -> load().ifPresent(found -> adopt(found, System::nanoTime));
@@ -73,13 +73,13 @@ final class VectorSelector {
       thread.setDaemon(true);
       thread.start();
     } catch (OutOfMemoryError | SecurityException e) {
-      // No thread could be started. Skip the trial: the caller's tree does not need it.
+      // No thread could be started. Skip the trial: the caller's hashes do not need it.
     }
   }
 
-  /** Uses the compressor for later trees if this CPU supports it and it wins the trial. */
+  /** Uses the compressor from now on if this CPU supports it and it wins the trial. */
   static void adopt(Compressor compressor, LongSupplier nanos) {
-    adopted = compressor.isNative() && wins(compressor, nanos) ? compressor : null;
+    use(compressor.isNative() && wins(compressor, nanos) ? compressor : null);
   }
 
   /** Returns the vector compressor, if this JVM has its module or lets it be loaded. */
@@ -106,30 +106,37 @@ final class VectorSelector {
     }
   }
 
-  /** Returns whether a compressor beats the JDK's digest within 10 seconds, with equal roots. */
+  /** Returns whether a compressor beats the JDK's digest within 10 seconds, with equal hashes. */
   static boolean wins(Compressor compressor, LongSupplier nanos) {
-    TreeHasher hasher = new TreeHasher();
-    LaneHasher lanes = new LaneHasher(compressor);
-    byte[] sample = new byte[LeafData.MAX_BYTES + TRIAL_LEAVES];
-    for (int i = 0; i < sample.length; i++) {
-      sample[i] = (byte) (i * 151);
+    TreeHasher jdk = TreeHasher.withoutVectors();
+    LaneHasher lanes = new LaneHasher(compressor, jdk);
+    byte[][] samples = new byte[TRIAL_INPUTS][TRIAL_BYTES];
+    for (int i = 0; i < TRIAL_INPUTS * TRIAL_BYTES; i++) {
+      samples[i / TRIAL_BYTES][i % TRIAL_BYTES] = (byte) (i * 151);
     }
+    // The inputs' hashes, and then the nodes above them.
+    int nodesAt = TRIAL_INPUTS * HASH_BYTES;
+    byte[] expected = new byte[nodesAt + nodesAt / 2];
+    byte[] actual = new byte[expected.length];
     long began = nanos.getAsLong();
     try {
       for (int round = 0, wins = 0; wins < WINS_IN_A_ROW; round++) {
-        // Successive rounds take leaves of one to five blocks.
-        int length = round * 67 % (LeafData.MAX_BYTES + 1);
-        LeafData data =
-            (index, out, at) -> {
-              System.arraycopy(sample, index, out, at, length);
-              return at + length;
+        // Successive rounds take inputs of one to five blocks.
+        int length = round * 67 % TRIAL_BYTES;
+        TreeHasher.Inputs inputs =
+            (index, arrays, slot) -> {
+              arrays[slot] = samples[index];
+              return length;
             };
         long start = nanos.getAsLong();
-        byte[] expected = MerkleTree.ofData(TRIAL_LEAVES, data, hasher, null).root();
+        jdk.hashEach(inputs, TRIAL_INPUTS, expected, 0);
+        jdk.nodes(expected, 0, TRIAL_INPUTS / 2, expected, nodesAt);
         long middle = nanos.getAsLong();
-        byte[] actual = MerkleTree.ofData(TRIAL_LEAVES, data, hasher, lanes).root();
+        boolean agreed =
+            lanes.hashEach(inputs, TRIAL_INPUTS, actual, 0)
+                && lanes.nodes(actual, 0, TRIAL_INPUTS / 2, actual, nodesAt);
         long end = nanos.getAsLong();
-        if (!Arrays.equals(expected, actual) || end - began > TRIAL_NANOS) {
+        if (!agreed || !Arrays.equals(expected, actual) || end - began > TRIAL_NANOS) {
           return false;
         }
         wins = end - middle < middle - start ? wins + 1 : 0;

@@ -18,7 +18,7 @@ public final class Entry {
   private final @Nullable EntryId previous;
 
   /** Keeps both arrays without copying them. {@code bytes} is the head's encoding. */
-  Entry(Head head, byte[] bytes, byte[] seal, TreeHasher hasher) {
+  public Entry(Head head, byte[] bytes, byte[] seal, TreeHasher hasher) {
     this.head = bytes;
     this.seal = seal;
     id = EntryId.of(Format.entryId(this.head, seal, hasher));

@@ -56,6 +56,10 @@ public final class Format {
     return hasher.leaf(data);
   }
 
+  public static RejectedException mismatch(String detail) {
+    return new RejectedException(RejectedException.Reason.MISMATCH, detail);
+  }
+
   public static RejectedException malformed(String detail) {
     return new RejectedException(RejectedException.Reason.MALFORMED, detail);
   }

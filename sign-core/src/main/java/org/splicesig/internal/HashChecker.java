@@ -1,5 +1,6 @@
 package org.splicesig.internal;
 
+import static org.splicesig.internal.Format.mismatch;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import java.util.Arrays;
@@ -113,7 +114,7 @@ public final class HashChecker {
   private Claim checkSplices(Entry entry, byte[] signature) throws RejectedException {
     EntryId[] spliced = new EntryId[fields.spliceCount()];
     for (int i = 0; i < spliced.length; i++) {
-      SignatureReader.Splice splice = fields.splices[i];
+      SignatureReader.SpliceFields splice = fields.splices[i];
       System.arraycopy(signature, splice.entryId.at, leaf, 0, HASH_BYTES);
       SignatureReader.Span path = splice.path;
       if (!historyPaths.verify(
@@ -130,9 +131,5 @@ public final class HashChecker {
     System.arraycopy(signature, fields.splicesAt(), lastSplices, 0, lastSplicesBytes);
     last = claim;
     return claim;
-  }
-
-  private static RejectedException mismatch(String detail) {
-    return new RejectedException(RejectedException.Reason.MISMATCH, detail);
   }
 }

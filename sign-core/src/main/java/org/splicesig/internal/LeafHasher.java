@@ -4,6 +4,7 @@ import static org.splicesig.internal.Format.SALT_BYTES;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.tree.TreeHasher;
 
 /** Hashes batch leaves, {@code 0x00 ‖ salt ‖ H(message) ‖ context}. Not thread-safe. */
@@ -19,13 +20,21 @@ public final class LeafHasher {
 
   /** Writes what follows a leaf's prefix, and returns the offset just past it. */
   public static int write(byte[] salt, int saltAt, Message message, byte[] out, int at) {
-    byte[] context = message.context();
     System.arraycopy(salt, saltAt, out, at, SALT_BYTES);
-    message.copyDigest(out, at + SALT_BYTES);
-    if (context.length > 0) {
-      System.arraycopy(context, 0, out, at + CONTEXT_AT, context.length);
-    }
-    return at + CONTEXT_AT + context.length;
+    return message.copyTo(out, at + SALT_BYTES);
+  }
+
+  /** Writes the leaves of the messages from {@code first} on, one for each salt, end to end. */
+  public static void hashAll(
+      byte[] salts, MessageList messages, int first, TreeHasher hasher, byte[] out) {
+    hasher.leaves(
+        (i, data, at) -> {
+          System.arraycopy(salts, i * SALT_BYTES, data, at, SALT_BYTES);
+          return messages.copyTo(first + i, data, at + SALT_BYTES);
+        },
+        salts.length / SALT_BYTES,
+        out,
+        0);
   }
 
   public void hash(byte[] salt, int saltAt, Message message, byte[] out, int outAt) {

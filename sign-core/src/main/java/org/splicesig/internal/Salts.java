@@ -9,13 +9,16 @@ import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Draws salts from AES-256 in counter mode, since SecureRandom would cost more than a message's
- * hashes. Each fill has a new key from SecureRandom. Not thread-safe.
+ * hashes. Each fill has a new key from SecureRandom. It also expands a bundle's seeds. Not
+ * thread-safe.
  */
 public final class Salts {
   private static final int PIECE = 1024;
   private static final byte[] ZEROS = new byte[PIECE];
 
-  private final SecureRandom random = new SecureRandom();
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final ThreadLocal<Salts> OF_THREAD = ThreadLocal.withInitial(Salts::new);
+
   private final Cipher aes;
 
   /** Salts drawn in advance for small batches, which would otherwise each pay for a new AES key. */
@@ -29,6 +32,16 @@ public final class Salts {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("this Java has no AES in counter mode", e);
     }
+  }
+
+  public static Salts ofThread() {
+    return OF_THREAD.get();
+  }
+
+  /** Writes the first salts of the 16-byte seed at {@code seed[from]} at {@code out[at]}. */
+  public void expand(byte[] seed, int from, int count, byte[] out, int at) {
+    keyStream(
+        new SecretKeySpec(seed, from, Format.SALT_BYTES, "AES"), out, at, count * Format.SALT_BYTES);
   }
 
   /** Returns fresh salts, end to end. */
@@ -50,21 +63,26 @@ public final class Salts {
 
   private void fill(byte[] out) {
     byte[] key = new byte[32];
-    random.nextBytes(key);
+    RANDOM.nextBytes(key);
     try {
-      aes.init(
-          Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(ZEROS, 0, 16));
+      keyStream(new SecretKeySpec(key, "AES"), out, 0, out.length);
+    } finally {
+      Arrays.fill(key, (byte) 0);
+    }
+  }
+
+  private void keyStream(SecretKeySpec key, byte[] out, int at, int bytes) {
+    try {
+      aes.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(ZEROS, 0, 16));
       // In pieces, so that the JIT soon compiles the caller of its AES intrinsic.
-      for (int at = 0; at < out.length; at += PIECE) {
-        int length = Math.min(PIECE, out.length - at);
-        if (aes.update(ZEROS, 0, length, out, at) != length) {
+      for (int done = 0; done < bytes; done += PIECE) {
+        int length = Math.min(PIECE, bytes - done);
+        if (aes.update(ZEROS, 0, length, out, at + done) != length) {
           throw new IllegalStateException("the AES provider holds back its output");
         }
       }
     } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("AES-256 failed", e);
-    } finally {
-      Arrays.fill(key, (byte) 0);
+      throw new IllegalStateException("AES failed", e);
     }
   }
 }

@@ -3,7 +3,9 @@ package org.splicesig.internal;
 import static org.splicesig.internal.Format.malformed;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.splicesig.RejectedException;
 import org.splicesig.tree.Proofs;
 
@@ -29,7 +31,7 @@ public final class SignatureReader {
     }
   }
 
-  static final class Splice {
+  static final class SpliceFields {
     int index;
     final Span entryId = new Span();
     final Span path = new Span();
@@ -43,7 +45,7 @@ public final class SignatureReader {
   private int spliceCount;
 
   /** Grown on demand. Splices beyond the 16th share one spare slot, and fail checkBounds. */
-  Splice[] splices = {};
+  SpliceFields[] splices = {};
 
   private int position;
 
@@ -71,9 +73,9 @@ public final class SignatureReader {
   private void readSplice(byte[] signature, int end, int slot) throws RejectedException {
     if (slot == splices.length) {
       splices = Arrays.copyOf(splices, slot + 1);
-      splices[slot] = new Splice();
+      splices[slot] = new SpliceFields();
     }
-    Splice splice = splices[slot];
+    SpliceFields splice = splices[slot];
     splice.index = numberField(signature, end, Format.SPLICE_INDEX_TAG);
     bytesField(signature, end, Format.SPLICE_ENTRY_TAG, splice.entryId);
     bytesField(signature, end, Format.SPLICE_PATH_TAG, splice.path);
@@ -95,7 +97,7 @@ public final class SignatureReader {
       throw malformed("there are more than 16 splices");
     }
     for (int i = 0; i < spliceCount; i++) {
-      Splice splice = splices[i];
+      SpliceFields splice = splices[i];
       checkPath("a splice", splice.index, historySize, splice.path);
       if (splice.entryId.length != HASH_BYTES) {
         throw malformed("a splice's entry id is not 32 bytes long");
@@ -122,6 +124,25 @@ public final class SignatureReader {
 
   public byte[] seal(byte[] signature) {
     return seal.copy(signature);
+  }
+
+  public byte[] salt(byte[] signature) {
+    return salt.copy(signature);
+  }
+
+  public byte[] path(byte[] signature) {
+    return path.copy(signature);
+  }
+
+  /** Returns the splices, of which there must be at most 16. */
+  public List<Splice> splices(byte[] signature) {
+    List<Splice> copies = new ArrayList<>(spliceCount);
+    for (int i = 0; i < spliceCount; i++) {
+      SpliceFields splice = splices[i];
+      copies.add(
+          new Splice(splice.index, splice.entryId.copy(signature), splice.path.copy(signature)));
+    }
+    return copies;
   }
 
   /** Returns whether the signature holds exactly this head and seal. */

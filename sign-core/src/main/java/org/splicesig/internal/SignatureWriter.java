@@ -3,7 +3,9 @@ package org.splicesig.internal;
 import static org.splicesig.internal.Format.SALT_BYTES;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.Proofs;
@@ -15,7 +17,6 @@ import org.splicesig.tree.Proofs;
  */
 public final class SignatureWriter {
   private final MerkleTree tree;
-  private final byte[] salts;
   private final int leafAt;
 
   // The last signature, in an array with room for the longest path.
@@ -26,9 +27,8 @@ public final class SignatureWriter {
   private int pathAt;
   private int end;
 
-  public SignatureWriter(byte[] head, byte[] seal, MerkleTree tree, byte[] salts) {
+  public SignatureWriter(byte[] head, byte[] seal, MerkleTree tree) {
     this.tree = tree;
-    this.salts = salts;
     leafAt = bytesSize(head.length) + bytesSize(seal.length);
     int longestPath = Proofs.inclusionLength(0, tree.size()) * HASH_BYTES;
     draft =
@@ -38,8 +38,8 @@ public final class SignatureWriter {
   }
 
   /** Returns a writer of what follows the seal in each signature, for {@link #join}. */
-  public static SignatureWriter ofEndings(MerkleTree tree, byte[] salts) {
-    return new SignatureWriter(new byte[0], new byte[0], tree, salts); // Empty fields are omitted.
+  public static SignatureWriter ofEndings(MerkleTree tree) {
+    return new SignatureWriter(new byte[0], new byte[0], tree); // Empty fields are omitted.
   }
 
   public static byte[] join(byte[] head, byte[] seal, byte[] ending) {
@@ -49,18 +49,29 @@ public final class SignatureWriter {
     return out;
   }
 
+  /** Returns what follows the seal in one signature, for {@link #join}. */
+  public static byte[] ending(int leaf, byte[] salt, byte[] path, List<Splice> splices) {
+    byte[] fields = new byte[numberSize(leaf) + bytesSize(SALT_BYTES) + bytesSize(path.length)];
+    int at = numberField(fields, 0, Format.LEAF_INDEX_TAG, leaf);
+    bytesField(fields, bytesField(fields, at, Format.SALT_TAG, salt), Format.PATH_TAG, path);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.writeBytes(fields);
+    splices.forEach(each -> out.writeBytes(splice(each.index(), each.entryId(), each.path())));
+    return out.toByteArray();
+  }
+
   /**
-   * Returns the signature of leaf {@code next}. The caller must not modify {@code splices}
+   * Returns the signature of leaf {@code next}, whose salt is at {@code salts[from]}. The caller must not modify {@code splices}
    * afterwards, because the same array is not copied twice in a row.
    */
-  public byte[] write(int next, byte[] splices) {
+  public byte[] write(int next, byte[] salts, int from, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)
         || !tree.moveInclusionProof(leaf, next, draft, pathAt)) {
       layOut(next);
     }
     leaf = next;
     numberField(draft, leafAt, Format.LEAF_INDEX_TAG, leaf);
-    System.arraycopy(salts, leaf * SALT_BYTES, draft, saltAt, SALT_BYTES);
+    System.arraycopy(salts, from, draft, saltAt, SALT_BYTES);
     if (splices != drafted) {
       if (draft.length < end + splices.length) {
         draft = Arrays.copyOf(draft, draft.length + splices.length);

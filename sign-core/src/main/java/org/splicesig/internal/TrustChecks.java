@@ -1,8 +1,11 @@
 package org.splicesig.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.UndecidedException;
@@ -28,6 +31,22 @@ public final class TrustChecks {
     return byId;
   }
 
+  /** Returns the key, if it is known, is not revoked, and was valid at the head's time. */
+  @CanIgnoreReturnValue
+  public static TrustedKey require(@Nullable TrustedKey key, KeyId id, Instant time)
+      throws RejectedException {
+    if (key == null) {
+      throw unknownKey(id);
+    }
+    if (key.revoked()) {
+      throw revoked(id);
+    }
+    if (!key.covers(time)) {
+      throw notValidThen(id, time);
+    }
+    return key;
+  }
+
   public static RejectedException unknownKey(KeyId id) {
     return new RejectedException(Reason.UNKNOWN_KEY, "the expected signer has no key " + id);
   }
@@ -36,9 +55,9 @@ public final class TrustChecks {
     return new RejectedException(Reason.KEY_REVOKED, "key " + id + " is revoked");
   }
 
-  public static RejectedException notValidThen(Entry entry) {
+  public static RejectedException notValidThen(KeyId id, Instant time) {
     return new RejectedException(
-        Reason.KEY_NOT_VALID_THEN, "key " + entry.keyId() + " was not valid at " + entry.time());
+        Reason.KEY_NOT_VALID_THEN, "key " + id + " was not valid at " + time);
   }
 
   public static RejectedException badSeal(KeyId id) {

@@ -40,6 +40,7 @@ final class KeyCache implements KeySource {
 
   /** What a signer's last look-ups said. */
   private static final class Known {
+    boolean answered;
     Map<KeyId, TrustedKey> keys = Map.of();
     long refreshAt;
     long expiresAt;
@@ -137,6 +138,19 @@ final class KeyCache implements KeySource {
       throw TrustChecks.unknownKey(id);
     }
     return null;
+  }
+
+  @Override
+  public @Nullable TrustedKey newest(String signer, KeyId id) throws VerificationException {
+    Known known = cache.get(signer);
+    if (known == null || !known.answered) {
+      return null;
+    }
+    TrustedKey key = known.keys.get(id);
+    if (key == null) {
+      throw TrustChecks.unknownKey(id);
+    }
+    return key;
   }
 
   @Override
@@ -247,6 +261,7 @@ final class KeyCache implements KeySource {
       known.nextLookupAt = Math.max(known.nextLookupAt, known.failedUntil);
     } else {
       known.keys = Objects.requireNonNull(keys);
+      known.answered = true;
       known.failure = null;
       known.refreshAt = now + lifetimeNanos / 4 * 3;
       known.expiresAt = now + lifetimeNanos;

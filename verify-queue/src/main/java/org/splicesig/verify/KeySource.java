@@ -21,6 +21,15 @@ interface KeySource {
   @Nullable TrustedKey find(String signer, KeyId id) throws VerificationException;
 
   /**
+   * Returns a key from the newest answer about its signer, however old, or null if there is none.
+   *
+   * @throws VerificationException if that answer has no such key
+   */
+  default @Nullable TrustedKey newest(String signer, KeyId id) throws VerificationException {
+    return find(signer, id);
+  }
+
+  /**
    * Returns a lock-free test of whether a key that {@link #find} just returned may still be used.
    * The test need not notice an invalidation or a later look-up, as those cancel all shortcuts.
    */

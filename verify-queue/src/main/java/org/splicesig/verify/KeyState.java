@@ -82,7 +82,7 @@ final class KeyState {
     if (changed || parked != null) {
       for (WaitingHead head : heads()) {
         if (!present.covers(head.entry.time())) {
-          fail(head, TrustChecks.notValidThen(head.entry));
+          fail(head, TrustChecks.notValidThen(keyId, head.entry.time()));
         }
       }
     }
@@ -136,7 +136,7 @@ final class KeyState {
   @Nullable Verified recall(Claim claim, TrustedKey present) throws RejectedException {
     Entry entry = claim.entry();
     if (!present.covers(entry.time())) {
-      throw TrustChecks.notValidThen(entry);
+      throw TrustChecks.notValidThen(keyId, entry.time());
     }
     EntryNode node = graph.find(entry.id());
     if (node == null || node.status == Status.UNKNOWN) {
@@ -157,18 +157,13 @@ final class KeyState {
     return new Verified(signer, keyId, entry.time(), node.sealChecked);
   }
 
-  /** Adds a message to its head, and the head and its edges to the graph. */
-  PendingVerdict add(
-      VerifyEngine engine,
-      Claim claim,
-      String[] tags,
-      boolean force,
-      String peer,
-      ElapsedClock clock) {
+  /** Adds a request to its head, and the head and its edges to the graph. */
+  void add(
+      PendingVerdict request, Claim claim, VerifyAdmission.Arrival arrival, ElapsedClock clock) {
     Entry entry = claim.entry();
     EntryNode node = graph.findOrAdd(entry.id());
     WaitingHead head = node.waiting;
-    long bytes = PendingVerdict.BYTES;
+    long bytes = request.bytes();
     if (head == null) {
       head = new WaitingHead(node, entry);
       node.waiting = head;
@@ -182,17 +177,18 @@ final class KeyState {
       }
       heads.add(head);
     }
-    CheckTicket ticket = ticket(head, peer, clock);
+    CheckTicket ticket = ticket(head, arrival.by().peer(), clock);
     bytes += ticket.live++ == 0 ? ticket.bytes : 0;
-    if (force) {
+    if (arrival.force()) {
       ticket.backlog.force(ticket);
     }
-    PendingVerdict request = new PendingVerdict(engine, ticket);
+    request.ticket = ticket;
     if (!strict && !claim.spliced().isEmpty()) {
       VouchEdge.Splices splices = splices(head, claim.spliced());
       bytes += splices.users++ == 0 ? splices.bytes() : 0;
       request.splices = splices;
     }
+    String[] tags = arrival.tags();
     if (tags.length > 0) {
       request.tagLinks = new TagIndex.TagLink[tags.length];
       for (int i = 0; i < tags.length; i++) {
@@ -201,8 +197,7 @@ final class KeyState {
       }
     }
     head.add(request);
-    shared.accounting.admitted(head, bytes);
-    return request;
+    shared.accounting.admitted(head, request.messages(), bytes);
   }
 
   private CheckTicket ticket(WaitingHead head, String peer, ElapsedClock clock) {
@@ -263,7 +258,7 @@ final class KeyState {
   /** Removes a cancelled message, with the tags, edges, ticket and head that only it needed. */
   void withdraw(PendingVerdict request, CheckTicket ticket) {
     WaitingHead head = ticket.head;
-    long bytes = PendingVerdict.BYTES;
+    long bytes = request.bytes();
     for (TagIndex.TagLink tagLink : request.tagLinks) {
       bytes += Integer.BYTES + tagLink.bytesIfSole();
       shared.tags.release(tagLink);
@@ -283,7 +278,7 @@ final class KeyState {
     }
     head.remove(request);
     request.detach();
-    shared.accounting.withdrawn(head, bytes);
+    shared.accounting.withdrawn(head, request.messages(), bytes);
     if (head.live == 0) {
       remove(head);
       shared.accounting.discarded(head);
@@ -334,7 +329,7 @@ final class KeyState {
 
   MessageUsage usage() {
     MessageUsage usage = new MessageUsage();
-    heads().forEach(head -> usage.add(head.live, head.bytes));
+    heads().forEach(head -> usage.add(head.messages, head.bytes));
     return usage;
   }
 

@@ -9,6 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
+import org.splicesig.Verified;
 import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
@@ -77,7 +78,7 @@ final class KeyStateTable {
   private @Nullable TrustedKey consult(KeyState keyState, KeySource source)
       throws VerificationException {
     try {
-      if (isRevoked(keyState)) {
+      if (isRevoked(keyState.signer, keyState.keyId)) {
         throw TrustChecks.revoked(keyState.keyId);
       }
       TrustedKey key = source.find(keyState.signer, keyState.keyId);
@@ -138,17 +139,49 @@ final class KeyStateTable {
       revokedKeys.computeIfAbsent(signer, absent -> new HashSet<>()).add(id);
     }
     for (KeyState keyState : keyStates(table -> Stream.ofNullable(table.get(signer)))) {
-      if (isRevoked(keyState)) {
+      if (isRevoked(keyState.signer, keyState.keyId)) {
         keyState.failAll(TrustChecks.revoked(keyState.keyId));
         update(keyState);
       }
     }
   }
 
-  private boolean isRevoked(KeyState keyState) {
-    Set<KeyId> ids = revokedKeys.get(keyState.signer);
-    return revokedSigners.contains(keyState.signer)
-        || (ids != null && ids.contains(keyState.keyId));
+  private boolean isRevoked(String signer, KeyId id) {
+    Set<KeyId> ids = revokedKeys.get(signer);
+    return revokedSigners.contains(signer) || (ids != null && ids.contains(id));
+  }
+
+  /**
+   * Applies the newest known terms to an earlier acceptance, or returns false if none are known.
+   *
+   * @throws VerificationException if they no longer allow it
+   */
+  boolean reconfirm(Verified verified) throws VerificationException {
+    if (isRevoked(verified.signer(), verified.keyId())) {
+      throw TrustChecks.revoked(verified.keyId());
+    }
+    TrustedKey key = keys.newest(verified.signer(), verified.keyId());
+    if (key != null) {
+      TrustChecks.require(key, verified.keyId(), verified.signedAt());
+    }
+    return key != null;
+  }
+
+  /** Takes a request out of the queue, or returns false if it is no longer waiting. */
+  boolean withdraw(PendingVerdict request) {
+    CheckTicket ticket = request.ticket;
+    if (ticket == null || ticket.head.settled) {
+      return false;
+    }
+    KeyState keyState = ticket.backlog.keyState;
+    MessageUsage waiting = shared.accounting().waiting;
+    long before = waiting.bytes;
+    keyState.withdraw(request, ticket);
+    if (keyState.parked != null) {
+      pendingLookups.refund(keyState.parked, request.messages(), before - waiting.bytes);
+    }
+    update(keyState);
+    return true;
   }
 
   void failAll(VerificationException failure) {

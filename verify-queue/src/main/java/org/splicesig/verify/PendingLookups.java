@@ -80,14 +80,14 @@ final class PendingLookups {
     total.add(messages, bytes);
   }
 
-  /** Gives back what a cancelled message held. */
-  void refund(Reservation reservation, long bytes) {
+  /** Gives back what a cancelled request held. */
+  void refund(Reservation reservation, long messages, long bytes) {
     long quotaBytes =
         Math.max(0, Math.min(bytes, reservation.usage.bytes - KeyStateTable.KEY_STATE_BYTES));
-    long quotaMessages = reservation.usage.messages > 1 ? 1 : 0;
+    long quotaMessages = Math.max(0, Math.min(messages, reservation.usage.messages - 1));
     charge(reservation, -quotaMessages, -quotaBytes);
     long strandedBytes = Math.min(bytes - quotaBytes, reservation.stranded.bytes);
-    long strandedMessages = Math.min(1 - quotaMessages, reservation.stranded.messages);
+    long strandedMessages = Math.min(messages - quotaMessages, reservation.stranded.messages);
     reservation.stranded.add(-strandedMessages, -strandedBytes);
     stranded.add(-strandedMessages, -strandedBytes);
   }

@@ -10,9 +10,9 @@ import org.splicesig.internal.Cancellation;
  * The future of a waiting message. The hashes are already checked, so the message is not kept. If
  * the caller completes the future, as by cancelling or {@code orTimeout}, it leaves the queue.
  */
-final class PendingVerdict extends CompletableFuture<Verified> {
+sealed class PendingVerdict extends CompletableFuture<Verified> permits PendingPart {
   /** Its heap size, with its slot in its head's list and an array for a few tags. */
-  static final int BYTES = 72;
+  private static final int BYTES = 72;
 
   static final TagIndex.TagLink[] UNTAGGED = {};
 
@@ -26,9 +26,17 @@ final class PendingVerdict extends CompletableFuture<Verified> {
   /** Its index among its head's requests. */
   int slot;
 
-  PendingVerdict(VerifyEngine engine, CheckTicket ticket) {
+  PendingVerdict(VerifyEngine engine) {
     this.engine = engine;
-    this.ticket = ticket;
+  }
+
+  /** Returns how many messages it counts as. */
+  int messages() {
+    return 1;
+  }
+
+  int bytes() {
+    return BYTES;
   }
 
   /** Clears the references into the graph, so that a caller's future does not keep it in memory. */

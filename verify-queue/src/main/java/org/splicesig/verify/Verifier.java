@@ -7,6 +7,9 @@ import org.splicesig.Message;
 import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
+import org.splicesig.MessageList;
+import org.splicesig.internal.Require;
 
 /**
  * Verifies messages, sharing public-key checks between them. A submitted message may be left
@@ -17,7 +20,7 @@ import org.splicesig.Verified;
  * It fails with {@link RejectedException} as a verdict, and with {@link UndecidedException} when no
  * verdict was reached. Futures complete in no set order, and cancelling one affects no other.
  *
- * <p>A signature's array is read only during the call. A signer's name or a tag of over 1,024
+ * <p>The array of a signature or bundle is read only during the call. A signer's name or a tag of over 1,024
  * characters, or over 65,536 tags, throws {@link IllegalArgumentException}.
  */
 @SuppressWarnings("exports") // Callers do not need the Error Prone annotation.
@@ -45,6 +48,35 @@ public interface Verifier extends AutoCloseable {
    * @return a future for each item, in the backlog's order
    */
   List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog);
+
+  /**
+   * Submits a list with its bundle, and forces it. The future succeeds only if the named signer
+   * signed every message. A rejection gives the {@linkplain RejectedException#range range} of the
+   * earliest part that failed.
+   */
+  default CompletableFuture<VerifiedBundle> verifyBundle(
+      String signer, MessageList messages, byte[] bundle) {
+    CompletableFuture<VerifiedBundle> verdict = submitBundle(signer, messages, bundle);
+    forceBundle(verdict);
+    return verdict;
+  }
+
+  /**
+   * Submits a list whose verdict is not needed yet, as {@link #submit} does a message.
+   *
+   * <p>The default checks the bundle's hashes on the caller's thread, and has one signature of each
+   * part verified at once.
+   */
+  default CompletableFuture<VerifiedBundle> submitBundle(
+      String signer, MessageList messages, byte[] bundle, String... tags) {
+    return PartByPart.verify(this, Require.name("a signer's name", signer), messages, bundle, tags);
+  }
+
+  /**
+   * Does for a submitted bundle what {@link #force} does for a message. The default does nothing,
+   * since the default {@link #submitBundle} defers nothing.
+   */
+  default void forceBundle(CompletableFuture<VerifiedBundle> submitted) {}
 
   /**
    * Asks for a submitted message's verdict now, without waiting for it. Does nothing if the future

@@ -1,5 +1,8 @@
 package org.splicesig.verify;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.splicesig.VerifiedBundle;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -15,7 +18,7 @@ import org.splicesig.internal.Delivery;
 
 /** Accounts for every message from arrival to delivery, and gathers verdicts into deliveries. */
 final class VerifyAccounting {
-  /** Messages that wait for a verdict. */
+  /** Messages that wait for a verdict, which for a bundle is the verdict on all its parts. */
   final MessageUsage waiting = new MessageUsage();
 
   /** Messages whose verdict is on its way to their future. */
@@ -31,32 +34,76 @@ final class VerifyAccounting {
   private long checks;
   private Verdicts gathered = new Verdicts();
 
-  void admitted(WaitingHead head, long bytes) {
+  /** Bundles that have a part with a new verdict. One may be listed several times. */
+  private final Queue<PendingBundle> changedBundles = new ArrayDeque<>();
+
+  void admitted(WaitingHead head, int messages, long bytes) {
     head.bytes += bytes;
-    waiting.add(1, bytes);
+    waiting.add(messages, bytes);
   }
 
-  void withdrawn(WaitingHead head, long bytes) {
+  void withdrawn(WaitingHead head, int messages, long bytes) {
     head.bytes -= bytes;
-    cancelled++;
-    waiting.add(-1, -bytes);
+    waiting.add(-messages, -bytes);
+  }
+
+  void cancelled(int messages) {
+    cancelled += messages;
   }
 
   void discarded(WaitingHead head) {
-    waiting.add(-head.live, -head.bytes);
+    waiting.add(-head.messages, -head.bytes);
+  }
+
+  /** Counts a part that is not queued as waiting, until its bundle is decided. */
+  void hold(PendingPart part) {
+    part.queued = false;
+    waiting.add(part.messages(), part.bytes());
   }
 
   void accepted(WaitingHead head, Verified verified) {
-    gather(new Verdict(head, null, request -> request.accept(verified)));
+    gather(head, verified, null, request -> request.accept(verified));
   }
 
   void failed(WaitingHead head, VerificationException failure) {
-    gather(new Verdict(head, failure, request -> request.fail(failure)));
+    gather(head, null, failure, request -> request.fail(failure));
+  }
+
+  private void gather(
+      WaitingHead head,
+      @Nullable Verified verified,
+      @Nullable VerificationException failure,
+      Consumer<PendingVerdict> complete) {
+    discarded(head);
+    long before = waiting.messages;
+    if (head.hadParts) {
+      head.forEachRequest(
+          request -> {
+            if (request instanceof PendingPart part) {
+              part.record(verified, failure);
+              hold(part);
+              changedBundles.add(part.bundle);
+            }
+          });
+    }
+    long singles = head.messages - (waiting.messages - before);
+    gather(new Verdict(singles, head.bytes, failure, () -> head.forEachRequest(complete)));
+  }
+
+  @Nullable PendingBundle takeChangedBundle() {
+    return changedBundles.poll();
+  }
+
+  void bundleDecided(
+      PendingBundle bundle,
+      @Nullable VerifiedBundle verified,
+      @Nullable VerificationException failure) {
+    long bytes = (long) bundle.needed * PendingPart.BYTES;
+    gather(new Verdict(bundle.messages, bytes, failure, () -> bundle.settle(verified, failure)));
   }
 
   private void gather(Verdict verdict) {
-    discarded(verdict.head);
-    decided.add(verdict.head.live, verdict.head.bytes);
+    decided.add(verdict.messages, verdict.bytes);
     gathered.list.add(verdict);
   }
 
@@ -73,6 +120,9 @@ final class VerifyAccounting {
 
   /** Counts messages that were accepted, or that met the failure if there is one. */
   void count(long messages, @Nullable VerificationException failure) {
+    if (messages == 0) {
+      return; // A reason with no messages stays absent from the statistics.
+    }
     if (failure instanceof RejectedException e) {
       rejected.merge(e.reason(), messages, Long::sum);
     } else if (failure instanceof UndecidedException e) {
@@ -105,9 +155,7 @@ final class VerifyAccounting {
   }
 
   private record Verdict(
-      WaitingHead head,
-      @Nullable VerificationException failure,
-      Consumer<PendingVerdict> complete) {}
+      long messages, long bytes, @Nullable VerificationException failure, Runnable complete) {}
 
   private final class Verdicts implements Delivery {
     private final List<Verdict> list = new ArrayList<>();
@@ -115,15 +163,15 @@ final class VerifyAccounting {
     @Override
     public void release() {
       for (Verdict verdict : list) {
-        decided.add(-verdict.head.live, -verdict.head.bytes);
-        count(verdict.head.live, verdict.failure);
+        decided.add(-verdict.messages, -verdict.bytes);
+        count(verdict.messages, verdict.failure);
       }
     }
 
     @Override
     public void complete() {
       for (Verdict verdict : list) {
-        verdict.head.forEachRequest(verdict.complete);
+        verdict.complete.run();
       }
     }
   }

@@ -9,7 +9,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import org.splicesig.MessageList;
+import org.splicesig.VerifiedBundle;
+import org.splicesig.internal.bundle.PartClaim;
+import org.splicesig.verify.VerifyAdmission.Arrival;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.RejectedException;
@@ -73,7 +77,8 @@ final class VerifyEngine implements QueueRunner.Machine {
   private final KeySource keys;
   private final @Nullable TrustStore store;
   private final KeyStateTable keyStates;
-  private final Predicate<String> hasQuota;
+  private final BundleDecider bundles;
+  private final VerifyAdmission admission;
 
   @GuardedBy("lock")
   private boolean abandoned;
@@ -94,7 +99,6 @@ final class VerifyEngine implements QueueRunner.Machine {
     verdictCache = new VerdictCache(settings.rememberedEntries);
     schedule = new CheckScheduler(settings.maxDelayNanos);
     pendingLookups = new PendingLookups(settings.lookupQuota, capacityAndIntake, runner::roomFreed);
-    hasQuota = pendingLookups::hasRoom;
     store = resolver instanceof TrustStore given ? given : null;
     keys =
         store != null
@@ -104,6 +108,14 @@ final class VerifyEngine implements QueueRunner.Machine {
                 : new KeyCache(resolver, settings, runner, clock, this::answered);
     KeyState.Shared shared = new KeyState.Shared(accounting, verdictCache, tags, search, schedule);
     keyStates = new KeyStateTable(shared, keys, schedule, pendingLookups);
+    bundles = new BundleDecider(accounting, keyStates);
+    admission =
+        new VerifyAdmission(
+            this, accounting, keyStates, keys, pendingLookups, fastPath, bundles, clock);
+  }
+
+  boolean isStrict(SubmitOptions by) {
+    return allStrict || by.strict();
   }
 
   CompletableFuture<Verified> submit(
@@ -118,28 +130,60 @@ final class VerifyEngine implements QueueRunner.Machine {
     try {
       claim = checkers.check(message, signature);
     } catch (RejectedException e) {
-      lock.lock();
-      try {
-        return failed(e);
-      } finally {
-        lock.unlock();
-      }
+      return rejected(1, e);
     }
     CompletableFuture<Verified> known = shortcut(signer, claim, by);
-    if (known != null) {
-      return known;
+    return known != null
+        ? known
+        : admit(1, signer, tagNames, force, by, arrival -> admission.admit(arrival, claim));
+  }
+
+  CompletableFuture<VerifiedBundle> submit(
+      String signer,
+      MessageList messages,
+      byte[] bundle,
+      String[] tagNames,
+      boolean force,
+      SubmitOptions by) {
+    List<PartClaim> parts;
+    try {
+      parts = PartClaim.check(messages, bundle);
+    } catch (RejectedException e) {
+      return rejected(messages.size(), e);
     }
+    return admit(
+        messages.size(), signer, tagNames, force, by, arrival -> admission.admit(arrival, parts));
+  }
+
+  private <T> CompletableFuture<T> rejected(int messages, RejectedException rejection) {
+    lock.lock();
+    try {
+      return admission.failed(messages, rejection);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Makes an attempt, and makes it again after waiting for room for as long as it gives null. */
+  private <T> CompletableFuture<T> admit(
+      int messages,
+      String signer,
+      String[] tagNames,
+      boolean force,
+      SubmitOptions by,
+      Function<Arrival, @Nullable CompletableFuture<T>> attempt) {
     lock.lock();
     try {
       while (true) {
-        CompletableFuture<Verified> future =
-            admit(signer, claim, tagNames, force, by, hasRoom(), hasQuota);
+        CompletableFuture<T> future =
+            attempt.apply(
+                new Arrival(signer, tagNames, force, by, hasRoom(), pendingLookups.hasRoom(signer)));
         publish();
         if (future != null) {
           return future;
         }
         if (!runner.awaitRoom()) {
-          return failed(full());
+          return admission.failed(messages, full());
         }
       }
     } finally {
@@ -174,69 +218,21 @@ final class VerifyEngine implements QueueRunner.Machine {
       while (!runner.isClosing() && !hasRoom() && runner.awaitRoom()) {}
       boolean room = hasRoom();
       backlog.forEach(item -> hadQuota.computeIfAbsent(item.signer(), pendingLookups::hasRoom));
-      Predicate<String> quota = signer -> hadQuota.getOrDefault(signer, false);
       for (int i = 0; i < claims.length; i++) {
         String signer = backlog.get(i).signer();
         CompletableFuture<Verified> future =
-            rejections[i] != null ? failed(rejections[i]) : shortcut(signer, claims[i], by);
+            rejections[i] != null ? admission.failed(1, rejections[i]) : shortcut(signer, claims[i], by);
         if (future == null) {
-          future = admit(signer, claims[i], NO_TAGS, true, by, room, quota);
+          boolean quota = hadQuota.getOrDefault(signer, false);
+          future = admission.admit(new Arrival(signer, NO_TAGS, true, by, room, quota), claims[i]);
         }
-        futures.add(future != null ? future : failed(full()));
+        futures.add(future != null ? future : admission.failed(1, full()));
       }
       publish();
     } finally {
       lock.unlock();
     }
     return Collections.unmodifiableList(futures);
-  }
-
-  /** Returns a message's future, or null if it would have to wait and there is no room. */
-  private @Nullable CompletableFuture<Verified> admit(
-      String signer,
-      Claim claim,
-      String[] tagNames,
-      boolean force,
-      SubmitOptions by,
-      boolean room,
-      Predicate<String> quota) {
-    if (runner.isClosing()) {
-      return failed(new UndecidedException(Reason.CLOSED, "the verifying queue is closed", null));
-    }
-    KeyState keyState = keyStates.open(signer, claim.entry().keyId(), allStrict || by.strict());
-    try {
-      TrustedKey key = keyStates.consult(keyState);
-      if (key != null) {
-        Verified verified = keyState.recall(claim, key);
-        if (verified != null) {
-          accounting.count(1, null);
-          fastPath.add(claim, keys.lease(signer, key), verified);
-          return CompletableFuture.completedFuture(verified);
-        }
-        return room ? keyState.add(this, claim, tagNames, force, by.peer(), clock) : null;
-      }
-      if (!quota.test(signer)) {
-        throw new UndecidedException(
-            Reason.OVERLOADED, "too many messages are waiting for a key look-up", null);
-      }
-      if (!room) {
-        return null; // After the look-up it would count against a queue that is already full.
-      }
-      PendingLookups.Reservation reservation = keyStates.park(keyState);
-      long before = accounting.waiting.bytes;
-      PendingVerdict request = keyState.add(this, claim, tagNames, force, by.peer(), clock);
-      pendingLookups.charge(reservation, 1, accounting.waiting.bytes - before);
-      return request;
-    } catch (VerificationException e) {
-      return failed(e);
-    } finally {
-      keyStates.update(keyState);
-    }
-  }
-
-  private CompletableFuture<Verified> failed(VerificationException failure) {
-    accounting.count(1, failure);
-    return CompletableFuture.failedFuture(failure);
   }
 
   private static UndecidedException full() {
@@ -256,13 +252,18 @@ final class VerifyEngine implements QueueRunner.Machine {
   }
 
   void force(PendingVerdict request) {
-    change(
-        () -> {
-          CheckTicket ticket = request.ticket;
-          if (ticket != null && !ticket.head.settled) {
-            force(ticket);
-          }
-        });
+    change(() -> forceIfWaiting(request));
+  }
+
+  void force(PendingBundle bundle) {
+    change(() -> bundle.parts.forEach(this::forceIfWaiting));
+  }
+
+  private void forceIfWaiting(PendingVerdict request) {
+    CheckTicket ticket = request.ticket;
+    if (ticket != null && !ticket.head.settled) {
+      force(ticket);
+    }
   }
 
   private void force(CheckTicket ticket) {
@@ -294,17 +295,18 @@ final class VerifyEngine implements QueueRunner.Machine {
   void withdraw(PendingVerdict request) {
     change(
         () -> {
-          CheckTicket ticket = request.ticket;
-          if (ticket != null && !ticket.head.settled) {
-            KeyState keyState = ticket.backlog.keyState;
-            long before = accounting.waiting.bytes;
-            keyState.withdraw(request, ticket);
-            if (keyState.parked != null) {
-              pendingLookups.refund(keyState.parked, before - accounting.waiting.bytes);
-            }
-            keyStates.update(keyState);
+          if (keyStates.withdraw(request)) {
+            accounting.cancelled(1);
             runner.roomFreed();
           }
+        });
+  }
+
+  void withdraw(PendingBundle bundle) {
+    change(
+        () -> {
+          bundles.withdraw(bundle);
+          runner.roomFreed();
         });
   }
 
@@ -354,6 +356,7 @@ final class VerifyEngine implements QueueRunner.Machine {
 
   @GuardedBy("lock")
   private boolean postVerdicts() {
+    bundles.decideReady();
     keyStates.trimVerdictCache();
     if (!accounting.hasVerdicts() && forcesOver.isEmpty()) {
       return false;

@@ -10,6 +10,8 @@ import java.util.concurrent.Executor;
 import org.splicesig.Message;
 import org.splicesig.TimeSource;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
+import org.splicesig.MessageList;
 import org.splicesig.WhenFull;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
@@ -86,12 +88,39 @@ public final class VerifyQueue implements Verifier {
   @Override
   public CompletableFuture<Verified> submit(
       String signer, Message message, byte[] signature, String... tags) {
+    return engine.submit(
+        Require.name("a signer's name", signer), message, signature, check(tags), false, submitter);
+  }
+
+  @Override
+  public CompletableFuture<VerifiedBundle> verifyBundle(
+      String signer, MessageList messages, byte[] bundle) {
+    return engine.submit(
+        Require.name("a signer's name", signer),
+        messages,
+        bundle,
+        VerifyEngine.NO_TAGS,
+        true,
+        submitter);
+  }
+
+  /**
+   * Submits a list whose verdict is not needed yet, as {@link #submit} does a message. It counts as
+   * all its messages. It waits for room as one message would and is then admitted whole.
+   */
+  @Override
+  public CompletableFuture<VerifiedBundle> submitBundle(
+      String signer, MessageList messages, byte[] bundle, String... tags) {
+    return engine.submit(
+        Require.name("a signer's name", signer), messages, bundle, check(tags), false, submitter);
+  }
+
+  private static String[] check(String[] tags) {
     Require.inRange("the number of tags", tags.length, 0, MAX_TAGS);
     for (String tag : tags) {
       Require.name("a tag", tag);
     }
-    return engine.submit(
-        Require.name("a signer's name", signer), message, signature, tags, false, submitter);
+    return tags;
   }
 
   /**
@@ -109,7 +138,23 @@ public final class VerifyQueue implements Verifier {
   public void force(CompletableFuture<Verified> submitted) {
     if (submitted instanceof PendingVerdict request && request.engine == engine) {
       engine.force(request);
-    } else if (!submitted.isDone()) {
+    } else {
+      requireDone(submitted);
+    }
+  }
+
+  /** Does for a submitted bundle what {@link #force} does for a message. */
+  @Override
+  public void forceBundle(CompletableFuture<VerifiedBundle> submitted) {
+    if (submitted instanceof PendingBundle bundle && bundle.engine == engine) {
+      engine.force(bundle);
+    } else {
+      requireDone(submitted);
+    }
+  }
+
+  private static void requireDone(CompletableFuture<?> foreign) {
+    if (!foreign.isDone()) {
       throw new IllegalArgumentException(
           "force takes the very future that this queue returned, not one derived from it");
     }

@@ -12,7 +12,7 @@ import org.splicesig.internal.Entry;
 /** A head that has arrived and is undecided, with the messages that wait on it. */
 final class WaitingHead extends IntrusiveList.Item<WaitingHead> {
   /** The heap taken by this object, its node and its table entries, without the head and seal. */
-  static final int BYTES = 480;
+  static final int BYTES = 496;
 
   final EntryNode node;
   final Entry entry;
@@ -22,6 +22,12 @@ final class WaitingHead extends IntrusiveList.Item<WaitingHead> {
 
   /** How many of the requests have not been withdrawn. */
   int live;
+
+  /** The messages that those requests count as. */
+  long messages;
+
+  /** Whether any request has been a part of a bundle. */
+  boolean hadParts;
 
   /** One for each peer that has a live request, earliest first. Most heads have only one. */
   private Map<PeerBacklog, CheckTicket> tickets = Map.of();
@@ -78,11 +84,14 @@ final class WaitingHead extends IntrusiveList.Item<WaitingHead> {
     request.slot = requests.size();
     requests.add(request);
     live++;
+    messages += request.messages();
+    hadParts |= request instanceof PendingPart;
   }
 
   /** Takes constant amortized time. */
   void remove(PendingVerdict request) {
     requests.set(request.slot, null);
+    messages -= request.messages();
     if (--live < requests.size() / 2) {
       List<@Nullable PendingVerdict> kept = new ArrayList<>(live);
       forEachRequest(

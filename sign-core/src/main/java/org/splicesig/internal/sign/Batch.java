@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+import org.splicesig.internal.bundle.BundleWriter;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.LeafHasher;
 import org.splicesig.internal.Salts;
@@ -40,26 +42,39 @@ final class Batch {
   /** A withdrawn request leaves null. */
   @Nullable SignRequest[] requests;
 
-  int live;
+  /** The messages of all the requests, when the batch was made or last shrunk. */
+  long size;
+
+  /** Those of them that have not been withdrawn. */
+  long live;
+
+  /** The indexes of the requests, in the order of their leaves. Only {@link #build} needs it. */
+  int[] order = {};
 
   /** Bytes charged to the queue's capacity on top of the live requests' own sizes. */
   long extraBytes;
 
   /**
-   * The last bytes of each message's signature. While the batch has its tree, these are the encoded
-   * splices, in one array for each stream. After {@link #shrink}, they are everything that follows
+   * The last bytes of each request's result. While the batch has its tree, these are the splices as
+   * a signature encodes them, in one array for each stream. After {@link #shrink}, they are everything that follows
    * the seal.
    */
   byte[][] endings;
 
+  // For each request: a salt, which only single messages use, and its first leaf.
   private byte[] salts = {};
+  private int[] leaves = {};
+
   private @Nullable MerkleTree tree;
 
   Batch(SignRequest[] requests, HeadIssuer issuer, long timeMillis) {
     this.requests = requests;
     this.issuer = issuer;
     this.timeMillis = timeMillis;
-    live = requests.length;
+    for (SignRequest request : requests) {
+      size += request.messages;
+    }
+    live = size;
     endings = new byte[requests.length][];
     Arrays.fill(endings, NO_SPLICES);
   }
@@ -71,15 +86,34 @@ final class Batch {
 
   /** Builds the tree and issues the head. */
   void build(Salts source, TreeHasher hasher) {
-    byte[] drawn = source.draw(requests.length);
-    salts = drawn;
-    tree =
-        MerkleTree.ofData(
-            requests.length,
-            (i, out, at) ->
-                LeafHasher.write(drawn, i * Format.SALT_BYTES, request(i).message, out, at),
-            hasher);
+    salts = source.draw(requests.length);
+    order = LeafOrder.of(this);
+    leaves = new int[requests.length];
+    tree = MerkleTree.ofHashes(Math.toIntExact(size), out -> writeLeaves(hasher, out), hasher);
     entry.head = issuer.issue(this);
+    order = new int[0];
+  }
+
+  private void writeLeaves(TreeHasher hasher, byte[] out) {
+    int place = 0;
+    int leaf = 0;
+    for (; place < order.length && request(order[place]) instanceof PartRequest part; place++) {
+      leaves[order[place]] = leaf;
+      part.moveLeaves(out, leaf * TreeHasher.HASH_BYTES);
+      leaf += part.messages;
+    }
+    int firstPlace = place;
+    int firstLeaf = leaf;
+    hasher.leaves(
+        (single, data, at) -> {
+          int i = order[firstPlace + single];
+          leaves[i] = firstLeaf + single;
+          Message message = ((MessageRequest) request(i)).message;
+          return LeafHasher.write(salts, i * Format.SALT_BYTES, message, data, at);
+        },
+        order.length - firstPlace,
+        out,
+        firstLeaf * TreeHasher.HASH_BYTES);
   }
 
   byte[] root() {
@@ -89,26 +123,28 @@ final class Batch {
   /** Lock held. */
   void remove(SignRequest request) {
     requests[request.slot] = null;
-    live--;
-    extraBytes += SignRequest.BATCH_BYTES;
+    live -= request.messages;
+    extraBytes += (long) request.messages * SignRequest.BATCH_BYTES;
   }
 
   /** Lock held. */
   boolean isMostlyWithdrawn() {
-    return live < requests.length / 4 || (live == 0 && requests.length > 0);
+    return live < size / 4 || (live == 0 && size > 0);
   }
 
   /** Lock held. Encodes the paths of the live requests, then drops the tree and the salts. */
   void shrink() {
-    SignatureWriter writer = tree == null ? null : SignatureWriter.ofEndings(tree, salts);
-    @Nullable SignRequest[] kept = new SignRequest[live];
-    byte[][] keptEndings = new byte[live][];
+    SignatureWriter writer = tree == null ? null : SignatureWriter.ofEndings(tree);
+    @Nullable SignRequest[] kept =
+        new SignRequest[(int) Arrays.stream(requests).filter(Objects::nonNull).count()];
+    byte[][] keptEndings = new byte[kept.length][];
     int count = 0;
     extraBytes = 0;
     for (int i = 0; i < requests.length; i++) {
       SignRequest request = requests[i];
       if (request != null) {
-        keptEndings[count] = writer == null ? endings[i] : writer.write(i, endings[i]);
+        keptEndings[count] =
+            writer == null || request instanceof PartRequest ? ending(i) : signature(writer, i);
         extraBytes += keptEndings[count].length;
         request.placeIn(kept, count++);
       }
@@ -117,6 +153,8 @@ final class Batch {
     endings = keptEndings;
     tree = null;
     salts = new byte[0];
+    leaves = new int[0];
+    size = live;
     // Few receivers will see this batch, so later batches must splice to its targets instead.
     handBackTargets();
   }
@@ -136,19 +174,32 @@ final class Batch {
     issuer.settled();
   }
 
-  /** Completes each future with its signature. */
+  /** Completes each future with its signature or bundle, in the order of submission. */
   void emit() {
     byte[] seal = Objects.requireNonNull(entry.seal);
-    SignatureWriter writer =
-        tree == null ? null : new SignatureWriter(entry.head, seal, tree, salts);
+    SignatureWriter writer = tree == null ? null : new SignatureWriter(entry.head, seal, tree);
     for (int i = 0; i < requests.length; i++) {
       SignRequest request = requests[i];
-      if (request != null && !request.isDone()) {
+      if (request == null || request.isDone()) {
+        continue;
+      }
+      if (request instanceof PartRequest) {
+        request.succeed(BundleWriter.ofOnePart(entry.head, seal, ending(i)));
+      } else {
         request.succeed(
-            writer != null
-                ? writer.write(i, endings[i])
-                : SignatureWriter.join(entry.head, seal, endings[i]));
+            writer != null ? signature(writer, i) : SignatureWriter.join(entry.head, seal, ending(i)));
       }
     }
+  }
+
+  private byte[] signature(SignatureWriter writer, int i) {
+    return writer.write(leaves[i], salts, i * Format.SALT_BYTES, endings[i]);
+  }
+
+  /** Returns what follows the seal, for a part of a list or for any request of a shrunk batch. */
+  private byte[] ending(int i) {
+    return tree != null && requests[i] instanceof PartRequest part
+        ? part.ending(tree, leaves[i], endings[i])
+        : endings[i];
   }
 }

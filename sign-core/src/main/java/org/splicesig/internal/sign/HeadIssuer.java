@@ -40,7 +40,7 @@ abstract sealed class HeadIssuer permits PlainHeadIssuer, Epoch {
         .put((byte) kind)
         .put(activeSealer.key.id().bytes())
         .putLong(batch.timeMillis)
-        .putInt(batch.requests.length)
+        .putInt(Math.toIntExact(batch.size))
         .put(batch.root());
   }
 }

@@ -36,16 +36,16 @@ final class SignAccounting {
   }
 
   void accepted(SignRequest request) {
-    depth++;
+    depth += request.messages;
     bytes += request.bytes;
   }
 
-  void refused(SignException.Reason reason) {
-    failed.merge(reason, 1L, Long::sum);
+  void refused(SignException.Reason reason, long messages) {
+    failed.merge(reason, messages, Long::sum);
   }
 
   void cancelled(SignRequest request) {
-    cancelled++;
+    cancelled += request.messages;
     free(request);
   }
 
@@ -64,7 +64,7 @@ final class SignAccounting {
   }
 
   private void free(SignRequest request) {
-    depth--;
+    depth -= request.messages;
     bytes -= request.bytes;
   }
 
@@ -76,7 +76,7 @@ final class SignAccounting {
         if (failure == null) {
           signed += batch.live;
         } else if (batch.live > 0) {
-          failed.merge(failure.reason(), (long) batch.live, Long::sum);
+          failed.merge(failure.reason(), batch.live, Long::sum);
         }
         bytes -= batch.extraBytes;
         for (SignRequest request : batch.requests) {

@@ -12,6 +12,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.SignStats;
@@ -72,6 +73,9 @@ public final class SignEngine implements QueueRunner.Machine {
   @GuardedBy("lock")
   private long latestMillis;
 
+  /** The issuer's sealer, for submitters to read without the lock. */
+  private volatile ActiveSealer activeSealer;
+
   // The thread that sets this flag owns the salts and the hasher until it clears the flag.
   private final AtomicBoolean stepping = new AtomicBoolean();
   private final Salts salts = new Salts();
@@ -91,7 +95,8 @@ public final class SignEngine implements QueueRunner.Machine {
             ? null
             : tables.share(() -> change(() -> issuer = issuer.activeSealer.firstIssuer()));
     accounting = new SignAccounting(settings.capacity);
-    issuer = new ActiveSealer(sealer, choices).firstIssuer();
+    activeSealer = new ActiveSealer(sealer, choices);
+    issuer = activeSealer.firstIssuer();
     runner = new QueueRunner("splicesig-sign", settings.runner, this);
     lock = runner.lock();
   }
@@ -107,35 +112,67 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   public CompletableFuture<byte[]> submit(Message message, @Nullable String stream) {
-    SignRequest request = new SignRequest(this, message, stream);
+    SignRequest request = new MessageRequest(this, message, stream);
     lock.lock();
     try {
-      while (!runner.isClosing() && accounting.isFull()) {
-        if (!runner.awaitRoom()) {
-          return refuse(Reason.OVERLOADED, "the signing queue is full");
-        }
+      SignException refusal = awaitRoom(1);
+      if (refusal != null) {
+        return CompletableFuture.failedFuture(refusal);
       }
-      if (runner.isClosing()) {
-        return refuse(Reason.CLOSED, "the signing queue is closed");
-      }
-      accounting.accepted(request);
-      waiting.add(request);
-      if (waiting.size() == 1) {
-        lingeringSince = lingerNanos == 0 ? 0 : time.nanoTime();
-        runner.wake();
-      } else if (lingerNanos > 0 && !mayLinger()) {
-        runner.wake();
-      }
+      accept(request);
       return request;
     } finally {
       lock.unlock();
     }
   }
 
+  /** Queues a list as parts that each fit in a batch. They are all accepted, or none is. */
+  public CompletableFuture<byte[]> submit(MessageList messages, @Nullable String stream) {
+    List<PartRequest> parts = PartRequest.split(this, messages, stream, activeSealer);
+    lock.lock();
+    try {
+      SignException refusal = awaitRoom(messages.size());
+      if (refusal != null) {
+        return CompletableFuture.failedFuture(refusal);
+      }
+      for (PartRequest part : parts) {
+        accept(part);
+      }
+    } finally {
+      lock.unlock();
+    }
+    return PartRequest.join(parts);
+  }
+
+  /** Returns null once there is room, or else counts the messages as refused and says why. */
   @GuardedBy("lock")
-  private CompletableFuture<byte[]> refuse(Reason reason, String why) {
-    accounting.refused(reason);
-    return CompletableFuture.failedFuture(new SignException(reason, why, null));
+  private @Nullable SignException awaitRoom(int messages) {
+    while (!runner.isClosing() && accounting.isFull()) {
+      if (!runner.awaitRoom()) {
+        return refuse(messages, Reason.OVERLOADED, "the signing queue is full");
+      }
+    }
+    return runner.isClosing()
+        ? refuse(messages, Reason.CLOSED, "the signing queue is closed")
+        : null;
+  }
+
+  @GuardedBy("lock")
+  private SignException refuse(int messages, Reason reason, String why) {
+    accounting.refused(reason, messages);
+    return new SignException(reason, why, null);
+  }
+
+  @GuardedBy("lock")
+  private void accept(SignRequest request) {
+    accounting.accepted(request);
+    waiting.add(request);
+    if (waiting.size() == 1) {
+      lingeringSince = lingerNanos == 0 ? 0 : time.nanoTime();
+      runner.wake();
+    } else if (lingerNanos > 0 && !mayLinger()) {
+      runner.wake();
+    }
   }
 
   /** Removes a request that its caller is completing, and returns whether it could be removed. */
@@ -160,7 +197,7 @@ public final class SignEngine implements QueueRunner.Machine {
       waiting.withdraw(request);
     } else {
       batch.remove(request);
-      accounting.charge(SignRequest.BATCH_BYTES);
+      accounting.charge((long) request.messages * SignRequest.BATCH_BYTES);
       if (batch.isMostlyWithdrawn()) {
         runner.wake();
       }
@@ -185,6 +222,7 @@ public final class SignEngine implements QueueRunner.Machine {
     lock.lock();
     try {
       issuer = next;
+      activeSealer = next.activeSealer;
       runner.wake();
       return Instant.ofEpochMilli(Math.max(latestMillis, time.currentTimeMillis())).plusMillis(1);
     } finally {
@@ -298,24 +336,26 @@ public final class SignEngine implements QueueRunner.Machine {
       latestMillis = Math.max(latestMillis, batch.timeMillis); // The clock may step back.
       SealCall call = new SealCall(batch, time, sealTimeoutNanos);
       inFlight.add(call);
-      accounting.sealAsked(requests.length);
+      accounting.sealAsked(Math.toIntExact(batch.size));
       return call;
     } finally {
       lock.unlock();
     }
   }
 
+  /** Takes requests for at most this many messages. A part cut before a rotation may be larger. */
   @GuardedBy("lock")
-  private SignRequest[] takeRequests(int most) {
-    SignRequest[] requests = new SignRequest[Math.min(most, waiting.size())];
+  private SignRequest[] takeRequests(long most) {
+    SignRequest[] requests = new SignRequest[(int) Math.min(most, waiting.size())];
     int count = 0;
-    while (count < requests.length && !waiting.isEmpty()) {
+    while (!waiting.isEmpty() && (count == 0 || waiting.oldest().messages <= most)) {
       SignRequest request = waiting.remove();
       if (request.isDone()) {
         accounting.cancelled(request);
         runner.roomFreed();
       } else {
         requests[count++] = request;
+        most -= request.messages;
       }
     }
     return count == requests.length ? requests : Arrays.copyOf(requests, count);
@@ -412,7 +452,7 @@ public final class SignEngine implements QueueRunner.Machine {
   /** Returns whether waiting could still make the next batch larger. */
   @GuardedBy("lock")
   private boolean mayLinger() {
-    return waiting.size() < issuer.activeSealer.maxBatch
+    return waiting.messages() < issuer.activeSealer.maxBatch
         && !accounting.isFull()
         && !runner.isClosing();
   }
@@ -430,7 +470,7 @@ public final class SignEngine implements QueueRunner.Machine {
         new SignException(Reason.CLOSED, "the signing queue closed before signing this", cause);
     inFlight.forEach(call -> deliver(call.batch, closed));
     inFlight.clear();
-    SignRequest[] queued = takeRequests(Integer.MAX_VALUE);
+    SignRequest[] queued = takeRequests(Long.MAX_VALUE);
     if (queued.length > 0) {
       deliver(new Batch(queued, issuer, 0), closed);
     }

@@ -4,24 +4,20 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.Message;
 import org.splicesig.SignException;
 import org.splicesig.internal.Cancellation;
 import org.splicesig.internal.Limit;
 
 /**
- * A queued message and its future, in one object to save an allocation. If the caller completes the
+ * Queued messages and their future, in one object to save an allocation. If the caller completes the
  * future, as {@code cancel} and {@code orTimeout} do, the request is withdrawn from the queue.
  */
-final class SignRequest extends CompletableFuture<byte[]> {
-  /** The memory that a request takes in a batch: a salt, two tree nodes and its array slots. */
+abstract sealed class SignRequest extends CompletableFuture<byte[]> permits MessageRequest, PartRequest {
+  /** The memory that a message takes in a batch: two tree nodes, and its salt and slots or leaf. */
   static final int BATCH_BYTES = 96;
 
-  /** Adds the memory of this object and its {@link Message}. */
-  private static final int BASE_BYTES = BATCH_BYTES + 120;
-
   private final SignEngine engine;
-  final Message message;
+  final int messages;
   final @Nullable String stream;
   final int bytes;
 
@@ -31,11 +27,12 @@ final class SignRequest extends CompletableFuture<byte[]> {
   int slot;
   @Nullable Batch batch;
 
-  SignRequest(SignEngine engine, Message message, @Nullable String stream) {
+  /** {@code ownBytes} is the memory that it takes outside a batch, apart from its stream's name. */
+  SignRequest(SignEngine engine, int messages, int ownBytes, @Nullable String stream) {
     this.engine = engine;
-    this.message = message;
+    this.messages = messages;
     this.stream = stream;
-    bytes = BASE_BYTES + message.context().length + (stream == null ? 0 : Limit.bytesOf(stream));
+    bytes = messages * BATCH_BYTES + ownBytes + (stream == null ? 0 : Limit.bytesOf(stream));
   }
 
   void placeIn(@Nullable SignRequest[] holder, int index) {

@@ -22,12 +22,17 @@ final class SignRequestQueue {
   private int taken;
 
   private int size;
+  private long messages;
 
   /** The number of null slots that withdrawn requests have left. */
   private int holes;
 
   int size() {
     return size;
+  }
+
+  long messages() {
+    return messages;
   }
 
   boolean isEmpty() {
@@ -48,6 +53,7 @@ final class SignRequestQueue {
     }
     request.placeIn(filling, filled++);
     size++;
+    messages += request.messages;
   }
 
   SignRequest remove() {
@@ -61,6 +67,7 @@ final class SignRequestQueue {
   void withdraw(SignRequest request) {
     Objects.requireNonNull(request.array)[request.slot] = null;
     size--;
+    messages -= request.messages;
     if (++holes > size + CHUNK) {
       // Compact: move every request to the back, then skip the holes left in front.
       for (int left = size; left > 0; left--) {
@@ -74,7 +81,7 @@ final class SignRequestQueue {
     }
   }
 
-  private SignRequest oldest() {
+  SignRequest oldest() {
     SignRequest request;
     while ((request = front()[taken]) == null) {
       advance();
@@ -84,6 +91,7 @@ final class SignRequestQueue {
   }
 
   private void clearOldest() {
+    messages -= oldest().messages;
     front()[taken] = null;
     advance();
     size--;

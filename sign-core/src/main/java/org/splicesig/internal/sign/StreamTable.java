@@ -64,10 +64,11 @@ final class StreamTable {
   void splice(Batch batch, int index) {
     // Many streams in a batch share the same few targets, so encode each target once.
     Map<Integer, byte[]> encoded = new HashMap<>();
-    for (int i = 0; i < batch.requests.length; i++) {
+    int before = -1;
+    for (int i : batch.order) {
       String name = batch.request(i).stream;
-      if (name != null && i > 0 && name.equals(batch.request(i - 1).stream)) {
-        batch.endings[i] = batch.endings[i - 1];
+      if (name != null && before >= 0 && name.equals(batch.request(before).stream)) {
+        batch.endings[i] = batch.endings[before];
       } else if (name != null) {
         Stream stream = find(name);
         if (stream.batch != index) {
@@ -75,6 +76,7 @@ final class StreamTable {
         }
         batch.endings[i] = stream.splices;
       }
+      before = i;
     }
     batch.takenTargets.forEach(taken -> taken.stream.splices = Batch.NO_SPLICES);
     // Evict last, so that all of a stream's messages in one batch get the same splices.

@@ -1,0 +1,17 @@
+package org.splicesig.internal.sign;
+
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Message;
+
+/** One queued message, whose result is an ordinary signature. */
+final class MessageRequest extends SignRequest {
+  /** The memory of this object and its {@link Message}. */
+  private static final int BYTES = 120;
+
+  final Message message;
+
+  MessageRequest(SignEngine engine, Message message, @Nullable String stream) {
+    super(engine, 1, BYTES + message.context().length, stream);
+    this.message = message;
+  }
+}
