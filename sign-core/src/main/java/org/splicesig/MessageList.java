@@ -50,7 +50,8 @@ public final class MessageList extends AbstractList<Message> implements RandomAc
       contexts[i] = each[i].context;
       alike &= Arrays.equals(contexts[i], contexts[0]);
     }
-    return new MessageList(digests, alike && each.length > 1 ? new byte[][] {contexts[0]} : contexts);
+    return new MessageList(
+        digests, alike && each.length > 1 ? new byte[][] {contexts[0]} : contexts);
   }
 
   /**

@@ -6,8 +6,8 @@ import org.splicesig.internal.bundle.BundlePacker;
 /**
  * Signs messages. Thread-safe.
  *
- * <p>Each future completes exactly once, with a signature or bundle that verifies alone or with a {@link
- * SignException}. Cancelling a future affects no other.
+ * <p>Each future completes exactly once, with a signature or bundle that verifies alone or with a
+ * {@link SignException}. Cancelling a future affects no other.
  */
 public interface Signer extends AutoCloseable {
   /** Signs a message that belongs to no stream. */

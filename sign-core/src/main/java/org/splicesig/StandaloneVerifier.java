@@ -1,29 +1,26 @@
 package org.splicesig;
 
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Entry;
+import org.splicesig.internal.EntryId;
 import org.splicesig.internal.HashChecker;
 import org.splicesig.internal.Require;
+import org.splicesig.internal.ThreadHasher;
 import org.splicesig.internal.TrustChecks;
+import org.splicesig.internal.bundle.PartClaim;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.TrustedKey;
-import org.splicesig.internal.ThreadHasher;
-import org.splicesig.internal.bundle.PartClaim;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.Set;
-import org.splicesig.internal.EntryId;
 
 /**
  * Verifies one message or bundle on the caller's thread, and remembers nothing. That takes one key

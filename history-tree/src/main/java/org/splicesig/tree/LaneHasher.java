@@ -177,7 +177,7 @@ final class LaneHasher {
         last = last << Byte.SIZE | Byte.toUnsignedLong(bytes[i]);
       }
     }
-    put(words, to, (last << Byte.SIZE | 0x80) << (Long.BYTES - 1 - count) * Byte.SIZE);
+    put(words, to, (last << Byte.SIZE | 0x80) << ((Long.BYTES - 1 - count) * Byte.SIZE));
   }
 
   private static void put(int[] words, int at, long two) {

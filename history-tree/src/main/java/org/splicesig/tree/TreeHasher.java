@@ -11,10 +11,11 @@ import org.splicesig.tree.MerkleTree.LeafData;
 /**
  * The trees' hash functions, writing into the caller's arrays so that nothing is allocated.
  *
- * <p>{@link #hashAll}, {@link #leaves} and {@link #nodes} make many hashes in a call. If the JVM has
- * the {@code jdk.incubator.vector} module, a process that makes millions switches them to vector
- * instructions, where those are faster. Each call then checks one of its hashes, chosen at random,
- * with the JDK's digest. If they disagree, the JDK does the call again and vectors are turned off.
+ * <p>{@link #hashAll}, {@link #leaves} and {@link #nodes} make many hashes in a call. If the JVM
+ * has the {@code jdk.incubator.vector} module, a process that makes millions switches them to
+ * vector instructions, where those are faster. Each call then checks one of its hashes, chosen at
+ * random, with the JDK's digest. If they disagree, the JDK does the call again and vectors are
+ * turned off.
  *
  * <p>Not thread-safe. Ranges outside an array throw an unchecked exception.
  */

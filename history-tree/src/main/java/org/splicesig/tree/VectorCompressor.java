@@ -10,8 +10,8 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The only class that needs {@code jdk.incubator.vector}. It is compiled apart and loaded by name.
  *
- * <p>Keep {@link #rounds} one method with one round in its loop. A vector that crosses a call
- * which the JIT does not inline is allocated, and unrolling would exhaust its inlining budget.
+ * <p>Keep {@link #rounds} one method with one round in its loop. A vector that crosses a call which
+ * the JIT does not inline is allocated, and unrolling would exhaust its inlining budget.
  */
 final class VectorCompressor implements Compressor {
   private static final int NATIVE_LANES = IntVector.SPECIES_PREFERRED.length();

@@ -26,7 +26,8 @@ public final class Futures {
               if (failure != null) {
                 whole.completeExceptionally(PluginCalls.unwrap(failure));
               } else if (left.decrementAndGet() == 0) {
-                whole.complete(combine.apply(pieces.stream().<T>map(CompletableFuture::join).toList()));
+                whole.complete(
+                    combine.apply(pieces.stream().<T>map(CompletableFuture::join).toList()));
               }
             } catch (RuntimeException | Error e) {
               whole.completeExceptionally(PluginCalls.unwrap(e));

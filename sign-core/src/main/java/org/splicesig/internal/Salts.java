@@ -41,7 +41,10 @@ public final class Salts {
   /** Writes the first salts of the 16-byte seed at {@code seed[from]} at {@code out[at]}. */
   public void expand(byte[] seed, int from, int count, byte[] out, int at) {
     keyStream(
-        new SecretKeySpec(seed, from, Format.SALT_BYTES, "AES"), out, at, count * Format.SALT_BYTES);
+        new SecretKeySpec(seed, from, Format.SALT_BYTES, "AES"),
+        out,
+        at,
+        count * Format.SALT_BYTES);
   }
 
   /** Returns fresh salts, end to end. */

@@ -61,8 +61,9 @@ public final class SignatureWriter {
   }
 
   /**
-   * Returns the signature of leaf {@code next}, whose salt is at {@code salts[from]}. The caller must not modify {@code splices}
-   * afterwards, because the same array is not copied twice in a row.
+   * Returns the signature of leaf {@code next}, whose salt is at {@code salts[from]}. The caller
+   * must not modify {@code splices} afterwards, because the same array is not copied twice in a
+   * row.
    */
   public byte[] write(int next, byte[] salts, int from, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)

@@ -30,7 +30,9 @@ final class PartByPart {
       ranges = bundle.parts().stream().map(Bundle.Part::range).toList();
     } catch (RejectedException e) {
       return CompletableFuture.failedFuture(
-          e.range().isPresent() ? e : new RejectedException(e, new MessageRange(0, messages.size())));
+          e.range().isPresent()
+              ? e
+              : new RejectedException(e, new MessageRange(0, messages.size())));
     }
     List<CompletableFuture<Verified>> verdicts = new ArrayList<>();
     for (MessageRange range : ranges) {

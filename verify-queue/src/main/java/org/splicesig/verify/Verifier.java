@@ -4,11 +4,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
 import org.splicesig.VerifiedBundle;
-import org.splicesig.MessageList;
 import org.splicesig.internal.Require;
 
 /**
@@ -20,8 +20,8 @@ import org.splicesig.internal.Require;
  * It fails with {@link RejectedException} as a verdict, and with {@link UndecidedException} when no
  * verdict was reached. Futures complete in no set order, and cancelling one affects no other.
  *
- * <p>The array of a signature or bundle is read only during the call. A signer's name or a tag of over 1,024
- * characters, or over 65,536 tags, throws {@link IllegalArgumentException}.
+ * <p>The array of a signature or bundle is read only during the call. A signer's name or a tag of
+ * over 1,024 characters, or over 65,536 tags, throws {@link IllegalArgumentException}.
  */
 @SuppressWarnings("exports") // Callers do not need the Error Prone annotation.
 public interface Verifier extends AutoCloseable {

@@ -1,12 +1,11 @@
 package org.splicesig.verify;
 
 import java.util.ArrayDeque;
-import java.util.Queue;
-import org.splicesig.VerifiedBundle;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +13,7 @@ import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.internal.Delivery;
 
 /** Accounts for every message from arrival to delivery, and gathers verdicts into deliveries. */

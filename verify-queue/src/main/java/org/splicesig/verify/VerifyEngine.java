@@ -10,25 +10,23 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
-import org.splicesig.MessageList;
-import org.splicesig.VerifiedBundle;
-import org.splicesig.internal.bundle.PartClaim;
-import org.splicesig.verify.VerifyAdmission.Arrival;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.UndecidedException.Reason;
-import org.splicesig.VerificationException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.internal.HashChecker.Claim;
 import org.splicesig.internal.KeyTable;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.QueueRunner;
+import org.splicesig.internal.bundle.PartClaim;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.TrustStore;
-import org.splicesig.keys.TrustedKey;
+import org.splicesig.verify.VerifyAdmission.Arrival;
 
 /**
  * The verifying queue's state machine: admits messages and runs their seal checks. The terms used
@@ -177,7 +175,8 @@ final class VerifyEngine implements QueueRunner.Machine {
       while (true) {
         CompletableFuture<T> future =
             attempt.apply(
-                new Arrival(signer, tagNames, force, by, hasRoom(), pendingLookups.hasRoom(signer)));
+                new Arrival(
+                    signer, tagNames, force, by, hasRoom(), pendingLookups.hasRoom(signer)));
         publish();
         if (future != null) {
           return future;
@@ -221,7 +220,9 @@ final class VerifyEngine implements QueueRunner.Machine {
       for (int i = 0; i < claims.length; i++) {
         String signer = backlog.get(i).signer();
         CompletableFuture<Verified> future =
-            rejections[i] != null ? admission.failed(1, rejections[i]) : shortcut(signer, claims[i], by);
+            rejections[i] != null
+                ? admission.failed(1, rejections[i])
+                : shortcut(signer, claims[i], by);
         if (future == null) {
           boolean quota = hadQuota.getOrDefault(signer, false);
           future = admission.admit(new Arrival(signer, NO_TAGS, true, by, room, quota), claims[i]);

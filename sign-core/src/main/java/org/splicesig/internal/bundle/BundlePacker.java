@@ -99,7 +99,9 @@ public final class BundlePacker {
           } catch (RejectedException e) {
             throw new CompletionException(
                 new SignException(
-                    SignException.Reason.SEAL_FAILED, "a signature was wrong: " + e.getMessage(), e));
+                    SignException.Reason.SEAL_FAILED,
+                    "a signature was wrong: " + e.getMessage(),
+                    e));
           }
         });
   }

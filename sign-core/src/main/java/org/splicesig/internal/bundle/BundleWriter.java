@@ -64,7 +64,8 @@ public final class BundleWriter {
   /** Returns a bundle of one part. {@code ending} is all that follows the seal. */
   public static byte[] ofOnePart(byte[] head, byte[] seal, byte[] ending) {
     Require.inRange("the length of a seal in a bundle", seal.length, 1, Format.MAX_SEAL_BYTES);
-    return ByteBuffer.allocate(HEADER_BYTES + head.length + Short.BYTES + seal.length + ending.length)
+    return ByteBuffer.allocate(
+            HEADER_BYTES + head.length + Short.BYTES + seal.length + ending.length)
         .putInt(BundleReader.MAGIC)
         .put((byte) BundleReader.VERSION)
         .putInt(1)

@@ -28,7 +28,8 @@ public final class CheckedPart {
     salts = salts(part);
     int first = part.range().from();
     tree =
-        new PartialTree(part, out -> LeafHasher.hashAll(salts, messages, first, hasher, out), hasher);
+        new PartialTree(
+            part, out -> LeafHasher.hashAll(salts, messages, first, hasher, out), hasher);
   }
 
   /** Checks a part's hashes. The list must be as long as the part's whole bundle says. */

@@ -100,7 +100,9 @@ final class PartialTree {
     }
   }
 
-  /** Merges the given nodes into the first {@code count}, from the right so that each moves once. */
+  /**
+   * Merges the given nodes into the first {@code count}, from the right so that each moves once.
+   */
   private void insert(int level, int count, List<Given> given, byte[] bundle) {
     int[] index = indexes[level];
     byte[] hash = hashes[level];

@@ -5,11 +5,11 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
-import org.splicesig.internal.bundle.BundleWriter;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.LeafHasher;
 import org.splicesig.internal.Salts;
 import org.splicesig.internal.SignatureWriter;
+import org.splicesig.internal.bundle.BundleWriter;
 import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.TreeHasher;
 
@@ -56,8 +56,8 @@ final class Batch {
 
   /**
    * The last bytes of each request's result. While the batch has its tree, these are the splices as
-   * a signature encodes them, in one array for each stream. After {@link #shrink}, they are everything that follows
-   * the seal.
+   * a signature encodes them, in one array for each stream. After {@link #shrink}, they are
+   * everything that follows the seal.
    */
   byte[][] endings;
 
@@ -187,7 +187,9 @@ final class Batch {
         request.succeed(BundleWriter.ofOnePart(entry.head, seal, ending(i)));
       } else {
         request.succeed(
-            writer != null ? signature(writer, i) : SignatureWriter.join(entry.head, seal, ending(i)));
+            writer != null
+                ? signature(writer, i)
+                : SignatureWriter.join(entry.head, seal, ending(i)));
       }
     }
   }

@@ -9,10 +9,11 @@ import org.splicesig.internal.Cancellation;
 import org.splicesig.internal.Limit;
 
 /**
- * Queued messages and their future, in one object to save an allocation. If the caller completes the
- * future, as {@code cancel} and {@code orTimeout} do, the request is withdrawn from the queue.
+ * Queued messages and their future, in one object to save an allocation. If the caller completes
+ * the future, as {@code cancel} and {@code orTimeout} do, the request is withdrawn from the queue.
  */
-abstract sealed class SignRequest extends CompletableFuture<byte[]> permits MessageRequest, PartRequest {
+abstract sealed class SignRequest extends CompletableFuture<byte[]>
+    permits MessageRequest, PartRequest {
   /** The memory that a message takes in a batch: two tree nodes, and its salt and slots or leaf. */
   static final int BATCH_BYTES = 96;
 
