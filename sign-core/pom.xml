@@ -73,6 +73,12 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Tests turn vector hashing on and off themselves, so no trial may run beside them. -->
+          <argLine>
+            ${test.jvm} --add-exports=java.base/jdk.internal.module=ALL-UNNAMED -Dsplicesig.vectors=false
+          </argLine>
+        </configuration>
         <executions>
           <execution>
             <id>without-accp</id>
