@@ -38,7 +38,9 @@ class DocExamplesTest {
       interface Kms { CompletableFuture<byte[]> signAsync(String key, byte[] data); }
       record Row(String signer, Message message, byte[] signature) {}
       abstract class Program {
-        byte[] body, signature;
+        byte[] body, signature, bundle;
+        List<byte[]> bodies;
+        MessageList messages;
         Message message;
         SigningKey key, oldKey, newKey;
         VerifyingKey publicKey;

@@ -12,6 +12,13 @@
  *   // The future fails unless a.example signed this message under this context.
  *   Verified verified = verifier.verify("a.example", message, signature).join();
  *   System.out.println("signed at " + verified.signedAt());
+ *
+ *   // A list has one bundle, and one future, which fails unless every message was signed.
+ *   MessageList list =
+ *       MessageList.of(List.of(new byte[] {1}, new byte[] {2})).withContext("chat/post/v1");
+ *   byte[] bundle = signer.signBundle(list).join();
+ *   VerifiedBundle all = verifier.verifyBundle("a.example", list, bundle).join();
+ *   System.out.println("the second was signed at " + all.get(1).signedAt());
  * }
  * }</pre>
  */

@@ -9,14 +9,19 @@ import java.nio.ByteBuffer;
 
 /** Length-prefixed byte strings, bounded so that a peer cannot choose how much is allocated. */
 final class ChatFrames {
-  /** Room for the largest signature, 64 KiB, and as much text. */
-  static final int MAX_BYTES = 128 << 10;
+  /** Room for a full transaction whose posts have 20 kB each. */
+  static final int MAX_BYTES = 1 << 20;
 
   private ChatFrames() {}
 
+  /** Returns how many bytes {@link #write} writes. */
+  static int size(byte[] frame) {
+    return Integer.BYTES + frame.length;
+  }
+
   static void write(OutputStream out, byte[] frame) throws IOException {
     int length = checked(frame.length);
-    out.write(ByteBuffer.allocate(Integer.BYTES + length).putInt(length).put(frame).array());
+    out.write(ByteBuffer.allocate(size(frame)).putInt(length).put(frame).array());
   }
 
   static byte[] read(InputStream in) throws IOException {

@@ -30,32 +30,35 @@ final class ChatServer implements Closeable {
     this.rooms = rooms;
     this.network = network;
     keys = new KeyRing(directory.resolve("keys"));
-    // Nobody notices this wait in a chat, and it lets a burst share one seal.
+    // Nobody notices this wait in a chat, and it lets several rooms' transactions share one seal.
     signer = SignQueue.builder(keys.current()).linger(Duration.ofMillis(20)).build();
-    inbox = new Inbox(directory, rooms, this::fetchKeys);
+    inbox = new Inbox(name, directory, rooms, this::fetchKeys);
     listener = network.listen(name, this::answer);
     inbox.retry().join();
   }
 
   /**
-   * Signs a post once. The future completes when every server in the room, including this one, has
-   * stored the post. On failure, send it again: servers that already have it drop the copy.
+   * Signs a room's posts once, with one bundle. The future completes when every server in the room,
+   * including this one, has stored them. On failure, send them again: servers drop the copies.
    */
-  CompletableFuture<Envelope> send(Post post) {
-    if (!post.origin().equals(name) || !rooms.has(post.room(), post.sender())) {
-      throw new IllegalArgumentException(name + " cannot send for " + post.sender() + " there");
+  CompletableFuture<Transaction> send(List<Post> posts) {
+    if (!rooms.allow(posts) || !posts.get(0).origin().equals(name)) {
+      throw new IllegalArgumentException(
+          "%s sends 1 to %d posts at a time, by its own members of one room"
+              .formatted(name, Transaction.MAX_POSTS));
     }
+    List<Post> copy = List.copyOf(posts);
     // The room is the stream, because all of a room's posts go to the same servers.
     return signer
-        .sign(post.message(), post.room())
-        .thenCompose(signature -> deliver(new Envelope(post, signature)));
+        .signBundle(Post.messages(copy), copy.get(0).room())
+        .thenCompose(bundle -> deliver(new Transaction(copy, bundle)));
   }
 
-  private CompletableFuture<Envelope> deliver(Envelope envelope) {
-    byte[] request = Tasks.unchecked(envelope::encode);
-    List<String> servers = rooms.servers(envelope.post().room());
+  private CompletableFuture<Transaction> deliver(Transaction transaction) {
+    byte[] request = Tasks.unchecked(transaction::encode);
+    List<String> servers = rooms.servers(transaction.room());
     return Tasks.all(servers.stream().map(server -> network.call(server, request)).toList())
-        .thenApply(stored -> envelope);
+        .thenApply(stored -> transaction);
   }
 
   /** Fetches a server's keys. Fails if it is down, as an empty list would reject its posts. */
@@ -69,14 +72,12 @@ final class ChatServer implements Closeable {
     if (Arrays.equals(request, LoopbackNetwork.GET_KEYS)) {
       return keys.published();
     }
-    Envelope envelope = Envelope.decode(request);
-    Post post = envelope.post();
-    List<String> readers = rooms.usersAt(name, post.room());
+    Transaction transaction = Transaction.decode(request);
     // This also keeps a stranger from choosing which servers are asked for keys.
-    if (readers.isEmpty() || !rooms.has(post.room(), post.sender())) {
-      throw new ProtocolException("not a post for this server");
+    if (!rooms.allow(transaction.posts()) || rooms.usersAt(name, transaction.room()).isEmpty()) {
+      throw new ProtocolException("not a transaction for this server");
     }
-    inbox.receive(envelope, readers).join();
+    inbox.receive(transaction).join();
     return STORED;
   }
 

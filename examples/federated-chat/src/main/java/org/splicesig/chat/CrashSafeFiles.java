@@ -10,10 +10,17 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
+import org.splicesig.Message;
 
 /** Atomic, durable file changes: after a crash, each has happened completely or not at all. */
 final class CrashSafeFiles {
   private CrashSafeFiles() {}
+
+  /** Returns a file name that is safe even if a stranger chose the bytes: their hash. */
+  static String nameFor(byte[] bytes) {
+    return HexFormat.of().formatHex(Message.of(bytes).digest());
+  }
 
   static void write(Path file, byte[] content) throws IOException {
     Path draft = file.resolveSibling("draft");

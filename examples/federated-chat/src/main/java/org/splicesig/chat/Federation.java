@@ -55,38 +55,47 @@ final class Federation implements Closeable {
     return new Post(user, ROOM, id, "post " + id);
   }
 
-  /** Queues posts for signing, and returns a future of their delivery. */
-  CompletableFuture<Void> burst(String user, int posts) {
-    ChatServer server = server(Post.serverOf(user));
-    return Tasks.all(Stream.generate(() -> server.send(post(user))).limit(posts).toList());
+  List<Post> posts(String user, int count) {
+    return Stream.generate(() -> post(user)).limit(count).toList();
   }
 
-  /** Sends bursts of ten, each after the last is delivered, so that each has its own seal. */
-  void chat(String user, int bursts) {
-    for (int i = 0; i < bursts; i++) {
-      burst(user, 10).join();
+  /** Queues a full transaction for signing, and returns a future of its delivery. */
+  CompletableFuture<Transaction> send(String user) {
+    return server(Post.serverOf(user)).send(posts(user, Transaction.MAX_POSTS));
+  }
+
+  /** Sends full transactions, each after the last is delivered, so that each has its own seal. */
+  void chat(String user, int transactions) {
+    for (int i = 0; i < transactions; i++) {
+      send(user).join();
     }
   }
 
+  /** Returns the bytes that a server has read, less those that these posts take with no proof. */
+  long signatureBytesReceived(String server, List<Post> posts) {
+    return network.bytesReceived(server)
+        - posts.stream().mapToLong(post -> ChatFrames.size(post.encode())).sum();
+  }
+
   /** Logs a user in and out, and returns what they could read. */
-  List<Envelope> visit(String user) {
+  List<Post> visit(String user) {
     Inbox inbox = server(Post.serverOf(user)).inbox();
-    List<Envelope> history = inbox.login(user).join();
+    List<Post> history = inbox.login(user).join();
     inbox.logout(user);
     return history;
   }
 
-  /** Signs any post with a server's real key, as that server could if it were dishonest. */
-  Envelope signAs(String server, Post post) throws IOException {
+  /** Signs any posts with a server's real key, as that server could if it were dishonest. */
+  Transaction signAs(String server, List<Post> posts) throws IOException {
     KeyRing keys = new KeyRing(directory.resolve(server).resolve("keys"));
     try (SignQueue queue = SignQueue.create(keys.current())) {
-      return new Envelope(post, queue.sign(post.message()).join());
+      return new Transaction(posts, queue.signBundle(Post.messages(posts)).join());
     }
   }
 
-  /** Hands an envelope to a server, as anyone on the network could. */
-  void inject(String server, Envelope envelope) throws IOException {
-    network.call(server, envelope.encode()).join();
+  /** Hands a transaction to a server, as anyone on the network could. */
+  void inject(String server, Transaction transaction) throws IOException {
+    network.call(server, transaction.encode()).join();
   }
 
   @Override

@@ -23,7 +23,7 @@ import java.util.concurrent.Executors;
  * signed, so they need no such channel to be authentic.
  */
 final class LoopbackNetwork implements AutoCloseable {
-  /** The request for a server's keys. Any other request is an envelope. */
+  /** The request for a server's keys. Any other request is a transaction. */
   static final byte[] GET_KEYS = {};
 
   private static final int TIMEOUT_MILLIS = 60_000;
@@ -34,25 +34,27 @@ final class LoopbackNetwork implements AutoCloseable {
   }
 
   private final Map<String, SocketAddress> addresses = new ConcurrentHashMap<>();
+  private final Map<String, Long> received = new ConcurrentHashMap<>();
   private final ExecutorService callers = Executors.newFixedThreadPool(8);
 
   /** Answers calls to {@code server}, one at a time, until the result is closed. */
   Closeable listen(String server, Handler handler) throws IOException {
     ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
     addresses.put(server, listener.getLocalSocketAddress());
-    new Thread(() -> serve(listener, handler), server).start();
+    new Thread(() -> serve(server, listener, handler), server).start();
     return () -> {
       addresses.remove(server);
       listener.close();
     };
   }
 
-  private static void serve(ServerSocket listener, Handler handler) {
+  private void serve(String server, ServerSocket listener, Handler handler) {
     while (!listener.isClosed()) {
       try (Socket socket = listener.accept()) {
         socket.setSoTimeout(TIMEOUT_MILLIS);
-        byte[] reply = handler.answer(ChatFrames.read(socket.getInputStream()));
-        ChatFrames.write(socket.getOutputStream(), reply);
+        byte[] request = ChatFrames.read(socket.getInputStream());
+        received.merge(server, (long) ChatFrames.size(request), Long::sum);
+        ChatFrames.write(socket.getOutputStream(), handler.answer(request));
       } catch (IOException | RuntimeException e) {
         System.getLogger("chat").log(Level.DEBUG, "dropped a connection", e);
       }
@@ -74,6 +76,11 @@ final class LoopbackNetwork implements AutoCloseable {
             return ChatFrames.read(socket.getInputStream());
           }
         });
+  }
+
+  /** Returns the bytes of all the requests that a server has read from its socket. */
+  long bytesReceived(String server) {
+    return received.getOrDefault(server, 0L);
   }
 
   @Override

@@ -13,17 +13,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.splicesig.RejectedException;
 import org.splicesig.verify.VerifyStats;
 
-/** Runs a demonstration and describes each step. Its counts come from the queues or the disk. */
+/** Runs a demonstration and describes each step. Its counts come from queues, sockets or disk. */
 public final class Main {
+  private static final int ED25519_BYTES = 64;
+
   private Main() {}
 
   /** Keeps the servers' files in a new directory under {@code args[0]}, or the temporary one. */
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, RejectedException {
     Path parent = Path.of(args.length > 0 ? args[0] : System.getProperty("java.io.tmpdir"));
     try (Federation chat = new Federation(Files.createTempDirectory(parent, "chat"))) {
-      System.out.println("user1 sends 100 posts; user2 is online and user3 is not.");
+      System.out.println(
+          "user1 sends 10 transactions of 50 posts; of the readers, user2 is online.");
       chat.server(B).inbox().login(USER2).join();
       chat.chat(USER1, 10);
       chat.server(B).inbox().login(USER2).join();
@@ -32,21 +36,34 @@ public final class Main {
       report(chat, C);
 
       System.out.println("user3 logs in.");
-      List<Envelope> history = chat.visit(USER3);
+      List<Post> history = chat.visit(USER3);
       System.out.printf("  user3 reads %d posts%n", history.size());
+      System.out.printf(
+          "  their signatures took %d bytes on the wire; plain Ed25519 would take %d%n",
+          chat.signatureBytesReceived(C, history), history.size() * ED25519_BYTES);
       report(chat, C);
 
+      System.out.println("c.example deletes one post, and forwards the next alone to b.example.");
+      chat.server(C).inbox().delete(history.get(0)).join();
+      Post next = history.get(1);
+      byte[] signature = chat.server(C).inbox().signatureOf(next).join();
+      Transaction forwarded = Transaction.of(next, signature);
+      chat.inject(B, forwarded);
+      chat.server(B).inbox().login(USER2).join();
+      System.out.printf("  its own signature has %d bytes%n", signature.length);
+      report(chat, B);
+
       System.out.println("A relay replays one post and alters another; b.example poses as user1.");
-      Envelope real = history.get(0);
-      chat.inject(C, real);
-      chat.inject(C, new Envelope(new Post(USER1, ROOM, 0, "altered"), real.signature()));
-      chat.inject(C, chat.signAs(B, chat.post(USER1)));
+      chat.inject(C, forwarded);
+      chat.inject(
+          C, new Transaction(List.of(new Post(USER1, ROOM, 1, "altered")), forwarded.bundle()));
+      chat.inject(C, chat.signAs(B, chat.posts(USER1, 1)));
       System.out.printf("  user3 reads %d posts%n", chat.visit(USER3).size());
       report(chat, C);
 
-      System.out.println("a.example rotates its key in the middle of 40 posts.");
-      chat.chat(USER1, 2);
-      CompletableFuture<Void> delivered = chat.burst(USER1, 20);
+      System.out.println("a.example rotates its key in the middle of 100 posts.");
+      chat.chat(USER1, 1);
+      CompletableFuture<Transaction> delivered = chat.send(USER1);
       long queued = chat.server(A).signStats().depth();
       chat.server(A).rotateKey();
       delivered.join();
@@ -54,7 +71,7 @@ public final class Main {
           "  %d were queued for signing; user3 reads %d posts%n", queued, chat.visit(USER3).size());
       report(chat, C);
 
-      System.out.println("user1 and user2 send 30 each; a.example stops and c.example restarts.");
+      System.out.println("user1 and user2 send 150 each; a.example stops and c.example restarts.");
       chat.chat(USER1, 3);
       chat.chat(USER2, 3);
       chat.stop(A);
@@ -74,11 +91,12 @@ public final class Main {
     Inbox inbox = chat.server(server).inbox();
     VerifyStats stats = inbox.stats();
     System.out.printf(
-        "  %s since it started: public-key checks %d, valid %d, rejected %s; unverified now %d%n",
+        "  %s since it started: public-key checks %d, valid posts %d, rejected %s;"
+            + " transactions unverified now %d%n",
         server,
         stats.publicKeyChecks(),
         stats.valid(),
         stats.rejected(),
-        inbox.unverifiedCount().join());
+        inbox.unverifiedTransactions().join());
   }
 }

@@ -5,13 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.ProtocolException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 
 /**
  * A chat message. Every field is signed, so a relay cannot give a post another sender, room or id.
  *
  * @param sender a user, as {@code name@server}
- * @param id never used twice by one sender; with the sender, it is what identifies a replay
+ * @param id never used twice by one sender; with the sender, it is what identifies a replay. Posts
+ *     are shown in the order of their ids, since a bundle does not prove an order.
  */
 record Post(String sender, String room, long id, String text) {
   /** Keeps a signature that the same key made for another purpose from passing as a post's. */
@@ -33,6 +36,11 @@ record Post(String sender, String room, long id, String text) {
   }
 
   /** Returns what is signed and verified. */
+  static MessageList messages(List<Post> posts) {
+    return MessageList.of(posts.stream().map(Post::encode).toList()).withContext(CONTEXT);
+  }
+
+  /** Returns what this post's own signature is verified against. */
   Message message() {
     return Message.of(encode()).withContext(CONTEXT);
   }

@@ -10,6 +10,21 @@ record Rooms(Map<String, Set<String>> members) {
     return members.getOrDefault(room, Set.of()).contains(user);
   }
 
+  /** Returns whether these posts fit a transaction: all by one server's members of one room. */
+  boolean allow(List<Post> posts) {
+    if (posts.isEmpty() || posts.size() > Transaction.MAX_POSTS) {
+      return false;
+    }
+    String origin = posts.get(0).origin();
+    String room = posts.get(0).room();
+    return posts.stream()
+        .allMatch(
+            post ->
+                post.origin().equals(origin)
+                    && post.room().equals(room)
+                    && has(room, post.sender()));
+  }
+
   List<String> servers(String room) {
     return members.getOrDefault(room, Set.of()).stream().map(Post::serverOf).distinct().toList();
   }
