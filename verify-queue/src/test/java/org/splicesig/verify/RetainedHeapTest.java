@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jol.info.GraphStats;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignQueue;
@@ -193,6 +194,52 @@ class RetainedHeapTest {
     for (var signed : sample.entrySet()) {
       new StandaloneVerifier(trust).verify("a", signed.getKey(), signed.getValue().join());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 40, 700})
+  void aSigningQueueOfListsUpTo(int longest) {
+    Random random = new Random(longest);
+    ManualTime time = new ManualTime(Verdicts.START);
+    List<Runnable> seals = new ArrayList<>();
+    SignQueue queue =
+        SignQueue.builder(answeringLater(seals))
+            .stepped()
+            .timeSource(time)
+            .capacity(1 << 20, LIMIT)
+            .maxBatch(256)
+            .sealsInFlight(16)
+            .streams(16, LIMIT)
+            .build();
+    long empty = size(queue);
+    long peak = 0;
+    List<CompletableFuture<?>> futures = new ArrayList<>();
+    for (int round = 0; round < 3; round++) {
+      while (queue.stats().depthBytes() < LIMIT) {
+        MessageList list = MessageList.ofDigests(new byte[32 * (1 + random.nextInt(longest))]);
+        futures.add(queue.signBundle(list, "s" + random.nextInt(50)));
+      }
+      for (int step = 0; step < 20; step++) {
+        time.advance(Duration.ofMillis(50));
+        while (queue.process()) {}
+        if (step == 15 || step == 19) {
+          key.checks.clear();
+          long held = size(queue) - empty;
+          long counted = queue.stats().depthBytes();
+          peak = Math.max(peak, held);
+          assertTrue(held <= counted + SLACK, "it holds " + held + " for " + counted);
+          giveUpSome(futures, random);
+        }
+        if (step > 15 && !seals.isEmpty()) {
+          seals.remove(random.nextInt(seals.size())).run();
+        }
+      }
+    }
+    assertTrue(peak > LIMIT / 4, "the queue held at most " + peak);
+    queue.close(Duration.ZERO);
+    assertTrue(futures.stream().allMatch(CompletableFuture::isDone));
+    assertEquals(0, queue.stats().depthBytes());
+    assertTrue(size(queue) - empty <= SLACK);
   }
 
   /** It keeps every future that it has not answered, as a hung client of a key service would. */
