@@ -1,7 +1,5 @@
 package org.splicesig.tree;
 
-import java.math.BigInteger;
-
 /**
  * SHA-256's compression function on sixteen inputs at once, one in each SIMD lane. In its arrays,
  * word {@code i} of lane {@code n} is at {@code i * LANES + n}. Stateless and thread-safe.
@@ -23,10 +21,14 @@ interface Compressor {
   /** Returns SHA-256's constants: 32 fractional bits of a root of each of the first primes. */
   static int[] rootsOfPrimes(int count, int degree) {
     int[] words = new int[count];
-    BigInteger prime = BigInteger.ONE;
-    for (int i = 0; i < count; i++) {
-      prime = prime.nextProbablePrime();
-      words[i] = (int) (long) (StrictMath.pow(prime.intValue(), 1.0 / degree) * 0x1p32);
+    for (int found = 0, candidate = 2; found < count; candidate++) {
+      int divisor = 2;
+      while (candidate % divisor != 0) {
+        divisor++;
+      }
+      if (divisor == candidate) {
+        words[found++] = (int) (long) (StrictMath.pow(candidate, 1.0 / degree) * 0x1p32);
+      }
     }
     return words;
   }

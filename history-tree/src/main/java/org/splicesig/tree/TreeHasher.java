@@ -33,6 +33,25 @@ public final class TreeHasher {
   interface Inputs {
     /** Puts an input at {@code arrays[slot]}, which begins as a leaf buffer. Returns its length. */
     int load(int index, byte[][] arrays, int slot);
+
+    static Inputs ofArrays(byte[][] data) {
+      return (index, arrays, slot) -> {
+        byte[] array = data[index];
+        arrays[slot] = array;
+        return array.length;
+      };
+    }
+
+    static Inputs ofLeaves(LeafData data) {
+      return (index, arrays, slot) -> {
+        int end = data.write(index, arrays[slot], 1);
+        if (end < 1 || end > LEAF_BUFFER_BYTES) {
+          throw new IllegalArgumentException(
+              "a leaf has 0 to " + LeafData.MAX_BYTES + " bytes, not " + (end - 1));
+        }
+        return end;
+      };
+    }
   }
 
   private final boolean mayUseVectors;
@@ -100,13 +119,7 @@ public final class TreeHasher {
 
   /** Writes the plain SHA-256 of each array to {@code out}, end to end. */
   public void hashAll(byte[][] data, byte[] out, int at) {
-    Inputs inputs =
-        (index, arrays, slot) -> {
-          byte[] array = data[index];
-          arrays[slot] = array;
-          return array.length;
-        };
-    hashEach(inputs, data.length, out, at);
+    hashEach(Inputs.ofArrays(data), data.length, out, at);
   }
 
   /**
@@ -115,19 +128,10 @@ public final class TreeHasher {
    * @throws IllegalArgumentException if a leaf has more than {@link LeafData#MAX_BYTES}
    */
   public void leaves(LeafData data, int count, byte[] out, int at) {
-    Inputs inputs =
-        (index, arrays, slot) -> {
-          int end = data.write(index, arrays[slot], 1);
-          if (end < 1 || end > LEAF_BUFFER_BYTES) {
-            throw new IllegalArgumentException(
-                "a leaf has 0 to " + LeafData.MAX_BYTES + " bytes, not " + (end - 1));
-          }
-          return end;
-        };
-    hashEach(inputs, count, out, at);
+    hashEach(Inputs.ofLeaves(data), count, out, at);
   }
 
-  void hashEach(Inputs inputs, int count, byte[] out, int at) {
+  private void hashEach(Inputs inputs, int count, byte[] out, int at) {
     Objects.checkFromIndexSize(at, (long) count * HASH_BYTES, out.length);
     LaneHasher vectors = lanesFor(count);
     if (vectors != null) {
@@ -136,6 +140,13 @@ public final class TreeHasher {
       }
       distrustVectors();
     }
+    hashEachByJdk(inputs, count, out, at);
+  }
+
+  /**
+   * A method of its own, so that it stays compiled when the switch to vectors recompiles callers.
+   */
+  private void hashEachByJdk(Inputs inputs, int count, byte[] out, int at) {
     byte[][] array = {new byte[LEAF_BUFFER_BYTES]};
     for (int i = 0; i < count; i++) {
       int length = inputs.load(i, array, 0);

@@ -59,30 +59,21 @@ final class VectorCompressor implements Compressor {
                     .lanewise(XOR, y.lanewise(LSHR, 10)))
             .intoArray(w, at + 16 * LANES);
       }
-      IntVector t1 =
-          word.add(K[t])
-              .add(h)
-              .add(f.lanewise(XOR, g).and(e).lanewise(XOR, g))
-              .add(
-                  e.lanewise(ROR, 6)
-                      .lanewise(XOR, e.lanewise(ROR, 11))
-                      .lanewise(XOR, e.lanewise(ROR, 25)));
-      IntVector t2 =
-          a.or(b)
-              .and(c)
-              .or(a.and(b))
-              .add(
-                  a.lanewise(ROR, 2)
-                      .lanewise(XOR, a.lanewise(ROR, 13))
-                      .lanewise(XOR, a.lanewise(ROR, 22)));
+      // The sigmas are added last, since each round waits for them.
+      IntVector sum = word.add(K[t]).add(h).add(f.lanewise(XOR, g).and(e).lanewise(XOR, g));
+      IntVector majority = a.lanewise(XOR, b).and(b.lanewise(XOR, c)).lanewise(XOR, b);
+      IntVector sigma0 =
+          a.lanewise(ROR, 2).lanewise(XOR, a.lanewise(ROR, 13)).lanewise(XOR, a.lanewise(ROR, 22));
+      IntVector sigma1 =
+          e.lanewise(ROR, 6).lanewise(XOR, e.lanewise(ROR, 11)).lanewise(XOR, e.lanewise(ROR, 25));
       h = g;
       g = f;
       f = e;
-      e = d.add(t1);
+      e = sum.add(d).add(sigma1);
       d = c;
       c = b;
       b = a;
-      a = t1.add(t2);
+      a = sum.add(majority).add(sigma1).add(sigma0);
     }
     a.add(IntVector.fromArray(S, state, lane)).intoArray(state, lane);
     b.add(IntVector.fromArray(S, state, LANES + lane)).intoArray(state, LANES + lane);

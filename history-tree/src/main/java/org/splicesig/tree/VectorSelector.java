@@ -1,9 +1,6 @@
 package org.splicesig.tree;
 
-import static org.splicesig.tree.TreeHasher.HASH_BYTES;
-
 import java.lang.System.Logger.Level;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,8 +23,6 @@ final class VectorSelector {
   private static final long HASHES_BEFORE_TRIAL = 1 << 21;
 
   private static final long TRIAL_NANOS = 10_000_000_000L;
-  private static final int TRIAL_INPUTS = 64;
-  private static final int TRIAL_BYTES = 311;
   private static final int WINS_IN_A_ROW = 8;
 
   private static final AtomicLong hashesSeen = new AtomicLong();
@@ -108,35 +103,16 @@ final class VectorSelector {
 
   /** Returns whether a compressor beats the JDK's digest within 10 seconds, with equal hashes. */
   static boolean wins(Compressor compressor, LongSupplier nanos) {
-    TreeHasher jdk = TreeHasher.withoutVectors();
-    LaneHasher lanes = new LaneHasher(compressor, jdk);
-    byte[][] samples = new byte[TRIAL_INPUTS][TRIAL_BYTES];
-    for (int i = 0; i < TRIAL_INPUTS * TRIAL_BYTES; i++) {
-      samples[i / TRIAL_BYTES][i % TRIAL_BYTES] = (byte) (i * 151);
-    }
-    // The inputs' hashes, and then the nodes above them.
-    int nodesAt = TRIAL_INPUTS * HASH_BYTES;
-    byte[] expected = new byte[nodesAt + nodesAt / 2];
-    byte[] actual = new byte[expected.length];
+    VectorTrial trial = new VectorTrial(compressor);
     long began = nanos.getAsLong();
     try {
       for (int round = 0, wins = 0; wins < WINS_IN_A_ROW; round++) {
-        // Successive rounds take inputs of one to five blocks.
-        int length = round * 67 % TRIAL_BYTES;
-        TreeHasher.Inputs inputs =
-            (index, arrays, slot) -> {
-              arrays[slot] = samples[index];
-              return length;
-            };
         long start = nanos.getAsLong();
-        jdk.hashEach(inputs, TRIAL_INPUTS, expected, 0);
-        jdk.nodes(expected, 0, TRIAL_INPUTS / 2, expected, nodesAt);
+        trial.hashByJdk(round);
         long middle = nanos.getAsLong();
-        boolean agreed =
-            lanes.hashEach(inputs, TRIAL_INPUTS, actual, 0)
-                && lanes.nodes(actual, 0, TRIAL_INPUTS / 2, actual, nodesAt);
+        boolean agreed = trial.hashInLanes(round);
         long end = nanos.getAsLong();
-        if (!agreed || !Arrays.equals(expected, actual) || end - began > TRIAL_NANOS) {
+        if (!agreed || end - began > TRIAL_NANOS) {
           return false;
         }
         wins = end - middle < middle - start ? wins + 1 : 0;
