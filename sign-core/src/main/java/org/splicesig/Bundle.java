@@ -38,7 +38,7 @@ public final class Bundle {
 
   /** Returns whether these bytes begin as a bundle of any version does. No signature does. */
   public static boolean isBundle(byte[] bytes) {
-    return BundleReader.hasMagic(bytes);
+    return Format.isBundle(bytes);
   }
 
   /**
@@ -107,7 +107,8 @@ public final class Bundle {
 
   /**
    * Returns a bundle for only the messages at these indexes, in this order. It lists their salts
-   * and has no seed, so it gives no way to guess the messages left out.
+   * and has no seed, so it gives no way to guess the messages left out. Ascending indexes give the
+   * smallest bundle, since each step back begins a new part.
    *
    * @param messages all of this bundle's messages
    * @throws RejectedException as a mismatch, if they are not
@@ -119,6 +120,14 @@ public final class Bundle {
     List<Message> kept = Arrays.stream(indexes).mapToObj(messages::get).toList();
     return pack(
         MessageList.ofMessages(kept), new LazyList(indexes.length, i -> all.get(indexes[i])));
+  }
+
+  /**
+   * Returns the bundle without its splices, which is smaller to store. It is still valid, but a
+   * verifier of many such bundles may need more public-key checks.
+   */
+  public byte[] withoutSplices() {
+    return BundleWriter.withoutSplices(parts);
   }
 
   private static final class LazyList extends AbstractList<byte[]> implements RandomAccess {

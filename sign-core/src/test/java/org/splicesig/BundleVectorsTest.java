@@ -94,6 +94,13 @@ class BundleVectorsTest {
     for (int i = 0; i < messages.size(); i += 1 + messages.size() / 30) {
       assertEquals(verifier.verify(signer, messages.get(i), signatures.get(i)), verified.get(i));
     }
+    List<byte[]> bare = Bundle.parse(Bundle.parse(bundle).withoutSplices()).signatures(messages);
+    for (int i = 0; i < messages.size(); i++) {
+      assertArrayEquals(SignatureInfo.parse(signatures.get(i)).withoutSplices(), bare.get(i), name);
+    }
+    String refusal =
+        assertThrows(RejectedException.class, () -> SignatureInfo.parse(bundle)).getMessage();
+    assertTrue(refusal.startsWith("malformed: this is a bundle"), refusal);
     byte[] packed = Bundle.pack(messages, signatures);
     assertArrayEquals(
         signatures.toArray(), Bundle.parse(packed).signatures(messages).toArray(), name);

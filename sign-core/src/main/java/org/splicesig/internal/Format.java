@@ -3,6 +3,7 @@ package org.splicesig.internal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException;
@@ -24,6 +25,9 @@ public final class Format {
   /** Leaves room in a signature for the longest path and 16 of the longest splices. */
   public static final int MAX_SEAL_BYTES = 52 * 1024;
 
+  /** "SSBN", with which a bundle begins. */
+  public static final int BUNDLE_MAGIC = 0x5353424e;
+
   // Protobuf tags: the field's number times 8, plus 2 for bytes or 0 for a varint.
   static final int HEAD_TAG = 0x0a;
   static final int SEAL_TAG = 0x12;
@@ -38,6 +42,10 @@ public final class Format {
   private static final byte[] SEAL_PREFIX = "splicesig/v1\0".getBytes(US_ASCII);
 
   private Format() {}
+
+  public static boolean isBundle(byte[] bytes) {
+    return bytes.length >= Integer.BYTES && ByteBuffer.wrap(bytes).getInt() == BUNDLE_MAGIC;
+  }
 
   /** Returns the bytes that a head's seal signs. */
   public static byte[] sealedData(byte[] head) {

@@ -52,6 +52,9 @@ public final class SignatureReader {
   /** Checks that the encoding is canonical. */
   public void read(byte[] signature) throws RejectedException {
     int end = signature.length;
+    if (Format.isBundle(signature)) {
+      throw malformed("this is a bundle, which proves a list, and not one message's signature");
+    }
     if (end > Format.MAX_SIGNATURE_BYTES) {
       throw malformed("a signature has at most 65536 bytes, not " + end);
     }

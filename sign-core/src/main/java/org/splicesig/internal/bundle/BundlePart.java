@@ -20,6 +20,7 @@ public record BundlePart(
     int sealBytes,
     List<LeafSpan> spans,
     int nodesAt,
+    int splicesAt,
     List<Splice> splices) {
 
   /** Adjacent leaves, whose seed or salts are at {@code saltsAt}. */

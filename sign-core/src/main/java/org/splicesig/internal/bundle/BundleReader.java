@@ -22,7 +22,6 @@ import org.splicesig.tree.Proofs;
  * the bytes that are really there, and never on a count that they claim.
  */
 public final class BundleReader {
-  static final int MAGIC = 0x5353424e; // "SSBN"
   static final int VERSION = 1;
   static final int SEEDED = 1;
   static final int LISTED = 2;
@@ -35,10 +34,6 @@ public final class BundleReader {
 
   private BundleReader(byte[] bytes) {
     this.bytes = bytes;
-  }
-
-  public static boolean hasMagic(byte[] bytes) {
-    return bytes.length >= Integer.BYTES && numberAt(bytes, 0, Integer.BYTES) == MAGIC;
   }
 
   /** Returns the parts, which keep the array. */
@@ -73,7 +68,7 @@ public final class BundleReader {
     if (bytes.length > Bundle.MAX_BYTES) {
       throw malformed("a bundle has at most 64 MiB, not " + bytes.length + " bytes");
     }
-    if (number(Integer.BYTES) != MAGIC) {
+    if (number(Integer.BYTES) != Format.BUNDLE_MAGIC) {
       throw malformed("the bytes do not begin as a bundle does");
     }
     long version = number(1);
@@ -114,13 +109,22 @@ public final class BundleReader {
       end = span.end();
     }
     int nodesAt = skip((nodes + Gap.nodes(end, size, size)) * HASH_BYTES);
+    int splicesAt = position;
     List<Splice> splices = splices(head.history().map(Head.History::size).orElse(0));
     return new BundlePart(
-        bytes, new MessageRange(from, leaves), head, sealAt, sealBytes, spans, nodesAt, splices);
+        bytes,
+        new MessageRange(from, leaves),
+        head,
+        sealAt,
+        sealBytes,
+        spans,
+        nodesAt,
+        splicesAt,
+        splices);
   }
 
   private Head head() throws RejectedException {
-    int kind = (int) numberAt(bytes, skip(1), 1);
+    int kind = (int) number(1);
     position--;
     // For a kind that it does not know, Head.parse needs only that byte to say so.
     return Head.parse(
@@ -177,10 +181,7 @@ public final class BundleReader {
   }
 
   private long number(int length) throws RejectedException {
-    return numberAt(bytes, skip(length), length);
-  }
-
-  private static long numberAt(byte[] bytes, int at, int length) {
+    int at = skip(length);
     long value = 0;
     for (int i = 0; i < length; i++) {
       value = value << Byte.SIZE | Byte.toUnsignedLong(bytes[at + i]);

@@ -61,12 +61,24 @@ public final class BundleWriter {
     }
   }
 
+  /** Returns the bundle that has exactly these parts, with no splice in any. */
+  public static byte[] withoutSplices(List<BundlePart> parts) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(parts.get(0).bundle(), 0, HEADER_BYTES);
+    for (BundlePart part : parts) {
+      int headAt = part.sealAt() - Short.BYTES - part.head().bytes().length;
+      out.write(part.bundle(), headAt, part.splicesAt() - headAt);
+      out.write(0);
+    }
+    return out.toByteArray();
+  }
+
   /** Returns a bundle of one part. {@code ending} is all that follows the seal. */
   public static byte[] ofOnePart(byte[] head, byte[] seal, byte[] ending) {
     Require.inRange("the length of a seal in a bundle", seal.length, 1, Format.MAX_SEAL_BYTES);
     return ByteBuffer.allocate(
             HEADER_BYTES + head.length + Short.BYTES + seal.length + ending.length)
-        .putInt(BundleReader.MAGIC)
+        .putInt(Format.BUNDLE_MAGIC)
         .put((byte) BundleReader.VERSION)
         .putInt(1)
         .put(head)
