@@ -17,9 +17,11 @@ final class Grain {
       """
       java[.]lang[.]ThreadLocal.* | java[.]security[.].* | javax[.]crypto[.].* | com[.]google[.]protobuf[.].*
       | org[.]splicesig[.](
-          (tree|proto|v1)[.].* | Head.* | Message | SignatureInfo | keys[.]SigningKey
+          (tree|proto|v1)[.].* | Head.* | Message(List|Range)? | Bundle.* | SignatureInfo
+          | keys[.]SigningKey
           | races[.](HashKey|Race[.]Unwatched)
-          | internal[.](Format|LeafHasher|Salts|Signature.*|Limit|EntryId))
+          | internal[.](Format|LeafHasher|Salts|Signature.*|Limit|EntryId|ThreadHasher
+              |bundle[.].*|sign[.]LeafOrder))
       """;
 
   /** Structures that never wait, and that a lock or a single owner guards. */
@@ -28,7 +30,7 @@ final class Grain {
       java[.]util[.]((Linked)?Hash(Map|Set)|Tree(Map|Set)|EnumMap|Array(List|Deque))
       | org[.]splicesig[.](
           verify[.](KeyState(Table)?|VerifyAccounting|TagIndex|CheckScheduler|PeerBacklog
-              |WaitingHead|PendingLookups|VerdictCache)
+              |WaitingHead|PendingLookups|VerdictCache|BundleDecider)
           | internal[.]sign[.](SignAccounting|SignRequestQueue|StreamTable))
       """;
 

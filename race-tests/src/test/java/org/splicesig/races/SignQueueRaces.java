@@ -26,14 +26,14 @@ class SignQueueRaces {
   private static final Message FIRST = Message.of("first");
   private static final Message SECOND = Message.of("second");
 
-  private static SignQueue.Builder builder(Sealer sealer) {
+  static SignQueue.Builder builder(Sealer sealer) {
     return SignQueue.builder(sealer)
         .sealsPerSecond(Double.POSITIVE_INFINITY)
         .timeSource(new ManualTime(HashKey.START));
   }
 
   /** A request that settled twice or never would leave the counts wrong. */
-  private static void assertSettledOnce(SignQueue queue, int requests) {
+  static void assertSettledOnce(SignQueue queue, int requests) {
     SignStats stats = queue.stats();
     long failed = stats.failed().values().stream().mapToLong(Long::longValue).sum();
     assertEquals(requests, stats.signed() + failed + stats.cancelled());

@@ -57,7 +57,7 @@ class VerifyQueueRaces {
   }
 
   /** So few entries mean one slot, so that all threads meet at one checker and one shortcut. */
-  private static VerifyQueue.Builder builder(KeyResolver keys) {
+  static VerifyQueue.Builder builder(KeyResolver keys) {
     return VerifyQueue.builder(keys)
         .stepped()
         .policy(Policy.DEFERRED)
@@ -69,12 +69,12 @@ class VerifyQueueRaces {
     return builder(new TrustStore().add("a", KEY));
   }
 
-  private static void drain(VerifyQueue queue) {
+  static void drain(VerifyQueue queue) {
     while (queue.process()) {}
   }
 
   /** A message that settled twice or never would leave the counts wrong. */
-  private static void assertSettledOnce(VerifyQueue queue, int messages) {
+  static void assertSettledOnce(VerifyQueue queue, int messages) {
     VerifyStats stats = queue.stats();
     long failed =
         Stream.concat(stats.rejected().values().stream(), stats.undecided().values().stream())

@@ -4,7 +4,7 @@ package org.splicesig.verify;
  * A head's place in one peer's backlog. Each peer that sent messages of the head has its own
  * ticket, so no peer can delay the others by putting the head at the back of a long backlog.
  */
-final class CheckTicket extends IntrusiveList.Item<CheckTicket> {
+final class CheckTicket extends IntrusiveList.Item<CheckTicket> implements TagIndex.Tagged {
   /** The heap that a ticket takes, with its link in the list that {@code forceAll} uses. */
   static final int BYTES = 208;
 
@@ -21,11 +21,16 @@ final class CheckTicket extends IntrusiveList.Item<CheckTicket> {
   boolean forced;
 
   /** Its links to its tags, and to the list of all tickets. */
-  final IntrusiveList<TagIndex.TagLink> tagLinks = new IntrusiveList<>();
+  private final IntrusiveList<TagIndex.TagLink> tagLinks = new IntrusiveList<>();
 
   CheckTicket(WaitingHead head, PeerBacklog backlog, long arrivedAt) {
     this.head = head;
     this.backlog = backlog;
     this.arrivedAt = arrivedAt;
+  }
+
+  @Override
+  public IntrusiveList<TagIndex.TagLink> tagLinks() {
+    return tagLinks;
   }
 }

@@ -1,15 +1,16 @@
 package org.splicesig.verify;
 
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.VerificationException;
-import org.splicesig.Verified;
 import org.splicesig.internal.TrustChecks;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.TrustedKey;
@@ -152,25 +153,46 @@ final class KeyStateTable {
   }
 
   /**
-   * Applies the newest known terms to an earlier acceptance, or returns false if none are known.
+   * Tests a head's key and time against the newest known terms, or returns false if none are known.
    *
-   * @throws VerificationException if they no longer allow it
+   * @throws VerificationException if they do not allow it
    */
-  boolean reconfirm(Verified verified) throws VerificationException {
-    if (isRevoked(verified.signer(), verified.keyId())) {
-      throw TrustChecks.revoked(verified.keyId());
+  boolean reconfirm(String signer, KeyId id, Instant signedAt) throws VerificationException {
+    if (isRevoked(signer, id)) {
+      throw TrustChecks.revoked(id);
     }
-    TrustedKey key = keys.newest(verified.signer(), verified.keyId());
+    TrustedKey key = keys.newest(signer, id);
     if (key != null) {
-      TrustChecks.require(key, verified.keyId(), verified.signedAt());
+      TrustChecks.require(key, id, signedAt);
     }
     return key != null;
   }
 
+  /** Returns whether a request is waiting for a look-up. */
+  boolean isParked(PendingVerdict request) {
+    CheckTicket ticket = request.waitingTicket();
+    return ticket != null && ticket.backlog.keyState.parked != null;
+  }
+
+  /** Counts a bundle on a waiting part's head. Any part that it was counted on has left. */
+  void countBundleOn(PendingPart part) {
+    PendingBundle bundle = part.bundle;
+    boolean arriving = bundle.countedPart == null;
+    bundle.countedPart = part;
+    CheckTicket ticket = Objects.requireNonNull(part.waitingTicket());
+    shared.accounting().admitted(ticket.head, bundle.messages, bundle.bytes);
+    PendingLookups.Reservation parked = ticket.backlog.keyState.parked;
+    if (parked != null && arriving) {
+      pendingLookups.charge(parked, bundle.messages, bundle.bytes);
+    } else if (parked != null) {
+      pendingLookups.strand(parked, bundle.messages, bundle.bytes);
+    }
+  }
+
   /** Takes a request out of the queue, or returns false if it is no longer waiting. */
   boolean withdraw(PendingVerdict request) {
-    CheckTicket ticket = request.ticket;
-    if (ticket == null || ticket.head.settled) {
+    CheckTicket ticket = request.waitingTicket();
+    if (ticket == null) {
       return false;
     }
     KeyState keyState = ticket.backlog.keyState;

@@ -2,6 +2,8 @@ package org.splicesig.verify;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.splicesig.Bundle;
@@ -10,16 +12,25 @@ import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.Verified;
 import org.splicesig.VerifiedBundle;
-import org.splicesig.internal.Futures;
 
 /**
  * Verifies a bundle by way of a verifier that knows only single messages. Once a part's hashes are
  * checked, the verdict on any one of its signatures is the verdict on all of them.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // The callbacks pass every failure on.
 final class PartByPart {
-  private PartByPart() {}
+  private final List<MessageRange> ranges;
+  private final List<CompletableFuture<Verified>> verdicts;
+  private final CompletableFuture<VerifiedBundle> whole = new CompletableFuture<>();
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
+  /** Used by one thread at a time, since only one verdict has a callback at a time. */
+  private final List<VerifiedBundle.Part> accepted = new ArrayList<>();
+
+  private PartByPart(List<MessageRange> ranges, List<CompletableFuture<Verified>> verdicts) {
+    this.ranges = ranges;
+    this.verdicts = verdicts;
+  }
+
   static CompletableFuture<VerifiedBundle> verify(
       Verifier verifier, String signer, MessageList messages, byte[] bytes, String[] tags) {
     List<MessageRange> ranges;
@@ -29,38 +40,43 @@ final class PartByPart {
       signatures = bundle.signatures(messages);
       ranges = bundle.parts().stream().map(Bundle.Part::range).toList();
     } catch (RejectedException e) {
+      MessageRange all = new MessageRange(0, messages.size());
       return CompletableFuture.failedFuture(
-          e.range().isPresent()
-              ? e
-              : new RejectedException(e, new MessageRange(0, messages.size())));
+          e.range().isPresent() ? e : new RejectedException(e, all));
     }
+    // Submit them all before forcing any, so that later parts can vouch for earlier ones.
     List<CompletableFuture<Verified>> verdicts = new ArrayList<>();
     for (MessageRange range : ranges) {
       int first = range.from();
       verdicts.add(verifier.submit(signer, messages.get(first), signatures.get(first), tags));
     }
     verdicts.forEach(verifier::force);
-    // Wait for them all, since the earliest failing part need not be the first to fail.
-    CompletableFuture<VerifiedBundle> whole =
-        Futures.all(
-            verdicts.stream().map(verdict -> verdict.handle((value, failure) -> true)).toList(),
-            done -> combine(ranges, verdicts));
-    whole.whenComplete((value, failure) -> verdicts.forEach(verdict -> verdict.cancel(false)));
-    return whole;
+    PartByPart parts = new PartByPart(ranges, verdicts);
+    parts.whole.whenComplete((value, failure) -> verdicts.forEach(each -> each.cancel(false)));
+    parts.collect();
+    return parts.whole;
   }
 
-  private static VerifiedBundle combine(
-      List<MessageRange> ranges, List<CompletableFuture<Verified>> verdicts) {
-    List<VerifiedBundle.Part> parts = new ArrayList<>();
-    for (MessageRange range : ranges) {
+  /** Takes the verdicts in order, since the earliest failing part need not be the first to fail. */
+  private void collect() {
+    while (accepted.size() < ranges.size()) {
+      MessageRange range = ranges.get(accepted.size());
+      CompletableFuture<Verified> verdict = verdicts.get(accepted.size());
+      if (!verdict.isDone()) {
+        verdict.whenComplete((value, failure) -> collect());
+        return;
+      }
       try {
-        parts.add(new VerifiedBundle.Part(range, verdicts.get(parts.size()).join()));
-      } catch (CompletionException e) {
-        throw e.getCause() instanceof RejectedException rejected
-            ? new CompletionException(new RejectedException(rejected, range))
-            : e;
+        accepted.add(new VerifiedBundle.Part(range, verdict.join()));
+      } catch (CompletionException | CancellationException e) {
+        Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+        whole.completeExceptionally(
+            cause instanceof RejectedException rejected
+                ? new RejectedException(rejected, range)
+                : cause);
+        return;
       }
     }
-    return new VerifiedBundle(parts);
+    whole.complete(new VerifiedBundle(accepted));
   }
 }

@@ -13,38 +13,54 @@ import org.splicesig.internal.bundle.PartClaim;
  * The future of a waiting bundle. If the caller completes it, all its parts leave the queue. Its
  * fields are guarded by the queue's lock.
  */
-final class PendingBundle extends CompletableFuture<VerifiedBundle> {
+final class PendingBundle extends CompletableFuture<VerifiedBundle> implements TagIndex.Tagged {
+  /** Its heap size without its parts and tags, but with a failed part's exception. */
+  static final int BYTES = 400;
+
   final VerifyEngine engine;
+  final String signer;
   final int messages;
+  private final IntrusiveList<TagIndex.TagLink> tagLinks = new IntrusiveList<>();
+
+  /** The bytes counted for it, its parts and its tags, but not for their heads. */
+  long bytes;
 
   /** Empty once it is decided or withdrawn. */
-  List<PendingPart> parts;
+  List<PendingPart> parts = new ArrayList<>(1);
 
   /** How many leading parts can affect the verdict: all, or those up to the earliest failure. */
   int needed;
 
-  /** Only the parts from {@code firstQueued} to {@code lastQueued} can still be queued. */
-  int firstQueued;
+  /** No part before this one is waiting. */
+  int firstWaiting;
 
-  int lastQueued;
+  /** The part that counts as the whole bundle. It is null unless the bundle is waiting. */
+  @Nullable PendingPart countedPart;
 
-  PendingBundle(VerifyEngine engine, List<PartClaim> claims) {
+  boolean forced;
+
+  // Once it is decided, one of these is set.
+  @Nullable VerifiedBundle verified;
+  @Nullable VerificationException failure;
+
+  PendingBundle(VerifyEngine engine, String signer, List<PartClaim> claims) {
     this.engine = engine;
+    this.signer = signer;
     needed = claims.size();
-    lastQueued = needed - 1;
-    messages = claims.get(lastQueued).range().to();
-    parts = new ArrayList<>(needed);
-    for (PartClaim claim : claims) {
-      parts.add(new PendingPart(this, parts.size(), claim.range()));
-    }
+    messages = claims.get(needed - 1).range().to();
   }
 
-  /** Completes it with whichever of the two is not null. */
-  void settle(@Nullable VerifiedBundle verified, @Nullable VerificationException failure) {
-    if (verified != null) {
-      super.complete(verified);
-    } else {
+  @Override
+  public IntrusiveList<TagIndex.TagLink> tagLinks() {
+    return tagLinks;
+  }
+
+  /** Completes it with its verdict. */
+  void settle() {
+    if (failure != null) {
       super.completeExceptionally(failure);
+    } else {
+      super.complete(verified);
     }
   }
 
@@ -54,8 +70,8 @@ final class PendingBundle extends CompletableFuture<VerifiedBundle> {
   }
 
   @Override
-  public boolean completeExceptionally(Throwable failure) {
-    return withdrawIf(super.completeExceptionally(failure));
+  public boolean completeExceptionally(Throwable cause) {
+    return withdrawIf(super.completeExceptionally(cause));
   }
 
   @Override

@@ -25,15 +25,18 @@ final class PendingLookups {
   static final class Reservation {
     private final SignerUsage signerUsage;
     private final MessageUsage usage = new MessageUsage();
-    private final MessageUsage stranded;
+    private final MessageUsage stranded = new MessageUsage();
 
-    private Reservation(SignerUsage signerUsage, MessageUsage stranded) {
+    private Reservation(SignerUsage signerUsage) {
       this.signerUsage = signerUsage;
-      this.stranded = stranded;
     }
   }
 
   private final MessageUsage total = new MessageUsage();
+
+  /** The total, with each signer cut to its quota, so that one large bundle shuts out no other. */
+  private final MessageUsage withinQuotas = new MessageUsage();
+
   private final MessageUsage stranded = new MessageUsage();
   private final Limit quota;
   private final Limit limit;
@@ -59,25 +62,42 @@ final class PendingLookups {
 
   boolean hasRoom(String signer) {
     SignerUsage signerUsage = bySigner.get(signer);
-    return total.isBelow(limit) && (signerUsage == null || signerUsage.usage.isBelow(quota));
+    return withinQuotas.isBelow(limit) && (signerUsage == null || signerUsage.usage.isBelow(quota));
   }
 
   Reservation park(KeyState keyState) {
     SignerUsage signerUsage =
         bySigner.computeIfAbsent(keyState.signer, absent -> new SignerUsage());
     signerUsage.keyStates.add(keyState);
+    Reservation reservation = new Reservation(signerUsage);
     MessageUsage waiting = keyState.usage();
-    if (waiting.messages > 0) {
-      stranded.add(waiting.messages, waiting.bytes);
-      onRoomFreed.run();
+    if (waiting.bytes > 0) {
+      strand(reservation, waiting.messages, waiting.bytes);
     }
-    return new Reservation(signerUsage, waiting);
+    return reservation;
   }
 
+  /** Counts messages that arrive during a look-up. */
   void charge(Reservation reservation, long messages, long bytes) {
+    MessageUsage signer = reservation.signerUsage.usage;
+    countWithinQuota(signer, -1);
+    signer.add(messages, bytes);
+    countWithinQuota(signer, 1);
     reservation.usage.add(messages, bytes);
-    reservation.signerUsage.usage.add(messages, bytes);
     total.add(messages, bytes);
+  }
+
+  private void countWithinQuota(MessageUsage signer, int sign) {
+    withinQuotas.add(
+        sign * Math.min(signer.messages, quota.entries()),
+        sign * Math.min(signer.bytes, quota.bytes()));
+  }
+
+  /** Counts messages that were already waiting, and took room in the queue until now. */
+  void strand(Reservation reservation, long messages, long bytes) {
+    reservation.stranded.add(messages, bytes);
+    stranded.add(messages, bytes);
+    onRoomFreed.run();
   }
 
   /** Gives back what a cancelled request held. */

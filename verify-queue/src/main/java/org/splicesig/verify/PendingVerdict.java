@@ -35,8 +35,14 @@ sealed class PendingVerdict extends CompletableFuture<Verified> permits PendingP
     return 1;
   }
 
-  int bytes() {
+  long bytes() {
     return BYTES;
+  }
+
+  /** Returns its ticket, or null unless it is waiting on its head. */
+  @Nullable CheckTicket waitingTicket() {
+    CheckTicket held = ticket; // A delivery may clear the field meanwhile, without the lock.
+    return held == null || held.head.settled ? null : held;
   }
 
   /** Clears the references into the graph, so that a caller's future does not keep it in memory. */

@@ -12,25 +12,31 @@ import org.splicesig.internal.Limit;
 
 /**
  * Indexes waiting heads by tag, where the null tag lists them all. It holds tickets rather than
- * messages, because forcing a message forces its head in its peer's backlog.
+ * messages, because forcing a message forces its head in its peer's backlog. A bundle is held as
+ * itself, so that its tags cost the same however many parts it has.
  *
- * <p>The tickets added to a tag between two forces of it are a cohort. A force is over when its
- * cohort and all earlier ones are empty, so forcing again never revisits tickets already forced.
+ * <p>What is added to a tag between two forces of it is a cohort. A force is over when its cohort
+ * and all earlier ones are empty, so forcing again never revisits what was already forced.
  */
 final class TagIndex {
   /** The heap that one link takes in the worst case, when it is the only one under its tag. */
   private static final int TAG_LINK_BYTES = 480;
 
-  /** A ticket's place in a cohort. */
+  /** What a tag can force. */
+  sealed interface Tagged permits CheckTicket, PendingBundle {
+    IntrusiveList<TagLink> tagLinks();
+  }
+
+  /** A place in a cohort. */
   static final class TagLink extends IntrusiveList.Item<TagLink> {
-    private final CheckTicket ticket;
+    private final Tagged tagged;
     private final Cohort cohort;
 
     /** How many requests use this link. */
     private int users;
 
-    private TagLink(CheckTicket ticket, Cohort cohort) {
-      this.ticket = ticket;
+    private TagLink(Tagged tagged, Cohort cohort) {
+      this.tagged = tagged;
       this.cohort = cohort;
     }
 
@@ -42,10 +48,10 @@ final class TagIndex {
 
   private static final class Cohort {
     private final @Nullable String tag;
-    private Map<CheckTicket, TagLink> tagLinks = new LinkedHashMap<>(2);
+    private Map<Tagged, TagLink> tagLinks = new LinkedHashMap<>(2);
     private int mostTagLinks;
 
-    /** Completed when the force is over. Null until forced; after that no ticket is added. */
+    /** Completed when the force is over. Null until forced; after that nothing is added. */
     private @Nullable CompletableFuture<Void> over;
 
     private Cohort(@Nullable String tag) {
@@ -65,19 +71,19 @@ final class TagIndex {
     this.onOver = onOver;
   }
 
-  /** Links a ticket to a tag, or counts one more request on the link that it already has. */
-  TagLink file(@Nullable String tag, CheckTicket ticket) {
+  /** Links something to a tag, or counts one more request on the link that it already has. */
+  TagLink file(@Nullable String tag, Tagged tagged) {
     Deque<Cohort> cohortsOfTag =
         tag == null ? all : cohorts.computeIfAbsent(tag, absent -> new ArrayDeque<>(1));
     if (cohortsOfTag.isEmpty() || cohortsOfTag.getLast().over != null) {
       cohortsOfTag.add(new Cohort(tag));
     }
     Cohort cohort = cohortsOfTag.getLast();
-    TagLink tagLink = cohort.tagLinks.get(ticket);
+    TagLink tagLink = cohort.tagLinks.get(tagged);
     if (tagLink == null) {
-      tagLink = new TagLink(ticket, cohort);
-      cohort.tagLinks.put(ticket, tagLink);
-      ticket.tagLinks.add(tagLink);
+      tagLink = new TagLink(tagged, cohort);
+      cohort.tagLinks.put(tagged, tagLink);
+      tagged.tagLinks().add(tagLink);
     }
     tagLink.users++;
     return tagLink;
@@ -86,7 +92,7 @@ final class TagIndex {
   /**
    * Forces a tag's heads. Returns the future that {@code onOver} will get, or null if none wait.
    */
-  @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<CheckTicket> force) {
+  @Nullable CompletableFuture<Void> force(@Nullable String tag, Consumer<Tagged> force) {
     Cohort last = cohortsOfTag(tag).peekLast();
     if (last != null && last.over == null) {
       last.over = new CompletableFuture<>();
@@ -102,17 +108,17 @@ final class TagIndex {
     }
   }
 
-  void remove(CheckTicket ticket) {
-    for (TagLink tagLink; (tagLink = ticket.tagLinks.oldest()) != null; ) {
+  void remove(Tagged tagged) {
+    for (TagLink tagLink; (tagLink = tagged.tagLinks().oldest()) != null; ) {
       remove(tagLink);
     }
   }
 
   private void remove(TagLink tagLink) {
     Cohort cohort = tagLink.cohort;
-    tagLink.ticket.tagLinks.remove(tagLink);
+    tagLink.tagged.tagLinks().remove(tagLink);
     cohort.mostTagLinks = Math.max(cohort.mostTagLinks, cohort.tagLinks.size());
-    cohort.tagLinks.remove(tagLink.ticket);
+    cohort.tagLinks.remove(tagLink.tagged);
     if (cohort.tagLinks.size() < cohort.mostTagLinks / 16) {
       cohort.tagLinks = new LinkedHashMap<>(cohort.tagLinks); // A map's table never shrinks.
       cohort.mostTagLinks = 0;

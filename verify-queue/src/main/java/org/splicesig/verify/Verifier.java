@@ -65,7 +65,8 @@ public interface Verifier extends AutoCloseable {
    * Submits a list whose verdict is not needed yet, as {@link #submit} does a message.
    *
    * <p>The default checks the bundle's hashes on the caller's thread, and has one signature of each
-   * part verified at once.
+   * part verified at once. It reads no key again, so a revocation made after this call begins may
+   * miss a part that already has its verdict.
    */
   default CompletableFuture<VerifiedBundle> submitBundle(
       String signer, MessageList messages, byte[] bundle, String... tags) {

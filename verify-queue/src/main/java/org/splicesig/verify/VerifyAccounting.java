@@ -13,7 +13,6 @@ import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
-import org.splicesig.VerifiedBundle;
 import org.splicesig.internal.Delivery;
 
 /** Accounts for every message from arrival to delivery, and gathers verdicts into deliveries. */
@@ -38,11 +37,13 @@ final class VerifyAccounting {
   private final Queue<PendingBundle> changedBundles = new ArrayDeque<>();
 
   void admitted(WaitingHead head, int messages, long bytes) {
+    head.messages += messages;
     head.bytes += bytes;
     waiting.add(messages, bytes);
   }
 
   void withdrawn(WaitingHead head, int messages, long bytes) {
+    head.messages -= messages;
     head.bytes -= bytes;
     waiting.add(-messages, -bytes);
   }
@@ -53,12 +54,6 @@ final class VerifyAccounting {
 
   void discarded(WaitingHead head) {
     waiting.add(-head.messages, -head.bytes);
-  }
-
-  /** Counts a part that is not queued as waiting, until its bundle is decided. */
-  void hold(PendingPart part) {
-    part.queued = false;
-    waiting.add(part.messages(), part.bytes());
   }
 
   void accepted(WaitingHead head, Verified verified) {
@@ -75,18 +70,16 @@ final class VerifyAccounting {
       @Nullable VerificationException failure,
       Consumer<PendingVerdict> complete) {
     discarded(head);
-    long before = waiting.messages;
-    if (head.hadParts) {
+    if (head.parts > 0) {
       head.forEachRequest(
           request -> {
             if (request instanceof PendingPart part) {
               part.record(verified, failure);
-              hold(part);
               changedBundles.add(part.bundle);
             }
           });
     }
-    long singles = head.messages - (waiting.messages - before);
+    int singles = head.live - head.parts;
     gather(new Verdict(singles, head.bytes, failure, () -> head.forEachRequest(complete)));
   }
 
@@ -94,12 +87,8 @@ final class VerifyAccounting {
     return changedBundles.poll();
   }
 
-  void bundleDecided(
-      PendingBundle bundle,
-      @Nullable VerifiedBundle verified,
-      @Nullable VerificationException failure) {
-    long bytes = (long) bundle.needed * PendingPart.BYTES;
-    gather(new Verdict(bundle.messages, bytes, failure, () -> bundle.settle(verified, failure)));
+  void bundleDecided(PendingBundle bundle) {
+    gather(new Verdict(bundle.messages, bundle.bytes, bundle.failure, bundle::settle));
   }
 
   private void gather(Verdict verdict) {

@@ -52,32 +52,22 @@ record VerifyAdmission(
   }
 
   /** Returns a bundle's future, or null if a part would have to wait and there is no room. */
-  @Nullable CompletableFuture<VerifiedBundle> admit(Arrival arrival, List<PartClaim> claims) {
-    PendingBundle bundle = new PendingBundle(engine, claims);
-    boolean[] waited = new boolean[claims.size()];
+  @Nullable CompletableFuture<VerifiedBundle> admit(
+      Arrival untagged, List<PartClaim> claims, String[] tags) {
+    PendingBundle bundle = new PendingBundle(engine, untagged.signer, claims);
     for (int i = 0; i < bundle.needed; i++) {
-      PendingPart part = bundle.parts.get(i);
+      PendingPart part = new PendingPart(bundle, i, claims.get(i));
+      bundle.parts.add(part);
       try {
-        part.record(recallOrQueue(arrival, claims.get(i).claim(), part), null);
+        part.verified = recallOrQueue(untagged, claims.get(i).claim(), part);
+        if (part.verified == null && !untagged.room) {
+          return null; // No part has been queued.
+        }
       } catch (VerificationException e) {
         part.record(null, e);
       }
-      waited[i] = part.verified == null && part.failure == null;
-      if (waited[i] && !arrival.room) {
-        return null; // No part has been queued.
-      }
-      part.queued = waited[i];
     }
-    for (PendingPart part : bundle.parts) {
-      if (!waited[part.index]) {
-        accounting.hold(part);
-      }
-    }
-    BundleDecider.Outcome outcome = bundles.decide(bundle);
-    if (outcome != null) {
-      accounting.count(bundle.messages, outcome.failure());
-      bundle.settle(outcome.verified(), outcome.failure()); // It has no callbacks yet.
-    }
+    bundles.admit(bundle, tags);
     return bundle;
   }
 

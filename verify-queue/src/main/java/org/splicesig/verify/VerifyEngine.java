@@ -106,7 +106,7 @@ final class VerifyEngine implements QueueRunner.Machine {
                 : new KeyCache(resolver, settings, runner, clock, this::answered);
     KeyState.Shared shared = new KeyState.Shared(accounting, verdictCache, tags, search, schedule);
     keyStates = new KeyStateTable(shared, keys, schedule, pendingLookups);
-    bundles = new BundleDecider(accounting, keyStates);
+    bundles = new BundleDecider(accounting, keyStates, tags);
     admission =
         new VerifyAdmission(
             this, accounting, keyStates, keys, pendingLookups, fastPath, bundles, clock);
@@ -150,7 +150,12 @@ final class VerifyEngine implements QueueRunner.Machine {
       return rejected(messages.size(), e);
     }
     return admit(
-        messages.size(), signer, tagNames, force, by, arrival -> admission.admit(arrival, parts));
+        messages.size(),
+        signer,
+        NO_TAGS,
+        force,
+        by,
+        arrival -> admission.admit(arrival, parts, tagNames));
   }
 
   private <T> CompletableFuture<T> rejected(int messages, RejectedException rejection) {
@@ -257,26 +262,31 @@ final class VerifyEngine implements QueueRunner.Machine {
   }
 
   void force(PendingBundle bundle) {
-    change(() -> bundle.parts.forEach(this::forceIfWaiting));
+    change(() -> forceTagged(bundle));
   }
 
   private void forceIfWaiting(PendingVerdict request) {
-    CheckTicket ticket = request.ticket;
-    if (ticket != null && !ticket.head.settled) {
-      force(ticket);
+    CheckTicket ticket = request.waitingTicket();
+    if (ticket != null) {
+      forceTagged(ticket);
     }
   }
 
-  private void force(CheckTicket ticket) {
-    ticket.backlog.force(ticket);
-    keyStates.update(ticket.backlog.keyState);
+  private void forceTagged(TagIndex.Tagged tagged) {
+    if (tagged instanceof CheckTicket ticket) {
+      ticket.backlog.force(ticket);
+      keyStates.update(ticket.backlog.keyState);
+    } else if (tagged instanceof PendingBundle bundle && !bundle.forced) {
+      bundle.forced = true;
+      bundle.parts.forEach(this::forceIfWaiting);
+    }
   }
 
   /** Forces the messages under a tag, or all messages if the tag is null. */
   CompletableFuture<Void> forceTag(@Nullable String tag) {
     lock.lock();
     try {
-      CompletableFuture<Void> over = tags.force(tag, this::force);
+      CompletableFuture<Void> over = tags.force(tag, this::forceTagged);
       publish();
       if (over != null) {
         return over.copy(); // Other callers share it, and one of them may cancel.

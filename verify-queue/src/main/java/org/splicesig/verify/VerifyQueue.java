@@ -106,7 +106,9 @@ public final class VerifyQueue implements Verifier {
 
   /**
    * Submits a list whose verdict is not needed yet, as {@link #submit} does a message. It counts as
-   * all its messages. It waits for room as one message would and is then admitted whole.
+   * all its messages until it is decided. It waits for room as one message would and is then
+   * admitted whole, so it may be larger than the capacity or the look-up quota. Every part's key is
+   * read again when the last part is decided.
    */
   @Override
   public CompletableFuture<VerifiedBundle> submitBundle(

@@ -23,11 +23,11 @@ final class WaitingHead extends IntrusiveList.Item<WaitingHead> {
   /** How many of the requests have not been withdrawn. */
   int live;
 
-  /** The messages that those requests count as. */
-  long messages;
+  /** How many of those are parts of bundles. */
+  int parts;
 
-  /** Whether any request has been a part of a bundle. */
-  boolean hadParts;
+  /** The messages that the requests count as. */
+  long messages;
 
   /** One for each peer that has a live request, earliest first. Most heads have only one. */
   private Map<PeerBacklog, CheckTicket> tickets = Map.of();
@@ -84,14 +84,13 @@ final class WaitingHead extends IntrusiveList.Item<WaitingHead> {
     request.slot = requests.size();
     requests.add(request);
     live++;
-    messages += request.messages();
-    hadParts |= request instanceof PendingPart;
+    parts += request instanceof PendingPart ? 1 : 0;
   }
 
   /** Takes constant amortized time. */
   void remove(PendingVerdict request) {
     requests.set(request.slot, null);
-    messages -= request.messages();
+    parts -= request instanceof PendingPart ? 1 : 0;
     if (--live < requests.size() / 2) {
       List<@Nullable PendingVerdict> kept = new ArrayList<>(live);
       forEachRequest(

@@ -12,6 +12,7 @@ import java.security.Security;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jol.info.GraphStats;
 import org.splicesig.ManualTime;
@@ -85,8 +87,8 @@ class RetainedHeapTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3})
-  void aVerifyingQueue(int seed) {
+  @CsvSource({"1, false", "2, false", "3, false", "1, true", "3, true"})
+  void aVerifyingQueue(int seed, boolean withBundles) {
     Random random = new Random(seed);
     Forge forge = new Forge("a", key);
     List<Item> items = new ArrayList<>(forge.chain(20, true));
@@ -111,7 +113,15 @@ class RetainedHeapTest {
         String[] names = new String[tags];
         Arrays.setAll(names, t -> "tag " + random.nextInt(t == 0 ? 5 : 1 << 30));
         VerifyQueue peer = queue.forPeer("peer " + random.nextInt(peers));
-        futures.add(submit(peer, items.get(random.nextInt(items.size())), names));
+        Submission next =
+            withBundles && random.nextBoolean()
+                ? Bundled.packed(
+                    random
+                        .ints(1 + random.nextInt(6), 0, items.size())
+                        .mapToObj(items::get)
+                        .toList())
+                : items.get(random.nextInt(items.size()));
+        futures.add(next.submitTo(peer, names));
       }
       key.checks.clear();
       long held = size(queue) - empty;
@@ -135,6 +145,31 @@ class RetainedHeapTest {
     assertTrue(futures.stream().allMatch(CompletableFuture::isDone));
     assertEquals(0, queue.stats().depthBytes());
     assertTrue(size(queue) - empty <= SLACK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 50})
+  void bundlesAreCountedWithTheirDecidedParts(int decided) {
+    Forge forge = new Forge("a", key);
+    Item known = forge.genuine();
+    VerifyQueue queue = stepped(trust).build();
+    assertEquals("valid", Verdicts.verify(queue, known));
+    List<Item> parts = new ArrayList<>(Collections.nCopies(decided, known));
+    parts.add(forge.genuine());
+    parts.add(new Forge("a", new CountingKey("unknown")).genuine());
+    Bundled list = Bundled.packed(parts);
+    long empty = size(queue);
+    List<CompletableFuture<?>> futures = new ArrayList<>();
+    for (int i = 0; i < 2000 / decided; i++) {
+      futures.add(list.submitTo(queue));
+    }
+    long held = size(queue) - empty;
+    long counted = queue.stats().depthBytes();
+    assertTrue(counted / 2 < held && held <= counted, "it holds " + held + " for " + counted);
+
+    futures.forEach(future -> future.cancel(false));
+    assertTrue(size(queue) - empty <= SLACK);
+    assertTrue(size(List.of(queue, futures)) - empty <= SLACK + 200L * futures.size());
   }
 
   @ParameterizedTest

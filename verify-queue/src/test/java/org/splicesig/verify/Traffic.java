@@ -2,6 +2,7 @@ package org.splicesig.verify;
 
 import static org.splicesig.verify.Verdicts.START;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.SignQueue;
 import org.splicesig.keys.Sealer;
 import org.splicesig.proto.v1.Signature;
@@ -19,10 +21,11 @@ import org.splicesig.proto.v1.Signature;
 /** What a real signing queue issues when its seals come back in any order, or fail. */
 final class Traffic {
   final Map<String, List<Item>> byStream = new HashMap<>();
+  final List<Bundled> lists = new ArrayList<>();
   final int sealsInFlight;
   final long failedSeals;
 
-  Traffic(String signer, CountingKey key, int epochLength, Random random) {
+  Traffic(String signer, CountingKey key, int epochLength, boolean withLists, Random random) {
     List<Runnable> unanswered = new ArrayList<>();
     int failEvery = 3 + random.nextInt(60);
     Sealer sealer =
@@ -53,6 +56,16 @@ final class Traffic {
         String stream = "stream " + random.nextInt(streams);
         CompletableFuture<byte[]> signed = queue.sign(message, stream);
         collect.add(() -> collect(signer, message, stream, signed));
+        if (withLists && random.nextInt(8) == 0) {
+          MessageList list =
+              MessageList.ofMessages(
+                  random
+                      .ints(1 + random.nextInt(9))
+                      .mapToObj(n -> Message.of("listed " + n))
+                      .toList());
+          CompletableFuture<byte[]> bundle = queue.signBundle(list, stream);
+          collect.add(() -> collect(signer, list, bundle));
+        }
       }
       time.advance(Duration.ofMillis(1));
       while (random.nextBoolean() && queue.process()) {}
@@ -73,6 +86,12 @@ final class Traffic {
       } catch (InvalidProtocolBufferException e) {
         throw new AssertionError(e);
       }
+    }
+  }
+
+  private void collect(String signer, MessageList list, CompletableFuture<byte[]> bundle) {
+    if (!bundle.isCompletedExceptionally()) {
+      lists.add(new Bundled(signer, list, ByteString.copyFrom(bundle.join())));
     }
   }
 

@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
+import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerificationException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.keys.KeyResolver;
 
 /** Submits items, and spells outcomes as the format's vectors do. */
@@ -42,7 +44,7 @@ final class Verdicts {
   }
 
   static CompletableFuture<Verified> submit(VerifyQueue queue, Item item, String... tags) {
-    return queue.submit(item.signer(), item.message(), item.bytes(), tags);
+    return item.submitTo(queue, tags);
   }
 
   static List<CompletableFuture<Verified>> submit(VerifyQueue queue, List<Item> items) {
@@ -56,7 +58,42 @@ final class Verdicts {
     return verdict(future);
   }
 
-  static String verdict(CompletableFuture<Verified> future) {
+  static String verify(VerifyQueue queue, Bundled list) {
+    CompletableFuture<VerifiedBundle> future = list.verifyBy(queue);
+    drain(queue);
+    return verdict(future);
+  }
+
+  /** Spells a verdict and, for a success, all that it says except whose seal was checked. */
+  static String outcome(CompletableFuture<?> future) {
+    if (!verdict(future).equals("valid")) {
+      return verdict(future);
+    }
+    return parts(future).stream()
+        .map(
+            p ->
+                List.of(
+                    p.range(),
+                    p.verified().signer(),
+                    p.verified().keyId(),
+                    p.verified().signedAt()))
+        .toList()
+        .toString();
+  }
+
+  /** Returns a success's parts, where a single message is one part. */
+  static List<VerifiedBundle.Part> parts(CompletableFuture<?> valid) {
+    return valid.join() instanceof VerifiedBundle bundle
+        ? bundle.parts()
+        : List.of(new VerifiedBundle.Part(new MessageRange(0, 1), (Verified) valid.join()));
+  }
+
+  /** Spells a verdict without its range. */
+  static String reason(CompletableFuture<?> future) {
+    return verdict(future).replaceFirst(" at .*", "");
+  }
+
+  static String verdict(CompletableFuture<?> future) {
     if (future.isCancelled()) {
       return "cancelled";
     }
@@ -87,7 +124,7 @@ final class Verdicts {
 
   private static String spell(Throwable failure) {
     return failure instanceof RejectedException rejected
-        ? rejected.reason().toString()
+        ? rejected.reason() + rejected.range().map(r -> " at " + r.from() + "-" + r.to()).orElse("")
         : ((UndecidedException) failure).reason().name();
   }
 }

@@ -168,7 +168,7 @@ class VerifySettlementTest {
   void racingSubmittersGetTheRightVerdictOrAreToldOfTheClose() throws Exception {
     for (int round = 0; round < 40; round++) {
       Random random = new Random(round);
-      List<Item> items = new Traffic("a", key, 20, random).all();
+      List<Item> items = new Traffic("a", key, 20, false, random).all();
       VerifyQueue queue =
           VerifyQueue.builder(round % 4 < 2 ? trust : Verdicts.cached(trust))
               .threads(3)
