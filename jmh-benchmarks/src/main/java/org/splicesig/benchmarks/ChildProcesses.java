@@ -37,8 +37,7 @@ public final class ChildProcesses implements AutoCloseable {
 
   /** Starts such a class with JVM options that override those of {@link ForkedPart#command}. */
   public Process launch(List<String> options, Class<?> main, String... args) throws IOException {
-    List<String> command = new ArrayList<>(ForkedPart.command(main, args));
-    command.addAll(command.indexOf("-cp"), options);
+    List<String> command = ForkedPart.command(options, main, args);
     Process process =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     processes.add(process);

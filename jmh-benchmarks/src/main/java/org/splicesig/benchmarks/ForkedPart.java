@@ -35,22 +35,28 @@ public final class ForkedPart {
     return options;
   }
 
-  /** Returns the command that runs a class in a measuring JVM. */
-  public static List<String> command(Class<?> main, String... args) {
+  /** Returns the command that runs a class in a measuring JVM, with these options last. */
+  static List<String> command(List<String> overrides, Class<?> main, String... args) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(options());
+    command.addAll(overrides);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(args));
     return command;
   }
 
   /** Returns the part's result. All that its JVM prints goes to standard error. */
-  static <T> T measure(ScorecardPart<T> part, Effort effort)
+  static <T> PartResult<T> measure(ScorecardPart<T> part, Effort effort)
       throws IOException, InterruptedException {
     Path result = Files.createTempFile("scorecard", ".json");
     List<String> command =
-        command(ForkedPart.class, part.name(), String.valueOf(effort.scale()), result.toString());
+        command(
+            part.options(),
+            ForkedPart.class,
+            part.name(),
+            String.valueOf(effort.scale()),
+            result.toString());
     Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
     Thread killer = new Thread(jvm::destroyForcibly);
     Runtime.getRuntime().addShutdownHook(killer);
@@ -65,7 +71,9 @@ public final class ForkedPart {
       if (jvm.exitValue() != 0) {
         throw new IOException(part.name() + " failed, for the reason above");
       }
-      return JSON.readValue(result.toFile(), part.type());
+      return JSON.readValue(
+          result.toFile(),
+          JSON.getTypeFactory().constructParametricType(PartResult.class, part.type()));
     } finally {
       jvm.destroyForcibly();
       Runtime.getRuntime().removeShutdownHook(killer);
@@ -86,8 +94,8 @@ public final class ForkedPart {
     int status = 1;
     try {
       Effort effort = new Effort(Double.parseDouble(args[1]));
-      JSON.writeValue(
-          Path.of(args[2]).toFile(), ScorecardPart.named(args[0]).method().measure(effort));
+      Object figures = ScorecardPart.named(args[0]).method().measure(effort);
+      JSON.writeValue(Path.of(args[2]).toFile(), new PartResult<>(figures, VectorUse.history()));
       status = 0;
     } catch (Throwable e) {
       e.printStackTrace();

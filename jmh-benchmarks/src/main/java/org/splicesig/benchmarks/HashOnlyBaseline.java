@@ -11,10 +11,15 @@ import org.bouncycastle.crypto.digests.SHA256Digest;
 final class HashOnlyBaseline implements MeasuredLoad {
   private static final int PASS = 1024;
 
+  /** A leaf's digest follows its prefix and salt, and the context follows that. */
+  private static final int DIGEST_AT = 1 + 16;
+
+  private static final int RIGHT_CHILD_AT = 1 + 32;
+
   private final MessageDigest sha256;
   private final NumberedBodies bodies = new NumberedBodies();
-  private final byte[] leaf = new byte[1 + 16 + 32];
-  private final byte[] node = new byte[1 + 32 + 32];
+  private final byte[] leaf = new byte[DIGEST_AT + 32 + NumberedBodies.CONTEXT.length()];
+  private final byte[] node = new byte[RIGHT_CHILD_AT + 32];
   private final byte[] parent = new byte[32];
   private long next;
 
@@ -29,28 +34,31 @@ final class HashOnlyBaseline implements MeasuredLoad {
 
   private long pass() throws GeneralSecurityException {
     for (int i = 0; i < PASS; i++) {
-      hash(bodies.body(next++), leaf);
-      hash(leaf, node);
-      hash(node, parent);
+      hash(bodies.body(next++), leaf, DIGEST_AT);
+      hash(leaf, node, RIGHT_CHILD_AT);
+      hash(node, parent, 0);
     }
     return PASS;
   }
 
-  private void hash(byte[] data, byte[] endOf) throws GeneralSecurityException {
+  private void hash(byte[] data, byte[] out, int at) throws GeneralSecurityException {
     sha256.update(data);
-    sha256.digest(endOf, endOf.length - 32, 32);
+    sha256.digest(out, at, 32);
   }
 
   /** Checks the last message's hashes against BouncyCastle's SHA-256. */
   @Override
   public void check() {
-    byte[] data = bodies.body(next - 1);
-    for (int length : new int[] {leaf.length, node.length, parent.length}) {
-      SHA256Digest other = new SHA256Digest();
-      other.update(data, 0, data.length);
-      data = new byte[length];
-      other.doFinal(data, length - 32);
-    }
-    require(Arrays.equals(data, parent), "the floor's hashes are wrong");
+    confirm(bodies.body(next - 1), leaf, DIGEST_AT);
+    confirm(leaf, node, RIGHT_CHILD_AT);
+    confirm(node, parent, 0);
+  }
+
+  private static void confirm(byte[] data, byte[] out, int at) {
+    SHA256Digest other = new SHA256Digest();
+    byte[] expected = new byte[32];
+    other.update(data, 0, data.length);
+    other.doFinal(expected, 0);
+    require(Arrays.equals(expected, 0, 32, out, at, at + 32), "the floor's hashes are wrong");
   }
 }

@@ -22,6 +22,7 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
     for (int round = 0; round < count; round++) {
       for (int turn = 0; turn < loads.length; turn++) {
         int i = round % 2 == 0 ? turn : loads.length - 1 - turn;
+        VectorUse.observe();
         all.get(i).time(loads[i], roundNanos);
         loads[i].check();
       }
@@ -29,7 +30,10 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
     return all;
   }
 
-  /** Runs the loads until the JIT is under 3% busy for a second. Returns false on timeout. */
+  /**
+   * Runs the loads until the JIT is under 3% busy for a second. Returns false on timeout. It always
+   * outlasts a trial of vector hashing, whose CPU time would be charged to both sides.
+   */
   @CanIgnoreReturnValue
   boolean warmUp(MeasuredLoad... loads) throws Exception {
     long start = System.nanoTime();
@@ -41,14 +45,16 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
         load.check();
       }
       long now = System.nanoTime();
-      if (compilerNanos() - compiled > QUIET_SHARE * Math.max(QUIET_NANOS, now - since)) {
+      boolean onTrial = VectorUse.onTrial();
+      if (onTrial
+          || compilerNanos() - compiled > QUIET_SHARE * Math.max(QUIET_NANOS, now - since)) {
         since = now;
         compiled = compilerNanos();
       }
       if (now - since >= QUIET_NANOS) {
         return true;
       }
-      if (now - start >= longestWarmUpNanos) {
+      if (!onTrial && now - start >= longestWarmUpNanos) {
         return false;
       }
     }

@@ -10,7 +10,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
-import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.keys.SigningKey;
 
@@ -25,13 +24,15 @@ final class LoneMessageLatency implements MeasuredLoad {
 
   private final Function<byte[], CompletableFuture<byte[]>> signer;
   private final Check check;
-  private final NumberedBodies bodies = new NumberedBodies();
-  private final RetainedSignatures kept = new RetainedSignatures();
+  private final NumberedBodies bodies;
+  private final RetainedSignatures kept = new RetainedSignatures(Traffic.ONE_STREAM);
   private final List<Double> medians = new ArrayList<>();
   private boolean pausing;
   private long next;
 
-  private LoneMessageLatency(Function<byte[], CompletableFuture<byte[]>> signer, Check check) {
+  private LoneMessageLatency(
+      NumberedBodies bodies, Function<byte[], CompletableFuture<byte[]>> signer, Check check) {
+    this.bodies = bodies;
     this.signer = signer;
     this.check = check;
   }
@@ -43,10 +44,12 @@ final class LoneMessageLatency implements MeasuredLoad {
     try (SignQueue queue = SignQueue.create(key)) {
       LoneMessageLatency ours =
           new LoneMessageLatency(
-              body -> queue.sign(Message.of(body), SigningLoad.STREAM),
+              new NumberedBodies(),
+              body -> queue.sign(NumberedBodies.messageOf(body), SigningLoad.STREAM),
               kept -> kept.verify(key.publicKey()));
       LoneMessageLatency baseline =
           new LoneMessageLatency(
+              NumberedBodies.endingInContext(Traffic.ONE_STREAM),
               body -> CompletableFuture.supplyAsync(() -> sign(plain, body), thread),
               plain::confirm);
       // Warm up without pauses: with them, the JIT would take minutes to compile the code.

@@ -39,7 +39,7 @@ final class OpenLoopLatency {
             "The peak is one caller's rate at saturation. The sender spins on one core, and times"
                 + " each message from when it was due until it sees the result.");
     SigningKey key = SigningKey.generate();
-    try (MeasuredLoad peak = SigningLoad.saturated(key, 1)) {
+    try (MeasuredLoad peak = SigningLoad.saturated(key, Traffic.ONE_STREAM, 1)) {
       add(table, "signing", effort, peak, (rate, messages) -> signing(key, rate, messages));
     }
     SignedCorpus corpus = SignedCorpus.dense(effort);
@@ -70,7 +70,7 @@ final class OpenLoopLatency {
 
   private static Histogram signing(SigningKey key, double rate, int messages) {
     NumberedBodies bodies = new NumberedBodies();
-    SignatureAudit audit = new SignatureAudit();
+    SignatureAudit audit = new SignatureAudit(Traffic.ONE_STREAM);
     try (SignQueue queue = SignQueue.create(key)) {
       Histogram nanos =
           new OpenLoopLatency(rate)
@@ -96,7 +96,8 @@ final class OpenLoopLatency {
                 int i = sent % size;
                 return queues
                     .get(sent / size)
-                    .verify(corpus.signer(i), bodies.message(i), corpus.signatures[i]);
+                    .verify(
+                        corpus.signer(i), bodies.message(corpus.number(i)), corpus.signatures[i]);
               },
               (sent, verdict) -> corpus.confirm((int) sent % size, verdict));
     } finally {

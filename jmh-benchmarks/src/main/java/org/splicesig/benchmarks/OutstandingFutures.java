@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A caller's outstanding futures. Results go to a sink in order, and a failed future throws. */
 public final class OutstandingFutures<T> {
-  /** Four default batches, so that neither the caller nor the queue runs out of work. */
+  /**
+   * The messages of four default batches, so that neither the caller nor the queue runs out of
+   * work.
+   */
   static final int SATURATING = 4 * SigningLoad.BATCH;
 
   public interface Sink<T> {
@@ -28,7 +31,7 @@ public final class OutstandingFutures<T> {
     this.sink = sink;
   }
 
-  public void add(long number, CompletableFuture<T> future) {
+  public void add(long number, CompletableFuture<? extends T> future) {
     poll();
     if (isEmpty() && future.isDone()) {
       sink.accept(number, future.join());

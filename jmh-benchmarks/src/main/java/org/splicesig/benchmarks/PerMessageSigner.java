@@ -6,13 +6,17 @@ import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
 import java.security.Signature;
 import java.security.spec.MGF1ParameterSpec;
 import java.security.spec.PSSParameterSpec;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A baseline: a library that makes one public-key signature per message. Not thread-safe. */
+/**
+ * A baseline: a library that makes one public-key signature on each body and its context. Not
+ * thread-safe.
+ */
 record PerMessageSigner(Sign sign, Verify verify) {
   private static final int PASS = 16;
 
@@ -71,11 +75,19 @@ record PerMessageSigner(Sign sign, Verify verify) {
     return accp;
   }
 
+  /** Returns a signer of each body's SHA-256, which can be quicker for a long body. */
+  PerMessageSigner hashingFirst() throws GeneralSecurityException {
+    MessageDigest sha256 = MessageDigest.getInstance("SHA-256", "SUN");
+    return new PerMessageSigner(
+        body -> sign.apply(sha256.digest(body)),
+        (body, signature) -> verify.test(sha256.digest(body), signature));
+  }
+
   /** Returns a signing load, which checks every signature's length and verifies a sample. */
-  MeasuredLoad signing() throws GeneralSecurityException {
-    NumberedBodies bodies = new NumberedBodies();
+  MeasuredLoad signing(Traffic traffic) throws GeneralSecurityException {
+    NumberedBodies bodies = NumberedBodies.endingInContext(traffic);
     int length = sign.apply(bodies.body(-1)).length;
-    RetainedSignatures kept = new RetainedSignatures();
+    RetainedSignatures kept = new RetainedSignatures(traffic);
     return new MeasuredLoad() {
       private long next;
 
@@ -104,7 +116,7 @@ record PerMessageSigner(Sign sign, Verify verify) {
 
   /** Verifies the kept signatures, then empties the sample. */
   void confirm(RetainedSignatures kept) throws GeneralSecurityException {
-    NumberedBodies bodies = new NumberedBodies();
+    NumberedBodies bodies = NumberedBodies.endingInContext(kept.traffic);
     for (RetainedSignatures.Signed signed : kept.all) {
       confirm(bodies.body(signed.number()), signed.signature());
     }
@@ -116,8 +128,8 @@ record PerMessageSigner(Sign sign, Verify verify) {
   }
 
   /** Returns a load that verifies the same signatures repeatedly. These verifiers cache nothing. */
-  MeasuredLoad verifying(Effort effort) throws GeneralSecurityException {
-    NumberedBodies bodies = new NumberedBodies();
+  MeasuredLoad verifying(Effort effort, Traffic traffic) throws GeneralSecurityException {
+    NumberedBodies bodies = NumberedBodies.endingInContext(traffic);
     byte[][] signatures = new byte[effort.size(4096)][];
     for (int i = 0; i < signatures.length; i++) {
       signatures[i] = sign.apply(bodies.body(i));

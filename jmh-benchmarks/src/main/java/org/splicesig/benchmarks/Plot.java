@@ -45,11 +45,10 @@ final class Plot {
         (row, ratio) -> {
           boolean met = ratio.ratio() >= row.target();
           String figure =
-              "%s× (%s to %s), %s %s×"
+              "%s× (%s), %s %s×"
                   .formatted(
                       text(ratio.ratio()),
-                      text(ratio.low()),
-                      text(ratio.high()),
+                      ratio.quartiles(),
                       met ? "target" : "short of",
                       text(row.target()));
           double length = Math.min(ratio.ratio() / row.target(), LONGEST_BAR);

@@ -6,23 +6,33 @@ import org.splicesig.keys.SigningKey;
 
 /** The scorecard rows that measure the queues and the standalone verifier at full load. */
 final class QueueRows {
+  static final String BYTES = "bytes a message";
+  static final String BATCH = "messages a batch";
+
   private QueueRows() {}
 
-  static Ratio sign(Effort effort) throws Exception {
-    return sign(effort, Algorithm.ED25519, PerMessageSigner.accpEd25519());
+  static Ratio sign(Effort effort, Traffic traffic) throws Exception {
+    return sign(effort, traffic, Algorithm.ED25519, PerMessageSigner.accpEd25519());
   }
 
   static Ratio signRsa(Effort effort) throws Exception {
-    return sign(effort, Algorithm.RSA_2048, PerMessageSigner.accpRsa2048());
+    return sign(effort, Traffic.ONE_STREAM, Algorithm.RSA_2048, PerMessageSigner.accpRsa2048());
   }
 
-  private static Ratio sign(Effort effort, Algorithm algorithm, PerMessageSigner plain)
+  private static Ratio sign(
+      Effort effort, Traffic traffic, Algorithm algorithm, PerMessageSigner plain)
       throws Exception {
-    try (SigningLoad ours = SigningLoad.saturated(SigningKey.generate(algorithm), 1)) {
-      return perCpu(effort, ours, plain.signing())
-          .with("messages a batch", ours.meanBatch())
-          .with("bytes a signature", ours.meanBytes());
+    try (SigningLoad ours = SigningLoad.saturated(SigningKey.generate(algorithm), traffic, 1)) {
+      return perCpu(effort, ours, plain.signing(traffic))
+          .with(BATCH, ours.meanBatch())
+          .with(BYTES, ours.meanBytes());
     }
+  }
+
+  /** Verifies this many of the streams that {@link #sign} signs. */
+  static Ratio verifyStreams(Effort effort, Traffic traffic, int streams) throws Exception {
+    return verify(
+        effort, SignedCorpus.recorded(effort, traffic, streams), VerifyingLoad.Style.EAGER);
   }
 
   static Ratio verifyDense(Effort effort) throws Exception {
@@ -37,15 +47,17 @@ final class QueueRows {
   private static Ratio verify(Effort effort, SignedCorpus corpus, VerifyingLoad.Style style)
       throws Exception {
     try (VerifyingLoad ours = new VerifyingLoad(corpus, style, 1)) {
-      return perCpu(effort, ours, PerMessageSigner.accpEd25519().verifying(effort))
+      return perCpu(effort, ours, PerMessageSigner.accpEd25519().verifying(effort, corpus.traffic))
+          .with(BATCH, corpus.meanBatch())
           .with("messages a check", ours.messagesPerCheck())
-          .with("bytes a signature", corpus.meanBytes());
+          .with(BYTES, corpus.meanBytes());
     }
   }
 
   static Ratio verifyAlone(Effort effort) throws Exception {
-    MeasuredLoad ours = new StandaloneVerifyLoad(SignedCorpus.dense(effort));
-    return perCpu(effort, ours, PerMessageSigner.accpEd25519().verifying(effort));
+    SignedCorpus corpus = SignedCorpus.dense(effort);
+    MeasuredLoad ours = new StandaloneVerifyLoad(corpus);
+    return perCpu(effort, ours, PerMessageSigner.accpEd25519().verifying(effort, corpus.traffic));
   }
 
   private static Ratio perCpu(Effort effort, MeasuredLoad ours, MeasuredLoad baseline)
@@ -63,9 +75,9 @@ final class QueueRows {
     SigningKey key = SigningKey.generate();
     Ratio one;
     Ratio two;
-    try (MeasuredLoad oneCaller = SigningLoad.saturated(key, 1);
+    try (MeasuredLoad oneCaller = SigningLoad.saturated(key, Traffic.ONE_STREAM, 1);
         MeasuredLoad stepped = SigningLoad.stepped(key);
-        MeasuredLoad twoCallers = SigningLoad.saturated(key, 2)) {
+        MeasuredLoad twoCallers = SigningLoad.saturated(key, Traffic.ONE_STREAM, 2)) {
       List<RoundTimes> series = rounds.measure(oneCaller, stepped, twoCallers);
       one = Ratio.ofWall(series.get(0), series.get(1));
       two = Ratio.ofWall(series.get(2), series.get(1));

@@ -49,6 +49,15 @@ record Ratio(
         Map.of());
   }
 
+  String quartiles() {
+    return ResultTable.text(low) + " to " + ResultTable.text(high);
+  }
+
+  /** Says in Markdown whether this meets a target. */
+  String against(double target) {
+    return ratio >= target ? "met" : "**SHORT**";
+  }
+
   Ratio with(String detail, double value) {
     Map<String, Double> more = new LinkedHashMap<>(details);
     more.put(detail, value);

@@ -31,7 +31,7 @@ final class RawClient implements AutoCloseable {
   private final ManagedChannel channel;
   private final boolean streams;
   private final NumberedBodies bodies = new NumberedBodies();
-  final RetainedSignatures kept = new RetainedSignatures();
+  final RetainedSignatures kept = new RetainedSignatures(Traffic.ONE_STREAM);
   private long next;
   private long answered;
   private double meanBytes;
@@ -60,6 +60,7 @@ final class RawClient implements AutoCloseable {
   private SignItem nextItem() {
     return SignItem.newBuilder()
         .setMessage(ByteString.copyFrom(bodies.body(next++)))
+        .setContext(NumberedBodies.CONTEXT)
         .setStream(SigningLoad.STREAM)
         .build();
   }

@@ -4,13 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.splicesig.Verified;
 import org.splicesig.keys.TrustStore;
 import org.splicesig.keys.VerifyingKey;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 
-/** Signatures that are kept to be verified in full, once the clock has stopped. */
+/** Signatures or bundles that are kept to be verified in full, once the clock has stopped. */
 final class RetainedSignatures {
   /** One signature in this many is kept. It is prime, so the sample covers all leaf indexes. */
   static final int STRIDE = 61;
@@ -19,7 +18,12 @@ final class RetainedSignatures {
   record Signed(long number, byte[] signature) {}
 
   final List<Signed> all = new ArrayList<>();
+  final Traffic traffic;
   private int skip;
+
+  RetainedSignatures(Traffic traffic) {
+    this.traffic = traffic;
+  }
 
   /** Returns whether to keep the next signature. The first is always kept. */
   boolean isDue() {
@@ -36,12 +40,12 @@ final class RetainedSignatures {
 
   /** Verifies each kept signature under the strict policy, then empties the sample. */
   void verify(VerifyingKey key) {
-    NumberedBodies bodies = new NumberedBodies();
+    Submissions submissions = new Submissions(traffic);
     TrustStore trust = new TrustStore().add("signer", key);
     try (VerifyQueue queue = VerifyQueue.builder(trust).policy(Policy.STRICT).stepped().build()) {
       for (Signed signed : all) {
-        CompletableFuture<Verified> verdict =
-            queue.verify("signer", bodies.message(signed.number), signed.signature);
+        CompletableFuture<?> verdict =
+            submissions.verify(queue, "signer", signed.number, signed.signature);
         while (!verdict.isDone() && queue.process()) {}
         verdict.join();
       }

@@ -60,7 +60,8 @@ final class ScalingCosts {
   }
 
   private static MeasuredLoad receiver(List<SigningKey> keys, int batches) {
-    SignedCorpus corpus = SignedCorpus.whole(keys, SignMode.SPLICED, SIGNERS_BATCH, batches);
+    SignedCorpus corpus =
+        SignedCorpus.whole(keys, SignMode.SPLICED, Traffic.ONE_STREAM, SIGNERS_BATCH, batches);
     return new VerifyingLoad(corpus, VerifyingLoad.Style.STEPPED, 1);
   }
 

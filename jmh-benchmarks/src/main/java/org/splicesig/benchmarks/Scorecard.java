@@ -20,16 +20,17 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "scorecard",
     sortOptions = false,
-    description = "Measures each speed target beside its baseline, in under ten minutes.",
+    description = "Measures each speed target beside its baseline, in about ten minutes.",
     footer = {
       "",
-      "JAVA_OPTS adds options, such as a profiler, to the measuring JVMs.",
+      "JAVA_HOME chooses the measuring JVMs, and JAVA_OPTS adds options to them.",
       "Exits with 0 even if a row is short, 1 on a wrong result, and 2 on bad usage."
     })
 public final class Scorecard implements Callable<Integer> {
   /** Measures one part. Tests replace it, so that they start no JVM. */
   interface Measurer {
-    Object measure(ScorecardPart<?> part, Effort effort) throws IOException, InterruptedException;
+    PartResult<?> measure(ScorecardPart<?> part, Effort effort)
+        throws IOException, InterruptedException;
   }
 
   static final class Names implements Iterable<String> {
@@ -95,16 +96,18 @@ public final class Scorecard implements Callable<Integer> {
     try {
       for (ScorecardPart<?> part : parts) {
         long start = System.nanoTime();
-        Object result = measurer.measure(part, new Effort(scale));
+        PartResult<?> result = measurer.measure(part, new Effort(scale));
+        report.vectors().put(part.name(), result.vectors());
         String figure = "";
-        if (result instanceof Ratio ratio) {
+        if (result.figures() instanceof Ratio ratio) {
           report.rows().put(part.name(), ratio);
           figure = ", ratio " + ResultTable.text(ratio.ratio());
         } else {
-          report.extras().put(part.name(), (ResultTable) result);
+          report.extras().put(part.name(), (ResultTable) result.figures());
         }
         err.printf(
-            "%s: %d s%s%n", part.name(), (System.nanoTime() - start) / 1_000_000_000, figure);
+            "%s: %d s%s, vectors %s%n",
+            part.name(), (System.nanoTime() - start) / 1_000_000_000, figure, result.vectors());
       }
       spec.commandLine().getOut().append(json ? report.json() : report.markdown()).flush();
       if (plot != null) {

@@ -1,11 +1,19 @@
 package org.splicesig.benchmarks;
 
+import static org.splicesig.benchmarks.Traffic.LISTS_OF_16;
+import static org.splicesig.benchmarks.Traffic.LISTS_OF_256;
+import static org.splicesig.benchmarks.Traffic.ONE_STREAM;
+import static org.splicesig.benchmarks.Traffic.SINGLES;
+
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A piece of the scorecard, which is measured in a JVM of its own. */
-record ScorecardPart<T>(String name, String title, Class<T> type, Method<T> method) {
+/** A piece of the scorecard, which is measured in a JVM of its own, with these added options. */
+record ScorecardPart<T>(
+    String name, String title, Class<T> type, Method<T> method, List<String> options) {
+  private static final String ED25519 = "CPU; ACCP Ed25519";
+
   interface Method<T> {
     T measure(Effort effort) throws Exception;
   }
@@ -15,11 +23,28 @@ record ScorecardPart<T>(String name, String title, Class<T> type, Method<T> meth
 
   static final List<Row> ROWS =
       List.of(
-          row("sign", 13, "CPU; ACCP Ed25519", QueueRows::sign),
+          row("bundle_sign", 28, ED25519, effort -> QueueRows.sign(effort, LISTS_OF_256)),
+          row(
+              "bundle_verify",
+              110,
+              ED25519,
+              effort -> QueueRows.verifyStreams(effort, LISTS_OF_256, 16)),
+          row("bundle_sign_16", 16, ED25519, effort -> QueueRows.sign(effort, LISTS_OF_16)),
+          row(
+              "bundle_verify_16",
+              25,
+              ED25519,
+              effort -> QueueRows.verifyStreams(effort, LISTS_OF_16, 1)),
+          row("sign", 13, ED25519, effort -> QueueRows.sign(effort, ONE_STREAM)),
           row("sign_rsa", 600, "CPU; ACCP RSA-2048", QueueRows::signRsa),
-          row("verify_dense", 55, "CPU; ACCP Ed25519", QueueRows::verifyDense),
-          row("verify_sparse", 8, "CPU; ACCP Ed25519", QueueRows::verifySparse),
-          row("verify_alone", 0.9, "CPU; ACCP Ed25519", QueueRows::verifyAlone),
+          row("verify_dense", 45, ED25519, QueueRows::verifyDense),
+          row(
+              "verify_one_peer",
+              38,
+              ED25519,
+              effort -> QueueRows.verifyStreams(effort, SINGLES, 1)),
+          row("verify_sparse", 8, ED25519, QueueRows::verifySparse),
+          row("verify_alone", 0.9, ED25519, QueueRows::verifyAlone),
           row("two_cores", 1.4, "wall; one stepped thread", QueueRows::twoCores),
           row("idle", 0.6, "latency; ACCP on an executor", LoneMessageLatency::measure),
           row("grpc_stream", 0.45, "wall; echo service", GrpcRows::stream),
@@ -28,6 +53,28 @@ record ScorecardPart<T>(String name, String title, Class<T> type, Method<T> meth
   static final List<ScorecardPart<ResultTable>> EXTRAS =
       List.of(
           extra("floor", "Share of the hash floor", Comparisons::floor),
+          extra(
+              "floor_no_vectors",
+              "Share of the hash floor, with vectors off",
+              Comparisons::floor,
+              "-Dsplicesig.vectors=false"),
+          extra(
+              "loads_lists",
+              "Other loads, in lists of 256",
+              effort -> OtherLoads.measure(effort, LISTS_OF_256)),
+          extra(
+              "loads_singles",
+              "Other loads, in single messages",
+              effort -> OtherLoads.measure(effort, ONE_STREAM)),
+          extra("whole_list", "One plain signature on the whole list", Comparisons::wholeList),
+          extra(
+              "start_lists",
+              "A new process's first seconds, in lists of 256",
+              effort -> FirstSeconds.measure(effort, LISTS_OF_256)),
+          extra(
+              "start_singles",
+              "A new process's first seconds, in single messages",
+              effort -> FirstSeconds.measure(effort, ONE_STREAM)),
           extra("peers", "Ed25519 on each message", Comparisons::peers),
           extra("algorithms", "Every algorithm in every mode", Sweeps::algorithms),
           extra("allocation", "Bytes allocated for a message", Allocation::measure),
@@ -54,11 +101,11 @@ record ScorecardPart<T>(String name, String title, Class<T> type, Method<T> meth
   }
 
   private static ScorecardPart<ResultTable> extra(
-      String name, String title, Method<ResultTable> method) {
-    return new ScorecardPart<>(name, title, ResultTable.class, method);
+      String name, String title, Method<ResultTable> method, String... options) {
+    return new ScorecardPart<>(name, title, ResultTable.class, method, List.of(options));
   }
 
   private static Row row(String name, double target, String against, Method<Ratio> method) {
-    return new Row(new ScorecardPart<>(name, against, Ratio.class, method), target);
+    return new Row(new ScorecardPart<>(name, against, Ratio.class, method, List.of()), target);
   }
 }

@@ -9,14 +9,18 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** The parts that were measured, as Markdown or JSON. */
 record ScorecardReport(
-    Map<String, Object> environment, Map<String, Ratio> rows, Map<String, ResultTable> extras) {
+    Map<String, Object> environment,
+    Map<String, Ratio> rows,
+    Map<String, ResultTable> extras,
+    Map<String, String> vectors) {
   ScorecardReport() {
-    this(describeMachine(), new LinkedHashMap<>(), new LinkedHashMap<>());
+    this(describeMachine(), new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
   }
 
   void forEachRow(BiConsumer<ScorecardPart.Row, Ratio> action) {
@@ -42,6 +46,7 @@ record ScorecardReport(
             .putPOJO("targets", targets)
             .putPOJO("rows", rows)
             .putPOJO("extras", extras)
+            .putPOJO("vectors", vectors)
             .putPOJO("environment", environment)
             .toPrettyString()
         + "\n";
@@ -56,7 +61,8 @@ record ScorecardReport(
     extras.forEach(
         (name, table) ->
             out.append("\n## " + ScorecardPart.named(name).title() + " (`" + name + "`)\n\n")
-                .append(table.markdown()));
+                .append(table.markdown())
+                .append("\nVectors: " + vectors.get(name) + ".\n"));
     return out.toString();
   }
 
@@ -71,12 +77,11 @@ record ScorecardReport(
               .row("row", "`" + row.part().name() + "`")
               .and("ratio", ratio.ratio())
               .and("at least", row.target())
-              .and("result", ratio.ratio() >= row.target() ? "met" : "**SHORT**")
-              .and(
-                  "quartiles",
-                  ResultTable.text(ratio.low()) + " to " + ResultTable.text(ratio.high()))
+              .and("result", ratio.against(row.target()))
+              .and("quartiles", ratio.quartiles())
               .and("ours, ns", ratio.oursNanos())
               .and("baseline, ns", ratio.baselineNanos())
+              .and("vectors", Objects.requireNonNull(vectors.get(row.part().name())))
               .and("clock; baseline", row.part().title());
           List<String> details = new ArrayList<>();
           ratio

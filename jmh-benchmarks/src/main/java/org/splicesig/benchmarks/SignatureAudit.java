@@ -12,9 +12,9 @@ import java.util.Map;
 import org.splicesig.keys.VerifyingKey;
 
 /**
- * Checks one caller's signatures without keeping them all, which would add garbage-collection time.
- * It counts them by batch root, compares each count with the batch size in the head, and keeps a
- * sample to verify in full.
+ * Checks one caller's signatures or bundles without keeping them all, which would add
+ * garbage-collection time. It counts their messages by batch root, compares each count with the
+ * batch size in the head, and keeps a sample to verify in full.
  */
 final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   private static final VarHandle INT =
@@ -26,9 +26,13 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   private static final int SIZE_AT = 25;
   private static final int ROOT_AT = 29;
 
+  /** The offset of a bundle's first head. Each list here fits in one part. */
+  private static final int BUNDLE_HEAD_AT = 9;
+
   private record Batch(long root, int size) {}
 
-  private final RetainedSignatures kept = new RetainedSignatures();
+  private final Traffic traffic;
+  private final RetainedSignatures kept;
   private final Map<Batch, Integer> counts = new HashMap<>();
   private long root;
   private int size;
@@ -36,9 +40,14 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   long messages;
   long bytes;
 
+  SignatureAudit(Traffic traffic) {
+    this.traffic = traffic;
+    kept = new RetainedSignatures(traffic);
+  }
+
   @Override
   public void accept(long number, byte[] signature) {
-    int head = signature[1] < 0 ? 3 : 2;
+    int head = traffic.bundled() ? BUNDLE_HEAD_AT : signature[1] < 0 ? 3 : 2;
     long itsRoot = (long) LONG.get(signature, head + ROOT_AT);
     int itsSize = (int) INT.get(signature, head + SIZE_AT);
     if (itsRoot != root || itsSize != size) {
@@ -46,8 +55,8 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
       root = itsRoot;
       size = itsSize;
     }
-    run++;
-    messages++;
+    run += traffic.list();
+    messages += traffic.list();
     bytes += signature.length;
     if (kept.isDue()) {
       kept.add(number, signature);

@@ -2,18 +2,21 @@ package org.splicesig.benchmarks;
 
 import static org.splicesig.benchmarks.WrongResultException.require;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
 
-/**
- * The input of a verifying benchmark: a signature on each {@link NumberedBodies} message from 0.
- */
+/** The input of a verifying benchmark: signatures or bundles, in the order of their arrival. */
 final class SignedCorpus {
   /** Enough that starting a queue for each pass costs next to nothing. */
   static final int DENSE_BATCHES = 32;
@@ -23,50 +26,93 @@ final class SignedCorpus {
 
   private static final int SPARSE_BATCH = 17;
 
+  /** A recorded signer signs as many messages as this many full batches hold. */
+  private static final int RECORDED_BATCHES = 128;
+
   private record Sender(String name, KeyId key) {}
 
-  final TrustStore trust = new TrustStore();
+  final Traffic traffic;
+  final TrustStore trust;
   final byte[][] signatures;
-  private final Sender[] senders;
 
-  private SignedCorpus(int size) {
+  /** The number of the submission that each signature is for. */
+  private final int[] numbers;
+
+  private final Sender[] senders;
+  private double meanBatch;
+
+  private SignedCorpus(Traffic traffic, TrustStore trust, int size) {
+    this.traffic = traffic;
+    this.trust = trust;
     signatures = new byte[size][];
+    numbers = new int[size];
     senders = new Sender[size];
   }
 
-  /** Whole batches, as a saturated signer makes them by default. */
+  /** Full batches of one stream's single messages. */
   static SignedCorpus dense(Effort effort) {
-    return whole(
-        List.of(SigningKey.generate()),
-        SignMode.SPLICED,
-        SigningLoad.BATCH,
-        effort.size(DENSE_BATCHES));
+    return full(Traffic.ONE_STREAM, effort.size(DENSE_BATCHES));
   }
 
-  /** Whole batches of one size, from each of the keys in turn. */
-  static SignedCorpus whole(List<SigningKey> keys, SignMode mode, int batchSize, int batches) {
-    SignedCorpus corpus = new SignedCorpus(batchSize * batches);
-    NumberedBodies bodies = new NumberedBodies();
+  /** Whole batches of the default's largest size. */
+  static SignedCorpus full(Traffic traffic, int batches) {
+    return whole(
+        List.of(SigningKey.generate()), SignMode.SPLICED, traffic, SigningLoad.BATCH, batches);
+  }
+
+  /**
+   * What a saturated signer really makes once it is warm, in batches of whatever size it chooses.
+   * The receiver gets only the first {@code streams} of the traffic's streams.
+   */
+  static SignedCorpus recorded(Effort effort, Traffic traffic, int streams) throws Exception {
+    SigningKey key = SigningKey.generate();
+    try (SigningLoad load = SigningLoad.saturated(key, traffic, 1)) {
+      effort.plan(4, 0.1, 1).warmUp(load);
+    }
+    int signed = effort.size(RECORDED_BATCHES) * SigningLoad.BATCH / traffic.list();
+    SignedCorpus corpus =
+        new SignedCorpus(traffic, new TrustStore(), signed / traffic.streams() * streams);
+    Sender sender = corpus.trust("signer", key);
+    try (SigningLoad load = SigningLoad.saturated(key, traffic, 1)) {
+      load.signUpTo(
+          signed,
+          (number, signature) -> {
+            int stream = traffic.streamOf(number);
+            if (stream < streams) {
+              int place = (int) number / traffic.streams() * streams + stream;
+              corpus.put(place, (int) number, signature, sender);
+            }
+          });
+      return corpus.settle(load.meanBatch());
+    }
+  }
+
+  /** Whole batches of this many messages, from each of the keys in turn. */
+  static SignedCorpus whole(
+      List<SigningKey> keys, SignMode mode, Traffic traffic, int batchSize, int batches) {
+    int perBatch = batchSize / traffic.list();
+    SignedCorpus corpus = new SignedCorpus(traffic, new TrustStore(), perBatch * batches);
+    Submissions submissions = new Submissions(traffic);
     for (int k = 0; k < keys.size(); k++) {
       Sender sender = corpus.trust("signer-" + k, keys.get(k));
-      OutstandingFutures<byte[]> window = corpus.filledBy(sender, batchSize);
+      OutstandingFutures<byte[]> window = corpus.filledBy(sender, perBatch);
       try (SignQueue queue =
           SignQueue.builder(keys.get(k)).mode(mode).maxBatch(batchSize).stepped().build()) {
         for (int batch = k; batch < batches; batch += keys.size()) {
-          for (int i = batch * batchSize; i < (batch + 1) * batchSize; i++) {
-            window.add(i, queue.sign(bodies.message(i), SigningLoad.STREAM));
+          for (int i = batch * perBatch; i < (batch + 1) * perBatch; i++) {
+            window.add(i, submissions.sign(queue, i));
           }
           SigningLoad.drain(queue);
           window.finish();
         }
       }
     }
-    return corpus.settle();
+    return corpus.settle(batchSize);
   }
 
   /** One message from every third batch of 17 messages, each spliced to the previous one. */
   static SignedCorpus sparse(int size) {
-    SignedCorpus corpus = new SignedCorpus(size);
+    SignedCorpus corpus = new SignedCorpus(Traffic.ONE_STREAM, new TrustStore(), size);
     NumberedBodies bodies = new NumberedBodies();
     SigningKey key = SigningKey.generate();
     OutstandingFutures<byte[]> seen = corpus.filledBy(corpus.trust("signer", key), 1);
@@ -88,7 +134,20 @@ final class SignedCorpus {
       }
     }
     unseen.finish();
-    return corpus.settle();
+    return corpus.settle(SPARSE_BATCH);
+  }
+
+  /** Returns the same submissions in a random order, which is the same every time. */
+  SignedCorpus shuffled() {
+    List<Integer> order = new ArrayList<>(IntStream.range(0, size()).boxed().toList());
+    Collections.shuffle(order, new Random(1));
+    SignedCorpus shuffled = new SignedCorpus(traffic, trust, size());
+    for (int place = 0; place < size(); place++) {
+      int from = order.get(place);
+      // A copy, so that they lie in memory in the order of their arrival, as in any other corpus.
+      shuffled.put(place, numbers[from], signatures[from].clone(), senders[from]);
+    }
+    return shuffled.settle(meanBatch);
   }
 
   private Sender trust(String name, SigningKey key) {
@@ -98,36 +157,63 @@ final class SignedCorpus {
 
   private OutstandingFutures<byte[]> filledBy(Sender sender, int size) {
     return new OutstandingFutures<>(
-        size,
-        (number, signature) -> {
-          signatures[(int) number] = signature;
-          senders[(int) number] = sender;
-        });
+        size, (number, signature) -> put((int) number, (int) number, signature, sender));
+  }
+
+  private void put(int place, int number, byte[] signature, Sender sender) {
+    signatures[place] = signature;
+    numbers[place] = number;
+    senders[place] = sender;
   }
 
   /** Moves the signatures out of the young generation, so that no round pays for copying them. */
-  private SignedCorpus settle() {
+  private SignedCorpus settle(double meanBatch) {
+    this.meanBatch = meanBatch;
     System.gc();
     return this;
   }
 
+  /** Returns the number of submissions. */
   int size() {
     return signatures.length;
   }
 
-  String signer(int number) {
-    return senders[number].name;
+  long messages() {
+    return (long) size() * traffic.list();
   }
 
-  /** Checks that a verdict names the signer and the key of this message. */
-  void confirm(long number, Verified verdict) {
-    Sender sender = senders[(int) number];
+  int number(int place) {
+    return numbers[place];
+  }
+
+  String signer(int place) {
+    return senders[place].name;
+  }
+
+  /** Checks that a verdict covers all of the submission here, and names its signer and key. */
+  void confirm(long place, Object verdict) {
+    Sender sender = senders[(int) place];
+    if (verdict instanceof VerifiedBundle bundle) {
+      require(bundle.size() == traffic.list(), "a verdict is for the wrong number of messages");
+      bundle.parts().forEach(part -> confirm(sender, part.verified()));
+    } else {
+      confirm(sender, (Verified) verdict);
+    }
+  }
+
+  private static void confirm(Sender sender, Verified verdict) {
     require(
         verdict.signer().equals(sender.name) && verdict.keyId().equals(sender.key),
         "a verdict names the wrong signer or key");
   }
 
+  /** Returns the mean number of messages in the signer's batches, received or not. */
+  double meanBatch() {
+    return meanBatch;
+  }
+
+  /** Returns the bytes of signatures or bundles for each message. */
   double meanBytes() {
-    return Arrays.stream(signatures).mapToInt(signature -> signature.length).average().orElse(0);
+    return Arrays.stream(signatures).mapToDouble(signature -> signature.length).sum() / messages();
   }
 }

@@ -2,14 +2,16 @@ package org.splicesig.benchmarks;
 
 import static org.splicesig.benchmarks.WrongResultException.require;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.VerifyingKey;
 
-/** Keeps a signer saturated with one stream's messages. Closing it closes the signer. */
+/** Keeps a signer saturated with single messages or lists. Closing it closes the signer. */
 final class SigningLoad implements MeasuredLoad {
   static final String STREAM = "stream";
 
@@ -18,39 +20,55 @@ final class SigningLoad implements MeasuredLoad {
 
   private final Signer signer;
   private final VerifyingKey key;
+  private final Traffic traffic;
   private final int window;
   private final int callers;
   private final Runnable afterBurst;
   private final AtomicLong next = new AtomicLong();
-  private List<SignatureAudit> audits = List.of();
+  private final List<SignatureAudit> unchecked = new ArrayList<>();
   private long messages;
   private long bytes;
   private long batches;
 
   private SigningLoad(
-      Signer signer, VerifyingKey key, int window, int callers, Runnable afterBurst) {
+      Signer signer,
+      VerifyingKey key,
+      Traffic traffic,
+      int window,
+      int callers,
+      Runnable afterBurst) {
     this.signer = signer;
     this.key = key;
+    this.traffic = traffic;
     this.window = window;
     this.callers = callers;
     this.afterBurst = afterBurst;
   }
 
-  /** Returns a load with one caller, who keeps up to {@code window} messages outstanding. */
+  /**
+   * Returns a load with one stream and one caller, who keeps up to {@code window} messages
+   * outstanding.
+   */
   static SigningLoad with(Signer signer, VerifyingKey key, int window) {
-    return new SigningLoad(signer, key, window, 1, () -> {});
+    return new SigningLoad(signer, key, Traffic.ONE_STREAM, window, 1, () -> {});
   }
 
   /** A queue with the default settings. */
-  static SigningLoad saturated(SigningKey key, int callers) {
+  static SigningLoad saturated(SigningKey key, Traffic traffic, int callers) {
     return new SigningLoad(
-        SignQueue.create(key), key.publicKey(), OutstandingFutures.SATURATING, callers, () -> {});
+        SignQueue.create(key),
+        key.publicKey(),
+        traffic,
+        OutstandingFutures.SATURATING,
+        callers,
+        () -> {});
   }
 
   /** One thread that submits a full batch and then steps the queue. */
   static SigningLoad stepped(SigningKey key) {
     SignQueue queue = SignQueue.builder(key).stepped().build();
-    return new SigningLoad(queue, key.publicKey(), BATCH, 1, () -> drain(queue));
+    return new SigningLoad(
+        queue, key.publicKey(), Traffic.ONE_STREAM, BATCH, 1, () -> drain(queue));
   }
 
   static void drain(SignQueue stepped) {
@@ -60,40 +78,60 @@ final class SigningLoad implements MeasuredLoad {
   @Override
   public long run(long nanos) {
     long deadline = System.nanoTime() + nanos;
-    audits = Callers.run(callers, () -> call(deadline));
+    List<SignatureAudit> audits =
+        Callers.run(
+            callers,
+            () -> {
+              SignatureAudit audit = new SignatureAudit(traffic);
+              call(audit, () -> System.nanoTime() - deadline < 0);
+              return audit;
+            });
+    unchecked.addAll(audits);
     return audits.stream().mapToLong(audit -> audit.messages).sum();
   }
 
-  private SignatureAudit call(long deadline) {
-    SignatureAudit audit = new SignatureAudit();
-    NumberedBodies bodies = new NumberedBodies();
-    OutstandingFutures<byte[]> outstanding = new OutstandingFutures<>(window, audit);
-    int burst = Math.min(window, BATCH);
+  /** Signs and checks the submissions below this number, and gives each result to the sink. */
+  void signUpTo(int end, OutstandingFutures.Sink<byte[]> sink) {
+    SignatureAudit audit = new SignatureAudit(traffic);
+    call(
+        (number, signature) -> {
+          audit.accept(number, signature);
+          sink.accept(number, signature);
+        },
+        () -> next.get() < end);
+    unchecked.add(audit);
+    check();
+  }
+
+  private void call(OutstandingFutures.Sink<byte[]> sink, BooleanSupplier goOn) {
+    Submissions submissions = new Submissions(traffic);
+    OutstandingFutures<byte[]> outstanding =
+        new OutstandingFutures<>(window / traffic.list(), sink);
+    int burst = Math.min(window, BATCH) / traffic.list();
     do {
-      submit(next.getAndAdd(burst), burst, bodies, outstanding);
+      submit(next.getAndAdd(burst), burst, submissions, outstanding);
       afterBurst.run();
       outstanding.poll();
-    } while (System.nanoTime() - deadline < 0);
+    } while (goOn.getAsBoolean());
     outstanding.finish();
-    return audit;
   }
 
   private void submit(
-      long first, int count, NumberedBodies bodies, OutstandingFutures<byte[]> outstanding) {
+      long first, int count, Submissions submissions, OutstandingFutures<byte[]> outstanding) {
     for (int i = 0; i < count; i++) {
-      outstanding.add(first + i, signer.sign(bodies.message(first + i), STREAM));
+      outstanding.add(first + i, submissions.sign(signer, first + i));
     }
   }
 
   @Override
   public void check() {
-    batches += SignatureAudit.check(audits, key);
-    for (SignatureAudit audit : audits) {
+    batches += SignatureAudit.check(unchecked, key);
+    for (SignatureAudit audit : unchecked) {
       messages += audit.messages;
       bytes += audit.bytes;
     }
-    audits = List.of();
-    require(messages == next.get(), "not every message was signed");
+    unchecked.clear();
+    require(messages == next.get() * traffic.list(), "not every message was signed");
   }
 
   double meanBytes() {

@@ -26,7 +26,8 @@ final class StandaloneVerifyLoad implements MeasuredLoad {
       next = (next + SigningLoad.BATCH + 1) % corpus.size();
       corpus.confirm(
           next,
-          verifier.verify(corpus.signer(next), bodies.message(next), corpus.signatures[next]));
+          verifier.verify(
+              corpus.signer(next), bodies.message(corpus.number(next)), corpus.signatures[next]));
     }
     return PASS;
   }

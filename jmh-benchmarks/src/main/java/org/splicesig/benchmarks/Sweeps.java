@@ -69,7 +69,8 @@ final class Sweeps {
       for (Setting s : settings) {
         SignQueue queue = SignQueue.builder(s.key).mode(s.mode).maxBatch(s.batch).build();
         loads.add(SigningLoad.with(queue, s.key.publicKey(), s.window));
-        SignedCorpus corpus = SignedCorpus.whole(List.of(s.key), s.mode, s.batch, s.batches);
+        SignedCorpus corpus =
+            SignedCorpus.whole(List.of(s.key), s.mode, Traffic.ONE_STREAM, s.batch, s.batches);
         corpora.add(corpus);
         loads.add(VerifyingLoad.saturated(corpus));
       }

@@ -5,7 +5,6 @@ import static org.splicesig.benchmarks.WrongResultException.require;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.splicesig.RejectedException;
-import org.splicesig.Verified;
 import org.splicesig.verify.Policy;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.VerifyStats;
@@ -47,11 +46,11 @@ final class VerifyingLoad implements MeasuredLoad {
       AtomicInteger next = new AtomicInteger();
       Callers.run(callers, () -> call(queue, next));
       VerifyStats stats = queue.stats();
-      require(stats.valid() == corpus.size(), "not every message was accepted");
+      require(stats.valid() == corpus.messages(), "not every message was accepted");
       require(stats.publicKeyChecks() > 0, "messages were accepted with no seal checked");
       messages += stats.valid();
       checks += stats.publicKeyChecks();
-      return corpus.size();
+      return corpus.messages();
     }
   }
 
@@ -65,15 +64,16 @@ final class VerifyingLoad implements MeasuredLoad {
   }
 
   /** Runs one caller, which claims 8,192 messages at a time until none is left. */
-  private OutstandingFutures<Verified> call(VerifyQueue queue, AtomicInteger next) {
-    NumberedBodies bodies = new NumberedBodies();
+  private OutstandingFutures<Object> call(VerifyQueue queue, AtomicInteger next) {
+    Submissions submissions = new Submissions(corpus.traffic);
     int size = corpus.size();
-    OutstandingFutures<Verified> window =
+    int claim = SigningLoad.BATCH / corpus.traffic.list();
+    int saturating = OutstandingFutures.SATURATING / corpus.traffic.list();
+    OutstandingFutures<Object> window =
         new OutstandingFutures<>(
-            style == Style.DEFERRED ? size : Math.min(size, OutstandingFutures.SATURATING),
-            corpus::confirm);
-    for (int from; (from = next.getAndAdd(SigningLoad.BATCH)) < size; ) {
-      submit(queue, from, Math.min(size, from + SigningLoad.BATCH), bodies, window);
+            style == Style.DEFERRED ? size : Math.min(size, saturating), corpus::confirm);
+    for (int from; (from = next.getAndAdd(claim)) < size; ) {
+      submit(queue, from, Math.min(size, from + claim), submissions, window);
     }
     if (style == Style.DEFERRED) {
       queue.forceAll().join();
@@ -86,13 +86,13 @@ final class VerifyingLoad implements MeasuredLoad {
       VerifyQueue queue,
       int from,
       int to,
-      NumberedBodies bodies,
-      OutstandingFutures<Verified> window) {
+      Submissions submissions,
+      OutstandingFutures<Object> window) {
     for (int i = from; i < to; i++) {
-      CompletableFuture<Verified> verdict =
+      CompletableFuture<?> verdict =
           style == Style.DEFERRED
-              ? queue.submit(corpus.signer(i), bodies.message(i), corpus.signatures[i])
-              : queue.verify(corpus.signer(i), bodies.message(i), corpus.signatures[i]);
+              ? submissions.defer(queue, corpus.signer(i), corpus.number(i), corpus.signatures[i])
+              : submissions.verify(queue, corpus.signer(i), corpus.number(i), corpus.signatures[i]);
       while (style == Style.STEPPED && !verdict.isDone() && queue.process()) {}
       window.add(i, verdict);
     }
@@ -105,10 +105,10 @@ final class VerifyingLoad implements MeasuredLoad {
   /** Checks that a forgery is rejected, since the timed rounds use only valid signatures. */
   @Override
   public void close() {
-    CompletableFuture<Verified> forged;
+    CompletableFuture<?> forged;
     try (VerifyQueue queue = newQueue()) {
       forged =
-          queue.verify(corpus.signer(0), new NumberedBodies().message(-1), corpus.signatures[0]);
+          new Submissions(corpus.traffic).verify(queue, corpus.signer(0), -1, corpus.signatures[0]);
     }
     require(
         forged.handle((verdict, failure) -> failure instanceof RejectedException).join(),

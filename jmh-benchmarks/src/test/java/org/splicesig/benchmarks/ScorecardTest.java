@@ -2,7 +2,9 @@ package org.splicesig.benchmarks;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -23,17 +25,18 @@ class ScorecardTest {
   }
 
   /** Every row comes to 2: the pairs' ratios are 1, 2 and 5. */
-  private static Object fixed(ScorecardPart<?> part, Effort effort) {
+  private static PartResult<?> fixed(ScorecardPart<?> part, Effort effort) {
     if (part.type() == Ratio.class) {
-      return Ratio.of(new double[] {10, 30, 10}, new double[] {10, 60, 50}, true);
+      return new PartResult<>(
+          Ratio.of(new double[] {10, 30, 10}, new double[] {10, 60, 50}, true), "512 bits");
     }
     ResultTable table = new ResultTable("a note");
     table.row("messages", 1000);
-    return table;
+    return new PartResult<>(table, "off");
   }
 
   @Test
-  void jsonHasExactlyTheNineRatios() throws Exception {
+  void jsonHasExactlyTheRowsRatios() throws Exception {
     assertEquals(0, run(ScorecardTest::fixed, "--json"));
     ObjectMapper json = new ObjectMapper();
     JsonNode printed = json.readTree(out.toString());
@@ -42,10 +45,26 @@ class ScorecardTest {
             """
             {"sign": 2.0, "sign_rsa": 2.0, "verify_dense": 2.0, "verify_sparse": 2.0,
              "verify_alone": 2.0, "two_cores": 2.0, "idle": 2.0, "grpc_stream": 2.0,
-             "grpc_unary": 2.0}
+             "grpc_unary": 2.0, "bundle_sign": 2.0, "bundle_verify": 2.0, "bundle_sign_16": 2.0,
+             "bundle_verify_16": 2.0, "verify_one_peer": 2.0}
             """),
         printed.get("ratios"));
     assertEquals(1000, printed.at("/extras/latency/rows/0/messages").asInt());
+    assertEquals("512 bits", printed.at("/vectors/sign").asText());
+    assertEquals("off", printed.at("/vectors/latency").asText());
+  }
+
+  @Test
+  void aPartsOptionsComeAfterTheUsersAndSoWin() {
+    List<String> command =
+        ForkedPart.command(ScorecardPart.named("floor_no_vectors").options(), ForkedPart.class);
+    assertEquals("-Dsplicesig.vectors=false", command.get(command.indexOf("-cp") - 1));
+  }
+
+  /** Fails if the private field that it reads is renamed. */
+  @Test
+  void theUseOfVectorsCanBeLearnt() {
+    assertNotEquals("unknown", VectorUse.observe());
   }
 
   @Test
@@ -59,7 +78,7 @@ class ScorecardTest {
   @Test
   void aJvmThatFailsLeavesNoFigures() {
     ScorecardPart<Ratio> unknownToTheJvm =
-        new ScorecardPart<>("absent", "", Ratio.class, QueueRows::sign);
+        new ScorecardPart<>("absent", "", Ratio.class, QueueRows::signRsa, List.of());
     assertEquals(1, run((part, effort) -> ForkedPart.measure(unknownToTheJvm, effort), "--json"));
     assertEquals("", out.toString());
     assertTrue(err.toString().contains("absent failed"), err.toString());
@@ -69,7 +88,7 @@ class ScorecardTest {
   void badOptionsAreRefusedBeforeMeasuring() {
     for (String bad :
         List.of("--only sign,sing", "--scale 0", "--plot .", "--only peers --plot p")) {
-      assertEquals(2, run((part, effort) -> new AssertionError(), bad.split(" ", -1)), bad);
+      assertEquals(2, run((part, effort) -> fail("measured"), bad.split(" ", -1)), bad);
     }
   }
 

@@ -1,12 +1,22 @@
 package org.splicesig.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.splicesig.Bundle;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
@@ -38,14 +48,74 @@ class WorkloadTest {
     }
   }
 
+  /** Two batches of eight submissions each. */
+  private SignedCorpus twoBatches(Traffic traffic) {
+    return SignedCorpus.whole(List.of(key), SignMode.SPLICED, traffic, 8 * traffic.list(), 2);
+  }
+
   @Test
-  void aRejectedMessageEndsVerifying() {
-    SignedCorpus corpus = SignedCorpus.whole(List.of(key), SignMode.SPLICED, 8, 2);
-    corpus.signatures[11] = corpus.signatures[12];
-    for (VerifyingLoad.Style style : VerifyingLoad.Style.values()) {
-      assertThrows(CompletionException.class, () -> new VerifyingLoad(corpus, style, 1).run(0));
+  void aListHasDistinctBodiesOfItsLengthsAndTheContextThatTheBaselineSignsToo() {
+    Traffic mixed = Traffic.LISTS_OF_256.withBodies(16, 2048);
+    for (Traffic traffic : List.of(Traffic.LISTS_OF_256, mixed)) {
+      NumberedBodies bodies = new NumberedBodies(traffic);
+      MessageList list = bodies.list(5);
+      assertEquals(256, Set.copyOf(list).size());
+      assertEquals(bodies.message(5 * 256 + 7), list.get(7));
+      assertEquals(12, list.get(7).context().length);
+      byte[] body = bodies.body(9);
+      byte[] both = NumberedBodies.endingInContext(traffic).body(9);
+      assertArrayEquals(body, Arrays.copyOf(both, body.length));
+      assertEquals(NumberedBodies.CONTEXT, new String(both, body.length, 12, UTF_8));
     }
-    assertThrows(RejectedException.class, () -> new StandaloneVerifyLoad(corpus).run(0));
+    assertEquals(100, new NumberedBodies(Traffic.LISTS_OF_256).body(3).length);
+    NumberedBodies bodies = new NumberedBodies(mixed);
+    IntSummaryStatistics lengths =
+        IntStream.range(0, 1024).map(i -> bodies.body(i).length).summaryStatistics();
+    assertEquals(16, lengths.getMin());
+    assertEquals(2048, lengths.getMax(), 50);
+    assertEquals(420, lengths.getAverage(), 40);
+  }
+
+  @Test
+  void onePeerGetsEverySixteenthSubmission() throws Exception {
+    for (Traffic traffic : List.of(Traffic.SINGLES, Traffic.LISTS_OF_16)) {
+      SignedCorpus corpus = SignedCorpus.recorded(new Effort(0.01), traffic, 1);
+      assertEquals(SigningLoad.BATCH / 16, corpus.messages());
+      for (int place = 0; place < corpus.size(); place++) {
+        assertEquals(16 * place, corpus.number(place));
+        assertEquals(traffic.bundled(), Bundle.isBundle(corpus.signatures[place]));
+      }
+      try (VerifyingLoad load = VerifyingLoad.saturated(corpus)) {
+        assertEquals(corpus.messages(), load.run(0));
+      }
+    }
+  }
+
+  @Test
+  void eachPassOverShuffledBundlesChecksASealAgain() throws Exception {
+    SignedCorpus corpus = twoBatches(Traffic.LISTS_OF_16).shuffled();
+    List<Integer> inOrder = IntStream.range(0, 16).boxed().toList();
+    List<Integer> arrivals = inOrder.stream().map(corpus::number).toList();
+    assertNotEquals(inOrder, arrivals);
+    assertTrue(arrivals.containsAll(inOrder));
+    try (VerifyingLoad load = new VerifyingLoad(corpus, VerifyingLoad.Style.DEFERRED, 1)) {
+      assertEquals(512, load.run(0) + load.run(0));
+      assertEquals(256, load.messagesPerCheck());
+    }
+  }
+
+  @Test
+  void aRejectedSubmissionEndsVerifying() {
+    for (Traffic traffic : List.of(Traffic.ONE_STREAM, Traffic.LISTS_OF_16)) {
+      SignedCorpus corpus = twoBatches(traffic);
+      corpus.signatures[11] = corpus.signatures[12];
+      for (VerifyingLoad.Style style : VerifyingLoad.Style.values()) {
+        assertThrows(CompletionException.class, () -> new VerifyingLoad(corpus, style, 1).run(0));
+      }
+      if (!traffic.bundled()) {
+        assertThrows(RejectedException.class, () -> new StandaloneVerifyLoad(corpus).run(0));
+      }
+    }
   }
 
   @Test
@@ -58,14 +128,23 @@ class WorkloadTest {
 
   @Test
   void aSignatureOutsideTheSampleMustStillBelongToItsBatch() {
-    byte[][] signatures = SignedCorpus.whole(List.of(key), SignMode.SPLICED, 8, 2).signatures;
-    assertEquals(2, audit(signatures));
-    signatures[5] = signatures[12];
-    assertThrows(WrongResultException.class, () -> audit(signatures));
+    for (Traffic traffic : List.of(Traffic.ONE_STREAM, Traffic.LISTS_OF_16)) {
+      byte[][] signatures = twoBatches(traffic).signatures;
+      assertEquals(2, audit(traffic, signatures));
+      signatures[5] = signatures[12];
+      assertThrows(WrongResultException.class, () -> audit(traffic, signatures));
+    }
   }
 
-  private int audit(byte[][] signatures) {
-    SignatureAudit audit = new SignatureAudit();
+  @Test
+  void aSampledBundleMustBeForItsOwnList() {
+    byte[][] bundles = twoBatches(Traffic.LISTS_OF_16).signatures;
+    bundles[0] = bundles[1];
+    assertThrows(WrongResultException.class, () -> audit(Traffic.LISTS_OF_16, bundles));
+  }
+
+  private int audit(Traffic traffic, byte[][] signatures) {
+    SignatureAudit audit = new SignatureAudit(traffic);
     for (int i = 0; i < signatures.length; i++) {
       audit.accept(i, signatures[i]);
     }
@@ -77,7 +156,10 @@ class WorkloadTest {
     PerMessageSigner wrong =
         new PerMessageSigner(
             OtherLibraries.bouncyCastle().sign(), OtherLibraries.bouncyCastle().verify());
-    for (MeasuredLoad load : List.of(wrong.signing(), wrong.verifying(new Effort(0.01)))) {
+    for (MeasuredLoad load :
+        List.of(
+            wrong.signing(Traffic.ONE_STREAM),
+            wrong.verifying(new Effort(0.01), Traffic.ONE_STREAM))) {
       assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }
