@@ -211,6 +211,32 @@ class BundleBoundsTest {
   }
 
   @Test
+  void aBundleIsChargedToTheQuotaThoughOnlyALaterPartAwaitsALookup() {
+    VerifyQueue queue = small().lookupQuota(20, ROOMY).build();
+    known(queue, 1);
+    Bundled slow = signed("a", next, 1);
+    assertEquals("waiting", verdict(joined(signed("a", key, 50), slow).submitTo(queue)));
+    assertHasAllItsRoom(queue);
+    assertEquals("OVERLOADED", verdict(slow.submitTo(queue)));
+  }
+
+  @Test
+  void theHeadsOfLaterPartsTakeNoBytesOfTheCapacityDuringALookup() {
+    VerifyQueue queue = small().capacity(1000, 50_000).intake(1000, ROOMY).build();
+    Bundled list = joined(signed("a", key, 1), packed(new Forge("a", next).chain(100, true)));
+    CompletableFuture<VerifiedBundle> future = list.submitTo(queue);
+    drain(queue);
+    lookups.get(0).complete(List.of(TrustedKey.of(key), TrustedKey.of(next)));
+    queue.invalidate("a");
+    queue.forceBundle(future);
+    CompletableFuture<VerifiedBundle> other = signed("quick", key, 1).submitTo(queue);
+    drain(queue);
+    assertTrue(queue.stats().depthBytes() > 50_000);
+    assertEquals("waiting", verdict(future));
+    assertEquals("waiting", verdict(other));
+  }
+
+  @Test
   void aFailedLookupLeavesABundleUndecidedThoughAnOlderAnswerLacksItsKey() {
     VerifyQueue queue = small().build();
     CompletableFuture<VerifiedBundle> future =
