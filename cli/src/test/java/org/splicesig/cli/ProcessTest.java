@@ -47,6 +47,20 @@ class ProcessTest {
   }
 
   @Test
+  void theLongestBundleFitsASmallHeap() throws IOException {
+    sh("""
+        export JAVA_OPTS=-Xmx256m
+        seq 1100000 > long
+        splicesig sign --key k.key --lines long --bundle 1048576 > bundles &&
+          splicesig bundle extract --lines long --signatures bundles --out line 999999 &&
+          splicesig verify --key k.pub line-999999 &&
+          splicesig verify --key k.pub --lines long --signatures bundles
+        """)
+        .exits(0)
+        .prints("1100000 valid");
+  }
+
+  @Test
   void rejectionsDoNotFillTheHeap() throws IOException {
     sh("""
         export JAVA_OPTS=-Xmx96m

@@ -63,6 +63,21 @@ class RemoteTest extends CommandFixture {
   }
 
   @Test
+  void bundlesVerifyWithOrWithoutTheServer() throws Exception {
+    String content = BundleFixture.numbered(1, 9100);
+    String[] lines = {"--context", "c", "--lines", write("lines", content)};
+    String bundles = remote("sign", join(lines, "--bundle", "9000")).exits(0).out();
+    assertEquals(List.of(9000, 100), BundleFixture.sizes(bundles));
+    verifyLines(content, bundles, "--context", "c").exits(0).prints("9100 valid");
+    String[] both = join(lines, "--signatures", write("bundles", bundles));
+    remote("verify", both).exits(0).prints("9100 valid");
+    remote("verify", join(both, "--signer", "other"))
+        .prints("lines 1-9100: REJECTED (unknown-key)");
+    write("lines", content.replace("\n", "\r\n"));
+    remote("verify", both).exits(1).prints("lines 1-9100: REJECTED (mismatch): only the line ends");
+  }
+
+  @Test
   void onlyTheServersOwnSignatureIsWrittenOver() throws IOException {
     String file = write("a", "text");
     run("keygen", "--out", path("vendor")).exits(0);

@@ -93,6 +93,33 @@ class StoredFormatsTest extends CommandFixture {
         .prints("3 valid, 0 rejected (1 public-key check)");
   }
 
+  /** Seeded and listed salts, several parts and spans, a splice, and every mode. */
+  @Test
+  void bundles() throws Exception {
+    Path stored = Path.of(getClass().getResource("/stored/bundle-v1").toURI());
+    String[] files = {
+      "--context=fixture/v1",
+      "--lines=" + stored.resolve("lines.txt"),
+      "--signatures=" + stored.resolve("lines.bundles")
+    };
+    run(join(files, "verify", "--key", path("keys/ed25519.pub"))).exits(0).prints("16 valid");
+    assertEquals(
+        Files.readString(stored.resolve("lines.sigs")),
+        run(join(files, "bundle", "extract", "1-")).exits(0).out());
+    run("inspect", stored.resolve("lines.bundles").toString())
+        .exits(0)
+        .prints("(seeded)")
+        .prints("(salts listed)");
+
+    String[] spliced = {
+      "--lines=" + path("lines.txt"), "--signatures=" + stored.resolve("spliced.bundle")
+    };
+    run(join(spliced, "verify", "--key", path("keys/ed25519.pub"), "--policy", "deferred"))
+        .exits(0)
+        .prints("3 valid, 0 rejected (1 public-key check)");
+    assertEquals(read("lines.sigs"), run(join(spliced, "bundle", "extract", "1-")).exits(0).out());
+  }
+
   @Test
   void aWitnessGroupGoesOnFromItsFiles() throws IOException {
     verifyWith("witness/group.roster", "witness/message.sig").exits(0);

@@ -31,6 +31,15 @@ class UsageErrorsTest extends CommandFixture {
         "sign --key k --context caf\ufffd a | not text in this locale",
         "verify --key k --lines a | needs --signatures",
         "verify --key k --signature s a b | is for one file",
+        "sign --key k --bundle 4 a | --bundle needs --lines",
+        "sign --key k --bundle 0 --lines a | --bundle takes 1 to 1048576 lines, not 0",
+        "bundle | choose from pack, extract",
+        "bundle pack --lines a --signatures b --bundle 1048577 | --bundle takes 1 to 1048576",
+        "bundle pack --lines a | --signatures",
+        "bundle extract --lines a --signatures b | LINE",
+        "bundle extract --lines a --signatures b 0 | '0' is not a line",
+        "bundle extract --lines a --signatures b 1,9-3 | '9-3' is not a line",
+        "bundle extract --lines a --signatures b --out x/ 1 | --out needs a name",
         "inspect a b | unexpected argument 'b'"
       })
   void mistakesAreNamed(String arguments, String error) {
@@ -49,7 +58,7 @@ class UsageErrorsTest extends CommandFixture {
   @Test
   void helpAndVersion() {
     run("--help").exits(0).prints("Examples:");
-    assertEquals(27, checkHelp(List.of()));
+    assertEquals(30, checkHelp(List.of()));
     assertTrue(run("--version").exits(0).out().matches("(?s)splicesig \\d+\\.\\d+.*"));
   }
 

@@ -92,6 +92,19 @@ class WitnessCommandTest extends GroupFixture {
   }
 
   @Test
+  void aGroupSignsBundlesFromASeed() throws IOException {
+    String content = "x\n".repeat(1000);
+    String[] options = {"--bundle", "500", "--lines", write("a", content)};
+    start(1);
+    lead("sign", options).fails("3 are needed");
+    start(2);
+    String bundles = lead("sign", options).exits(0).out();
+    assertTrue(bundles.length() < 4 * 1000, "listed salts would take 16 bytes a line");
+    pub = roster;
+    verifyLines(content, bundles).exits(0).prints("1000 valid, 0 rejected (1 public-key check)");
+  }
+
+  @Test
   void witnessesGetATokenFileButNeverTheServicesToken() throws IOException {
     String settings =
         "listen: %s\nwitness: {roster: group.roster, key: w1.key, journal: w1.journal}\n%s"

@@ -8,6 +8,7 @@ import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 import org.splicesig.RejectedException;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
@@ -22,10 +23,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Prints the fields of signatures, a receipt or a roster, without verifying any signature. */
+/**
+ * Prints the fields of signatures, bundles, a receipt or a roster, without verifying any signature.
+ */
 @Command(
     name = "inspect",
-    description = "Show what a signature or a roster holds. This verifies no signature.",
+    description = "Show what a signature, bundle or roster holds. This verifies nothing.",
     footer = {
       "%nExamples:",
       "  splicesig inspect report.pdf.sig",
@@ -35,7 +38,7 @@ public final class InspectCommand extends Subcommand {
   @Parameters(
       paramLabel = "SIG",
       description =
-          "A .sig or .stamp file, one signature a line, or a roster; - is standard input.")
+          "A .sig or .stamp file, one signature or bundle a line, or a roster; - is standard input.")
   private String file = "";
 
   @Option(names = "--json", description = "Print the fields as JSON.")
@@ -45,10 +48,13 @@ public final class InspectCommand extends Subcommand {
   private long count;
   private long unreadable;
 
+  /** The messages that the lines so far cover. It is unknown after an unreadable line. */
+  private long covered;
+
   @Override
   protected void run() throws IOException {
     try (Input input = shell.open(file)) {
-      byte[] start = input.readNBytes(SignatureText.MAX_FILE_BYTES + 1);
+      byte[] start = SignatureText.readStart(input);
       byte[] whole = SignatureText.decodeFile(start);
       InputStream all = new SequenceInputStream(new ByteArrayInputStream(start), input);
       if (parses(whole)) {
@@ -81,11 +87,14 @@ public final class InspectCommand extends Subcommand {
     }
   }
 
-  /** Returns whether any line is a signature, so that a partly damaged file is still shown. */
+  /**
+   * Returns whether any line is a signature or bundle, so that a partly damaged file is still
+   * shown.
+   */
   private static boolean holdsSignatureLines(byte[] start) throws IOException {
     SignatureLines lines = new SignatureLines(new ByteArrayInputStream(start));
     for (byte[] signature; (signature = lines.next()) != null; ) {
-      if (parses(signature)) {
+      if (Bundle.isBundle(signature) || parses(signature)) {
         return true;
       }
     }
@@ -98,7 +107,11 @@ public final class InspectCommand extends Subcommand {
 
   private static @Nullable String problem(byte[] signature) {
     try {
-      InspectedField.of(signature);
+      if (Bundle.isBundle(signature)) {
+        SignatureText.parseBundle(signature);
+      } else {
+        InspectedField.of(signature);
+      }
       return null;
     } catch (RejectedException e) {
       return e.getMessage();
@@ -118,22 +131,64 @@ public final class InspectCommand extends Subcommand {
       begin();
     }
     List<InspectedField> fields = new ArrayList<>(List.of(new InspectedField("line", ++count)));
+    List<Bundle.Part> parts = List.of();
     try {
-      fields.addAll(InspectedField.of(signature));
+      if (Bundle.isBundle(signature)) {
+        Bundle bundle = SignatureText.parseBundle(signature);
+        parts = bundle.parts();
+        fields.addAll(describe(bundle, signature.length));
+        covered += bundle.size();
+      } else {
+        fields.addAll(InspectedField.of(signature));
+        covered++;
+      }
     } catch (RejectedException e) {
       unreadable++;
       fields.add(new InspectedField("error", String.valueOf(e.getMessage())));
     }
     if (json != null) {
-      json.writeStartObject();
-      for (InspectedField field : fields) {
-        Json.field(json, field.name(), field.value());
-      }
-      json.writeEndObject();
+      writeJson(json, fields, parts);
     } else {
-      shell.println("");
-      for (InspectedField field : fields) {
-        shell.println(field.text());
+      print(fields, parts);
+    }
+  }
+
+  private List<InspectedField> describe(Bundle bundle, int bytes) {
+    List<InspectedField> fields = new ArrayList<>();
+    fields.add(new InspectedField("type", "bundle"));
+    fields.add(new InspectedField("messages", bundle.size()));
+    if (unreadable == 0) {
+      fields.add(new InspectedField("first_message", covered + 1));
+    }
+    fields.add(new InspectedField("bundle_bytes", bytes));
+    return fields;
+  }
+
+  private static void writeJson(
+      JsonGenerator json, List<InspectedField> fields, List<Bundle.Part> parts) throws IOException {
+    json.writeStartObject();
+    for (InspectedField field : fields) {
+      field.write(json);
+    }
+    if (!parts.isEmpty()) {
+      json.writeArrayFieldStart("parts");
+      for (Bundle.Part part : parts) {
+        writeJson(json, InspectedField.of(part), List.of());
+      }
+      json.writeEndArray();
+    }
+    json.writeEndObject();
+  }
+
+  private void print(List<InspectedField> fields, List<Bundle.Part> parts) throws IOException {
+    shell.println("");
+    for (InspectedField field : fields) {
+      shell.println(field.text());
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      shell.println("part " + (i + 1) + " of " + parts.size() + ":");
+      for (InspectedField field : InspectedField.of(parts.get(i))) {
+        shell.println("  " + field.text());
       }
     }
   }

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
+import java.util.Arrays;
 import org.splicesig.Message;
 import org.splicesig.internal.digest.Sha256;
 
@@ -16,7 +17,7 @@ import org.splicesig.internal.digest.Sha256;
 public final class MessageLineReader {
   /** Takes the pieces of a line. */
   public interface Pieces {
-    void accept(byte[] buffer, int offset, int length);
+    void accept(byte[] buffer, int offset, int length) throws IOException;
   }
 
   /** Larger than the longest signature in base64. */
@@ -63,19 +64,39 @@ public final class MessageLineReader {
       return Message.of(buffer, start, end - start);
     }
     MessageDigest digest = Sha256.create();
-    while (true) {
-      show(observer);
-      show(digest::update);
-      if (endsLine) {
-        return Message.ofDigest(digest.digest());
-      }
+    showRest(
+        (bytes, offset, length) -> {
+          observer.accept(bytes, offset, length);
+          digest.update(bytes, offset, length);
+        });
+    return Message.ofDigest(digest.digest());
+  }
+
+  /** Returns a copy of the current piece. */
+  public byte[] copy() {
+    return Arrays.copyOfRange(buffer, start, end);
+  }
+
+  /** Returns whether an LF follows the current piece. */
+  public boolean hasLineFeed() {
+    return next > end;
+  }
+
+  /** Passes the current piece and the rest of the line to {@code observer}. */
+  void showRest(Pieces observer) throws IOException {
+    for (show(observer); !endsLine; show(observer)) {
       nextPiece();
     }
   }
 
   /** Passes the current piece to {@code observer}. Its bytes are valid until the next read. */
-  public void show(Pieces observer) {
+  public void show(Pieces observer) throws IOException {
     observer.accept(buffer, start, end - start);
+  }
+
+  /** Drops the start of the current piece, up to this index of the buffer. */
+  void skipTo(int index) {
+    start = index;
   }
 
   byte[] buffer() {

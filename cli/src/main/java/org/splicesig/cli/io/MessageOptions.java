@@ -1,12 +1,9 @@
 package org.splicesig.cli.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.Message;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,11 +18,8 @@ public final class MessageOptions {
       description = "Each line is one message: its exact bytes without the LF.")
   private @Nullable String lines;
 
-  @Option(
-      names = "--context",
-      paramLabel = "TEXT",
-      description = "The purpose, up to 255 bytes. Signer and verifier must give the same.")
-  private String context = "";
+  @Mixin private ContextOption contextOption = new ContextOption();
+  private byte[] context = {};
 
   /** Refuses arguments that name no messages, or name them in two ways. */
   public void check() throws CommandException {
@@ -34,12 +28,7 @@ public final class MessageOptions {
           lines == null ? "no input was given" : "--lines cannot be combined with other files",
           "Give either FILE... or --lines FILE; - is standard input.");
     }
-    int bytes = context.getBytes(UTF_8).length;
-    if (bytes > Message.MAX_CONTEXT_BYTES) {
-      throw new CommandException(
-          "--context has " + bytes + " bytes",
-          "Shorten it to " + Message.MAX_CONTEXT_BYTES + " bytes of UTF-8.");
-    }
+    context = contextOption.bytes();
   }
 
   /** Returns the file of lines, or null if the messages are whole files. */
@@ -52,13 +41,8 @@ public final class MessageOptions {
     return companion.removeFrom(files, shell);
   }
 
-  public boolean hasContext() {
-    return !context.isEmpty();
-  }
-
-  /** Returns a function that adds the {@code --context} to a message. */
-  public UnaryOperator<Message> context() {
-    byte[] bytes = context.getBytes(UTF_8);
-    return bytes.length == 0 ? message -> message : message -> message.withContext(bytes);
+  /** Returns the context, once {@link #check} has read it. It is empty if none was given. */
+  public byte[] context() {
+    return context;
   }
 }

@@ -3,6 +3,7 @@ package org.splicesig.cli.io;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 
 /** What many commands do with their options. */
 public final class Options {
@@ -21,6 +22,16 @@ public final class Options {
     if (both) {
       throw new CommandException(one + " cannot be combined with " + other, remedy);
     }
+  }
+
+  /** Returns the value of {@code --bundle}, if a bundle can cover that many lines. */
+  public static int bundleLines(long lines) throws CommandException {
+    if (lines < 1 || lines > Bundle.MAX_MESSAGES) {
+      throw new CommandException(
+          "--bundle takes 1 to " + Bundle.MAX_MESSAGES + " lines, not " + lines,
+          "Try 256. One changed line fails its whole bundle.");
+    }
+    return (int) lines;
   }
 
   /** Names a file after another, with one suffix in place of the other. */

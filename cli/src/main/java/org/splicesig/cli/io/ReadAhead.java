@@ -8,13 +8,14 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Daemons;
 
 /**
- * Produces items on a background thread, a bounded number ahead of one consumer. Items are handed
- * over in runs of up to 256, to limit synchronization. The consumer is the command's main thread,
- * so it can fail and exit while the producer is blocked on a pipe.
+ * Produces items on a background thread, a bounded number of slots ahead of one consumer. Items are
+ * handed over in runs of about 256 slots, to limit synchronization. The consumer can fail and exit
+ * while the producer is blocked on a pipe.
  */
 public final class ReadAhead<T> implements AutoCloseable {
   public interface Producer<T> {
@@ -23,23 +24,37 @@ public final class ReadAhead<T> implements AutoCloseable {
 
   /** Takes the items. The consumer may not see them until a flush. */
   public interface Sink<T> extends Flushable {
-    void add(T item) throws IOException;
+    /** Adds a large item. One that needs more slots than there are waits for all of them. */
+    void add(T item, int slots) throws IOException;
+
+    default void add(T item) throws IOException {
+      add(item, 1);
+    }
   }
 
-  private static final int RUN = 256;
+  /** A run is handed over once it has this many slots. */
+  public static final int RUN = 256;
+
+  private record Run<T>(List<T> items, int slots) {
+    Run() {
+      this(List.of(), 0);
+    }
+  }
 
   /** An empty run marks the end. */
-  private final BlockingQueue<List<T>> runs = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Run<T>> runs = new LinkedBlockingQueue<>();
 
+  private final int capacity;
   private final Semaphore freeSlots;
   private final Thread thread;
   private volatile @Nullable Throwable failure;
-  private List<T> run = List.of();
+  private Run<T> run = new Run<>();
   private int taken;
   private boolean ended;
 
   private ReadAhead(int capacity, Producer<T> producer) {
-    freeSlots = new Semaphore(Math.max(capacity, RUN));
+    this.capacity = capacity;
+    freeSlots = new Semaphore(capacity);
     thread = Daemons.named("splicesig-read").newThread(() -> produce(producer));
   }
 
@@ -60,28 +75,39 @@ public final class ReadAhead<T> implements AutoCloseable {
     } catch (Throwable e) {
       failure = e;
     }
-    runs.add(List.of());
+    runs.add(new Run<>());
   }
 
   /** Returns whether {@link #next} would return without waiting. */
   public boolean isReady() {
-    return taken < run.size() || !runs.isEmpty();
+    return taken < run.items.size() || !runs.isEmpty();
+  }
+
+  /** Waits at most this long for an item or the end, and returns whether either has come. */
+  public boolean await(long nanos) throws IOException {
+    if (taken == run.items.size() && !ended) {
+      freeSlots.release(run.slots);
+      run = new Run<>();
+      taken = 0;
+      Run<T> next;
+      try {
+        next = runs.poll(nanos, TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        throw interrupted();
+      }
+      if (next == null) {
+        return false;
+      }
+      run = next;
+      ended = run.items.isEmpty();
+    }
+    return true;
   }
 
   /** Returns the next item. After the last, returns null or throws the producer's failure. */
   public @Nullable T next() throws IOException {
-    if (taken == run.size() && !ended) {
-      freeSlots.release(taken);
-      try {
-        run = runs.take();
-      } catch (InterruptedException e) {
-        throw interrupted();
-      }
-      taken = 0;
-      ended = run.isEmpty();
-    }
-    if (!ended) {
-      return run.get(taken++);
+    if (await(Long.MAX_VALUE) && !ended) {
+      return run.items.get(taken++);
     }
     Throwable failed = failure;
     if (failed != null) {
@@ -103,12 +129,14 @@ public final class ReadAhead<T> implements AutoCloseable {
   }
 
   private final class Batching implements Sink<T> {
-    private List<T> items = new ArrayList<>(RUN);
+    private List<T> items = new ArrayList<>();
+    private int slots;
 
     @Override
-    public void add(T item) throws IOException {
+    public void add(T item, int itemSlots) throws IOException {
       items.add(item);
-      if (items.size() == RUN) {
+      slots = Math.min(slots + itemSlots, capacity);
+      if (slots >= Math.min(RUN, capacity)) {
         flush();
       }
     }
@@ -117,12 +145,13 @@ public final class ReadAhead<T> implements AutoCloseable {
     public void flush() throws IOException {
       if (!items.isEmpty()) {
         try {
-          freeSlots.acquire(items.size());
+          freeSlots.acquire(slots);
         } catch (InterruptedException e) {
           throw interrupted();
         }
-        runs.add(items);
-        items = new ArrayList<>(RUN);
+        runs.add(new Run<>(items, slots));
+        items = new ArrayList<>(items.size());
+        slots = 0;
       }
     }
   }

@@ -5,14 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 import org.splicesig.internal.digest.ByteOrderMark;
 import org.splicesig.internal.io.TextInput;
 
 /**
- * Reads one base64 signature per line. A line that is blank, too long or not base64 gives an empty
- * array, so later lines keep their numbers. Blank lines at the very end are ignored.
+ * Reads one base64 signature or bundle per line. A line that is blank, too long or not base64 gives
+ * an empty array, so later lines keep their numbers; if it begins as a bundle does, it gives bytes
+ * that {@link SignatureText#parseBundle} refuses. Blank lines at the very end are ignored. A file
+ * that is one bundle's raw bytes counts as one line.
  */
 public final class SignatureLines {
   private final MessageLineReader lines;
@@ -24,18 +26,18 @@ public final class SignatureLines {
   /** Fails if the first line is not text, so that the wrong encoding is not taken for forgery. */
   public SignatureLines(InputStream in) throws IOException {
     InputStream text = new BufferedInputStream(TextInput.open(in, UTF_8).utf8());
-    text.mark(2);
-    int first = text.read();
-    int second = text.read();
-    if (first == 0 || second == 0) {
+    text.mark(Integer.BYTES);
+    byte[] start = text.readNBytes(Integer.BYTES);
+    if ((start.length > 0 && start[0] == 0) || (start.length > 1 && start[1] == 0)) {
       throw new CommandException(
           "the signatures start with " + TextInput.HAS_ZEROS, TextInput.SAVE_AS_UTF_8);
     }
     text.reset();
-    lines = new MessageLineReader(text);
+    afterBlanks = Bundle.isBundle(start) ? text.readNBytes(Bundle.MAX_BYTES + 1) : null;
+    lines = new MessageLineReader(afterBlanks == null ? text : InputStream.nullInputStream());
   }
 
-  /** Returns the next line's signature, or null at the end. */
+  /** Returns the next line's signature or bundle, or null at the end. */
   public byte @Nullable [] next() throws IOException {
     while (afterBlanks == null) {
       if (!lines.nextLine()) {
@@ -58,7 +60,7 @@ public final class SignatureLines {
     return carriageReturns;
   }
 
-  private byte @Nullable [] decodeUnlessBlank() {
+  private byte @Nullable [] decodeUnlessBlank() throws IOException {
     byte[] text = lines.buffer();
     int from = lines.start();
     int to = lines.end();
@@ -72,10 +74,24 @@ public final class SignatureLines {
     if (from == to && lines.isWhole()) {
       return null;
     }
-    byte[] signature = lines.isWhole() ? decoder.decode(text, from, to) : SignatureText.UNREADABLE;
-    if (signature.length == 0) {
-      carriageReturns |= IntStream.range(from, to).anyMatch(i -> text[i] == '\r');
+    boolean bundle = SignatureText.hasBundlePrefix(text, from, to);
+    if (bundle && !lines.isWhole()) {
+      return decodeLongBundle(from);
     }
-    return signature;
+    byte[] signature = lines.isWhole() ? decoder.decode(text, from, to) : SignatureText.UNREADABLE;
+    if (signature.length > 0) {
+      return signature;
+    }
+    carriageReturns |= SignatureText.hasCarriageReturn(text, from, to);
+    return bundle ? SignatureText.UNREADABLE_BUNDLE : signature;
+  }
+
+  private byte[] decodeLongBundle(int from) throws IOException {
+    LongBase64Decoder pieces = new LongBase64Decoder();
+    lines.skipTo(from);
+    lines.showRest(pieces::accept);
+    byte[] bundle = pieces.finish();
+    carriageReturns |= pieces.failedAtCarriageReturn();
+    return bundle.length > 0 ? bundle : SignatureText.UNREADABLE_BUNDLE;
   }
 }

@@ -7,7 +7,9 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 import org.splicesig.RejectedException;
 import org.splicesig.SignatureInfo;
 import org.splicesig.internal.io.TextInput;
@@ -22,10 +24,16 @@ public final class SignatureText {
 
   static final byte[] UNREADABLE = {};
 
+  /** Stands for text that begins as a bundle does, but cannot be decoded. */
+  static final byte[] UNREADABLE_BUNDLE = "SSBN".getBytes(UTF_8);
+
+  /** How every bundle begins in base64. */
+  private static final byte[] BUNDLE_PREFIX = "U1NCT".getBytes(UTF_8);
+
   private SignatureText() {}
 
   /** Decodes a file of one signature: base64 on any number of lines, or the bytes themselves. */
-  public static byte[] decodeFile(byte[] content) throws IOException {
+  public static byte[] decodeFile(byte[] content) throws CommandException {
     if (content.length > MAX_FILE_BYTES) {
       return UNREADABLE;
     }
@@ -46,9 +54,29 @@ public final class SignatureText {
     return decoded.length > 0 ? decoded : content;
   }
 
-  /** Reads and decodes a file of one signature. */
-  public static byte[] readFile(InputStream in) throws IOException {
-    return decodeFile(in.readNBytes(MAX_FILE_BYTES + 1));
+  /** Reads as much of a file as {@link #decodeFile} needs. */
+  public static byte[] readStart(InputStream in) throws IOException {
+    return in.readNBytes(MAX_FILE_BYTES + 1);
+  }
+
+  /** Returns whether a file begins with a bundle, whole or not, in base64 or as its bytes. */
+  public static boolean beginsWithBundle(byte[] content) {
+    byte[] text = TextInput.decode(content).stripLeading().getBytes(UTF_8);
+    return Bundle.isBundle(content) || hasBundlePrefix(text, 0, text.length);
+  }
+
+  static boolean hasBundlePrefix(byte[] text, int from, int to) {
+    int length = BUNDLE_PREFIX.length;
+    return Arrays.equals(text, from, Math.min(to, from + length), BUNDLE_PREFIX, 0, length);
+  }
+
+  /** Parses a bundle that {@link SignatureLines} has read. */
+  public static Bundle parseBundle(byte[] bytes) throws RejectedException {
+    if (Arrays.equals(bytes, UNREADABLE_BUNDLE)) {
+      throw new RejectedException(
+          RejectedException.Reason.MALFORMED, "its base64 is damaged, cut short or too long");
+    }
+    return Bundle.parse(bytes);
   }
 
   /** Returns what the bytes claim, or null if they are not a signature. */
@@ -81,6 +109,10 @@ public final class SignatureText {
     byte[] lastGroup = Arrays.copyOfRange(decoded, decoded.length - rest, decoded.length);
     return Base64.getEncoder().encode(lastGroup)[rest]
         != text[from + decoded.length / 3 * 4 + rest];
+  }
+
+  static boolean hasCarriageReturn(byte[] text, int from, int to) {
+    return IntStream.range(from, to).anyMatch(i -> text[i] == '\r');
   }
 
   static boolean isSpace(byte b) {

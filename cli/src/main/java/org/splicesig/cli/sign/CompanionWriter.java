@@ -103,7 +103,11 @@ final class CompanionWriter {
             target, "the " + proof.noun() + " " + target + proof.suffix() + " holds only for it");
       }
     }
-    KeyId key = Files.isRegularFile(Path.of(target)) ? keyOf(read(target)) : null;
+    byte[] content = Files.isRegularFile(Path.of(target)) ? read(target) : new byte[0];
+    if (SignatureText.beginsWithBundle(content)) {
+      throw kept(target, "it holds a bundle, not one file's signature");
+    }
+    KeyId key = keyOf(SignatureText.decodeFile(content));
     if (key == null) {
       throw kept(target, "it is not one splicesig signature");
     }
@@ -112,7 +116,7 @@ final class CompanionWriter {
 
   private static byte[] read(String target) throws CommandException {
     try (InputStream in = Files.newInputStream(Path.of(target))) {
-      return SignatureText.readFile(in);
+      return SignatureText.readStart(in);
     } catch (IOException e) {
       throw CommandException.reading(target, e);
     }

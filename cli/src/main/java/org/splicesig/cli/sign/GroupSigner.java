@@ -3,6 +3,7 @@ package org.splicesig.cli.sign;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
 import org.splicesig.cli.io.CommandException;
@@ -21,6 +22,16 @@ record GroupSigner(SignQueue queue, WitnessGroup group) implements Signer {
   @Override
   public CompletableFuture<byte[]> sign(Message message, String stream) {
     return queue.sign(message, stream).exceptionallyCompose(GroupSigner::explain);
+  }
+
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages) {
+    return queue.signBundle(messages).exceptionallyCompose(GroupSigner::explain);
+  }
+
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages, String stream) {
+    return queue.signBundle(messages, stream).exceptionallyCompose(GroupSigner::explain);
   }
 
   private static CompletableFuture<byte[]> explain(Throwable failure) {

@@ -22,7 +22,11 @@ final class SignerOptions {
   /** The batch size, equal to the queue's default. It also sizes the command's read-ahead. */
   static final int BATCH = 8192;
 
-  private static final Duration PIPE_LINGER = Duration.ofMillis(250);
+  /** In simple mode: few enough that a slow key can seal them within the deadline of close(). */
+  private static final int SIMPLE_BACKLOG = 32;
+
+  /** The longest wait for a pipe to fill a batch or a bundle. */
+  static final Duration PIPE_LINGER = Duration.ofMillis(250);
 
   @Option(
       names = "--key",
@@ -57,6 +61,11 @@ final class SignerOptions {
     }
   }
 
+  /** Returns the most messages to submit as one list. */
+  int longestList() {
+    return mode == SignMode.SIMPLE ? SIMPLE_BACKLOG : BATCH;
+  }
+
   /**
    * Starts a signer. Closing it signs the last, partial batch.
    *
@@ -77,8 +86,7 @@ final class SignerOptions {
     SignQueue.Builder queue =
         SignQueue.builder(sealer).mode(Objects.requireNonNullElse(mode, SignMode.SPLICED));
     if (mode == SignMode.SIMPLE) {
-      // Keep the backlog short, so that a slow key can seal it within the deadline of close().
-      return queue.capacity(32, 1 << 20).build();
+      return queue.capacity(SIMPLE_BACKLOG, 1 << 20).build();
     }
     if (mode != SignMode.MERKLE) {
       // Overlapping seals leave gaps in the chain of heads, and each gap costs verifiers a check.

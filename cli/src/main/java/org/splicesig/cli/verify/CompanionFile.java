@@ -11,8 +11,8 @@ import org.splicesig.cli.io.SignatureText;
 import org.splicesig.cosign.Receipt;
 
 /**
- * Reads a file's signature or receipt. If it is the wrong one of the two, this fails with an
- * explanation, where a verifier would only reject it.
+ * Reads a file's signature or receipt. If it is the wrong one of the two, or a bundle, this fails
+ * with an explanation, where a verifier would only reject it.
  */
 final class CompanionFile {
   private static final String ONLY_TIME =
@@ -31,7 +31,13 @@ final class CompanionFile {
               : "If it is elsewhere, name it with --signature.");
     }
     try (Input input = shell.open(name)) {
-      byte[] bytes = SignatureText.readFile(input);
+      byte[] content = SignatureText.readStart(input);
+      if (SignatureText.beginsWithBundle(content)) {
+        throw new CommandException(
+            input.name() + " holds a bundle, which covers lines, and not one file's " + kind.noun(),
+            "Check it with --lines and --signatures, or see 'splicesig bundle extract --help'.");
+      }
+      byte[] bytes = SignatureText.decodeFile(content);
       if (kind == CompanionKind.SIGNATURE && Receipt.isReceipt(bytes)) {
         throw new CommandException(
             input.name() + " is a timestamp receipt, not a signature", ONLY_TIME);

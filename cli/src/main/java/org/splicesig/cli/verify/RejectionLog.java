@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.internal.digest.TextChange;
+import org.splicesig.verify.internal.WindowedVerifier.Rejection;
 
 /**
  * Stores rejections until the report, which is printed only if the whole input was usable. To bound
@@ -29,7 +30,7 @@ final class RejectionLog implements Closeable {
 
   static final int RUNS_IN_MEMORY = 1 << 15;
 
-  private static final int RUN_BYTES = 2 * Long.BYTES + 2;
+  private static final int RUN_BYTES = 2 * Long.BYTES + 3;
   private static final Reason[] REASONS = Reason.values();
   private static final TextChange[] CHANGES = TextChange.values();
 
@@ -46,6 +47,7 @@ final class RejectionLog implements Closeable {
     page.putLong(run.first).putLong(run.last);
     page.put((byte) run.rejection.reason().ordinal());
     page.put((byte) (change == null ? -1 : change.ordinal()));
+    page.put((byte) (run.rejection.bundled() ? 1 : 0));
   }
 
   private void spill() throws CommandException {
@@ -79,7 +81,10 @@ final class RejectionLog implements Closeable {
       Reason reason = REASONS[runs.get()];
       byte change = runs.get();
       visitor.visit(
-          new Run(first, last, new Rejection(reason, change < 0 ? null : CHANGES[change])));
+          new Run(
+              first,
+              last,
+              new Rejection(reason, change < 0 ? null : CHANGES[change], runs.get() == 1)));
     }
   }
 

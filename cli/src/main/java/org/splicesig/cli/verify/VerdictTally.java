@@ -7,12 +7,11 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.RejectedException.Reason;
 import org.splicesig.Verified;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.internal.digest.TextChange;
 import org.splicesig.keys.KeyId;
 import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.verify.internal.WindowedVerifier.Rejection;
 
 /** Counts valid messages by key and logs rejections, in bounded memory. Numbers start at 1. */
 final class VerdictTally implements WindowedVerifier.Listener, Closeable {
@@ -38,25 +37,24 @@ final class VerdictTally implements WindowedVerifier.Listener, Closeable {
   private long runStart;
 
   @Override
-  public void valid(Verified verified) throws IOException {
+  public void valid(Verified verified, int messages) throws IOException {
     endRun();
-    valid++;
+    valid += messages;
     Signed signed = byKey.computeIfAbsent(verified.keyId(), Signed::new);
     Instant time = verified.signedAt();
-    signed.count++;
+    signed.count += messages;
     signed.earliest = time.isBefore(signed.earliest) ? time : signed.earliest;
     signed.latest = time.isAfter(signed.latest) ? time : signed.latest;
   }
 
   @Override
-  public void rejected(Reason reason, @Nullable TextChange change) throws IOException {
-    Rejection rejection = new Rejection(reason, change);
+  public void rejected(Rejection rejection, int messages) throws IOException {
     if (!rejection.equals(run)) {
       endRun();
       run = rejection;
       runStart = valid + rejected + 1;
     }
-    rejected++;
+    rejected += messages;
   }
 
   @Override

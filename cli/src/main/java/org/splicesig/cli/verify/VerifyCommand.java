@@ -9,6 +9,7 @@ import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.cli.io.ExitStatus;
 import org.splicesig.cli.io.FileErrors;
 import org.splicesig.cli.io.Input;
+import org.splicesig.cli.io.LinePairs;
 import org.splicesig.cli.io.MessageOptions;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Subcommand;
@@ -27,6 +28,7 @@ import picocli.CommandLine.Option;
       "       splicesig verify --server HOST:PORT [--signer NAME] [OPTIONS] ..."
     },
     footer = {
+      "%nIf a bundle is rejected, so is every line that it covers.",
       "%nExit status: 0 all are valid, 1 some are rejected, 2 any error.",
       "%nExamples:",
       "  splicesig verify --key alice.pub dist/*.tar.gz",
@@ -41,7 +43,8 @@ public final class VerifyCommand extends Subcommand {
   @Option(
       names = {"--signatures", "--signature"},
       paramLabel = "SIGS",
-      description = "The lines' signatures; or one FILE's signature, in place of FILE.sig.")
+      description =
+          "The lines' signatures and bundles; or one FILE's signature, in place of FILE.sig.")
   private @Nullable String signatures;
 
   @Option(
@@ -57,7 +60,7 @@ public final class VerifyCommand extends Subcommand {
     verifierOptions.check(kind());
     messages.check();
     String lines = messages.lines();
-    if (timestamp && (lines != null || messages.hasContext())) {
+    if (timestamp && (lines != null || messages.context().length > 0)) {
       throw new CommandException(
           "--timestamp cannot be combined with " + (lines != null ? "--lines" : "--context"),
           "A receipt is for a whole file, and has no context.");
@@ -140,8 +143,9 @@ public final class VerifyCommand extends Subcommand {
   private void checkLines(String file, WindowedVerifier checker, Progress progress)
       throws IOException {
     try (Input lines = progress.track(shell.open(file));
-        Input signatureLines = shell.open(signatureFile(file))) {
-      LinePairs.check(lines, signatureLines, checker);
+        Input signatureLines = shell.open(signatureFile(file));
+        LinePairs pairs = new LinePairs(lines, signatureLines)) {
+      LineChecker.check(pairs, checker);
     }
   }
 

@@ -12,6 +12,7 @@ import org.splicesig.cli.io.Json;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.internal.digest.TextChange;
 import org.splicesig.internal.io.Wording;
+import org.splicesig.verify.internal.WindowedVerifier.Rejection;
 
 /**
  * Prints the result of {@code verify}.
@@ -51,7 +52,8 @@ record VerifyReport(
 
   private void printRun(RejectionLog.Run run) throws IOException {
     Rejection rejection = run.rejection();
-    String verdict = ": REJECTED (" + rejection.reason() + "): " + rejection.explanation(kind);
+    String verdict =
+        ": REJECTED (" + rejection.reason() + "): " + RejectionText.of(rejection, kind);
     if (files != null) {
       for (String file : files.subList((int) run.first() - 1, (int) run.last())) {
         shell.println(Wording.printable(file) + verdict);

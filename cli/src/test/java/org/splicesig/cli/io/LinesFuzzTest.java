@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.internal.io.TextInput;
@@ -43,7 +44,10 @@ class LinesFuzzTest {
     return switch (form) {
       case MESSAGE_LINES -> List.of("one\r\n\na line of over eight bytes\nlast".getBytes(UTF_8));
       case SIGNATURE_LINES ->
-          List.of(("\ufeff" + lines + " \r\n\n").getBytes(UTF_8), lines.getBytes(UTF_16));
+          List.of(
+              ("\ufeff" + lines + " \r\n\n").getBytes(UTF_8),
+              lines.getBytes(UTF_16),
+              "U1NCTgEAAAAB\n".getBytes(UTF_8));
       case SIGNATURE_FILE ->
           List.of(
               signatures.get(0).replaceAll(".{64}", "$0\r\n").getBytes(UTF_8),
@@ -89,6 +93,11 @@ class LinesFuzzTest {
       return false;
     }
     SignatureLines reader = new SignatureLines(inPieces(input));
+    if (Bundle.isBundle(all)) {
+      assertArrayEquals(all, reader.next());
+      assertNull(reader.next());
+      return true;
+    }
     boolean readable = true;
     for (String line : lines(ascii(input))) {
       boolean whole = line.length() < MessageLineReader.BUFFER_BYTES;
@@ -97,8 +106,11 @@ class LinesFuzzTest {
       if (signature == null) {
         assertEquals("", text, "only blank lines at the end are left out");
       } else {
-        assertArrayEquals(whole ? decode(text) : new byte[0], signature);
-        readable &= signature.length > 0;
+        boolean bundle = text.startsWith("U1NCT");
+        byte[] decoded = whole || bundle ? decode(text) : new byte[0];
+        assertArrayEquals(
+            bundle && decoded.length == 0 ? SignatureText.UNREADABLE_BUNDLE : decoded, signature);
+        readable &= decoded.length > 0;
       }
     }
     assertNull(reader.next());

@@ -1,6 +1,7 @@
 package org.splicesig.cli.io;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -10,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -45,6 +47,23 @@ class MessageLineReaderTest {
       assertEquals(length, lines.next().length);
     }
     assertNull(lines.next());
+  }
+
+  @Test
+  void aBundleMayEndAnywhereInTheBuffer() throws IOException {
+    for (int extra = -8; extra <= 8; extra++) {
+      byte[] bundle = new byte[MessageLineReader.BUFFER_BYTES / 2 * 3 + extra];
+      random.nextBytes(bundle);
+      System.arraycopy("SSBN".getBytes(ISO_8859_1), 0, bundle, 0, 4);
+      String text = " ".repeat(random.nextInt(4)) + Base64.getEncoder().encodeToString(bundle);
+      String paddedInside = text.substring(0, 1000) + "=" + text.substring(1001);
+      SignatureLines lines =
+          new SignatureLines(trickle(text + " \r\n" + paddedInside + "\n" + text));
+      assertArrayEquals(bundle, lines.next());
+      assertArrayEquals(SignatureText.UNREADABLE_BUNDLE, lines.next());
+      assertArrayEquals(bundle, lines.next());
+      assertNull(lines.next());
+    }
   }
 
   private String randomLine() {

@@ -17,6 +17,7 @@ import org.splicesig.internal.digest.TextChange;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.internal.WindowedVerifier;
+import org.splicesig.verify.internal.WindowedVerifier.Rejection;
 
 class VerdictTallyTest {
   @Test
@@ -29,7 +30,7 @@ class VerdictTallyTest {
         VerdictTally verdicts = new VerdictTally()) {
       WindowedVerifier checker =
           new WindowedVerifier(
-              "k", verifiers.verdicts(), verifiers.guesses(), same -> same, verdicts);
+              "k", verifiers.verdicts(), verifiers.guesses(), new byte[0], verdicts);
       checker.add(message, signer.sign(message).join(), List::of);
       String error = assertThrows(CommandException.class, checker::finish).getMessage();
       assertTrue(error.startsWith("no verdict"), error);
@@ -45,10 +46,11 @@ class VerdictTallyTest {
     try (VerdictTally verdicts = new VerdictTally()) {
       for (int i = 0; i < 2 * RejectionLog.RUNS_IN_MEMORY + 5; i++) {
         Rejection rejection =
-            new Rejection(Reason.values()[i % 7], i % 5 == 0 ? null : TextChange.values()[i % 6]);
-        verdicts.rejected(rejection.reason(), rejection.change());
-        verdicts.rejected(rejection.reason(), rejection.change());
-        expected.add(new RejectionLog.Run(2L * i + 1, 2L * i + 2, rejection));
+            new Rejection(
+                Reason.values()[i % 7], i % 5 == 0 ? null : TextChange.values()[i % 6], i % 3 == 0);
+        verdicts.rejected(rejection, 1);
+        verdicts.rejected(rejection, 2);
+        expected.add(new RejectionLog.Run(3L * i + 1, 3L * i + 3, rejection));
       }
       verdicts.forEachRun(replayed::add);
     }

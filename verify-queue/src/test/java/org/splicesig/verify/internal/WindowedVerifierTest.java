@@ -12,12 +12,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Message;
-import org.splicesig.RejectedException.Reason;
 import org.splicesig.SignQueue;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
 import org.splicesig.internal.digest.OriginalGuesser;
-import org.splicesig.internal.digest.TextChange;
 import org.splicesig.keys.KeyResolver;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
@@ -54,7 +52,7 @@ class WindowedVerifierTest implements WindowedVerifier.Listener {
         VerifyQueue verifier = VerifyQueue.create(keys);
         VerifyQueue guesses = VerifyQueue.create(keys)) {
       byte[] signature = signer.sign(Message.of("a\n")).join();
-      WindowedVerifier window = new WindowedVerifier("k", verifier, guesses, same -> same, this);
+      WindowedVerifier window = new WindowedVerifier("k", verifier, guesses, new byte[0], this);
       for (String text : texts) {
         OriginalGuesser originals = OriginalGuesser.ofFile();
         Message message = originals.read(new ByteArrayInputStream(text.getBytes(UTF_8)));
@@ -65,13 +63,13 @@ class WindowedVerifierTest implements WindowedVerifier.Listener {
   }
 
   @Override
-  public void valid(Verified verified) {
+  public void valid(Verified verified, int messages) {
     verdicts.add("valid");
   }
 
   @Override
-  public void rejected(Reason reason, TextChange change) {
-    verdicts.add(reason.name() + " " + change);
+  public void rejected(WindowedVerifier.Rejection rejection, int messages) {
+    verdicts.add(rejection.reason().name() + " " + rejection.change());
   }
 
   @Override

@@ -1,23 +1,24 @@
 package org.splicesig.cli.verify;
 
-import org.jspecify.annotations.Nullable;
 import org.splicesig.RejectedException.Reason;
 import org.splicesig.cli.io.CompanionKind;
 import org.splicesig.internal.digest.TextChange;
+import org.splicesig.verify.internal.WindowedVerifier.Rejection;
 
-/**
- * Why a message was rejected.
- *
- * @param reason the verifier's reason
- * @param change if not null, the message verified once this change was undone
- */
-record Rejection(Reason reason, @Nullable TextChange change) {
-  String explanation(CompanionKind kind) {
+/** Explains a rejection to the user. */
+final class RejectionText {
+  private RejectionText() {}
+
+  static String of(Rejection rejection, CompanionKind kind) {
+    TextChange change = rejection.change();
     if (change != null) {
       return change.explanation;
     }
-    String noun = kind.noun();
-    return switch (reason) {
+    if (rejection.bundled() && rejection.reason() == Reason.MISMATCH) {
+      return "a line or the --context is not what was signed, which fails its whole bundle";
+    }
+    String noun = rejection.bundled() ? "bundle" : kind.noun();
+    return switch (rejection.reason()) {
       case MALFORMED -> "the " + noun + " is damaged, or is not a splicesig " + noun;
       case UNSUPPORTED -> "the " + noun + " is of a kind that this release does not know";
       case MISMATCH ->
