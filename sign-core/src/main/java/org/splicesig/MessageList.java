@@ -132,6 +132,10 @@ public final class MessageList extends AbstractList<Message> implements RandomAc
     return offset + HASH_BYTES + context.length;
   }
 
+  boolean hasOneContext() {
+    return contexts.length == 1;
+  }
+
   private byte[] context(int index) {
     return contexts[contexts.length == 1 ? 0 : index];
   }

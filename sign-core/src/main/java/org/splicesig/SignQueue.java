@@ -59,18 +59,19 @@ public final class SignQueue implements Signer {
   /**
    * {@inheritDoc}
    *
-   * <p>This queue hashes the list's leaves on the caller's thread. The list waits for room as one
-   * message would and is then admitted whole, so it may be larger than the queue's capacity. It is
-   * split into several parts only if it is larger than a batch.
+   * <p>While this queue is behind, the caller's thread does part of the hashing. The list waits for
+   * room as one message would and is then admitted whole, so it may be larger than the queue's
+   * capacity. It is split into several parts only if it is larger than a batch.
    */
   @Override
   public CompletableFuture<byte[]> signBundle(MessageList messages) {
-    return engine.submit(messages, null);
+    return engine.submit(messages, messages.hasOneContext(), null);
   }
 
   @Override
   public CompletableFuture<byte[]> signBundle(MessageList messages, String stream) {
-    return engine.submit(messages, Require.name("a stream's name", stream));
+    return engine.submit(
+        messages, messages.hasOneContext(), Require.name("a stream's name", stream));
   }
 
   /**

@@ -26,7 +26,7 @@ public final class LeafHasher {
 
   /** Writes the leaves of the messages from {@code first} on, one for each salt, end to end. */
   public static void hashAll(
-      byte[] salts, MessageList messages, int first, TreeHasher hasher, byte[] out) {
+      byte[] salts, MessageList messages, int first, TreeHasher hasher, byte[] out, int outAt) {
     hasher.leaves(
         (i, data, at) -> {
           System.arraycopy(salts, i * SALT_BYTES, data, at, SALT_BYTES);
@@ -34,7 +34,7 @@ public final class LeafHasher {
         },
         salts.length / SALT_BYTES,
         out,
-        0);
+        outAt);
   }
 
   public void hash(byte[] salt, int saltAt, Message message, byte[] out, int outAt) {

@@ -29,7 +29,7 @@ public final class CheckedPart {
     int first = part.range().from();
     tree =
         new PartialTree(
-            part, out -> LeafHasher.hashAll(salts, messages, first, hasher, out), hasher);
+            part, out -> LeafHasher.hashAll(salts, messages, first, hasher, out, 0), hasher);
   }
 
   /** Checks a part's hashes. The list must be as long as the part's whole bundle says. */

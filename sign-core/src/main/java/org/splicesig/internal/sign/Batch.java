@@ -99,7 +99,7 @@ final class Batch {
     int leaf = 0;
     for (; place < order.length && request(order[place]) instanceof PartRequest part; place++) {
       leaves[order[place]] = leaf;
-      part.moveLeaves(out, leaf * TreeHasher.HASH_BYTES);
+      part.moveLeaves(hasher, out, leaf * TreeHasher.HASH_BYTES);
       leaf += part.messages;
     }
     int firstPlace = place;

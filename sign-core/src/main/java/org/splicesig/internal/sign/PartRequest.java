@@ -17,29 +17,42 @@ import org.splicesig.internal.SignatureReader;
 import org.splicesig.internal.ThreadHasher;
 import org.splicesig.internal.bundle.BundleWriter;
 import org.splicesig.tree.MerkleTree;
+import org.splicesig.tree.TreeHasher;
 
 /**
  * Adjacent messages of one list, which stay together in one batch. Its result is a bundle of one
- * part with one span. The submitting thread hashes the leaves, so the messages are not kept.
+ * part with one span. Either the submitting thread or the queue hashes its leaves.
  */
 final class PartRequest extends SignRequest {
   /** The memory of this object, its seed, and the callback that joins it to the other parts. */
   private static final int BYTES = 320;
 
+  private static final byte[] NONE = {};
+
   /** Fresh, and used for this span alone. */
   private final byte[] seed;
 
-  private byte[] leaves;
+  /** Its list until the leaves are hashed, and the place there of its first message. */
+  private @Nullable MessageList list;
+
+  private final int first;
+
+  /** Empty unless the submitting thread has hashed them. */
+  private byte[] leaves = NONE;
 
   private PartRequest(
       SignEngine engine, MessageList list, int first, int count, @Nullable String stream) {
     super(engine, count, BYTES, stream);
-    Salts source = Salts.ofThread();
-    seed = source.draw(1);
-    byte[] salts = new byte[count * SALT_BYTES];
-    source.expand(seed, 0, count, salts, 0);
-    leaves = new byte[count * HASH_BYTES];
-    LeafHasher.hashAll(salts, list, first, ThreadHasher.get(), leaves);
+    this.list = list;
+    this.first = first;
+    seed = Salts.ofThread().draw(1);
+  }
+
+  /** Hashes the leaves on this thread, before the request is queued, and lets go of the list. */
+  void hashNow() {
+    byte[] hashed = new byte[messages * HASH_BYTES];
+    moveLeaves(ThreadHasher.get(), hashed, 0);
+    leaves = hashed;
   }
 
   /** Cuts a list into the fewest parts that each fit in one of this sealer's batches. */
@@ -73,10 +86,17 @@ final class PartRequest extends SignRequest {
         });
   }
 
-  /** Hands over the leaves, so that a future which the caller keeps does not hold them. */
-  void moveLeaves(byte[] out, int at) {
-    System.arraycopy(leaves, 0, out, at, leaves.length);
-    leaves = new byte[0];
+  /** Writes the leaves, once. A future that the caller keeps then holds neither them nor a list. */
+  void moveLeaves(TreeHasher hasher, byte[] out, int at) {
+    if (list != null) {
+      byte[] salts = new byte[messages * SALT_BYTES];
+      Salts.ofThread().expand(seed, 0, messages, salts, 0);
+      LeafHasher.hashAll(salts, list, first, hasher, out, at);
+    } else {
+      System.arraycopy(leaves, 0, out, at, leaves.length);
+    }
+    list = null;
+    leaves = NONE;
   }
 
   /** Returns what follows the seal in its part. The splices are encoded as in a signature. */

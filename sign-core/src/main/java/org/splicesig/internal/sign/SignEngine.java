@@ -39,6 +39,8 @@ import org.splicesig.tree.TreeHasher;
  * not wait for that work.
  */
 public final class SignEngine implements QueueRunner.Machine {
+  private static final int BEHIND_MESSAGES = 8_192;
+
   private final QueueRunner runner;
   private final Lock lock;
   private final TimeSource time;
@@ -126,9 +128,18 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
-  /** Queues a list as parts that each fit in a batch. They are all accepted, or none is. */
-  public CompletableFuture<byte[]> submit(MessageList messages, @Nullable String stream) {
+  /**
+   * Queues a list as parts that each fit in a batch. They are all accepted, or none is.
+   *
+   * @param compact whether the list holds nothing for each message but its digest
+   */
+  public CompletableFuture<byte[]> submit(
+      MessageList messages, boolean compact, @Nullable String stream) {
     List<PartRequest> parts = PartRequest.split(this, messages, stream, activeSealer);
+    // A queued part is charged for its own digests, so it may not keep more than those alive.
+    if (isBehind() || parts.size() > 1 || !compact) {
+      parts.forEach(PartRequest::hashNow);
+    }
     lock.lock();
     try {
       SignException refusal = awaitRoom(messages.size());
@@ -142,6 +153,15 @@ public final class SignEngine implements QueueRunner.Machine {
       lock.unlock();
     }
     return PartRequest.join(parts);
+  }
+
+  /**
+   * Returns whether submitters should take a share of the hashing. If they always did, the queue
+   * would outrun them, and its small batches would cost both sides more public-key operations.
+   */
+  @SuppressWarnings("GuardedBy") // A stale count only moves work between threads.
+  private boolean isBehind() {
+    return waiting.messages() >= BEHIND_MESSAGES;
   }
 
   /** Returns null once there is room, or else counts the messages as refused and says why. */
