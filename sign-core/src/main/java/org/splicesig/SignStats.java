@@ -4,7 +4,8 @@ import java.util.Map;
 import java.util.SortedMap;
 
 /**
- * A snapshot of a signing queue's counters, which run from when it was built.
+ * A snapshot of a signing queue's counters, which run from when it was built. A list counts as its
+ * messages. If one part of a list fails, its parts that are still unsigned count as cancelled.
  *
  * @param signed messages signed
  * @param failed messages that failed or were refused, by reason; a reason with none is absent

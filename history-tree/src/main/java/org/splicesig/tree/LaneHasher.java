@@ -55,6 +55,18 @@ final class LaneHasher {
   private final int[] length = new int[LANES];
   private final int[] left = new int[LANES];
 
+  /** A bit for each lane that has an input. */
+  private int busy;
+
+  // How many of the call's inputs the lanes have started, and finished.
+  private int started;
+  private int finished;
+
+  /** Which to check, in the order of finishing. If the JDK takes that one, the lanes' last. */
+  private int sample;
+
+  private int sampledInput;
+
   LaneHasher(Compressor compressor, TreeHasher jdk) {
     this.compressor = compressor;
     this.jdk = jdk;
@@ -67,51 +79,55 @@ final class LaneHasher {
    */
   boolean hashEach(TreeHasher.Inputs inputs, int count, byte[] out, int at) {
     byte[][] arrays = buffers.clone(); // Storing a reference in a new array costs the GC less.
-    int busy = 0; // A bit for each lane.
-    int next = 0;
-    int inLanes = 0;
-    int sample = random.nextInt(count);
-    int sampled = 0;
-    while (true) {
-      boolean allStart = busy == 0;
-      if (allStart) {
-        System.arraycopy(INITIAL, 0, state, 0, INITIAL.length);
-      }
-      for (int free = ~busy & ALL_LANES; free != 0 && next < count; free &= free - 1) {
-        int lane = Integer.numberOfTrailingZeros(free);
-        number[lane] = next;
-        length[lane] = inputs.load(next++, arrays, lane);
-        left[lane] = length[lane];
-        busy |= 1 << lane;
-        if (!allStart) {
-          restart(lane);
-        }
-      }
-      if (next == count && !isWorthFinishing(busy)) {
-        break;
-      }
-      int ended = compressNextBlocks(arrays, busy);
-      busy &= ~ended;
-      for (; ended != 0; ended &= ended - 1) {
-        int lane = Integer.numberOfTrailingZeros(ended);
-        store(lane, out, at + number[lane] * HASH_BYTES);
-        sampled = inLanes++ <= sample ? number[lane] : sampled;
-      }
+    busy = 0;
+    started = 0;
+    finished = 0;
+    sample = random.nextInt(count);
+    while (startInputs(inputs, count, arrays) || isWorthFinishing()) {
+      storeHashes(compressNextBlocks(arrays), out, at);
     }
     for (; busy != 0; busy &= busy - 1) {
       int lane = Integer.numberOfTrailingZeros(busy);
       jdk.hash(arrays[lane], 0, length[lane], out, at + number[lane] * HASH_BYTES);
     }
-    if (inLanes == 0) {
+    if (finished == 0) {
       return true;
     }
-    int bytes = inputs.load(sampled, arrays, 0);
+    int bytes = inputs.load(sampledInput, arrays, 0);
     jdk.hash(arrays[0], 0, bytes, expected, 0);
-    return Hashes.same(expected, 0, out, at + sampled * HASH_BYTES);
+    return Hashes.same(expected, 0, out, at + sampledInput * HASH_BYTES);
+  }
+
+  /** Gives each free lane an input, and returns whether more are to come. */
+  private boolean startInputs(TreeHasher.Inputs inputs, int count, byte[][] arrays) {
+    boolean allFree = busy == 0;
+    if (allFree) {
+      System.arraycopy(INITIAL, 0, state, 0, INITIAL.length);
+    }
+    for (int free = ~busy & ALL_LANES; free != 0 && started < count; free &= free - 1) {
+      int lane = Integer.numberOfTrailingZeros(free);
+      number[lane] = started;
+      length[lane] = inputs.load(started++, arrays, lane);
+      left[lane] = length[lane];
+      busy |= 1 << lane;
+      if (!allFree) {
+        restart(lane);
+      }
+    }
+    return started < count;
+  }
+
+  private void storeHashes(int lanes, byte[] out, int at) {
+    busy &= ~lanes;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      int lane = Integer.numberOfTrailingZeros(lanes);
+      store(lane, out, at + number[lane] * HASH_BYTES);
+      sampledInput = finished++ <= sample ? number[lane] : sampledInput;
+    }
   }
 
   /** Returns whether the lanes would end the last inputs sooner than the JDK, which starts over. */
-  private boolean isWorthFinishing(int busy) {
+  private boolean isWorthFinishing() {
     long jdkBlocks = 0;
     long passes = 0;
     for (int lanes = busy; lanes != 0; lanes &= lanes - 1) {
@@ -133,11 +149,11 @@ final class LaneHasher {
   }
 
   /** Makes one pass, and returns the lanes whose hashes it completed. */
-  private int compressNextBlocks(byte[][] arrays, int busy) {
+  private int compressNextBlocks(byte[][] arrays) {
     Arrays.fill(schedule, 0, BLOCK_WORDS * LANES, 0);
     int ended = 0;
-    for (; busy != 0; busy &= busy - 1) {
-      int lane = Integer.numberOfTrailingZeros(busy);
+    for (int lanes = busy; lanes != 0; lanes &= lanes - 1) {
+      int lane = Integer.numberOfTrailingZeros(lanes);
       int bytes = left[lane];
       left[lane] = bytes - BLOCK_BYTES;
       if (bytes >= BLOCK_BYTES) {

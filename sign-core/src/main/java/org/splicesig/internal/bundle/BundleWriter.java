@@ -57,7 +57,7 @@ public final class BundleWriter {
   private static void checkBytes(long bytes) {
     if (bytes > Bundle.MAX_BYTES) {
       throw new IllegalArgumentException(
-          "the bundle would be over 64 MiB, since its list has so many batches; use shorter lists");
+          "the list has too many batches for a bundle of 64 MiB; use shorter lists");
     }
   }
 
