@@ -31,6 +31,14 @@ public final class Message {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  /** A thread mostly repeats one context, whose messages can then share its bytes. */
+  private static final class LastContext {
+    static final ThreadLocal<LastContext> OF_THREAD = ThreadLocal.withInitial(LastContext::new);
+
+    String text = "";
+    byte[] bytes = NO_CONTEXT;
+  }
+
   // The digest, as four longs: an array would cost a second allocation for each message.
   private final long a;
   private final long b;
@@ -55,7 +63,7 @@ public final class Message {
     b = body.b;
     c = body.c;
     d = body.d;
-    this.context = checkContext(context);
+    this.context = context;
   }
 
   static byte[] checkContext(byte[] context) {
@@ -122,7 +130,12 @@ public final class Message {
    * @throws IllegalArgumentException if that is over 255 bytes, or has an unpaired surrogate
    */
   public Message withContext(String context) {
-    return new Message(this, utf8(context));
+    LastContext last = LastContext.OF_THREAD.get();
+    if (!context.equals(last.text)) {
+      last.bytes = checkContext(utf8(context));
+      last.text = context;
+    }
+    return new Message(this, last.bytes);
   }
 
   /**
@@ -131,7 +144,7 @@ public final class Message {
    * @throws IllegalArgumentException if it is over 255 bytes
    */
   public Message withContext(byte[] context) {
-    return new Message(this, context.clone());
+    return new Message(this, checkContext(context.clone()));
   }
 
   /** Returns the SHA-256 of the body. */

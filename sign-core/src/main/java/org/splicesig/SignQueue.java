@@ -48,12 +48,12 @@ public final class SignQueue implements Signer {
 
   @Override
   public CompletableFuture<byte[]> sign(Message message) {
-    return engine.submit(message, null);
+    return engine.submit(message, message.context.length, null);
   }
 
   @Override
   public CompletableFuture<byte[]> sign(Message message, String stream) {
-    return engine.submit(message, Require.name("a stream's name", stream));
+    return engine.submit(message, message.context.length, Require.name("a stream's name", stream));
   }
 
   /**

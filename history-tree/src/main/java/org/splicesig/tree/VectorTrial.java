@@ -40,6 +40,7 @@ final class VectorTrial {
   }
 
   void hashByJdk(int round) {
+    Arrays.fill(expected, (byte) 0);
     for (int i = 0; i < count(round); i++) {
       jdk.hash(samples[i], 0, samples[i].length, expected, i * HASH_BYTES);
     }
@@ -48,6 +49,7 @@ final class VectorTrial {
 
   /** Does what {@link #hashByJdk} has just done, and returns whether every hash is the same. */
   boolean hashInLanes(int round) {
+    Arrays.fill(actual, (byte) 0); // Or the last round's hash would hide one that is not written.
     Inputs inputs = round % 2 == 0 ? Inputs.ofArrays(samples) : Inputs.ofLeaves(this::writeLeaf);
     return lanes.hashEach(inputs, count(round), actual, 0)
         && lanes.nodes(actual, 0, count(round) / 2, actual, NODES_AT)

@@ -91,7 +91,7 @@ final class KeyStateTable {
       }
       return key;
     } catch (VerificationException e) {
-      keyState.failAll(e);
+      failAll(keyState, e);
       throw e;
     }
   }
@@ -141,7 +141,7 @@ final class KeyStateTable {
     }
     for (KeyState keyState : keyStates(table -> Stream.ofNullable(table.get(signer)))) {
       if (isRevoked(keyState.signer, keyState.keyId)) {
-        keyState.failAll(TrustChecks.revoked(keyState.keyId));
+        failAll(keyState, TrustChecks.revoked(keyState.keyId));
         update(keyState);
       }
     }
@@ -206,9 +206,18 @@ final class KeyStateTable {
     return true;
   }
 
+  /** A parked key stays parked until its look-up ends, but its messages no longer count there. */
+  private void failAll(KeyState keyState, VerificationException failure) {
+    if (keyState.parked != null) {
+      MessageUsage gone = keyState.usage();
+      pendingLookups.refund(keyState.parked, gone.messages, gone.bytes);
+    }
+    keyState.failAll(failure);
+  }
+
   void failAll(VerificationException failure) {
     for (KeyState keyState : keyStates(table -> table.values().stream())) {
-      keyState.failAll(failure);
+      failAll(keyState, failure);
       update(keyState);
     }
   }

@@ -100,7 +100,7 @@ final class PendingLookups {
     onRoomFreed.run();
   }
 
-  /** Gives back what a cancelled request held. */
+  /** Gives back what requests held that have left during the look-up. */
   void refund(Reservation reservation, long messages, long bytes) {
     long quotaBytes =
         Math.max(0, Math.min(bytes, reservation.usage.bytes - KeyStateTable.KEY_STATE_BYTES));

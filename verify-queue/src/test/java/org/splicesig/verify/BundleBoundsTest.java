@@ -144,6 +144,20 @@ class BundleBoundsTest {
   }
 
   @Test
+  void aBundleRevokedDuringItsLookupGivesBackItsQuota() {
+    VerifyQueue queue = small().lookupQuota(20, ROOMY).build();
+    CompletableFuture<VerifiedBundle> large = signed("a", key, 100).submitTo(queue);
+    queue.revoke("a", key.id());
+    drain(queue);
+    assertEquals("key-revoked at 0-100", verdict(large));
+    CompletableFuture<VerifiedBundle> other = signed("a", next, 1).verifyBy(queue);
+    assertEquals("waiting", verdict(other));
+    answer(queue, key, next);
+    assertEquals("valid", verdict(other));
+    assertHasAllItsRoom(queue);
+  }
+
+  @Test
   void oneLargeBundleLeavesOtherSignersTheirLookups() {
     VerifyQueue queue = small().lookupQuota(20, ROOMY).build();
     CompletableFuture<VerifiedBundle> large = signed("a", key, 100).submitTo(queue);

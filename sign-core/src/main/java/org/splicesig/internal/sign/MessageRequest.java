@@ -10,8 +10,8 @@ final class MessageRequest extends SignRequest {
 
   final Message message;
 
-  MessageRequest(SignEngine engine, Message message, @Nullable String stream) {
-    super(engine, 1, BYTES + message.context().length, stream);
+  MessageRequest(SignEngine engine, Message message, int contextBytes, @Nullable String stream) {
+    super(engine, 1, BYTES + contextBytes, stream);
     this.message = message;
   }
 }

@@ -86,7 +86,7 @@ final class PartRequest extends SignRequest {
         });
   }
 
-  /** Writes the leaves, once. A future that the caller keeps then holds neither them nor a list. */
+  /** Writes the leaves. It can do so only once. */
   void moveLeaves(TreeHasher hasher, byte[] out, int at) {
     if (list != null) {
       byte[] salts = new byte[messages * SALT_BYTES];
@@ -95,6 +95,11 @@ final class PartRequest extends SignRequest {
     } else {
       System.arraycopy(leaves, 0, out, at, leaves.length);
     }
+    dropMessages();
+  }
+
+  @Override
+  void dropMessages() {
     list = null;
     leaves = NONE;
   }

@@ -113,8 +113,9 @@ public final class SignEngine implements QueueRunner.Machine {
     return runner;
   }
 
-  public CompletableFuture<byte[]> submit(Message message, @Nullable String stream) {
-    SignRequest request = new MessageRequest(this, message, stream);
+  public CompletableFuture<byte[]> submit(
+      Message message, int contextBytes, @Nullable String stream) {
+    SignRequest request = new MessageRequest(this, message, contextBytes, stream);
     lock.lock();
     try {
       SignException refusal = awaitRoom(1);
@@ -215,6 +216,7 @@ public final class SignEngine implements QueueRunner.Machine {
     Batch batch = request.batch;
     if (batch == null) {
       waiting.withdraw(request);
+      request.dropMessages();
     } else {
       batch.remove(request);
       accounting.charge((long) request.messages * SignRequest.BATCH_BYTES);

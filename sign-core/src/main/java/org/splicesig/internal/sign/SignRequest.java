@@ -36,6 +36,9 @@ abstract sealed class SignRequest extends CompletableFuture<byte[]>
     bytes = messages * BATCH_BYTES + ownBytes + (stream == null ? 0 : Limit.bytesOf(stream));
   }
 
+  /** Lets go of what only the building of its batch needs, since callers may keep the future. */
+  void dropMessages() {}
+
   void placeIn(@Nullable SignRequest[] holder, int index) {
     holder[index] = this;
     array = holder;
