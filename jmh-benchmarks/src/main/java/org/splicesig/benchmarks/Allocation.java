@@ -19,7 +19,8 @@ final class Allocation {
                 + " Signing's limit is the signature's size plus "
                 + SIGNING_LIMIT
                 + ".");
-    try (SigningLoad signing = SigningLoad.saturated(SigningKey.generate(), Traffic.ONE_STREAM, 1);
+    try (SigningLoad signing =
+            SigningLoad.saturated(SigningKey.generate(), TrafficShape.ONE_STREAM, 1);
         MeasuredLoad verifying = VerifyingLoad.saturated(SignedCorpus.dense(effort))) {
       effort.plan(4, 0.1, 1).warmUp(signing, verifying);
       long signed = perMessage(signing, effort);

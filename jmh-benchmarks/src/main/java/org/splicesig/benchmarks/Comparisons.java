@@ -14,7 +14,7 @@ final class Comparisons {
   private Comparisons() {}
 
   static ResultTable floor(Effort effort) throws Exception {
-    Traffic traffic = Traffic.LISTS_OF_256;
+    TrafficShape traffic = TrafficShape.LISTS_OF_256;
     SignedCorpus corpus = SignedCorpus.recorded(effort, traffic, traffic.streams());
     try (SigningLoad signing = SigningLoad.saturated(SigningKey.generate(), traffic, 1);
         MeasuredLoad verifying = VerifyingLoad.saturated(corpus)) {
@@ -52,10 +52,11 @@ final class Comparisons {
                 + " end to end, and cannot prove one message without the others.");
     PerMessageSigner plain = PerMessageSigner.accpEd25519();
     PerMessageSigner hashing = plain.hashingFirst();
-    for (Traffic traffic : List.of(Traffic.LISTS_OF_16, Traffic.LISTS_OF_256)) {
+    for (TrafficShape traffic : List.of(TrafficShape.LISTS_OF_16, TrafficShape.LISTS_OF_256)) {
       int list = traffic.list();
-      Traffic joined =
-          Traffic.ONE_STREAM.withBodies(list * Traffic.BODY_BYTES, list * Traffic.BODY_BYTES);
+      TrafficShape joined =
+          TrafficShape.ONE_STREAM.withBodies(
+              list * TrafficShape.BODY_BYTES, list * TrafficShape.BODY_BYTES);
       SignedCorpus corpus = SignedCorpus.recorded(effort, traffic, traffic.streams());
       try (MeasuredLoad signing = SigningLoad.saturated(SigningKey.generate(), traffic, 1);
           MeasuredLoad verifying = VerifyingLoad.saturated(corpus)) {
@@ -92,12 +93,12 @@ final class Comparisons {
     peers.put("BouncyCastle", OtherLibraries.bouncyCastle());
     peers.put("Tink, pure Java", OtherLibraries.tink());
     try (MeasuredLoad signing =
-            SigningLoad.saturated(SigningKey.generate(), Traffic.ONE_STREAM, 1);
+            SigningLoad.saturated(SigningKey.generate(), TrafficShape.ONE_STREAM, 1);
         MeasuredLoad verifying = VerifyingLoad.saturated(SignedCorpus.dense(effort))) {
       List<MeasuredLoad> loads = new ArrayList<>(List.of(signing, verifying));
       for (PerMessageSigner peer : peers.values()) {
-        loads.add(peer.signing(Traffic.ONE_STREAM));
-        loads.add(peer.verifying(effort, Traffic.ONE_STREAM));
+        loads.add(peer.signing(TrafficShape.ONE_STREAM));
+        loads.add(peer.verifying(effort, TrafficShape.ONE_STREAM));
       }
       List<RoundTimes> series = effort.plan(5, 0.2, 3).measure(loads.toArray(MeasuredLoad[]::new));
       ResultTable table =

@@ -12,7 +12,7 @@ final class FirstSeconds {
 
   private FirstSeconds() {}
 
-  static ResultTable measure(Effort effort, Traffic traffic) throws Exception {
+  static ResultTable measure(Effort effort, TrafficShape traffic) throws Exception {
     SigningKey key = SigningKey.generate();
     List<Second> seconds = new ArrayList<>();
     long start = System.nanoTime();

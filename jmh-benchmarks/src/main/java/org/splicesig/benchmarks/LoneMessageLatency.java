@@ -25,7 +25,7 @@ final class LoneMessageLatency implements MeasuredLoad {
   private final Function<byte[], CompletableFuture<byte[]>> signer;
   private final Check check;
   private final NumberedBodies bodies;
-  private final RetainedSignatures kept = new RetainedSignatures(Traffic.ONE_STREAM);
+  private final RetainedSignatures kept = new RetainedSignatures(TrafficShape.ONE_STREAM);
   private final List<Double> medians = new ArrayList<>();
   private boolean pausing;
   private long next;
@@ -49,7 +49,7 @@ final class LoneMessageLatency implements MeasuredLoad {
               kept -> kept.verify(key.publicKey()));
       LoneMessageLatency baseline =
           new LoneMessageLatency(
-              NumberedBodies.endingInContext(Traffic.ONE_STREAM),
+              NumberedBodies.endingInContext(TrafficShape.ONE_STREAM),
               body -> CompletableFuture.supplyAsync(() -> sign(plain, body), thread),
               plain::confirm);
       // Warm up without pauses: with them, the JIT would take minutes to compile the code.

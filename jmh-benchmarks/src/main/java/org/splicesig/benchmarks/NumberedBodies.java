@@ -24,10 +24,10 @@ public final class NumberedBodies {
 
   /** Bodies of 100 bytes. */
   public NumberedBodies() {
-    this(Traffic.ONE_STREAM);
+    this(TrafficShape.ONE_STREAM);
   }
 
-  NumberedBodies(Traffic traffic) {
+  NumberedBodies(TrafficShape traffic) {
     list = traffic.list();
     double range = (double) traffic.longest() / traffic.shortest();
     arrays = new byte[range > 1 ? MIXED_LENGTHS : list][];
@@ -39,7 +39,7 @@ public final class NumberedBodies {
   }
 
   /** Returns the same bodies, each followed by the context, for a plain signature to cover both. */
-  static NumberedBodies endingInContext(Traffic traffic) {
+  static NumberedBodies endingInContext(TrafficShape traffic) {
     NumberedBodies bodies = new NumberedBodies(traffic);
     byte[] context = CONTEXT.getBytes(UTF_8);
     for (int i = 0; i < bodies.arrays.length; i++) {

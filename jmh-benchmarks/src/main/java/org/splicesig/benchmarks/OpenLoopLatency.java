@@ -39,7 +39,7 @@ final class OpenLoopLatency {
             "The peak is one caller's rate at saturation. The sender spins on one core, and times"
                 + " each message from when it was due until it sees the result.");
     SigningKey key = SigningKey.generate();
-    try (MeasuredLoad peak = SigningLoad.saturated(key, Traffic.ONE_STREAM, 1)) {
+    try (MeasuredLoad peak = SigningLoad.saturated(key, TrafficShape.ONE_STREAM, 1)) {
       add(table, "signing", effort, peak, (rate, messages) -> signing(key, rate, messages));
     }
     SignedCorpus corpus = SignedCorpus.dense(effort);
@@ -70,7 +70,7 @@ final class OpenLoopLatency {
 
   private static Histogram signing(SigningKey key, double rate, int messages) {
     NumberedBodies bodies = new NumberedBodies();
-    SignatureAudit audit = new SignatureAudit(Traffic.ONE_STREAM);
+    SignatureAudit audit = new SignatureAudit(TrafficShape.ONE_STREAM);
     try (SignQueue queue = SignQueue.create(key)) {
       Histogram nanos =
           new OpenLoopLatency(rate)

@@ -15,8 +15,8 @@ final class OtherLoads {
 
   private OtherLoads() {}
 
-  static ResultTable measure(Effort effort, Traffic usual) throws Exception {
-    Map<String, Traffic> cases = new LinkedHashMap<>();
+  static ResultTable measure(Effort effort, TrafficShape usual) throws Exception {
+    Map<String, TrafficShape> cases = new LinkedHashMap<>();
     cases.put("1,024 bytes", usual.withBodies(1024, 1024));
     cases.put("16 to 2,048 bytes", usual.withBodies(16, 2048));
     cases.put("100 bytes", usual);
@@ -25,7 +25,7 @@ final class OtherLoads {
     List<SignedCorpus> corpora = new ArrayList<>();
     List<MeasuredLoad> loads = new ArrayList<>();
     try {
-      for (Traffic traffic : cases.values()) {
+      for (TrafficShape traffic : cases.values()) {
         SignedCorpus corpus = SignedCorpus.full(traffic, effort.size(BATCHES));
         corpora.add(corpus);
         loads.add(SigningLoad.saturated(key, traffic, 1));

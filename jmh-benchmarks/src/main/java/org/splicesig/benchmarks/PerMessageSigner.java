@@ -84,7 +84,7 @@ record PerMessageSigner(Sign sign, Verify verify) {
   }
 
   /** Returns a signing load, which checks every signature's length and verifies a sample. */
-  MeasuredLoad signing(Traffic traffic) throws GeneralSecurityException {
+  MeasuredLoad signing(TrafficShape traffic) throws GeneralSecurityException {
     NumberedBodies bodies = NumberedBodies.endingInContext(traffic);
     int length = sign.apply(bodies.body(-1)).length;
     RetainedSignatures kept = new RetainedSignatures(traffic);
@@ -128,7 +128,7 @@ record PerMessageSigner(Sign sign, Verify verify) {
   }
 
   /** Returns a load that verifies the same signatures repeatedly. These verifiers cache nothing. */
-  MeasuredLoad verifying(Effort effort, Traffic traffic) throws GeneralSecurityException {
+  MeasuredLoad verifying(Effort effort, TrafficShape traffic) throws GeneralSecurityException {
     NumberedBodies bodies = NumberedBodies.endingInContext(traffic);
     byte[][] signatures = new byte[effort.size(4096)][];
     for (int i = 0; i < signatures.length; i++) {

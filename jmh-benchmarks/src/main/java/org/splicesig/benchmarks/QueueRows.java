@@ -11,16 +11,17 @@ final class QueueRows {
 
   private QueueRows() {}
 
-  static Ratio sign(Effort effort, Traffic traffic) throws Exception {
+  static Ratio sign(Effort effort, TrafficShape traffic) throws Exception {
     return sign(effort, traffic, Algorithm.ED25519, PerMessageSigner.accpEd25519());
   }
 
   static Ratio signRsa(Effort effort) throws Exception {
-    return sign(effort, Traffic.ONE_STREAM, Algorithm.RSA_2048, PerMessageSigner.accpRsa2048());
+    return sign(
+        effort, TrafficShape.ONE_STREAM, Algorithm.RSA_2048, PerMessageSigner.accpRsa2048());
   }
 
   private static Ratio sign(
-      Effort effort, Traffic traffic, Algorithm algorithm, PerMessageSigner plain)
+      Effort effort, TrafficShape traffic, Algorithm algorithm, PerMessageSigner plain)
       throws Exception {
     try (SigningLoad ours = SigningLoad.saturated(SigningKey.generate(algorithm), traffic, 1)) {
       return perCpu(effort, ours, plain.signing(traffic))
@@ -30,7 +31,7 @@ final class QueueRows {
   }
 
   /** Verifies this many of the streams that {@link #sign} signs. */
-  static Ratio verifyStreams(Effort effort, Traffic traffic, int streams) throws Exception {
+  static Ratio verifyStreams(Effort effort, TrafficShape traffic, int streams) throws Exception {
     return verify(
         effort, SignedCorpus.recorded(effort, traffic, streams), VerifyingLoad.Style.EAGER);
   }
@@ -75,9 +76,9 @@ final class QueueRows {
     SigningKey key = SigningKey.generate();
     Ratio one;
     Ratio two;
-    try (MeasuredLoad oneCaller = SigningLoad.saturated(key, Traffic.ONE_STREAM, 1);
+    try (MeasuredLoad oneCaller = SigningLoad.saturated(key, TrafficShape.ONE_STREAM, 1);
         MeasuredLoad stepped = SigningLoad.stepped(key);
-        MeasuredLoad twoCallers = SigningLoad.saturated(key, Traffic.ONE_STREAM, 2)) {
+        MeasuredLoad twoCallers = SigningLoad.saturated(key, TrafficShape.ONE_STREAM, 2)) {
       List<RoundTimes> series = rounds.measure(oneCaller, stepped, twoCallers);
       one = Ratio.ofWall(series.get(0), series.get(1));
       two = Ratio.ofWall(series.get(2), series.get(1));

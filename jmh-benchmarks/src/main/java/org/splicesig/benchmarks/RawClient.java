@@ -31,7 +31,7 @@ final class RawClient implements AutoCloseable {
   private final ManagedChannel channel;
   private final boolean streams;
   private final NumberedBodies bodies = new NumberedBodies();
-  final RetainedSignatures kept = new RetainedSignatures(Traffic.ONE_STREAM);
+  final RetainedSignatures kept = new RetainedSignatures(TrafficShape.ONE_STREAM);
   private long next;
   private long answered;
   private double meanBytes;

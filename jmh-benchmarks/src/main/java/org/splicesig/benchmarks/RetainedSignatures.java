@@ -18,10 +18,10 @@ final class RetainedSignatures {
   record Signed(long number, byte[] signature) {}
 
   final List<Signed> all = new ArrayList<>();
-  final Traffic traffic;
+  final TrafficShape traffic;
   private int skip;
 
-  RetainedSignatures(Traffic traffic) {
+  RetainedSignatures(TrafficShape traffic) {
     this.traffic = traffic;
   }
 

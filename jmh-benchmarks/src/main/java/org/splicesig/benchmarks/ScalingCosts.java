@@ -61,7 +61,7 @@ final class ScalingCosts {
 
   private static MeasuredLoad receiver(List<SigningKey> keys, int batches) {
     SignedCorpus corpus =
-        SignedCorpus.whole(keys, SignMode.SPLICED, Traffic.ONE_STREAM, SIGNERS_BATCH, batches);
+        SignedCorpus.whole(keys, SignMode.SPLICED, TrafficShape.ONE_STREAM, SIGNERS_BATCH, batches);
     return new VerifyingLoad(corpus, VerifyingLoad.Style.STEPPED, 1);
   }
 

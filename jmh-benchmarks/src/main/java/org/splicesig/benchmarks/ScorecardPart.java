@@ -1,9 +1,9 @@
 package org.splicesig.benchmarks;
 
-import static org.splicesig.benchmarks.Traffic.LISTS_OF_16;
-import static org.splicesig.benchmarks.Traffic.LISTS_OF_256;
-import static org.splicesig.benchmarks.Traffic.ONE_STREAM;
-import static org.splicesig.benchmarks.Traffic.SINGLES;
+import static org.splicesig.benchmarks.TrafficShape.LISTS_OF_16;
+import static org.splicesig.benchmarks.TrafficShape.LISTS_OF_256;
+import static org.splicesig.benchmarks.TrafficShape.ONE_STREAM;
+import static org.splicesig.benchmarks.TrafficShape.SINGLES;
 
 import java.util.List;
 import java.util.stream.Collectors;

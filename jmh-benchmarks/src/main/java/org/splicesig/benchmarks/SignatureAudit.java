@@ -31,7 +31,7 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
 
   private record Batch(long root, int size) {}
 
-  private final Traffic traffic;
+  private final TrafficShape traffic;
   private final RetainedSignatures kept;
   private final Map<Batch, Integer> counts = new HashMap<>();
   private long root;
@@ -40,7 +40,7 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   long messages;
   long bytes;
 
-  SignatureAudit(Traffic traffic) {
+  SignatureAudit(TrafficShape traffic) {
     this.traffic = traffic;
     kept = new RetainedSignatures(traffic);
   }

@@ -31,7 +31,7 @@ final class SignedCorpus {
 
   private record Sender(String name, KeyId key) {}
 
-  final Traffic traffic;
+  final TrafficShape traffic;
   final TrustStore trust;
   final byte[][] signatures;
 
@@ -41,7 +41,7 @@ final class SignedCorpus {
   private final Sender[] senders;
   private double meanBatch;
 
-  private SignedCorpus(Traffic traffic, TrustStore trust, int size) {
+  private SignedCorpus(TrafficShape traffic, TrustStore trust, int size) {
     this.traffic = traffic;
     this.trust = trust;
     signatures = new byte[size][];
@@ -51,11 +51,11 @@ final class SignedCorpus {
 
   /** Full batches of one stream's single messages. */
   static SignedCorpus dense(Effort effort) {
-    return full(Traffic.ONE_STREAM, effort.size(DENSE_BATCHES));
+    return full(TrafficShape.ONE_STREAM, effort.size(DENSE_BATCHES));
   }
 
   /** Whole batches of the default's largest size. */
-  static SignedCorpus full(Traffic traffic, int batches) {
+  static SignedCorpus full(TrafficShape traffic, int batches) {
     return whole(
         List.of(SigningKey.generate()), SignMode.SPLICED, traffic, SigningLoad.BATCH, batches);
   }
@@ -64,7 +64,7 @@ final class SignedCorpus {
    * What a saturated signer really makes once it is warm, in batches of whatever size it chooses.
    * The receiver gets only the first {@code streams} of the traffic's streams.
    */
-  static SignedCorpus recorded(Effort effort, Traffic traffic, int streams) throws Exception {
+  static SignedCorpus recorded(Effort effort, TrafficShape traffic, int streams) throws Exception {
     SigningKey key = SigningKey.generate();
     try (SigningLoad load = SigningLoad.saturated(key, traffic, 1)) {
       effort.plan(4, 0.1, 1).warmUp(load);
@@ -89,7 +89,7 @@ final class SignedCorpus {
 
   /** Whole batches of this many messages, from each of the keys in turn. */
   static SignedCorpus whole(
-      List<SigningKey> keys, SignMode mode, Traffic traffic, int batchSize, int batches) {
+      List<SigningKey> keys, SignMode mode, TrafficShape traffic, int batchSize, int batches) {
     int perBatch = batchSize / traffic.list();
     SignedCorpus corpus = new SignedCorpus(traffic, new TrustStore(), perBatch * batches);
     Submissions submissions = new Submissions(traffic);
@@ -112,7 +112,7 @@ final class SignedCorpus {
 
   /** One message from every third batch of 17 messages, each spliced to the previous one. */
   static SignedCorpus sparse(int size) {
-    SignedCorpus corpus = new SignedCorpus(Traffic.ONE_STREAM, new TrustStore(), size);
+    SignedCorpus corpus = new SignedCorpus(TrafficShape.ONE_STREAM, new TrustStore(), size);
     NumberedBodies bodies = new NumberedBodies();
     SigningKey key = SigningKey.generate();
     OutstandingFutures<byte[]> seen = corpus.filledBy(corpus.trust("signer", key), 1);

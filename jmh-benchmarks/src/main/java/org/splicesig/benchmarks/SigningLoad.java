@@ -20,7 +20,7 @@ final class SigningLoad implements MeasuredLoad {
 
   private final Signer signer;
   private final VerifyingKey key;
-  private final Traffic traffic;
+  private final TrafficShape traffic;
   private final int window;
   private final int callers;
   private final Runnable afterBurst;
@@ -33,7 +33,7 @@ final class SigningLoad implements MeasuredLoad {
   private SigningLoad(
       Signer signer,
       VerifyingKey key,
-      Traffic traffic,
+      TrafficShape traffic,
       int window,
       int callers,
       Runnable afterBurst) {
@@ -50,11 +50,11 @@ final class SigningLoad implements MeasuredLoad {
    * outstanding.
    */
   static SigningLoad with(Signer signer, VerifyingKey key, int window) {
-    return new SigningLoad(signer, key, Traffic.ONE_STREAM, window, 1, () -> {});
+    return new SigningLoad(signer, key, TrafficShape.ONE_STREAM, window, 1, () -> {});
   }
 
   /** A queue with the default settings. */
-  static SigningLoad saturated(SigningKey key, Traffic traffic, int callers) {
+  static SigningLoad saturated(SigningKey key, TrafficShape traffic, int callers) {
     return new SigningLoad(
         SignQueue.create(key),
         key.publicKey(),
@@ -68,7 +68,7 @@ final class SigningLoad implements MeasuredLoad {
   static SigningLoad stepped(SigningKey key) {
     SignQueue queue = SignQueue.builder(key).stepped().build();
     return new SigningLoad(
-        queue, key.publicKey(), Traffic.ONE_STREAM, BATCH, 1, () -> drain(queue));
+        queue, key.publicKey(), TrafficShape.ONE_STREAM, BATCH, 1, () -> drain(queue));
   }
 
   static void drain(SignQueue stepped) {

@@ -6,15 +6,15 @@ import org.splicesig.Signer;
 import org.splicesig.verify.Verifier;
 
 /**
- * Makes the numbered submissions of some {@link Traffic} from their raw bodies, so that one load
- * serves both single messages and lists. A list's signature is its bundle. Not thread-safe.
+ * Makes the numbered submissions of some {@link TrafficShape} from their raw bodies, so that one
+ * load serves both single messages and lists. A list's signature is its bundle. Not thread-safe.
  */
 final class Submissions {
-  private final Traffic traffic;
+  private final TrafficShape traffic;
   private final NumberedBodies bodies;
   private final String[] streams;
 
-  Submissions(Traffic traffic) {
+  Submissions(TrafficShape traffic) {
     this.traffic = traffic;
     bodies = new NumberedBodies(traffic);
     streams = new String[traffic.streams()];

@@ -70,7 +70,7 @@ final class Sweeps {
         SignQueue queue = SignQueue.builder(s.key).mode(s.mode).maxBatch(s.batch).build();
         loads.add(SigningLoad.with(queue, s.key.publicKey(), s.window));
         SignedCorpus corpus =
-            SignedCorpus.whole(List.of(s.key), s.mode, Traffic.ONE_STREAM, s.batch, s.batches);
+            SignedCorpus.whole(List.of(s.key), s.mode, TrafficShape.ONE_STREAM, s.batch, s.batches);
         corpora.add(corpus);
         loads.add(VerifyingLoad.saturated(corpus));
       }

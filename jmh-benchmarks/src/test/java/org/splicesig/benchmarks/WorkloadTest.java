@@ -49,14 +49,14 @@ class WorkloadTest {
   }
 
   /** Two batches of eight submissions each. */
-  private SignedCorpus twoBatches(Traffic traffic) {
+  private SignedCorpus twoBatches(TrafficShape traffic) {
     return SignedCorpus.whole(List.of(key), SignMode.SPLICED, traffic, 8 * traffic.list(), 2);
   }
 
   @Test
   void aListHasDistinctBodiesOfItsLengthsAndTheContextThatTheBaselineSignsToo() {
-    Traffic mixed = Traffic.LISTS_OF_256.withBodies(16, 2048);
-    for (Traffic traffic : List.of(Traffic.LISTS_OF_256, mixed)) {
+    TrafficShape mixed = TrafficShape.LISTS_OF_256.withBodies(16, 2048);
+    for (TrafficShape traffic : List.of(TrafficShape.LISTS_OF_256, mixed)) {
       NumberedBodies bodies = new NumberedBodies(traffic);
       MessageList list = bodies.list(5);
       assertEquals(256, Set.copyOf(list).size());
@@ -67,7 +67,7 @@ class WorkloadTest {
       assertArrayEquals(body, Arrays.copyOf(both, body.length));
       assertEquals(NumberedBodies.CONTEXT, new String(both, body.length, 12, UTF_8));
     }
-    assertEquals(100, new NumberedBodies(Traffic.LISTS_OF_256).body(3).length);
+    assertEquals(100, new NumberedBodies(TrafficShape.LISTS_OF_256).body(3).length);
     NumberedBodies bodies = new NumberedBodies(mixed);
     IntSummaryStatistics lengths =
         IntStream.range(0, 1024).map(i -> bodies.body(i).length).summaryStatistics();
@@ -78,7 +78,7 @@ class WorkloadTest {
 
   @Test
   void onePeerGetsEverySixteenthSubmission() throws Exception {
-    for (Traffic traffic : List.of(Traffic.SINGLES, Traffic.LISTS_OF_16)) {
+    for (TrafficShape traffic : List.of(TrafficShape.SINGLES, TrafficShape.LISTS_OF_16)) {
       SignedCorpus corpus = SignedCorpus.recorded(new Effort(0.01), traffic, 1);
       assertEquals(SigningLoad.BATCH / 16, corpus.messages());
       for (int place = 0; place < corpus.size(); place++) {
@@ -93,7 +93,7 @@ class WorkloadTest {
 
   @Test
   void eachPassOverShuffledBundlesChecksASealAgain() throws Exception {
-    SignedCorpus corpus = twoBatches(Traffic.LISTS_OF_16).shuffled();
+    SignedCorpus corpus = twoBatches(TrafficShape.LISTS_OF_16).shuffled();
     List<Integer> inOrder = IntStream.range(0, 16).boxed().toList();
     List<Integer> arrivals = inOrder.stream().map(corpus::number).toList();
     assertNotEquals(inOrder, arrivals);
@@ -106,7 +106,7 @@ class WorkloadTest {
 
   @Test
   void aRejectedSubmissionEndsVerifying() {
-    for (Traffic traffic : List.of(Traffic.ONE_STREAM, Traffic.LISTS_OF_16)) {
+    for (TrafficShape traffic : List.of(TrafficShape.ONE_STREAM, TrafficShape.LISTS_OF_16)) {
       SignedCorpus corpus = twoBatches(traffic);
       corpus.signatures[11] = corpus.signatures[12];
       for (VerifyingLoad.Style style : VerifyingLoad.Style.values()) {
@@ -128,7 +128,7 @@ class WorkloadTest {
 
   @Test
   void aSignatureOutsideTheSampleMustStillBelongToItsBatch() {
-    for (Traffic traffic : List.of(Traffic.ONE_STREAM, Traffic.LISTS_OF_16)) {
+    for (TrafficShape traffic : List.of(TrafficShape.ONE_STREAM, TrafficShape.LISTS_OF_16)) {
       byte[][] signatures = twoBatches(traffic).signatures;
       assertEquals(2, audit(traffic, signatures));
       signatures[5] = signatures[12];
@@ -138,12 +138,12 @@ class WorkloadTest {
 
   @Test
   void aSampledBundleMustBeForItsOwnList() {
-    byte[][] bundles = twoBatches(Traffic.LISTS_OF_16).signatures;
+    byte[][] bundles = twoBatches(TrafficShape.LISTS_OF_16).signatures;
     bundles[0] = bundles[1];
-    assertThrows(WrongResultException.class, () -> audit(Traffic.LISTS_OF_16, bundles));
+    assertThrows(WrongResultException.class, () -> audit(TrafficShape.LISTS_OF_16, bundles));
   }
 
-  private int audit(Traffic traffic, byte[][] signatures) {
+  private int audit(TrafficShape traffic, byte[][] signatures) {
     SignatureAudit audit = new SignatureAudit(traffic);
     for (int i = 0; i < signatures.length; i++) {
       audit.accept(i, signatures[i]);
@@ -158,8 +158,8 @@ class WorkloadTest {
             OtherLibraries.bouncyCastle().sign(), OtherLibraries.bouncyCastle().verify());
     for (MeasuredLoad load :
         List.of(
-            wrong.signing(Traffic.ONE_STREAM),
-            wrong.verifying(new Effort(0.01), Traffic.ONE_STREAM))) {
+            wrong.signing(TrafficShape.ONE_STREAM),
+            wrong.verifying(new Effort(0.01), TrafficShape.ONE_STREAM))) {
       assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }

@@ -8,15 +8,15 @@ package org.splicesig.benchmarks;
  * @param shortest the least bytes in a body
  * @param longest the most bytes in a body. The lengths' logarithms are spread evenly.
  */
-record Traffic(int list, int streams, int shortest, int longest) {
+record TrafficShape(int list, int streams, int shortest, int longest) {
   static final int BODY_BYTES = 100;
-  static final Traffic ONE_STREAM = new Traffic(1, 1, BODY_BYTES, BODY_BYTES);
-  static final Traffic SINGLES = new Traffic(1, 16, BODY_BYTES, BODY_BYTES);
-  static final Traffic LISTS_OF_16 = new Traffic(16, 16, BODY_BYTES, BODY_BYTES);
-  static final Traffic LISTS_OF_256 = new Traffic(256, 16, BODY_BYTES, BODY_BYTES);
+  static final TrafficShape ONE_STREAM = new TrafficShape(1, 1, BODY_BYTES, BODY_BYTES);
+  static final TrafficShape SINGLES = new TrafficShape(1, 16, BODY_BYTES, BODY_BYTES);
+  static final TrafficShape LISTS_OF_16 = new TrafficShape(16, 16, BODY_BYTES, BODY_BYTES);
+  static final TrafficShape LISTS_OF_256 = new TrafficShape(256, 16, BODY_BYTES, BODY_BYTES);
 
-  Traffic withBodies(int shortest, int longest) {
-    return new Traffic(list, streams, shortest, longest);
+  TrafficShape withBodies(int shortest, int longest) {
+    return new TrafficShape(list, streams, shortest, longest);
   }
 
   boolean bundled() {
