@@ -157,7 +157,8 @@ class WitnessGroupTest {
           SignQueue signer = queue(leader).build()) {
         String error =
             assertThrows(ExecutionException.class, () -> group.sealers(signer)).getMessage();
-        assertTrue(error.contains("m1 refused (no??[2J)") && error.contains("m2 refused"), error);
+        assertTrue(error.contains("m1 refused (no\\u000a\\u001b[2J)"), error);
+        assertTrue(error.contains("m2 refused"), error);
       }
     }
   }

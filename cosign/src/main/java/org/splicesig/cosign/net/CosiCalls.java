@@ -64,7 +64,7 @@ public record CosiCalls(
         ? Cosi.Reply.absent(
             member,
             Cause.REFUSED,
-            MemberChannels.printable("it rejects the caller's credentials: " + words))
+            MemberChannels.excerpt("it rejects the caller's credentials: " + words))
         : Cosi.Reply.absent(member, Cause.UNREACHABLE, words);
   }
 

@@ -67,8 +67,7 @@ public final class CosiWire {
   /** Decodes a child's response. A malformed response is reported as a lie by the child. */
   static Cosi.Reply<BlsSignature> reply(int child, CosignResponse response, int members) {
     if (response.hasRefusal()) {
-      return Cosi.Reply.absent(
-          child, Cause.REFUSED, MemberChannels.printable(response.getRefusal()));
+      return Cosi.Reply.absent(child, Cause.REFUSED, MemberChannels.excerpt(response.getRefusal()));
     }
     if (response.hasNeedsEntriesFrom()) {
       return Cosi.Reply.absent(child, Cause.REFUSED, "it lacks history that could not be supplied");
@@ -83,7 +82,7 @@ public final class CosiWire {
           new Absence(
               absentee.getMember(),
               cause(absentee.getCause()),
-              MemberChannels.printable(absentee.getDetail()),
+              MemberChannels.excerpt(absentee.getDetail()),
               child));
     }
     return new Cosi.Reply<>(part, absences);

@@ -28,7 +28,7 @@ class MemberChannelsTest {
   void aResponseMayBeOnlyAsLongAsItsGroupNeeds() throws Exception {
     int most = Roster.MAX_MEMBERS;
     Absence wordy =
-        new Absence(most - 1, Absence.Cause.REFUSED, MemberChannels.printable("x".repeat(999)), 0);
+        new Absence(most - 1, Absence.Cause.REFUSED, MemberChannels.excerpt("x".repeat(999)), 0);
     CosignResponse longest =
         CosiWire.response(new BitSet(), new byte[96], Collections.nCopies(most, wordy));
     Server server =

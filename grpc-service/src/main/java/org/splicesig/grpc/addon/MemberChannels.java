@@ -1,5 +1,7 @@
 package org.splicesig.grpc.addon;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.grpc.CallOptions;
 import io.grpc.ConnectivityState;
@@ -16,6 +18,7 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.io.Failures;
+import org.splicesig.internal.io.Wording;
 
 /**
  * A member's connections to the others, made on first use. It calls only the addresses that it was
@@ -122,12 +125,14 @@ public final class MemberChannels implements AutoCloseable {
     if (words != null && words.startsWith(NOT_TLS)) {
       return "it does not speak TLS";
     }
-    return printable(words == null ? status.getCode().name() : words);
+    return excerpt(words == null ? status.getCode().name() : words);
   }
 
-  /** Cuts a peer's text to 200 printable ASCII characters, for a log or a terminal. */
-  public static String printable(String words) {
-    return words.substring(0, Math.min(words.length(), MAX_DETAIL_CHARS)).replaceAll("[^ -~]", "?");
+  /** Escapes a peer's text and cuts it to 200 ASCII characters, which bounds a response's size. */
+  public static String excerpt(String words) {
+    String start = words.substring(0, Math.min(words.length(), MAX_DETAIL_CHARS));
+    byte[] ascii = Wording.printable(start).getBytes(US_ASCII);
+    return new String(ascii, 0, Math.min(ascii.length, MAX_DETAIL_CHARS), US_ASCII);
   }
 
   /** Returns whether a member was reached, and turned down this one's token or certificate. */

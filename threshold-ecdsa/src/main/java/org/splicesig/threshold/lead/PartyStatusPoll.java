@@ -61,8 +61,7 @@ final class PartyStatusPoll {
         selector.answered(party);
         live.add(party);
       } else {
-        selector.absent(
-            party, "cannot sign (" + MemberChannels.printable(answer.getTrouble()) + ")");
+        selector.absent(party, "cannot sign (" + MemberChannels.excerpt(answer.getTrouble()) + ")");
       }
     }
   }

@@ -99,9 +99,9 @@ final class SignerSetAttempt {
                       ask(party, request.toBuilder().setProposal(longer).build(), catchUps - 1),
                   () -> fail(party, "could not catch up", true));
       case REFUSAL ->
-          fail(party, "refused (" + MemberChannels.printable(response.getRefusal()) + ")", true);
+          fail(party, "refused (" + MemberChannels.excerpt(response.getRefusal()) + ")", true);
       case ABORT ->
-          fail(party, "gave up (" + MemberChannels.printable(response.getAbort()) + ")", false);
+          fail(party, "gave up (" + MemberChannels.excerpt(response.getAbort()) + ")", false);
       case BANNED -> {
         group.selector.banned(party, response.getBanned());
         fail(party, "reported a ban", true);
