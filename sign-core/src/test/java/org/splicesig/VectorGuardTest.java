@@ -13,12 +13,17 @@ import static org.splicesig.tree.VectorSwitch.LANES;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.splicesig.tree.MerkleTree;
+import org.splicesig.tree.TreeHasher;
 import org.splicesig.tree.VectorSwitch;
 
 /**
@@ -128,6 +133,69 @@ class VectorGuardTest {
         assertFalse(vectors.isOn(), "fault " + fault);
       }
     }
+  }
+
+  /**
+   * One bad node of eight. The level's own sample would catch 500 of these, and with the path it is
+   * 937. Either is over eight standard deviations from the bound.
+   */
+  @Test
+  void theSignerAlsoChecksAPath() throws Exception {
+    byte[] leaves = new byte[LANES * TreeHasher.HASH_BYTES];
+    TreeHasher hasher = new TreeHasher();
+    int caught =
+        timesCaught(
+            (state, block) -> state[0] ^= 1,
+            () ->
+                MerkleTree.ofHashes(
+                    LANES, out -> System.arraycopy(leaves, 0, out, 0, leaves.length), hasher));
+    assertTrue(caught > 720, "caught " + caught);
+  }
+
+  /** One forged leaf of sixteen gets the genuine hash: 250 without the path, and 484 with it. */
+  @Test
+  void theVerifierAlsoChecksAPath() throws Exception {
+    MessageList genuine = list(LANES);
+    byte[] bundle = Bundles.signed(genuine);
+    List<int[]> states = new ArrayList<>();
+    try (VectorSwitch vectors = VectorSwitch.onWith((state, block) -> states.add(state.clone()))) {
+      Bundle.parse(bundle).signatures(genuine);
+      assertTrue(vectors.isOn());
+    }
+    List<Message> messages = new ArrayList<>(genuine);
+    messages.set(3, message(LANES));
+    MessageList forged = MessageList.ofMessages(messages);
+    int caught =
+        timesCaught(
+            (state, block) -> {
+              if (block[0] >>> 24 == 0 && block[15 * LANES] != 65 * 8) {
+                System.arraycopy(states.get(0), 0, state, 0, state.length);
+              }
+            },
+            () -> Bundle.parse(bundle).signatures(forged));
+    assertTrue(caught > 355 && caught < 700, "caught " + caught);
+  }
+
+  private static int timesCaught(BiConsumer<int[], int[]> fault, Callable<?> work)
+      throws Exception {
+    Logger log = Logger.getLogger("org.splicesig");
+    log.setUseParentHandlers(false);
+    int caught = 0;
+    try {
+      for (int i = 0; i < 4000; i++) {
+        try (VectorSwitch vectors = VectorSwitch.onWith(fault)) {
+          try {
+            work.call();
+          } catch (RejectedException e) {
+            assertFalse(vectors.isOn());
+          }
+          caught += vectors.isOn() ? 0 : 1;
+        }
+      }
+    } finally {
+      log.setUseParentHandlers(true);
+    }
+    return caught;
   }
 
   @Test

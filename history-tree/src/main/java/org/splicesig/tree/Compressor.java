@@ -15,6 +15,9 @@ interface Compressor {
    */
   void compress(int[] state, int[] schedule);
 
+  /** Brings the JIT nearer to compiling {@link #compress}, at less cost than calling that would. */
+  default void warmUp() {}
+
   /** Returns whether this CPU has vector registers of at least eight lanes. */
   boolean isNative();
 

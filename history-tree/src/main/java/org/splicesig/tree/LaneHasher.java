@@ -40,7 +40,7 @@ final class LaneHasher {
 
   final Compressor compressor;
   private final TreeHasher jdk;
-  private final SplittableRandom random = new SplittableRandom(SEEDS.nextLong());
+  final SplittableRandom random = new SplittableRandom(SEEDS.nextLong());
   private final byte[] expected = new byte[HASH_BYTES];
   private final int[] state = new int[HASH_WORDS * LANES];
   private final int[] schedule = new int[64 * LANES];

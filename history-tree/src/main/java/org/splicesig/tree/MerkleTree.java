@@ -79,8 +79,25 @@ public final class MerkleTree {
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
    */
   public static MerkleTree ofHashes(int size, Consumer<byte[]> leaves, TreeHasher hasher) {
-    byte[] nodes = allocate(size);
-    leaves.accept(nodes);
+    MerkleTree tree = new MerkleTree(size, allocate(size));
+    leaves.accept(tree.nodes);
+    tree.hashNodes(hasher);
+    int sampled = hasher.leafToCheck(size);
+    if (sampled >= 0 && !tree.reachesRoot(sampled, hasher)) {
+      TreeHasher.distrustVectors();
+      tree.hashNodes(TreeHasher.withoutVectors());
+    }
+    return tree;
+  }
+
+  /** Hashes one node at a time, and so never with vectors. */
+  private boolean reachesRoot(int leaf, TreeHasher hasher) {
+    byte[] hash = Arrays.copyOfRange(nodes, leaf * HASH_BYTES, (leaf + 1) * HASH_BYTES);
+    byte[] path = inclusionProof(leaf);
+    return new InclusionVerifier(hasher).verify(hash, leaf, size, path, 0, path.length, root());
+  }
+
+  private void hashNodes(TreeHasher hasher) {
     int in = 0;
     for (int width = size; width > 1; width = (width + 1) / 2) {
       int out = in + width * HASH_BYTES;
@@ -90,7 +107,6 @@ public final class MerkleTree {
       }
       in = out;
     }
-    return new MerkleTree(size, nodes);
   }
 
   private static byte[] allocate(int size) {

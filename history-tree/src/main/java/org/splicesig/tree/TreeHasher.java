@@ -15,7 +15,7 @@ import org.splicesig.tree.MerkleTree.LeafData;
  * has the {@code jdk.incubator.vector} module, a process that makes millions switches them to
  * vector instructions, where those are faster. Each call then checks one of its hashes, chosen at
  * random, with the JDK's digest. If they disagree, the JDK does the call again and vectors are
- * turned off.
+ * turned off. Whoever builds a tree also checks {@linkplain #leafToCheck one whole path}.
  *
  * <p>Not thread-safe. Ranges outside an array throw an unchecked exception.
  */
@@ -167,6 +167,15 @@ public final class TreeHasher {
       distrustVectors();
     }
     nodesByJdk(in, from, count, out, at);
+  }
+
+  /**
+   * Returns a random one of a tree's leaves, whose path should be hashed again with {@link #node},
+   * or -1 if this hasher has never used vectors. A path does not replace each call's own check,
+   * since it may pass only through hashes that were left over for the JDK.
+   */
+  public int leafToCheck(int leaves) {
+    return lanes == null ? -1 : lanes.random.nextInt(leaves);
   }
 
   void nodesByJdk(byte[] in, int from, int count, byte[] out, int at) {

@@ -17,7 +17,12 @@ final class VectorCompressor implements Compressor {
   private static final int NATIVE_LANES = IntVector.SPECIES_PREFERRED.length();
   private static final VectorSpecies<Integer> S =
       NATIVE_LANES >= LANES ? IntVector.SPECIES_512 : IntVector.SPECIES_256;
-  private static final int[] K = Compressor.rootsOfPrimes(64, 3);
+  private static final int ROUNDS = 64;
+  private static final int EXTENDING_ROUNDS = 48;
+  private static final int[] K = Compressor.rootsOfPrimes(ROUNDS, 3);
+
+  /** HotSpot's optimising compiler takes a method after 5,000 calls, or more when it is busy. */
+  private static final int WARM_UP_CALLS = 2_200;
 
   @Override
   public boolean isNative() {
@@ -26,14 +31,26 @@ final class VectorCompressor implements Compressor {
 
   @Override
   public void compress(int[] state, int[] schedule) {
-    rounds(state, schedule, 0);
+    rounds(state, schedule, 0, 0, ROUNDS);
     if (S.length() < LANES) {
-      rounds(state, schedule, LANES / 2);
+      rounds(state, schedule, LANES / 2, 0, ROUNDS);
+    }
+  }
+
+  /**
+   * The JIT counts calls, so two rounds do as well as 64, provided that they take both branches.
+   */
+  @Override
+  public void warmUp() {
+    int[] state = new int[8 * LANES];
+    int[] schedule = new int[ROUNDS * LANES];
+    for (int call = 0; call < WARM_UP_CALLS; call++) {
+      rounds(state, schedule, 0, EXTENDING_ROUNDS - 1, EXTENDING_ROUNDS + 1);
     }
   }
 
   /** Follows FIPS 180-4, section 6.2.2, extending the schedule sixteen words ahead of its use. */
-  private static void rounds(int[] state, int[] w, int lane) {
+  private static void rounds(int[] state, int[] w, int lane, int from, int to) {
     IntVector a = IntVector.fromArray(S, state, lane);
     IntVector b = IntVector.fromArray(S, state, LANES + lane);
     IntVector c = IntVector.fromArray(S, state, 2 * LANES + lane);
@@ -42,10 +59,10 @@ final class VectorCompressor implements Compressor {
     IntVector f = IntVector.fromArray(S, state, 5 * LANES + lane);
     IntVector g = IntVector.fromArray(S, state, 6 * LANES + lane);
     IntVector h = IntVector.fromArray(S, state, 7 * LANES + lane);
-    for (int t = 0; t < 64; t++) {
+    for (int t = from; t < to; t++) {
       int at = t * LANES + lane;
       IntVector word = IntVector.fromArray(S, w, at);
-      if (t < 48) {
+      if (t < EXTENDING_ROUNDS) {
         IntVector x = IntVector.fromArray(S, w, at + LANES);
         IntVector y = IntVector.fromArray(S, w, at + 14 * LANES);
         word.add(IntVector.fromArray(S, w, at + 9 * LANES))

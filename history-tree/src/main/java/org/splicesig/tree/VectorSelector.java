@@ -12,16 +12,16 @@ import org.jspecify.annotations.Nullable;
  * Decides whether this process hashes with vectors. Thread-safe.
  *
  * <p>Until the JIT has compiled it, vector code is a hundred times slower than the JDK's digest,
- * and warming it up costs about a second of CPU. So it is loaded only once the process has made
- * eight million hashes in bulk, by when the rest of its work is compiled. A background thread then
- * times both on the same inputs. Vectors are adopted once they are faster eight times in a row,
- * provided that every hash has matched. Any failure, then or later, leaves the JDK's digest in use.
+ * and warming it up costs about half a second of CPU. So it is loaded only once the process has
+ * made a million hashes in bulk. A background thread then times both on the same inputs. Vectors
+ * are adopted once they are faster eight times in a row, provided that every hash has matched. Any
+ * failure, then or later, leaves the JDK's digest in use.
  */
 final class VectorSelector {
   private static final String MODULE = "jdk.incubator.vector";
 
   /** Only a process that hashes this much is likely to repay the trial's cost. */
-  private static final long HASHES_BEFORE_TRIAL = 1 << 23;
+  private static final long HASHES_BEFORE_TRIAL = 1 << 20;
 
   private static final long TRIAL_NANOS = 20_000_000_000L;
   private static final long SHORTEST_REST_NANOS = 500_000;
@@ -120,6 +120,7 @@ final class VectorSelector {
         }
         wins = end - middle < middle - start ? wins + 1 : 0;
         if (wins == 0) {
+          compressor.warmUp();
           // Only the JIT can change the result, so leave the CPU to it and to the real work.
           LockSupport.parkNanos(
               Math.max(SHORTEST_REST_NANOS, Math.min(2 * (end - start), LONGEST_REST_NANOS)));

@@ -36,13 +36,17 @@ public final class CheckedPart {
   public static CheckedPart of(BundlePart part, MessageList messages) throws RejectedException {
     TreeHasher hasher = ThreadHasher.get();
     CheckedPart checked = new CheckedPart(part, messages, hasher);
-    if (!checked.reachesRoot()) {
+    int sampled = hasher.leafToCheck(part.range().size());
+    boolean reached = checked.reachesRoot();
+    if (!reached || (sampled >= 0 && !checked.verifiesAlone(sampled, messages, hasher))) {
       // Only the JDK's digest may reject, so that a fault in vector hashing loses no message.
       checked = new CheckedPart(part, messages, TreeHasher.withoutVectors());
+      if (reached || checked.reachesRoot()) {
+        TreeHasher.distrustVectors();
+      }
       if (!checked.reachesRoot()) {
         throw mismatch(part, "the bundle is not for these messages and their context");
       }
-      TreeHasher.distrustVectors();
     }
     if (!part.splices().isEmpty() && !inHistory(part.splices(), part.head(), hasher)) {
       throw mismatch(part, "a splice is not in the head's history");
@@ -66,6 +70,17 @@ public final class CheckedPart {
 
   private boolean reachesRoot() {
     return Arrays.equals(tree.root(), part.head().batchRoot());
+  }
+
+  /** Hashes one message's leaf and path again, a hash at a time and so never with vectors. */
+  private boolean verifiesAlone(int place, MessageList messages, TreeHasher hasher) {
+    byte[] hash = new byte[TreeHasher.HASH_BYTES];
+    new LeafHasher(hasher)
+        .hash(salts, place * SALT_BYTES, messages.get(part.range().from() + place), hash, 0);
+    int leaf = tree.coveredLeaf(place);
+    byte[] path = tree.path(leaf);
+    return new InclusionVerifier(hasher)
+        .verify(hash, leaf, part.head().batchSize(), path, 0, path.length, tree.root());
   }
 
   private static boolean inHistory(List<Splice> splices, Head head, TreeHasher hasher) {
