@@ -39,6 +39,8 @@ module org.splicesig.core {
       org.splicesig.grpc,
       org.splicesig.threshold,
       org.splicesig.witness;
+  exports org.splicesig.internal.sign to
+      org.splicesig.grpc;
 
   uses org.splicesig.internal.keyfile.FileKindProvider;
 }

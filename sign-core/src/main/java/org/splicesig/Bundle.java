@@ -97,12 +97,12 @@ public final class Bundle {
    */
   public List<byte[]> signatures(MessageList messages) throws RejectedException {
     BundleReader.requireSize(size(), messages);
-    List<CheckedPart> checked = new ArrayList<>();
+    List<IntFunction<byte[]>> checked = new ArrayList<>();
     for (BundlePart part : parts) {
-      checked.add(CheckedPart.of(part, messages));
+      checked.add(CheckedPart.of(part, messages).signatures());
     }
     return new LazyList(
-        size(), i -> checked.get(MessageRange.find(parts, BundlePart::range, i)).signature(i));
+        size(), i -> checked.get(MessageRange.find(parts, BundlePart::range, i)).apply(i));
   }
 
   /**

@@ -7,12 +7,14 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Format;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
 import org.splicesig.internal.TableMemory;
 import org.splicesig.internal.sign.SignEngine;
 import org.splicesig.internal.sign.SignSettings;
+import org.splicesig.internal.sign.SignSubmission;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.TrustedKey;
@@ -30,6 +32,10 @@ import org.splicesig.keys.TrustedKey;
  * complete in the order of submission. Cancelling a future frees its place in the queue.
  */
 public final class SignQueue implements Signer {
+  static {
+    SignSubmission.reachEnginesBy(queue -> queue.engine);
+  }
+
   private final SignEngine engine;
 
   private SignQueue(SignEngine engine) {
@@ -65,13 +71,20 @@ public final class SignQueue implements Signer {
    */
   @Override
   public CompletableFuture<byte[]> signBundle(MessageList messages) {
-    return engine.submit(messages, messages.hasOneContext(), null);
+    return submit(messages, null);
   }
 
   @Override
   public CompletableFuture<byte[]> signBundle(MessageList messages, String stream) {
-    return engine.submit(
-        messages, messages.hasOneContext(), Require.name("a stream's name", stream));
+    return submit(messages, Require.name("a stream's name", stream));
+  }
+
+  private CompletableFuture<byte[]> submit(MessageList messages, @Nullable String stream) {
+    SignSubmission submission = new SignSubmission(this);
+    CompletableFuture<byte[]> bundle =
+        submission.addList(messages, messages.hasOneContext(), stream);
+    submission.submit();
+    return bundle;
   }
 
   /**

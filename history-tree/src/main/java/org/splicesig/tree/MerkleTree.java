@@ -17,11 +17,36 @@ public final class MerkleTree {
   public static final int MAX_SIZE = 1 << 24;
 
   private final int size;
+
+  // The leaves that it can prove: all, unless it is a slice. Each level holds their ancestors, and
+  // the siblings of those.
+  private final int first;
+  private final int last;
   private final byte[] nodes;
 
-  private MerkleTree(int size, byte[] nodes) {
+  private MerkleTree(int size, int first, int last) {
     this.size = size;
-    this.nodes = nodes;
+    this.first = first;
+    this.last = last;
+    nodes = new byte[levelStart(Proofs.height(size) + 1) * HASH_BYTES];
+  }
+
+  /** Returns the index of the first node held on a level. */
+  private int lowest(int level) {
+    return (first >>> level) & ~1;
+  }
+
+  /** Returns the number of nodes held on a level. */
+  private int held(int level) {
+    return Math.min((last >>> level) | 1, (size - 1) >>> level) - lowest(level) + 1;
+  }
+
+  private int levelStart(int level) {
+    int start = 0;
+    for (int below = 0; below < level; below++) {
+      start += held(below);
+    }
+    return start;
   }
 
   /** Writes leaf hashes straight into a tree under construction. */
@@ -79,7 +104,10 @@ public final class MerkleTree {
    * @throws IllegalArgumentException unless the size is from 1 to {@link #MAX_SIZE}
    */
   public static MerkleTree ofHashes(int size, Consumer<byte[]> leaves, TreeHasher hasher) {
-    MerkleTree tree = new MerkleTree(size, allocate(size));
+    if (size < 1 || size > MAX_SIZE) {
+      throw new IllegalArgumentException("a tree has 1 to " + MAX_SIZE + " leaves, not " + size);
+    }
+    MerkleTree tree = new MerkleTree(size, 0, size - 1);
     leaves.accept(tree.nodes);
     tree.hashNodes(hasher);
     int sampled = hasher.leafToCheck(size);
@@ -109,15 +137,26 @@ public final class MerkleTree {
     }
   }
 
-  private static byte[] allocate(int size) {
-    if (size < 1 || size > MAX_SIZE) {
-      throw new IllegalArgumentException("a tree has 1 to " + MAX_SIZE + " leaves, not " + size);
+  /**
+   * Returns a copy of as much of this tree as the proofs of some adjacent leaves need. It has the
+   * same size and root, and counts all other leaves and nodes as absent.
+   *
+   * @throws IndexOutOfBoundsException unless there are such leaves, and at least one
+   */
+  public MerkleTree slice(int from, int count) {
+    Objects.checkIndex(0, count);
+    MerkleTree slice = new MerkleTree(size, checkLeaf(from), checkLeaf(from + count - 1));
+    for (int level = 0, in = 0, out = 0; out < slice.nodes.length; in += held(level++)) {
+      int bytes = slice.held(level) * HASH_BYTES;
+      int at = (in + slice.lowest(level) - lowest(level)) * HASH_BYTES;
+      System.arraycopy(nodes, at, slice.nodes, out, bytes);
+      out += bytes;
     }
-    int count = 1;
-    for (int width = size; width > 1; width = (width + 1) / 2) {
-      count += width;
-    }
-    return new byte[count * HASH_BYTES];
+    return slice;
+  }
+
+  private int checkLeaf(int index) {
+    return first + Objects.checkIndex(index - first, last - first + 1);
   }
 
   /** Returns the number of leaves. */
@@ -136,13 +175,9 @@ public final class MerkleTree {
    * @throws IndexOutOfBoundsException if there is no such node, or too little room
    */
   public void copyNode(int level, int index, byte[] out, int at) {
-    int levelStart = 0;
-    int width = size;
-    for (int up = Objects.checkIndex(level, Proofs.height(size) + 1); up > 0; up--) {
-      levelStart += width;
-      width = (width + 1) / 2;
-    }
-    Hashes.copy(nodes, (levelStart + Objects.checkIndex(index, width)) * HASH_BYTES, out, at);
+    Objects.checkIndex(level, Proofs.height(size) + 1);
+    int place = Objects.checkIndex(index - lowest(level), held(level));
+    Hashes.copy(nodes, (levelStart(level) + place) * HASH_BYTES, out, at);
   }
 
   /**
@@ -163,7 +198,7 @@ public final class MerkleTree {
    * @throws IndexOutOfBoundsException if there is no such leaf, or too little room
    */
   public int copyInclusionProof(int index, byte[] out, int at) {
-    return copyLevels(index, Integer.SIZE, out, at);
+    return copyLevels(checkLeaf(index), Proofs.height(size), out, at);
   }
 
   /**
@@ -174,8 +209,7 @@ public final class MerkleTree {
    * @throws IndexOutOfBoundsException if either leaf is absent, or there is too little room
    */
   public boolean moveInclusionProof(int from, int to, byte[] out, int at) {
-    Objects.checkIndex(from, size);
-    int levels = Integer.SIZE - Integer.numberOfLeadingZeros(from ^ Objects.checkIndex(to, size));
+    int levels = Integer.SIZE - Integer.numberOfLeadingZeros(checkLeaf(from) ^ checkLeaf(to));
     if ((to | ((1 << levels) - 1)) >= size) {
       return false; // The subtree that holds both is not full.
     }
@@ -184,15 +218,12 @@ public final class MerkleTree {
   }
 
   private int copyLevels(int index, int levels, byte[] out, int at) {
-    Objects.checkIndex(index, size);
-    int levelStart = 0;
-    for (int width = size; width > 1 && levels-- > 0; width = (width + 1) >>> 1, index >>>= 1) {
-      int sibling = index ^ 1;
-      if (sibling < width) {
-        Hashes.copy(nodes, (levelStart + sibling) * HASH_BYTES, out, at);
+    for (int level = 0, start = 0; level < levels; start += held(level++)) {
+      int sibling = (index >>> level) ^ 1;
+      if (sibling <= (size - 1) >>> level) {
+        Hashes.copy(nodes, (start + sibling - lowest(level)) * HASH_BYTES, out, at);
         at += HASH_BYTES;
       }
-      levelStart += width;
     }
     return at;
   }

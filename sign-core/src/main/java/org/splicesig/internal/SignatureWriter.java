@@ -3,9 +3,7 @@ package org.splicesig.internal;
 import static org.splicesig.internal.Format.SALT_BYTES;
 import static org.splicesig.tree.TreeHasher.HASH_BYTES;
 
-import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.tree.MerkleTree;
 import org.splicesig.tree.Proofs;
@@ -22,7 +20,7 @@ public final class SignatureWriter {
   // The last signature, in an array with room for the longest path.
   private byte[] draft;
   private byte @Nullable [] drafted;
-  private int leaf;
+  private int leaf = -1; // As a varint it is longer than any index, so the first leaf is laid out.
   private int saltAt;
   private int pathAt;
   private int end;
@@ -34,7 +32,6 @@ public final class SignatureWriter {
     draft =
         new byte[leafAt + numberSize(tree.size()) + bytesSize(SALT_BYTES) + bytesSize(longestPath)];
     bytesField(draft, bytesField(draft, 0, Format.HEAD_TAG, head), Format.SEAL_TAG, seal);
-    layOut(0);
   }
 
   /** Returns a writer of what follows the seal in each signature, for {@link #join}. */
@@ -49,15 +46,24 @@ public final class SignatureWriter {
     return out;
   }
 
-  /** Returns what follows the seal in one signature, for {@link #join}. */
-  public static byte[] ending(int leaf, byte[] salt, byte[] path, List<Splice> splices) {
-    byte[] fields = new byte[numberSize(leaf) + bytesSize(SALT_BYTES) + bytesSize(path.length)];
-    int at = numberField(fields, 0, Format.LEAF_INDEX_TAG, leaf);
-    bytesField(fields, bytesField(fields, at, Format.SALT_TAG, salt), Format.PATH_TAG, path);
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    out.writeBytes(fields);
-    splices.forEach(each -> out.writeBytes(splice(each.index(), each.entryId(), each.path())));
-    return out.toByteArray();
+  /** Returns the length of a leaf's signature, without any splices. */
+  public int length(int ofLeaf) {
+    return leafAt + endingSize(ofLeaf, Proofs.inclusionLength(ofLeaf, tree.size()) * HASH_BYTES);
+  }
+
+  /** Returns the length of the fields between a signature's seal and its splices. */
+  public static int endingSize(int leaf, int pathBytes) {
+    return numberSize(leaf) + bytesSize(SALT_BYTES) + bytesSize(pathBytes);
+  }
+
+  /** Writes those fields, up to the first byte of the path, and returns that byte's offset. */
+  public static int startEnding(
+      byte[] out, int at, int leaf, byte[] salts, int from, int pathBytes) {
+    at =
+        numberField(
+            out, numberField(out, at, Format.LEAF_INDEX_TAG, leaf), Format.SALT_TAG, SALT_BYTES);
+    System.arraycopy(salts, from, out, at, SALT_BYTES);
+    return numberField(out, at + SALT_BYTES, Format.PATH_TAG, pathBytes);
   }
 
   /**
@@ -66,6 +72,16 @@ public final class SignatureWriter {
    * row.
    */
   public byte[] write(int next, byte[] salts, int from, byte[] splices) {
+    // One copy that fills the array, which the JIT then need not clear first.
+    byte[] source = draft(next, salts, from, splices);
+    int length = end + splices.length;
+    byte[] out = new byte[length];
+    System.arraycopy(source, 0, out, 0, length);
+    return out;
+  }
+
+  /** Like {@link #write}, but leaves the signature at the start of an array that it will reuse. */
+  public byte[] draft(int next, byte[] salts, int from, byte[] splices) {
     if (numberSize(next) != numberSize(leaf)
         || !tree.moveInclusionProof(leaf, next, draft, pathAt)) {
       layOut(next);
@@ -80,11 +96,7 @@ public final class SignatureWriter {
       System.arraycopy(splices, 0, draft, end, splices.length);
       drafted = splices;
     }
-    // One copy that fills the array, which the JIT then need not clear first.
-    int length = end + splices.length;
-    byte[] out = new byte[length];
-    System.arraycopy(draft, 0, out, 0, length);
-    return out;
+    return draft;
   }
 
   private void layOut(int next) {

@@ -205,7 +205,8 @@ final class VerifyEngine implements QueueRunner.Machine {
     return CompletableFuture.completedFuture(known);
   }
 
-  List<CompletableFuture<Verified>> submitAll(List<SignedMessage> backlog, SubmitOptions by) {
+  List<CompletableFuture<Verified>> submitAll(
+      List<SignedMessage> backlog, String[] tagNames, boolean force, SubmitOptions by) {
     Claim[] claims = new Claim[backlog.size()];
     RejectedException[] rejections = new RejectedException[claims.length];
     for (int i = 0; i < claims.length; i++) {
@@ -230,7 +231,8 @@ final class VerifyEngine implements QueueRunner.Machine {
                 : shortcut(signer, claims[i], by);
         if (future == null) {
           boolean quota = hadQuota.getOrDefault(signer, false);
-          future = admission.admit(new Arrival(signer, NO_TAGS, true, by, room, quota), claims[i]);
+          future =
+              admission.admit(new Arrival(signer, tagNames, force, by, room, quota), claims[i]);
         }
         futures.add(future != null ? future : admission.failed(1, full()));
       }

@@ -133,7 +133,17 @@ public final class VerifyQueue implements Verifier {
    */
   @Override
   public List<CompletableFuture<Verified>> verifyAll(List<SignedMessage> backlog) {
-    return engine.submitAll(List.copyOf(backlog), submitter);
+    return engine.submitAll(List.copyOf(backlog), VerifyEngine.NO_TAGS, true, submitter);
+  }
+
+  /**
+   * Does what {@link #submit} does for each of these messages, but admits them all at once, as
+   * {@link #verifyAll} does.
+   *
+   * @return a future for each item, in the same order
+   */
+  public List<CompletableFuture<Verified>> submitAll(List<SignedMessage> items, String... tags) {
+    return engine.submitAll(List.copyOf(items), check(tags), false, submitter);
   }
 
   @Override

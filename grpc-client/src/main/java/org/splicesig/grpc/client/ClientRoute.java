@@ -3,7 +3,6 @@ package org.splicesig.grpc.client;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +23,9 @@ import org.splicesig.internal.QueueRunner;
 final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answers<I> {
   /** The least gap between partial frames on a busy stream, so that frames grow with the load. */
   private static final long FRAME_GAP_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
+
+  /** A local key's default batch, which fits a server's default limits as a frame of its own. */
+  private static final int LONGEST_LIST = 8192;
 
   private static final long SMALL_FRAMES_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -73,7 +75,7 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
   }
 
   boolean isIdle() {
-    return sendQueue.isEmpty() && (stream == null || stream.unanswered().isEmpty());
+    return sendQueue.isEmpty() && (stream == null || stream.isAnswered());
   }
 
   /** Sends what it can, and returns the time of the next retry, reconnection or paced frame. */
@@ -104,20 +106,19 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
   }
 
   private long send(RouteStream<I, ?, ?> open) {
-    if (engine.now() >= smallFramesUntil) {
+    boolean small = engine.now() < smallFramesUntil;
+    if (!small) {
       frameItems = Wire.SAFE_FRAME_ITEMS;
     }
     while (sendQueue.sendable() > 0 && open.isReady()) {
       long paced = open.sentAt + FRAME_GAP_NANOS;
-      if (sendQueue.sendable() < frameItems
-          && engine.now() < paced
-          && !open.unanswered().isEmpty()) {
+      if (sendQueue.sendable() < frameItems && engine.now() < paced && !open.isAnswered()) {
         return paced;
       }
       List<I> items = sendQueue.takeItems(frameItems, this::drop);
       List<I> forced = sendQueue.takeForces();
       if (!items.isEmpty() || !forced.isEmpty()) {
-        open.send(items, forced);
+        open.send(items, forced, small ? frameItems : LONGEST_LIST);
       }
     }
     return QueueRunner.NEVER;
@@ -136,11 +137,16 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
 
   @Override
   public void decide(ItemOutcome<?> outcome) {
+    progress();
+    engine.decide(outcome);
+  }
+
+  @Override
+  public void progress() {
     progressed = true;
     movingUntil = engine.now() + engine.timeoutNanos;
     failures = 0;
     lastFault = null;
-    engine.decide(outcome);
   }
 
   @Override
@@ -160,12 +166,8 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
 
   void ended(RouteStream<I, ?, ?> ended, Status status) {
     stream = null;
-    List<I> items = new ArrayList<>(ended.unanswered());
-    if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED) {
-      // A client's whole quota may be less than a full frame.
-      frameItems = Math.max(1, Math.min(frameItems, items.size()) / 2);
-      smallFramesUntil = engine.now() + SMALL_FRAMES_NANOS;
-    }
+    List<I> items = ended.unanswered();
+    boolean shrunk = shrinkFrames(ended, status.getCode(), items);
     items.addAll(sendQueue.drain());
     boolean lasted =
         ended.connectedAt >= 0 && engine.now() - ended.connectedAt >= engine.timeoutNanos / 2;
@@ -175,10 +177,31 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
     RpcFailure fault = RpcFailure.of(engine.link.address, status);
     boolean stale = status.getCode() == Status.Code.UNAUTHENTICATED && mayHaveNewToken(ended);
     renewing = stale && (failures == 0 || !renewing);
-    if (renewing) {
+    if (renewing || shrunk) {
       fault = new RpcFailure(fault.reason(), true, fault.message(), fault.cause());
     }
     recover(fault, items, progressed && (stale || status.getCode() == Status.Code.UNAVAILABLE));
+  }
+
+  /** Sends smaller frames for a while if their size may have ended a stream, and says if so. */
+  private boolean shrinkFrames(RouteStream<I, ?, ?> ended, Status.Code code, List<I> unanswered) {
+    boolean exhausted = code == Status.Code.RESOURCE_EXHAUSTED;
+    if (ended.sentLongList) {
+      // Any server takes a safe frame, but its limit on messages may allow no more.
+      if (!exhausted
+          && code != Status.Code.INVALID_ARGUMENT
+          && code != Status.Code.DEADLINE_EXCEEDED) {
+        return false;
+      }
+    } else if (exhausted) {
+      // A client's whole quota may be less than a full frame.
+      long messages = unanswered.stream().mapToLong(PendingItem::messagesToSend).sum();
+      frameItems = (int) Math.max(1, Math.min(frameItems, messages) / 2);
+    } else {
+      return false;
+    }
+    smallFramesUntil = engine.now() + SMALL_FRAMES_NANOS;
+    return true;
   }
 
   /** A stream keeps the token that it was opened with, and may outlive it. */
@@ -227,8 +250,9 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
         });
     if (stream != null) {
       // Verdicts come in any order, so answers to other items do not extend a verdict's deadline.
-      stream.unanswered().forEach(engine.defers ? this::expire : this::expireInLine);
-      long overdue = stream.unanswered().stream().filter(item -> item.decided).count();
+      List<I> unanswered = stream.unanswered();
+      unanswered.forEach(engine.defers ? this::expire : this::expireInLine);
+      long overdue = unanswered.stream().filter(item -> item.decided).count();
       boolean silent = engine.now() - stream.heardAt >= engine.timeoutNanos / 2;
       if (overdue > (silent ? 0 : MAX_OVERDUE)) {
         stream.abort(Status.DEADLINE_EXCEEDED.withDescription("the server stopped answering"));

@@ -20,7 +20,7 @@ final class ClientTagIndex {
   /** The items added to a tag between two forces of it, so that no force revisits an item. */
   static final class Cohort {
     private final @Nullable String tag;
-    private final Set<PendingVerify> items = new LinkedHashSet<>(2);
+    private final Set<PendingVerify<?>> items = new LinkedHashSet<>(2);
 
     /** Futures of the forces that wait for this cohort and all earlier ones. Empty until forced. */
     private final List<CompletableFuture<Void>> fences = new ArrayList<>(0);
@@ -32,7 +32,7 @@ final class ClientTagIndex {
 
   private final Map<@Nullable String, Deque<Cohort>> byTag = new HashMap<>();
 
-  void add(PendingVerify item, String[] tags) {
+  void add(PendingVerify<?> item, String[] tags) {
     item.cohorts = new ArrayList<>(tags.length + 1);
     join(item, null);
     for (String tag : tags) {
@@ -40,7 +40,7 @@ final class ClientTagIndex {
     }
   }
 
-  private void join(PendingVerify item, @Nullable String tag) {
+  private void join(PendingVerify<?> item, @Nullable String tag) {
     Deque<Cohort> cohorts = byTag.computeIfAbsent(tag, absent -> new ArrayDeque<>(1));
     if (cohorts.isEmpty() || !cohorts.getLast().fences.isEmpty()) {
       cohorts.add(new Cohort(tag));
@@ -52,7 +52,7 @@ final class ClientTagIndex {
 
   /** Forces a tag's items and holds the fence until all are answered. False if it has no items. */
   boolean force(
-      @Nullable String tag, Consumer<PendingVerify> force, CompletableFuture<Void> fence) {
+      @Nullable String tag, Consumer<PendingVerify<?>> force, CompletableFuture<Void> fence) {
     Deque<Cohort> cohorts = byTag.get(tag);
     if (cohorts == null) {
       return false;
@@ -65,7 +65,7 @@ final class ClientTagIndex {
   }
 
   /** Removes an item, and gives {@code passed} each fence that was waiting only for that item. */
-  void remove(PendingVerify item, Consumer<CompletableFuture<Void>> passed) {
+  void remove(PendingVerify<?> item, Consumer<CompletableFuture<Void>> passed) {
     for (Cohort cohort : item.cohorts) {
       cohort.items.remove(item);
       Deque<Cohort> cohorts = byTag.get(cohort.tag);

@@ -2,7 +2,6 @@ package org.splicesig.grpc.client;
 
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.Message;
 
 /**
  * A request, which is also the caller's future.
@@ -13,13 +12,19 @@ abstract class PendingItem<V> extends CompletableFuture<V> {
   /** The estimated size of an item, its message, and its entries in the client's collections. */
   private static final int OWN_BYTES = 384;
 
-  final Message message;
+  /** What it counts as against the capacity. */
+  final int messages;
 
   /** Picks the route, from 0 to 255. Items with the same value should reach the same replica. */
   final int routeByte;
 
   /** The item's estimated memory, which is also an upper bound on its size in a frame. */
-  final int bytes;
+  final long bytes;
+
+  // Its neighbours among the PendingItems, under the lock. A link to itself marks an end.
+  // Both are null unless it is pending.
+  @Nullable PendingItem<?> older;
+  @Nullable PendingItem<?> newer;
 
   // The remaining fields are used only by the client's thread.
 
@@ -32,10 +37,15 @@ abstract class PendingItem<V> extends CompletableFuture<V> {
   int attempts;
   @Nullable RpcFailure lastFault;
 
-  PendingItem(Message message, int routeByte, int otherBytes) {
-    this.message = message;
+  PendingItem(int messages, int routeByte, long otherBytes) {
+    this.messages = messages;
     this.routeByte = routeByte;
-    bytes = OWN_BYTES + message.context().length + otherBytes;
+    bytes = OWN_BYTES + otherBytes;
+  }
+
+  /** Returns what it will count as against a server's limit on a frame. */
+  int messagesToSend() {
+    return 1;
   }
 
   /** Marks the item decided. Subclasses drop request data here, as callers may keep the future. */

@@ -1,10 +1,7 @@
 package org.splicesig.grpc.client;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.Delivery;
@@ -16,7 +13,9 @@ final class PendingItems {
   private final QueueRunner runner;
   private final Limit capacity;
   private final Consumer<PendingItem<?>> onPosted;
-  private final Set<PendingItem<?>> open = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** The last of the items with no outcome, which are linked because a set would cost far more. */
+  private @Nullable PendingItem<?> newest;
 
   // These also count outcomes that wait for the executor.
   private long items;
@@ -42,9 +41,29 @@ final class PendingItems {
   }
 
   void add(PendingItem<?> item) {
-    open.add(item);
-    items++;
+    item.older = newest == null ? item : newest;
+    item.older.newer = item;
+    item.newer = item;
+    newest = item;
+    items += item.messages;
     bytes += item.bytes;
+  }
+
+  /** Returns false if the item has been removed before. */
+  private boolean remove(PendingItem<?> item) {
+    PendingItem<?> older = item.older;
+    PendingItem<?> newer = item.newer;
+    if (older == null || newer == null) {
+      return false;
+    }
+    older.newer = newer == item ? older : newer;
+    newer.older = older == item ? newer : older;
+    if (item == newest) {
+      newest = older == item ? null : older;
+    }
+    item.older = null;
+    item.newer = null;
+    return true;
   }
 
   boolean isEmpty() {
@@ -55,7 +74,7 @@ final class PendingItems {
   void post(List<ItemOutcome<?>> outcomes) {
     List<ItemOutcome<?>> first = new ArrayList<>(outcomes.size());
     for (ItemOutcome<?> outcome : outcomes) {
-      if (open.remove(outcome.item())) {
+      if (remove(outcome.item())) {
         first.add(outcome);
       }
     }
@@ -67,7 +86,11 @@ final class PendingItems {
 
   void failAll(RpcFailure fault) {
     List<ItemOutcome<?>> outcomes = new ArrayList<>();
-    open.forEach(item -> outcomes.add(item.failed(fault)));
+    for (PendingItem<?> item = newest;
+        item != null;
+        item = item.older == item ? null : item.older) {
+      outcomes.add(item.failed(fault));
+    }
     post(outcomes);
   }
 
@@ -75,8 +98,8 @@ final class PendingItems {
     return new Delivery() {
       @Override
       public void release() {
-        items -= outcomes.size();
         for (ItemOutcome<?> outcome : outcomes) {
+          items -= outcome.item().messages;
           bytes -= outcome.item().bytes;
         }
         if (runner.isClosing()) {

@@ -2,46 +2,100 @@ package org.splicesig.grpc.client;
 
 import java.util.List;
 import org.splicesig.Message;
+import org.splicesig.MessageRange;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 
-/** A message to verify, whose hashes have passed. */
-final class PendingVerify extends PendingItem<Verified> {
-  private static final byte[] NONE = {};
+/**
+ * A message or a list whose hashes have passed, so that only seals are in doubt.
+ *
+ * @param <V> its result
+ */
+abstract sealed class PendingVerify<V> extends PendingItem<V> {
+  /** A message whose verdict is that of every other with the same claim. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Proof(Message message, byte[] signature, ClientPrechecker.Claim claim) {
+    /** The estimated memory of these objects, apart from the bytes that vary. */
+    private static final int OWN_BYTES = 128;
+
+    /** This is also an upper bound on its size in a frame. */
+    long bytes() {
+      return OWN_BYTES + signature.length + message.context().length + 3L * claim.signer().length();
+    }
+  }
 
   final RemoteVerifier owner;
-  byte[] signature;
 
-  /** The result to report if the server accepts the seal. */
-  final Verified claim;
+  /** One for a message, and one for each part of a list's bundle. Empty once it is decided. */
+  List<Proof> proofs;
 
   // Under the lock.
   boolean deferred;
   List<ClientTagIndex.Cohort> cohorts = List.of();
 
-  /** The item's id on the stream that last carried it. Used only by the client's thread. */
+  /** The id under which it last went on a stream. Used only by the client's thread. */
   String id = "";
 
-  PendingVerify(
-      RemoteVerifier owner,
-      Message message,
-      byte[] signature,
-      Verified claim,
-      int routeByte,
-      int tagBytes) {
-    super(message, routeByte, signature.length + 3 * claim.signer().length() + tagBytes);
+  private PendingVerify(RemoteVerifier owner, int messages, List<Proof> proofs, long bytes) {
+    super(messages, proofs.get(0).claim.routeByte(), bytes);
     this.owner = owner;
-    this.signature = signature;
-    this.claim = claim;
+    this.proofs = proofs;
+  }
+
+  /** Returns its outcome if the server accepts every proof. */
+  abstract ItemOutcome<V> accepted(boolean sealChecked);
+
+  @Override
+  final int messagesToSend() {
+    return Math.max(1, proofs.size());
   }
 
   @Override
-  void markDecided() {
+  final void markDecided() {
     super.markDecided();
-    signature = NONE;
+    proofs = List.of();
   }
 
   @Override
-  Exception failure(RpcFailure fault) {
+  final Exception failure(RpcFailure fault) {
     return fault.undecided();
+  }
+
+  static final class OfMessage extends PendingVerify<Verified> {
+    private final ClientPrechecker.Claim claim;
+
+    OfMessage(RemoteVerifier owner, Proof proof, int tagBytes) {
+      super(owner, 1, List.of(proof), proof.bytes() + tagBytes);
+      claim = proof.claim;
+    }
+
+    @Override
+    ItemOutcome<Verified> accepted(boolean sealChecked) {
+      return new ItemOutcome<>(this, claim.verified(sealChecked), null);
+    }
+  }
+
+  static final class OfList extends PendingVerify<VerifiedBundle> {
+    /** The messages of each part. */
+    final List<MessageRange> ranges;
+
+    OfList(RemoteVerifier owner, List<Proof> proofs, List<MessageRange> ranges, int tagBytes) {
+      super(
+          owner,
+          ranges.get(ranges.size() - 1).to(),
+          proofs,
+          proofs.stream().mapToLong(Proof::bytes).sum() + tagBytes);
+      this.ranges = ranges;
+    }
+
+    @Override
+    ItemOutcome<VerifiedBundle> accepted(boolean sealChecked) {
+      VerifiedBundle.Part[] parts = new VerifiedBundle.Part[proofs.size()];
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] =
+            new VerifiedBundle.Part(ranges.get(i), proofs.get(i).claim.verified(sealChecked));
+      }
+      return new ItemOutcome<>(this, new VerifiedBundle(List.of(parts)), null);
+    }
   }
 }

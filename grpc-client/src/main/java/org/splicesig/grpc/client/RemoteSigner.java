@@ -3,14 +3,21 @@ package org.splicesig.grpc.client;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.Signer;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.Require;
 
 /** Signs on a server. Thread-safe. */
 public final class RemoteSigner implements Signer {
+  private record Stream(String name, String asSent, int routeByte) {}
+
   private final ClientEngine<PendingSign> engine;
+
+  /** Saves hashing a name for each message. Its entries are immutable, so races are harmless. */
+  private final @Nullable Stream[] recentStreams = new Stream[64];
 
   /** The route for items with no stream: fixed to keep frames full, and random to spread load. */
   private final int streamlessRoute;
@@ -29,13 +36,40 @@ public final class RemoteSigner implements Signer {
 
   @Override
   public CompletableFuture<byte[]> sign(Message message) {
-    return submit(new PendingSign(message, "", streamlessRoute));
+    return submit(new PendingSign.OfMessage(message, "", streamlessRoute));
   }
 
   @Override
   public CompletableFuture<byte[]> sign(Message message, String stream) {
-    String sent = WireNames.stream(Require.name("a stream's name", stream));
-    return submit(new PendingSign(message, sent, WireNames.routeByte(sent)));
+    Stream sent = stream(stream);
+    return submit(new PendingSign.OfMessage(message, sent.asSent, sent.routeByte));
+  }
+
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages) {
+    return submit(new PendingSign.OfList(checkSize(messages), "", streamlessRoute));
+  }
+
+  @Override
+  public CompletableFuture<byte[]> signBundle(MessageList messages, String stream) {
+    Stream sent = stream(stream);
+    return submit(new PendingSign.OfList(checkSize(messages), sent.asSent, sent.routeByte));
+  }
+
+  private static MessageList checkSize(MessageList messages) {
+    Require.inRange("the number of a bundle's messages", messages.size(), 1, Bundle.MAX_MESSAGES);
+    return messages;
+  }
+
+  private Stream stream(String name) {
+    int slot = Require.name("a stream's name", name).hashCode() & (recentStreams.length - 1);
+    Stream known = recentStreams[slot];
+    if (known == null || !known.name.equals(name)) {
+      String asSent = WireNames.stream(name);
+      known = new Stream(name, asSent, WireNames.routeByte(asSent));
+      recentStreams[slot] = known;
+    }
+    return known;
   }
 
   private CompletableFuture<byte[]> submit(PendingSign item) {

@@ -4,10 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
+import org.splicesig.grpc.client.PendingVerify.Proof;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.Limit;
 import org.splicesig.internal.Require;
@@ -30,7 +35,7 @@ public final class RemoteVerifier implements Verifier {
   private static final ThreadLocal<ClientPrechecker> CLAIMS =
       ThreadLocal.withInitial(ClientPrechecker::new);
 
-  private final ClientEngine<PendingVerify> engine;
+  private final ClientEngine<PendingVerify<?>> engine;
 
   /** Three quarters of the capacity, so that deferred items alone can never fill the client. */
   private final Limit deferrable;
@@ -59,14 +64,34 @@ public final class RemoteVerifier implements Verifier {
   @Override
   public CompletableFuture<Verified> submit(
       String signer, Message message, byte[] signature, String... tags) {
-    Require.inRange("the number of tags", tags.length, 0, MAX_TAGS);
-    int tagBytes = 0;
-    for (String tag : tags) {
-      tagBytes += TAG_BYTES + Limit.bytesOf(Require.name("a tag", tag));
-    }
-    CompletableFuture<Verified> future = prepare(signer, message, signature.clone(), tagBytes);
+    CompletableFuture<Verified> future = prepare(signer, message, signature.clone(), bytesOf(tags));
     admit(List.of(future), tags, false);
     return future;
+  }
+
+  @Override
+  public CompletableFuture<VerifiedBundle> verifyBundle(
+      String signer, MessageList messages, byte[] bundle) {
+    CompletableFuture<VerifiedBundle> future = prepare(signer, messages, bundle, 0);
+    admit(List.of(future), NO_TAGS, true);
+    return future;
+  }
+
+  @Override
+  public CompletableFuture<VerifiedBundle> submitBundle(
+      String signer, MessageList messages, byte[] bundle, String... tags) {
+    CompletableFuture<VerifiedBundle> future = prepare(signer, messages, bundle, bytesOf(tags));
+    admit(List.of(future), tags, false);
+    return future;
+  }
+
+  private static int bytesOf(String[] tags) {
+    Require.inRange("the number of tags", tags.length, 0, MAX_TAGS);
+    int bytes = 0;
+    for (String tag : tags) {
+      bytes += TAG_BYTES + Limit.bytesOf(Require.name("a tag", tag));
+    }
+    return bytes;
   }
 
   @Override
@@ -84,28 +109,57 @@ public final class RemoteVerifier implements Verifier {
       String signer, Message message, byte[] signature, int tagBytes) {
     Require.name("a signer's name", signer);
     try {
-      ClientPrechecker.Claim claim = CLAIMS.get().check(signer, message, signature);
+      Proof proof = proof(signer, message, signature);
       return WireNames.fits(signer)
-          ? new PendingVerify(
-              this, message, signature, claim.verified(), claim.routeByte(), tagBytes)
+          ? new PendingVerify.OfMessage(this, proof, tagBytes)
           : CompletableFuture.failedFuture(UNSENDABLE_SIGNER.undecided());
     } catch (RejectedException e) {
       return CompletableFuture.failedFuture(e);
     }
   }
 
+  /** Once a part's hashes are checked, the verdict on its first message is that on all of them. */
+  private CompletableFuture<VerifiedBundle> prepare(
+      String signer, MessageList messages, byte[] bytes, int tagBytes) {
+    Require.name("a signer's name", signer);
+    try {
+      Bundle bundle = Bundle.parse(bytes);
+      List<byte[]> signatures = bundle.signatures(messages);
+      List<MessageRange> ranges = new ArrayList<>(1);
+      List<Proof> proofs = new ArrayList<>(1);
+      for (Bundle.Part part : bundle.parts()) {
+        int first = part.range().from();
+        ranges.add(part.range());
+        proofs.add(proof(signer, messages.get(first), signatures.get(first)));
+      }
+      return WireNames.fits(signer)
+          ? new PendingVerify.OfList(this, proofs, ranges, tagBytes)
+          : CompletableFuture.failedFuture(UNSENDABLE_SIGNER.undecided());
+    } catch (RejectedException e) {
+      return CompletableFuture.failedFuture(
+          e.range().isPresent()
+              ? e
+              : new RejectedException(e, new MessageRange(0, messages.size())));
+    }
+  }
+
+  private static Proof proof(String signer, Message message, byte[] signature)
+      throws RejectedException {
+    return new Proof(message, signature, CLAIMS.get().check(signer, message, signature));
+  }
+
   /** Waits until there is room for one item, and then admits all the items. */
-  private void admit(List<CompletableFuture<Verified>> futures, String[] names, boolean forced) {
+  private void admit(List<? extends CompletableFuture<?>> futures, String[] names, boolean forced) {
     if (futures.isEmpty() || (futures.size() == 1 && futures.get(0).isDone())) {
       return;
     }
     engine.lock.lock();
     try {
       RpcFailure refusal = engine.pendingItems.awaitRoom();
-      for (CompletableFuture<Verified> future : futures) {
+      for (CompletableFuture<?> future : futures) {
         if (refusal != null) {
           future.completeExceptionally(refusal.undecided()); // It has no callbacks yet.
-        } else if (future instanceof PendingVerify item) {
+        } else if (future instanceof PendingVerify<?> item) {
           accept(item, names, forced);
         }
       }
@@ -117,30 +171,30 @@ public final class RemoteVerifier implements Verifier {
     }
   }
 
-  private void accept(PendingVerify item, String[] names, boolean forced) {
+  private void accept(PendingVerify<?> item, String[] names, boolean forced) {
     engine.accept(item);
     tags.add(item, names);
     if (forced) {
       engine.force(item);
     } else {
       item.deferred = true;
-      deferredItems++;
+      deferredItems += item.messages;
       deferredBytes += item.bytes;
     }
   }
 
   /** Returns whether the item was deferred until now. */
-  private boolean stopDeferring(PendingVerify item) {
+  private boolean stopDeferring(PendingVerify<?> item) {
     if (!item.deferred) {
       return false;
     }
     item.deferred = false;
-    deferredItems--;
+    deferredItems -= item.messages;
     deferredBytes -= item.bytes;
     return true;
   }
 
-  private void forceItem(PendingVerify item) {
+  private void forceItem(PendingVerify<?> item) {
     if (stopDeferring(item)) {
       engine.force(item);
     }
@@ -151,17 +205,26 @@ public final class RemoteVerifier implements Verifier {
   }
 
   private void posted(PendingItem<?> posted) {
-    PendingVerify item = (PendingVerify) posted;
+    PendingVerify<?> item = (PendingVerify<?>) posted;
     stopDeferring(item);
     tags.remove(item, engine.runner::fence);
   }
 
   @Override
   public void force(CompletableFuture<Verified> submitted) {
+    forceOwn(submitted);
+  }
+
+  @Override
+  public void forceBundle(CompletableFuture<VerifiedBundle> submitted) {
+    forceOwn(submitted);
+  }
+
+  private void forceOwn(CompletableFuture<?> submitted) {
     if (submitted.isDone()) {
       return;
     }
-    if (!(submitted instanceof PendingVerify item) || item.owner != this) {
+    if (!(submitted instanceof PendingVerify<?> item) || item.owner != this) {
       throw new IllegalArgumentException(
           "force takes the very future that this verifier returned, not one derived from it");
     }

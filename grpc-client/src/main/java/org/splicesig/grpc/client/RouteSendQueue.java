@@ -17,8 +17,8 @@ import org.splicesig.internal.QueueRunner;
  * @param <I> the items
  */
 final class RouteSendQueue<I extends PendingItem<?>> {
-  /** Leaves room for a frame's forces, and for the item that crosses the limit. */
-  private static final int FRAME_BYTES = Wire.SAFE_FRAME_BYTES - (96 << 10);
+  /** Leaves room for a frame's forces. */
+  static final int FRAME_BYTES = Wire.SAFE_FRAME_BYTES - (16 << 10);
 
   private record Force<I>(I item, long afterSequence) {}
 
@@ -29,9 +29,13 @@ final class RouteSendQueue<I extends PendingItem<?>> {
   private final Queue<Retry<I>> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::at));
   private long lastSequence;
 
+  /** What the items count as in frames. */
+  private long messages;
+
   void add(I item) {
     item.sequence = ++lastSequence;
     items.add(item);
+    messages += item.messagesToSend();
   }
 
   void force(I item) {
@@ -50,25 +54,35 @@ final class RouteSendQueue<I extends PendingItem<?>> {
     return retries.remove().item;
   }
 
-  /** Returns the number of queued items or of queued forces, whichever is larger. */
-  int sendable() {
-    return Math.max(items.size(), forces.size());
+  /** Returns the number of queued messages or of queued forces, whichever is larger. */
+  long sendable() {
+    return Math.max(messages, forces.size());
   }
 
   boolean isEmpty() {
     return sendable() == 0 && retries.isEmpty();
   }
 
-  /** Takes one frame's items. Those whose futures are already done go to {@code cancelled}. */
+  /**
+   * Takes the items that fit in a frame of this many messages, or else one that does not. Those
+   * whose futures are already done go to {@code cancelled}.
+   */
   List<I> takeItems(int most, Consumer<I> cancelled) {
     List<I> frame = new ArrayList<>(Math.min(most, items.size()));
-    long bytes = 0;
-    for (I item; frame.size() < most && bytes < FRAME_BYTES && (item = items.poll()) != null; ) {
+    long room = FRAME_BYTES;
+    for (I item; (item = items.peek()) != null; ) {
+      int size = item.messagesToSend();
+      if (!frame.isEmpty() && (size > most || item.bytes > room)) {
+        break;
+      }
+      items.remove();
+      messages -= size;
       if (item.isDone()) {
         cancelled.accept(item);
       } else {
         frame.add(item);
-        bytes += item.bytes;
+        most -= size;
+        room -= item.bytes;
       }
     }
     return frame;
@@ -92,6 +106,7 @@ final class RouteSendQueue<I extends PendingItem<?>> {
   List<I> drain() {
     List<I> all = new ArrayList<>(items);
     items.clear();
+    messages = 0;
     forces.clear();
     return all;
   }
@@ -101,6 +116,7 @@ final class RouteSendQueue<I extends PendingItem<?>> {
     items.forEach(visitor);
     retries.forEach(retry -> visitor.accept(retry.item));
     items.removeIf(item -> item.decided);
+    messages = items.stream().mapToLong(PendingItem::messagesToSend).sum();
     retries.removeIf(retry -> retry.item.decided);
     forces.removeIf(force -> force.item.decided);
   }

@@ -5,7 +5,6 @@ import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusException;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.wire.Wire;
@@ -31,6 +30,9 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
 
   /** When the stream first became ready to send, or -1 if it has not. */
   long connectedAt = -1;
+
+  /** Whether it has sent a frame that a server's limits may not allow. */
+  boolean sentLongList;
 
   long sentAt;
   long heardAt;
@@ -61,12 +63,19 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
     return ready;
   }
 
-  void send(List<I> items, List<I> forced) {
+  void send(List<I> items, List<I> forced, int longestList) {
     sentAt = engine.now();
-    call.sendMessage(protocol.write(items, forced));
+    sentLongList |=
+        items.size() == 1
+            && Math.min(longestList, items.get(0).messagesToSend()) > Wire.SAFE_FRAME_ITEMS;
+    protocol.write(items, forced, longestList).forEach(call::sendMessage);
   }
 
-  Collection<I> unanswered() {
+  boolean isAnswered() {
+    return protocol.isAnswered();
+  }
+
+  List<I> unanswered() {
     return protocol.unanswered();
   }
 

@@ -13,12 +13,18 @@ public record RpcFailure(
   static final RpcFailure FULL = of(Reason.OVERLOADED, "the client is at its capacity");
   public static final RpcFailure CLOSED = of(Reason.CLOSED, "the client is closed");
 
+  /** What a server from before lists says of one, since it skips the field. */
+  private static final String NO_CONTENT = "the item has neither a message nor a digest";
+
   static RpcFailure of(Reason reason, String message) {
     return new RpcFailure(reason, false, message, null);
   }
 
   static RpcFailure of(ItemError error) {
-    String message = oneLine(error.getMessage());
+    String message =
+        error.getMessage().equals(NO_CONTENT)
+            ? "the server does not take lists of messages; upgrade the servers first"
+            : oneLine(error.getMessage());
     return switch (error.getCode()) {
       case ERROR_CODE_OVERLOADED -> new RpcFailure(Reason.OVERLOADED, true, message, null);
       case ERROR_CODE_SEAL_FAILED -> new RpcFailure(Reason.SEAL_FAILED, true, message, null);

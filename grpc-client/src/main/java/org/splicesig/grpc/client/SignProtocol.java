@@ -4,10 +4,16 @@ import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import org.splicesig.Bundle;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.grpc.wire.Methods;
@@ -17,13 +23,38 @@ import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.SignStreamRequest;
 import org.splicesig.proto.v1.SignStreamResponse;
 
-/** SignStream, where frames and their items are answered in order. */
+/**
+ * SignStream, where frames and their items are answered in order. A frame's single messages travel
+ * as one list for each stream and context, whose bundle is expanded here. The hashes of all that
+ * the server returns are checked, but not its seals.
+ */
 final class SignProtocol
     implements StreamProtocol<PendingSign, SignStreamRequest, SignStreamResponse> {
+  /** Fewer messages than this cost less as items of their own than as a list. */
+  private static final int SHORTEST_LIST = 4;
+
+  /** A list fails as a whole, so a message that has failed this often goes alone. */
+  private static final int ATTEMPTS_IN_A_LIST = 2;
+
+  /** One item of a frame. */
+  private sealed interface Sent {}
+
+  private record Alone(PendingSign.OfMessage item) implements Sent {}
+
+  private record Together(List<PendingSign.OfMessage> items, MessageList list) implements Sent {}
+
+  private record Piece(PendingSign.OfList item, MessageList list, boolean last) implements Sent {}
+
+  private record Target(String stream, ByteBuffer context) {}
+
   private final String key;
-  private final Queue<PendingSign> unanswered = new ArrayDeque<>();
-  private final Queue<Integer> frameSizes = new ArrayDeque<>();
+  private final Queue<List<Sent>> frames = new ArrayDeque<>();
   private final HashChecker hashes = new HashChecker();
+
+  /**
+   * Until then everything goes in lists, so that an old server fails at once and not under load.
+   */
+  private boolean serverKnowsLists;
 
   SignProtocol(String key) {
     this.key = key;
@@ -35,52 +66,195 @@ final class SignProtocol
   }
 
   @Override
-  public SignStreamRequest write(List<PendingSign> items, List<PendingSign> forced) {
-    SignStreamRequest.Builder frame = SignStreamRequest.newBuilder();
+  public List<SignStreamRequest> write(
+      List<PendingSign> items, List<PendingSign> forced, int longestList) {
+    List<SignStreamRequest> requests = new ArrayList<>(1);
+    List<Sent> frame = new ArrayList<>();
+    List<PendingSign.OfMessage> singles = new ArrayList<>(items.size());
     for (PendingSign item : items) {
-      SignItem.Builder sent =
-          SignItem.newBuilder()
-              .setDigest(unsafeWrap(item.message.digest()))
-              .setKey(key)
-              .setStream(item.stream);
-      byte[] context = item.message.context();
-      frame.addItems(context.length == 0 ? sent : sent.setRawContext(unsafeWrap(context)));
+      if (item instanceof PendingSign.OfMessage single) {
+        singles.add(single);
+      } else if (item instanceof PendingSign.OfList list) {
+        list.pieceFault = null;
+        int from = list.signed;
+        for (; list.messages - from > longestList; from += longestList) {
+          Piece piece = new Piece(list, list.list.subList(from, from + longestList), false);
+          requests.add(encode(List.of(piece)));
+        }
+        frame.add(
+            new Piece(list, from == 0 ? list.list : list.list.subList(from, list.messages), true));
+      }
     }
-    unanswered.addAll(items);
-    frameSizes.add(items.size());
-    return frame.build();
+    group(singles, frame);
+    requests.add(encode(frame));
+    return requests;
+  }
+
+  private void group(List<PendingSign.OfMessage> singles, List<Sent> frame) {
+    Map<Target, List<PendingSign.OfMessage>> groups = new LinkedHashMap<>();
+    Target last = null;
+    List<PendingSign.OfMessage> group = new ArrayList<>(0);
+    for (PendingSign.OfMessage single : singles) {
+      if (single.attempts >= ATTEMPTS_IN_A_LIST) {
+        addGroup(List.of(single), frame);
+        continue;
+      }
+      byte[] context = single.message.context();
+      if (last == null
+          || !last.stream.equals(single.stream)
+          || !Arrays.equals(last.context.array(), context)) {
+        last = new Target(single.stream, ByteBuffer.wrap(context));
+        group = groups.computeIfAbsent(last, absent -> new ArrayList<>());
+      }
+      group.add(single);
+    }
+    groups.values().forEach(each -> addGroup(each, frame));
+  }
+
+  private void addGroup(List<PendingSign.OfMessage> group, List<Sent> frame) {
+    if (serverKnowsLists && group.size() < SHORTEST_LIST) {
+      group.forEach(single -> frame.add(new Alone(single)));
+    } else {
+      frame.add(
+          new Together(
+              group, MessageList.ofMessages(group.stream().map(each -> each.message).toList())));
+    }
+  }
+
+  private SignStreamRequest encode(List<Sent> frame) {
+    frames.add(frame);
+    SignStreamRequest.Builder request = SignStreamRequest.newBuilder();
+    for (Sent sent : frame) {
+      SignItem.Builder item = SignItem.newBuilder().setKey(key);
+      if (sent instanceof Alone alone) {
+        item.setStream(alone.item.stream)
+            .setDigest(unsafeWrap(alone.item.message.digest()))
+            .setRawContext(unsafeWrap(alone.item.message.context()));
+      } else if (sent instanceof Together together) {
+        item.setStream(together.items.get(0).stream)
+            .setList(ListEncoder.encode(together.list, item::setRawContext));
+      } else if (sent instanceof Piece piece) {
+        item.setStream(piece.item.stream)
+            .setList(ListEncoder.encode(piece.list, item::setRawContext));
+      }
+      request.addItems(item);
+    }
+    return request.build();
   }
 
   @Override
-  public void read(SignStreamResponse frame, Answers<PendingSign> answers) throws StatusException {
-    int expected = frameSizes.isEmpty() ? 0 : frameSizes.remove();
-    if (frame.getResultsCount() != expected) {
+  public void read(SignStreamResponse response, Answers<PendingSign> answers)
+      throws StatusException {
+    int expected = frames.isEmpty() ? 0 : frames.element().size();
+    if (response.getResultsCount() != expected) {
       throw StreamProtocol.violation(
-          frame.getResultsCount() + " results for " + expected + " items");
+          response.getResultsCount() + " results for " + expected + " items");
     }
-    for (SignResult result : frame.getResultsList()) {
-      PendingSign item = unanswered.remove();
-      if (result.hasError()) {
-        answers.fault(item, RpcFailure.of(result.getError()));
-      } else {
-        answers.decide(check(item, result.getSignature().toByteArray()));
+    List<Sent> frame = frames.isEmpty() ? List.of() : frames.remove();
+    for (int i = 0; i < expected; i++) {
+      SignResult result = response.getResults(i);
+      serverKnowsLists |= result.hasBundle();
+      if (frame.get(i) instanceof Alone alone) {
+        answer(alone.item, result, answers);
+      } else if (frame.get(i) instanceof Together together) {
+        answer(together, result, answers);
+      } else if (frame.get(i) instanceof Piece piece) {
+        answer(piece, result, answers);
       }
     }
   }
 
-  /** Checks that the signature's hashes match the item's message. The seal is not checked. */
-  private ItemOutcome<byte[]> check(PendingSign item, byte[] signature) {
+  private void answer(PendingSign.OfMessage item, SignResult result, Answers<PendingSign> answers) {
+    if (result.hasError()) {
+      answers.fault(item, RpcFailure.of(result.getError()));
+      return;
+    }
+    byte[] signature = result.getSignature().toByteArray();
     try {
       hashes.check(item.message, signature);
-      return new ItemOutcome<>(item, signature, null);
+      answers.decide(new ItemOutcome<>(item, signature, null));
     } catch (RejectedException e) {
-      String what = "the server sent a signature that would be rejected as " + e.reason();
-      return item.failed(new RpcFailure(Reason.UNAVAILABLE, false, what, e));
+      answers.fault(item, wrong(e));
     }
   }
 
+  private static void answer(Together sent, SignResult result, Answers<PendingSign> answers) {
+    RpcFailure fault;
+    if (result.hasError()) {
+      fault = RpcFailure.of(result.getError());
+    } else {
+      try {
+        List<byte[]> signatures =
+            Bundle.parse(result.getBundle().toByteArray()).signatures(sent.list);
+        for (int i = 0; i < signatures.size(); i++) {
+          answers.decide(new ItemOutcome<>(sent.items.get(i), signatures.get(i), null));
+        }
+        return;
+      } catch (RejectedException e) {
+        fault = wrong(e);
+      }
+    }
+    for (PendingSign item : sent.items) {
+      answers.fault(item, fault);
+    }
+  }
+
+  private static void answer(Piece piece, SignResult result, Answers<PendingSign> answers) {
+    PendingSign.OfList item = piece.item;
+    if (item.pieceFault == null && result.hasError()) {
+      item.pieceFault = RpcFailure.of(result.getError());
+    } else if (item.pieceFault == null && !item.decided) {
+      byte[] bundle = result.getBundle().toByteArray();
+      try {
+        List<byte[]> unused = Bundle.parse(bundle).signatures(piece.list);
+        item.bundles.add(bundle);
+        item.signed += piece.list.size();
+        answers.progress();
+      } catch (RejectedException e) {
+        item.pieceFault = wrong(e);
+      }
+    }
+    if (piece.last && item.pieceFault != null) {
+      answers.fault(item, item.pieceFault);
+    } else if (piece.last && !item.decided) {
+      answers.decide(joined(item));
+    }
+  }
+
+  private static ItemOutcome<byte[]> joined(PendingSign.OfList item) {
+    try {
+      List<byte[]> bundles = item.bundles;
+      return new ItemOutcome<>(
+          item, bundles.size() == 1 ? bundles.get(0) : Bundle.join(bundles), null);
+    } catch (RejectedException | IllegalArgumentException tooLarge) {
+      return new ItemOutcome<>(item, null, tooLarge);
+    }
+  }
+
+  private static RpcFailure wrong(RejectedException e) {
+    String what = "the server sent a signature that would be rejected as " + e.reason();
+    return new RpcFailure(Reason.UNAVAILABLE, false, what, e);
+  }
+
   @Override
-  public Collection<PendingSign> unanswered() {
-    return unanswered;
+  public boolean isAnswered() {
+    return frames.isEmpty();
+  }
+
+  @Override
+  public List<PendingSign> unanswered() {
+    List<PendingSign> items = new ArrayList<>();
+    for (List<Sent> frame : frames) {
+      for (Sent sent : frame) {
+        if (sent instanceof Alone alone) {
+          items.add(alone.item);
+        } else if (sent instanceof Together together) {
+          items.addAll(together.items);
+        } else if (sent instanceof Piece piece && piece.last) {
+          items.add(piece.item);
+        }
+      }
+    }
+    return items;
   }
 }

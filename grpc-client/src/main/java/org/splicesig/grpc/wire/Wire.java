@@ -15,6 +15,8 @@ public final class Wire {
   /** The longest id, tag, stream, key name or signer. */
   public static final int MAX_NAME_CHARS = 256;
 
+  public static final int DIGEST_BYTES = 32;
+
   public static final int MAX_TAGS = 256;
 
   /** Leaves room for a call's other headers in the 8 KiB that gRPC allows them all. */

@@ -8,7 +8,9 @@ import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.SynchronizationContext;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.grpc.transport.InboundMeter;
 import org.splicesig.grpc.transport.ReceiveWindows;
@@ -58,6 +60,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   private final long startedAt = System.nanoTime();
   private final Runnable reset = InboundMeter.resetter();
 
+  private final Executor sender;
+  private final AtomicBoolean flushDue = new AtomicBoolean();
+
   private State state = State.NEW;
 
   /** From {@code ENDING} on, the status that the call closes with. */
@@ -84,7 +89,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
     connection = Connection.of(call);
     streaming = call.getMethodDescriptor().getType() != MethodType.UNARY;
     credentials = Credentials.of(headers, call.getAttributes());
-    admission = new CallAdmission(this, ReceiveWindows.of(call.getAttributes()));
+    ReceiveWindows windows = ReceiveWindows.of(call.getAttributes());
+    admission = new CallAdmission(this, windows);
+    sender = windows != null ? windows.eventLoop() : shared.executor;
   }
 
   /** Returns the memory that a request's items will hold. */
@@ -153,9 +160,9 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
     }
   }
 
-  /** Counts and logs an item that is answered with PERMISSION_DENIED. */
-  final void noteDenied(@Nullable NamedKey key, String why) {
-    shared.refusals.itemDenied(connection, client, key, why);
+  /** Counts and logs messages that are answered with PERMISSION_DENIED. */
+  final void noteDenied(@Nullable NamedKey key, int messages, String why) {
+    shared.refusals.itemsDenied(connection, client, key, messages, why);
   }
 
   final void run(Runnable event) {
@@ -362,6 +369,20 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
           stall.clear();
           flush();
         });
+  }
+
+  /**
+   * Has the connection's thread flush, so that a queue's thread never encodes a response, and the
+   * results that it is still delivering can join this one. Thread-safe.
+   */
+  final void flushSoon() {
+    if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
+      sender.execute(
+          () -> {
+            flushDue.set(false);
+            run(this::flush);
+          });
+    }
   }
 
   /** Sends what is ready, gives back room, and closes the call if it is done. */

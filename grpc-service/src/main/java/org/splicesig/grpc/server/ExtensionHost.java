@@ -87,7 +87,7 @@ final class ExtensionHost implements Host, AutoCloseable {
     @Override
     public CompletableFuture<byte[]> sign(Message message) {
       try {
-        return key.sign(message, null)
+        return key.sign(message)
             .exceptionallyCompose(e -> CompletableFuture.failedFuture(ResultEncoder.status(e)));
       } catch (ItemException e) {
         return CompletableFuture.failedFuture(ResultEncoder.status(e));

@@ -1,61 +1,121 @@
 package org.splicesig.grpc.server;
 
 import com.google.protobuf.ByteString;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.grpc.wire.Wire;
+import org.splicesig.proto.v1.ListedMessages;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.VerifyItem;
 
 /** Turns what clients send into the library's types, within the stated limits. */
 final class ItemDecoder {
+  /** The memory of one of a list's own contexts, apart from its bytes. */
+  private static final int CONTEXT_BYTES = 56;
+
   private ItemDecoder() {}
 
-  static Message message(SignItem item, ServiceSettings.Limits limits) throws ItemException {
-    return message(
-        item.hasMessage() ? item.getMessage() : null,
-        item.hasDigest() ? item.getDigest() : null,
-        context(item),
-        limits);
+  /** Returns the body of a single message, or its digest if that is what the item has. */
+  static byte[] content(SignItem item, ServiceSettings.Limits limits) throws ItemException {
+    return item.hasMessage()
+        ? body(item.getMessage(), limits)
+        : digest(item.hasDigest(), item.getDigest());
   }
 
   static Message message(VerifyItem item, ServiceSettings.Limits limits) throws ItemException {
-    return message(
-        item.hasMessage() ? item.getMessage() : null,
-        item.hasDigest() ? item.getDigest() : null,
-        item.hasContext() ? ByteString.copyFromUtf8(item.getContext()) : item.getRawContext(),
-        limits);
+    Message message =
+        item.hasMessage()
+            ? Message.of(body(item.getMessage(), limits))
+            : Message.ofDigest(digest(item.hasDigest(), item.getDigest()));
+    if (item.hasContext() && item.getContext().length() <= Message.MAX_CONTEXT_BYTES / 3) {
+      return message.withContext(item.getContext()); // It must fit, and repeats share its bytes.
+    }
+    return message.withContext(checkContext(context(item)));
+  }
+
+  /** Returns a list item's messages, under the item's context unless they have their own. */
+  static MessageList list(ListedMessages list, ByteString context, ServiceSettings.Limits limits)
+      throws ItemException {
+    if ((list.getMessagesCount() == 0) == list.getDigests().isEmpty()) {
+      throw ItemException.invalid("a list has either messages or digests, and at least one");
+    }
+    List<byte[]> bodies = new ArrayList<>(list.getMessagesCount());
+    for (ByteString body : list.getMessagesList()) {
+      bodies.add(body(body, limits));
+    }
+    MessageList messages;
+    try {
+      messages =
+          bodies.isEmpty()
+              ? MessageList.ofDigests(list.getDigests().toByteArray())
+              : MessageList.of(bodies);
+    } catch (IllegalArgumentException e) {
+      throw ItemException.invalid(String.valueOf(e.getMessage()));
+    }
+    if (list.getContextsCount() == 0) {
+      return messages.withContext(checkContext(context));
+    }
+    if (list.getContextsCount() != messages.size() || !context.isEmpty()) {
+      throw ItemException.invalid(
+          "a list's contexts are one for each of its messages, in place of the item's context");
+    }
+    List<Message> each = new ArrayList<>(messages.size());
+    for (ByteString own : list.getContextsList()) {
+      each.add(messages.get(each.size()).withContext(checkContext(own)));
+    }
+    return MessageList.ofMessages(each);
+  }
+
+  /** Returns what an item with this list counts as. One with no list, or an empty one, is 1. */
+  static int count(ListedMessages list) {
+    return Math.max(1, list.getMessagesCount() + list.getDigests().size() / Wire.DIGEST_BYTES);
+  }
+
+  /** Returns the memory of a list's own contexts, which are kept to check its rights again. */
+  static long contextBytes(ListedMessages list) {
+    long bytes = 0;
+    for (ByteString context : list.getContextsList()) {
+      bytes += CONTEXT_BYTES + context.size();
+    }
+    return bytes;
   }
 
   static ByteString context(SignItem item) {
     return item.hasContext() ? ByteString.copyFromUtf8(item.getContext()) : item.getRawContext();
   }
 
-  private static Message message(
-      @Nullable ByteString body,
-      @Nullable ByteString digest,
-      ByteString context,
-      ServiceSettings.Limits limits)
-      throws ItemException {
-    if (body != null && body.size() > limits.messageBytes()) {
+  static ByteString context(VerifyItem item) {
+    return item.hasContext() ? ByteString.copyFromUtf8(item.getContext()) : item.getRawContext();
+  }
+
+  static byte[] checkContext(ByteString context) throws ItemException {
+    if (context.size() > Message.MAX_CONTEXT_BYTES) {
+      throw ItemException.invalid(
+          "a context has at most " + Message.MAX_CONTEXT_BYTES + " bytes, not " + context.size());
+    }
+    return context.toByteArray();
+  }
+
+  private static byte[] body(ByteString body, ServiceSettings.Limits limits) throws ItemException {
+    if (body.size() > limits.messageBytes()) {
       throw ItemException.invalid(
           "a message has at most "
               + limits.messageBytes()
               + " bytes; send its SHA-256 digest instead");
     }
-    try {
-      Message message;
-      if (body != null) {
-        message = Message.of(body.toByteArray());
-      } else if (digest != null) {
-        message = Message.ofDigest(digest.toByteArray());
-      } else {
-        throw ItemException.invalid("the item has neither a message nor a digest");
-      }
-      return context.isEmpty() ? message : message.withContext(context.toByteArray());
-    } catch (IllegalArgumentException e) {
-      throw ItemException.invalid(String.valueOf(e.getMessage()));
+    return body.toByteArray();
+  }
+
+  private static byte[] digest(boolean given, ByteString digest) throws ItemException {
+    if (!given) {
+      throw ItemException.invalid("the item has no message, digest or list");
     }
+    if (digest.size() != Wire.DIGEST_BYTES) {
+      throw ItemException.invalid("a SHA-256 digest has 32 bytes, not " + digest.size());
+    }
+    return digest.toByteArray();
   }
 
   static String name(String what, String name) throws ItemException {
@@ -70,5 +130,13 @@ final class ItemDecoder {
       throw ItemException.invalid("the item names no signer; say who is expected to have signed");
     }
     return name("a signer's name", item.getSigner());
+  }
+
+  /** Returns a list's bundle, or a message's signature. */
+  static byte[] proof(VerifyItem item) throws ItemException {
+    if (!(item.hasList() ? item.getSignature() : item.getBundle()).isEmpty()) {
+      throw ItemException.invalid("a list is proved by a bundle, and one message by a signature");
+    }
+    return (item.hasList() ? item.getBundle() : item.getSignature()).toByteArray();
   }
 }

@@ -9,13 +9,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.WhenFull;
+import org.splicesig.internal.sign.SignSubmission;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
@@ -38,7 +41,8 @@ final class NamedKey {
       Sealer sealer,
       ServiceSettings.Tuning tuning,
       VerifyingKey key,
-      int sealBytes) {}
+      int sealBytes,
+      int maxPart) {}
 
   final String name;
   private final Function<KeyId, Optional<TrustedKey>> terms;
@@ -80,7 +84,9 @@ final class NamedKey {
         old != null && old.tuning.equals(tuning) && !old.queue.isClosed()
             ? old.queue
             : newQueue(sealer, tuning);
-    running = new Running(queue, sealer, tuning, key, key.maxSealBytes());
+    running =
+        new Running(
+            queue, sealer, tuning, key, key.maxSealBytes(), new SignSubmission(queue).maxPart());
     if (old != null && old.queue != queue) {
       // Closing needs no timeout, because each seal has its own.
       retire(old.queue, ChronoUnit.FOREVER.getDuration());
@@ -124,23 +130,36 @@ final class NamedKey {
     update(new ServiceSettings.Key(now.sealer, prompt));
   }
 
+  CompletableFuture<byte[]> sign(Message message) throws ItemException {
+    return onQueue(queue -> queue.sign(message), CompletableFuture::isCompletedExceptionally);
+  }
+
+  /** Submits what {@code fill} adds. If a reload closes the queue meanwhile, it is asked again. */
+  void submit(Consumer<SignSubmission> fill) throws ItemException {
+    boolean unused =
+        onQueue(
+            queue -> {
+              SignSubmission submission = new SignSubmission(queue);
+              fill.accept(submission);
+              return submission.submit();
+            },
+            accepted -> !accepted);
+  }
+
   @SuppressWarnings("ReferenceEquality") // Each update makes a new object.
-  CompletableFuture<byte[]> sign(Message message, @Nullable String stream) throws ItemException {
+  private <T> T onQueue(Function<SignQueue, T> attempt, Predicate<T> refused) throws ItemException {
     while (true) {
       Running now = requireRunning();
-      CompletableFuture<byte[]> signature = null;
-      if (isInForce(now.key)) {
-        signature = stream == null ? now.queue.sign(message) : now.queue.sign(message, stream);
-      }
-      if (now != running && (signature == null || signature.isCompletedExceptionally())) {
+      T outcome = isInForce(now.key) ? attempt.apply(now.queue) : null;
+      if (now != running && (outcome == null || refused.test(outcome))) {
         continue; // A reload has replaced that key or closed that queue in between.
       }
-      if (signature == null) {
+      if (outcome == null) {
         throw new ItemException(
             ErrorCode.ERROR_CODE_SEAL_FAILED,
             "the key is revoked, is outside its period of validity, or has unreadable terms");
       }
-      return signature;
+      return outcome;
     }
   }
 
@@ -191,6 +210,12 @@ final class NamedKey {
     int inFlight = Objects.requireNonNullElse(now.tuning.sealsInFlight(), DEFAULT_SEALS_IN_FLIGHT);
     boolean overlaps = hasStream && !(now.sealer instanceof SigningKey);
     return now.sealBytes + (overlaps ? (inFlight - 1) * SPLICE_BYTES : 0);
+  }
+
+  /** Returns the number of batches that a list of this many messages is cut into. */
+  int parts(int messages) {
+    Running now = running;
+    return now == null ? 1 : (messages - 1) / now.maxPart + 1;
   }
 
   Optional<SignQueue> queue() {

@@ -50,11 +50,12 @@ final class RefusalLog {
     log(connection, client, "a request", status);
   }
 
-  /** Notes an item that the client may not sign. The key is null if it named none that exists. */
-  void itemDenied(Connection connection, String client, @Nullable NamedKey key, String why) {
-    metrics.clients.of(client).denied.increment();
+  /** Notes items that the client may not sign. The key is null if they named none that exists. */
+  void itemsDenied(
+      Connection connection, String client, @Nullable NamedKey key, int messages, String why) {
+    metrics.clients.of(client).denied.add(messages);
     if (key != null) {
-      metrics.deniedItems(key).increment();
+      metrics.deniedItems(key).add(messages);
     }
     logOf(client, Status.Code.PERMISSION_DENIED)
         .warn(

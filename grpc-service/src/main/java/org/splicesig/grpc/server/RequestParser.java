@@ -14,6 +14,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.splicesig.grpc.wire.Wire;
+import org.splicesig.proto.v1.ListedMessages;
+import org.splicesig.proto.v1.SignItem;
 
 /**
  * Counts a request's fields before parsing it. Otherwise 4 MB of empty items would become 100 MB of
@@ -53,6 +55,13 @@ final class RequestParser {
   /** Every request has its items in field 1, and no list in a field past 7. */
   private static final int ITEMS = 1;
 
+  /** An item to sign has its list in the same field as an item to verify. */
+  private static final int LIST_TAG =
+      SignItem.LIST_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
+  private static final int DIGESTS_TAG =
+      ListedMessages.DIGESTS_FIELD_NUMBER << 3 | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
   private static final int FIELDS = 8;
   private static final int FIELDS_PER_ITEM = 16;
 
@@ -86,6 +95,7 @@ final class RequestParser {
         Math.max(
             (long) maxItems * FIELDS_PER_ITEM,
             Wire.SAFE_FRAME_ITEMS * (Wire.MAX_TAGS + FIELDS_PER_ITEM));
+    long messages = 0;
     for (int tag; (tag = in.readTag()) != 0; ) {
       int field = Math.min(WireFormat.getTagFieldNumber(tag), FIELDS);
       if (++counts[field] > maxItems) {
@@ -97,14 +107,47 @@ final class RequestParser {
         continue;
       }
       int outer = in.pushLimit(in.readRawVarint32());
+      long listed = 0;
       for (int inner; (inner = in.readTag()) != 0; ) {
         if (--fieldsLeft < 0) {
           throw invalid("the request's items have too many tags in all; split it");
         }
-        skip(in, inner);
+        if (inner == LIST_TAG) {
+          listed += countList(in);
+        } else {
+          skip(in, inner);
+        }
       }
       in.popLimit(outer);
+      messages += Math.max(1, listed);
+      if (messages > maxItems) {
+        throw invalid(
+            "a request has at most " + maxItems + " messages, counting those in lists; split it");
+      }
     }
+  }
+
+  /** Returns a list's number of messages, or of its other fields if those are more. */
+  private static long countList(CodedInputStream in) throws IOException {
+    int outer = in.pushLimit(in.readRawVarint32());
+    long messages = 0;
+    long others = 0;
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      if (tag == DIGESTS_TAG) {
+        int bytes = in.readRawVarint32();
+        in.skipRawBytes(bytes);
+        messages += Math.max(1, bytes / Wire.DIGEST_BYTES);
+        continue;
+      }
+      skip(in, tag);
+      if (WireFormat.getTagFieldNumber(tag) == ListedMessages.MESSAGES_FIELD_NUMBER) {
+        messages++;
+      } else {
+        others++;
+      }
+    }
+    in.popLimit(outer);
+    return Math.max(messages, others);
   }
 
   /** No version of the schema has groups, and what is inside one would go uncounted. */

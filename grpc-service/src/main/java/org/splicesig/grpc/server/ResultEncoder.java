@@ -1,58 +1,89 @@
 package org.splicesig.grpc.server;
 
 import com.google.protobuf.Timestamp;
-import com.google.protobuf.UnsafeByteOperations;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.grpc.addon.QuorumException;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.ListRange;
 import org.splicesig.proto.v1.RejectionReason;
-import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.Verdict;
+import org.splicesig.proto.v1.VerifiedPart;
 import org.splicesig.proto.v1.VerifyResult;
 
 /** Converts the library's results and failures to their protobuf forms. */
 final class ResultEncoder {
   private ResultEncoder() {}
 
-  static SignResult signed(String id, byte @Nullable [] signature, @Nullable Throwable failure) {
-    SignResult.Builder result = SignResult.newBuilder().setId(id);
-    return (signature != null
-            ? result.setSignature(UnsafeByteOperations.unsafeWrap(signature))
-            : result.setError(error(failure)))
-        .build();
+  /** Returns why a future that is done has failed, or null if it has not. */
+  static @Nullable Throwable failure(CompletableFuture<?> done) {
+    return done.isCompletedExceptionally() ? done.handle((value, thrown) -> thrown).join() : null;
   }
 
-  static VerifyResult verified(
-      String id, boolean details, @Nullable Verified verified, @Nullable Throwable failure) {
-    VerifyResult.Builder result = VerifyResult.newBuilder().setId(id);
-    if (verified != null) {
-      result.setVerdict(Verdict.VERDICT_VALID).setSealChecked(verified.sealChecked());
-      if (details) {
-        result.setKeyId(verified.keyId().toString()).setSignedAt(timestamp(verified.signedAt()));
-      }
-    } else if (failure instanceof RejectedException rejected) {
-      result
-          .setVerdict(Verdict.VERDICT_REJECTED)
-          .setReason(RejectionReason.valueOf("REJECTION_REASON_" + rejected.reason().name()));
-    } else {
-      result.setError(error(failure));
+  static VerifyResult valid(String id, boolean details, Verified verified) {
+    VerifyResult.Builder result = valid(id).setSealChecked(verified.sealChecked());
+    if (details) {
+      result.setKeyId(verified.keyId().toString()).setSignedAt(timestamp(verified.signedAt()));
     }
     return result.build();
   }
 
+  static VerifyResult valid(String id, boolean details, VerifiedBundle bundle) {
+    VerifyResult.Builder result = valid(id).setSealChecked(true);
+    for (VerifiedBundle.Part part : bundle.parts()) {
+      Verified verified = part.verified();
+      result.setSealChecked(result.getSealChecked() && verified.sealChecked());
+      if (details) {
+        result.addParts(
+            VerifiedPart.newBuilder()
+                .setRange(range(part.range()))
+                .setKeyId(verified.keyId().toString())
+                .setSignedAt(timestamp(verified.signedAt()))
+                .setSealChecked(verified.sealChecked()));
+      }
+    }
+    return result.build();
+  }
+
+  private static VerifyResult.Builder valid(String id) {
+    return VerifyResult.newBuilder().setId(id).setVerdict(Verdict.VERDICT_VALID);
+  }
+
+  /** Returns a rejection, or the reason why there is no verdict. */
+  static VerifyResult failed(String id, Throwable failure) {
+    VerifyResult.Builder result = VerifyResult.newBuilder().setId(id);
+    if (!(failure instanceof RejectedException rejected)) {
+      return result.setError(error(failure)).build();
+    }
+    rejected.range().ifPresent(range -> result.setRejectedRange(range(range)));
+    return result
+        .setVerdict(Verdict.VERDICT_REJECTED)
+        .setReason(RejectionReason.valueOf("REJECTION_REASON_" + rejected.reason().name()))
+        .build();
+  }
+
+  private static ListRange range(MessageRange range) {
+    return ListRange.newBuilder().setFirst(range.from()).setCount(range.size()).build();
+  }
+
   /** A sealer's message may name its keys or hosts, so clients get only the kind of failure. */
-  private static ItemError error(@Nullable Throwable failure) {
+  static ItemError error(Throwable failure) {
     if (failure instanceof ItemException e) {
       return error(e.code, String.valueOf(e.getMessage()));
+    }
+    if (failure instanceof IllegalArgumentException tooLarge) {
+      return error(ErrorCode.ERROR_CODE_INVALID_ITEM, String.valueOf(tooLarge.getMessage()));
     }
     if (failure instanceof SignException e) {
       return switch (e.reason()) {

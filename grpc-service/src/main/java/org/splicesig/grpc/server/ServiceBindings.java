@@ -13,8 +13,6 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.splicesig.grpc.addon.Host;
 import org.splicesig.grpc.wire.Methods;
-import org.splicesig.proto.v1.SignResponse;
-import org.splicesig.proto.v1.SignStreamResponse;
 import org.splicesig.proto.v1.SigningProto;
 import org.splicesig.proto.v1.VerificationProto;
 
@@ -30,23 +28,16 @@ final class ServiceBindings {
     return service(
         Methods.SIGNING,
         SigningProto.getDescriptor(),
-        route(
-            Methods.SIGN,
-            (call, headers) ->
-                new SignCall<>(
-                    shared,
-                    call,
-                    headers,
-                    results -> SignResponse.newBuilder().addAllResults(results).build())),
-        route(
-            Methods.SIGN_STREAM,
-            (call, headers) ->
-                new SignCall<>(
-                    shared,
-                    call,
-                    headers,
-                    results -> SignStreamResponse.newBuilder().addAllResults(results).build())),
+        signRoute(shared, Methods.SIGN),
+        signRoute(shared, Methods.SIGN_STREAM),
         route(Methods.LIST_KEYS, (call, headers) -> new ListKeysCall(shared, call, headers)));
+  }
+
+  private static ServerMethodDefinition<byte[], ?> signRoute(
+      SharedState shared, MethodDescriptor<?, ?> method) {
+    return route(
+        method.toBuilder(RequestParser.RAW, EncodedSignResponse.MARSHALLER).build(),
+        (call, headers) -> new SignCall(shared, call, headers));
   }
 
   static ServerServiceDefinition verification(SharedState shared) {

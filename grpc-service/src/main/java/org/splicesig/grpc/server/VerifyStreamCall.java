@@ -6,16 +6,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import org.splicesig.Verified;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.proto.v1.VerifyItem;
-import org.splicesig.proto.v1.VerifyResult;
 import org.splicesig.proto.v1.VerifyStreamRequest;
 import org.splicesig.proto.v1.VerifyStreamResponse;
 import org.splicesig.verify.VerifyQueue;
@@ -25,10 +20,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   private static final AtomicLong STREAMS = new AtomicLong();
 
   /** Keeps a response under a client's default limit of 4 MiB, even with the longest ids. */
-  private static final int RESULTS_PER_RESPONSE = 2048;
-
-  /** {@code ownsId} is false for an item that was refused before its id was recorded. */
-  private record Decided(VerifyResult result, long bytes, boolean ownsId) {}
+  private static final int MESSAGES_PER_RESPONSE = 2048;
 
   /** The tag of all this stream's items, and the prefix of the client's own tags. */
   private final String everything = STREAMS.incrementAndGet() + ":";
@@ -36,11 +28,10 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   @SuppressWarnings("UnnecessaryLambda") // The account knows this stream by this object.
   private final Runnable forceAll = () -> shared.verifier.forceTag(everything);
 
-  private final Map<String, CompletableFuture<Verified>> unanswered = new HashMap<>();
+  private final Map<String, ItemVerdict> unanswered = new HashMap<>();
 
   // Filled by the queue's threads.
-  private final Queue<Decided> decided = new ConcurrentLinkedQueue<>();
-  private final AtomicBoolean flushDue = new AtomicBoolean();
+  private final Queue<ItemVerdict> decided = new ConcurrentLinkedQueue<>();
 
   VerifyStreamCall(
       SharedState shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
@@ -49,35 +40,25 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
 
   @Override
   MemoryBudget.Cost cost(VerifyStreamRequest request) {
-    return VerifyCall.cost(request.getItemsList());
+    return VerifyFrame.cost(request.getItemsList());
   }
 
   @Override
   void accept(VerifyStreamRequest request, Caller caller, MemoryBudget.Cost cost) {
     account().deferring.add(forceAll);
-    VerifyQueue queue = shared.verifier.forPeer(account().peer);
-    List<CompletableFuture<Verified>> forced = new ArrayList<>();
-    for (VerifyItem item : request.getItemsList()) {
-      try {
-        CompletableFuture<Verified> verdict =
-            submit(item, item.getStrict() ? queue.strict() : queue);
-        watch(item.getId(), request.getDetails(), VerifyCall.bytes(item), verdict);
-        if (item.getForce()) {
-          forced.add(verdict);
-        }
-      } catch (ItemException e) {
-        decided.add(
-            new Decided(
-                ResultEncoder.verified(item.getId(), false, null, e),
-                VerifyCall.bytes(item),
-                false));
+    List<ItemVerdict> verdicts = submit(request.getItemsList(), request.getDetails());
+    for (int i = 0; i < verdicts.size(); i++) {
+      watch(verdicts.get(i));
+      if (request.getItems(i).getForce()) {
+        verdicts.get(i).force(shared.verifier);
       }
     }
-    request.getForceIdsList().stream()
-        .map(unanswered::get)
-        .filter(Objects::nonNull)
-        .forEach(forced::add);
-    forced.stream().filter(verdict -> !verdict.isDone()).forEach(shared.verifier::force);
+    for (String id : request.getForceIdsList()) {
+      ItemVerdict verdict = unanswered.get(id);
+      if (verdict != null) {
+        verdict.force(shared.verifier);
+      }
+    }
     for (String tag : request.getForceTagsList()) {
       if (tag.length() <= Wire.MAX_NAME_CHARS) {
         shared.verifier.forceTag(scope(tag));
@@ -88,14 +69,48 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     }
   }
 
-  private CompletableFuture<Verified> submit(VerifyItem item, VerifyQueue queue)
-      throws ItemException {
+  /** Submits at once each run of items that are alike in their tags and strictness. */
+  private List<ItemVerdict> submit(List<VerifyItem> items, boolean details) {
+    List<ItemVerdict> verdicts = new ArrayList<>(items.size());
+    VerifyFrame run = null;
+    VerifyItem first = VerifyItem.getDefaultInstance();
+    for (VerifyItem item : items) {
+      ItemVerdict verdict = new ItemVerdict(item, details);
+      verdicts.add(verdict);
+      try {
+        requireNewId(item);
+        if (run == null
+            || item.getStrict() != first.getStrict()
+            || !item.getTagsList().equals(first.getTagsList())) {
+          VerifyFrame next = runLike(item);
+          if (run != null) {
+            run.submit(false);
+          }
+          run = next;
+          first = item;
+        }
+        run.add(item, verdict);
+        unanswered.put(verdict.id, verdict);
+      } catch (ItemException e) {
+        verdict.refuse(e);
+      }
+    }
+    if (run != null) {
+      run.submit(false);
+    }
+    return verdicts;
+  }
+
+  private void requireNewId(VerifyItem item) throws ItemException {
     if (ItemDecoder.name("an id", item.getId()).isEmpty()) {
       throw ItemException.invalid("an item on a stream needs an id");
     }
     if (unanswered.containsKey(item.getId())) {
       throw ItemException.invalid("an earlier item has this id, and will get a result of its own");
     }
+  }
+
+  private VerifyFrame runLike(VerifyItem item) throws ItemException {
     if (item.getTagsCount() > Wire.MAX_TAGS) {
       throw ItemException.invalid("an item has at most " + Wire.MAX_TAGS + " tags");
     }
@@ -104,11 +119,8 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
     for (int i = 1; i < tags.length; i++) {
       tags[i] = scope(ItemDecoder.name("a tag", item.getTags(i - 1)));
     }
-    return queue.submit(
-        ItemDecoder.signer(item),
-        ItemDecoder.message(item, shared.limits),
-        item.getSignature().toByteArray(),
-        tags);
+    VerifyQueue queue = shared.verifier.forPeer(account().peer);
+    return new VerifyFrame(item.getStrict() ? queue.strict() : queue, shared.limits, tags);
   }
 
   private String scope(String tag) {
@@ -116,39 +128,33 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
-  private void watch(String id, boolean details, long bytes, CompletableFuture<Verified> verdict) {
-    unanswered.put(id, verdict);
-    verdict.handle(
-        (verified, failure) -> {
-          decided.add(
-              new Decided(ResultEncoder.verified(id, details, verified, failure), bytes, true));
-          // Flush on another thread, so that one check's other verdicts join this response.
-          if (!flushDue.get() && flushDue.compareAndSet(false, true)) {
-            shared.executor.execute(() -> run(this::flushDecided));
-          }
-          return null;
-        });
-  }
-
-  private void flushDecided() {
-    flushDue.set(false);
-    flush();
+  private void watch(ItemVerdict verdict) {
+    if (verdict.future().isDone()) {
+      decided.add(verdict);
+      return;
+    }
+    verdict
+        .future()
+        .handle(
+            (value, failure) -> {
+              decided.add(verdict);
+              flushSoon();
+              return null;
+            });
   }
 
   @Override
   void sendReady() {
     while (!decided.isEmpty() && canSend()) {
       VerifyStreamResponse.Builder response = VerifyStreamResponse.newBuilder();
-      long bytes = 0;
-      for (Decided next;
-          response.getResultsCount() < RESULTS_PER_RESPONSE && (next = decided.poll()) != null; ) {
-        response.addResults(next.result);
-        bytes += next.bytes;
-        if (next.ownsId) {
-          unanswered.remove(next.result.getId());
-        }
+      MemoryBudget.Cost cost = MemoryBudget.Cost.NONE;
+      for (ItemVerdict next;
+          cost.items() < MESSAGES_PER_RESPONSE && (next = decided.poll()) != null; ) {
+        response.addResults(next.result());
+        cost = cost.plus(next.cost);
+        unanswered.remove(next.id, next); // A refused item may have another's id.
       }
-      send(response.build(), new MemoryBudget.Cost(response.getResultsCount(), bytes));
+      send(response.build(), cost);
     }
   }
 
@@ -165,7 +171,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
   @Override
   void abandon() {
     account().deferring.remove(forceAll);
-    unanswered.values().forEach(verdict -> verdict.cancel(false));
+    unanswered.values().forEach(ItemVerdict::cancel);
     unanswered.clear();
     decided.clear();
   }

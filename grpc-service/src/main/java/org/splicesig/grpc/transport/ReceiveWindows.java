@@ -6,6 +6,7 @@ import io.netty.handler.codec.http2.Http2Connection;
 import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Stream;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,11 @@ public final class ReceiveWindows {
   /** Returns null for a connection that {@link ConnectionLimit} does not count. */
   public static @Nullable ReceiveWindows of(Attributes transport) {
     return transport.get(KEY);
+  }
+
+  /** Returns the connection's thread. */
+  public Executor eventLoop() {
+    return channel.eventLoop();
   }
 
   /** Returns the stream id of the call that is starting on the connection's thread. */

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.Verified;
+import org.splicesig.internal.EntryId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
@@ -36,6 +37,7 @@ class ResponseFuzzTest {
 
   private final SigningKey key = SigningKey.generate();
   private final byte[] signature;
+  private int streams;
 
   ResponseFuzzTest() {
     try (SignQueue queue = SignQueue.create(key)) {
@@ -74,7 +76,7 @@ class ResponseFuzzTest {
       return form == Form.SIGN_RESPONSE
           ? read(
               new SignProtocol(""),
-              () -> new PendingSign(MESSAGE, "", 0),
+              () -> new PendingSign.OfMessage(MESSAGE, "s" + streams++, 0),
               SignStreamResponse.parseFrom(input))
           : read(new VerifyProtocol(false), this::verifying, VerifyStreamResponse.parseFrom(input));
     } catch (InvalidProtocolBufferException e) {
@@ -82,16 +84,18 @@ class ResponseFuzzTest {
     }
   }
 
-  private PendingVerify verifying() {
-    Verified claim = new Verified("a", key.publicKey().id(), Instant.EPOCH);
-    return new PendingVerify(null, MESSAGE, signature, claim, 0, 0);
+  private PendingVerify<?> verifying() {
+    Verified vouched = new Verified("s" + streams++, key.publicKey().id(), Instant.EPOCH);
+    ClientPrechecker.Claim claim =
+        new ClientPrechecker.Claim(vouched, new EntryId(0, 0, 0, 1), List.of(), 0);
+    return new PendingVerify.OfMessage(null, new PendingVerify.Proof(MESSAGE, signature, claim), 0);
   }
 
   /** Whatever comes, each item is either answered once or still waiting. */
   private static <I, R> boolean read(StreamProtocol<I, ?, R> protocol, Supplier<I> item, R frame) {
     List<I> items = List.of(item.get(), item.get());
     List<Object> accounted = new ArrayList<>();
-    protocol.write(items, List.of());
+    protocol.write(items, List.of(), 256);
     boolean accepted = true;
     try {
       protocol.read(
@@ -101,6 +105,9 @@ class ResponseFuzzTest {
             public void decide(ItemOutcome<?> outcome) {
               accounted.add(outcome.item());
             }
+
+            @Override
+            public void progress() {}
 
             @Override
             public void fault(I failed, RpcFailure fault) {

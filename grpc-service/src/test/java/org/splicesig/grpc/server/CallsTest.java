@@ -167,14 +167,10 @@ class CallsTest extends ServiceFixture {
   @Test
   void everyRejectionHasAReasonOnTheWireAndNothingElseIsAVerdict() {
     for (RejectedException.Reason reason : RejectedException.Reason.values()) {
-      assertTrue(
-          ResultEncoder.verified("", false, null, new RejectedException(reason, ""))
-                  .getReasonValue()
-              > 0);
+      assertTrue(ResultEncoder.failed("", new RejectedException(reason, "")).getReasonValue() > 0);
     }
     for (UndecidedException.Reason reason : UndecidedException.Reason.values()) {
-      VerifyResult result =
-          ResultEncoder.verified("", false, null, new UndecidedException(reason, "", null));
+      VerifyResult result = ResultEncoder.failed("", new UndecidedException(reason, "", null));
       assertEquals(Verdict.VERDICT_UNSPECIFIED, result.getVerdict());
       assertTrue(result.hasError());
     }

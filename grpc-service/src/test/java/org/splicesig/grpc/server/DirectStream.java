@@ -28,7 +28,7 @@ final class DirectStream<R> extends ServerCall<byte[], R> {
   /** Streams with the same {@code connection} share an account. */
   @SuppressWarnings("unchecked") // Only its name and type are read.
   DirectStream(
-      MethodDescriptor<?, R> method,
+      MethodDescriptor<?, ?> method,
       Attributes connection,
       Function<ServerCall<byte[], R>, Call<?, R>> handler) {
     this.method = (MethodDescriptor<byte[], R>) method;

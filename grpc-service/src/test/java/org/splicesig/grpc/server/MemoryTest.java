@@ -45,7 +45,7 @@ class MemoryTest extends ServiceFixture {
     for (long left = limits.memoryBytes(); left > 4000; ) {
       VerifyItem item = claim("x", signed).setId("" + left).build();
       frame.addItems(item);
-      left -= VerifyCall.bytes(item);
+      left -= ItemVerdict.cost(item).bytes();
     }
     await(() -> heldBytes() == 0);
     var stream = hog.open(Methods.VERIFY_STREAM);

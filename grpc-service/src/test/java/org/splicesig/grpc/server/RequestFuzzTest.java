@@ -54,7 +54,7 @@ class RequestFuzzTest {
     try {
       if (form == Form.SIGN_REQUEST) {
         for (SignItem item : parse(SignRequest.parser(), input).getItemsList()) {
-          ItemDecoder.message(item, LIMITS);
+          ItemDecoder.content(item, LIMITS);
         }
       } else {
         for (VerifyItem item : parse(VerifyStreamRequest.parser(), input).getItemsList()) {

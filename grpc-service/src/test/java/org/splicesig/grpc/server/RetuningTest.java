@@ -34,7 +34,7 @@ class RetuningTest extends ServiceFixture {
     gate.open = new CompletableFuture<>();
     List<CompletableFuture<byte[]>> backlog = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
-      backlog.add(named.sign(Message.of("m" + i), null));
+      backlog.add(named.sign(Message.of("m" + i)));
     }
 
     keys.put("default", inBatchesOf(2, gate));

@@ -137,7 +137,7 @@ class SharedChecksTest extends ServiceFixture {
     running.apply(settings());
     assertTrue(named.isHealthy());
     new StandaloneVerifier(running)
-        .verify("default", Message.of("m"), named.sign(Message.of("m"), null).join());
+        .verify("default", Message.of("m"), named.sign(Message.of("m")).join());
     named.queue().orElseThrow().close();
   }
 }

@@ -28,7 +28,6 @@ import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.SignResponse;
 import org.splicesig.proto.v1.SignResult;
-import org.splicesig.proto.v1.SignStreamResponse;
 import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyStreamRequest;
 import org.splicesig.proto.v1.VerifyStreamResponse;
@@ -119,17 +118,10 @@ class StreamRoomTest {
     awaitResults(starved, 800);
   }
 
-  private DirectStream<SignResponse> sign(Attributes client, int items) {
-    DirectStream<SignResponse> call =
+  private DirectStream<EncodedSignResponse> sign(Attributes client, int items) {
+    DirectStream<EncodedSignResponse> call =
         new DirectStream<>(
-            Methods.SIGN,
-            client,
-            unary ->
-                new SignCall<>(
-                    shared,
-                    unary,
-                    new Metadata(),
-                    results -> SignResponse.newBuilder().addAllResults(results).build()));
+            Methods.SIGN, client, unary -> new SignCall(shared, unary, new Metadata()));
     call.receive(Peer.frame(items));
     return call;
   }
@@ -138,15 +130,15 @@ class StreamRoomTest {
   void oneCallOfAClientThatHoldsNothingWaitsForRoom() throws Exception {
     CompletableFuture<Void> gate = new CompletableFuture<>();
     start(Sealer.of(key.publicKey(), data -> gate.thenCompose(open -> key.seal(data))), 4 << 20);
-    DirectStream<SignResponse> hog = sign(connection, 1200);
+    DirectStream<EncodedSignResponse> hog = sign(connection, 1200);
     assertTrue(sign(connection, 1000).status.isDone(), "a client that holds room is refused");
 
     Attributes idle = DirectStream.connection();
-    DirectStream<SignResponse> waiting = sign(idle, 1000);
+    DirectStream<EncodedSignResponse> waiting = sign(idle, 1000);
     assertTrue(sign(idle, 1000).status.isDone(), "a second call is refused");
     hog.cancel();
     gate.complete(null);
-    assertEquals(1000, waiting.responses.take().getResultsCount());
+    assertEquals(1000, SignResponse.parseFrom(waiting.responses.take()).getResultsCount());
   }
 
   @Test
@@ -165,16 +157,9 @@ class StreamRoomTest {
     start(
         Sealer.of(key.publicKey(), data -> gate.thenCompose(open -> key.seal(data))),
         CallAdmission.WINDOW_BYTES * 3 / 2);
-    DirectStream<SignStreamResponse> stream =
+    DirectStream<EncodedSignResponse> stream =
         new DirectStream<>(
-            Methods.SIGN_STREAM,
-            connection,
-            call ->
-                new SignCall<>(
-                    shared,
-                    call,
-                    new Metadata(),
-                    results -> SignStreamResponse.newBuilder().addAllResults(results).build()));
+            Methods.SIGN_STREAM, connection, call -> new SignCall(shared, call, new Metadata()));
     stream.receive(Peer.frame(150));
     stream.receive(Peer.frame(150));
     assertFalse(stream.status.isDone());
@@ -183,7 +168,9 @@ class StreamRoomTest {
     assertEquals(Status.Code.RESOURCE_EXHAUSTED, stream.status.get().getCode());
     assertEquals(
         150,
-        stream.responses.take().getResultsList().stream().filter(SignResult::hasSignature).count());
+        SignResponse.parseFrom(stream.responses.take()).getResultsList().stream()
+            .filter(SignResult::hasSignature)
+            .count());
     assertTrue(stream.responses.isEmpty());
   }
 }

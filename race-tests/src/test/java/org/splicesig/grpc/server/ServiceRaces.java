@@ -83,7 +83,7 @@ class ServiceRaces {
                 retired.release();
               },
               () -> {
-                CompletableFuture<byte[]> signed = key.sign(MESSAGE, null);
+                CompletableFuture<byte[]> signed = key.sign(MESSAGE);
                 retired.acquire();
                 key.queue().orElseThrow().close();
                 assertOutcome(signed, "OK");

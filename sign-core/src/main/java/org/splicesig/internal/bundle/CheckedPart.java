@@ -2,8 +2,10 @@ package org.splicesig.internal.bundle;
 
 import static org.splicesig.internal.Format.SALT_BYTES;
 
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.splicesig.Head;
 import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
@@ -78,7 +80,8 @@ public final class CheckedPart {
     new LeafHasher(hasher)
         .hash(salts, place * SALT_BYTES, messages.get(part.range().from() + place), hash, 0);
     int leaf = tree.coveredLeaf(place);
-    byte[] path = tree.path(leaf);
+    byte[] path = new byte[tree.pathBytes(leaf)];
+    tree.copyPath(leaf, path, 0);
     return new InclusionVerifier(hasher)
         .verify(hash, leaf, part.head().batchSize(), path, 0, path.length, tree.root());
   }
@@ -101,14 +104,26 @@ public final class CheckedPart {
     return new RejectedException(Format.mismatch(detail), part.range());
   }
 
-  /** Returns the ordinary signature of the message at this index of the whole list. */
-  public byte[] signature(int index) {
-    int place = index - part.range().from();
-    int leaf = tree.coveredLeaf(place);
-    byte[] salt = Arrays.copyOfRange(salts, place * SALT_BYTES, (place + 1) * SALT_BYTES);
-    return SignatureWriter.join(
-        part.head().bytes(),
-        part.seal(),
-        SignatureWriter.ending(leaf, salt, tree.path(leaf), part.splices()));
+  /** Returns a thread-safe function from an index of the whole list to that message's signature. */
+  public IntFunction<byte[]> signatures() {
+    byte[] start = SignatureWriter.join(part.head().bytes(), part.seal(), new byte[0]);
+    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+    for (Splice splice : part.splices()) {
+      encoded.writeBytes(SignatureWriter.splice(splice.index(), splice.entryId(), splice.path()));
+    }
+    byte[] splices = encoded.toByteArray();
+    return index -> {
+      int place = index - part.range().from();
+      int leaf = tree.coveredLeaf(place);
+      int pathBytes = tree.pathBytes(leaf);
+      byte[] out =
+          Arrays.copyOf(
+              start, start.length + SignatureWriter.endingSize(leaf, pathBytes) + splices.length);
+      int at =
+          SignatureWriter.startEnding(
+              out, start.length, leaf, salts, place * SALT_BYTES, pathBytes);
+      System.arraycopy(splices, 0, out, tree.copyPath(leaf, out, at), splices.length);
+      return out;
+    };
   }
 }

@@ -128,16 +128,27 @@ final class PartialTree {
     return covered[place];
   }
 
-  /** Returns the path of a covered leaf. */
-  byte[] path(int leaf) {
-    byte[] path = new byte[Proofs.inclusionLength(leaf, size) * HASH_BYTES];
-    for (int level = 0, at = 0; at < path.length; level++) {
-      int sibling = Arrays.binarySearch(indexes[level], (leaf >>> level) ^ 1);
+  /** Writes the path of a covered leaf, and returns the offset just past it. */
+  int copyPath(int leaf, byte[] out, int at) {
+    for (int level = 0; level < indexes.length - 1; level++) {
+      int sibling = place(indexes[level], (leaf >>> level) ^ 1);
       if (sibling >= 0) {
-        System.arraycopy(hashes[level], sibling * HASH_BYTES, path, at, HASH_BYTES);
+        System.arraycopy(hashes[level], sibling * HASH_BYTES, out, at, HASH_BYTES);
         at += HASH_BYTES;
       }
     }
-    return path;
+    return at;
+  }
+
+  /** A part with one span, as signers make, has no gap in any level and so needs no search. */
+  private static int place(int[] level, int index) {
+    int guess = index - level[0];
+    return guess >= 0 && guess < level.length && level[guess] == index
+        ? guess
+        : Arrays.binarySearch(level, index);
+  }
+
+  int pathBytes(int leaf) {
+    return Proofs.inclusionLength(leaf, size) * HASH_BYTES;
   }
 }

@@ -9,8 +9,8 @@ import org.splicesig.internal.Format;
 import org.splicesig.internal.LeafHasher;
 import org.splicesig.internal.Salts;
 import org.splicesig.internal.SignatureWriter;
-import org.splicesig.internal.bundle.BundleWriter;
 import org.splicesig.tree.MerkleTree;
+import org.splicesig.tree.Proofs;
 import org.splicesig.tree.TreeHasher;
 
 /**
@@ -40,7 +40,7 @@ final class Batch {
   final ArrayList<StreamTable.TakenTargets> takenTargets = new ArrayList<>();
 
   /** A withdrawn request leaves null. */
-  @Nullable SignRequest[] requests;
+  @Nullable SignRequest<?>[] requests;
 
   /** The messages of all the requests, when the batch was made or last shrunk. */
   long size;
@@ -56,8 +56,8 @@ final class Batch {
 
   /**
    * The last bytes of each request's result. While the batch has its tree, these are the splices as
-   * a signature encodes them, in one array for each stream. After {@link #shrink}, they are
-   * everything that follows the seal.
+   * a signature encodes them, in one array for each stream. After {@link #shrink}, a single
+   * message's are everything that follows the seal.
    */
   byte[][] endings;
 
@@ -67,11 +67,14 @@ final class Batch {
 
   private @Nullable MerkleTree tree;
 
-  Batch(SignRequest[] requests, HeadIssuer issuer, long timeMillis) {
+  /** After {@link #shrink}, each part's own piece of the tree. */
+  private @Nullable MerkleTree[] slices = {};
+
+  Batch(SignRequest<?>[] requests, HeadIssuer issuer, long timeMillis) {
     this.requests = requests;
     this.issuer = issuer;
     this.timeMillis = timeMillis;
-    for (SignRequest request : requests) {
+    for (SignRequest<?> request : requests) {
       size += request.messages;
     }
     live = size;
@@ -80,7 +83,7 @@ final class Batch {
   }
 
   /** Returns a request. Call this only before withdrawals are allowed. */
-  SignRequest request(int index) {
+  SignRequest<?> request(int index) {
     return Objects.requireNonNull(requests[index]);
   }
 
@@ -95,15 +98,24 @@ final class Batch {
   }
 
   private void writeLeaves(TreeHasher hasher, byte[] out) {
-    int place = 0;
-    int leaf = 0;
-    for (; place < order.length && request(order[place]) instanceof PartRequest part; place++) {
-      leaves[order[place]] = leaf;
-      part.moveLeaves(hasher, out, leaf * TreeHasher.HASH_BYTES);
-      leaf += part.messages;
+    for (int place = 0, leaf = 0; place < order.length; ) {
+      if (request(order[place]) instanceof PartRequest<?> part) {
+        leaves[order[place++]] = leaf;
+        part.moveLeaves(hasher, out, leaf * TreeHasher.HASH_BYTES);
+        leaf += part.messages;
+      } else {
+        int first = place;
+        while (place < order.length && request(order[place]) instanceof MessageRequest) {
+          place++;
+        }
+        writeSingles(first, place - first, leaf, hasher, out);
+        leaf += place - first;
+      }
     }
-    int firstPlace = place;
-    int firstLeaf = leaf;
+  }
+
+  private void writeSingles(
+      int firstPlace, int count, int firstLeaf, TreeHasher hasher, byte[] out) {
     hasher.leaves(
         (single, data, at) -> {
           int i = order[firstPlace + single];
@@ -111,7 +123,7 @@ final class Batch {
           Message message = ((MessageRequest) request(i)).message;
           return LeafHasher.write(salts, i * Format.SALT_BYTES, message, data, at);
         },
-        order.length - firstPlace,
+        count,
         out,
         firstLeaf * TreeHasher.HASH_BYTES);
   }
@@ -121,7 +133,7 @@ final class Batch {
   }
 
   /** Lock held. */
-  void remove(SignRequest request) {
+  void remove(SignRequest<?> request) {
     requests[request.slot] = null;
     live -= request.messages;
     extraBytes += (long) request.messages * SignRequest.BATCH_BYTES;
@@ -135,25 +147,36 @@ final class Batch {
   /** Lock held. Encodes the paths of the live requests, then drops the tree and the salts. */
   void shrink() {
     SignatureWriter writer = tree == null ? null : SignatureWriter.ofEndings(tree);
-    @Nullable SignRequest[] kept =
-        new SignRequest[(int) Arrays.stream(requests).filter(Objects::nonNull).count()];
+    @Nullable SignRequest<?>[] kept =
+        new SignRequest<?>[(int) Arrays.stream(requests).filter(Objects::nonNull).count()];
     byte[][] keptEndings = new byte[kept.length][];
+    @Nullable MerkleTree[] keptSlices = new MerkleTree[kept.length];
+    int[] keptLeaves = new int[kept.length];
     int count = 0;
     extraBytes = 0;
     for (int i = 0; i < requests.length; i++) {
-      SignRequest request = requests[i];
-      if (request != null) {
-        keptEndings[count] =
-            writer == null || request instanceof PartRequest ? ending(i) : signature(writer, i);
-        extraBytes += keptEndings[count].length;
-        request.placeIn(kept, count++);
+      SignRequest<?> request = requests[i];
+      if (request == null) {
+        continue;
       }
+      if (request instanceof PartRequest) {
+        MerkleTree slice = treeOf(i).slice(leaves[i], request.messages);
+        keptSlices[count] = slice;
+        keptLeaves[count] = leaves[i];
+        keptEndings[count] = endings[i];
+        extraBytes += 2L * Proofs.inclusionLength(0, slice.size()) * TreeHasher.HASH_BYTES;
+      } else {
+        keptEndings[count] = writer == null ? endings[i] : signature(writer, i);
+      }
+      extraBytes += keptEndings[count].length;
+      request.placeIn(kept, count++);
     }
     requests = kept;
     endings = keptEndings;
+    slices = keptSlices;
+    leaves = keptLeaves;
     tree = null;
     salts = new byte[0];
-    leaves = new int[0];
     size = live;
     // Few receivers will see this batch, so later batches must splice to its targets instead.
     handBackTargets();
@@ -179,17 +202,17 @@ final class Batch {
     byte[] seal = Objects.requireNonNull(entry.seal);
     SignatureWriter writer = tree == null ? null : new SignatureWriter(entry.head, seal, tree);
     for (int i = 0; i < requests.length; i++) {
-      SignRequest request = requests[i];
+      SignRequest<?> request = requests[i];
       if (request == null || request.isDone()) {
         continue;
       }
-      if (request instanceof PartRequest) {
-        request.succeed(BundleWriter.ofOnePart(entry.head, seal, ending(i)));
-      } else {
-        request.succeed(
+      if (request instanceof PartRequest<?> part) {
+        part.sealed(entry.head, seal, treeOf(i), leaves[i], endings[i]);
+      } else if (request instanceof MessageRequest single) {
+        single.succeed(
             writer != null
                 ? signature(writer, i)
-                : SignatureWriter.join(entry.head, seal, ending(i)));
+                : SignatureWriter.join(entry.head, seal, endings[i]));
       }
     }
   }
@@ -198,10 +221,7 @@ final class Batch {
     return writer.write(leaves[i], salts, i * Format.SALT_BYTES, endings[i]);
   }
 
-  /** Returns what follows the seal, for a part of a list or for any request of a shrunk batch. */
-  private byte[] ending(int i) {
-    return tree != null && requests[i] instanceof PartRequest part
-        ? part.ending(tree, leaves[i], endings[i])
-        : endings[i];
+  private MerkleTree treeOf(int part) {
+    return tree != null ? tree : Objects.requireNonNull(slices[part]);
   }
 }

@@ -24,8 +24,8 @@ final class LeafOrder {
     @Nullable String stream = null;
     int group = NO_STREAM;
     for (int i = 0; i < count; i++) {
-      SignRequest request = batch.request(i);
-      if (request instanceof PartRequest) {
+      SignRequest<?> request = batch.request(i);
+      if (request instanceof BundleRequest) {
         groups[i] = LISTS;
         continue;
       }

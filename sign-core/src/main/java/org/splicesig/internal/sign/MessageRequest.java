@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
 
 /** One queued message, whose result is an ordinary signature. */
-final class MessageRequest extends SignRequest {
+final class MessageRequest extends SignRequest<byte[]> {
   /** The memory of this object and its {@link Message}. */
   private static final int BYTES = 120;
 

@@ -35,7 +35,7 @@ final class SignAccounting {
     return depth == 0;
   }
 
-  void accepted(SignRequest request) {
+  void accepted(SignRequest<?> request) {
     depth += request.messages;
     bytes += request.bytes;
   }
@@ -44,7 +44,7 @@ final class SignAccounting {
     failed.merge(reason, messages, Long::sum);
   }
 
-  void cancelled(SignRequest request) {
+  void cancelled(SignRequest<?> request) {
     cancelled += request.messages;
     free(request);
   }
@@ -63,7 +63,7 @@ final class SignAccounting {
     bytes += extraBytes;
   }
 
-  private void free(SignRequest request) {
+  private void free(SignRequest<?> request) {
     depth -= request.messages;
     bytes -= request.bytes;
   }
@@ -79,7 +79,7 @@ final class SignAccounting {
           failed.merge(failure.reason(), batch.live, Long::sum);
         }
         bytes -= batch.extraBytes;
-        for (SignRequest request : batch.requests) {
+        for (SignRequest<?> request : batch.requests) {
           if (request != null) {
             free(request);
           }
@@ -92,7 +92,7 @@ final class SignAccounting {
           batch.emit();
           return;
         }
-        for (SignRequest request : batch.requests) {
+        for (SignRequest<?> request : batch.requests) {
           if (request != null) {
             request.fail(failure);
           }

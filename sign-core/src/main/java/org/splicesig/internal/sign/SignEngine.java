@@ -12,7 +12,6 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
-import org.splicesig.MessageList;
 import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.SignStats;
@@ -115,7 +114,7 @@ public final class SignEngine implements QueueRunner.Machine {
 
   public CompletableFuture<byte[]> submit(
       Message message, int contextBytes, @Nullable String stream) {
-    SignRequest request = new MessageRequest(this, message, contextBytes, stream);
+    MessageRequest request = new MessageRequest(this, message, contextBytes, stream);
     lock.lock();
     try {
       SignException refusal = awaitRoom(1);
@@ -129,31 +128,24 @@ public final class SignEngine implements QueueRunner.Machine {
     }
   }
 
-  /**
-   * Queues a list as parts that each fit in a batch. They are all accepted, or none is.
-   *
-   * @param compact whether the list holds nothing for each message but its digest
-   */
-  public CompletableFuture<byte[]> submit(
-      MessageList messages, boolean compact, @Nullable String stream) {
-    List<PartRequest> parts = PartRequest.split(this, messages, stream, activeSealer);
-    // A queued part is charged for its own digests, so it may not keep more than those alive.
-    if (isBehind() || parts.size() > 1 || !compact) {
-      parts.forEach(PartRequest::hashNow);
-    }
+  /** Queues all of these, or else none and returns why. */
+  @Nullable SignException submit(List<PartRequest<?>> parts, int messages) {
     lock.lock();
     try {
-      SignException refusal = awaitRoom(messages.size());
-      if (refusal != null) {
-        return CompletableFuture.failedFuture(refusal);
+      SignException refusal = awaitRoom(messages);
+      if (refusal == null) {
+        for (PartRequest<?> part : parts) {
+          accept(part);
+        }
       }
-      for (PartRequest part : parts) {
-        accept(part);
-      }
+      return refusal;
     } finally {
       lock.unlock();
     }
-    return PartRequest.join(parts);
+  }
+
+  ActiveSealer activeSealer() {
+    return activeSealer;
   }
 
   /**
@@ -161,7 +153,7 @@ public final class SignEngine implements QueueRunner.Machine {
    * would outrun them, and its small batches would cost both sides more public-key operations.
    */
   @SuppressWarnings("GuardedBy") // A stale count only moves work between threads.
-  private boolean isBehind() {
+  boolean isBehind() {
     return waiting.messages() >= BEHIND_MESSAGES;
   }
 
@@ -185,7 +177,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   @GuardedBy("lock")
-  private void accept(SignRequest request) {
+  private void accept(SignRequest<?> request) {
     accounting.accepted(request);
     waiting.add(request);
     if (waiting.size() == 1) {
@@ -197,7 +189,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   /** Removes a request that its caller is completing, and returns whether it could be removed. */
-  boolean withdraw(SignRequest request) {
+  boolean withdraw(SignRequest<?> request) {
     lock.lock();
     try {
       // The array is null while the request's batch is being built or delivered.
@@ -212,7 +204,7 @@ public final class SignEngine implements QueueRunner.Machine {
   }
 
   @GuardedBy("lock")
-  private void withdrawLocked(SignRequest request) {
+  private void withdrawLocked(SignRequest<?> request) {
     Batch batch = request.batch;
     if (batch == null) {
       waiting.withdraw(request);
@@ -322,7 +314,7 @@ public final class SignEngine implements QueueRunner.Machine {
     }
     Batch batch = call.batch;
     for (int i = 0; i < batch.requests.length; i++) {
-      SignRequest request = batch.request(i);
+      SignRequest<?> request = batch.request(i);
       request.placeIn(batch.requests, i);
       request.batch = batch;
       if (request.isDone()) {
@@ -345,7 +337,7 @@ public final class SignEngine implements QueueRunner.Machine {
       if (nanosUntilBatch(now) > 0) {
         return null;
       }
-      SignRequest[] requests = takeRequests(issuer.activeSealer.maxBatch);
+      SignRequest<?>[] requests = takeRequests(issuer.activeSealer.maxBatch);
       if (requests.length == 0) {
         return null;
       }
@@ -367,11 +359,11 @@ public final class SignEngine implements QueueRunner.Machine {
 
   /** Takes requests for at most this many messages. A part cut before a rotation may be larger. */
   @GuardedBy("lock")
-  private SignRequest[] takeRequests(long most) {
-    SignRequest[] requests = new SignRequest[(int) Math.min(most, waiting.size())];
+  private SignRequest<?>[] takeRequests(long most) {
+    SignRequest<?>[] requests = new SignRequest<?>[(int) Math.min(most, waiting.size())];
     int count = 0;
     while (!waiting.isEmpty() && (count == 0 || waiting.oldest().messages <= most)) {
-      SignRequest request = waiting.remove();
+      SignRequest<?> request = waiting.remove();
       if (request.isDone()) {
         accounting.cancelled(request);
         runner.roomFreed();
@@ -439,7 +431,7 @@ public final class SignEngine implements QueueRunner.Machine {
   @GuardedBy("lock")
   private void deliver(Batch batch, @Nullable SignException failure) {
     if (!batch.issuer.activeSealer.local) {
-      for (SignRequest request : batch.requests) {
+      for (SignRequest<?> request : batch.requests) {
         if (request != null) {
           request.array = null;
           request.batch = null;
@@ -492,7 +484,7 @@ public final class SignEngine implements QueueRunner.Machine {
         new SignException(Reason.CLOSED, "the signing queue closed before signing this", cause);
     inFlight.forEach(call -> deliver(call.batch, closed));
     inFlight.clear();
-    SignRequest[] queued = takeRequests(Long.MAX_VALUE);
+    SignRequest<?>[] queued = takeRequests(Long.MAX_VALUE);
     if (queued.length > 0) {
       deliver(new Batch(queued, issuer, 0), closed);
     }

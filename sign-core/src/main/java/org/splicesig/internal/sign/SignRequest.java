@@ -11,8 +11,10 @@ import org.splicesig.internal.Limit;
 /**
  * Queued messages and their future, in one object to save an allocation. If the caller completes
  * the future, as {@code cancel} and {@code orTimeout} do, the request is withdrawn from the queue.
+ *
+ * @param <V> its result
  */
-abstract sealed class SignRequest extends CompletableFuture<byte[]>
+abstract sealed class SignRequest<V> extends CompletableFuture<V>
     permits MessageRequest, PartRequest {
   /** The memory that a message takes in a batch: two tree nodes, and its salt and slots or leaf. */
   static final int BATCH_BYTES = 96;
@@ -24,7 +26,7 @@ abstract sealed class SignRequest extends CompletableFuture<byte[]>
 
   // Guarded by the queue's lock. While the request can be withdrawn, it is at array[slot], and
   // batch owns that array. The batch is null until the request awaits a remote seal.
-  @Nullable SignRequest @Nullable [] array;
+  @Nullable SignRequest<?> @Nullable [] array;
   int slot;
   @Nullable Batch batch;
 
@@ -39,14 +41,14 @@ abstract sealed class SignRequest extends CompletableFuture<byte[]>
   /** Lets go of what only the building of its batch needs, since callers may keep the future. */
   void dropMessages() {}
 
-  void placeIn(@Nullable SignRequest[] holder, int index) {
+  void placeIn(@Nullable SignRequest<?>[] holder, int index) {
     holder[index] = this;
     array = holder;
     slot = index;
   }
 
-  void succeed(byte[] signature) {
-    super.complete(signature);
+  void succeed(V result) {
+    super.complete(result);
   }
 
   void fail(SignException failure) {
@@ -65,7 +67,7 @@ abstract sealed class SignRequest extends CompletableFuture<byte[]>
   }
 
   @Override
-  public boolean complete(byte[] value) {
+  public boolean complete(V value) {
     return withdrawAnd(() -> super.complete(value));
   }
 

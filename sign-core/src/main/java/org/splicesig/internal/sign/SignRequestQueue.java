@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class SignRequestQueue {
   private static final int CHUNK = 256;
 
-  private final Deque<@Nullable SignRequest[]> full = new ArrayDeque<>();
-  private @Nullable SignRequest[] filling = new SignRequest[CHUNK];
+  private final Deque<@Nullable SignRequest<?>[]> full = new ArrayDeque<>();
+  private @Nullable SignRequest<?>[] filling = new SignRequest<?>[CHUNK];
   private int filled;
 
   /** The number of slots already consumed in the oldest array. */
@@ -39,10 +39,10 @@ final class SignRequestQueue {
     return size == 0;
   }
 
-  void add(SignRequest request) {
+  void add(SignRequest<?> request) {
     if (filled == CHUNK) {
       // Allocate first, so that running out of memory leaves the queue unchanged.
-      @Nullable SignRequest[] next = new SignRequest[CHUNK];
+      @Nullable SignRequest<?>[] next = new SignRequest<?>[CHUNK];
       if (taken == CHUNK) {
         taken = 0;
       } else {
@@ -56,15 +56,15 @@ final class SignRequestQueue {
     messages += request.messages;
   }
 
-  SignRequest remove() {
-    SignRequest request = oldest();
+  SignRequest<?> remove() {
+    SignRequest<?> request = oldest();
     clearOldest();
     request.array = null;
     return request;
   }
 
   /** Takes out a request from anywhere, in constant amortized time. */
-  void withdraw(SignRequest request) {
+  void withdraw(SignRequest<?> request) {
     Objects.requireNonNull(request.array)[request.slot] = null;
     size--;
     messages -= request.messages;
@@ -81,8 +81,8 @@ final class SignRequestQueue {
     }
   }
 
-  SignRequest oldest() {
-    SignRequest request;
+  SignRequest<?> oldest() {
+    SignRequest<?> request;
     while ((request = front()[taken]) == null) {
       advance();
       holes--;
@@ -97,7 +97,7 @@ final class SignRequestQueue {
     size--;
   }
 
-  private @Nullable SignRequest[] front() {
+  private @Nullable SignRequest<?>[] front() {
     return full.isEmpty() ? filling : full.element();
   }
 

@@ -1,0 +1,110 @@
+package org.splicesig.internal.sign;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.MessageList;
+import org.splicesig.SignException;
+import org.splicesig.SignQueue;
+import org.splicesig.internal.Format;
+import org.splicesig.internal.Futures;
+import org.splicesig.internal.bundle.BundleWriter;
+
+/**
+ * Lists that enter a queue together: all are accepted, or none is. Each is cut into the fewest
+ * parts that fit in a batch. Not thread-safe.
+ */
+public final class SignSubmission {
+  /** The next {@code size} messages of a list, which are signed or fail together. */
+  public record Run(int size, CompletableFuture<SignedRun> signed) {}
+
+  private static volatile @Nullable Function<SignQueue, SignEngine> engines;
+
+  private final SignEngine engine;
+  private final ActiveSealer sealer;
+  private final List<PartRequest<?>> parts = new ArrayList<>(1);
+  private int messages;
+
+  public SignSubmission(SignQueue queue) {
+    engine = Objects.requireNonNull(engines).apply(queue);
+    sealer = engine.activeSealer();
+  }
+
+  /** Lets the service use this class, without it becoming a part of the queue's API. */
+  public static void reachEnginesBy(Function<SignQueue, SignEngine> accessor) {
+    engines = accessor;
+  }
+
+  /** Returns the most messages in a part. */
+  public int maxPart() {
+    return sealer.maxBatch;
+  }
+
+  /**
+   * Adds a list, and returns the future of its bundle.
+   *
+   * @param compact whether the list holds nothing for each message but its digest
+   * @throws IllegalArgumentException if it is empty, or its bundle would pass a limit
+   */
+  public CompletableFuture<byte[]> addList(
+      MessageList list, boolean compact, @Nullable String stream) {
+    int size = BundleWriter.checkSize(list.size());
+    int count = (size - 1) / maxPart() + 1;
+    int head = sealer.spliced ? Format.SPLICED_HEAD_BYTES : Format.PLAIN_HEAD_BYTES;
+    BundleWriter.checkParts(count, head + sealer.key.maxSealBytes());
+    List<BundleRequest> own = new ArrayList<>(count);
+    for (int first = 0; first < size; first += maxPart()) {
+      BundleRequest part =
+          new BundleRequest(engine, list, first, Math.min(maxPart(), size - first), stream);
+      own.add(part);
+      add(part, compact && count == 1);
+    }
+    return count == 1 ? own.get(0) : Futures.all(own, bundles -> join(own, bundles));
+  }
+
+  private static byte[] join(List<BundleRequest> parts, List<byte[]> bundles) {
+    BundleWriter joined = new BundleWriter();
+    for (int i = 0; i < parts.size(); i++) {
+      joined.add(bundles.get(i), parts.get(i).messages);
+    }
+    return joined.finish();
+  }
+
+  /** Adds messages that share a context, and are each to have an ordinary signature. */
+  public List<Run> addEach(MessageList list, @Nullable String stream) {
+    List<Run> runs = new ArrayList<>(1);
+    for (int first = 0; first < list.size(); first += maxPart()) {
+      int count = Math.min(maxPart(), list.size() - first);
+      RunRequest part = new RunRequest(engine, list, first, count, stream);
+      runs.add(new Run(count, part));
+      add(part, count == list.size());
+    }
+    return runs;
+  }
+
+  /** A queued part is charged for its own digests, so it may keep a list that has no more. */
+  private void add(PartRequest<?> part, boolean mayKeepList) {
+    if (!mayKeepList || engine.isBehind()) {
+      part.hashNow();
+    }
+    parts.add(part);
+    messages += part.messages;
+  }
+
+  /** Queues all that was added, or else fails every future and returns false. */
+  @CanIgnoreReturnValue
+  public boolean submit() {
+    SignException refusal = parts.isEmpty() ? null : engine.submit(parts, messages);
+    if (refusal != null) {
+      for (PartRequest<?> part : parts) {
+        part.dropMessages();
+        part.fail(refusal);
+      }
+    }
+    return refusal == null;
+  }
+}
