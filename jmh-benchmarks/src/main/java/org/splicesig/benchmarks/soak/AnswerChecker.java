@@ -1,5 +1,6 @@
 package org.splicesig.benchmarks.soak;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageOrBuilder;
 import com.google.protobuf.TextFormat;
 import java.util.BitSet;
@@ -12,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.benchmarks.soak.EncodedRequest.Expected;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.SignResult;
@@ -77,14 +79,15 @@ final class AnswerChecker {
     }
     String key = request.frame.key;
     boolean mayFail = sealerTroubled && key.equals(SoakServerFiles.REMOTE);
+    boolean isList = request.frame.expected(result.getId()).isList();
+    ByteString proof = isList ? result.getBundle() : result.getSignature();
     record(
         request,
+        isList,
         result,
         switch (result.getError().getCode()) {
           case ERROR_CODE_UNSPECIFIED ->
-              key.isEmpty() || result.getSignature().isEmpty()
-                  ? SoakCounter.UNEXPECTED_ERROR
-                  : SoakCounter.SIGNED;
+              key.isEmpty() || proof.isEmpty() ? SoakCounter.UNEXPECTED_ERROR : SoakCounter.SIGNED;
           case ERROR_CODE_OVERLOADED -> SoakCounter.REFUSED;
           case ERROR_CODE_SEAL_FAILED ->
               mayFail ? SoakCounter.SEAL_FAILED : SoakCounter.UNEXPECTED_ERROR;
@@ -97,15 +100,22 @@ final class AnswerChecker {
   void verified(VerifyResult result) {
     Request request = strike(result.getId());
     if (request != null) {
-      record(
-          request,
-          result,
-          judge(result, request.frame.reason(EncodedRequest.place(result.getId()))));
+      Expected expected = request.frame.expected(result.getId());
+      record(request, expected.isList(), result, judge(result, expected));
     }
   }
 
-  private void record(Request request, MessageOrBuilder result, SoakCounter outcome) {
+  private void record(
+      Request request, boolean isList, MessageOrBuilder result, SoakCounter outcome) {
     tally.add(request.client, outcome);
+    if (isList) {
+      switch (outcome) {
+        case SIGNED -> tally.add(SoakCounter.LISTS_SIGNED, 1);
+        case ACCEPTED -> tally.add(SoakCounter.LISTS_ACCEPTED, 1);
+        case REJECTED -> tally.add(SoakCounter.LISTS_REJECTED, 1);
+        default -> {}
+      }
+    }
     if (outcome.isFault()) {
       describe(
           request, outcome, TextFormat.printer().emittingSingleLine(true).printToString(result));
@@ -121,15 +131,20 @@ final class AnswerChecker {
     }
   }
 
-  private static SoakCounter judge(VerifyResult result, RejectionReason expected) {
-    boolean genuine = expected == RejectionReason.REJECTION_REASON_UNSPECIFIED;
+  private static SoakCounter judge(VerifyResult result, Expected expected) {
+    boolean genuine = expected.reason() == RejectionReason.REJECTION_REASON_UNSPECIFIED;
     return switch (result.getVerdict()) {
       case VERDICT_VALID -> genuine ? SoakCounter.ACCEPTED : SoakCounter.FORGERY_ACCEPTED;
       case VERDICT_REJECTED -> {
         if (genuine) {
           yield SoakCounter.GENUINE_REJECTED;
         }
-        yield result.getReason() == expected ? SoakCounter.REJECTED : SoakCounter.WRONG_REASON;
+        if (result.getReason() != expected.reason()) {
+          yield SoakCounter.WRONG_REASON;
+        }
+        yield result.getRejectedRange().equals(expected.range())
+            ? SoakCounter.REJECTED
+            : SoakCounter.WRONG_RANGE;
       }
       default ->
           result.getError().getCode() == ErrorCode.ERROR_CODE_OVERLOADED

@@ -5,12 +5,12 @@ import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.SignQueue;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.Verdict;
@@ -26,7 +26,7 @@ import org.splicesig.proto.v1.VerifyStreamResponse;
  */
 final class CancellingClient extends MemoryStressClient {
   static final String NAME = "cancelling";
-  static final int ITEMS = 5000;
+  static final int MESSAGES = 5000;
 
   /** A stream that has sent one frame. */
   private final class OpenStream extends ClientCall.Listener<VerifyStreamResponse> {
@@ -86,16 +86,16 @@ final class CancellingClient extends MemoryStressClient {
   }
 
   private Batch newBatch() {
-    VerifyItem item;
-    try (SignQueue queue = SignQueue.builder(key).stepped().build()) {
-      item = RequestPool.signAlone(queue).item();
+    List<VerifyItem> items;
+    try (StrangerSigner stranger = new StrangerSigner(key)) {
+      items = stranger.signTogether(ItemForm.ofLargeRequest(MESSAGES));
     }
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
-    for (int i = 0; i < ITEMS; i++) {
-      frame.addItems(item.toBuilder().setId(Integer.toString(i)));
+    for (VerifyItem item : items) {
+      frame.addItems(item.toBuilder().setId(Integer.toString(frame.getItemsCount())));
     }
     // An item with no id is refused at once, which shows that those before it are in the queue.
-    frame.addItems(item);
+    frame.addItems(items.get(0));
     OpenStream waiting =
         new OpenStream(VerifyStreamRequest.newBuilder().addItems(frame.getItems(0)).build());
     return new Batch(waiting, System.nanoTime(), frame.build());

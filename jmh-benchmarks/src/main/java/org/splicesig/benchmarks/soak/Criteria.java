@@ -30,26 +30,31 @@ final class Criteria {
   /** A server could have no faults by refusing everything, or because no trouble reached it. */
   void soak(PhaseResult soak, PhaseResult peak) {
     atLeast("soak: served, over the peak", soak.served() / peak.served(), 0.9 * SHARE_OF_PEAK);
-    for (SoakCounter trouble :
+    for (SoakCounter event :
         List.of(
             SoakCounter.REJECTED,
+            SoakCounter.LISTS_SIGNED,
+            SoakCounter.LISTS_ACCEPTED,
+            SoakCounter.LISTS_REJECTED,
             SoakCounter.RESENT,
             SoakCounter.SEAL_FAILED,
             SoakCounter.SEAL_TIMED_OUT)) {
-      long count = soak.tally().get(trouble);
-      check("soak: " + trouble.label, count, "some", count > 0);
+      long count = soak.tally().get(event);
+      check("soak: " + event.label, count, "some", count > 0);
     }
   }
 
-  /** Half of each trouble's items must have reached a queue, by the server's own count. */
+  /** Half of each trouble's messages must have reached a queue, by the server's own count. */
   void troubleClients(MemoryStressClients.Counts counts, int rounds) {
     double half = rounds / 2.0;
     atLeast(
         "soak: verifications cancelled",
         (double) counts.cancelled(),
-        half * CancellingClient.ITEMS);
+        half * CancellingClient.MESSAGES);
     atLeast(
-        "soak: signings timed out", (double) counts.timedOut(), half * ShortDeadlineClient.ITEMS);
+        "soak: signings timed out",
+        (double) counts.timedOut(),
+        half * ShortDeadlineClient.MESSAGES);
     atLeast("soak: new stream names", (double) counts.streamNames(), half * ManyKeysClient.ITEMS);
     exactly("soak: keys given new stream names", counts.keysUsed(), SoakServerFiles.MANY_KEYS);
   }

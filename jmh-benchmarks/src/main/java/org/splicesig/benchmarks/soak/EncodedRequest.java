@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
-import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.splicesig.proto.v1.ListRange;
 import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
@@ -29,12 +29,31 @@ final class EncodedRequest {
 
   private static final int SERIAL_DIGITS = 10;
   private static final int ID_DIGITS = SERIAL_DIGITS + 2;
-  private static final int MESSAGE_BYTES = 100;
   private static final String NO_SERIAL = "#".repeat(SERIAL_DIGITS);
   private static final HexFormat HEX = HexFormat.of();
 
-  /** An item to verify, and why it should be rejected: unspecified if it is genuine. */
-  record Claim(VerifyItem item, RejectionReason reason) {}
+  /**
+   * An item to verify.
+   *
+   * @param reason why it should be rejected: unspecified if it is genuine
+   * @param rejected for a forged list, how many messages from the first should be given that reason
+   */
+  record Claim(VerifyItem item, RejectionReason reason, int rejected) {
+    Claim(VerifyItem item, RejectionReason reason) {
+      this(item, reason, 0);
+    }
+
+    static Claim genuine(VerifyItem item) {
+      return new Claim(item, RejectionReason.REJECTION_REASON_UNSPECIFIED);
+    }
+  }
+
+  /** What an item's answer is judged by. Only a forged list has a range that is not empty. */
+  record Expected(boolean isList, RejectionReason reason, ListRange range) {
+    Expected(boolean isList, RejectionReason reason, int rejected) {
+      this(isList, reason, ListRange.newBuilder().setCount(rejected).build());
+    }
+  }
 
   /** A request for each item, end to end, which to protobuf is one request of them all. */
   private final byte[] bytes;
@@ -42,60 +61,60 @@ final class EncodedRequest {
   /** Where each item starts, and then where the last ends. */
   private final int[] starts;
 
-  private final int[] idAt;
-  private final int[] messageAt;
-  private final List<RejectionReason> reasons;
+  /** Where the serial number goes: in each id, and in each message to sign. */
+  private final int[] serialAt;
+
+  private final List<Expected> expected;
 
   /** The key that signs these items, or empty if they are to be verified. */
   final String key;
 
   private EncodedRequest(
-      List<? extends MessageLite> requests, String key, List<RejectionReason> reasons) {
+      List<? extends MessageLite> requests, String key, List<Expected> expected) {
     this.key = key;
-    this.reasons = reasons;
+    this.expected = expected;
     starts = new int[requests.size() + 1];
-    idAt = new int[requests.size()];
-    messageAt = new int[requests.size()];
-    for (int i = 0; i < idAt.length; i++) {
+    for (int i = 0; i < requests.size(); i++) {
       starts[i + 1] = starts[i] + requests.get(i).getSerializedSize();
-      idAt[i] = starts[i + 1] - ID_DIGITS; // The id is the last field.
-      messageAt[i] =
-          key.isEmpty()
-              ? idAt[i]
-              : starts[i] + requests.get(i).toByteString().toString(ISO_8859_1).indexOf(NO_SERIAL);
     }
     bytes =
         ByteString.copyFrom(requests.stream().map(MessageLite::toByteString).toList())
             .toByteArray();
+    String text = new String(bytes, ISO_8859_1);
+    serialAt =
+        IntStream.iterate(
+                text.indexOf(NO_SERIAL),
+                at -> at >= 0,
+                at -> text.indexOf(NO_SERIAL, at + SERIAL_DIGITS))
+            .toArray();
   }
 
   static EncodedRequest toSign(String key, String stream) {
     List<SignRequest> requests = new ArrayList<>();
+    List<Expected> expected = new ArrayList<>();
     for (int i = 0; i < ITEMS; i++) {
-      SignItem.Builder item = SignItem.newBuilder().setKey(key).setStream(stream);
-      item.setId(blankId(i)).setMessage(message(blankId(i)));
+      SignItem.Builder item = ItemForm.at(i).toSign(blankId(i));
+      item.setId(blankId(i)).setKey(key).setStream(stream);
       requests.add(SignRequest.newBuilder().addItems(item).build());
+      expected.add(new Expected(item.hasList(), RejectionReason.REJECTION_REASON_UNSPECIFIED, 0));
     }
-    return new EncodedRequest(requests, key, List.of());
+    return new EncodedRequest(requests, key, expected);
   }
 
-  /** Takes at most 256 claims, none with tags or a force. */
+  /** Takes at most 256 claims. */
   static EncodedRequest toVerify(List<Claim> claims) {
     List<VerifyRequest> requests = new ArrayList<>();
+    List<Expected> expected = new ArrayList<>();
     for (Claim claim : claims) {
       VerifyItem.Builder item = claim.item.toBuilder().setId(blankId(requests.size()));
       requests.add(VerifyRequest.newBuilder().addItems(item).build());
+      expected.add(new Expected(item.hasList(), claim.reason, claim.rejected));
     }
-    return new EncodedRequest(requests, "", claims.stream().map(Claim::reason).toList());
+    return new EncodedRequest(requests, "", expected);
   }
 
   private static String blankId(int place) {
     return NO_SERIAL + HEX.toHexDigits((byte) place);
-  }
-
-  /** Returns the message that is signed under this id. */
-  static ByteString message(String id) {
-    return UnsafeByteOperations.unsafeWrap(Arrays.copyOf(id.getBytes(US_ASCII), MESSAGE_BYTES));
   }
 
   /** Throws {@link IllegalArgumentException} if this is no id. */
@@ -111,11 +130,11 @@ final class EncodedRequest {
   }
 
   int size() {
-    return idAt.length;
+    return expected.size();
   }
 
-  RejectionReason reason(int place) {
-    return reasons.get(place);
+  Expected expected(String id) {
+    return expected.get(place(id));
   }
 
   /** Returns the length of a request of the items at these places. */
@@ -128,9 +147,8 @@ final class EncodedRequest {
   /** Writes that request. The ids are changed in place, which saves the generator a copy. */
   synchronized void write(long serial, BitSet places, OutputStream out) throws IOException {
     byte[] digits = HEX.toHexDigits(serial, SERIAL_DIGITS).getBytes(US_ASCII);
-    for (int i = 0; i < size(); i++) {
-      System.arraycopy(digits, 0, bytes, idAt[i], SERIAL_DIGITS);
-      System.arraycopy(digits, 0, bytes, messageAt[i], SERIAL_DIGITS);
+    for (int at : serialAt) {
+      System.arraycopy(digits, 0, bytes, at, SERIAL_DIGITS);
     }
     for (int from, to = 0; (from = places.nextSetBit(to)) >= 0; ) {
       to = places.nextClearBit(from);

@@ -6,7 +6,7 @@ import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.Signature;
 import org.splicesig.proto.v1.VerifyItem;
 
-/** Ways to spoil a genuine item, each with the reason for which it must then be rejected. */
+/** Ways to spoil a single item, each with the reason for which it must then be rejected. */
 enum ItemForgery {
   OTHER_MESSAGE(RejectionReason.REJECTION_REASON_MISMATCH),
   OTHER_CONTEXT(RejectionReason.REJECTION_REASON_MISMATCH),
@@ -17,7 +17,7 @@ enum ItemForgery {
   CUT_SHORT(RejectionReason.REJECTION_REASON_MALFORMED);
 
   /** The last byte of a head's time. */
-  private static final int MILLIS_AT = 24;
+  static final int MILLIS_AT = 24;
 
   private final RejectionReason reason;
 
@@ -46,7 +46,7 @@ enum ItemForgery {
     return item.setSignature(signature.build().toByteString());
   }
 
-  private static ByteString flip(ByteString bytes, int at) {
+  static ByteString flip(ByteString bytes, int at) {
     byte[] changed = bytes.toByteArray();
     changed[at] ^= 1;
     return ByteString.copyFrom(changed);

@@ -2,7 +2,6 @@ package org.splicesig.benchmarks.soak;
 
 import java.net.InetSocketAddress;
 import org.splicesig.grpc.wire.Wire;
-import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
 /**
@@ -41,12 +40,12 @@ final class ManyKeysClient extends MemoryStressClient {
     for (int i = 0; i < ITEMS; i++, names++) {
       String number = Long.toString(names);
       request.addItems(
-          SignItem.newBuilder()
+          ItemForm.SINGLE
+              .toSign(number)
               .setKey(
                   SoakServerFiles.MANY
                       + names / (ITEMS / KEYS_PER_ROUND) % SoakServerFiles.MANY_KEYS)
-              .setStream("0".repeat(Wire.MAX_NAME_CHARS - number.length()) + number)
-              .setMessage(EncodedRequest.message(number)));
+              .setStream("0".repeat(Wire.MAX_NAME_CHARS - number.length()) + number));
     }
     sign(request.build(), PATIENCE);
   }

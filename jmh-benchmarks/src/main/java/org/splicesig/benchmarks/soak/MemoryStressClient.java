@@ -94,8 +94,11 @@ abstract class MemoryStressClient implements AutoCloseable {
         CallOptions.DEFAULT.withDeadlineAfter(deadline.toMillis(), TimeUnit.MILLISECONDS);
     SignResponse response = ClientCalls.blockingUnaryCall(channel, Methods.SIGN, options, request);
     require(response.getResultsCount() == request.getItemsCount(), "some items have no result");
-    for (SignResult result : response.getResultsList()) {
-      require(result.hasSignature(), result.getError().getMessage());
+    for (int i = 0; i < request.getItemsCount(); i++) {
+      SignResult result = response.getResults(i);
+      require(
+          request.getItems(i).hasList() ? result.hasBundle() : result.hasSignature(),
+          result.hasError() ? result.getError().getMessage() : "an item has no proof of its kind");
     }
   }
 

@@ -4,15 +4,13 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.Set;
-import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
 /** Each round retries one large call, which times out behind its key's cap on seals. */
 final class ShortDeadlineClient extends MemoryStressClient {
   static final String NAME = "short-deadline";
-  static final int ITEMS = 5000;
+  static final int MESSAGES = 5000;
 
   private static final Duration DEADLINE = Duration.ofMillis(500);
 
@@ -27,12 +25,11 @@ final class ShortDeadlineClient extends MemoryStressClient {
 
   ShortDeadlineClient(InetSocketAddress server) {
     super(NAME, server);
-    SignItem item =
-        SignItem.newBuilder()
-            .setKey(SoakServerFiles.CAPPED)
-            .setMessage(EncodedRequest.message(NAME))
-            .build();
-    request = SignRequest.newBuilder().addAllItems(Collections.nCopies(ITEMS, item)).build();
+    SignRequest.Builder items = SignRequest.newBuilder();
+    for (ItemForm form : ItemForm.ofLargeRequest(MESSAGES)) {
+      items.addItems(form.toSign(NAME).setKey(SoakServerFiles.CAPPED));
+    }
+    request = items.build();
   }
 
   @Override

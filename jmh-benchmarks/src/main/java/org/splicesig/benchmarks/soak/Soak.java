@@ -6,8 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
-import org.splicesig.SignQueue;
+import java.util.stream.IntStream;
 import org.splicesig.benchmarks.ChildProcesses;
 import org.splicesig.benchmarks.ResultTable;
 import org.splicesig.benchmarks.soak.PhaseResult.Mark;
@@ -110,12 +109,12 @@ public final class Soak {
   /** That cache would otherwise grow for most of the soak, and hide a leak as large as itself. */
   private void fillRememberedHeads() throws InterruptedException {
     say("filling the verifier's memory of heads");
-    try (SignQueue queue = SignQueue.builder(site.stranger).stepped().build()) {
+    try (StrangerSigner stranger = new StrangerSigner(site.stranger)) {
       for (int heads = 0; heads < REMEMBERED_HEADS; heads += EncodedRequest.ITEMS) {
         generator.verify(
             EncodedRequest.toVerify(
-                Stream.generate(() -> RequestPool.signAlone(queue))
-                    .limit(EncodedRequest.ITEMS)
+                IntStream.range(0, EncodedRequest.ITEMS)
+                    .mapToObj(i -> EncodedRequest.Claim.genuine(stranger.sign(ItemForm.at(i))))
                     .toList()));
       }
     }

@@ -6,7 +6,10 @@ import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_BAD_SEAL;
 import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_MISMATCH;
 import static org.splicesig.proto.v1.RejectionReason.REJECTION_REASON_UNSPECIFIED;
 
+import com.google.protobuf.ByteString;
 import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.ListRange;
 import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.Verdict;
@@ -123,6 +127,96 @@ class AnswerCheckerTest {
         items);
   }
 
+  @Test
+  void rightAnswersToListsAreCountedApartToo() {
+    List<String> ids = openLists(1);
+    accept(ids.get(0));
+    reject(ids.get(1), REJECTION_REASON_BAD_SEAL, 0, 64);
+    assertCounts(
+        Map.of(
+            SoakCounter.ACCEPTED, 1L,
+            SoakCounter.LISTS_ACCEPTED, 1L,
+            SoakCounter.REJECTED, 1L,
+            SoakCounter.LISTS_REJECTED, 1L),
+        0);
+  }
+
+  @Test
+  void catchesWrongRepeatedAndLostAnswersToLists() {
+    List<String> ids = openLists(3);
+    reject(ids.get(0), REJECTION_REASON_BAD_SEAL, 0, 64);
+    accept(ids.get(1));
+    reject(ids.get(1), REJECTION_REASON_BAD_SEAL, 0, 64);
+    reject(ids.get(2), REJECTION_REASON_MISMATCH, 0, 64);
+    assertCounts(
+        Map.of(
+            SoakCounter.GENUINE_REJECTED, 1L,
+            SoakCounter.FORGERY_ACCEPTED, 1L,
+            SoakCounter.DOUBLED, 1L,
+            SoakCounter.WRONG_REASON, 1L,
+            SoakCounter.UNANSWERED, 1L),
+        5);
+  }
+
+  @Test
+  void catchesAWrongOrMissingRange() {
+    List<String> ids = openLists(3);
+    accept(ids.get(0));
+    reject(ids.get(1), REJECTION_REASON_BAD_SEAL, 1, 64);
+    reject(ids.get(2), REJECTION_REASON_BAD_SEAL, 0, 63);
+    reject(ids.get(3), REJECTION_REASON_BAD_SEAL);
+    assertCounts(
+        Map.of(
+            SoakCounter.ACCEPTED, 1L, SoakCounter.LISTS_ACCEPTED, 1L, SoakCounter.WRONG_RANGE, 3L),
+        3);
+  }
+
+  @Test
+  void catchesARangeForASingleItem() {
+    accept(genuine);
+    reject(forged, REJECTION_REASON_BAD_SEAL, 0, 1);
+    assertCounts(Map.of(SoakCounter.ACCEPTED, 1L, SoakCounter.WRONG_RANGE, 1L), 1);
+  }
+
+  @Test
+  void onlyABundleSignsAListAndOnlyASignatureASingleItem() {
+    ByteString proof = ByteString.copyFromUtf8("proof");
+    signAll(SignResult.newBuilder().setSignature(proof));
+    assertCounts(Map.of(SoakCounter.SIGNED, 124L, SoakCounter.UNEXPECTED_ERROR, 4L), 4);
+    signAll(SignResult.newBuilder().setBundle(proof));
+    assertCounts(
+        Map.of(
+            SoakCounter.SIGNED,
+            4L,
+            SoakCounter.LISTS_SIGNED,
+            4L,
+            SoakCounter.UNEXPECTED_ERROR,
+            124L),
+        124);
+  }
+
+  /** Starts a new tally, and gives every item of a frame to sign this answer. */
+  private void signAll(SignResult.Builder answer) {
+    PhaseCounters unused = ledger.settle();
+    EncodedRequest frame = EncodedRequest.toSign(SoakServerFiles.LOCAL, "");
+    for (String id : ids(ledger.open(SoakClient.SIGN_STREAM, false, frame, 0))) {
+      ledger.signed(answer.setId(id).build());
+    }
+  }
+
+  /** Starts a new tally, and returns the ids of a genuine list and then of some with bad seals. */
+  private List<String> openLists(int forgeries) {
+    PhaseCounters unused = ledger.settle();
+    VerifyItem list =
+        ItemForm.DIGEST_LIST.toVerify("list", ByteString.copyFromUtf8("bundle")).build();
+    List<EncodedRequest.Claim> claims =
+        new ArrayList<>(List.of(EncodedRequest.Claim.genuine(list)));
+    claims.addAll(
+        Collections.nCopies(
+            forgeries, new EncodedRequest.Claim(list, REJECTION_REASON_BAD_SEAL, 64)));
+    return ids(ledger.open(SoakClient.VERIFY_STREAM, false, EncodedRequest.toVerify(claims), 0));
+  }
+
   /** Reads them from the wire, where items to sign and to verify have their ids in one field. */
   private static List<String> ids(AnswerChecker.Request request) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -145,12 +239,19 @@ class AnswerCheckerTest {
   }
 
   private void reject(String id, RejectionReason reason) {
-    ledger.verified(
-        VerifyResult.newBuilder()
-            .setId(id)
-            .setVerdict(Verdict.VERDICT_REJECTED)
-            .setReason(reason)
-            .build());
+    ledger.verified(rejection(id, reason).build());
+  }
+
+  private void reject(String id, RejectionReason reason, int first, int count) {
+    ListRange range = ListRange.newBuilder().setFirst(first).setCount(count).build();
+    ledger.verified(rejection(id, reason).setRejectedRange(range).build());
+  }
+
+  private static VerifyResult.Builder rejection(String id, RejectionReason reason) {
+    return VerifyResult.newBuilder()
+        .setId(id)
+        .setVerdict(Verdict.VERDICT_REJECTED)
+        .setReason(reason);
   }
 
   private void assertCounts(Map<SoakCounter, Long> expected, long faults) {

@@ -17,6 +17,9 @@ class CriteriaTest {
   private static final List<SoakCounter> TROUBLES =
       List.of(
           SoakCounter.REJECTED,
+          SoakCounter.LISTS_SIGNED,
+          SoakCounter.LISTS_ACCEPTED,
+          SoakCounter.LISTS_REJECTED,
           SoakCounter.RESENT,
           SoakCounter.SEAL_FAILED,
           SoakCounter.SEAL_TIMED_OUT);
@@ -33,6 +36,8 @@ class CriteriaTest {
             List.of(
                 SoakCounter.FORGERY_ACCEPTED,
                 SoakCounter.GENUINE_REJECTED,
+                SoakCounter.WRONG_RANGE,
+                SoakCounter.BAD_BUNDLE,
                 SoakCounter.UNANSWERED)));
     for (SoakCounter count : SoakCounter.values()) {
       PhaseCounters tally = new PhaseCounters();

@@ -3,13 +3,22 @@ package org.splicesig.benchmarks.soak;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.protobuf.ByteString;
 import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.ServerCalls;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.splicesig.grpc.wire.Methods;
+import org.splicesig.proto.v1.SignRequest;
+import org.splicesig.proto.v1.SignResponse;
+import org.splicesig.proto.v1.SignResult;
 import org.splicesig.service.SplicesigServer;
 
 class MemoryStressClientsTest {
@@ -29,12 +38,50 @@ class MemoryStressClientsTest {
         assertEquals(0, clients.finish());
         assertTrue(++rounds <= 30, "the server has not counted the troubles");
         counts = MemoryStressClients.Counts.of(ServerMetrics.read(site));
-      } while (counts.timedOut() < ShortDeadlineClient.ITEMS
-          || counts.cancelled() < CancellingClient.ITEMS);
+      } while (counts.timedOut() < ShortDeadlineClient.MESSAGES
+          || counts.cancelled() < CancellingClient.MESSAGES);
       assertEquals((long) rounds * ManyKeysClient.ITEMS, counts.streamNames());
       assertEquals(
           Math.min(rounds * ManyKeysClient.KEYS_PER_ROUND, SoakServerFiles.MANY_KEYS),
           counts.keysUsed());
+    }
+  }
+
+  @Test
+  void aListThatGetsASignatureIsCounted() throws Exception {
+    AtomicReference<SignRequest> seen = new AtomicReference<>();
+    SignResult result = SignResult.newBuilder().setSignature(ByteString.copyFromUtf8("s")).build();
+    ServerCalls.UnaryMethod<SignRequest, SignResponse> signaturesOnly =
+        (request, out) -> {
+          seen.set(request);
+          out.onNext(
+              SignResponse.newBuilder()
+                  .addAllResults(Collections.nCopies(request.getItemsCount(), result))
+                  .build());
+          out.onCompleted();
+        };
+    Server server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+            .addService(
+                ServerServiceDefinition.builder(Methods.SIGNING)
+                    .addMethod(Methods.SIGN, ServerCalls.asyncUnaryCall(signaturesOnly))
+                    .build())
+            .build()
+            .start();
+    try (MemoryStressClient client =
+        new ShortDeadlineClient((InetSocketAddress) server.getListenSockets().get(0))) {
+      // A cold server may miss the deadline, which is no failure.
+      for (int rounds = 0; client.finish() == 0; rounds++) {
+        assertTrue(rounds < 30, "the client has not noticed");
+        client.startRound();
+      }
+      assertEquals(
+          ShortDeadlineClient.MESSAGES,
+          seen.get().getItemsList().stream()
+              .mapToInt(item -> item.hasList() ? ItemForm.decode(item.getList()).size() : 1)
+              .sum());
+    } finally {
+      server.shutdownNow();
     }
   }
 
