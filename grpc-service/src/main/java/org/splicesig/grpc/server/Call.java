@@ -51,7 +51,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   final SharedState shared;
   final Connection connection;
   private final ServerCall<byte[], R> call;
-  private final Parser<Q> parser;
+  private final RequestParser.Decoder<Q> parser;
   private final boolean streaming;
   private final Credentials credentials;
   private final CallAdmission admission;
@@ -82,7 +82,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   /** Set if request bytes found no room, and the refusal may be stuck behind unread results. */
   private volatile boolean overdrawn;
 
-  Call(SharedState shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  Call(SharedState shared, ServerCall<byte[], R> call, Metadata headers, RequestParser.Decoder<Q> parser) {
     this.shared = shared;
     this.call = call;
     this.parser = parser;

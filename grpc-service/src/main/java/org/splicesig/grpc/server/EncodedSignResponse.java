@@ -58,8 +58,8 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
   private final @Nullable SignedRun[] runs;
   private final int[] places;
 
-  /** The items in runs whose splices are left out. */
-  private final BitSet bare = new BitSet(0);
+  /** Of the signatures in runs. A shorter one leaves out the splices, which come last. */
+  private final int[] lengths;
 
   private long bytes;
   private @Nullable InputStream unread;
@@ -69,12 +69,14 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
     whole = new SignResult[ids.length];
     runs = new SignedRun[ids.length];
     places = new int[ids.length];
+    lengths = new int[ids.length];
   }
 
   void setSignatures(int[] items, SignedRun run) {
     for (int place = 0; place < items.length; place++) {
       runs[items[place]] = run;
       places[items[place]] = place;
+      lengths[items[place]] = run.length(place, true);
     }
   }
 
@@ -98,6 +100,7 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
     }
     long untrimmed = bytes;
     @Nullable SignResult[] original = whole.clone();
+    int[] originalLengths = lengths.clone();
     // Repeats go first: a receiver of the whole stream needs only one copy of a run's splices.
     for (boolean repeats : new boolean[] {true, false}) {
       for (int i = 0; i < ids.length && bytes > STOCK_LIMIT_BYTES; i++) {
@@ -111,15 +114,16 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
     if (bytes > STOCK_LIMIT_BYTES) {
       // Only a client with a higher limit can have asked for so much.
       bytes = untrimmed;
-      bare.clear();
+      System.arraycopy(originalLengths, 0, lengths, 0, lengths.length);
       System.arraycopy(original, 0, whole, 0, whole.length);
     }
   }
 
   private void dropSplices(int item) {
-    bare.set(item);
     SignResult result = whole[item];
-    if (result != null && result.hasBundle()) {
+    if (result == null) {
+      lengths[item] = Objects.requireNonNull(runs[item]).length(places[item], false);
+    } else if (result.hasBundle()) {
       try {
         setBundle(item, Bundle.parse(result.getBundle().toByteArray()).withoutSplices());
       } catch (RejectedException e) {
@@ -131,15 +135,11 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
   private int size(int item) {
     SignResult result = whole[item];
     return fieldSize(
-        result != null ? result.getSerializedSize() : resultSize(item, signatureLength(item)));
+        result != null ? result.getSerializedSize() : resultSize(item));
   }
 
-  private int signatureLength(int item) {
-    return Objects.requireNonNull(runs[item]).length(places[item], !bare.get(item));
-  }
-
-  private int resultSize(int item, int signatureLength) {
-    return fieldSize(signatureLength)
+  private int resultSize(int item) {
+    return fieldSize(lengths[item])
         + (ids[item].isEmpty()
             ? 0
             : CodedOutputStream.computeStringSize(SignResult.ID_FIELD_NUMBER, ids[item]));
@@ -171,11 +171,10 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
   }
 
   private void writeSignature(int item, CodedOutputStream out) throws IOException {
-    int length = signatureLength(item);
     out.writeTag(SignResponse.RESULTS_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-    out.writeUInt32NoTag(resultSize(item, length));
+    out.writeUInt32NoTag(resultSize(item));
     byte[] signature = Objects.requireNonNull(runs[item]).signature(places[item]);
-    out.writeByteArray(SignResult.SIGNATURE_FIELD_NUMBER, signature, 0, length);
+    out.writeByteArray(SignResult.SIGNATURE_FIELD_NUMBER, signature, 0, lengths[item]);
     if (!ids[item].isEmpty()) {
       out.writeString(SignResult.ID_FIELD_NUMBER, ids[item]);
     }

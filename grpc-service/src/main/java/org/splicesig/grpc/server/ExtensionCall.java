@@ -31,7 +31,7 @@ final class ExtensionCall<Q, R> extends Call<Q, R> {
       Metadata headers,
       Host.Unary<Q, R> method,
       BooleanSupplier entitled) {
-    super(shared, call, headers, parser(method));
+    super(shared, call, headers, RequestParser.decoder(parser(method)));
     this.method = method;
     this.entitled = entitled;
   }

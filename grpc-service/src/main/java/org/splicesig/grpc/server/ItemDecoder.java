@@ -18,17 +18,22 @@ final class ItemDecoder {
   private ItemDecoder() {}
 
   /** Returns the body of a single message, or its digest if that is what the item has. */
-  static byte[] content(SignItem item, ServiceSettings.Limits limits) throws ItemException {
-    return item.hasMessage()
-        ? body(item.getMessage(), limits)
-        : digest(item.hasDigest(), item.getDigest());
+  static byte[] content(ItemToSign item, ServiceSettings.Limits limits) throws ItemException {
+    byte[] content = item.content();
+    if (content == null) {
+      throw noContent();
+    }
+    return item.isDigest() ? digest(content) : body(content, limits);
   }
 
   static Message message(VerifyItem item, ServiceSettings.Limits limits) throws ItemException {
+    if (!item.hasMessage() && !item.hasDigest()) {
+      throw noContent();
+    }
     Message message =
         item.hasMessage()
-            ? Message.of(body(item.getMessage(), limits))
-            : Message.ofDigest(digest(item.hasDigest(), item.getDigest()));
+            ? Message.of(body(item.getMessage().toByteArray(), limits))
+            : Message.ofDigest(digest(item.getDigest().toByteArray()));
     if (item.hasContext() && item.getContext().length() <= Message.MAX_CONTEXT_BYTES / 3) {
       return message.withContext(item.getContext()); // It must fit, and repeats share its bytes.
     }
@@ -43,7 +48,7 @@ final class ItemDecoder {
     }
     List<byte[]> bodies = new ArrayList<>(list.getMessagesCount());
     for (ByteString body : list.getMessagesList()) {
-      bodies.add(body(body, limits));
+      bodies.add(body(body.toByteArray(), limits));
     }
     MessageList messages;
     try {
@@ -98,24 +103,25 @@ final class ItemDecoder {
     return context.toByteArray();
   }
 
-  private static byte[] body(ByteString body, ServiceSettings.Limits limits) throws ItemException {
-    if (body.size() > limits.messageBytes()) {
+  private static byte[] body(byte[] body, ServiceSettings.Limits limits) throws ItemException {
+    if (body.length > limits.messageBytes()) {
       throw ItemException.invalid(
           "a message has at most "
               + limits.messageBytes()
               + " bytes; send its SHA-256 digest instead");
     }
-    return body.toByteArray();
+    return body;
   }
 
-  private static byte[] digest(boolean given, ByteString digest) throws ItemException {
-    if (!given) {
-      throw ItemException.invalid("the item has no message, digest or list");
+  private static byte[] digest(byte[] digest) throws ItemException {
+    if (digest.length != Wire.DIGEST_BYTES) {
+      throw ItemException.invalid("a SHA-256 digest has 32 bytes, not " + digest.length);
     }
-    if (digest.size() != Wire.DIGEST_BYTES) {
-      throw ItemException.invalid("a SHA-256 digest has 32 bytes, not " + digest.size());
-    }
-    return digest.toByteArray();
+    return digest;
+  }
+
+  private static ItemException noContent() {
+    return ItemException.invalid("the item has no message, digest or list");
   }
 
   static String name(String what, String name) throws ItemException {

@@ -15,7 +15,7 @@ final class ListKeysCall extends Call<ListKeysRequest, ListKeysResponse> {
   private static final int KEY_BYTES = 256;
 
   ListKeysCall(SharedState shared, ServerCall<byte[], ListKeysResponse> call, Metadata headers) {
-    super(shared, call, headers, ListKeysRequest.parser());
+    super(shared, call, headers, RequestParser.decoder(ListKeysRequest.parser()));
   }
 
   @Override

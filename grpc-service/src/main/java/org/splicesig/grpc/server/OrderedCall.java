@@ -17,7 +17,7 @@ import org.splicesig.proto.v1.ItemError;
 abstract class OrderedCall<Q, R> extends Call<Q, R> {
   private final Queue<RequestResults<R>> answers = new ArrayDeque<>(2);
 
-  OrderedCall(SharedState shared, ServerCall<byte[], R> call, Metadata headers, Parser<Q> parser) {
+  OrderedCall(SharedState shared, ServerCall<byte[], R> call, Metadata headers, RequestParser.Decoder<Q> parser) {
     super(shared, call, headers, parser);
   }
 

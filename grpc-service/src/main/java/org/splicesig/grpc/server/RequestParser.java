@@ -67,8 +67,23 @@ final class RequestParser {
 
   private RequestParser() {}
 
+  /** Parses a frame whose fields have been counted. */
+  interface Decoder<T> {
+    T decode(byte[] frame) throws IOException;
+  }
+
+  static <T> Decoder<T> decoder(Parser<T> parser) {
+    return frame -> aliasing(parser, frame, 0, frame.length);
+  }
+
   /** The result shares the frame's array. */
-  static <T> T parse(Parser<T> parser, byte[] frame, int maxItems) throws StatusException {
+  static <T> T aliasing(Parser<T> parser, byte[] frame, int at, int length) throws IOException {
+    CodedInputStream in = UnsafeByteOperations.unsafeWrap(frame, at, length).newCodedInput();
+    in.enableAliasing(true);
+    return parser.parseFrom(in);
+  }
+
+  static <T> T parse(Decoder<T> decoder, byte[] frame, int maxItems) throws StatusException {
     if (frame == TOO_LARGE) {
       throw Status.RESOURCE_EXHAUSTED
           .withDescription("the request inflates to more than this server's limit; split it")
@@ -79,9 +94,7 @@ final class RequestParser {
     }
     try {
       count(frame, maxItems);
-      CodedInputStream in = UnsafeByteOperations.unsafeWrap(frame).newCodedInput();
-      in.enableAliasing(true);
-      return parser.parseFrom(in);
+      return decoder.decode(frame);
     } catch (IOException e) {
       throw invalid("the request is not a valid protobuf message of this method's type");
     }

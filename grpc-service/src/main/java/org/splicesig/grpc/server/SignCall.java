@@ -3,11 +3,12 @@ package org.splicesig.grpc.server;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.StatusException;
+import java.util.List;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
 /** Sign and SignStream, whose messages differ only in name. */
-final class SignCall extends OrderedCall<SignRequest, EncodedSignResponse> {
+final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> {
   /** Covers a queued item, its result, and a long path with one splice, but not the seal. */
   private static final int ITEM_BYTES = 1400;
 
@@ -21,7 +22,7 @@ final class SignCall extends OrderedCall<SignRequest, EncodedSignResponse> {
   private static final int REQUEST_BYTES = 256;
 
   SignCall(SharedState shared, ServerCall<byte[], EncodedSignResponse> call, Metadata headers) {
-    super(shared, call, headers, SignRequest.parser());
+    super(shared, call, headers, ItemToSign::parse);
   }
 
   @Override
@@ -30,34 +31,39 @@ final class SignCall extends OrderedCall<SignRequest, EncodedSignResponse> {
   }
 
   @Override
-  MemoryBudget.Cost cost(SignRequest request) {
+  @SuppressWarnings("ReferenceEquality") // Neighbours that are alike share one object.
+  MemoryBudget.Cost cost(List<ItemToSign> request) {
     long messages = 0;
     long bytes = REQUEST_BYTES;
-    String name = null;
-    NamedKey key = null;
-    for (SignItem item : request.getItemsList()) {
-      if (!item.getKey().equals(name)) {
-        name = item.getKey();
-        key = shared.keys.find(name);
+    SignItem last = null;
+    MemoryBudget.Cost each = MemoryBudget.Cost.NONE;
+    for (ItemToSign item : request) {
+      if (item.rest() != last) {
+        last = item.rest();
+        each = costWithoutId(last);
       }
-      int ofKey = key == null ? 0 : key.signatureBytes(!item.getStream().isEmpty());
-      int count = ItemDecoder.count(item.getList());
-      messages += count;
-      bytes += 2L * (item.getId().length() + item.getStream().length());
-      if (item.hasList()) {
-        long parts = key == null ? 1 : key.parts(count);
-        bytes += parts * (PART_BYTES + 2L * ofKey) + (long) count * LISTED_BYTES;
-        bytes += ItemDecoder.contextBytes(item.getList());
-      } else {
-        bytes += ITEM_BYTES + ofKey;
-      }
+      messages += each.items();
+      bytes += each.bytes() + 2L * item.id().length();
     }
     return new MemoryBudget.Cost(messages, bytes);
   }
 
+  private MemoryBudget.Cost costWithoutId(SignItem item) {
+    NamedKey key = shared.keys.find(item.getKey());
+    int ofKey = key == null ? 0 : key.signatureBytes(!item.getStream().isEmpty());
+    long bytes = 2L * item.getStream().length();
+    if (!item.hasList()) {
+      return new MemoryBudget.Cost(1, bytes + ITEM_BYTES + ofKey);
+    }
+    int count = ItemDecoder.count(item.getList());
+    long parts = key == null ? 1 : key.parts(count);
+    bytes += parts * (PART_BYTES + 2L * ofKey) + (long) count * LISTED_BYTES;
+    return new MemoryBudget.Cost(count, bytes + ItemDecoder.contextBytes(item.getList()));
+  }
+
   @Override
   RequestResults<EncodedSignResponse> submit(
-      SignRequest request, Caller caller, MemoryBudget.Cost cost) {
-    return new SignFrame(shared, caller, request.getItemsList()).submit(this, cost);
+      List<ItemToSign> request, Caller caller, MemoryBudget.Cost cost) {
+    return new SignFrame(shared, caller, request).submit(this, cost);
   }
 }

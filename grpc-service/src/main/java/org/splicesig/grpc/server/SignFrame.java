@@ -61,11 +61,11 @@ final class SignFrame {
 
   private final SharedState shared;
   private final Caller caller;
-  private final List<SignItem> items;
+  private final List<ItemToSign> items;
   private final List<Group> groups = new ArrayList<>(1);
   private final Map<Target, Group> byTarget = new TreeMap<>(TARGETS);
 
-  SignFrame(SharedState shared, Caller caller, List<SignItem> items) {
+  SignFrame(SharedState shared, Caller caller, List<ItemToSign> items) {
     this.shared = shared;
     this.caller = caller;
     this.items = items;
@@ -87,21 +87,22 @@ final class SignFrame {
     return results;
   }
 
+  @SuppressWarnings("ReferenceEquality") // Neighbours that are alike share one object.
   private void sort(SignResults results) {
     SignItem before = null;
     Group group = null;
     for (int i = 0; i < items.size(); i++) {
-      SignItem item = items.get(i);
-      results.setId(i, item.getId());
+      ItemToSign item = items.get(i);
+      results.setId(i, item.id());
       try {
-        ItemDecoder.name("an id", item.getId());
-        if (item.hasList()) {
-          addList(i, item);
+        ItemDecoder.name("an id", item.id());
+        if (item.rest().hasList()) {
+          addList(i, item.rest());
           continue;
         }
-        if (group == null || before == null || !sameTarget(item, before)) {
-          group = groupOf(item);
-          before = item;
+        if (group == null || item.rest() != before || item.isDigest() != group.digests) {
+          before = item.rest();
+          group = groupOf(before, item.isDigest());
         }
         if (group.refusal == null) {
           group.contents.add(ItemDecoder.content(item, shared.limits));
@@ -113,17 +114,9 @@ final class SignFrame {
     }
   }
 
-  private static boolean sameTarget(SignItem one, SignItem other) {
-    return one.hasDigest() == other.hasDigest()
-        && one.getStream().equals(other.getStream())
-        && one.getContext().equals(other.getContext())
-        && one.getKey().equals(other.getKey())
-        && one.getRawContext().equals(other.getRawContext());
-  }
-
-  private Group groupOf(SignItem item) {
+  private Group groupOf(SignItem item, boolean digests) {
     return byTarget.computeIfAbsent(
-        new Target(item.getKey(), item.getStream(), ItemDecoder.context(item), item.hasDigest()),
+        new Target(item.getKey(), item.getStream(), ItemDecoder.context(item), digests),
         target -> {
           Group group = newGroup(item, List.of(target.context));
           group.digests = target.digests;
@@ -196,7 +189,7 @@ final class SignFrame {
     }
     int first = group.items.get(0);
     int messages =
-        group.isList ? ItemDecoder.count(items.get(first).getList()) : group.items.size();
+        group.isList ? ItemDecoder.count(items.get(first).rest().getList()) : group.items.size();
     if (group.refusal != null) {
       results.addRefused(group.items, messages, group.key, group.refusal);
       return;

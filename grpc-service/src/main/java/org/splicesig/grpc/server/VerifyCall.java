@@ -27,7 +27,7 @@ final class VerifyCall extends OrderedCall<VerifyRequest, VerifyResponse> {
   }
 
   VerifyCall(SharedState shared, ServerCall<byte[], VerifyResponse> call, Metadata headers) {
-    super(shared, call, headers, VerifyRequest.parser());
+    super(shared, call, headers, RequestParser.decoder(VerifyRequest.parser()));
   }
 
   @Override

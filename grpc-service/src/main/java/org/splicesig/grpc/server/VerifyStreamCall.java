@@ -35,7 +35,7 @@ final class VerifyStreamCall extends Call<VerifyStreamRequest, VerifyStreamRespo
 
   VerifyStreamCall(
       SharedState shared, ServerCall<byte[], VerifyStreamResponse> call, Metadata headers) {
-    super(shared, call, headers, VerifyStreamRequest.parser());
+    super(shared, call, headers, RequestParser.decoder(VerifyStreamRequest.parser()));
   }
 
   @Override
