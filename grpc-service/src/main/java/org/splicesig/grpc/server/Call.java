@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import com.google.protobuf.Parser;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
@@ -82,7 +81,11 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   /** Set if request bytes found no room, and the refusal may be stuck behind unread results. */
   private volatile boolean overdrawn;
 
-  Call(SharedState shared, ServerCall<byte[], R> call, Metadata headers, RequestParser.Decoder<Q> parser) {
+  Call(
+      SharedState shared,
+      ServerCall<byte[], R> call,
+      Metadata headers,
+      RequestParser.Decoder<Q> parser) {
     this.shared = shared;
     this.call = call;
     this.parser = parser;

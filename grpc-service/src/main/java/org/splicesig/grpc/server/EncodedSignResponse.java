@@ -12,7 +12,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Bundle;
@@ -134,8 +133,7 @@ final class EncodedSignResponse extends InputStream implements Drainable, KnownL
 
   private int size(int item) {
     SignResult result = whole[item];
-    return fieldSize(
-        result != null ? result.getSerializedSize() : resultSize(item));
+    return fieldSize(result != null ? result.getSerializedSize() : resultSize(item));
   }
 
   private int resultSize(int item) {

@@ -11,8 +11,8 @@ import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 
 /**
- * An item of a request to sign. Neighbours mostly differ only in their content and id, so they share
- * one parse of their other fields, which would otherwise cost as much as hashing them.
+ * An item of a request to sign. Neighbours mostly differ only in their content and id, so they
+ * share one parse of their other fields, which would otherwise cost as much as hashing them.
  *
  * @param content the message or its digest, or null if it has neither
  * @param rest its key, stream, context and list. Nothing else may be read from it

@@ -1,6 +1,5 @@
 package org.splicesig.grpc.server;
 
-import com.google.protobuf.Parser;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
@@ -17,7 +16,11 @@ import org.splicesig.proto.v1.ItemError;
 abstract class OrderedCall<Q, R> extends Call<Q, R> {
   private final Queue<RequestResults<R>> answers = new ArrayDeque<>(2);
 
-  OrderedCall(SharedState shared, ServerCall<byte[], R> call, Metadata headers, RequestParser.Decoder<Q> parser) {
+  OrderedCall(
+      SharedState shared,
+      ServerCall<byte[], R> call,
+      Metadata headers,
+      RequestParser.Decoder<Q> parser) {
     super(shared, call, headers, parser);
   }
 

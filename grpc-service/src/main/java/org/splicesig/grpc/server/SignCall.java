@@ -5,7 +5,6 @@ import io.grpc.ServerCall;
 import io.grpc.StatusException;
 import java.util.List;
 import org.splicesig.proto.v1.SignItem;
-import org.splicesig.proto.v1.SignRequest;
 
 /** Sign and SignStream, whose messages differ only in name. */
 final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> {

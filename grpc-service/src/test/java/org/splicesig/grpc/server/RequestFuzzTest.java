@@ -54,7 +54,7 @@ class RequestFuzzTest {
     try {
       if (form == Form.SIGN_REQUEST) {
         for (SignItem item : parse(SignRequest.parser(), input).getItemsList()) {
-          ItemDecoder.content(item, LIMITS);
+          ItemDecoder.content(ItemToSign.of(item), LIMITS);
         }
       } else {
         for (VerifyItem item : parse(VerifyStreamRequest.parser(), input).getItemsList()) {
@@ -73,7 +73,7 @@ class RequestFuzzTest {
 
   private static <T extends com.google.protobuf.Message> T parse(Parser<T> parser, byte[] frame)
       throws StatusException, IOException {
-    T request = RequestParser.parse(parser, frame, MAX_ITEMS);
+    T request = RequestParser.parse(RequestParser.decoder(parser), frame, MAX_ITEMS);
     assertEquals(parser.parseFrom(frame), request);
     for (Object field : request.getAllFields().values()) {
       assertFalse(field instanceof List<?> list && list.size() > MAX_ITEMS, "a list is too long");
