@@ -83,6 +83,17 @@ class ReplayTest {
     assertEquals(10, runs.get(2).latency().mean(), 0.01);
   }
 
+  @Test
+  void aVerifierKeepsWorkingWhenNoReaderWaits() throws IOException {
+    // The only delivery is never read, and the run goes on for seconds after it.
+    Rows idle = new Rows().mail(0, "ann@x", "bo@y").mail(3, "ann@x", "cy@x");
+    for (Run run : replay(idle, costing(1, 1)).runs()) {
+      assertWhole(run);
+      assertEquals(1, run.verified());
+      assertNull(run.overload(), run.mode().name());
+    }
+  }
+
   /** An M/D/1 queue at a load of 0.6 takes 1.75 service times, on average. */
   @Test
   void agreesWithQueueingTheory() throws IOException {

@@ -47,7 +47,7 @@ final class RunFindings {
       Run.Overload overload = run.overload();
       if (overload != null) {
         sentences.add(
-            "%s mode overloaded after %s, when %s fell behind on server %s.%s"
+            "%s mode overloaded after %s, when %s fell behind on %s.%s"
                 .formatted(
                     mode,
                     ReportWording.span(overload.seconds()),

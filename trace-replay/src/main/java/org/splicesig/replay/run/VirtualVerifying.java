@@ -43,17 +43,20 @@ public final class VirtualVerifying {
     return workAt + (long) (costs.check() * (fleet.checks.get() - checksBefore));
   }
 
-  /** Runs until every message has its verdict, or the meter stops the run. */
+  /**
+   * Runs until every message has its verdict, or the meter stops the run. A queue works whether or
+   * not a reader waits for it, so only deferred messages are left for the end.
+   */
   public void run(Source<Arrival> arrivals) {
     Arrival upcoming = arrivals.next();
-    while (!meter.isStopped() && (upcoming != null || incoming.isAwaited())) {
+    while (!meter.isStopped() && (upcoming != null || hasEvents())) {
       long arrivesAt = upcoming == null ? Post.NEVER : upcoming.at();
       long loginAt = incoming.nextLoginAt();
       if (upcoming != null && arrivesAt <= loginAt && arrivesAt <= scheduler.nextAt()) {
         scheduler.advanceTo(arrivesAt);
         server(upcoming.to()).take(upcoming);
         upcoming = arrivals.next();
-      } else if (loginAt <= scheduler.nextAt() && loginAt != Post.NEVER) {
+      } else if (loginAt <= scheduler.nextAt()) {
         scheduler.advanceTo(loginAt);
         incoming.logIn(loginAt);
       } else {
@@ -68,6 +71,10 @@ public final class VirtualVerifying {
         }
       }
     }
+  }
+
+  private boolean hasEvents() {
+    return Math.min(incoming.nextLoginAt(), scheduler.nextAt()) != Post.NEVER;
   }
 
   private Server server(int number) {

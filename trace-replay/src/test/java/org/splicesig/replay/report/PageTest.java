@@ -101,7 +101,7 @@ class PageTest {
     assertEquals(
         Collections.nCopies(4, shown), browser.evaluate("all('li').map(e => e.textContent)"));
     String page = (String) browser.evaluate("document.body.textContent");
-    assertTrue(page.contains("fell behind on server " + shown));
+    assertTrue(page.contains("fell behind on " + shown));
     assertTrue(page.contains("The busiest server is " + shown));
   }
 

@@ -57,7 +57,7 @@ class ReportsTest {
             "Stream: conversation",
             "Modes side by side (modelled)",
             "cut short",
-            "verifying fell behind on server hub.example",
+            "verifying fell behind on hub.example",
             "Measured:",
             "Modelled:",
             "Notes:",
