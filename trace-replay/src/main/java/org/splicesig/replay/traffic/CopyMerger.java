@@ -112,7 +112,8 @@ final class CopyMerger implements Source<Post> {
       // Each lap has new users, since nothing in the trace joins its end to its start.
       long copy = lap == 0 ? number : StatelessRandom.mix(number, lap);
       int home = traffic.homes().of(indexedTrace.sender(row), copy);
-      if ((onlyFrom != DestinationFinder.ANY && home != onlyFrom) || home == onlyTo) {
+      if ((onlyFrom != DestinationFinder.ANY && home != onlyFrom)
+          || (home == onlyTo && !traffic.homes().isOneService())) {
         return null;
       }
       double share = traffic.copies() - number;

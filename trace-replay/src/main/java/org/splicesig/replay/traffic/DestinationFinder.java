@@ -39,6 +39,17 @@ final class DestinationFinder {
     long now = indexedTrace.times.of(row);
     long readers = indexedTrace.readers(row);
     int count = indexedTrace.countOf(readers);
+    if (homes.isOneService()) {
+      note(home, Post.NEVER);
+      for (int i = 0; i < count && onlineAt[home] != now; i++) {
+        int user = indexedTrace.reader(readers, i);
+        if (user != indexedTrace.sender(row)) {
+          long session = indexedTrace.presence.session(user, now);
+          note(home, Math.max(now, indexedTrace.presence.start(session)));
+        }
+      }
+      return 1;
+    }
     if (readers < 0 && count > LARGE && only == ANY) {
       for (ServerGroup group : groups(readers, copy)) {
         if (group.server != home) {

@@ -24,8 +24,17 @@ public record Homes(int servers, List<String> domains, Placement placement) {
     return placement.server(user, copy);
   }
 
+  /** Returns a domain, or a phrase such as "server 2". Either can stand alone in a sentence. */
   public String name(int server) {
     return isRandom() ? "server " + (server + 1) : domains.get(server);
+  }
+
+  /**
+   * Returns whether one service takes all the traffic. No message then crosses servers, so the
+   * service itself is each message's one destination, and verifies it for the sender's readers.
+   */
+  public boolean isOneService() {
+    return servers == 1;
   }
 
   /** Returns whether users are assigned at random, so that more copies even out the load. */
@@ -51,7 +60,7 @@ public record Homes(int servers, List<String> domains, Placement placement) {
       place[shuffled[i]] = i;
     }
     int[] strides =
-        IntStream.range(1, servers)
+        IntStream.rangeClosed(1, servers)
             .filter(n -> BigInteger.valueOf(n).gcd(BigInteger.valueOf(servers)).intValue() == 1)
             .toArray();
     return new Homes(

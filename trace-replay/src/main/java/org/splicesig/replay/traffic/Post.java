@@ -8,7 +8,7 @@ package org.splicesig.replay.traffic;
  * @param home the sender's server
  * @param stream its conversation, or after {@link #onlyFor} its destination
  * @param size its body's bytes
- * @param to the other servers that have a reader of it
+ * @param to the other servers that have a reader of it, or the only server if there is just one
  * @param neededAt for each of those, when a reader there is next online, or {@link #NEVER}
  */
 @SuppressWarnings("ArrayRecordComponent") // There are millions, and none is compared.

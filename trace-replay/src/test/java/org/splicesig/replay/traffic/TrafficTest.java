@@ -1,8 +1,10 @@
 package org.splicesig.replay.traffic;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.splicesig.replay.traffic.Post.NEVER;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -76,6 +78,21 @@ class TrafficTest {
             "4.0 c {}",
             "5.0 a {c=5.0}"),
         told(indexedTrace(rows), 1));
+  }
+
+  @Test
+  void oneServiceVerifiesEachMessageOnceForReadersOtherThanItsSender() throws IOException {
+    Rows rows = new Rows().chat(0, "a", "r").chat(100, "b", "r").chat(110, "c", "r");
+    rows.chat(120, "a", "alone").mail(130, "a", "a").mail(140, "a", "a", "b").chat(300, "c", "r");
+    Traffic traffic = dealt(indexedTrace(rows), 1, 1);
+    for (Source<Post> source :
+        List.of(traffic.all(), traffic.at(0, Stage.SIGNING), traffic.at(0, Stage.VERIFYING))) {
+      List<Post> posts = all(source);
+      posts.forEach(post -> assertArrayEquals(new int[] {0}, post.to()));
+      assertArrayEquals(
+          new long[] {40 * SECOND, 100 * SECOND, 110 * SECOND, NEVER, NEVER, 140 * SECOND, NEVER},
+          posts.stream().mapToLong(post -> post.neededAt()[0]).toArray());
+    }
   }
 
   private static Rows letters() {
