@@ -35,6 +35,9 @@ import org.splicesig.verify.Verifier;
  * closing. By default its futures complete on its one thread, a daemon, so a callback must not
  * block or wait for another of its futures.
  *
+ * <p>A signer, and a verifier of bundles, need a server that takes lists. With an older one their
+ * futures fail as {@code DENIED}, with a message that says to upgrade the servers first.
+ *
  * <p>Given no token and no certificate, a client of a loopback address sends the token that this
  * user's own server made for that address. See {@code SplicesigServer.tokenFile}.
  *
@@ -110,8 +113,8 @@ public final class SplicesigClient {
   /**
    * Sets how long a message may wait and be retried before it fails. The default is 30 seconds. A
    * deferred message's timeout starts when it is forced or the connection is lost. A queued message
-   * does not time out while those ahead of it are being answered. Closing waits at most this
-   * timeout plus two seconds.
+   * does not time out while those ahead of it are being answered, nor a list while its pieces are.
+   * Closing waits at most this timeout plus two seconds.
    */
   public SplicesigClient timeout(Duration timeout) {
     options.timeoutNanos = Require.positiveNanos("timeout", timeout);
@@ -121,7 +124,7 @@ public final class SplicesigClient {
   /**
    * Limits the messages accepted and not yet answered. The default is 131,072 and 64 MiB. A
    * verifier forces its deferred messages when they reach three quarters of either limit. If there
-   * is any room, {@code verifyAll} admits its whole list.
+   * is any room, {@code verifyAll} or a bundle is admitted whole, and counts as all its messages.
    */
   public SplicesigClient capacity(int messages, long bytes) {
     options.capacity = Limit.of("capacity", messages, bytes);
@@ -169,6 +172,10 @@ public final class SplicesigClient {
   /**
    * Opens a verifier that trusts the keys that the server does. A signer's name that is empty or
    * over 256 characters cannot be sent, and leaves its message undecided.
+   *
+   * <p>A bundle's parts report {@code sealChecked} only if every part's own seal was checked. A
+   * bundle with over 256 parts, or one that the server has too little room for, is forced at once
+   * and decided in pieces, so a revocation made meanwhile can miss a piece.
    */
   public Verifier verifier() {
     return new RemoteVerifier(options, false);

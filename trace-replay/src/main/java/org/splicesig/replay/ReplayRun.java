@@ -163,7 +163,8 @@ final class ReplayRun {
       basisBuilder.measured.add("every count, size and latency, against the service");
       basisBuilder.note(
           "The service signs for all %d servers with one key, and then verifies for them all, so"
-              + " they share batches and checks. The mode is read from its signatures.",
+              + " they share batches and checks. The client checks the hashes, and sends the service"
+              + " only one message of each head in a frame. The mode is read from its signatures.",
           servers);
       return new Replay(
           basisBuilder.basis(true),

@@ -38,7 +38,7 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
   private final Backoff backoff = new Backoff();
   private @Nullable RouteStream<I, ?, ?> stream;
 
-  /** Whether the current stream has decided any item. */
+  /** Whether the current stream has decided any item, or a new piece of one. */
   private boolean progressed;
 
   /** The number of consecutive streams that have failed. */
@@ -137,12 +137,23 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
 
   @Override
   public void decide(ItemOutcome<?> outcome) {
-    progress();
+    noteAnswer();
     engine.decide(outcome);
   }
 
+  /** Only getting further than before counts, or a list that starts over would never time out. */
   @Override
-  public void progress() {
+  public void progress(I item, int messages) {
+    if (messages > item.mostAnswered) {
+      item.mostAnswered = messages;
+      item.deadline = engine.now() + engine.timeoutNanos;
+      item.attempts = 0;
+      item.lastFault = null;
+      noteAnswer();
+    }
+  }
+
+  private void noteAnswer() {
     progressed = true;
     movingUntil = engine.now() + engine.timeoutNanos;
     failures = 0;
@@ -186,8 +197,8 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
   /** Sends smaller frames for a while if their size may have ended a stream, and says if so. */
   private boolean shrinkFrames(RouteStream<I, ?, ?> ended, Status.Code code, List<I> unanswered) {
     boolean exhausted = code == Status.Code.RESOURCE_EXHAUSTED;
-    if (ended.sentLongList) {
-      // Any server takes a safe frame, but its limit on messages may allow no more.
+    if (ended.awaitsLongList()) {
+      // The server's limits may allow only a safe frame, or its key may be too slow for more.
       if (!exhausted
           && code != Status.Code.INVALID_ARGUMENT
           && code != Status.Code.DEADLINE_EXCEEDED) {
@@ -253,8 +264,8 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
       List<I> unanswered = stream.unanswered();
       unanswered.forEach(engine.defers ? this::expire : this::expireInLine);
       long overdue = unanswered.stream().filter(item -> item.decided).count();
-      boolean silent = engine.now() - stream.heardAt >= engine.timeoutNanos / 2;
-      if (overdue > (silent ? 0 : MAX_OVERDUE)) {
+      boolean silent = engine.now() - stream.silentSince >= engine.timeoutNanos / 2;
+      if (silent ? overdue > 0 || stream.awaitsLongList() : overdue > MAX_OVERDUE) {
         stream.abort(Status.DEADLINE_EXCEEDED.withDescription("the server stopped answering"));
       }
     }

@@ -35,6 +35,10 @@ abstract class PendingItem<V> extends CompletableFuture<V> {
   long deadline;
   long sequence;
   int attempts;
+
+  /** The most messages that pieces of it have had answered, in any attempt. */
+  int mostAnswered;
+
   @Nullable RpcFailure lastFault;
 
   PendingItem(int messages, int routeByte, long otherBytes) {

@@ -157,10 +157,14 @@ public final class RemoteVerifier implements Verifier {
     try {
       RpcFailure refusal = engine.pendingItems.awaitRoom();
       for (CompletableFuture<?> future : futures) {
-        if (refusal != null) {
-          future.completeExceptionally(refusal.undecided()); // It has no callbacks yet.
-        } else if (future instanceof PendingVerify<?> item) {
+        if (!(future instanceof PendingVerify<?> item)) {
+          continue;
+        }
+        if (refusal == null) {
           accept(item, names, forced);
+        } else {
+          item.markDecided(); // The client's thread has never seen it.
+          item.completeExceptionally(refusal.undecided()); // It has no callbacks yet.
         }
       }
       if (deferredItems > 0 && deferrable.reachedBy(deferredItems, deferredBytes)) {

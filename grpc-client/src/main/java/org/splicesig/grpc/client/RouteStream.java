@@ -31,11 +31,10 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
   /** When the stream first became ready to send, or -1 if it has not. */
   long connectedAt = -1;
 
-  /** Whether it has sent a frame that a server's limits may not allow. */
-  boolean sentLongList;
-
   long sentAt;
-  long heardAt;
+
+  /** When the server last answered, or was sent something while it owed no answer. */
+  long silentSince;
 
   RouteStream(
       ClientEngine<I> engine,
@@ -46,7 +45,6 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
     this.route = route;
     this.protocol = protocol;
     authorization = headers.get(Wire.AUTHORIZATION);
-    heardAt = engine.now();
     call = engine.link.channel.newCall(protocol.method(), CallOptions.DEFAULT);
   }
 
@@ -65,14 +63,18 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
 
   void send(List<I> items, List<I> forced, int longestList) {
     sentAt = engine.now();
-    sentLongList |=
-        items.size() == 1
-            && Math.min(longestList, items.get(0).messagesToSend()) > Wire.SAFE_FRAME_ITEMS;
+    if (protocol.isAnswered()) {
+      silentSince = sentAt;
+    }
     protocol.write(items, forced, longestList).forEach(call::sendMessage);
   }
 
   boolean isAnswered() {
     return protocol.isAnswered();
+  }
+
+  boolean awaitsLongList() {
+    return protocol.awaitsLongList();
   }
 
   List<I> unanswered() {
@@ -103,7 +105,7 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
     if (over) {
       return;
     }
-    heardAt = engine.now();
+    silentSince = engine.now();
     call.request(1);
     try {
       protocol.read(frame, route);

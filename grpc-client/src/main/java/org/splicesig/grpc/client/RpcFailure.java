@@ -13,7 +13,7 @@ public record RpcFailure(
   static final RpcFailure FULL = of(Reason.OVERLOADED, "the client is at its capacity");
   public static final RpcFailure CLOSED = of(Reason.CLOSED, "the client is closed");
 
-  /** What a server from before lists says of one, since it skips the field. */
+  /** What a server from before lists says of one, since it skips the unknown field. */
   private static final String NO_CONTENT = "the item has neither a message nor a digest";
 
   static RpcFailure of(Reason reason, String message) {

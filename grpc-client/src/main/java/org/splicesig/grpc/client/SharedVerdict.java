@@ -28,11 +28,12 @@ final class SharedVerdict {
   final List<PendingVerify<?>> items = new ArrayList<>(1);
   boolean forced;
 
-  /** Of its first item on the wire. */
+  /** The id of its first item on the wire. */
   private final String id;
 
   private final boolean strict;
   private int resultsDue;
+  private int proofsJudged;
   private boolean sealChecked = true;
 
   // The earliest proof that was not accepted, and why: one of the last two is then set.
@@ -70,8 +71,11 @@ final class SharedVerdict {
     } else {
       fail(first, null, NO_VERDICT);
     }
+    proofsJudged += result.hasError() ? 0 : proofs;
     if (--resultsDue == 0) {
       items.forEach(item -> answer(item, answers));
+    } else {
+      items.forEach(item -> answers.progress(item, proofsJudged));
     }
   }
 

@@ -12,11 +12,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.Bundle;
 import org.splicesig.MessageList;
+import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.grpc.wire.Methods;
+import org.splicesig.grpc.wire.Wire;
 import org.splicesig.internal.HashChecker;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignResult;
@@ -43,7 +46,14 @@ final class SignProtocol
 
   private record Together(List<PendingSign.OfMessage> items, MessageList list) implements Sent {}
 
-  private record Piece(PendingSign.OfList item, MessageList list, boolean last) implements Sent {}
+  private record Piece(PendingSign.OfList item, MessageRange range, MessageList list, boolean last)
+      implements Sent {
+    static Piece of(PendingSign.OfList item, MessageRange range, boolean last) {
+      boolean whole = range.size() == item.messages;
+      return new Piece(
+          item, range, whole ? item.list : item.list.subList(range.from(), range.to()), last);
+    }
+  }
 
   private record Target(String stream, ByteBuffer context) {}
 
@@ -51,9 +61,7 @@ final class SignProtocol
   private final Queue<List<Sent>> frames = new ArrayDeque<>();
   private final HashChecker hashes = new HashChecker();
 
-  /**
-   * Until then everything goes in lists, so that an old server fails at once and not under load.
-   */
+  /** Until it is set all items are lists, so that an old server fails at once, not under load. */
   private boolean serverKnowsLists;
 
   SignProtocol(String key) {
@@ -76,13 +84,11 @@ final class SignProtocol
         singles.add(single);
       } else if (item instanceof PendingSign.OfList list) {
         list.pieceFault = null;
-        int from = list.signed;
-        for (; list.messages - from > longestList; from += longestList) {
-          Piece piece = new Piece(list, list.list.subList(from, from + longestList), false);
-          requests.add(encode(List.of(piece)));
+        List<MessageRange> pieces = list.unsignedPieces(longestList);
+        for (MessageRange range : pieces.subList(0, pieces.size() - 1)) {
+          requests.add(encode(List.of(Piece.of(list, range, false))));
         }
-        frame.add(
-            new Piece(list, from == 0 ? list.list : list.list.subList(from, list.messages), true));
+        frame.add(Piece.of(list, pieces.get(pieces.size() - 1), true));
       }
     }
     group(singles, frame);
@@ -201,34 +207,31 @@ final class SignProtocol
 
   private static void answer(Piece piece, SignResult result, Answers<PendingSign> answers) {
     PendingSign.OfList item = piece.item;
-    if (item.pieceFault == null && result.hasError()) {
-      item.pieceFault = RpcFailure.of(result.getError());
-    } else if (item.pieceFault == null && !item.decided) {
-      byte[] bundle = result.getBundle().toByteArray();
-      try {
-        List<byte[]> unused = Bundle.parse(bundle).signatures(piece.list);
-        item.bundles.add(bundle);
-        item.signed += piece.list.size();
-        answers.progress();
-      } catch (RejectedException e) {
-        item.pieceFault = wrong(e);
-      }
+    RpcFailure fault =
+        result.hasError()
+            ? RpcFailure.of(result.getError())
+            : addSigned(piece, result.getBundle().toByteArray(), answers);
+    if (fault != null) {
+      item.pieceFault = fault;
     }
-    if (piece.last && item.pieceFault != null) {
+    ItemOutcome<byte[]> outcome = item.outcome();
+    if (outcome != null) {
+      answers.decide(outcome);
+    } else if (item.pieceFault != null && (piece.last || !item.pieceFault.retryable())) {
       answers.fault(item, item.pieceFault);
-    } else if (piece.last && !item.decided) {
-      answers.decide(joined(item));
     }
   }
 
-  private static ItemOutcome<byte[]> joined(PendingSign.OfList item) {
+  /** Returns why the bundle is not for this piece, or null if it is. */
+  private static @Nullable RpcFailure addSigned(
+      Piece piece, byte[] bundle, Answers<PendingSign> answers) {
     try {
-      List<byte[]> bundles = item.bundles;
-      return new ItemOutcome<>(
-          item, bundles.size() == 1 ? bundles.get(0) : Bundle.join(bundles), null);
-    } catch (RejectedException | IllegalArgumentException tooLarge) {
-      return new ItemOutcome<>(item, null, tooLarge);
+      List<byte[]> unused = Bundle.parse(bundle).signatures(piece.list);
+    } catch (RejectedException e) {
+      return wrong(e);
     }
+    answers.progress(piece.item, piece.item.addSigned(piece.range, bundle));
+    return null;
   }
 
   private static RpcFailure wrong(RejectedException e) {
@@ -239,6 +242,13 @@ final class SignProtocol
   @Override
   public boolean isAnswered() {
     return frames.isEmpty();
+  }
+
+  @Override
+  public boolean awaitsLongList() {
+    return frames.stream()
+        .flatMap(List::stream)
+        .anyMatch(sent -> sent instanceof Piece piece && piece.list.size() > Wire.SAFE_FRAME_ITEMS);
   }
 
   @Override

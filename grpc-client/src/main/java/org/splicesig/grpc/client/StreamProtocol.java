@@ -18,16 +18,15 @@ interface StreamProtocol<I, Q, R> {
 
     void fault(I item, RpcFailure fault);
 
-    /** Notes an answer to a piece of an item. */
-    void progress();
+    /** Notes that pieces of an item, with this many messages in all, have been answered. */
+    void progress(I item, int messages);
   }
 
   MethodDescriptor<Q, R> method();
 
   /**
-   * Returns the frame that submits some items, and then forces some that have been submitted. A
-   * list of over {@code longestList} messages is cut into pieces, and needs further frames before
-   * that.
+   * Returns frames that submit some items, and then force some that have been submitted. A list of
+   * over {@code longestList} messages is cut into pieces, each in another frame.
    */
   List<Q> write(List<I> items, List<I> forced, int longestList);
 
@@ -35,6 +34,11 @@ interface StreamProtocol<I, Q, R> {
   void read(R frame, Answers<I> answers) throws StatusException;
 
   boolean isAnswered();
+
+  /** Returns whether an unanswered frame has more messages than every server allows. */
+  default boolean awaitsLongList() {
+    return false;
+  }
 
   /** Returns a new list of the unanswered items. */
   List<I> unanswered();

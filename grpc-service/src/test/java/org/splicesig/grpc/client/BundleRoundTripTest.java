@@ -2,29 +2,32 @@ package org.splicesig.grpc.client;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.grpc.client.Fixtures.KEY;
-import static org.splicesig.grpc.client.Fixtures.failure;
+import static org.splicesig.grpc.client.Fixtures.alone;
+import static org.splicesig.grpc.client.Fixtures.await;
+import static org.splicesig.grpc.client.Fixtures.messages;
+import static org.splicesig.grpc.client.Fixtures.rejection;
+import static org.splicesig.grpc.client.Fixtures.signedHere;
 import static org.splicesig.grpc.client.Fixtures.undecided;
 import static org.splicesig.grpc.client.Fixtures.unsigned;
 
 import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.splicesig.Bundle;
 import org.splicesig.Message;
 import org.splicesig.MessageList;
-import org.splicesig.MessageRange;
-import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.Signer;
-import org.splicesig.StandaloneVerifier;
 import org.splicesig.TimeSource;
 import org.splicesig.UndecidedException;
 import org.splicesig.VerifiedBundle;
@@ -32,10 +35,9 @@ import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.grpc.server.Service;
 import org.splicesig.grpc.server.ServiceSettings;
 import org.splicesig.keys.SigningKey;
-import org.splicesig.keys.TrustStore;
 import org.splicesig.verify.Verifier;
 
-/** The client signs and verifies bundles on the real service, which sees only single messages. */
+/** The client signs and verifies bundles on the real service. */
 class BundleRoundTripTest {
   private final Service service;
   private final SplicesigClient client;
@@ -50,37 +52,16 @@ class BundleRoundTripTest {
     service.close();
   }
 
-  private static MessageList messages(int count) {
-    return MessageList.ofMessages(
-            IntStream.range(0, count).mapToObj(i -> Message.of("m" + i)).toList())
-        .withContext("chat/post/v1");
-  }
-
-  private static byte[] signedHere(SignQueue.Builder builder, MessageList messages)
-      throws Exception {
-    try (SignQueue queue = builder.build()) {
-      return queue.signBundle(messages).get(30, SECONDS);
-    }
-  }
-
-  private static String rejection(CompletableFuture<VerifiedBundle> future) {
-    RejectedException e = failure(RejectedException.class, future.orTimeout(30, SECONDS));
-    MessageRange range = e.range().orElseThrow();
-    return e.reason() + " at " + range.from() + "-" + range.to();
-  }
-
   @Test
   void aListLargerThanTheClientsCapacityIsSignedAndVerified() throws Exception {
     MessageList messages = messages(500);
-    StandaloneVerifier alone =
-        new StandaloneVerifier(new TrustStore().add("default", KEY.publicKey()));
     try (Signer signer = client.capacity(100, 1 << 20).signer();
         Verifier verifier = client.strictVerifier()) {
       for (CompletableFuture<byte[]> signed :
           List.of(signer.signBundle(messages), signer.signBundle(messages, "b.example"))) {
         byte[] bundle = signed.get(30, SECONDS);
         assertEquals(
-            alone.verifyBundle("default", messages, bundle),
+            alone().verifyBundle("default", messages, bundle),
             verifier.verifyBundle("default", messages, bundle).get(30, SECONDS));
       }
       assertThrows(IllegalArgumentException.class, () -> signer.signBundle(messages(0)));
@@ -143,5 +124,67 @@ class BundleRoundTripTest {
     assertEquals(
         UndecidedException.Reason.CLOSED,
         undecided(verifier.verifyBundle("default", messages, manyParts)));
+  }
+
+  @Test
+  void aListIsOnePartUntilItIsTooLongForAFrame() throws Exception {
+    try (Signer signer = client.signer()) {
+      byte[] whole = await(signer.signBundle(messages(5000)));
+      assertEquals(1, alone().verifyBundle("default", messages(5000), whole).parts().size());
+      byte[] joined = await(signer.signBundle(messages(20_000), "s"));
+      assertEquals(20_000, alone().verifyBundle("default", messages(20_000), joined).size());
+    }
+  }
+
+  @Test
+  void aRejectionInALaterPieceNamesItsOwnPart() throws Exception {
+    MessageList messages = messages(700);
+    SignQueue.Builder pairs = SignQueue.builder(KEY).maxBatch(2);
+    byte[] bundle =
+        Bundle.join(
+            List.of(
+                signedHere(pairs, messages.subList(0, 600)),
+                signedHere(SignQueue.builder(SigningKey.generate()), messages.subList(600, 650)),
+                signedHere(pairs, messages.subList(650, 700))));
+    try (Verifier verifier = client.verifier()) {
+      assertEquals(
+          "unknown-key at 600-650", rejection(verifier.verifyBundle("default", messages, bundle)));
+    }
+  }
+
+  @Test
+  void everyMessageOfAPartIsCheckedThoughOnlyItsFirstIsSent() {
+    MessageList messages = messages(40);
+    byte[] bundle = signedHere(SignQueue.builder(KEY).maxBatch(10), messages);
+    try (Verifier verifier = client.verifier()) {
+      for (int i = 0; i < messages.size(); i++) {
+        List<Message> changed = new ArrayList<>(messages);
+        changed.set(i, messages.get(i).withContext("another"));
+        assertEquals(
+            "mismatch at " + (i - i % 10) + "-" + (i - i % 10 + 10),
+            rejection(verifier.verifyBundle("default", MessageList.ofMessages(changed), bundle)));
+      }
+    }
+  }
+
+  @Test
+  void aFinishedFutureDoesNotKeepItsMessages() {
+    List<WeakReference<Object>> given = new ArrayList<>();
+    List<CompletableFuture<?>> kept = new ArrayList<>();
+    try (Signer signer = client.signer()) {
+      kept.add(signer.signBundle(watched(messages(300), given)));
+    }
+    Verifier verifier = client.verifier();
+    kept.add(verifier.verify("default", watched(Message.of("hello"), given), Fixtures.SIGNATURE));
+    verifier.close();
+    kept.add(verifier.verify("default", watched(Message.of("hello"), given), Fixtures.SIGNATURE));
+    System.gc();
+    given.forEach(reference -> assertNull(reference.get()));
+    kept.forEach(future -> assertTrue(future.isDone()));
+  }
+
+  private static <T> T watched(T object, List<WeakReference<Object>> references) {
+    references.add(new WeakReference<>(object));
+    return object;
   }
 }

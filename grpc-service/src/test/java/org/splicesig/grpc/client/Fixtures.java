@@ -1,5 +1,6 @@
 package org.splicesig.grpc.client;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import java.io.IOException;
@@ -7,19 +8,62 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.MessageRange;
 import org.splicesig.RejectedException;
 import org.splicesig.SignException;
 import org.splicesig.SignQueue;
+import org.splicesig.StandaloneVerifier;
 import org.splicesig.UndecidedException;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.TrustStore;
+import org.splicesig.proto.v1.ErrorCode;
+import org.splicesig.proto.v1.ItemError;
 
 final class Fixtures {
   static final SigningKey KEY = SigningKey.generate();
   static final Message HELLO = Message.of("hello");
   static final byte[] SIGNATURE = sign(HELLO);
 
+  /** What release 8ab5fcd answers to a list, from its {@code Items.message}. */
+  static final ItemError RELEASED_SERVERS_ERROR =
+      ItemError.newBuilder()
+          .setCode(ErrorCode.ERROR_CODE_INVALID_ITEM)
+          .setMessage("the item has neither a message nor a digest")
+          .build();
+
   private Fixtures() {}
+
+  static MessageList messages(int count) {
+    return MessageList.ofMessages(
+            IntStream.range(0, count).mapToObj(i -> Message.of("m" + i)).toList())
+        .withContext("chat/post/v1");
+  }
+
+  static byte[] signedHere(SignQueue.Builder builder, MessageList messages) {
+    try (SignQueue queue = builder.build()) {
+      return await(queue.signBundle(messages));
+    }
+  }
+
+  static StandaloneVerifier alone() {
+    return new StandaloneVerifier(new TrustStore().add("default", KEY.publicKey()));
+  }
+
+  /** Unlike {@code join}, it cannot hang. */
+  static <T> T await(CompletableFuture<T> future) {
+    return future.copy().orTimeout(20, SECONDS).join();
+  }
+
+  /** Returns the reason and range with which a bundle was rejected. */
+  static String rejection(CompletableFuture<VerifiedBundle> future) {
+    RejectedException e = failure(RejectedException.class, future);
+    MessageRange range = e.range().orElseThrow();
+    return e.reason() + " at " + range.from() + "-" + range.to();
+  }
 
   static InetSocketAddress loopback(int port) {
     return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
@@ -40,7 +84,7 @@ final class Fixtures {
   }
 
   static <E extends Throwable> E failure(Class<E> type, CompletableFuture<?> future) {
-    return assertInstanceOf(type, future.handle((value, failure) -> failure).join());
+    return assertInstanceOf(type, await(future.handle((value, failure) -> failure)));
   }
 
   static SignException.Reason unsigned(CompletableFuture<?> future) {

@@ -9,16 +9,18 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.Supplier;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.MessageRange;
 import org.splicesig.SignQueue;
 import org.splicesig.Verified;
 import org.splicesig.internal.EntryId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.ListRange;
 import org.splicesig.proto.v1.RejectionReason;
 import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.SignStreamResponse;
@@ -26,7 +28,7 @@ import org.splicesig.proto.v1.Verdict;
 import org.splicesig.proto.v1.VerifyResult;
 import org.splicesig.proto.v1.VerifyStreamResponse;
 
-/** The fuzz target for a server's answer to two items. */
+/** The fuzz target for a server's answer to two messages and a list. */
 class ResponseFuzzTest {
   enum Form {
     SIGN_RESPONSE,
@@ -34,14 +36,16 @@ class ResponseFuzzTest {
   }
 
   private static final Message MESSAGE = Message.of("signed");
+  private static final MessageList LIST = MessageList.ofMessages(List.of(MESSAGE));
 
   private final SigningKey key = SigningKey.generate();
   private final byte[] signature;
-  private int streams;
+  private final byte[] bundle;
 
   ResponseFuzzTest() {
     try (SignQueue queue = SignQueue.create(key)) {
       signature = queue.sign(MESSAGE).join();
+      bundle = queue.signBundle(LIST).join();
     }
   }
 
@@ -54,7 +58,8 @@ class ResponseFuzzTest {
               .build();
       return List.of(
           SignStreamResponse.newBuilder()
-              .addResults(SignResult.newBuilder().setSignature(ByteString.copyFrom(signature)))
+              .addResults(SignResult.newBuilder().setBundle(ByteString.copyFrom(bundle)))
+              .addResults(SignResult.newBuilder().setBundle(ByteString.copyFrom(bundle)))
               .addResults(SignResult.newBuilder().setError(error))
               .build()
               .toByteArray());
@@ -67,6 +72,12 @@ class ResponseFuzzTest {
                     .setId("0")
                     .setVerdict(Verdict.VERDICT_REJECTED)
                     .setReason(RejectionReason.REJECTION_REASON_BAD_SEAL))
+            .addResults(
+                VerifyResult.newBuilder()
+                    .setId("2")
+                    .setVerdict(Verdict.VERDICT_REJECTED)
+                    .setReason(RejectionReason.REJECTION_REASON_KEY_REVOKED)
+                    .setRejectedRange(ListRange.newBuilder().setFirst(1).setCount(1)))
             .build()
             .toByteArray());
   }
@@ -76,24 +87,37 @@ class ResponseFuzzTest {
       return form == Form.SIGN_RESPONSE
           ? read(
               new SignProtocol(""),
-              () -> new PendingSign.OfMessage(MESSAGE, "s" + streams++, 0),
+              List.of(
+                  new PendingSign.OfList(LIST, "", 0),
+                  new PendingSign.OfMessage(MESSAGE, "a", 0),
+                  new PendingSign.OfMessage(MESSAGE, "b", 0)),
               SignStreamResponse.parseFrom(input))
-          : read(new VerifyProtocol(false), this::verifying, VerifyStreamResponse.parseFrom(input));
+          : read(
+              new VerifyProtocol(false),
+              List.of(
+                  new PendingVerify.OfMessage(null, proof("a"), 0),
+                  new PendingVerify.OfMessage(null, proof("b"), 0),
+                  new PendingVerify.OfList(
+                      null,
+                      List.of(proof("a"), proof("a")),
+                      List.of(new MessageRange(0, 1), new MessageRange(1, 2)),
+                      0)),
+              VerifyStreamResponse.parseFrom(input));
     } catch (InvalidProtocolBufferException e) {
       return false;
     }
   }
 
-  private PendingVerify<?> verifying() {
-    Verified vouched = new Verified("s" + streams++, key.publicKey().id(), Instant.EPOCH);
-    ClientPrechecker.Claim claim =
-        new ClientPrechecker.Claim(vouched, new EntryId(0, 0, 0, 1), List.of(), 0);
-    return new PendingVerify.OfMessage(null, new PendingVerify.Proof(MESSAGE, signature, claim), 0);
+  private PendingVerify.Proof proof(String signer) {
+    Verified vouched = new Verified(signer, key.publicKey().id(), Instant.EPOCH);
+    return new PendingVerify.Proof(
+        MESSAGE,
+        signature,
+        new ClientPrechecker.Claim(vouched, new EntryId(0, 0, 0, 1), List.of(), 0));
   }
 
   /** Whatever comes, each item is either answered once or still waiting. */
-  private static <I, R> boolean read(StreamProtocol<I, ?, R> protocol, Supplier<I> item, R frame) {
-    List<I> items = List.of(item.get(), item.get());
+  private static <I, R> boolean read(StreamProtocol<I, ?, R> protocol, List<I> items, R frame) {
     List<Object> accounted = new ArrayList<>();
     protocol.write(items, List.of(), 256);
     boolean accepted = true;
@@ -107,7 +131,7 @@ class ResponseFuzzTest {
             }
 
             @Override
-            public void progress() {}
+            public void progress(I item, int messages) {}
 
             @Override
             public void fault(I failed, RpcFailure fault) {

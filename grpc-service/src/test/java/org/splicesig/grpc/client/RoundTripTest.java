@@ -175,12 +175,13 @@ class RoundTripTest {
       signatures.addAll(sign(signer, 3000));
       CompletableFuture<Verified> deferred = verifier.submit("default", HELLO, SIGNATURE);
       start();
+      List<CompletableFuture<Verified>> verdicts = new ArrayList<>();
       for (int i = 0; i < signatures.size(); i++) {
-        verifier.submit("default", message(i % 3000), signatures.get(i).join());
+        verdicts.add(verifier.submit("default", message(i % 3000), signatures.get(i).join()));
       }
       verifier.forceAll().join();
       assertEquals("default", deferred.getNow(null).signer());
-      assertEquals(6001, service.verifyStats().valid());
+      verdicts.forEach(verdict -> assertEquals("default", verdict.getNow(null).signer()));
     }
   }
 

@@ -1,5 +1,8 @@
 package org.splicesig.grpc.client;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
@@ -8,8 +11,11 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.splicesig.ManualTime;
 
 /** Serves one streaming method, and leaves every answer to the test. */
 final class ScriptedServer<Q, R> implements AutoCloseable {
@@ -53,7 +59,21 @@ final class ScriptedServer<Q, R> implements AutoCloseable {
   }
 
   Frame<Q, R> next() throws InterruptedException {
-    return frames.take();
+    return Objects.requireNonNull(frames.poll(10, SECONDS), "the client sent no further frame");
+  }
+
+  /**
+   * Returns the next frame, and meanwhile moves the client's clock so that its retries fall due.
+   */
+  Frame<Q, R> nextRetry(ManualTime time) throws InterruptedException {
+    for (int i = 0; i < 1000; i++) {
+      Frame<Q, R> frame = frames.poll(10, MILLISECONDS);
+      if (frame != null) {
+        return frame;
+      }
+      time.advance(Duration.ofMillis(10));
+    }
+    throw new AssertionError("the client did not try again");
   }
 
   @Override

@@ -1,23 +1,31 @@
 package org.splicesig.grpc.client;
 
+import static java.util.Collections.nCopies;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.grpc.client.Fixtures.HELLO;
+import static org.splicesig.grpc.client.Fixtures.RELEASED_SERVERS_ERROR;
 import static org.splicesig.grpc.client.Fixtures.SIGNATURE;
+import static org.splicesig.grpc.client.Fixtures.await;
 import static org.splicesig.grpc.client.Fixtures.unsigned;
 
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.RejectedException;
+import org.splicesig.SignException;
 import org.splicesig.SignException.Reason;
 import org.splicesig.Signer;
 import org.splicesig.WhenFull;
@@ -26,6 +34,7 @@ import org.splicesig.grpc.wire.Methods;
 import org.splicesig.grpc.wire.Wire;
 import org.splicesig.proto.v1.ErrorCode;
 import org.splicesig.proto.v1.ItemError;
+import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignResult;
 import org.splicesig.proto.v1.SignStreamRequest;
 import org.splicesig.proto.v1.SignStreamResponse;
@@ -53,6 +62,29 @@ class ScriptedSignTest {
     return SignStreamResponse.newBuilder().addAllResults(List.of(results)).build();
   }
 
+  /** Answers each item as if all its messages were {@code HELLO}. */
+  private static void signHello(ScriptedServer.Frame<SignStreamRequest, SignStreamResponse> frame) {
+    frame.answer(
+        results(
+            frame.request().getItemsList().stream()
+                .map(item -> item.hasList() ? bundleOfHellos(size(item)) : SIGNED)
+                .toArray(SignResult[]::new)));
+  }
+
+  private static SignResult bundleOfHellos(int count) {
+    try {
+      MessageList hellos = MessageList.ofMessages(nCopies(count, HELLO));
+      byte[] bundle = Bundle.pack(hellos, nCopies(count, SIGNATURE));
+      return SignResult.newBuilder().setBundle(ByteString.copyFrom(bundle)).build();
+    } catch (RejectedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static int size(SignItem item) {
+    return item.getList().getDigests().size() / Wire.DIGEST_BYTES;
+  }
+
   private static SignStreamResponse error(int code) {
     return results(
         SignResult.newBuilder().setError(ItemError.newBuilder().setCodeValue(code)).build());
@@ -64,10 +96,11 @@ class ScriptedSignTest {
       CompletableFuture<byte[]> signature = signer.sign(HELLO, "abc");
       var frame = server.next();
       assertEquals("86", frame.headers().get(Wire.ROUTE)); // SHA-256("abc") starts with 186.
-      assertArrayEquals(HELLO.digest(), frame.request().getItems(0).getDigest().toByteArray());
+      assertArrayEquals(
+          HELLO.digest(), frame.request().getItems(0).getList().getDigests().toByteArray());
       assertEquals("k", frame.request().getItems(0).getKey());
-      frame.answer(results(SIGNED));
-      assertArrayEquals(SIGNATURE, signature.join());
+      signHello(frame);
+      assertArrayEquals(SIGNATURE, await(signature));
     }
   }
 
@@ -86,8 +119,8 @@ class ScriptedSignTest {
       server.next().answer(results());
       server.next().answer(results(SIGNED, SIGNED));
       server.next().answer(error(ErrorCode.ERROR_CODE_SEAL_FAILED_VALUE));
-      server.next().answer(results(SIGNED));
-      assertArrayEquals(SIGNATURE, signature.join());
+      signHello(server.next());
+      assertArrayEquals(SIGNATURE, await(signature));
     }
   }
 
@@ -95,7 +128,13 @@ class ScriptedSignTest {
   void whatCannotPassFailsAtOnce() throws InterruptedException {
     try (Signer signer = client.timeout(Duration.ofDays(1)).signer()) {
       for (SignStreamResponse wrong :
-          List.of(results(SIGNED), results(SignResult.getDefaultInstance()), error(99))) {
+          List.of(
+              results(SIGNED),
+              results(bundleOfHellos(1)),
+              results(SIGNED), // Now that the server knows lists, the message goes alone.
+              results(bundleOfHellos(1)),
+              results(SignResult.getDefaultInstance()),
+              error(99))) {
         CompletableFuture<byte[]> signature = signer.sign(Message.of("another"));
         server.next().answer(wrong);
         assertEquals(Reason.UNAVAILABLE, unsigned(signature));
@@ -147,14 +186,14 @@ class ScriptedSignTest {
                     token.set(ending.equals(Status.UNAUTHENTICATED) ? "new" : "old");
                     frame.end(ending);
                   }
-                  server.next().answer(results(SIGNED));
+                  signHello(server.next());
                 } catch (InterruptedException e) {
                   // The test has failed.
                 }
               });
       script.start();
       try {
-        assertArrayEquals(SIGNATURE, signature.join());
+        assertArrayEquals(SIGNATURE, await(signature));
       } finally {
         script.interrupt();
       }
@@ -203,12 +242,71 @@ class ScriptedSignTest {
               signer.close();
               return three;
             });
-    first.answer(results(SIGNED));
-    second.answer(results(SIGNED));
-    server.next().answer(results(SIGNED, SIGNED));
-    assertArrayEquals(SIGNATURE, later.join().get(1).join());
+    signHello(first);
+    signHello(second);
+    signHello(server.next());
+    assertArrayEquals(SIGNATURE, await(await(later).get(1)));
     assertEquals(Reason.OVERLOADED, unsigned(later.join().get(2)));
     assertEquals(Reason.CLOSED, unsigned(signer.sign(HELLO)));
     assertTrue(cancelled.isCancelled());
+  }
+
+  @Test
+  void singlesTravelAsAListForEachStreamAndContextAndFailApart() throws InterruptedException {
+    try (Signer signer = client.routes(1).signer()) {
+      // A callback runs on the client's thread, so all that it submits is queued together.
+      CompletableFuture<List<CompletableFuture<byte[]>>> submitted =
+          signer
+              .sign(HELLO)
+              .thenApply(
+                  first -> {
+                    List<CompletableFuture<byte[]>> all = new ArrayList<>();
+                    for (int i = 0; i < 50; i++) {
+                      all.add(signer.sign(HELLO, "a"));
+                      all.add(signer.sign(HELLO.withContext("denied"), "a"));
+                      all.add(signer.sign(HELLO, "b"));
+                    }
+                    all.add(signer.sign(HELLO, "c"));
+                    return all;
+                  });
+      signHello(server.next());
+      var frame = server.next();
+      assertEquals(
+          List.of("a//50", "a/denied/50", "b//50", "c//0"),
+          frame.request().getItemsList().stream()
+              .map(
+                  item ->
+                      item.getStream()
+                          + "/"
+                          + item.getRawContext().toStringUtf8()
+                          + "/"
+                          + size(item))
+              .toList());
+      SignResult denied = error(ErrorCode.ERROR_CODE_PERMISSION_DENIED_VALUE).getResults(0);
+      frame.answer(results(bundleOfHellos(50), denied, bundleOfHellos(49), SIGNED));
+      List<CompletableFuture<byte[]>> all = await(submitted);
+      for (int i = 0; i < 150; i += 3) {
+        assertArrayEquals(SIGNATURE, await(all.get(i)));
+        assertEquals(Reason.DENIED, unsigned(all.get(i + 1)));
+        assertEquals(Reason.UNAVAILABLE, unsigned(all.get(i + 2)));
+      }
+      assertArrayEquals(SIGNATURE, await(all.get(150)));
+    }
+  }
+
+  @Test
+  void aReleasedServerMustBeUpgradedFirst() throws InterruptedException {
+    try (Signer signer = client.signer()) {
+      for (int i = 0; i < 4; i++) {
+        CompletableFuture<byte[]> signed =
+            i % 2 == 0 ? signer.sign(HELLO) : signer.signBundle(Fixtures.messages(3));
+        var frame = server.next();
+        assertTrue(frame.request().getItems(0).hasList());
+        frame.answer(results(SignResult.newBuilder().setError(RELEASED_SERVERS_ERROR).build()));
+        SignException failure = Fixtures.failure(SignException.class, signed);
+        assertEquals(Reason.DENIED, failure.reason());
+        assertTrue(failure.getMessage().contains("upgrade the servers first"));
+      }
+    }
   }
 }
