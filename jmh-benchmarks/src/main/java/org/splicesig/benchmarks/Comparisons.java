@@ -19,7 +19,7 @@ final class Comparisons {
     try (SigningLoad signing = SigningLoad.saturated(SigningKey.generate(), traffic, 1);
         MeasuredLoad verifying = VerifyingLoad.saturated(corpus)) {
       List<RoundTimes> series =
-          effort.plan(6, 0.25, 9).measure(signing, new HashOnlyBaseline(), verifying);
+          effort.plan(6, 0.25, 9).measure(signing, new HashOnlyBaseline(1), verifying);
       ResultTable table =
           new ResultTable(
               "The floor is a bare loop over the JDK's SHA-256 of a body, a leaf and a node. A share"

@@ -7,7 +7,9 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 
-/** The least work per message: SHA-256 of a body, a leaf and a node, at their real lengths. */
+/**
+ * The least work per message: SHA-256 of a body, and of a leaf and a node each time that the tree is built, at their real lengths.
+ */
 final class HashOnlyBaseline implements MeasuredLoad {
   private static final int PASS = 1024;
 
@@ -21,9 +23,11 @@ final class HashOnlyBaseline implements MeasuredLoad {
   private final byte[] leaf = new byte[DIGEST_AT + 32 + NumberedBodies.CONTEXT.length()];
   private final byte[] node = new byte[RIGHT_CHILD_AT + 32];
   private final byte[] parent = new byte[32];
+  private final int trees;
   private long next;
 
-  HashOnlyBaseline() throws GeneralSecurityException {
+  HashOnlyBaseline(int trees) throws GeneralSecurityException {
+    this.trees = trees;
     sha256 = MessageDigest.getInstance("SHA-256", "SUN");
   }
 
@@ -35,8 +39,10 @@ final class HashOnlyBaseline implements MeasuredLoad {
   private long pass() throws GeneralSecurityException {
     for (int i = 0; i < PASS; i++) {
       hash(bodies.body(next++), leaf, DIGEST_AT);
-      hash(leaf, node, RIGHT_CHILD_AT);
+for (int tree = 0; tree < trees; tree++) {
+hash(leaf, node, RIGHT_CHILD_AT);
       hash(node, parent, 0);
+}
     }
     return PASS;
   }

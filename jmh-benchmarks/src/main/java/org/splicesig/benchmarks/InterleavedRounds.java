@@ -23,6 +23,7 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
       for (int turn = 0; turn < loads.length; turn++) {
         int i = round % 2 == 0 ? turn : loads.length - 1 - turn;
         VectorUse.observe();
+        loads[i].prepare(roundNanos);
         all.get(i).time(loads[i], roundNanos);
         loads[i].check();
       }
@@ -36,12 +37,14 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
    */
   @CanIgnoreReturnValue
   boolean warmUp(MeasuredLoad... loads) throws Exception {
+    long nanos = Math.min(roundNanos, WARM_UP_ROUND_NANOS);
     long start = System.nanoTime();
     long since = start;
     long compiled = compilerNanos();
     while (true) {
       for (MeasuredLoad load : loads) {
-        load.run(Math.min(roundNanos, WARM_UP_ROUND_NANOS));
+        load.prepare(nanos);
+        load.run(nanos);
         load.check();
       }
       long now = System.nanoTime();
@@ -60,7 +63,7 @@ record InterleavedRounds(long longestWarmUpNanos, long roundNanos, int count) {
     }
   }
 
-  private static long compilerNanos() {
+  static long compilerNanos() {
     return ManagementFactory.getCompilationMXBean().getTotalCompilationTime() * 1_000_000;
   }
 }

@@ -2,6 +2,9 @@ package org.splicesig.benchmarks;
 
 /** Work whose cost for each message is measured, in rounds. */
 interface MeasuredLoad extends AutoCloseable {
+  /** Gets ready, untimed, for a run of this length. */
+  default void prepare(long nanos) throws Exception {}
+
   /** The timed part: works for about this long, and returns how many messages it finished. */
   long run(long nanos) throws Exception;
 

@@ -55,7 +55,7 @@ record Ratio(
 
   /** Says in Markdown whether this meets a target. */
   String against(double target) {
-    return ratio >= target ? "met" : "**SHORT**";
+    return ResultTable.against(ratio, target);
   }
 
   Ratio with(String detail, double value) {

@@ -62,6 +62,11 @@ public record ResultTable(String note, List<Map<String, Object>> rows) {
     return String.join("\n", lines) + "\n\n" + note + "\n";
   }
 
+  /** Says in Markdown whether a figure meets its target. */
+  static String against(double figure, double least) {
+    return figure >= least ? "met" : "**SHORT**";
+  }
+
   /** Formats an integer in full, and a double to three significant figures. */
   public static String text(Object value) {
     if (value instanceof Double number) {

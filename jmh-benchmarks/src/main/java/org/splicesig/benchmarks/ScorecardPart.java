@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 record ScorecardPart<T>(
     String name, String title, Class<T> type, Method<T> method, List<String> options) {
   private static final String ED25519 = "CPU; ACCP Ed25519";
+  private static final String EVERY_CORE = "wall; ACCP Ed25519, every core";
 
   interface Method<T> {
     T measure(Effort effort) throws Exception;
@@ -47,7 +48,11 @@ record ScorecardPart<T>(
           row("verify_alone", 0.9, ED25519, QueueRows::verifyAlone),
           row("two_cores", 1.4, "wall; one stepped thread", QueueRows::twoCores),
           row("idle", 0.6, "latency; ACCP on an executor", LoneMessageLatency::measure),
-          row("grpc_stream", 0.45, "wall; echo service", GrpcRows::stream),
+          row("client_bundle_sign", 8, EVERY_CORE, effort -> ClientRows.sign(effort, LISTS_OF_256)),
+row("client_bundle_verify", 25, EVERY_CORE, effort -> ClientRows.verify(effort, LISTS_OF_256)),
+row("client_sign", 3, EVERY_CORE, effort -> ClientRows.sign(effort, ONE_STREAM)),
+row("client_verify", 8, EVERY_CORE, effort -> ClientRows.verify(effort, ONE_STREAM)),
+row("grpc_stream", 0.65, "wall; echo service", GrpcRows::stream),
           row("grpc_unary", 0.7, "wall; echo service", GrpcRows::unary));
 
   static final List<ScorecardPart<ResultTable>> EXTRAS =
@@ -80,10 +85,11 @@ record ScorecardPart<T>(
           extra("allocation", "Bytes allocated for a message", Allocation::measure),
           extra(Plot.SWEEP, "Cost and size against batch size", Sweeps::batchSizes),
           extra("trees", "Building trees and proofs", Trees::measure),
-          extra("latency", "Latency under load", OpenLoopLatency::measure),
+          extra("latency", "Latency under load", OpenLoopLatency::embedded),
+extra("client_latency", "Latency through the service", OpenLoopLatency::throughService),
           extra("light", "Light traffic", LightTraffic::measure),
           extra("flat", "Cost against messages and signers", ScalingCosts::measure),
-          extra("client", "The Java client, and scarce seals", JavaClient::measure));
+          extra("kms", "A simulated KMS", SimulatedKms::measure));
 
   static List<ScorecardPart<?>> all() {
     return Stream.<ScorecardPart<?>>concat(ROWS.stream().map(Row::part), EXTRAS.stream()).toList();

@@ -41,8 +41,12 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   long bytes;
 
   SignatureAudit(TrafficShape traffic) {
-    this.traffic = traffic;
-    kept = new RetainedSignatures(traffic);
+    this(new RetainedSignatures(traffic));
+  }
+
+  SignatureAudit(RetainedSignatures kept) {
+    traffic = kept.traffic;
+    this.kept = kept;
   }
 
   @Override

@@ -7,6 +7,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
@@ -15,6 +17,7 @@ import org.splicesig.VerifiedBundle;
 import org.splicesig.keys.KeyId;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.keys.TrustStore;
+import org.splicesig.verify.Verifier;
 
 /** The input of a verifying benchmark: signatures or bundles, in the order of their arrival. */
 final class SignedCorpus {
@@ -66,14 +69,27 @@ final class SignedCorpus {
    */
   static SignedCorpus recorded(Effort effort, TrafficShape traffic, int streams) throws Exception {
     SigningKey key = SigningKey.generate();
-    try (SigningLoad load = SigningLoad.saturated(key, traffic, 1)) {
+    return recorded(effort, traffic, streams, RECORDED_BATCHES, key, () -> SigningLoad.saturated(key, traffic, 1));
+  }
+
+  /** The same for every stream, from a server with this key and through the Java client. */
+  static SignedCorpus served(Effort effort, TrafficShape traffic, SigningKey key) throws Exception {
+    // The signatures of more single messages would fill the heap.
+    int batches = traffic.bundled() ? RECORDED_BATCHES : DENSE_BATCHES;
+    try (LoopbackServers servers = new LoopbackServers()) {
+      return recorded(effort, traffic, traffic.streams(), batches, key, () -> servers.signing(key, traffic, OutstandingFutures.SATURATING));
+    }
+  }
+
+  private static SignedCorpus recorded(Effort effort, TrafficShape traffic, int streams, int batches, SigningKey key, Callable<SigningLoad> loads) throws Exception {
+    try (SigningLoad load = loads.call()) {
       effort.plan(4, 0.1, 1).warmUp(load);
     }
-    int signed = effort.size(RECORDED_BATCHES) * SigningLoad.BATCH / traffic.list();
+    int signed = effort.size(batches) * SigningLoad.BATCH / traffic.list();
     SignedCorpus corpus =
         new SignedCorpus(traffic, new TrustStore(), signed / traffic.streams() * streams);
-    Sender sender = corpus.trust("signer", key);
-    try (SigningLoad load = SigningLoad.saturated(key, traffic, 1)) {
+    Sender sender = corpus.trust(LoopbackServers.SIGNER, key);
+    try (SigningLoad load = loads.call()) {
       load.signUpTo(
           signed,
           (number, signature) -> {
@@ -188,6 +204,11 @@ final class SignedCorpus {
 
   String signer(int place) {
     return senders[place].name;
+  }
+
+  /** Offers the first signature as this signer's, on the submission with this number. */
+  CompletableFuture<?> verifyFirst(Verifier verifier, String signer, long number) {
+    return new Submissions(traffic).verify(verifier, signer, number, signatures[0]);
   }
 
   /** Checks that a verdict covers all of the submission here, and names its signer and key. */

@@ -45,12 +45,9 @@ final class SigningLoad implements MeasuredLoad {
     this.afterBurst = afterBurst;
   }
 
-  /**
-   * Returns a load with one stream and one caller, who keeps up to {@code window} messages
-   * outstanding.
-   */
-  static SigningLoad with(Signer signer, VerifyingKey key, int window) {
-    return new SigningLoad(signer, key, TrafficShape.ONE_STREAM, window, 1, () -> {});
+  /** Returns a load with one caller, who keeps up to {@code window} messages outstanding. */
+  static SigningLoad with(Signer signer, VerifyingKey key, TrafficShape traffic, int window) {
+    return new SigningLoad(signer, key, traffic, window, 1, () -> {});
   }
 
   /** A queue with the default settings. */

@@ -68,7 +68,7 @@ final class Sweeps {
     try {
       for (Setting s : settings) {
         SignQueue queue = SignQueue.builder(s.key).mode(s.mode).maxBatch(s.batch).build();
-        loads.add(SigningLoad.with(queue, s.key.publicKey(), s.window));
+        loads.add(SigningLoad.with(queue, s.key.publicKey(), TrafficShape.ONE_STREAM, s.window));
         SignedCorpus corpus =
             SignedCorpus.whole(List.of(s.key), s.mode, TrafficShape.ONE_STREAM, s.batch, s.batches);
         corpora.add(corpus);

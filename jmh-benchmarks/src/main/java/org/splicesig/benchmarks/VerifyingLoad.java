@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.splicesig.RejectedException;
 import org.splicesig.verify.Policy;
+import org.splicesig.verify.Verifier;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.VerifyStats;
 
@@ -43,8 +44,7 @@ final class VerifyingLoad implements MeasuredLoad {
 
   private long pass() {
     try (VerifyQueue queue = newQueue()) {
-      AtomicInteger next = new AtomicInteger();
-      Callers.run(callers, () -> call(queue, next));
+      submitAll(queue);
       VerifyStats stats = queue.stats();
       require(stats.valid() == corpus.messages(), "not every message was accepted");
       require(stats.publicKeyChecks() > 0, "messages were accepted with no seal checked");
@@ -52,6 +52,12 @@ final class VerifyingLoad implements MeasuredLoad {
       checks += stats.publicKeyChecks();
       return corpus.messages();
     }
+  }
+
+  /** Has this verifier decide the whole corpus once, and checks each verdict. */
+  void submitAll(Verifier verifier) {
+    AtomicInteger next = new AtomicInteger();
+    Callers.run(callers, () -> call(verifier, next));
   }
 
   private VerifyQueue newQueue() {
@@ -64,7 +70,7 @@ final class VerifyingLoad implements MeasuredLoad {
   }
 
   /** Runs one caller, which claims 8,192 messages at a time until none is left. */
-  private OutstandingFutures<Object> call(VerifyQueue queue, AtomicInteger next) {
+  private OutstandingFutures<Object> call(Verifier queue, AtomicInteger next) {
     Submissions submissions = new Submissions(corpus.traffic);
     int size = corpus.size();
     int claim = SigningLoad.BATCH / corpus.traffic.list();
@@ -83,7 +89,7 @@ final class VerifyingLoad implements MeasuredLoad {
   }
 
   private void submit(
-      VerifyQueue queue,
+      Verifier queue,
       int from,
       int to,
       Submissions submissions,
@@ -93,7 +99,7 @@ final class VerifyingLoad implements MeasuredLoad {
           style == Style.DEFERRED
               ? submissions.defer(queue, corpus.signer(i), corpus.number(i), corpus.signatures[i])
               : submissions.verify(queue, corpus.signer(i), corpus.number(i), corpus.signatures[i]);
-      while (style == Style.STEPPED && !verdict.isDone() && queue.process()) {}
+      while (style == Style.STEPPED && !verdict.isDone() && ((VerifyQueue) queue).process()) {}
       window.add(i, verdict);
     }
   }
@@ -107,9 +113,12 @@ final class VerifyingLoad implements MeasuredLoad {
   public void close() {
     CompletableFuture<?> forged;
     try (VerifyQueue queue = newQueue()) {
-      forged =
-          new Submissions(corpus.traffic).verify(queue, corpus.signer(0), -1, corpus.signatures[0]);
+      forged = corpus.verifyFirst(queue, corpus.signer(0), -1);
     }
+    requireRejected(forged);
+  }
+
+  static void requireRejected(CompletableFuture<?> forged) {
     require(
         forged.handle((verdict, failure) -> failure instanceof RejectedException).join(),
         "a forgery was not rejected");

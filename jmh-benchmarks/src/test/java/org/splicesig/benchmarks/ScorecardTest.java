@@ -46,7 +46,8 @@ class ScorecardTest {
             {"sign": 2.0, "sign_rsa": 2.0, "verify_dense": 2.0, "verify_sparse": 2.0,
              "verify_alone": 2.0, "two_cores": 2.0, "idle": 2.0, "grpc_stream": 2.0,
              "grpc_unary": 2.0, "bundle_sign": 2.0, "bundle_verify": 2.0, "bundle_sign_16": 2.0,
-             "bundle_verify_16": 2.0, "verify_one_peer": 2.0}
+             "bundle_verify_16": 2.0, "verify_one_peer": 2.0, "client_bundle_sign": 2.0,
+             "client_bundle_verify": 2.0, "client_sign": 2.0, "client_verify": 2.0}
             """),
         printed.get("ratios"));
     assertEquals(1000, printed.at("/extras/latency/rows/0/messages").asInt());

@@ -8,6 +8,10 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import org.splicesig.verify.Verifier;
+import org.splicesig.verify.VerifyQueue;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -121,7 +125,7 @@ class WorkloadTest {
   @Test
   void signaturesByAnotherKeyEndSigning() {
     try (SigningLoad load =
-        SigningLoad.with(SignQueue.create(SigningKey.generate()), key.publicKey(), 8)) {
+        SigningLoad.with(SignQueue.create(SigningKey.generate()), key.publicKey(), TrafficShape.ONE_STREAM, 8)) {
       assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }
@@ -162,6 +166,61 @@ class WorkloadTest {
             wrong.verifying(new Effort(0.01), TrafficShape.ONE_STREAM))) {
       assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
+  }
+
+  @Test
+  void eachPassThroughTheClientHasANewServerThatMustAcceptIt() throws Exception {
+    InterleavedRounds twice = new InterleavedRounds(0, 0, 2);
+    for (TrafficShape traffic : List.of(TrafficShape.ONE_STREAM, TrafficShape.LISTS_OF_256)) {
+      SignedCorpus corpus = SignedCorpus.served(new Effort(0.001), traffic, key);
+      // A pass fails unless its server checks a seal.
+      try (MeasuredLoad load = new ClientVerifyingLoad(corpus, key, 2)) {
+        assertEquals(SigningLoad.BATCH, twice.measure(load).get(0).rounds.get(1).messages());
+      }
+      try (MeasuredLoad load = new ClientVerifyingLoad(corpus, SigningKey.generate(), 2)) {
+        assertThrows(CompletionException.class, () -> twice.measure(load));
+      }
+    }
+  }
+
+  @Test
+  void aWrongSignatureIsFoundWhetherOrNotItWasPacked() {
+    byte[][] signatures = twoBatches(TrafficShape.ONE_STREAM).signatures;
+    for (int wrong = 0; wrong < 2; wrong++) {
+      RetainedSignatures kept = new RetainedSignatures(TrafficShape.ONE_STREAM, signatures[0].length + 12);
+      kept.add(0, signatures[0]);
+      kept.add(1, signatures[1]);
+      assertEquals(1, kept.all.size());
+      kept.verify(key.publicKey());
+      kept.add(0, signatures[wrong == 0 ? 2 : 0]);
+      kept.add(1, signatures[wrong == 1 ? 2 : 1]);
+      assertThrows(WrongResultException.class, () -> kept.verify(key.publicKey()));
+    }
+  }
+
+  @Test
+  void anOpenLoopCountsEveryMessageAndGivesEachPassANewVerifier() throws Exception {
+    SignedCorpus corpus = twoBatches(TrafficShape.ONE_STREAM);
+    List<VerifyQueue> queues = new ArrayList<>();
+    Callable<Verifier> verifiers =
+        () -> {
+          queues.add(VerifyQueue.create(corpus.trust));
+          return queues.get(queues.size() - 1);
+        };
+    OpenLoopLoad<?> load =
+        new OpenLoopLoad<>(1e9, new OpenLoopVerifying(corpus, verifiers, () -> {}), OpenLoopLoad.Waiting.SLEEP);
+    load.prepare(40);
+    assertEquals(40, load.run(40));
+    load.check();
+    assertEquals(40, load.latencies.getTotalCount());
+    assertEquals(List.of(16L, 16L, 8L), queues.stream().map(queue -> queue.stats().valid()).toList());
+  }
+
+  @Test
+  void aBaselineOnEveryCoreCountsAllItsCopies() throws Exception {
+    MeasuredLoad load = new EveryCoreLoad(() -> new HashOnlyBaseline(2));
+    assertEquals(Runtime.getRuntime().availableProcessors() * new HashOnlyBaseline(2).run(0), load.run(0));
+    load.check();
   }
 
   @Test
