@@ -11,7 +11,8 @@ final class ClientRows {
   /** The server builds each tree, and the client builds it again to check what it gets. */
   static Ratio sign(Effort effort, TrafficShape traffic) throws Exception {
     try (LoopbackServers servers = new LoopbackServers();
-        SigningLoad ours = servers.signing(SigningKey.generate(), traffic, OutstandingFutures.SATURATING)) {
+        SigningLoad ours =
+            servers.signing(SigningKey.generate(), traffic, OutstandingFutures.SATURATING)) {
       return compare(effort, ours, () -> PerMessageSigner.accpEd25519().signing(traffic), 2)
           .with(QueueRows.BATCH, ours.meanBatch())
           .with(QueueRows.BYTES, ours.meanBytes());
@@ -23,17 +24,24 @@ final class ClientRows {
     SigningKey key = SigningKey.generate();
     SignedCorpus corpus = SignedCorpus.served(effort, traffic, key);
     try (ClientVerifyingLoad ours = new ClientVerifyingLoad(corpus, key, 2)) {
-      return compare(effort, ours, () -> PerMessageSigner.accpEd25519().verifying(effort, traffic), 1)
+      return compare(
+              effort, ours, () -> PerMessageSigner.accpEd25519().verifying(effort, traffic), 1)
           .with(QueueRows.BATCH, corpus.meanBatch())
           .with("messages a check", ours.messagesPerCheck())
           .with(QueueRows.BYTES, corpus.meanBytes());
     }
   }
 
-  private static Ratio compare(Effort effort, MeasuredLoad ours, Callable<MeasuredLoad> plain, int trees) throws Exception {
+  private static Ratio compare(
+      Effort effort, MeasuredLoad ours, Callable<MeasuredLoad> plain, int trees) throws Exception {
     effort.plan(8, 0.1, 1).warmUp(ours); // Alone at first, since it has far more code to compile.
     List<RoundTimes> series =
-        effort.plan(3, 0.25, 11).measure(ours, new EveryCoreLoad(plain), new EveryCoreLoad(() -> new HashOnlyBaseline(trees)));
+        effort
+            .plan(3, 0.25, 11)
+            .measure(
+                ours,
+                new EveryCoreLoad(plain),
+                new EveryCoreLoad(() -> new HashOnlyBaseline(trees)));
     return Ratio.ofWall(series.get(0), series.get(1))
         .with("messages a second", series.get(0).rate())
         .with("share of what its hashes allow", Ratio.ofWall(series.get(0), series.get(2)).ratio());

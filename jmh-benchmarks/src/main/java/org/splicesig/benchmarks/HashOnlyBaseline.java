@@ -8,7 +8,8 @@ import java.util.Arrays;
 import org.bouncycastle.crypto.digests.SHA256Digest;
 
 /**
- * The least work per message: SHA-256 of a body, and of a leaf and a node each time that the tree is built, at their real lengths.
+ * The least work per message: SHA-256 of a body, and of a leaf and a node each time that the tree
+ * is built, at their real lengths.
  */
 final class HashOnlyBaseline implements MeasuredLoad {
   private static final int PASS = 1024;
@@ -39,10 +40,10 @@ final class HashOnlyBaseline implements MeasuredLoad {
   private long pass() throws GeneralSecurityException {
     for (int i = 0; i < PASS; i++) {
       hash(bodies.body(next++), leaf, DIGEST_AT);
-for (int tree = 0; tree < trees; tree++) {
-hash(leaf, node, RIGHT_CHILD_AT);
-      hash(node, parent, 0);
-}
+      for (int tree = 0; tree < trees; tree++) {
+        hash(leaf, node, RIGHT_CHILD_AT);
+        hash(node, parent, 0);
+      }
     }
     return PASS;
   }

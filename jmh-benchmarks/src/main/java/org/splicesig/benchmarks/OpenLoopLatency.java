@@ -22,7 +22,8 @@ final class OpenLoopLatency {
     this.waiting = waiting;
     table =
         new ResultTable(
-            "The peak is one caller's rate at saturation. The sender " + sender
+            "The peak is one caller's rate at saturation. The sender "
+                + sender
                 + ", and times each message from when it was due until it sees the result. The last"
                 + " columns give the share of the time in which the collector paused the process,"
                 + " and in which the JIT compiler was at work.");
@@ -45,10 +46,12 @@ final class OpenLoopLatency {
 
   /** The sender sleeps here, since the client and the server need both cores to reach the peak. */
   static ResultTable throughService(Effort effort) throws Exception {
-    OpenLoopLatency latency = new OpenLoopLatency(effort, Waiting.SLEEP, "sleeps while no message is due");
+    OpenLoopLatency latency =
+        new OpenLoopLatency(effort, Waiting.SLEEP, "sleeps while no message is due");
     SigningKey key = SigningKey.generate();
     try (LoopbackServers servers = new LoopbackServers()) {
-      double peak = latency.peak(servers.signing(key, ONE_STREAM, OutstandingFutures.SATURATING), 7);
+      double peak =
+          latency.peak(servers.signing(key, ONE_STREAM, OutstandingFutures.SATURATING), 7);
       try (Signer signer = servers.start(key).signer()) {
         latency.add("signing", peak, new OpenLoopSigning(signer, key.publicKey()));
       }
@@ -74,8 +77,6 @@ final class OpenLoopLatency {
         IntStream.of(PERCENTS)
             .mapToObj(percent -> new OpenLoopLoad<>(peak * percent / 100, work, waiting))
             .toArray(OpenLoopLoad<?>[]::new);
-    // Otherwise each of the next 15 collections would copy what measuring the peak left behind.
-    System.gc();
     // Small batches take paths that saturation does not, and compiling them takes a core.
     InterleavedRounds rounds = effort.plan(5, 1.5, 1);
     rounds.warmUp(loads);
@@ -84,7 +85,8 @@ final class OpenLoopLatency {
     }
   }
 
-  private static void measure(OpenLoopLoad<?> load, InterleavedRounds rounds, ResultTable.Cells row) throws Exception {
+  private static void measure(OpenLoopLoad<?> load, InterleavedRounds rounds, ResultTable.Cells row)
+      throws Exception {
     load.latencies.reset();
     RoundTimes times = new RoundTimes(true);
     long compiling = 0;

@@ -11,7 +11,8 @@ final class OpenLoopSigning implements OpenLoopLoad.Work<byte[]> {
   private static final int SAMPLE_BYTES = 96 << 20;
 
   private final NumberedBodies bodies = new NumberedBodies();
-  private final RetainedSignatures sample = new RetainedSignatures(TrafficShape.ONE_STREAM, SAMPLE_BYTES);
+  private final RetainedSignatures sample =
+      new RetainedSignatures(TrafficShape.ONE_STREAM, SAMPLE_BYTES);
   private final Signer signer;
   private final VerifyingKey key;
   private SignatureAudit audit = new SignatureAudit(sample);

@@ -49,10 +49,14 @@ record ScorecardPart<T>(
           row("two_cores", 1.4, "wall; one stepped thread", QueueRows::twoCores),
           row("idle", 0.6, "latency; ACCP on an executor", LoneMessageLatency::measure),
           row("client_bundle_sign", 8, EVERY_CORE, effort -> ClientRows.sign(effort, LISTS_OF_256)),
-row("client_bundle_verify", 25, EVERY_CORE, effort -> ClientRows.verify(effort, LISTS_OF_256)),
-row("client_sign", 3, EVERY_CORE, effort -> ClientRows.sign(effort, ONE_STREAM)),
-row("client_verify", 8, EVERY_CORE, effort -> ClientRows.verify(effort, ONE_STREAM)),
-row("grpc_stream", 0.65, "wall; echo service", GrpcRows::stream),
+          row(
+              "client_bundle_verify",
+              25,
+              EVERY_CORE,
+              effort -> ClientRows.verify(effort, LISTS_OF_256)),
+          row("client_sign", 3, EVERY_CORE, effort -> ClientRows.sign(effort, ONE_STREAM)),
+          row("client_verify", 8, EVERY_CORE, effort -> ClientRows.verify(effort, ONE_STREAM)),
+          row("grpc_stream", 0.65, "wall; echo service", GrpcRows::stream),
           row("grpc_unary", 0.7, "wall; echo service", GrpcRows::unary));
 
   static final List<ScorecardPart<ResultTable>> EXTRAS =
@@ -86,7 +90,7 @@ row("grpc_stream", 0.65, "wall; echo service", GrpcRows::stream),
           extra(Plot.SWEEP, "Cost and size against batch size", Sweeps::batchSizes),
           extra("trees", "Building trees and proofs", Trees::measure),
           extra("latency", "Latency under load", OpenLoopLatency::embedded),
-extra("client_latency", "Latency through the service", OpenLoopLatency::throughService),
+          extra("client_latency", "Latency through the service", OpenLoopLatency::throughService),
           extra("light", "Light traffic", LightTraffic::measure),
           extra("flat", "Cost against messages and signers", ScalingCosts::measure),
           extra("kms", "A simulated KMS", SimulatedKms::measure));

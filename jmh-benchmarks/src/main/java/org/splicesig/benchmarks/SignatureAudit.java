@@ -6,9 +6,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.splicesig.keys.VerifyingKey;
 
 /**
@@ -33,7 +35,13 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
 
   private final TrafficShape traffic;
   private final RetainedSignatures kept;
-  private final Map<Batch, Integer> counts = new HashMap<>();
+
+  /**
+   * The root, the batch size and the length of each run of one batch's messages. An object for each
+   * would lengthen the collector's pauses when batches are small.
+   */
+  private final LongStream.Builder runs = LongStream.builder();
+
   private long root;
   private int size;
   private int run;
@@ -69,7 +77,7 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
 
   private void endRun() {
     if (run > 0) {
-      counts.merge(new Batch(root, size), run, Integer::sum);
+      runs.add(root).add(size).add(run);
     }
     run = 0;
   }
@@ -77,11 +85,17 @@ final class SignatureAudit implements OutstandingFutures.Sink<byte[]> {
   /** Checks the signatures of all of one signer's callers, and returns the number of batches. */
   @CanIgnoreReturnValue
   static int check(List<SignatureAudit> callers, VerifyingKey key) {
-    Map<Batch, Integer> counts = new HashMap<>();
+    // G1 puts a large hash table in the old generation, where it would keep its entries alive, and
+    // have them copied in each of the next 15 collections.
+    Map<Batch, Integer> counts =
+        new TreeMap<>(Comparator.comparingLong(Batch::root).thenComparingInt(Batch::size));
     for (SignatureAudit audit : callers) {
       audit.kept.verify(key);
       audit.endRun();
-      audit.counts.forEach((batch, count) -> counts.merge(batch, count, Integer::sum));
+      long[] runs = audit.runs.build().toArray();
+      for (int i = 0; i < runs.length; i += 3) {
+        counts.merge(new Batch(runs[i], (int) runs[i + 1]), (int) runs[i + 2], Integer::sum);
+      }
     }
     counts.forEach(
         (batch, count) -> require(batch.size == count, "a batch's signatures do not add up"));

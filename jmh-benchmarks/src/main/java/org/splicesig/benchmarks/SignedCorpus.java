@@ -69,7 +69,13 @@ final class SignedCorpus {
    */
   static SignedCorpus recorded(Effort effort, TrafficShape traffic, int streams) throws Exception {
     SigningKey key = SigningKey.generate();
-    return recorded(effort, traffic, streams, RECORDED_BATCHES, key, () -> SigningLoad.saturated(key, traffic, 1));
+    return recorded(
+        effort,
+        traffic,
+        streams,
+        RECORDED_BATCHES,
+        key,
+        () -> SigningLoad.saturated(key, traffic, 1));
   }
 
   /** The same for every stream, from a server with this key and through the Java client. */
@@ -77,11 +83,24 @@ final class SignedCorpus {
     // The signatures of more single messages would fill the heap.
     int batches = traffic.bundled() ? RECORDED_BATCHES : DENSE_BATCHES;
     try (LoopbackServers servers = new LoopbackServers()) {
-      return recorded(effort, traffic, traffic.streams(), batches, key, () -> servers.signing(key, traffic, OutstandingFutures.SATURATING));
+      return recorded(
+          effort,
+          traffic,
+          traffic.streams(),
+          batches,
+          key,
+          () -> servers.signing(key, traffic, OutstandingFutures.SATURATING));
     }
   }
 
-  private static SignedCorpus recorded(Effort effort, TrafficShape traffic, int streams, int batches, SigningKey key, Callable<SigningLoad> loads) throws Exception {
+  private static SignedCorpus recorded(
+      Effort effort,
+      TrafficShape traffic,
+      int streams,
+      int batches,
+      SigningKey key,
+      Callable<SigningLoad> loads)
+      throws Exception {
     try (SigningLoad load = loads.call()) {
       effort.plan(4, 0.1, 1).warmUp(load);
     }

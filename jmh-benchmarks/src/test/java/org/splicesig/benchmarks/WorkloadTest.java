@@ -9,13 +9,11 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import org.splicesig.verify.Verifier;
-import org.splicesig.verify.VerifyQueue;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -26,6 +24,8 @@ import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.SignatureInfo;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.verify.Verifier;
+import org.splicesig.verify.VerifyQueue;
 
 /** The loads have the shape that the scorecard states, and a wrong result ends them. */
 class WorkloadTest {
@@ -125,7 +125,8 @@ class WorkloadTest {
   @Test
   void signaturesByAnotherKeyEndSigning() {
     try (SigningLoad load =
-        SigningLoad.with(SignQueue.create(SigningKey.generate()), key.publicKey(), TrafficShape.ONE_STREAM, 8)) {
+        SigningLoad.with(
+            SignQueue.create(SigningKey.generate()), key.publicKey(), TrafficShape.ONE_STREAM, 8)) {
       assertThrows(WrongResultException.class, () -> new InterleavedRounds(0, 0, 1).measure(load));
     }
   }
@@ -187,7 +188,8 @@ class WorkloadTest {
   void aWrongSignatureIsFoundWhetherOrNotItWasPacked() {
     byte[][] signatures = twoBatches(TrafficShape.ONE_STREAM).signatures;
     for (int wrong = 0; wrong < 2; wrong++) {
-      RetainedSignatures kept = new RetainedSignatures(TrafficShape.ONE_STREAM, signatures[0].length + 12);
+      RetainedSignatures kept =
+          new RetainedSignatures(TrafficShape.ONE_STREAM, signatures[0].length + 12);
       kept.add(0, signatures[0]);
       kept.add(1, signatures[1]);
       assertEquals(1, kept.all.size());
@@ -208,18 +210,21 @@ class WorkloadTest {
           return queues.get(queues.size() - 1);
         };
     OpenLoopLoad<?> load =
-        new OpenLoopLoad<>(1e9, new OpenLoopVerifying(corpus, verifiers, () -> {}), OpenLoopLoad.Waiting.SLEEP);
+        new OpenLoopLoad<>(
+            1e9, new OpenLoopVerifying(corpus, verifiers, () -> {}), OpenLoopLoad.Waiting.SLEEP);
     load.prepare(40);
     assertEquals(40, load.run(40));
     load.check();
     assertEquals(40, load.latencies.getTotalCount());
-    assertEquals(List.of(16L, 16L, 8L), queues.stream().map(queue -> queue.stats().valid()).toList());
+    assertEquals(
+        List.of(16L, 16L, 8L), queues.stream().map(queue -> queue.stats().valid()).toList());
   }
 
   @Test
   void aBaselineOnEveryCoreCountsAllItsCopies() throws Exception {
     MeasuredLoad load = new EveryCoreLoad(() -> new HashOnlyBaseline(2));
-    assertEquals(Runtime.getRuntime().availableProcessors() * new HashOnlyBaseline(2).run(0), load.run(0));
+    assertEquals(
+        Runtime.getRuntime().availableProcessors() * new HashOnlyBaseline(2).run(0), load.run(0));
     load.check();
   }
 
