@@ -2,12 +2,11 @@ package org.splicesig.grpc.client;
 
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
+import com.google.protobuf.ByteString;
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusException;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +54,7 @@ final class SignProtocol
     }
   }
 
-  private record Target(String stream, ByteBuffer context) {}
+  private record Target(String stream, ByteString context) {}
 
   private final String key;
   private final Queue<List<Sent>> frames = new ArrayDeque<>();
@@ -105,11 +104,9 @@ final class SignProtocol
         addGroup(List.of(single), frame);
         continue;
       }
-      byte[] context = single.message.context();
-      if (last == null
-          || !last.stream.equals(single.stream)
-          || !Arrays.equals(last.context.array(), context)) {
-        last = new Target(single.stream, ByteBuffer.wrap(context));
+      ByteString context = unsafeWrap(single.message.context());
+      if (last == null || !last.stream.equals(single.stream) || !last.context.equals(context)) {
+        last = new Target(single.stream, context);
         group = groups.computeIfAbsent(last, absent -> new ArrayList<>());
       }
       group.add(single);
