@@ -9,11 +9,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.splicesig.Message;
+import org.splicesig.SignatureInfo;
 import org.splicesig.Signer;
 import org.splicesig.Verified;
 import org.splicesig.grpc.SplicesigClient;
@@ -102,6 +106,7 @@ class HaproxyTest {
   @Order(1)
   void theProxyKeepsSplicesUsefulAndTokensIdentifyClients() throws Exception {
     List<SignedMessage> input = new ArrayList<>();
+    Set<List<?>> claims = new HashSet<>();
     try (Signer signer = client().signer();
         Signer stranger = site.client(Replica.token("stranger")).signer()) {
       // Many small batches, of which the receiver sees a third of the rooms.
@@ -113,7 +118,13 @@ class HaproxyTest {
           signatures.add(signer.sign(messages.get(room), "room " + room));
         }
         for (int room = 0; room < 60; room += 3) {
-          input.add(SignedMessage.of("default", messages.get(room), signatures.get(room).join()));
+          byte[] signature = signatures.get(room).join();
+          SignatureInfo info = SignatureInfo.parse(signature);
+          // A client may send only one of those with the same head and splices. Keeping just one
+          // lets the servers' depth show when everything has arrived.
+          if (claims.add(List.of(ByteBuffer.wrap(info.entryId()), info.splicedIndexes()))) {
+            input.add(SignedMessage.of("default", messages.get(room), signature));
+          }
         }
       }
       assertThrows(CompletionException.class, () -> stranger.sign(Message.of("x")).join());

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,6 +18,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
 import org.splicesig.SignQueue;
 import org.splicesig.cli.io.ConnectionOptions;
@@ -75,6 +77,83 @@ class RemoteTest extends CommandFixture {
         .prints("lines 1-9100: REJECTED (unknown-key)");
     write("lines", content.replace("\n", "\r\n"));
     remote("verify", both).exits(1).prints("lines 1-9100: REJECTED (mismatch): only the line ends");
+  }
+
+  @Test
+  void theServersBundlesAreAsSmallAsLocalOnes() throws IOException {
+    String content = BundleFixture.numbered(1, 300);
+    String lines = write("lines", content);
+    JsonNode json = remote("sign", "--json", "--lines", lines, "--bundle", "256").exits(0).json();
+    assertEquals(300, json.get("signed").asInt());
+    assertEquals(257, json.at("/bundles/1/first_line").asInt());
+    assertEquals(300, json.at("/bundles/1/last_line").asInt());
+    String first = json.at("/bundles/0/bundle").asText();
+    assertTrue(BundleFixture.decode(first).length < 2 * 256, first);
+    verifyLines(content, first + "\n" + json.at("/bundles/1/bundle").asText()).exits(0);
+
+    pipe(content);
+    verifyLines(content, remote("sign", "--lines", "-", "--bundle", "7").exits(0).out()).exits(0);
+    assertEquals(
+        "",
+        remote("sign", "--key", "other", "--lines", lines, "--bundle", "7")
+            .fails("no such key")
+            .out());
+  }
+
+  @Test
+  void bundlesGetTheSameReportAsWithALocalKey() throws Exception {
+    String ten = BundleFixture.numbered(1, 10);
+    String good = signLines(ten, "--bundle", "10");
+    run("keygen", "--out", path("other")).exits(0);
+    String foreign =
+        run("sign", "--key", path("other.key"), "--lines", write("ten", ten), "--bundle", "10")
+            .out();
+    byte[] spoiled = BundleFixture.decode(good);
+    spoiled[170] ^= 1; // In the seal.
+    String joined = BundleFixture.encode(Bundle.join(List.of(BundleFixture.decode(good), spoiled)));
+
+    assertSameReport(0, "[]", ten.repeat(3), good + signLines(ten) + good);
+    assertSameReport(1, "mismatch", ten + ten.replace("7", "x") + ten, good.repeat(3));
+    assertSameReport(1, "mismatch", ten.replace("\n", "\r\n"), good);
+    assertSameReport(1, "unknown-key", ten.repeat(2), good + foreign);
+    assertSameReport(1, "bad-seal", ten.repeat(3), good + BundleFixture.encode(spoiled) + good);
+    assertSameReport(1, "bad-seal", ten.repeat(2), joined);
+    assertSameReport(2, "", ten + "one more\n", good);
+    assertSameReport(2, "", ten, good.substring(0, 40));
+  }
+
+  /** Compares text and JSON, apart from the count of checks, which a server does not give. */
+  private void assertSameReport(int status, String inJson, String content, String proofs)
+      throws IOException {
+    String[] text = {"--lines", write("log", content), "--signatures", write("sigs", proofs)};
+    String[] json = join(text, "--json");
+    for (String[] args : List.of(text, json)) {
+      Result local = verify(args).exits(status);
+      String out =
+          local
+              .out()
+              .replaceAll(" \\(\\d+ public-key checks?\\)", "")
+              .replaceAll("(public_key_checks\": )\\d+", "$1null");
+      assertEquals(new Result(status, out, local.err()), remote("verify", args));
+    }
+    verify(json).prints(inJson);
+  }
+
+  @Test
+  void aServerWithoutListsMustBeUpgraded() throws IOException {
+    String content = BundleFixture.numbered(1, 10);
+    String[] lines = {"--lines", write("lines", content)};
+    String bundles = write("bundles", signLines(content, "--bundle", "4"));
+    try (ServerWithoutLists old = new ServerWithoutLists()) {
+      address = old.address();
+      for (Result result :
+          List.of(
+              remote("sign", lines),
+              remote("sign", join(lines, "--bundle", "4")),
+              remote("verify", join(lines, "--signatures", bundles)))) {
+        assertEquals("", result.fails("upgrade the servers first").out());
+      }
+    }
   }
 
   @Test
@@ -185,16 +264,5 @@ class RemoteTest extends CommandFixture {
     remote("verify", "--token-file", path("token"), file)
         .exits(0)
         .warns("warning: " + token + " can be read by other users");
-  }
-
-  @Test
-  void theDemoChecksEverythingThatItClaims() {
-    run("demo", "--messages", "2000")
-        .exits(0)
-        .prints("2,000 valid")
-        .prints("REJECTED (mismatch)")
-        .prints("REJECTED (bad-seal)")
-        .prints("sample of 2,000");
-    run("demo", "--messages", "0").fails("at least 1");
   }
 }

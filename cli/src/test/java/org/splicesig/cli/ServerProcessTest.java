@@ -293,7 +293,14 @@ class ServerProcessTest {
   void thePythonExampleSignsAndVerifiesAndUsesNoProxy() throws Exception {
     Result result = python(UnaryOperator.identity());
     assertEquals(
-        "first: valid\nsecond: valid\nthird: valid\nforged: rejected: REJECTION_REASON_MISMATCH\n",
+        """
+        first: valid
+        second: valid
+        third: valid
+        forged: rejected: REJECTION_REASON_MISMATCH
+        a list of 256, with a bundle of 254 bytes: valid
+        the list with one message changed: rejected: REJECTION_REASON_MISMATCH
+        """,
         result.out(),
         result::toString);
   }

@@ -3,75 +3,116 @@ package org.splicesig.cli.demo;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.Bundle;
+import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.RejectedException;
 import org.splicesig.SignStats;
 import org.splicesig.Signer;
+import org.splicesig.StandaloneVerifier;
+import org.splicesig.UndecidedException;
+import org.splicesig.cli.demo.DemoReport.Row;
+import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Progress;
 import org.splicesig.cli.io.Shell;
 import org.splicesig.grpc.SplicesigClient;
-import org.splicesig.internal.io.Wording;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.SigningKey;
+import org.splicesig.keys.TrustStore;
 import org.splicesig.service.SplicesigServer;
 import org.splicesig.verify.Verifier;
 
+/** One run of the demo. Its steps end by the clock, so a slower machine takes little longer. */
 final class Demo {
+  private static final Duration LISTS_TIME = Duration.ofSeconds(5);
+  private static final Duration SINGLES_TIME = Duration.ofSeconds(2);
+  private static final Duration PLAIN_TIME = Duration.ofMillis(1500);
+
   private final Shell shell;
-  private final int messages;
+  private final int mostMessages;
+  private final Duration listsTime;
+  private final boolean json;
   private final SigningKey key = SigningKey.generate(Algorithm.ED25519);
 
-  Demo(Shell shell, int messages) {
+  /** A number of {@code messages} takes the place of the lists' time limit. */
+  Demo(Shell shell, @Nullable Integer messages, boolean json) {
     this.shell = shell;
-    this.messages = messages;
+    this.json = json;
+    mostMessages = messages == null ? Integer.MAX_VALUE : messages;
+    listsTime = messages == null ? LISTS_TIME : ChronoUnit.FOREVER.getDuration();
   }
 
   void run() throws IOException {
     InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     try (SplicesigServer server = SplicesigServer.start(new InetSocketAddress(loopback, 0), key)) {
       String address = loopback.getHostAddress() + ":" + server.address().getPort();
-      shell.say("Started a server on %s, with a throw-away Ed25519 key.", address);
+      if (!json) {
+        shell.say("Started a server on %s, with a throw-away Ed25519 key.", address);
+      }
       SplicesigClient client = SplicesigClient.at(address);
       try (Signer signer = client.signer();
           Verifier verifier = client.verifier()) {
-        run(server, signer, verifier);
+        DemoReport report = measure(server, signer, verifier);
+        if (json) {
+          report.printJson(shell);
+        } else {
+          report.printText(shell);
+        }
       }
     }
   }
 
-  private void run(SplicesigServer server, Signer signer, Verifier verifier) throws IOException {
-    DemoWorkload.Timings spliced;
-    try (Progress progress = new Progress(shell, "Signing and verifying", messages)) {
-      spliced = DemoWorkload.run(signer, verifier, messages, progress);
+  /** Lists go first, so that their rates include all of the cold start. */
+  private DemoReport measure(SplicesigServer server, Signer signer, Verifier verifier)
+      throws CommandException {
+    try (Progress progress = new Progress(shell, "Signing and verifying", -1)) {
+      Row lists = overGrpc(server, new DemoScheme.Lists(signer, verifier), listsTime, progress);
+      Row singles =
+          overGrpc(server, new DemoScheme.SingleMessages(signer, verifier), SINGLES_TIME, progress);
+      DemoTimings plain =
+          DemoWorkload.run(
+              new DemoScheme.PlainEd25519(key), Integer.MAX_VALUE, PLAIN_TIME, progress::advance);
+      return new DemoReport(
+          lists,
+          singles,
+          new Row(plain, plain.fastest(), plain.messages(), plain.messages()),
+          extractAndVerify(signer).length,
+          DemoForgeries.changeMessage(signer, verifier),
+          DemoForgeries.impersonate(key.publicKey().id(), verifier));
     }
-    long seals = server.signStats().values().stream().mapToLong(SignStats::seals).sum();
-    long checks = server.verifyStats().publicKeyChecks();
-    shell.say("Signed and verified over gRPC: %,d valid, 0 rejected.", messages);
-    shell.say(
-        "Forgery 1, a changed message:             REJECTED (%s)",
-        DemoForgeries.changeMessage(signer, verifier));
-    shell.say(
-        "Forgery 2, signed with an impostor's key: REJECTED (%s)",
-        DemoForgeries.impersonate(key.publicKey().id(), verifier));
-
-    int sample = Math.min(messages, PlainEd25519.SAMPLE);
-    DemoRates plain = PlainEd25519.measure(key, sample);
-    shell.say("\n%-26s %21s   %21s", "", "messages a second", "public-key operations");
-    shell.say("%-26s %10s %10s   %10s %10s", "", "sign", "verify", "sign", "verify");
-    row("splicesig, over gRPC", spliced.all(), seals, checks);
-    shell.say(
-        "%-26s %,10.0f %,10.0f",
-        "  its last quarter, warm", spliced.warm().signing(), spliced.warm().verifying());
-    row("plain Ed25519, no network", plain, messages, messages);
-    shell.say(
-        "\nClient and server shared this machine's %s, from a cold start.",
-        Wording.count(Runtime.getRuntime().availableProcessors(), "core"));
-    shell.say(
-        "Plain Ed25519 (%s) had every core, and was timed warm on a sample of %,d.",
-        Algorithm.ED25519.provider(), sample);
   }
 
-  private void row(String name, DemoRates rates, long seals, long checks) throws IOException {
-    shell.say(
-        "%-26s %,10.0f %,10.0f   %,10d %,10d",
-        name, rates.signing(), rates.verifying(), seals, checks);
+  private Row overGrpc(SplicesigServer server, DemoScheme scheme, Duration time, Progress progress)
+      throws CommandException {
+    long sealsBefore = seals(server);
+    long checksBefore = server.verifyStats().publicKeyChecks();
+    DemoTimings timings = DemoWorkload.run(scheme, mostMessages, time, progress::advance);
+    return new Row(
+        timings,
+        timings.overall(),
+        seals(server) - sealsBefore,
+        server.verifyStats().publicKeyChecks() - checksBefore);
+  }
+
+  private static long seals(SplicesigServer server) {
+    return server.signStats().values().stream().mapToLong(SignStats::seals).sum();
+  }
+
+  /** Returns one message's signature from a bundle, having verified it with only the public key. */
+  private byte[] extractAndVerify(Signer signer) throws CommandException {
+    int chosen = 42;
+    MessageList list = MessageList.of(DemoWorkload.bodies(0, DemoScheme.LIST_SIZE));
+    try {
+      byte[] signature = Bundle.parse(signer.signBundle(list).join()).signatures(list).get(chosen);
+      Message alone = Message.of(DemoWorkload.bodies(chosen, 1).get(0));
+      new StandaloneVerifier(new TrustStore().add(DemoScheme.SIGNER, key.publicKey()))
+          .verify(DemoScheme.SIGNER, alone, signature);
+      return signature;
+    } catch (RejectedException | UndecidedException e) {
+      throw DemoWorkload.wrong("an extracted signature was not accepted: " + e.getMessage());
+    }
   }
 }

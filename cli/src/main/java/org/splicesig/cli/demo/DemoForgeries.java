@@ -19,7 +19,7 @@ final class DemoForgeries {
   /** Pairs a real signature with another message. The client's hash checks reject it. */
   static RejectedException.Reason changeMessage(Signer signer, Verifier verifier)
       throws CommandException {
-    return rejection(verifier, signer.sign(Message.of(DemoWorkload.body(0))).join());
+    return rejection(verifier, signer.sign(Message.of(DemoWorkload.bodies(0, 1).get(0))).join());
   }
 
   /** Signs with another key under the victim's id. Only the public-key check rejects it. */
@@ -37,7 +37,7 @@ final class DemoForgeries {
   private static RejectedException.Reason rejection(Verifier verifier, byte[] signature)
       throws CommandException {
     Throwable failure =
-        verifier.verify(DemoWorkload.SIGNER, FORGED, signature).handle((valid, e) -> e).join();
+        verifier.verify(DemoScheme.SIGNER, FORGED, signature).handle((valid, e) -> e).join();
     if (failure instanceof RejectedException rejected) {
       return rejected.reason();
     }

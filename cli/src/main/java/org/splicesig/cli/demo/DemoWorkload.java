@@ -2,80 +2,81 @@ package org.splicesig.cli.demo;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.splicesig.Message;
-import org.splicesig.Signer;
-import org.splicesig.Verified;
+import java.util.concurrent.CompletionException;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.splicesig.cli.demo.DemoTimings.Round;
 import org.splicesig.cli.io.CommandException;
-import org.splicesig.cli.io.Progress;
-import org.splicesig.verify.Verifier;
 
-/** Signs and verifies 25,000 messages at a time, so that the signatures fit a small heap. */
+/**
+ * Times a scheme in rounds, each of which signs new messages and then verifies them. Every scheme
+ * is called from every core, and its bodies are made inside the timed part, in both directions.
+ */
 final class DemoWorkload {
-  static final String SIGNER = "default";
-
-  private static final int ROUND = 25_000;
-
   private DemoWorkload() {}
 
-  static byte[] body(int number) {
-    return ("Invoice " + number + ": pay 10 coins to account 4711").getBytes(US_ASCII);
-  }
-
-  /** The rates over all messages, and over the last quarter, when the JIT is mostly done. */
-  record Timings(DemoRates all, DemoRates warm) {}
-
-  /** Fails unless every message is signed and then found valid. */
-  static Timings run(Signer signer, Verifier verifier, int messages, Progress progress)
-      throws CommandException {
-    long signing = 0;
-    long verifying = 0;
-    int coldMessages = 0;
-    long coldSigning = 0;
-    long coldVerifying = 0;
-    for (int first = 0, count; first < messages; first += count) {
-      if (first <= messages / 4 * 3) {
-        coldMessages = first;
-        coldSigning = signing;
-        coldVerifying = verifying;
-      }
-      count = Math.min(ROUND, messages - first);
-      long start = System.nanoTime();
-      List<byte[]> signatures = sign(signer, first, count);
-      long signed = System.nanoTime();
-      verify(verifier, first, signatures);
-      signing += signed - start;
-      verifying += System.nanoTime() - signed;
-      progress.advance(count);
-    }
-    return new Timings(
-        DemoRates.of(messages, signing, verifying),
-        DemoRates.of(messages - coldMessages, signing - coldSigning, verifying - coldVerifying));
-  }
-
-  private static List<byte[]> sign(Signer signer, int first, int count) {
-    List<CompletableFuture<byte[]>> signatures = new ArrayList<>(count);
+  /** Returns the distinct bodies with these numbers. */
+  static List<byte[]> bodies(int first, int count) {
+    byte[][] bodies = new byte[count][];
     for (int i = 0; i < count; i++) {
-      signatures.add(signer.sign(Message.of(body(first + i))));
+      bodies[i] = ("Invoice " + (first + i) + ": pay 10 coins to account 4711").getBytes(US_ASCII);
     }
-    return signatures.stream().map(CompletableFuture::join).toList();
+    return Arrays.asList(bodies);
   }
 
-  private static void verify(Verifier verifier, int first, List<byte[]> signatures)
+  /**
+   * Runs until that many messages are done, or until a round ends after that time.
+   *
+   * @throws CommandException unless every message is found valid
+   */
+  static DemoTimings run(DemoScheme scheme, int messages, Duration time, IntConsumer progress)
       throws CommandException {
-    List<CompletableFuture<Verified>> verdicts = new ArrayList<>(signatures.size());
-    for (int i = 0; i < signatures.size(); i++) {
-      verdicts.add(verifier.submit(SIGNER, Message.of(body(first + i)), signatures.get(i)));
+    List<Round> rounds = new ArrayList<>();
+    long start = System.nanoTime();
+    int done = 0;
+    do {
+      int count = Math.min(scheme.proofsPerRound() * scheme.messagesPerProof(), messages - done);
+      rounds.add(round(scheme, done, count));
+      done += count;
+      progress.accept(count);
+    } while (done < messages && Duration.ofNanos(System.nanoTime() - start).compareTo(time) < 0);
+    return new DemoTimings(rounds);
+  }
+
+  private static Round round(DemoScheme scheme, int first, int count) throws CommandException {
+    int each = scheme.messagesPerProof();
+    int proofCount = (count + each - 1) / each;
+    IntFunction<List<byte[]>> bodies =
+        proof -> bodies(first + proof * each, Math.min(each, count - proof * each));
+
+    long start = System.nanoTime();
+    List<byte[]> proofs =
+        onEveryCore(proofCount, i -> scheme.sign(bodies.apply(i))).stream()
+            .map(CompletableFuture::join)
+            .toList();
+    long signed = System.nanoTime();
+    List<CompletableFuture<?>> verdicts =
+        onEveryCore(proofCount, i -> scheme.verify(bodies.apply(i), proofs.get(i)));
+    scheme.forceAll();
+    try {
+      verdicts.forEach(CompletableFuture::join);
+    } catch (CompletionException e) {
+      throw wrong("a genuine message was not accepted: " + e.getMessage());
     }
-    verifier.forceAll().join();
-    for (CompletableFuture<Verified> verdict : verdicts) {
-      if (verdict.isCompletedExceptionally()) {
-        Throwable failure = verdict.handle((verified, thrown) -> thrown).join();
-        throw wrong("a genuine message was not accepted: " + failure.getMessage());
-      }
-    }
+    long verified = System.nanoTime();
+
+    long bytes = proofs.stream().mapToLong(proof -> proof.length).sum();
+    return new Round(count, bytes, signed - start, verified - signed);
+  }
+
+  private static <T> List<T> onEveryCore(int count, IntFunction<T> task) {
+    return IntStream.range(0, count).parallel().mapToObj(task).toList();
   }
 
   static CommandException wrong(String what) {

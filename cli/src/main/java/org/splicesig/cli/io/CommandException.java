@@ -79,7 +79,7 @@ public final class CommandException extends IOException {
             && u.reason() == UndecidedException.Reason.DENIED)) {
       return new CommandException(
           "the server refused: " + failure.getMessage(),
-          "Check the credentials, the key's or signer's name, and the context.");
+          "Check the credentials, the key's or signer's name, the context, and the server's version.");
     }
     if (failure instanceof SignException) {
       return new CommandException("signing stopped: " + failure.getMessage(), "Try again.");

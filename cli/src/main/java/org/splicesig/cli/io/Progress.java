@@ -27,7 +27,7 @@ public final class Progress implements AutoCloseable {
     this(shell, task, builder -> inBytes(builder, totalBytes(inputs)));
   }
 
-  /** Counts messages. */
+  /** Counts messages, whose number is -1 if it is not known. */
   public Progress(Shell shell, String task, long messages) {
     this(shell, task, builder -> builder.setInitialMax(messages));
   }
