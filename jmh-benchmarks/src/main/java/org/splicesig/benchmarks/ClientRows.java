@@ -44,6 +44,7 @@ final class ClientRows {
                 new EveryCoreLoad(() -> new HashOnlyBaseline(trees)));
     return Ratio.ofWall(series.get(0), series.get(1))
         .with("messages a second", series.get(0).rate())
+        .with("cores that the baseline got", series.get(1).medianCpu() * series.get(1).rate() / 1e9)
         .with("share of what its hashes allow", Ratio.ofWall(series.get(0), series.get(2)).ratio());
   }
 }

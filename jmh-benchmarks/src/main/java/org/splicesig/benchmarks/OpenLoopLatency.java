@@ -14,11 +14,14 @@ final class OpenLoopLatency {
   private static final int[] PERCENTS = {10, 50, 80};
 
   private final Effort effort;
+  private final InterleavedRounds rounds;
   private final Waiting waiting;
   private final ResultTable table;
 
-  private OpenLoopLatency(Effort effort, Waiting waiting, String sender) {
+  private OpenLoopLatency(
+      Effort effort, double longestWarmUpSeconds, Waiting waiting, String sender) {
     this.effort = effort;
+    rounds = effort.plan(longestWarmUpSeconds, 1.5, 1);
     this.waiting = waiting;
     table =
         new ResultTable(
@@ -30,7 +33,7 @@ final class OpenLoopLatency {
   }
 
   static ResultTable embedded(Effort effort) throws Exception {
-    OpenLoopLatency latency = new OpenLoopLatency(effort, Waiting.SPIN, "spins on one core");
+    OpenLoopLatency latency = new OpenLoopLatency(effort, 5, Waiting.SPIN, "spins on one core");
     SigningKey key = SigningKey.generate();
     double peak = latency.peak(SigningLoad.saturated(key, ONE_STREAM, 1), 3);
     try (Signer signer = SignQueue.create(key)) {
@@ -47,7 +50,7 @@ final class OpenLoopLatency {
   /** The sender sleeps here, since the client and the server need both cores to reach the peak. */
   static ResultTable throughService(Effort effort) throws Exception {
     OpenLoopLatency latency =
-        new OpenLoopLatency(effort, Waiting.SLEEP, "sleeps while no message is due");
+        new OpenLoopLatency(effort, 14, Waiting.SLEEP, "sleeps while no message is due");
     SigningKey key = SigningKey.generate();
     try (LoopbackServers servers = new LoopbackServers()) {
       double peak =
@@ -78,15 +81,13 @@ final class OpenLoopLatency {
             .mapToObj(percent -> new OpenLoopLoad<>(peak * percent / 100, work, waiting))
             .toArray(OpenLoopLoad<?>[]::new);
     // Small batches take paths that saturation does not, and compiling them takes a core.
-    InterleavedRounds rounds = effort.plan(5, 1.5, 1);
     rounds.warmUp(loads);
     for (int i = 0; i < loads.length; i++) {
-      measure(loads[i], rounds, table.row("work", name).and("% of peak", PERCENTS[i]));
+      measure(loads[i], table.row("work", name).and("% of peak", PERCENTS[i]));
     }
   }
 
-  private static void measure(OpenLoopLoad<?> load, InterleavedRounds rounds, ResultTable.Cells row)
-      throws Exception {
+  private void measure(OpenLoopLoad<?> load, ResultTable.Cells row) throws Exception {
     load.latencies.reset();
     RoundTimes times = new RoundTimes(true);
     long compiling = 0;
