@@ -39,7 +39,9 @@ final class ItemVerdict {
   static MemoryBudget.Cost cost(VerifyItem item) {
     int messages = ItemDecoder.count(item.getList());
     long parts = Math.max(1, Math.min(messages, item.getBundle().size() / LEAST_PART_BYTES));
-    long bytes = parts * ITEM_BYTES + item.getSignature().size() + item.getBundle().size();
+    // In the queue, a splice with a short path takes more room than it does in a proof.
+    long proofBytes = (item.getSignature().size() + item.getBundle().size()) * 4L / 3;
+    long bytes = parts * ITEM_BYTES + proofBytes;
     bytes += 2L * item.getId().length();
     for (String tag : item.getTagsList()) {
       bytes += TAG_BYTES + 2L * tag.length();

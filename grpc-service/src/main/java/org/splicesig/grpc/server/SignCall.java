@@ -11,7 +11,10 @@ final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> 
   /** Covers a queued item, its result, and a long path with one splice, but not the seal. */
   private static final int ITEM_BYTES = 1400;
 
-  /** The same for each part of a list, whose bundle may have two such paths and is copied once. */
+  /** Covers what alike items share, such as their slice of the tree, but not their context. */
+  private static final int RUN_BYTES = 600;
+
+  /** Covers each part of a list, whose bundle may have two long paths and is copied once. */
   private static final int PART_BYTES = 2 * ITEM_BYTES;
 
   /** Covers a listed message's digest, its salt, and its two nodes in the batch's tree. */
@@ -40,6 +43,7 @@ final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> 
       if (item.rest() != last) {
         last = item.rest();
         each = costWithoutId(last);
+        bytes += last.hasList() ? 0 : RUN_BYTES + ItemDecoder.context(last).size();
       }
       messages += each.items();
       bytes += each.bytes() + 2L * item.id().length();

@@ -21,6 +21,11 @@ final class DirectStream<R> extends ServerCall<byte[], R> {
   /** Runs when the call asks for a frame, which is between admitting one and accepting it. */
   Runnable onRequest = () -> {};
 
+  /** False for a client that reads nothing. */
+  volatile boolean ready = true;
+
+  volatile Thread lastSender;
+
   private final MethodDescriptor<byte[], R> method;
   private final Attributes connection;
   private final Call<?, R> call;
@@ -67,7 +72,13 @@ final class DirectStream<R> extends ServerCall<byte[], R> {
 
   @Override
   public void sendMessage(R response) {
+    lastSender = Thread.currentThread();
     responses.add(response);
+  }
+
+  @Override
+  public boolean isReady() {
+    return ready;
   }
 
   @Override

@@ -31,6 +31,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.splicesig.grpc.wire.Methods;
 import org.splicesig.grpc.wire.Wire;
+import org.splicesig.proto.v1.ListedMessages;
 import org.splicesig.proto.v1.SignItem;
 import org.splicesig.proto.v1.SignRequest;
 import org.splicesig.proto.v1.SignResult;
@@ -79,6 +80,23 @@ final class Peer implements AutoCloseable {
         .setSigner("default")
         .setMessage(ByteString.copyFromUtf8(message))
         .setSignature(signed.getSignature());
+  }
+
+  /** Returns a list of the messages that {@link #items} has. */
+  static ListedMessages.Builder listed(int count) {
+    return ListedMessages.newBuilder()
+        .addAllMessages(items(count).stream().map(SignItem::getMessage).toList());
+  }
+
+  static SignItem.Builder listItem(int count) {
+    return SignItem.newBuilder().setList(listed(count));
+  }
+
+  static VerifyItem.Builder listClaim(int count, SignResult signed) {
+    return VerifyItem.newBuilder()
+        .setSigner("default")
+        .setList(listed(count))
+        .setBundle(signed.getBundle());
   }
 
   static Status.Code codeOf(Runnable call) {
