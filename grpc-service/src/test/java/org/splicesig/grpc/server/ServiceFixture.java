@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.junit.jupiter.api.AfterEach;
 import org.splicesig.Message;
+import org.splicesig.SignMode;
 import org.splicesig.SignStats;
 import org.splicesig.TimeSource;
 import org.splicesig.keys.Sealer;
@@ -43,6 +44,16 @@ abstract class ServiceFixture {
 
   static ServiceSettings.Key untuned(Sealer sealer) {
     return new ServiceSettings.Key(sealer, ServiceSettings.Tuning.DEFAULT);
+  }
+
+  /** Tunes the default key. A null leaves that setting alone. */
+  void tune(SignMode mode, Integer maxBatch) {
+    keys.put(
+        "default",
+        new ServiceSettings.Key(
+            keys.get("default").sealer(),
+            new ServiceSettings.Tuning(
+                mode, maxBatch, null, Double.POSITIVE_INFINITY, null, null, null)));
   }
 
   static ServiceSettings.Token token(String text, Instant expires) {

@@ -1,6 +1,7 @@
 package org.splicesig.grpc.server;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.splicesig.races.Outcomes.assertOutcome;
 
 import com.google.protobuf.ByteString;
@@ -18,9 +19,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.splicesig.ManualTime;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.SignQueue;
 import org.splicesig.grpc.transport.InboundMeter;
 import org.splicesig.grpc.wire.Methods;
@@ -35,6 +38,19 @@ import org.splicesig.races.Race;
 class ServiceRaces {
   private static final HashKey KEY = new HashKey("a");
   private static final Message MESSAGE = Message.of("message");
+  private static final ServiceSettings SETTINGS =
+      ServiceSettings.open(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+          true, // A local token would need the file system, which Lincheck forbids.
+          Map.of(),
+          TrustedKeys.NONE.with("a", TrustedKey.of(KEY)),
+          List.of());
+  private static final String[] UNWATCHED = {
+    "org.splicesig.grpc.server.Metrics",
+    "org.splicesig.grpc.server.RequestParser",
+    "io.micrometer.*",
+    "io.prometheus.*"
+  };
 
   @Test
   void aFrameIsAnsweredOnceWhateverOrderItsItemsFinishIn() throws Exception {
@@ -42,29 +58,63 @@ class ServiceRaces {
         () -> {
           CompletableFuture<String> first = new CompletableFuture<>();
           CompletableFuture<String> second = new CompletableFuture<>();
-          RequestResults<String, String> answer =
-              new RequestResults<>(new MemoryBudget.Cost(2, 2), (id, value, failure) -> id + value);
-          answer.add("a", first);
-          answer.add("b", second);
-          AtomicInteger answered = new AtomicInteger();
-          Runnable send =
-              () ->
-                  answered.addAndGet(
-                      answer.isDone() && first.isDone() && second.isDone() ? 1 : 100);
+          RequestResults<String> answer =
+              new RequestResults<>(new MemoryBudget.Cost(2, 2)) {
+                @Override
+                String response() {
+                  return first.getNow("none") + second.getNow("none");
+                }
+              };
+          answer.expect(first);
+          answer.expect(second);
+          AtomicInteger woken = new AtomicInteger();
+          AtomicReference<String> sent = new AtomicReference<>();
+          Runnable flush =
+              () -> {
+                if (answer.isDone()) {
+                  sent.compareAndSet(null, answer.response());
+                }
+              };
           return Race.of(
-                  () -> answer.whenDone(send),
+                  () -> {
+                    answer.whenDone(
+                        () -> {
+                          woken.incrementAndGet();
+                          flush.run();
+                        });
+                    flush.run(); // As a call does after accepting a frame.
+                  },
                   () -> first.complete("1"),
                   () -> second.complete("2"))
               .then(
                   () -> {
-                    assertEquals(1, answered.get());
-                    assertEquals(List.of("a1", "b2"), answer.results());
+                    assertTrue(woken.get() <= 1);
+                    assertEquals("12", sent.get());
                   });
         });
   }
 
   @Test
   void signingAgainstARetuning() throws Exception {
+    againstARetuning(key -> key.sign(MESSAGE));
+  }
+
+  @Test
+  void aSubmissionAgainstARetuning() throws Exception {
+    MessageList list = MessageList.ofMessages(List.of(MESSAGE));
+    againstARetuning(
+        key -> {
+          AtomicReference<CompletableFuture<byte[]>> bundle = new AtomicReference<>();
+          key.submit(submission -> bundle.set(submission.addList(list, true, null)));
+          return bundle.get();
+        });
+  }
+
+  private interface Request {
+    CompletableFuture<byte[]> sendTo(NamedKey key) throws ItemException;
+  }
+
+  private static void againstARetuning(Request request) throws Exception {
     SigningKey sealer = SigningKey.generate();
     TrustedKey terms = TrustedKey.of(sealer.publicKey());
     ServiceSettings.Tuning retuned =
@@ -83,7 +133,7 @@ class ServiceRaces {
                 retired.release();
               },
               () -> {
-                CompletableFuture<byte[]> signed = key.sign(MESSAGE);
+                CompletableFuture<byte[]> signed = request.sendTo(key);
                 retired.acquire();
                 key.queue().orElseThrow().close();
                 assertOutcome(signed, "OK");
@@ -92,14 +142,68 @@ class ServiceRaces {
   }
 
   @Test
+  void noResultIsLeftBehindByAFlushThatWasAlreadyDue() throws Exception {
+    Race.exploreWithWorkers(
+        () -> {
+          SharedState shared = new SharedState(SETTINGS, new ManualTime(HashKey.START));
+          Receiver client = new Receiver();
+          AtomicInteger ready = new AtomicInteger();
+          Call<?, ?> call = metered().call(() -> new Flushed(shared, client, ready).start());
+          return Race.of(
+              () -> {
+                for (int i = 0; i < 2; i++) {
+                  ready.incrementAndGet();
+                  call.flushSoon();
+                }
+                client.results.acquire(2);
+                shared.verifier.close();
+                shared.executor.shutdown();
+              });
+        },
+        UNWATCHED);
+  }
+
+  /** A call whose results are only a count. */
+  private static final class Flushed extends Call<VerifyStreamRequest, VerifyStreamResponse> {
+    private final Receiver client;
+    private final AtomicInteger ready;
+
+    Flushed(SharedState shared, Receiver client, AtomicInteger ready) {
+      super(shared, client, new Metadata(), VerifyStreamRequest::parseFrom);
+      this.client = client;
+      this.ready = ready;
+    }
+
+    @Override
+    void sendReady() {
+      client.results.release(ready.getAndSet(0));
+    }
+
+    @Override
+    MemoryBudget.Cost cost(VerifyStreamRequest request) {
+      return MemoryBudget.Cost.NONE;
+    }
+
+    @Override
+    void accept(VerifyStreamRequest request, Caller caller, MemoryBudget.Cost cost) {}
+
+    @Override
+    boolean isAnswered() {
+      return ready.get() == 0;
+    }
+
+    @Override
+    void abandon() {}
+  }
+
+  private static Context metered() {
+    return InboundMeter.factory()
+        .newServerStreamTracer("", new Metadata())
+        .filterContext(Context.ROOT);
+  }
+
+  @Test
   void everyVerdictOnAStreamIsSent() throws Exception {
-    ServiceSettings settings =
-        ServiceSettings.open(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            true, // A local token would need the file system, which Lincheck forbids.
-            Map.of(),
-            TrustedKeys.NONE.with("a", TrustedKey.of(KEY)),
-            List.of());
     VerifyStreamRequest.Builder frame = VerifyStreamRequest.newBuilder();
     for (String id : List.of("1", "2")) {
       frame.addItems(
@@ -112,13 +216,9 @@ class ServiceRaces {
     byte[] bytes = frame.build().toByteArray();
     Race.exploreWithWorkers(
         () -> {
-          SharedState shared = new SharedState(settings, new ManualTime(HashKey.START));
+          SharedState shared = new SharedState(SETTINGS, new ManualTime(HashKey.START));
           Receiver client = new Receiver();
-          Context metered =
-              InboundMeter.factory()
-                  .newServerStreamTracer("", new Metadata())
-                  .filterContext(Context.ROOT);
-          metered
+          metered()
               .call(() -> new VerifyStreamCall(shared, client, new Metadata()).start())
               .onMessage(bytes);
           return Race.of(
@@ -128,10 +228,7 @@ class ServiceRaces {
                 shared.executor.shutdown();
               });
         },
-        "org.splicesig.grpc.server.Metrics",
-        "org.splicesig.grpc.server.RequestParser",
-        "io.micrometer.*",
-        "io.prometheus.*");
+        UNWATCHED);
   }
 
   /** Counts the results that a stream sends. */
