@@ -145,9 +145,12 @@ class ChargedHeapTest extends ServiceFixture {
       gate.open.complete(null);
       await(() -> signStats().depth() == 0);
     }
-    assertCharged(stream);
-    gate.open.complete(null);
-    Reference.reachabilityFence(frame);
+    try {
+      assertCharged(stream);
+    } finally {
+      gate.open.complete(null);
+      Reference.reachabilityFence(frame);
+    }
   }
 
   /** Each part is as short as can be, has a head of its own, and passes every check of a hash. */
