@@ -17,8 +17,8 @@ final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> 
   /** Covers each part of a list, whose bundle may have two long paths and is copied once. */
   private static final int PART_BYTES = 2 * ITEM_BYTES;
 
-  /** Covers a listed message's digest, its salt, and its two nodes in the batch's tree. */
-  private static final int LISTED_BYTES = 128;
+  /** Covers a listed message's digest, salt and leaf, and its two nodes in the batch's tree. */
+  private static final int LISTED_BYTES = 160;
 
   /** Charged for each request, so that empty requests cannot pile up without limit. */
   private static final int REQUEST_BYTES = 256;
