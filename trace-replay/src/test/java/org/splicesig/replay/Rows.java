@@ -2,7 +2,9 @@ package org.splicesig.replay;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.splicesig.replay.trace.Event;
@@ -12,11 +14,12 @@ import org.splicesig.replay.trace.Trace;
 public final class Rows implements Trace {
   private final List<Event> events = new ArrayList<>();
   private final List<String> users = new ArrayList<>();
-  private final List<String> rooms = new ArrayList<>();
+  private final Map<String, Integer> userNumbers = new HashMap<>();
+  private final Map<String, Integer> roomNumbers = new HashMap<>();
   private long resolution = 1;
 
   public Rows mail(double at, String from, String... to) {
-    int[] recipients = Stream.of(to).mapToInt(id -> number(users, id)).toArray();
+    int[] recipients = Stream.of(to).mapToInt(this::user).toArray();
     return add(at, Event.Kind.MESSAGE, from, recipients, null);
   }
 
@@ -40,15 +43,20 @@ public final class Rows implements Trace {
   private Rows add(double at, Event.Kind kind, String user, int[] to, String room) {
     events.add(
         new Event(
-            Math.round(at * 1e9), kind, number(users, user), to, number(rooms, room), Event.NONE));
+            Math.round(at * 1e9), kind, user(user), to, number(roomNumbers, room), Event.NONE));
     return this;
   }
 
-  private static int number(List<String> known, String id) {
-    if (id != null && !known.contains(id)) {
-      known.add(id);
+  private int user(String id) {
+    int user = number(userNumbers, id);
+    if (user == users.size()) {
+      users.add(id);
     }
-    return known.indexOf(id);
+    return user;
+  }
+
+  private static int number(Map<String, Integer> known, String id) {
+    return id == null ? Event.NONE : known.computeIfAbsent(id, unused -> known.size());
   }
 
   @Override
@@ -63,7 +71,7 @@ public final class Rows implements Trace {
 
   @Override
   public int conversations() {
-    return rooms.size();
+    return roomNumbers.size();
   }
 
   @Override

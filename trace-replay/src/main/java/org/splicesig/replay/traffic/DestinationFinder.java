@@ -1,86 +1,108 @@
 package org.splicesig.replay.traffic;
 
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.traffic.ConversationIndex.Group;
 
-/** Finds the servers that a message goes to, and when each next has a reader online. */
+/**
+ * Finds the servers that a message goes to, and when each next has a reader online.
+ *
+ * <p>A large conversation costs a search of its {@link ConversationIndex}. With servers by domain,
+ * that has a group for each server, and the group's first member gives the answer. Users placed at
+ * random move in each copy, so they form one group, which is read until every server has been met.
+ * For n servers that takes about n ln n members, however many the conversation has.
+ */
 final class DestinationFinder {
   static final int ANY = -1;
 
-  /** Larger conversations are grouped by server, as a scan for each message would be quadratic. */
-  private static final int LARGE = 32;
-
-  private static final int MAX_REMEMBERED_MEMBERS = 1 << 20;
   private static final long UNSEEN = -1;
 
   private final IndexedTrace indexedTrace;
   private final Homes homes;
+  private final ConversationIndex index;
+  private final int only;
   private final IntArrayList found = new IntArrayList();
-  private final long[] onlineAt;
-  private final Map<Long, ServerGroup[]> groups = new LinkedHashMap<>(16, 0.75f, true);
-  private long remembered;
 
-  DestinationFinder(IndexedTrace indexedTrace, Homes homes) {
+  /** A time for each server found. The others have {@link #UNSEEN}, which precedes every time. */
+  private final long[] onlineAt;
+
+  // The message that was last looked up.
+  private long row;
+  private long copy;
+  private @Nullable Int2ObjectMap<Group> groups;
+  private int sender;
+  private long now;
+
+  /** How many of the servers found still lack a time, during a search of the index. */
+  private int untimed;
+
+  /** Finds every destination, unless {@code only} selects one. */
+  DestinationFinder(IndexedTrace indexedTrace, Homes homes, int only) {
     this.indexedTrace = indexedTrace;
     this.homes = homes;
+    this.only = only;
+    index = indexedTrace.conversationIndex(homes);
     onlineAt = new long[homes.servers()];
     Arrays.fill(onlineAt, UNSEEN);
   }
 
-  /** Finds and counts a row's destinations, except {@code home}. {@code only} may select one. */
-  int find(long row, long copy, int home, int only) {
+  /** Returns whether a row goes to the selected server. */
+  boolean reaches(long row, long copy) {
+    if (homes.isOneService()) {
+      return true;
+    }
+    long readers = indexedTrace.readers(row);
+    Int2ObjectMap<Group> byServer = homes.isRandom() ? null : groups(readers);
+    boolean hasReader = byServer != null && byServer.containsKey(only);
+    int count = byServer == null ? indexedTrace.countOf(readers) : 0;
+    for (int i = 0; i < count && !hasReader; i++) {
+      hasReader = homes.of(indexedTrace.reader(readers, i), copy) == only;
+    }
+    return hasReader && homes.of(indexedTrace.sender(row), copy) != only;
+  }
+
+  /**
+   * Returns a row's destinations, in the order of their first readers. If a server is selected, the
+   * row must reach it.
+   */
+  int[] find(long row, long copy, int home) {
     for (int i = 0; i < found.size(); i++) {
       onlineAt[found.getInt(i)] = UNSEEN;
     }
     found.clear();
-    long now = indexedTrace.times.of(row);
+    this.row = row;
+    this.copy = copy;
     long readers = indexedTrace.readers(row);
-    int count = indexedTrace.countOf(readers);
-    if (homes.isOneService()) {
-      note(home, Post.NEVER);
-      for (int i = 0; i < count && onlineAt[home] != now; i++) {
-        int user = indexedTrace.reader(readers, i);
-        if (user != indexedTrace.sender(row)) {
-          long session = indexedTrace.presence.session(user, now);
-          note(home, Math.max(now, indexedTrace.presence.start(session)));
-        }
-      }
-      return 1;
-    }
-    if (readers < 0 && count > LARGE && only == ANY) {
-      for (ServerGroup group : groups(readers, copy)) {
-        if (group.server != home) {
-          note(group.server, group.onlineAt(now));
-        }
-      }
-      return found.size();
-    }
-    for (int i = 0; i < count && (only == ANY || onlineAt[only] != now); i++) {
-      int user = indexedTrace.reader(readers, i);
-      int server = homes.of(user, copy);
-      if (server != home && (only == ANY || server == only) && onlineAt[server] != now) {
-        note(
-            server,
-            Math.max(now, indexedTrace.presence.start(indexedTrace.presence.session(user, now))));
-      }
-    }
-    return found.size();
-  }
-
-  private void note(int server, long at) {
-    if (onlineAt[server] == UNSEEN) {
-      found.add(server);
-      onlineAt[server] = at;
+    groups = groups(readers);
+    if (only != ANY) {
+      add(only);
+    } else if (homes.isOneService()) {
+      add(home);
+    } else if (groups != null && !homes.isRandom()) {
+      groups.keySet().forEach((int server) -> addOther(server, home));
     } else {
-      onlineAt[server] = Math.min(onlineAt[server], at);
+      int count = indexedTrace.countOf(readers);
+      for (int i = 0; i < count && found.size() < homes.servers() - 1; i++) {
+        addOther(homes.of(indexedTrace.reader(readers, i), copy), home);
+      }
     }
+    return found.toIntArray();
   }
 
-  int[] servers() {
-    return found.toIntArray();
+  /** Works out {@link #onlineAt} for the destinations that were last found. */
+  void findTimes() {
+    sender = indexedTrace.sender(row);
+    now = indexedTrace.times.of(row);
+    Int2ObjectMap<Group> indexed = groups;
+    if (indexed == null) {
+      scan(indexedTrace.readers(row));
+    } else if (!homes.isRandom()) {
+      found.forEach((int server) -> search(indexed.get(server), 1));
+    } else if (!found.isEmpty()) {
+      search(indexed.get(ANY), found.size());
+    }
   }
 
   /** Returns the played time from which a server that was found has a reader online. */
@@ -88,60 +110,46 @@ final class DestinationFinder {
     return onlineAt[server];
   }
 
-  private ServerGroup[] groups(long readers, long copy) {
-    ServerGroup[] known = groups.get(StatelessRandom.mix(readers, copy));
-    if (known != null) {
-      return known;
+  private @Nullable Int2ObjectMap<Group> groups(long readers) {
+    return readers < 0 ? index.groups((int) ~readers) : null;
+  }
+
+  private void add(int server) {
+    found.add(server);
+    onlineAt[server] = Post.NEVER;
+  }
+
+  private void addOther(int server, int home) {
+    if (server != home && onlineAt[server] == UNSEEN) {
+      add(server);
     }
-    for (Iterator<ServerGroup[]> eldest = groups.values().iterator();
-        remembered > MAX_REMEMBERED_MEMBERS;
-        eldest.remove()) {
-      remembered -= weight(eldest.next());
-    }
-    Map<Integer, ServerGroup> byServer = new LinkedHashMap<>();
-    for (int i = 0; i < indexedTrace.countOf(readers); i++) {
+  }
+
+  /** Looks at each reader, until every destination has one online. */
+  private void scan(long readers) {
+    int count = indexedTrace.countOf(readers);
+    for (int i = 0, online = 0; i < count && online < found.size(); i++) {
       int user = indexedTrace.reader(readers, i);
-      byServer.computeIfAbsent(homes.of(user, copy), ServerGroup::new).users.add(user);
-    }
-    ServerGroup[] made = byServer.values().toArray(ServerGroup[]::new);
-    groups.put(StatelessRandom.mix(readers, copy), made);
-    remembered += weight(made);
-    return made;
-  }
-
-  /** Estimates memory in members, counting each server's group as 24 members of overhead. */
-  private static long weight(ServerGroup[] conversation) {
-    return Arrays.stream(conversation).mapToLong(group -> group.users.size() + 24).sum();
-  }
-
-  /** A large conversation's members on one server. They are scanned once for each session. */
-  private final class ServerGroup {
-    final int server;
-    final IntArrayList users = new IntArrayList(1);
-
-    // The next stretch in which somebody is online. A copy's time only moves forward.
-    private long from;
-    private long until = -1;
-
-    ServerGroup(int server) {
-      this.server = server;
-    }
-
-    long onlineAt(long now) {
-      if (now > until) {
-        from = Post.NEVER;
-        until = Post.NEVER;
-        for (int i = 0; i < users.size(); i++) {
-          long session = indexedTrace.presence.session(users.getInt(i), now);
-          long start = Math.max(now, indexedTrace.presence.start(session));
-          if (session >= 0
-              && (start < from || (start == from && indexedTrace.presence.end(session) > until))) {
-            from = start;
-            until = indexedTrace.presence.end(session);
-          }
-        }
+      int server = homes.of(user, copy);
+      if (user != sender && onlineAt[server] > now) {
+        onlineAt[server] = Math.min(onlineAt[server], indexedTrace.presence.onlineAt(user, now));
+        online += onlineAt[server] == now ? 1 : 0;
       }
-      return Math.max(now, from);
     }
+  }
+
+  /** Reads a group until this many destinations have their times. */
+  private void search(Group group, int destinations) {
+    untimed = destinations;
+    index.search(group, now, this::takeTime);
+  }
+
+  private boolean takeTime(int user, long start) {
+    int server = homes.of(user, copy);
+    if (user != sender && onlineAt[server] == Post.NEVER) {
+      onlineAt[server] = Math.max(now, start);
+      untimed--;
+    }
+    return untimed > 0;
   }
 }

@@ -3,6 +3,9 @@ package org.splicesig.replay.traffic;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.Trace;
 
@@ -22,11 +25,14 @@ public final class IndexedTrace {
 
   final PlayedTimes times;
   final Presence presence;
-  final Members members;
+  private final Members members;
   private final LongFile rows = new LongFile();
 
   /** A count and then that many users, for each row that names its readers. */
   private final LongFile recipients = new LongFile();
+
+  /** An index for each list of servers' domains. All random placements have the empty list. */
+  private final Map<List<String>, ConversationIndex> indexes = new HashMap<>();
 
   private final Trace trace;
   private final BitSet logsIn = new BitSet();
@@ -154,6 +160,17 @@ public final class IndexedTrace {
     return readers < 0
         ? members.get((int) ~readers, index)
         : (int) recipients.get(readers + 1 + index);
+  }
+
+  /** Returns the index, with a group for each domain or else one group, that suits these homes. */
+  ConversationIndex conversationIndex(Homes homes) {
+    return indexes.computeIfAbsent(
+        homes.domains(),
+        domains ->
+            new ConversationIndex(
+                members,
+                presence,
+                user -> domains.isEmpty() ? DestinationFinder.ANY : homes.of(user, 0)));
   }
 
   public Trace trace() {

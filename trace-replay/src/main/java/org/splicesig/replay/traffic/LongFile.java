@@ -17,7 +17,11 @@ final class LongFile {
   private static final int SHIFT = 18;
   private static final int SEGMENT = 1 << SHIFT;
 
-  private LongBuffer[] segments = {LongBuffer.allocate(SEGMENT)};
+  private long[] head = new long[16];
+
+  /** The mapped segments, which follow the head. */
+  private LongBuffer[] segments = {};
+
   private long size;
 
   long size() {
@@ -25,16 +29,26 @@ final class LongFile {
   }
 
   long get(long index) {
-    return segments[(int) (index >>> SHIFT)].get((int) index & (SEGMENT - 1));
+    return index < SEGMENT ? head[(int) index] : segment(index).get((int) index & (SEGMENT - 1));
   }
 
   void set(long index, long value) {
-    segments[(int) (index >>> SHIFT)].put((int) index & (SEGMENT - 1), value);
+    if (index < SEGMENT) {
+      head[(int) index] = value;
+    } else {
+      segment(index).put((int) index & (SEGMENT - 1), value);
+    }
+  }
+
+  private LongBuffer segment(long index) {
+    return segments[(int) (index >>> SHIFT) - 1];
   }
 
   void add(long value) {
-    if (size == (long) segments.length * SEGMENT) {
+    if (size == (segments.length + 1L) * SEGMENT) {
       grow();
+    } else if (size == head.length) {
+      head = Arrays.copyOf(head, 2 * head.length);
     }
     set(size++, value);
   }

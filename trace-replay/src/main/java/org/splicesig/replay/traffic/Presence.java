@@ -22,14 +22,23 @@ final class Presence {
     first = new long[users + 1];
   }
 
-  /** Returns the user's session that is under way at this time or comes next, or -1. */
-  long session(int user, long nanos) {
+  /** Returns the first time, from {@code nanos} on, at which a user is online. */
+  long onlineAt(int user, long nanos) {
     long session = ends.search(first[user], first[user + 1], nanos);
-    return session == first[user + 1] ? -1 : session;
+    return session == first[user + 1] ? Post.NEVER : Math.max(nanos, start(session));
+  }
+
+  /** Returns the number of a user's first session. The others follow it in time order. */
+  long firstSession(int user) {
+    return first[user];
+  }
+
+  long sessions(int user) {
+    return first[user + 1] - first[user];
   }
 
   long start(long session) {
-    return session < 0 ? Post.NEVER : starts.get(session);
+    return starts.get(session);
   }
 
   long end(long session) {
@@ -90,10 +99,14 @@ final class Presence {
       Arrays.parallelPrefix(presence.first, Long::sum);
       long[] next = presence.first.clone();
       for (long i = 0; i < closed.size(); i += 3) {
-        long session = next[(int) closed.get(i)]++;
+        int user = (int) closed.get(i);
+        long session = next[user]++;
         long until = closed.get(i + 2);
+        // Searches need the ends in order, but a logoff can precede its tick's spread messages.
+        long earliest = session == presence.first[user] ? 0 : presence.end(session - 1);
         presence.starts.set(session, times.playedAt(closed.get(i + 1)));
-        presence.ends.set(session, until == Post.NEVER ? until : times.playedAt(until));
+        presence.ends.set(
+            session, Math.max(earliest, until == Post.NEVER ? until : times.playedAt(until)));
       }
       return presence;
     }

@@ -45,7 +45,10 @@ public record Traffic(
     return new CopyMerger(this, DestinationFinder.ANY, DestinationFinder.ANY);
   }
 
-  /** Returns the messages that one server signs, or receives (with other destinations removed). */
+  /**
+   * Returns the messages that one server receives, with other destinations removed, or those that
+   * it signs. Signing does not depend on who is online, so those are marked as never needed.
+   */
   public Source<Post> at(int server, Stage stage) {
     return stage == Stage.SIGNING
         ? new CopyMerger(this, server, DestinationFinder.ANY)

@@ -85,8 +85,8 @@ class TrafficTest {
     Rows rows = new Rows().chat(0, "a", "r").chat(100, "b", "r").chat(110, "c", "r");
     rows.chat(120, "a", "alone").mail(130, "a", "a").mail(140, "a", "a", "b").chat(300, "c", "r");
     Traffic traffic = dealt(indexedTrace(rows), 1, 1);
-    for (Source<Post> source :
-        List.of(traffic.all(), traffic.at(0, Stage.SIGNING), traffic.at(0, Stage.VERIFYING))) {
+    assertEquals(7, all(traffic.at(0, Stage.SIGNING)).size());
+    for (Source<Post> source : List.of(traffic.all(), traffic.at(0, Stage.VERIFYING))) {
       List<Post> posts = all(source);
       posts.forEach(post -> assertArrayEquals(new int[] {0}, post.to()));
       assertArrayEquals(
