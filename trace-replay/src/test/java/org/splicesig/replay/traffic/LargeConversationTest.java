@@ -172,12 +172,15 @@ class LargeConversationTest {
     return (double) (placed[0] + trace.conversationIndex(homes).steps) / posts[0];
   }
 
-  /** Everybody writes once, in turn with two busy members. One member has a domain of their own. */
+  /**
+   * Two members talk for a long time, and then everybody writes once. The last has a domain alone.
+   */
   private static IndexedTrace room(int members, double gapSeconds) throws IOException {
     Rows rows = new Rows();
     for (int i = 0; i < members; i++) {
-      rows.chat(2 * i * gapSeconds, i + (i == members - 1 ? "@last" : "@d" + i % 4), "room");
-      rows.chat((2 * i + 1) * gapSeconds, i % 2 + "@d" + i % 2, "room");
+      rows.chat(i * gapSeconds, i % 2 + "@d" + i % 2, "room");
+      rows.chat(
+          (members + i) * gapSeconds, i + (i == members - 1 ? "@last" : "@d" + i % 4), "room");
     }
     return new IndexedTrace(rows, Long.MAX_VALUE);
   }
