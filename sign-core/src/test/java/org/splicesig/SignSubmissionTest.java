@@ -98,21 +98,28 @@ class SignSubmissionTest {
   }
 
   @Test
-  void messagesPastABatchGoInFurtherRunsWhichFailApart() throws Exception {
-    SignQueue queue = stepped().maxBatch(4).build();
+  void runsAreShortEnoughToFillBatchesAndFailApart() throws Exception {
+    SignQueue queue = stepped().maxBatch(16).build();
     SignSubmission submission = new SignSubmission(queue);
-    List<SignSubmission.Run> runs = submission.addEach(list(0, 10), null);
+    List<SignSubmission.Run> runs = new ArrayList<>();
+    for (int first = 0; first < 40; first += 10) {
+      runs.addAll(submission.addEach(list(first, 10), null));
+    }
     assertEquals(0, queue.stats().depth());
     assertTrue(submission.submit());
-    assertEquals(List.of(4, 4, 2), runs.stream().map(SignSubmission.Run::size).toList());
+    assertEquals(Collections.nCopies(20, 2), runs.stream().map(SignSubmission.Run::size).toList());
     drain(queue);
     remote.succeed(0);
     remote.fail(1);
     remote.succeed(2);
     drain(queue);
-    assertSigns(list(0, 4), runs.get(0).signed().getNow(null), 0);
-    assertTrue(runs.get(1).signed().isCompletedExceptionally());
-    assertSigns(list(8, 2), runs.get(2).signed().getNow(null), 0);
+    for (int i = 0; i < runs.size(); i++) {
+      if (i / 8 == 1) {
+        assertTrue(runs.get(i).signed().isCompletedExceptionally());
+      } else {
+        assertSigns(list(2 * i, 2), runs.get(i).signed().getNow(null), 0);
+      }
+    }
   }
 
   @Test

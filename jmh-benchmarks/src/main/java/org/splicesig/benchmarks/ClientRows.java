@@ -34,7 +34,7 @@ final class ClientRows {
 
   private static Ratio compare(
       Effort effort, MeasuredLoad ours, Callable<MeasuredLoad> plain, int trees) throws Exception {
-    effort.plan(8, 0.1, 1).warmUp(ours); // Alone at first, since it has far more code to compile.
+    effort.plan(20, 0.1, 1).warmUp(ours); // Alone at first, since it has far more code to compile.
     List<RoundTimes> series =
         effort
             .plan(3, 0.25, 11)

@@ -110,15 +110,19 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
     if (!small) {
       frameItems = Wire.SAFE_FRAME_ITEMS;
     }
+    // Until the server advises, only a list that would otherwise be cut risks a large frame.
+    int advised = Math.min(open.advisedMessages, LONGEST_LIST);
+    int most = small || advised == 0 ? frameItems : advised;
+    int longestList = small || advised > 0 ? most : LONGEST_LIST;
     while (sendQueue.sendable() > 0 && open.isReady()) {
       long paced = open.sentAt + FRAME_GAP_NANOS;
-      if (sendQueue.sendable() < frameItems && engine.now() < paced && !open.isAnswered()) {
+      if (sendQueue.sendable() < most && engine.now() < paced && !open.isAnswered()) {
         return paced;
       }
-      List<I> items = sendQueue.takeItems(frameItems, this::drop);
+      List<I> items = sendQueue.takeItems(most, this::drop);
       List<I> forced = sendQueue.takeForces();
       if (!items.isEmpty() || !forced.isEmpty()) {
-        open.send(items, forced, small ? frameItems : LONGEST_LIST);
+        open.send(items, forced, longestList);
       }
     }
     return QueueRunner.NEVER;
@@ -197,7 +201,7 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
   /** Sends smaller frames for a while if their size may have ended a stream, and says if so. */
   private boolean shrinkFrames(RouteStream<I, ?, ?> ended, Status.Code code, List<I> unanswered) {
     boolean exhausted = code == Status.Code.RESOURCE_EXHAUSTED;
-    if (ended.awaitsLongList()) {
+    if (ended.awaitsLargeFrame()) {
       // The server's limits may allow only a safe frame, or its key may be too slow for more.
       if (!exhausted
           && code != Status.Code.INVALID_ARGUMENT
@@ -265,7 +269,7 @@ final class ClientRoute<I extends PendingItem<?>> implements StreamProtocol.Answ
       unanswered.forEach(engine.defers ? this::expire : this::expireInLine);
       long overdue = unanswered.stream().filter(item -> item.decided).count();
       boolean silent = engine.now() - stream.silentSince >= engine.timeoutNanos / 2;
-      if (silent ? overdue > 0 || stream.awaitsLongList() : overdue > MAX_OVERDUE) {
+      if (silent ? overdue > 0 || stream.awaitsLargeFrame() : overdue > MAX_OVERDUE) {
         stream.abort(Status.DEADLINE_EXCEEDED.withDescription("the server stopped answering"));
       }
     }

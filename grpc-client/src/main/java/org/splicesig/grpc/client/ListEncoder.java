@@ -16,8 +16,8 @@ final class ListEncoder {
 
   private ListEncoder() {}
 
-  /** If the messages share a context, {@code shared} is given it for the item. */
-  static ListedMessages encode(MessageList list, Consumer<ByteString> shared) {
+  /** If the messages have one context, {@code shared} is given it for the item. */
+  static ListedMessages encode(MessageList list, boolean oneContext, Consumer<ByteString> shared) {
     byte[] digests = new byte[list.size() * DIGEST_BYTES];
     byte[] one = new byte[MOST_BYTES];
     for (int i = 0; i < list.size(); i++) {
@@ -25,7 +25,7 @@ final class ListEncoder {
       System.arraycopy(one, 0, digests, i * DIGEST_BYTES, DIGEST_BYTES);
     }
     ListedMessages.Builder encoded = ListedMessages.newBuilder().setDigests(unsafeWrap(digests));
-    if (hasOneContext(list)) {
+    if (oneContext) {
       shared.accept(unsafeWrap(list.get(0).context()));
     } else {
       list.forEach(message -> encoded.addContexts(unsafeWrap(message.context())));

@@ -45,6 +45,7 @@ abstract sealed class PendingSign extends PendingItem<byte[]> {
     private static final MessageList NONE = MessageList.of(List.of());
 
     MessageList list;
+    final boolean oneContext;
 
     /** Why a piece of the present attempt failed. The attempt ends with its last piece. */
     @Nullable RpcFailure pieceFault;
@@ -56,13 +57,16 @@ abstract sealed class PendingSign extends PendingItem<byte[]> {
     private long bundleBytes;
 
     OfList(MessageList list, String stream, int routeByte) {
-      super(list.size(), bytesOf(list), stream, routeByte);
-      this.list = list;
+      this(list, ListEncoder.hasOneContext(list), stream, routeByte);
     }
 
-    /** Counts a context for each message only if they differ. */
-    private static long bytesOf(MessageList list) {
-      int contexts = ListEncoder.hasOneContext(list) ? 1 : list.size();
+    private OfList(MessageList list, boolean oneContext, String stream, int routeByte) {
+      super(list.size(), bytesOf(list, oneContext ? 1 : list.size()), stream, routeByte);
+      this.list = list;
+      this.oneContext = oneContext;
+    }
+
+    private static long bytesOf(MessageList list, int contexts) {
       return (long) list.size() * Wire.DIGEST_BYTES + contexts * (Message.MAX_CONTEXT_BYTES + 32L);
     }
 

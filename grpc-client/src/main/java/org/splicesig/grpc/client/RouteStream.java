@@ -31,6 +31,9 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
   /** When the stream first became ready to send, or -1 if it has not. */
   long connectedAt = -1;
 
+  /** The messages that the server advises for a frame, or 0 if it has not. */
+  volatile int advisedMessages;
+
   long sentAt;
 
   /** When the server last answered, or was sent something while it owed no answer. */
@@ -73,8 +76,8 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
     return protocol.isAnswered();
   }
 
-  boolean awaitsLongList() {
-    return protocol.awaitsLongList();
+  boolean awaitsLargeFrame() {
+    return protocol.awaitsLargeFrame();
   }
 
   List<I> unanswered() {
@@ -111,6 +114,14 @@ final class RouteStream<I extends PendingItem<?>, Q, R> extends ClientCall.Liste
       protocol.read(frame, route);
     } catch (StatusException e) {
       abort(e.getStatus());
+    }
+  }
+
+  @Override
+  public void onHeaders(Metadata headers) {
+    String advice = headers.get(Wire.FRAME_MESSAGES);
+    if (advice != null && advice.matches("[1-9][0-9]{0,8}")) {
+      advisedMessages = Integer.parseInt(advice);
     }
   }
 

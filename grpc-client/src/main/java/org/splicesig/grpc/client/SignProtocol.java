@@ -39,7 +39,14 @@ final class SignProtocol
   private static final int ATTEMPTS_IN_A_LIST = 2;
 
   /** One item of a frame. */
-  private sealed interface Sent {}
+  private sealed interface Sent {
+    default int messages() {
+      if (this instanceof Piece piece) {
+        return piece.list.size();
+      }
+      return this instanceof Together together ? together.list.size() : 1;
+    }
+  }
 
   private record Alone(PendingSign.OfMessage item) implements Sent {}
 
@@ -135,10 +142,10 @@ final class SignProtocol
             .setRawContext(unsafeWrap(alone.item.message.context()));
       } else if (sent instanceof Together together) {
         item.setStream(together.items.get(0).stream)
-            .setList(ListEncoder.encode(together.list, item::setRawContext));
+            .setList(ListEncoder.encode(together.list, true, item::setRawContext));
       } else if (sent instanceof Piece piece) {
         item.setStream(piece.item.stream)
-            .setList(ListEncoder.encode(piece.list, item::setRawContext));
+            .setList(ListEncoder.encode(piece.list, piece.item.oneContext, item::setRawContext));
       }
       request.addItems(item);
     }
@@ -242,10 +249,9 @@ final class SignProtocol
   }
 
   @Override
-  public boolean awaitsLongList() {
+  public boolean awaitsLargeFrame() {
     return frames.stream()
-        .flatMap(List::stream)
-        .anyMatch(sent -> sent instanceof Piece piece && piece.list.size() > Wire.SAFE_FRAME_ITEMS);
+        .anyMatch(frame -> frame.stream().mapToInt(Sent::messages).sum() > Wire.SAFE_FRAME_ITEMS);
   }
 
   @Override

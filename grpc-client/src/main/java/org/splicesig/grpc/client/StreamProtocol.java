@@ -36,7 +36,7 @@ interface StreamProtocol<I, Q, R> {
   boolean isAnswered();
 
   /** Returns whether an unanswered frame has more messages than every server allows. */
-  default boolean awaitsLongList() {
+  default boolean awaitsLargeFrame() {
     return false;
   }
 

@@ -120,7 +120,8 @@ final class VerifyProtocol
       // Only faulty vector hashing can have let it come this far. An empty bundle is rejected.
       item.clearBundle();
     }
-    return item.setList(ListEncoder.encode(list, item::setRawContext));
+    return item.setList(
+        ListEncoder.encode(list, ListEncoder.hasOneContext(list), item::setRawContext));
   }
 
   private VerifyItem.Builder newItem(SharedVerdict verdict, int first, List<Proof> proofs) {

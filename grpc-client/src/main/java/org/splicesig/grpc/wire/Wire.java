@@ -12,6 +12,10 @@ public final class Wire {
   public static final Metadata.Key<String> ROUTE =
       Metadata.Key.of("splicesig-route", Metadata.ASCII_STRING_MARSHALLER);
 
+  /** In a SignStream's response, how many messages the client may well put in a frame. */
+  public static final Metadata.Key<String> FRAME_MESSAGES =
+      Metadata.Key.of("splicesig-frame-messages", Metadata.ASCII_STRING_MARSHALLER);
+
   /** The longest id, tag, stream, key name or signer. */
   public static final int MAX_NAME_CHARS = 256;
 

@@ -113,6 +113,10 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
     shared.requireMaySign(caller, credentials);
   }
 
+  Metadata responseHeaders() {
+    return new Metadata();
+  }
+
   /** Sends what is ready, for as long as {@link #canSend}. */
   abstract void sendReady();
 
@@ -413,7 +417,7 @@ abstract class Call<Q, R> extends ServerCall.Listener<byte[]>
   final void send(R response, MemoryBudget.Cost cost) {
     if (!sentHeaders) {
       sentHeaders = true;
-      call.sendHeaders(new Metadata());
+      call.sendHeaders(responseHeaders());
     }
     call.sendMessage(response);
     admission.markSent(cost);

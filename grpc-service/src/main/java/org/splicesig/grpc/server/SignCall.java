@@ -4,6 +4,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.StatusException;
 import java.util.List;
+import org.splicesig.grpc.wire.Wire;
 import org.splicesig.proto.v1.SignItem;
 
 /** Sign and SignStream, whose messages differ only in name. */
@@ -23,6 +24,11 @@ final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> 
   /** Charged for each request, so that empty requests cannot pile up without limit. */
   private static final int REQUEST_BYTES = 256;
 
+  /** With this, a frame fits in half of the memory even if every message is a part. */
+  private static final int MEMORY_PER_ADVISED_MESSAGE = 8192;
+
+  private ServiceSettings.Quota quota = ServiceSettings.Quota.DEFAULT;
+
   SignCall(SharedState shared, ServerCall<byte[], EncodedSignResponse> call, Metadata headers) {
     super(shared, call, headers, ItemToSign::parse);
   }
@@ -30,6 +36,20 @@ final class SignCall extends OrderedCall<List<ItemToSign>, EncodedSignResponse> 
   @Override
   void authorize(Caller caller) throws StatusException {
     requireMaySign(caller);
+    quota = caller.quota;
+  }
+
+  /** Advises frames of which a client can have several outstanding, and pay for one in a second. */
+  @Override
+  Metadata responseHeaders() {
+    Metadata headers = new Metadata();
+    if (isStream()) {
+      long most = Math.min(shared.limits.itemsPerCall(), quota.itemsOutstanding() / 4);
+      most = Math.min(most, shared.limits.memoryBytes() / MEMORY_PER_ADVISED_MESSAGE);
+      most = Math.min(most, (long) quota.itemsPerSecond());
+      headers.put(Wire.FRAME_MESSAGES, Long.toString(Math.max(Wire.SAFE_FRAME_ITEMS, most)));
+    }
+    return headers;
   }
 
   @Override

@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.splicesig.Bundle;
 import org.splicesig.Message;
 import org.splicesig.MessageList;
 import org.splicesig.SignMode;
@@ -83,6 +86,24 @@ class ServerLimitsTest {
             ServiceSettings.Lifecycle.DEFAULT,
             List.of()),
         TimeSource.system());
+  }
+
+  /** The parts of a bundle show the pieces that its list went in. */
+  @ParameterizedTest
+  @CsvSource({"FEW_ITEMS_PER_CALL, 256", "LITTLE_MEMORY, 256", "RATE_QUOTA, 8000"})
+  void afterItsFirstAnswerAStreamFollowsTheServersAdvice(Setup setup, int advised)
+      throws Exception {
+    MessageList list = MessageList.ofDigests(new byte[32 * (advised + 1)]);
+    try (Service service = start(setup);
+        Signer signer =
+            SplicesigClient.at("127.0.0.1:" + service.addresses().service().getPort())
+                .token("secret")
+                .signer()) {
+      signer.sign(Message.of("first")).get(30, TimeUnit.SECONDS);
+      Bundle bundle = Bundle.parse(signer.signBundle(list).get(30, TimeUnit.SECONDS));
+      assertEquals(
+          List.of(advised, 1), bundle.parts().stream().map(part -> part.range().size()).toList());
+    }
   }
 
   @ParameterizedTest

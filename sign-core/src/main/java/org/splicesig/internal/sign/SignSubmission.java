@@ -15,8 +15,8 @@ import org.splicesig.internal.Futures;
 import org.splicesig.internal.bundle.BundleWriter;
 
 /**
- * Lists that enter a queue together: all are accepted, or none is. Each is cut into the fewest
- * parts that fit in a batch. Not thread-safe.
+ * Lists that enter a queue together: all are accepted, or none is. Each is cut into parts that fit
+ * in a batch. Not thread-safe.
  */
 public final class SignSubmission {
   /** The next {@code size} messages of a list, which are signed or fail together. */
@@ -77,8 +77,11 @@ public final class SignSubmission {
   /** Adds messages that share a context, and are each to have an ordinary signature. */
   public List<Run> addEach(MessageList list, @Nullable String stream) {
     List<Run> runs = new ArrayList<>(1);
-    for (int first = 0; first < list.size(); first += maxPart()) {
-      int count = Math.min(maxPart(), list.size() - first);
+    // A run is never split between batches, so short runs let a batch be at least seven eighths
+    // full.
+    int longest = Math.max(1, maxPart() / 8);
+    for (int first = 0; first < list.size(); first += longest) {
+      int count = Math.min(longest, list.size() - first);
       RunRequest part = new RunRequest(engine, list, first, count, stream);
       runs.add(new Run(count, part));
       add(part, count == list.size());
