@@ -17,7 +17,7 @@ final class GrpcRows {
   private GrpcRows() {}
 
   static Ratio stream(Effort effort) throws Exception {
-    return measure(effort.plan(15, 0.4, 11), true);
+    return measure(effort.plan(30, 0.4, 11), true);
   }
 
   static Ratio unary(Effort effort) throws Exception {
