@@ -18,6 +18,8 @@
     <may.use>
       org.splicesig:grpc-client,
       com.fasterxml.jackson.core:jackson-core,
+      com.github.luben:zstd-jni,
+      com.google.re2j:re2j,
       org.apache.commons:commons-csv,
       org.hdrhistogram,
       it.unimi.dsi:fastutil-core
@@ -42,6 +44,16 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-6</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

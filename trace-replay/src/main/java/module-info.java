@@ -4,11 +4,13 @@ module org.splicesig.replay {
   requires transitive org.splicesig.grpc.client;
   requires static com.google.errorprone.annotations;
   requires com.fasterxml.jackson.core;
+  requires com.github.luben.zstd_jni;
   requires HdrHistogram;
   requires it.unimi.dsi.fastutil.core;
   requires org.apache.commons.codec;
   requires org.apache.commons.csv;
   requires org.apache.commons.io;
+  requires re2j;
 
   exports org.splicesig.replay;
   exports org.splicesig.replay.result;

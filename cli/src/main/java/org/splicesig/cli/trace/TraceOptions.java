@@ -2,6 +2,7 @@ package org.splicesig.cli.trace;
 
 import static org.splicesig.cli.io.Options.ifGiven;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -11,8 +12,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.cli.io.CommandException;
 import org.splicesig.cli.io.Input;
@@ -41,7 +45,8 @@ public final class TraceOptions {
   @Parameters(
       paramLabel = "TRACE",
       arity = "0..*",
-      description = "CSV or other delimited text, or JSON, perhaps gzipped; - is standard input.")
+      description =
+          "A table, JSON or log, perhaps in gzip or zstd; a folder; or - for standard input.")
   private List<String> inputs = new ArrayList<>();
 
   @Option(
@@ -59,7 +64,7 @@ public final class TraceOptions {
   @Option(
       names = "--conversation",
       paramLabel = "COLUMN",
-      description = "The room, thread or document, or none.")
+      description = "The room, thread or document; :file, :folder or :array; or none.")
   private @Nullable String conversation;
 
   @Option(names = "--size", paramLabel = "COLUMN", description = "The size in bytes, or none.")
@@ -82,6 +87,18 @@ public final class TraceOptions {
       paramLabel = "ZONE",
       description = "The zone of dates that have none, such as Europe/Warsaw (default: UTC).")
   private @Nullable String zone;
+
+  @Option(
+      names = "--year",
+      paramLabel = "YEAR",
+      description = "The first row's year, if dates have none.")
+  private @Nullable Integer year;
+
+  @Option(
+      names = "--pattern",
+      paramLabel = "REGEX",
+      description = "For any other log: named groups, such as '^(?<time>\\S+) (?<sender>\\S+)'.")
+  private @Nullable String pattern;
 
   @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read 1/2/2010.")
   private @Nullable DateOrder dateOrder;
@@ -139,12 +156,24 @@ public final class TraceOptions {
     TraceFiles files = configure();
     try (Progress progress = new Progress(shell, "reading", inputs)) {
       Set<Path> seen = new HashSet<>();
+      Set<Path> folders =
+          inputs.stream()
+              .filter(input -> !input.equals(Input.STDIN) && new File(input).isDirectory())
+              .map(input -> Path.of(input).toAbsolutePath().normalize())
+              .collect(Collectors.toSet());
       for (String input : inputs) {
         String name = input.equals(Input.STDIN) ? "standard input" : input;
-        if (!seen.add(Path.of(input).toAbsolutePath().normalize())) {
+        Path path = Path.of(input).toAbsolutePath().normalize();
+        if (!seen.add(path)
+            || Stream.iterate(path.getParent(), Objects::nonNull, Path::getParent)
+                .anyMatch(folders::contains)) {
           throw new CommandException(name + " was named twice", "Name each part of a trace once.");
         }
-        files.add(name, () -> progress.track(shell.open(input)));
+        if (folders.contains(path)) {
+          files.add(Path.of(input));
+        } else {
+          files.add(name, () -> progress.track(shell.open(input)));
+        }
       }
       return files.read();
     } catch (TraceException e) {
@@ -161,6 +190,8 @@ public final class TraceOptions {
     ifGiven(size, column -> files.column(Column.SIZE, column));
     ifGiven(event, column -> files.column(Column.EVENT, column));
     ifGiven(timeFormat, files::timeFormat);
+    ifGiven(year, files::year);
+    ifGiven(pattern, files::pattern);
     ifGiven(dateOrder, files::dateOrder);
     ifGiven(decimalMark, mark -> files.decimalComma(mark == Mark.COMMA));
     ifGiven(header, files::header);

@@ -1,140 +1,114 @@
 package org.splicesig.replay.read;
 
-import java.text.Normalizer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 import org.splicesig.replay.trace.Column;
 
 /** The usual names of columns, and those that the user gave. Case and punctuation do not count. */
-final class ColumnNames {
-  static final int UNKNOWN = Integer.MAX_VALUE;
+record ColumnNames(Map<Column, String> chosen) {
+  /** How plainly a name says a role: "sender" is certain, "user" likely and "account" possible. */
+  enum Fit {
+    NONE,
+    POSSIBLE,
+    LIKELY,
+    CERTAIN
+  }
 
-  /** The rank penalty for each level of nesting. It exceeds the rank of any unnested name. */
-  static final int NESTED = 100;
+  /**
+   * What a path such as {@code meta.author.id} says of a role. Its depth is 1, for {@code meta},
+   * and its stem is "author". Its ending is lowest for an id and highest for a name.
+   */
+  record Match(Fit fit, int depth, String stem, int ending) {}
 
   private static final Pattern BETWEEN_WORDS =
       Pattern.compile("[^\\p{L}\\p{N}]+|(?<=\\p{Ll})(?=\\p{Lu})");
+  private static final Pattern ZONE = Pattern.compile("utc|gmt|iso|local|epoch|unix(time)?");
+  private static final String ID =
+      "(ids?|userid|nodeid|[uj]id|key)|()|(address(?:es)?|addr|email(?:address)*|user|number)"
+          + "|(username|login|handle)|(names?)";
 
-  /** Suffixes, best first: an id, then an address, and last a name, which two people may share. */
-  private static final List<String> ID_SUFFIXES =
-      List.of(
-          "id ids userid nodeid uid jid key",
-          "",
-          "address addresses addr email emailaddress emailaddressaddress user number",
-          "username login handle",
-          "name names");
-
-  private static final Map<Column, Map<String, Integer>> RANKS =
+  /** For each role: the certain, likely and possible stems, and the endings. */
+  private static final Map<Column, Pattern> NAMES =
       Map.of(
           Column.TIME,
-          ranks(
-              List.of(""),
+          names(
               """
-              time timestamp ts date datetime dateandtime eventtime eventdate eventtimestamp \
-              originserverts unixtime unixts unixtimestamp epoch epochtime sentat senttime \
-              sendtime sentdate datesent timesent createdat createtime createdtime creationtime \
-              creationdate createddate createddatetime sentdatetime messagetime messagedate \
-              postedat occurredat""",
-              """
-              t sent created when at unix seconds secs sec millis ms elapsed reltime relativetime \
-              timeoffset eventts dateunixtime starttime logtime utc datum zeit fecha""",
-              "received receivedat receivedtime datereceived receiveddatetime day"),
+              t|ts|time|timestamp|date|date(?:and)?time|originserverts|unix(?:time|ts|timestamp)|\
+              epoch(?:time)?|(?:sent|created|posted|occurred)at|(?:date|time)sent|\
+              (?:event|message|sen[td]|created?|creation)(?:time|date|datetime|timestamp)""",
+              "sent|created|published|when|at|unix|sec(?:ond)?s|eventts|starttime|logtime|utc",
+              "received(?:at|time|datetime)?|datereceived|day|rel(?:ative)?time|datum|zeit|fecha",
+              "()"),
           Column.SENDER,
-          ranks(
-              ID_SUFFIXES,
-              "sender from src author writer sentby",
-              "user source actor originator caller poster creator usera user1 node1",
-              "agent who nick nickname uid account client origin u"),
+          names(
+              "sender|from|src|author|writer|sentby",
+              "user|source|actor|originator|caller|poster|creator|user[a1]|node1",
+              "agent|who|nick|account|client|origin|cip",
+              ID),
           Column.RECIPIENT,
-          ranks(
-              ID_SUFFIXES,
-              "recipient recipients to receiver receivers dst dest rcpt rcptto torecipients sentto",
-              "target targets tgt destination addressee callee userb user2 node2",
-              "whom v"),
+          names(
+              "(?:to|b?cc)?recipients?|to|b?cc|receivers?|dst|dest|rcpt|rcptto|sentto",
+              "targets?|tgt|destination|addressee|callee|user[b2]|node2",
+              "whom",
+              ID),
           Column.CONVERSATION,
-          ranks(
-              ID_SUFFIXES,
-              "conversation conv room channel chat chatroom wave document doc",
-              "thread group",
-              "topic stream"),
+          names(
+              "conv(?:ersation)?|(?:chat)?room|channel|chat|wave|doc(?:ument)?",
+              "thread|group",
+              "topic|stream",
+              ID),
           Column.SIZE,
-          ranks(
-              List.of("", "bytes inbytes b"),
-              "size bytes messagesize msgsize payloadsize bodysize messagebytes payloadbytes",
-              "length len messagelength msglen textlength bodylength contentlength nbytes"),
+          names(
+              "(?:message|msg|payload|body)?(?:size|bytes)",
+              "(?:message|msg|text|body|content)?len(?:gth)?|nbytes",
+              "(?:sc|cs)bytes|(?:body)?bytessent",
+              "((?:in)?bytes|b|)"),
           Column.EVENT,
-          ranks(List.of("", "type kind name"), "event type action kind op activity"));
+          names("event|type|action|kind", "op", "activity", "(type|kind|name|)"));
 
-  private final ReadSettings settings;
-  private final @Nullable TimePattern pattern;
-
-  ColumnNames(ReadSettings settings, @Nullable TimePattern pattern) {
-    this.settings = settings;
-    this.pattern = pattern;
+  private static Pattern names(String certain, String likely, String possible, String end) {
+    return Pattern.compile("(?:(%s)|(%s)|(%s))(?:%s)".formatted(certain, likely, possible, end));
   }
 
-  private static Map<String, Integer> ranks(List<String> suffixes, String... tiers) {
-    Map<String, Integer> ranks = new HashMap<>();
-    for (int tier = 0; tier < tiers.length; tier++) {
-      for (String name : tiers[tier].split(" ", -1)) {
-        for (int i = 0; i < suffixes.size(); i++) {
-          for (String suffix : suffixes.get(i).split(" ", -1)) {
-            ranks.putIfAbsent(name + suffix, 10 * tier + i);
-          }
-        }
+  /** Matches the longest end of a path that is a usual name. Only recipients come from a list. */
+  static Match match(Column role, String path) {
+    String[] parts = path.split("\\.", -1);
+    boolean usable =
+        path.length() <= Limits.PATH && (role == Column.RECIPIENT || !path.contains("[]"));
+    for (int depth = 0; usable && depth < parts.length; depth++) {
+      String name = words(String.join(" ", Arrays.copyOfRange(parts, depth, parts.length)));
+      String last = name.substring(name.lastIndexOf(' ') + 1);
+      if (role == Column.TIME && (Unit.named(last) != null || ZONE.matcher(last).matches())) {
+        name = name.replaceFirst("( in)? \\S+$", "");
       }
-    }
-    return ranks;
-  }
-
-  /** Returns how well a name suits a role: 0 is best, and {@link #UNKNOWN} not at all. */
-  static int rank(Column role, String name) {
-    if (name.length() > 4 * CellShape.MAX_CHARS
-        || (role != Column.RECIPIENT && name.contains("[]"))) {
-      return UNKNOWN;
-    }
-    Map<String, Integer> ranks = RANKS.getOrDefault(role, Map.of());
-    List<String> words = words(name);
-    Integer rank = ranks.get(String.join("", words));
-    if (rank == null && role == Column.TIME && words.size() > 1) {
-      String last = words.get(words.size() - 1);
-      if (Unit.named(last) != null || last.matches("utc|gmt|iso|local|epoch|unix")) {
-        rank = ranks.get(String.join("", words.subList(0, words.size() - 1)).replaceAll("in$", ""));
+      Matcher m = NAMES.getOrDefault(role, BETWEEN_WORDS).matcher(name.replace(" ", ""));
+      if (m.matches()) {
+        int[] at = IntStream.rangeClosed(1, m.groupCount()).filter(g -> m.start(g) >= 0).toArray();
+        return new Match(Fit.values()[4 - at[0]], depth, m.group(at[0]), at[1]);
       }
+      usable = !parts[depth].endsWith("[]");
     }
-    int dot = name.indexOf('.');
-    if (rank != null || dot < 0 || name.substring(0, dot).endsWith("[]")) {
-      return rank == null ? UNKNOWN : rank;
-    }
-    int inner = rank(role, name.substring(dot + 1));
-    return inner == UNKNOWN ? UNKNOWN : inner + NESTED;
+    return new Match(Fit.NONE, parts.length - 1, "", 0);
   }
 
-  /** Returns the unit that ends a name such as {@code time_ms}, or null. */
-  static @Nullable Unit unit(String name) {
-    List<String> words = words(name);
-    return words.isEmpty() ? null : Unit.named(words.get(words.size() - 1));
+  /** Returns a name's words in lower case, with one space between each two. */
+  static String words(String name) {
+    String spaced = BETWEEN_WORDS.matcher(Numbers.narrow(name)).replaceAll(" ");
+    return spaced.strip().toLowerCase(Locale.ROOT);
+  }
+
+  static String lastWord(String name) {
+    String words = words(name);
+    return words.substring(words.lastIndexOf(' ') + 1);
   }
 
   static String plain(String name) {
-    return String.join("", words(name));
-  }
-
-  static boolean isCopyList(String name) {
-    String plain = plain(name);
-    return plain.matches("b?cc.*") && rank(Column.RECIPIENT, plain.replaceAll("^b?cc", "to")) < 10;
-  }
-
-  private static List<String> words(String name) {
-    return Arrays.stream(BETWEEN_WORDS.split(Normalizer.normalize(name, Normalizer.Form.NFKC), -1))
-        .filter(word -> !word.isEmpty())
-        .map(word -> word.toLowerCase(Locale.ROOT))
-        .toList();
+    return words(name).replace(" ", "");
   }
 
   /** Returns the zero-based index for a choice such as "3", or -1 if the choice is a name. */
@@ -143,41 +117,37 @@ final class ColumnNames {
   }
 
   static boolean means(String choice, String name) {
-    return position(choice) < 0
-        && (choice.equals(name) || (!plain(name).isEmpty() && plain(choice).equals(plain(name))));
+    String plain = plain(JsonFields.withoutTypes(choice));
+    boolean alike = choice.equals(name) || (!plain.isEmpty() && plain.equals(plain(name)));
+    return alike && position(choice) < 0;
   }
 
-  boolean isChosen(String name) {
-    return settings.columns.values().stream().anyMatch(choice -> means(choice, name));
-  }
-
-  boolean isChosen(int column) {
-    return settings.columns.values().stream().anyMatch(choice -> position(choice) == column);
+  boolean isChosen(String name, int column) {
+    return chosen.values().stream().anyMatch(c -> means(c, name) || position(c) == column);
   }
 
   boolean isKnown(String name) {
     return !Numbers.looksLike(name)
-        && (isChosen(name)
-            || isCopyList(name)
-            || Arrays.stream(Column.values()).anyMatch(role -> rank(role, name) != UNKNOWN));
+        && (isChosen(name, Integer.MAX_VALUE)
+            || NAMES.keySet().stream().anyMatch(role -> match(role, name).fit != Fit.NONE));
   }
 
   boolean namesTime(List<String> names) {
-    String choice = settings.columns.get(Column.TIME);
+    String choice = chosen.get(Column.TIME);
     if (choice != null && position(choice) >= 0) {
       return position(choice) < names.size();
     }
     return names.stream()
-        .anyMatch(
-            name -> choice == null ? rank(Column.TIME, name) != UNKNOWN : means(choice, name));
+        .anyMatch(n -> choice == null ? match(Column.TIME, n).fit != Fit.NONE : means(choice, n));
   }
 
-  /** Returns whether any cell could be a time, which suggests that the row is not a header. */
-  boolean holdsTime(Row row) {
-    return row.cells().stream().anyMatch(cell -> shape(cell).mayBeTime());
-  }
-
-  CellShape shape(String cell) {
-    return pattern != null && pattern.matches(cell) ? CellShape.DATE_AND_CLOCK : CellShape.of(cell);
+  /** Returns the paths of the lists within a record whose own records have times. */
+  List<String> timedLists(List<String> names) {
+    return names.stream()
+        .filter(n -> n.contains("[]"))
+        .filter(n -> n.matches("(?i).*time") || namesTime(List.of(n.replaceAll(".*\\[]", ""))))
+        .map(n -> n.substring(0, n.lastIndexOf("[]")).replace("[]", ""))
+        .distinct()
+        .toList();
   }
 }

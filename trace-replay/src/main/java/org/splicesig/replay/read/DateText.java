@@ -27,13 +27,12 @@ record DateText(
   static final long DAY = Unit.DAYS.nanos;
   private static final long SECOND = Unit.SECONDS.nanos;
 
+  /** Only one reading; two, as in 1/2/2010; three, as in 10/01/02; or no year, as in syslog. */
   enum Form {
-    /** Only one order is possible. */
     PLAIN,
-    /** Such as 1/2/2010. */
     EITHER,
-    /** Such as 10/01/02, where even the year may be first. */
-    ANY
+    ANY,
+    YEARLESS
   }
 
   private static final Pattern CLOCK =
@@ -42,12 +41,14 @@ record DateText(
               + " ?(?:([ap])\\.?m\\b\\.?)?"
               + " ?(?:(?:GMT|UTC)?([+-]\\d\\d?(?::?\\d\\d)?)|(Z|UTC?|GMT|[ECMP][SD]T|CES?T)\\b)?");
   private static final Pattern NUMERIC = Pattern.compile("(\\d{1,4})([-/.])(\\d\\d?)\\2(\\d{1,4})");
-  private static final Pattern COMPACT =
-      Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)");
+  private static final Pattern ISO =
+      Pattern.compile(
+          "(\\d{4})-?(\\d\\d)-?(\\d\\d)[T ](\\d\\d):?(\\d\\d):?(\\d\\d)(?:[.,](\\d+))?(Z|[+-][\\d:]+)?");
 
-  /** A suffix such as "(PST)" or "[Europe/Paris]", which only repeats the offset before it. */
+  /** A suffix such as "(PST)" or "[Europe/Paris]", or Go's "CET m=+0.5", after an offset. */
   private static final Pattern REMARK =
-      Pattern.compile("(?<=[+-]\\d\\d:?\\d\\d|Z|GMT)( ?\\([^)]*\\)|\\[[^]]*]| [A-Z]{3,4})$");
+      Pattern.compile(
+          "(?<=[+-]\\d\\d:?\\d\\d|Z|GMT)( ?\\([^)]*\\)|\\[[^]]*]| ([A-Z]{3,5}|[+-]\\d{2,4})( m=\\S+)?)$");
 
   /** The North American names are those of RFC 5322. */
   private static final Map<String, Integer> HOURS =
@@ -58,10 +59,8 @@ record DateText(
   /** Returns null if the text is not a date. */
   static @Nullable DateText parse(String cell) {
     try {
-      DateText iso = iso(cell);
-      return iso != null || cell.length() > CellShape.MAX_CHARS
-          ? iso
-          : spelled(Numbers.narrow(cell));
+      Matcher iso = ISO.matcher(cell);
+      return cell.length() > CellShape.MAX_CHARS ? null : iso.matches() ? iso(iso) : spelled(cell);
     } catch (DateTimeException e) {
       return null;
     }
@@ -71,62 +70,38 @@ record DateText(
     return cell.length() <= CellShape.MAX_CHARS && CLOCK.matcher(Numbers.narrow(cell)).matches();
   }
 
-  /** Parses the usual ISO 8601 form without a regular expression, which is ten times as fast. */
-  private static @Nullable DateText iso(String s) {
-    int end = 19;
-    if (s.length() < end
-        || s.charAt(4) != '-'
-        || s.charAt(7) != '-'
-        || (s.charAt(10) != 'T' && s.charAt(10) != ' ')
-        || s.charAt(13) != ':'
-        || s.charAt(16) != ':') {
-      return null;
-    }
-    long fraction = 0;
-    if (s.length() > end && s.charAt(end) == '.') {
-      for (long step = SECOND / 10; Numbers.digits(s, ++end, end + 1) >= 0; step /= 10) {
-        fraction += step * (s.charAt(end) - '0');
-      }
-    }
-    int rest = s.length() - end;
-    boolean offset = rest == 6 && "+-".indexOf(s.charAt(end)) >= 0;
-    if (rest != 0 && !offset && !(rest == 1 && s.charAt(end) == 'Z')) {
-      return null;
-    }
-    int year = (int) Numbers.digits(s, 0, 4);
-    long clock = clock(two(s, 11), two(s, 14), two(s, 17)) + fraction;
-    ZoneId zone = rest == 0 ? null : ZoneOffset.of(s.substring(end));
-    return new DateText(Form.PLAIN, year, two(s, 5), two(s, 8), clock, SECOND, zone);
+  /** Parses the usual form of ISO 8601, several times as fast as the general way would. */
+  private static DateText iso(Matcher m) {
+    long clock = clock(number(m, 4), number(m, 5), number(m, 6), m.group(7));
+    ZoneId zone = m.group(8) == null ? null : ZoneOffset.of(m.group(8));
+    return new DateText(Form.PLAIN, number(m, 1), number(m, 2), number(m, 3), clock, SECOND, zone);
   }
 
-  private static int two(String text, int start) {
-    return (int) Numbers.digits(text, start, start + 2);
+  private static int number(Matcher m, int group) {
+    return m.start(group) < 0 ? 0 : Integer.parseInt(m.group(group));
   }
 
-  private static long clock(int hour, int minute, int second) {
+  private static long clock(int hour, int minute, int second, @Nullable String fraction) {
     boolean midnight = hour == 24 && minute == 0 && second == 0;
     if ((hour | minute | second) < 0 || (hour > 23 && !midnight) || minute > 59 || second > 60) {
       throw new DateTimeException("not a time of day");
     }
-    return ((hour * 60L + minute) * 60 + second) * SECOND;
+    long nanos = fraction == null ? 0 : Long.parseLong(fraction + "00000000", 0, 9, 10);
+    return ((hour * 60L + minute) * 60 + second) * SECOND + nanos;
   }
 
   private static @Nullable DateText spelled(String cell) {
-    boolean bracketed = cell.startsWith("[") && cell.endsWith("]");
-    String text = bracketed ? cell.substring(1, cell.length() - 1) : cell;
-    text = COMPACT.matcher(REMARK.matcher(text).replaceFirst("")).replaceFirst("$1-$2-$3T$4:$5:$6");
+    String bare = Numbers.narrow(cell).replaceFirst("^\\[(.*)]$", "$1");
+    String text = REMARK.matcher(bare).replaceFirst("");
     Matcher m = CLOCK.matcher(text);
     if (!m.find()) {
       return date(text, 0, DAY, null);
     }
-    int hour = Integer.parseInt(m.group(1));
+    int hour = number(m, 1);
     if (m.group(5) != null) {
       hour = hour > 12 ? -1 : hour % 12 + (m.group(5).equalsIgnoreCase("p") ? 12 : 0);
     }
-    boolean seconds = m.group(3) != null;
-    long clock =
-        clock(hour, Integer.parseInt(m.group(2)), seconds ? Integer.parseInt(m.group(3)) : 0)
-            + (m.group(4) == null ? 0 : Numbers.digits(m.group(4) + "00000000", 0, 9));
+    long clock = clock(hour, number(m, 2), number(m, 3), m.group(4));
     ZoneId zone = null;
     if (m.group(6) != null) {
       zone = ZoneOffset.of(m.group(6).replaceFirst("^([+-])(\\d:)", "$10$2"));
@@ -134,7 +109,7 @@ record DateText(
       zone = ZoneOffset.ofHours(HOURS.getOrDefault(m.group(7).toUpperCase(Locale.ROOT), 0));
     }
     String date = text.substring(0, m.start()) + " " + text.substring(m.end());
-    return date(date, clock, seconds ? SECOND : 60 * SECOND, zone);
+    return date(date, clock, m.group(3) != null ? SECOND : 60 * SECOND, zone);
   }
 
   private static @Nullable DateText date(
@@ -143,21 +118,20 @@ record DateText(
     if (!m.matches()) {
       return withMonthName(text, clock, tick, zone);
     }
-    int first = Integer.parseInt(m.group(1));
-    int second = Integer.parseInt(m.group(3));
-    int third = Integer.parseInt(m.group(4));
+    int first = number(m, 1);
+    int second = number(m, 3);
+
     if (m.group(1).length() == 4) {
-      return new DateText(Form.PLAIN, first, second, third, clock, tick, zone);
+      return new DateText(Form.PLAIN, first, second, number(m, 4), clock, tick, zone);
     }
     int year = year(m.group(4));
     if (year < 0 || first > 31) {
       return null;
-    }
-    if (m.group(2).equals(".")) {
+    } else if (m.group(2).equals(".")) {
       return new DateText(Form.PLAIN, year, second, first, clock, tick, zone);
     }
     boolean padded = m.group().length() == 8 && m.group(4).length() == 2;
-    Form form = padded && second <= 12 && third <= 31 ? Form.ANY : Form.EITHER;
+    Form form = padded && second <= 12 && number(m, 4) <= 31 ? Form.ANY : Form.EITHER;
     return new DateText(form, year, first, second, clock, tick, zone);
   }
 
@@ -165,7 +139,7 @@ record DateText(
       String text, long clock, long tick, @Nullable ZoneId zone) {
     List<String> numbers = new ArrayList<>();
     int month = 0;
-    for (String word : text.toUpperCase(Locale.ROOT).split("[-/., ]+", -1)) {
+    for (String word : text.toUpperCase(Locale.ROOT).split("[-/.,@ ]+", -1)) {
       if (word.matches("\\d{1,4}(ST|ND|RD|TH)?")) {
         numbers.add(word.replaceAll("\\D", ""));
       } else if (month == 0 && index(Month.values(), word) >= 0) {
@@ -174,17 +148,19 @@ record DateText(
         return null;
       }
     }
-    if (month == 0 || numbers.size() != 2) {
+    boolean yearless = numbers.size() == 1 && numbers.get(0).length() <= 2 && tick != DAY;
+    if (month == 0 || !(yearless || numbers.size() == 2)) {
       return null;
     }
-    int yearAt = numbers.get(0).length() == 4 ? 0 : 1;
-    int day = Integer.parseInt(numbers.get(1 - yearAt));
-    return new DateText(Form.PLAIN, year(numbers.get(yearAt)), month, day, clock, tick, zone);
+    int yearAt = yearless || numbers.get(0).length() == 4 ? 0 : 1;
+    int day = Integer.parseInt(numbers.get(yearless ? 0 : 1 - yearAt));
+    Form form = yearless ? Form.YEARLESS : Form.PLAIN;
+    return new DateText(form, year(numbers.get(yearAt)), month, day, clock, tick, zone);
   }
 
   private static int index(Enum<?>[] names, String word) {
     return Arrays.stream(names)
-        .map(name -> word.length() >= 3 && name.name().startsWith(word))
+        .map(n -> word.length() >= 3 && n.name().startsWith(word))
         .toList()
         .indexOf(true);
   }

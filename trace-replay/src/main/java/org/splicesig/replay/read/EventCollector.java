@@ -13,15 +13,17 @@ import org.splicesig.replay.trace.TraceException;
  * of day and month is unknown, events wait on disk with both readings, so no input is read twice.
  */
 final class EventCollector implements Closeable {
+  /** The finest tick of any input's time format. */
+  long tick = Long.MAX_VALUE;
+
   final Sorter sorter;
   private final Path directory;
   private final DateResolver dates;
   private @Nullable Spool waiting;
-  private long first = Long.MAX_VALUE;
+  long first = Long.MAX_VALUE;
   private long last = Long.MIN_VALUE;
   private long fraction = Unit.SECONDS.nanos;
-  private long tick = Long.MAX_VALUE;
-  private boolean ordered = true;
+  boolean ordered = true;
   private boolean wholeMinutes = true;
   private boolean hasMessage;
 
@@ -37,7 +39,7 @@ final class EventCollector implements Closeable {
 
   void add(Event event) throws IOException {
     long ifDayFirst = dates.takeDayFirst(event.nanos());
-    if (dates.order() == null && (waiting != null || ifDayFirst != event.nanos())) {
+    if (dates.order == null && (waiting != null || ifDayFirst != event.nanos())) {
       waiting = waiting == null ? new Spool(directory) : waiting;
       waiting.add(event);
       waiting.add(at(ifDayFirst, event));
@@ -47,7 +49,7 @@ final class EventCollector implements Closeable {
       try (Spool both = waiting) {
         waiting = null;
         Spool.Cursor events = both.read(0, both.flush());
-        boolean wanted = dates.order() == DateOrder.MDY;
+        boolean wanted = dates.order == DateOrder.MDY;
         for (Event held; (held = events.next()) != null; wanted = !wanted) {
           if (wanted) {
             accept(held);
@@ -71,11 +73,6 @@ final class EventCollector implements Closeable {
     sorter.add(event);
   }
 
-  /** Caps the resolution at the tick of one input's time format. */
-  void allowTick(long nanos) {
-    tick = Math.min(tick, nanos);
-  }
-
   /** Completes the sort. Fails on ambiguous dates, no messages, or a span of over a century. */
   void finish() throws IOException {
     if (waiting != null) {
@@ -94,16 +91,8 @@ final class EventCollector implements Closeable {
     sorter.finish();
   }
 
-  long first() {
-    return first;
-  }
-
   long resolution() {
     return wholeMinutes ? tick : fraction;
-  }
-
-  boolean wasOrdered() {
-    return ordered;
   }
 
   @Override

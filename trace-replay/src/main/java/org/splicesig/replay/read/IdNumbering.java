@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.Event;
 import org.splicesig.replay.trace.TraceException;
 
@@ -19,6 +19,9 @@ import org.splicesig.replay.trace.TraceException;
  * of 5 million ids, fewer than one trace in a million has a collision.
  */
 final class IdNumbering {
+  private static final String FEWER =
+      "Check that the column is not an id of each message, or use a part of the trace.";
+
   private final Long2IntOpenHashMap users = new Long2IntOpenHashMap();
   private final Long2IntOpenHashMap conversations = new Long2IntOpenHashMap();
   private final Map<String, String> distinctDomains = new HashMap<>();
@@ -32,12 +35,21 @@ final class IdNumbering {
     long hash = hash(id);
     int user = number(users, hash, "user");
     if (user == fingerprints.size()) {
-      String domain = Ids.domain(id);
+      String domain = Ids.domain(Numbers.narrow(id));
       fingerprints.add(hash);
       domains.add(domain == null ? null : distinctDomains.computeIfAbsent(domain, same -> same));
-      refusePast(Limits.DOMAINS, distinctDomains.size(), "domain");
+      Limits.refusePast(Limits.DOMAINS, distinctDomains.size(), "domain", FEWER);
     }
     return user;
+  }
+
+  /** Returns the numbers of some users, without repeats. */
+  int[] users(List<String> ids) throws TraceException {
+    int[] numbers = ids.isEmpty() ? Spool.NOBODY : new int[ids.size()];
+    for (int i = 0; i < numbers.length; i++) {
+      numbers[i] = user(ids.get(i));
+    }
+    return numbers.length < 2 ? numbers : IntStream.of(numbers).distinct().toArray();
   }
 
   int conversation(String id) throws TraceException {
@@ -53,21 +65,13 @@ final class IdNumbering {
     int number = numbers.getOrDefault(hash, Event.NONE);
     if (number == Event.NONE) {
       number = numbers.size();
-      refusePast(Limits.IDS, number + 1, noun);
+      Limits.refusePast(Limits.IDS, number + 1, noun, FEWER);
       numbers.put(hash, number);
     }
     return number;
   }
 
-  private static void refusePast(int limit, int count, String noun) throws TraceException {
-    if (count > limit) {
-      throw new TraceException(
-          "the trace has more than " + Wording.groupedCount(limit, noun),
-          "Check that the column is not an id of each message, or use a part of the trace.");
-    }
-  }
-
   private static long hash(String id) {
-    return MurmurHash3.hash128x64(id.getBytes(UTF_8))[0];
+    return MurmurHash3.hash128x64(Numbers.narrow(id).getBytes(UTF_8))[0];
   }
 }

@@ -7,12 +7,14 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Normalises ids: 12.0 becomes 12, and "Al &lt;Al@X.org&gt;" becomes al@x.org. */
 final class Ids {
   private static final char REPLACEMENT = 0xFFFD;
-  private static final int MAX_DOMAIN = 255;
+  private static final Pattern DOMAIN =
+      Pattern.compile("(?:\\w++://(?:[^/@]*+@)?+|.+@|@[^:]*+:)([^/?#\\s]{1,255}+)(?:[/?#]|$)");
   private static final Set<String> MISSING =
       Set.of("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N");
   private static final Pattern ERROR =
@@ -26,6 +28,7 @@ final class Ids {
   private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([, ]\\d{3})+");
   private static final Pattern LISTED = Pattern.compile("(?:\"[^\"]*+\"|<[^<>]*+>|[^,;|\\n])++");
   private static final Pattern LISTED_NAMES = Pattern.compile("[^;\\n]++");
+  private static final Pattern QUOTED = Pattern.compile("(?s)^([\"'])(.*)\\1$");
 
   private Ids() {}
 
@@ -39,16 +42,13 @@ final class Ids {
 
   /** Returns a cell's one id, or "" if it has none. */
   static String one(String cell, String role) throws BadRowException {
-    if (isMissing(cell)) {
-      return "";
-    }
-    if (isPlain(cell)) {
-      return cell;
+    if (isMissing(cell) || isPlain(cell)) {
+      return isMissing(cell) ? "" : cell;
     }
     if (cell.indexOf(REPLACEMENT) >= 0) {
-      throw new BadRowException(
-          "the " + role + " " + TraceWording.quote(cell) + " is not text in this encoding",
-          "Give --encoding, such as windows-1252");
+      String cause =
+          "the " + role + " " + TraceWording.quote(cell) + " is not text in this encoding";
+      throw new BadRowException(cause, "Give --encoding, such as windows-1252");
     }
     if (cell.indexOf(Row.NEXT_VALUE) >= 0 || isSpreadsheetError(cell)) {
       throw new BadRowException("the " + role + " " + TraceWording.quote(cell) + " is not one id");
@@ -63,13 +63,7 @@ final class Ids {
   }
 
   private static boolean isPlain(String cell) {
-    for (int i = 0; i < cell.length(); i++) {
-      char c = cell.charAt(i);
-      if (!(c >= '0' && c <= '9') && !(c >= 'a' && c <= 'z') && c != '-' && c != '_') {
-        return false;
-      }
-    }
-    return true;
+    return cell.chars().allMatch(c -> (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z'));
   }
 
   private static String number(String cell, String role) throws BadRowException {
@@ -83,11 +77,7 @@ final class Ids {
     BigDecimal value = new BigDecimal(id.replace(',', '.'));
     if (value.scale() < 0 && value.doubleValue() >= 1e9) {
       throw new BadRowException(
-          "the "
-              + role
-              + " "
-              + TraceWording.quote(id)
-              + " has lost its last digits, as in a spreadsheet",
+          "the %s '%s' has lost its last digits, as in a spreadsheet".formatted(role, id),
           "Export the trace again with that column as text");
     }
     return value.stripTrailingZeros().toPlainString();
@@ -112,7 +102,7 @@ final class Ids {
     boolean angled = list.indexOf('<') >= 0 && list.indexOf('@') >= 0;
     List<String> parts = new ArrayList<>();
     for (Matcher m = (names ? LISTED_NAMES : LISTED).matcher(list); m.find(); ) {
-      String part = unquote(m.group().strip());
+      String part = QUOTED.matcher(m.group().strip()).replaceFirst("$2").strip();
       boolean surname = angled && part.indexOf('@') < 0 && list.startsWith(",", m.end());
       boolean emptyGroup = part.endsWith(":"); // As in "undisclosed-recipients:;".
       if (!angled && part.indexOf(' ') > 0 && isRun(part)) {
@@ -126,26 +116,13 @@ final class Ids {
 
   /** Returns whether the words are all addresses or all numbers, and so not one name. */
   private static boolean isRun(String part) {
-    List<String> words = List.of(part.split(" +", -1));
-    return words.stream().allMatch(word -> word.indexOf('@') >= 0)
-        || (part.charAt(0) != '0' && part.matches("[\\d ]+"));
+    boolean addresses = Stream.of(part.split(" +", -1)).allMatch(word -> word.contains("@"));
+    return addresses || part.matches("[1-9][\\d ]*");
   }
 
-  private static String unquote(String part) {
-    int last = part.length() - 1;
-    boolean quoted =
-        last > 0 && "\"'".indexOf(part.charAt(0)) >= 0 && part.charAt(last) == part.charAt(0);
-    return quoted ? part.substring(1, last).strip() : part;
-  }
-
-  /** Returns the host of a@host, a@host/resource or @a:host, or null. */
+  /** Returns the host of a URL, a@host, a@host/resource or @a:host, or null. */
   static @Nullable String domain(String id) {
-    int at = id.lastIndexOf('@');
-    int start = (at == 0 ? id.indexOf(':') : at) + 1;
-    int slash = id.indexOf('/', start);
-    int end = slash < 0 ? id.length() : slash;
-    return start == 0 || start == end || end - start > MAX_DOMAIN
-        ? null
-        : id.substring(start, end).toLowerCase(Locale.ROOT);
+    Matcher m = DOMAIN.matcher(id);
+    return m.lookingAt() ? m.group(1).toLowerCase(Locale.ROOT) : null;
   }
 }

@@ -7,13 +7,18 @@ import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.trace.TraceException;
 
 /** Numbered lines of bounded length. */
 final class Lines {
-  private static final char BYTE_ORDER_MARK = 0xFEFF;
+  /** A comment, a code fence, Excel's hint, or a rule or footer of a database's table. */
+  private static final Pattern NOT_A_ROW =
+      Pattern.compile(
+          "\\s*+(?:[#%]|//|\"?sep=.\"?$|```|[-=+|:\\s\\u2500-\\u257f]{3,}+$"
+              + "|\\(\\d+ rows?( affected)?\\)|\\d+ rows? in set|Time: [\\d.,]+ ms)");
 
   private final BufferedReader reader;
   private final Deque<String> unread = new ArrayDeque<>();
@@ -49,7 +54,7 @@ final class Lines {
     }
     number++;
     // Files that were joined with cat have byte-order marks in the middle.
-    return !line.isEmpty() && line.charAt(0) == BYTE_ORDER_MARK ? line.substring(1) : line;
+    return line.startsWith("\ufeff") ? line.substring(1) : line;
   }
 
   /** Pushes back the lines last read, so that {@link #next} returns them again. */
@@ -65,21 +70,18 @@ final class Lines {
     return number;
   }
 
-  /** Returns whether a line starts as comments do, or is a Markdown code fence. */
   static boolean isComment(String line) {
-    String text = line.stripLeading();
-    return text.startsWith("#")
-        || text.startsWith("%")
-        || text.startsWith("//")
-        || text.startsWith("```");
+    return NOT_A_ROW.matcher(line).lookingAt();
+  }
+
+  /** Returns whether a line names the columns, as in a W3C extended log. */
+  static boolean declaresFields(String line) {
+    return line.startsWith("#Fields:") || line.startsWith("#fields\t");
   }
 
   private TraceException tooLong() {
-    return new TraceException(
-        "line "
-            + (number + 1)
-            + " is longer than "
-            + Wording.groupedCount(Limits.ROW_CHARS, "character"),
-        "Leave out the messages' text; only times, ids and sizes are used.");
+    String limit = Wording.groupedCount(Limits.ROW_CHARS, "character");
+    String cause = "line " + (number + 1) + " is longer than " + limit;
+    return new TraceException(cause, "Leave out the text; only times, ids and sizes are used.");
   }
 }

@@ -6,6 +6,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
@@ -15,8 +16,6 @@ import org.splicesig.replay.trace.TraceException;
  */
 final class NumericTimes implements TimeParser {
   private static final String EXCEL = "excel";
-  private static final String UNITS =
-      "--time-format seconds, millis, micros, nanos, excel or a pattern such as yyyyMMddHHmmss";
   private static final BigDecimal EXCEL_1970 =
       BigDecimal.valueOf(-LocalDate.of(1899, 12, 30).toEpochDay());
 
@@ -34,16 +33,11 @@ final class NumericTimes implements TimeParser {
   }
 
   private static @Nullable Unit unit(String format) {
-    return Unit.named(
-        format.toLowerCase(Locale.ROOT).replaceFirst("^(epoch|unix|relative)[-_]", ""));
+    return Unit.named(format.toLowerCase(Locale.ROOT).replaceFirst("^(epoch|unix|relative).", ""));
   }
 
   NumericTimes(
-      String name,
-      List<String> cells,
-      ReadSettings settings,
-      DateResolver dates,
-      boolean knownRelative)
+      String name, List<String> cells, ReadSettings settings, DateResolver dates, boolean relative)
       throws TraceException {
     this.dates = dates;
     String format = settings.timeFormat;
@@ -52,42 +46,39 @@ final class NumericTimes implements TimeParser {
         cells.stream().map(numbers::parse).filter(Objects::nonNull).sorted().toList();
     double median = values.isEmpty() ? 0 : values.get(values.size() / 2).doubleValue();
     excel = EXCEL.equalsIgnoreCase(format);
-    Unit stated = excel ? Unit.DAYS : format != null ? unit(format) : ColumnNames.unit(name);
+    Unit named = format == null ? Unit.named(ColumnNames.lastWord(name)) : unit(format);
+    Unit stated = excel ? Unit.DAYS : named;
     Unit epoch = Unit.ofEpoch(median);
     guessed = stated == null;
     unit = stated != null ? stated : epoch != null ? epoch : Unit.SECONDS;
     dated = excel || Unit.isEpoch(median * unit.nanos);
     fullExponents = cells.stream().anyMatch(cell -> cell.matches("\\d[.,]\\d{7,}[eE].*"));
-    if (values.isEmpty()) {
-      return;
-    }
-    String example = TraceWording.quote(cells.get(0));
-    boolean doubtful =
-        median >= Unit.FIRST_EPOCH || (!knownRelative && looksLikeDays(name, values));
-    if (guessed && !dated && doubtful) {
-      throw new TraceException(
-          "times such as " + example + " could be seconds, dates or another unit",
-          "Say which with " + UNITS + ".");
+    boolean days = !relative && !values.isEmpty() && looksLikeDays(name, values);
+    if (guessed && !dated && (days || median >= Unit.FIRST_EPOCH)) {
+      String cell = cells.get(0);
+      String date = "yyyyMMddHHmmss".substring(0, Math.min(14, cell.length()));
+      boolean spelled = cell.matches("(19|20)\\d{6}(\\d{4}|\\d{6})?");
+      Stream<String> formats = Stream.of("seconds", spelled ? date : days ? EXCEL : "millis");
+      throw TraceWording.ask(
+          "times such as " + TraceWording.quote(cell) + " could be seconds, dates or another unit",
+          formats.map(choice -> "--time-format " + choice));
     }
   }
 
   /** Recognises 20240131, and a spreadsheet's day numbers from 1982 to 2064. */
   private static boolean looksLikeDays(String name, List<BigDecimal> sorted) {
-    boolean serial =
-        sorted.get(0).doubleValue() > 30_000
-            && sorted.get(sorted.size() - 1).doubleValue() < 60_000;
-    return serial
+    double last = sorted.get(sorted.size() - 1).doubleValue();
+    String date = "(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d";
+    return (sorted.get(0).doubleValue() > 30_000 && last < 60_000)
         ? ColumnNames.plain(name).contains("date") || sorted.stream().anyMatch(n -> n.scale() > 0)
-        : sorted.stream()
-            .allMatch(n -> n.toString().matches("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d"));
+        : sorted.stream().allMatch(n -> n.toString().matches(date));
   }
 
   @Override
   public long parse(String cell) throws BadRowException {
     long nanos;
     try {
-      nanos = excel ? -1 : plain(cell);
-      nanos = nanos < 0 ? spelled(cell) : nanos;
+      nanos = nanos(cell);
       fractional = fractional || nanos % unit.nanos != 0;
       if (excel) {
         LocalDate day = LocalDate.ofEpochDay(Math.floorDiv(nanos, unit.nanos));
@@ -103,30 +94,8 @@ final class NumericTimes implements TimeParser {
     return nanos;
   }
 
-  /** The fast path: parses digits with an optional fraction, and returns -1 for anything else. */
-  private long plain(String cell) {
-    int mark = cell.indexOf(numbers.mark());
-    long whole = Numbers.digits(cell, 0, mark < 0 ? cell.length() : mark);
-    if (whole < 0 || mark < 0) {
-      return whole < 0 ? -1 : Math.multiplyExact(whole, unit.nanos);
-    }
-    long fraction = Numbers.digits(cell, mark + 1, cell.length());
-    long step = unit.nanos;
-    for (int i = mark + 1; i < cell.length(); i++, step /= 10) {
-      if (fraction < 0 || step % 10 != 0) {
-        return -1;
-      }
-    }
-    return fraction < 0
-        ? -1
-        : Math.addExact(Math.multiplyExact(whole, unit.nanos), fraction * step);
-  }
-
-  private long spelled(String cell) throws BadRowException {
-    // Nanoseconds since 1970 have 19 digits, and the fast path takes at most 18.
-    boolean longDigits =
-        cell.length() == 19 && Numbers.digits(cell, 1, 19) >= 0 && cell.charAt(0) == '1';
-    BigDecimal value = longDigits ? new BigDecimal(cell) : numbers.parse(cell);
+  private long nanos(String cell) throws BadRowException {
+    BigDecimal value = numbers.parse(cell);
     if (value == null) {
       throw new BadRowException(
           "the time " + TraceWording.quote(cell) + " is not a number like the others",
@@ -162,9 +131,8 @@ final class NumericTimes implements TimeParser {
 
   @Override
   public String describe() {
-
     return (excel ? "a spreadsheet's day numbers" : counted())
-        + (numbers.mark() == ',' ? ", with decimal commas" : "")
+        + (numbers.hasComma() ? ", with decimal commas" : "")
         + (guessed && !dated ? "; --time-format changes the unit" : "");
   }
 

@@ -12,6 +12,8 @@ import org.splicesig.replay.trace.DateOrder;
 public final class ReadSettings {
   public final Map<Column, String> columns = new EnumMap<>(Column.class);
   public @Nullable String timeFormat;
+  public @Nullable String pattern;
+  public @Nullable Integer year;
   public @Nullable ZoneId zone;
   public @Nullable DateOrder dateOrder;
   public @Nullable Character decimalMark;

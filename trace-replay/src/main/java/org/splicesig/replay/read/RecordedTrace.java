@@ -25,14 +25,14 @@ public record RecordedTrace(
     implements Trace {
   /** Returns the first event's time as written, in nanoseconds. */
   public long firstNanos() {
-    return collector.first();
+    return collector.first;
   }
 
   @Override
   public void forEach(Consumer<Event> action) throws IOException {
     Spool.Cursor events = collector.sorter.read();
     for (Event event; (event = events.next()) != null; ) {
-      action.accept(EventCollector.at(event.nanos() - collector.first(), event));
+      action.accept(EventCollector.at(event.nanos() - collector.first, event));
     }
   }
 

@@ -1,50 +1,31 @@
 package org.splicesig.replay.read;
 
 import java.util.List;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** A row's trimmed cells, or the reason why it could not be parsed. */
-final class Row {
+/** A row's trimmed cells, or the reason why it could not be parsed, which is otherwise "". */
+record Row(long line, List<String> cells, String fault) {
   /** Separates the values of a cell that has several. */
   static final char NEXT_VALUE = '\n';
 
-  final long line;
-  final @Nullable String fault;
-  private final @Nullable String[] cells;
-
-  Row(long line, @Nullable String[] cells) {
-    this.line = line;
-    this.cells = cells;
-    this.fault = null;
+  static Row broken(long line, String fault) {
+    return new Row(line, List.of(), fault);
   }
 
-  Row(long line, String fault) {
-    this.line = line;
-    this.cells = new String[0];
-    this.fault = fault;
+  boolean isBroken() {
+    return !fault.isEmpty();
   }
 
   /** Returns a cell, or "" if there is no such column. */
   String cell(int column) {
-    String cell = column >= 0 && column < cells.length ? cells[column] : null;
-    return cell == null ? "" : cell;
-  }
-
-  int width() {
-    return cells.length;
+    return column >= 0 && column < cells.size() ? cells.get(column) : "";
   }
 
   /** Returns the width without any empty cells at the end. */
   int filledWidth() {
-    int width = cells.length;
+    int width = cells.size();
     while (width > 0 && cell(width - 1).isEmpty()) {
       width--;
     }
     return width;
-  }
-
-  List<String> cells() {
-    return IntStream.range(0, cells.length).mapToObj(this::cell).toList();
   }
 }

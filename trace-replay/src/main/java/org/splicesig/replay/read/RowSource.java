@@ -5,18 +5,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One input, in any format, as rows of cells. */
-interface RowSource {
+abstract class RowSource {
+  /** The column names, or none if there is no header. Each record may add more. */
+  List<String> names = List.of();
+
+  /** How many cells each row must have, or 0 if records name their fields. */
+  int width;
+
   /** Returns the next row, or null at the end. */
-  @Nullable Row next() throws IOException;
-
-  /** Returns the column names, or none if there is no header. For JSON, each row may add more. */
-  List<String> names();
-
-  /** Returns how many cells each row must have, or 0 for JSON, whose records name their fields. */
-  default int width() {
-    return 0;
-  }
+  abstract @Nullable Row next() throws IOException;
 
   /** Describes the format, once it has been read. */
-  String format();
+  abstract String format();
 }

@@ -2,62 +2,67 @@ package org.splicesig.replay.read;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.splicesig.replay.trace.Column;
+import org.splicesig.replay.trace.TraceException;
 
 /** An input's first rows, from which the meaning of its columns is judged. */
 final class Sample {
-  private static final int ROWS = 1_000;
-  private static final int SHAPED_ROWS = 100;
+  static final int ROWS = 1_000;
+  private static final String HEADERLESS =
+      "it has no header, so --recipient, --conversation and the rest take positions in ";
 
+  final RowSource table;
+  final Formats formats;
   final List<Row> rows = new ArrayList<>();
-  private final ColumnNames known;
-  private final Map<Integer, CellShape> shapes = new HashMap<>();
+  private final List<SampledColumn> columns = new ArrayList<>();
 
-  // Cached, because the columns' roles are worked out again whenever a new JSON field appears.
-  private final Map<Column, Map<String, Integer>> ranks = new EnumMap<>(Column.class);
-  private final Map<String, Boolean> copyLists = new HashMap<>();
-  private final Map<Integer, Boolean> mostlyFilled = new HashMap<>();
-
-  Sample(RowSource table, ColumnNames known) throws IOException {
-    this.known = known;
-    long weight = 0;
-    for (Row row; rows.size() < ROWS && weight < 4 * Limits.ROW_CHARS; ) {
-      if ((row = table.next()) == null) {
-        break;
-      }
+  Sample(RowSource table, Formats formats) throws IOException {
+    this.table = table;
+    this.formats = formats;
+    long room = 4 * Limits.ROW_CHARS;
+    for (Row row; rows.size() < ROWS && room > 0 && (row = table.next()) != null; ) {
       rows.add(row);
-      weight += row.cells().stream().mapToLong(cell -> cell.length() + 4L).sum();
+      room -= row.cells().stream().mapToLong(cell -> cell.length() + 4L).sum();
     }
   }
 
-  /** Returns a column's filled cells. */
-  List<String> column(int column) {
-    return rows.stream().map(row -> row.cell(column)).filter(cell -> !cell.isEmpty()).toList();
+  /** Returns the commonest of some values, and of several the greatest. */
+  static <T extends Comparable<T>> T commonest(List<T> values, T ifNone) {
+    Comparator<T> byCount = Comparator.comparingInt(value -> Collections.frequency(values, value));
+    return values.stream().distinct().max(byCount.thenComparing(value -> value)).orElse(ifNone);
   }
 
-  /** Returns {@link ColumnNames#rank}, cached. */
-  int rank(Column role, String name) {
-    return ranks
-        .computeIfAbsent(role, absent -> new HashMap<>())
-        .computeIfAbsent(name, absent -> ColumnNames.rank(role, name));
+  /** Returns the columns that pass a test, with any that records have gained since. */
+  List<SampledColumn> columns(Predicate<SampledColumn> test) {
+    while (columns.size() < Math.max(table.names.size(), table.width)) {
+      columns.add(new SampledColumn(columns.size(), table.names, rows, formats));
+    }
+    return columns.stream().filter(test).toList();
   }
 
-  boolean isCopyList(String name) {
-    return copyLists.computeIfAbsent(name, ColumnNames::isCopyList);
+  boolean isHeaded() {
+    return !table.names.isEmpty();
   }
 
-  boolean isMostlyFilled(int column) {
-    return mostlyFilled.computeIfAbsent(column, c -> 10 * column(c).size() >= 9 * rows.size());
+  String listing() {
+    String start = isHeaded() ? "its columns are " : HEADERLESS;
+    return start + TraceWording.quote(isHeaded() ? table.names : rows.get(0).cells());
   }
 
-  /** Returns the commonest shape of a column's filled cells. */
-  CellShape shape(int column) {
-    return shapes.computeIfAbsent(
-        column,
-        c -> CellShape.commonest(column(c).stream().limit(SHAPED_ROWS).map(known::shape).toList()));
+  /** Stops with a flag for each column that could have a role, and one for no column. */
+  TraceException ask(Column role, List<SampledColumn> offered) {
+    String word = Columns.word(role);
+    Stream<String> choices = offered.stream().limit(TraceWording.MAX_ITEMS - 1).map(c -> c.choice);
+    String none = role != Column.TIME ? "none" : offered.isEmpty() ? "COLUMN" : "";
+    String could = offered.isEmpty() ? "" : ", but it could be " + SampledColumn.labels(offered);
+    return TraceWording.ask(
+        "no column is plainly the " + word + could + "; " + listing(),
+        Stream.concat(choices, Stream.of(none).filter(choice -> !choice.isEmpty()))
+            .map(choice -> TraceWording.flag(word, choice)));
   }
 }

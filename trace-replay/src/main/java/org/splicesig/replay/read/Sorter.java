@@ -108,19 +108,14 @@ final class Sorter implements Closeable {
     weight = 0;
   }
 
-  private record Head(Event event, int run, Cursor rest) implements Comparable<Head> {
-    @Override
-    public int compareTo(Head other) {
-      int byTime = Long.compare(event.nanos(), other.event.nanos());
-      return byTime != 0 ? byTime : Integer.compare(run, other.run);
-    }
-  }
+  private record Head(Event event, int run, Cursor rest) {}
 
   private Cursor merge(Spool from, int firstRun, int endRun) throws IOException {
     if (endRun - firstRun == 1) {
       return from.read(bounds.get(firstRun), bounds.get(endRun));
     }
-    PriorityQueue<Head> heads = new PriorityQueue<>();
+    Comparator<Head> byTime = Comparator.comparingLong(head -> head.event.nanos());
+    PriorityQueue<Head> heads = new PriorityQueue<>(byTime.thenComparingInt(Head::run));
     for (int run = firstRun; run < endRun; run++) {
       advance(heads, run, from.read(bounds.get(run), bounds.get(run + 1)));
     }

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
@@ -19,19 +18,18 @@ import org.jspecify.annotations.Nullable;
  * that a comment cannot open a quote and a broken row does not take the next ones with it.
  */
 final class Splitter {
-  private static final Pattern DAY =
-      Pattern.compile("(?i)\\[?\\d{1,4}[-/.]\\w{1,3}[-/.]\\d{1,4}|(event_?)?date");
-  private static final Pattern AFTER_CLOCK =
-      Pattern.compile("(?i)([ap]m|utc|gmt|[+-]\\d\\d:?\\d\\d)]?");
+  /** Stands for a space within a time, while a line is cut at spaces. Unicode never assigns it. */
+  private static final char SPACE_IN_TIME = 0xFDD0;
 
   private final char delimiter;
   private final Lines lines;
   private final CSVFormat format;
-  private final List<String> cells = new ArrayList<>();
+  private List<String> cells = List.of();
   private final List<String> continued = new ArrayList<>();
   private @Nullable Iterator<CSVRecord> parser;
   private Reader feed = Reader.nullReader();
   private int rowChars;
+  private int wholeRow;
   private boolean mayContinue;
 
   /**
@@ -44,33 +42,37 @@ final class Splitter {
   Splitter(char delimiter, Lines lines) {
     this.delimiter = delimiter;
     this.lines = lines;
-    format =
-        CSVFormat.RFC4180
-            .builder()
-            .setDelimiter(delimiter)
-            .setIgnoreSurroundingSpaces(true)
-            .setQuoteMode(QuoteMode.ALL_NON_NULL) // Empty cells are null, unless quoted.
-            .get();
+    CSVFormat.Builder csv = CSVFormat.RFC4180.builder().setDelimiter(delimiter);
+    // With this quote mode, empty cells are null unless they are quoted.
+    format = csv.setIgnoreSurroundingSpaces(true).setQuoteMode(QuoteMode.ALL_NON_NULL).get();
   }
 
   /** Splits the line last read. If {@code mayContinue}, an open quote takes in later lines. */
   Row split(String line, boolean mayContinue) throws IOException {
     long number = lines.number();
-    String text = delimiter == ' ' ? line.replace('\t', ' ').strip() : line;
+    String spaced = delimiter == ' ' ? line.replace('\t', ' ').strip() : null;
+    String text = spaced == null ? line : TimeSpans.withSpacesAs(SPACE_IN_TIME, spaced);
+    // Most writers of tabs or bars do not quote, so a quote there must not swallow a whole row.
+    boolean mayBeUnquoted = delimiter == '\t' || delimiter == '|';
+    wholeRow = mayBeUnquoted && width(line) == cells.size() && cells.size() > 1 ? cells.size() : 0;
     this.mayContinue = mayContinue && number >= brokenAt;
-    cells.clear();
+    cells = new ArrayList<>();
     if (text.indexOf('"') < 0) {
       splitPlain(text);
     } else if (!splitQuoted(text)) {
-      if (delimiter != '\t') {
-        return new Row(number, "a quote is not closed, or has text after it");
+      if (!mayBeUnquoted) {
+        return Row.broken(number, "a quote is not closed, or has text after it");
       }
-      splitPlain(text); // Most writers of tab-separated text do not quote.
+      splitPlain(text);
     }
     if (delimiter == ' ') {
-      joinDatesToClocks();
+      cells.replaceAll(cell -> cell.replace(SPACE_IN_TIME, ' '));
     }
-    return new Row(number, cells.toArray(new String[0]));
+    return new Row(number, cells, "");
+  }
+
+  private long width(String line) {
+    return 1 + line.chars().filter(c -> c == delimiter).count();
   }
 
   private void splitPlain(String line) {
@@ -87,9 +89,7 @@ final class Splitter {
     feed = new StringReader(line + "\n");
     rowChars = line.length();
     continued.clear();
-    if (parser == null) {
-      parser = format.parse(new Feed()).iterator();
-    }
+    parser = parser != null ? parser : format.parse(new Feed()).iterator();
     try {
       for (String cell : parser.next().values()) {
         if (cell != null || delimiter != ' ') {
@@ -108,31 +108,6 @@ final class Splitter {
     }
   }
 
-  /** Makes one cell of "2010-01-02 5:40 PM", and one name of a header's "date time". */
-  private void joinDatesToClocks() {
-    int kept = 0;
-    for (int start = 0, end; start < cells.size(); start = end) {
-      end = endOfTime(start);
-      cells.set(
-          kept++,
-          end == start + 1 ? cells.get(start) : String.join(" ", cells.subList(start, end)));
-    }
-    cells.subList(kept, cells.size()).clear();
-  }
-
-  /** Returns the index after the date and time that begin at {@code start}, or else start + 1. */
-  private int endOfTime(int start) {
-    int end = start + 1;
-    String next = end < cells.size() ? cells.get(end) : "";
-    boolean clock = next.indexOf(':') > 0 && Character.isDigit(next.charAt(0));
-    if ((clock || next.equalsIgnoreCase("time")) && DAY.matcher(cells.get(start)).matches()) {
-      do {
-        end++;
-      } while (clock && end < cells.size() && AFTER_CLOCK.matcher(cells.get(end)).matches());
-    }
-    return end;
-  }
-
   /** Feeds the parser one line. It reads past that line only when a quote is still open. */
   private final class Feed extends Reader {
     @Override
@@ -144,7 +119,8 @@ final class Splitter {
       }
       continued.add(line);
       rowChars += line.length() + 1;
-      feed = new StringReader(line + "\n");
+      mayContinue = width(line) != wholeRow;
+      feed = new StringReader(mayContinue ? line + "\n" : "");
       return feed.read(buffer, offset, length);
     }
 

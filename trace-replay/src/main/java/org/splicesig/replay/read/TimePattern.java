@@ -11,110 +11,78 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.trace.TraceException;
 
-/** Times in a pattern that the user gave, in Java's letters or strftime's. */
-final class TimePattern implements TimeParser {
+/** A pattern for times that the user gave, in Java's letters or strftime's. */
+final class TimePattern {
   /** Bounds the JDK's recursion on a pattern's nested optional parts. */
   private static final int MAX_LENGTH = 200;
 
-  private static final Pattern STRFTIME = Pattern.compile("(?s)\\.%f|%.|[^%]");
-  private static final Map<String, String> LETTERS =
-      Map.ofEntries(
-          Map.entry("%Y", "yyyy"),
-          Map.entry("%y", "yy"),
-          Map.entry("%m", "MM"),
-          Map.entry("%b", "MMM"),
-          Map.entry("%B", "MMMM"),
-          Map.entry("%d", "dd"),
-          Map.entry("%j", "DDD"),
-          Map.entry("%a", "EEE"),
-          Map.entry("%A", "EEEE"),
-          Map.entry("%H", "HH"),
-          Map.entry("%I", "hh"),
-          Map.entry("%M", "mm"),
-          Map.entry("%S", "ss"),
-          Map.entry("%p", "a"),
-          Map.entry("%z", "[XXX][XX]"),
-          Map.entry("%Z", "z"),
-          Map.entry("%F", "yyyy-MM-dd"),
-          Map.entry("%T", "HH:mm:ss"));
+  private static final Pattern STRFTIME = Pattern.compile("(?s)\\.%f|%(.)|[^%]");
+  private static final String STRFTIME_LETTERS = "YymbBdjaAHIMSpzZFT";
+  private static final String JAVA_LETTERS =
+      "yyyy yy MM MMM MMMM dd DDD EEE EEEE HH hh mm ss a [XXX][XX] z yyyy-MM-dd HH:mm:ss";
 
-  private final String text;
+  final String text;
+  final boolean dated;
   private final DateTimeFormatter formatter;
-  private final DateResolver dates;
-  private final String letters;
-  private final boolean hasClock;
+  private final Unit tick;
 
   /** Returns null if the format is not a pattern. */
-  static @Nullable TimePattern of(@Nullable String format, DateResolver dates)
-      throws TraceException {
+  static @Nullable TimePattern of(@Nullable String format) throws TraceException {
     if (format == null || NumericTimes.reads(format) || format.matches("(?i)iso(-?8601)?")) {
       return null;
     }
     try {
-      return new TimePattern(format, dates);
-    } catch (IllegalArgumentException e) {
+      return new TimePattern(format);
+    } catch (RuntimeException e) {
+      // The JDK throws undocumented exceptions for some patterns, such as adjacent padded numbers.
+      String why = e instanceof IllegalArgumentException ? e.getMessage() : "Java refuses it";
       throw new TraceException(
-          "--time-format " + TraceWording.quote(format) + " cannot be used: " + e.getMessage(),
+          "--time-format " + TraceWording.quote(format) + " cannot be used: " + why,
           "Give seconds, millis, micros, nanos, excel, iso, or such as 'dd/MM/yyyy HH:mm:ss'.");
     }
   }
 
-  private TimePattern(String text, DateResolver dates) {
+  private TimePattern(String text) {
     this.text = text;
-    this.dates = dates;
+    require(text.length() <= MAX_LENGTH, "it is longer than " + MAX_LENGTH + " characters");
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
-    if (text.length() > MAX_LENGTH) {
-      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
-    }
-    if (text.contains("%")) {
-      letters = appendStrftime(builder, text);
-    } else {
-      appendJava(builder, text);
-      letters = text.replaceAll("'[^']*'", "");
-    }
-    if (letters.contains("y")) {
+    String used =
+        text.contains("%") ? appendStrftime(builder, text) : text.replaceAll("'[^']*'", "");
+    builder.appendPattern(text.contains("%") ? "" : text);
+    if (used.contains("y")) {
       builder.parseDefaulting(ChronoField.ERA, 1);
     }
-    if (letters.contains("h") && !letters.contains("a")) {
-      throw new IllegalArgumentException("'h' needs AM or PM; 'H' is the hour of the day");
-    }
-    if (letters.matches(".*[MLdD].*") != isDated() || letters.contains("Y")) {
-      throw new IllegalArgumentException("a date needs a year (yyyy), month (MM) and day (dd)");
-    }
-    hasClock = letters.matches(".*[HhKkms].*");
+    dated = used.contains("y") || used.contains("u");
+    require(!used.contains("h") || used.contains("a"), "'h' needs AM or PM; 'H' counts to 23");
+    boolean whole = used.matches(".*[MLdD].*") == dated && !used.contains("Y");
+    require(whole, "a date needs a year (yyyy), month (MM) and day (dd)");
+    Unit coarse = used.matches(".*[HhKk].*") ? Unit.HOURS : Unit.DAYS;
+    tick = used.contains("s") ? Unit.SECONDS : used.contains("m") ? Unit.MINUTES : coarse;
     formatter = builder.toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT);
   }
 
-  private static void appendJava(DateTimeFormatterBuilder builder, String text) {
-    try {
-      builder.appendPattern(text);
-    } catch (IllegalArgumentException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      // The JDK throws undocumented exceptions for some patterns, such as adjacent padded numbers.
-      throw new IllegalArgumentException("Java cannot put its fields together", e);
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new IllegalArgumentException(otherwise);
     }
   }
 
   private static String appendStrftime(DateTimeFormatterBuilder builder, String text) {
     StringBuilder used = new StringBuilder();
     for (Matcher part = STRFTIME.matcher(text); part.find(); ) {
-      String java = LETTERS.get(part.group());
-      if (java != null) {
-        // Accept 1 for 01, as strptime does.
-        (java.length() == 2 && !java.equals("yy") ? builder.parseLenient() : builder.parseStrict())
-            .appendPattern(java);
+      if (part.group(1) != null) {
+        require(STRFTIME_LETTERS.contains(part.group(1)), part.group() + " is not known");
+        String java = JAVA_LETTERS.split(" ", -1)[STRFTIME_LETTERS.indexOf(part.group(1))];
+        boolean lenient = java.length() == 2 && !java.equals("yy"); // strptime takes 1 for 01.
+        (lenient ? builder.parseLenient() : builder.parseStrict()).appendPattern(java);
         used.append(java);
       } else if (part.group().equals(".%f")) {
         builder.appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true);
-      } else if (part.group().startsWith("%")) {
-        throw new IllegalArgumentException(part.group() + " is not known");
       } else {
         builder.appendLiteral(part.group());
       }
@@ -122,49 +90,18 @@ final class TimePattern implements TimeParser {
     return used.toString();
   }
 
-  boolean matches(String cell) {
-    try {
-      return formatter.parse(cell) != null;
-    } catch (DateTimeException e) {
-      return false;
-    }
-  }
-
-  @Override
-  public long parse(String cell) throws BadRowException {
+  /** Returns null if the text does not match. */
+  @Nullable DateText parse(String cell) {
     try {
       TemporalAccessor parsed = formatter.parse(cell);
-      LocalTime clock = hasClock ? LocalTime.from(parsed) : LocalTime.MIN;
-      if (!isDated()) {
-        return clock.toNanoOfDay();
-      }
+      long clock = tick == Unit.DAYS ? 0 : LocalTime.from(parsed).toNanoOfDay();
+      LocalDate day = dated ? LocalDate.from(parsed) : LocalDate.EPOCH;
       ZoneId zone = parsed.query(TemporalQueries.zone());
-      return dates.nanos(LocalDate.from(parsed), clock.toNanoOfDay(), zone);
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new BadRowException(
-          "the time "
-              + TraceWording.quote(cell)
-              + " is not a date of the form "
-              + TraceWording.quote(text),
-          "Correct the row or --time-format");
+      int month = day.getMonthValue();
+      return new DateText(
+          DateText.Form.PLAIN, day.getYear(), month, day.getDayOfMonth(), clock, tick.nanos, zone);
+    } catch (DateTimeException e) {
+      return null;
     }
-  }
-
-  @Override
-  public boolean isDated() {
-    return letters.contains("y") || letters.contains("u");
-  }
-
-  @Override
-  public long tick() {
-    if (letters.contains("s") || letters.contains("m")) {
-      return (letters.contains("s") ? Unit.SECONDS : Unit.MINUTES).nanos;
-    }
-    return (hasClock ? Unit.HOURS : Unit.DAYS).nanos;
-  }
-
-  @Override
-  public String describe() {
-    return "in the form " + TraceWording.quote(text);
   }
 }

@@ -1,12 +1,14 @@
 package org.splicesig.replay.read;
 
 import java.util.Collection;
-import java.util.stream.Collectors;
+import java.util.List;
+import java.util.stream.Stream;
+import org.splicesig.replay.trace.TraceException;
 
 /** Formats text for errors and the "Read as" lines, truncating long values and lists. */
 final class TraceWording {
+  static final int MAX_ITEMS = 12;
   private static final int MAX_CHARS = 60;
-  private static final int MAX_ITEMS = 12;
 
   private TraceWording() {}
 
@@ -18,10 +20,20 @@ final class TraceWording {
     return list(texts.stream().map(TraceWording::quote).toList());
   }
 
+  /** Returns a flag with its value, quoted if a shell needs that. */
+  static String flag(String name, String value) {
+    boolean safe = value.matches("[\\w.:@][\\w.:@-]*");
+    return "--" + name + " " + (safe ? value : "'" + value.replace("'", "'\\''") + "'");
+  }
+
+  /** Stops with flags to choose from. No full stop follows them, since it might be pasted too. */
+  static TraceException ask(String cause, Stream<String> flags) {
+    List<String> offered = flags.limit(MAX_ITEMS).toList();
+    return new TraceException(cause, "Give " + String.join(" or ", offered));
+  }
+
   static String list(Collection<String> items) {
-    String shown = items.stream().limit(MAX_ITEMS).collect(Collectors.joining(", "));
-    return items.size() > MAX_ITEMS
-        ? shown + " and " + (items.size() - MAX_ITEMS) + " more"
-        : shown;
+    String more = items.size() > MAX_ITEMS ? " and " + (items.size() - MAX_ITEMS) + " more" : "";
+    return String.join(", ", items.stream().limit(MAX_ITEMS).toList()) + more;
   }
 }

@@ -89,11 +89,12 @@ final class SummaryBuilder implements Consumer<Event> {
             || nanos - recent.get(recent.firstLongKey()) > 5 * SECOND)) {
       recent.removeFirstLong();
     }
-    long key = HashCommon.murmurHash3(((long) message.sender() << 32) + message.conversation() + 1);
+    // Conversations are even and recipients odd, so that neither is taken for the other.
+    long sender = (message.sender() + 2L) << 32;
+    long key = HashCommon.murmurHash3(sender + 2L * (message.conversation() + 1));
     if (message.conversation() == Event.NONE) {
-      long sender = key;
       for (int recipient : message.recipients()) {
-        key += HashCommon.murmurHash3(sender + recipient + 1); // Any order gives the same sum.
+        key += HashCommon.murmurHash3(sender + 2L * recipient + 1); // Any order gives the same sum.
       }
     }
     long last = recent.putAndMoveToLast(key, nanos);

@@ -1,22 +1,26 @@
 package org.splicesig.replay.trace;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.splicesig.replay.read.ReadSettings;
 import org.splicesig.replay.read.TraceLoader;
 
 /**
- * Reads delimited text and JSON as one {@link Trace}. An option that is not set is inferred for
- * each input, and reading fails if it cannot be inferred. Not thread-safe.
+ * Reads delimited text, JSON and logs as one {@link Trace}. An option that is not set is inferred
+ * for each input, and reading fails if it cannot be inferred. Not thread-safe.
  */
 public final class TraceFiles {
-  private final List<TraceLoader.Input> inputs = new ArrayList<>();
+  private final List<Listing> listings = new ArrayList<>();
   private final ReadSettings settings = new ReadSettings();
 
   /** An input that is opened when its turn comes, read once and closed. */
@@ -25,23 +29,64 @@ public final class TraceFiles {
     InputStream open() throws IOException;
   }
 
+  /** Gives inputs when reading starts, which is when a folder is listed. */
+  private interface Listing {
+    List<TraceLoader.Input> inputs() throws IOException;
+  }
+
   /** Starts with no inputs. */
   public TraceFiles() {}
 
-  /** Adds a file. */
+  /** Adds a file, or all but the hidden files under a folder, which must be at one depth. */
   public TraceFiles add(Path file) {
-    return add(file.toString(), () -> Files.newInputStream(file));
+    listings.add(() -> Files.isDirectory(file) ? list(file) : List.of(input(file, false)));
+    return this;
+  }
+
+  private static TraceLoader.Input input(Path file, boolean inFolder) {
+    return new TraceLoader.Input(file.toString(), () -> Files.newInputStream(file), inFolder);
+  }
+
+  private static List<TraceLoader.Input> list(Path folder) throws IOException {
+    List<Path> files;
+    try (Stream<Path> all = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+      files =
+          all.filter(f -> Files.isRegularFile(f) && !isHidden(folder.relativize(f)))
+              .sorted()
+              .toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    if (files.isEmpty()) {
+      throw new TraceException(folder + ": it has no files", "Check that the export finished.");
+    }
+    // An export keeps its lists of users and rooms above the folders that hold the messages.
+    for (Path file : files) {
+      if (file.getNameCount() != files.get(0).getNameCount()) {
+        throw new TraceException(
+            "%s and %s are at different depths, so they may not both hold messages"
+                .formatted(files.get(0), file),
+            "Name only the files or folders that do, such as " + folder + "/*/");
+      }
+    }
+    return files.stream().map(file -> input(file, true)).toList();
+  }
+
+  private static boolean isHidden(Path path) {
+    return path.toString().startsWith(".") || path.toString().contains(File.separator + ".");
   }
 
   /** Adds any input, with a name for it to use in errors and reports. */
   public TraceFiles add(String name, Source source) {
-    inputs.add(new TraceLoader.Input(name, source));
+    listings.add(() -> List.of(new TraceLoader.Input(name, source, false)));
     return this;
   }
 
   /**
    * Chooses a column by name, by a path such as {@code author.id}, or by position from 1. The name
-   * {@code none} says that no column has the role.
+   * {@code none} says that no column has the role. The conversation may also be {@code :file} or
+   * {@code :folder}, for the name of each input or of its folder, or {@code :array}, for each JSON
+   * array.
    */
   public TraceFiles column(Column role, String nameOrPosition) {
     settings.columns.put(role, nameOrPosition);
@@ -54,6 +99,18 @@ public final class TraceFiles {
    */
   public TraceFiles timeFormat(String format) {
     settings.timeFormat = format;
+    return this;
+  }
+
+  /** Reads each line with a regular expression in RE2's syntax, whose named groups are columns. */
+  public TraceFiles pattern(String regex) {
+    settings.pattern = regex;
+    return this;
+  }
+
+  /** Sets the year of the first date that has none, as in syslog. */
+  public TraceFiles year(int year) {
+    settings.year = year;
     return this;
   }
 
@@ -121,6 +178,10 @@ public final class TraceFiles {
    * @throws IllegalStateException if there are no inputs
    */
   public Trace read() throws IOException {
+    List<TraceLoader.Input> inputs = new ArrayList<>();
+    for (Listing listing : listings) {
+      inputs.addAll(listing.inputs());
+    }
     if (inputs.isEmpty()) {
       throw new IllegalStateException("no input was added");
     }

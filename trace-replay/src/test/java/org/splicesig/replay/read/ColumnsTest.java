@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.replay.trace.Column;
 import org.splicesig.replay.trace.Event;
@@ -103,6 +104,21 @@ class ColumnsTest {
   }
 
   @Test
+  void idsAreEqualUnderUnicodeNormalisation() throws IOException {
+    String text = "time,from\n1,Zo\u00eb A\n2,Zoe\u0308 A\n3,Zo\u00eb\u00a0\uff21\n4,Zoe A";
+    assertEquals(2, summary(files(text)).senders());
+  }
+
+  @Test
+  void aPointInASizeMayMarkThousands() throws IOException {
+    assertEquals(2100, summary(files("time;size\n1;100\n2;2.000")).bytes());
+    assertEquals(
+        2001, summary(files("time;size\n" + "1;0\n".repeat(1000) + "1;1\n2;2.000")).bytes());
+    assertEquals(2002, summary(files("time;size\n1;2000.000\n2;2.000")).bytes());
+    refuses(files("time;size\n1;100.000\n2;2.000"), "--decimal-mark");
+  }
+
+  @Test
   void loginsComeFromAnEventColumn() throws IOException {
     String text = "time,user,type,event\n1,a,x,Log-in\n2,a,y,send\n3,a,x,logout";
     assertEquals(
@@ -133,6 +149,46 @@ class ColumnsTest {
   }
 
   @Test
+  void aMessageMayLackASenderButALoginMayNot() throws IOException {
+    String text = "time,sender,event\n1,a,post\n2,,post\n";
+    assertEquals(Event.NONE, events(files(text)).get(1).sender());
+    says(files(text), "no sender: 1 message");
+    refuses(files(text + "3,,login\n"), "line 4", "no sender");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sender, user",
+    "sender, source",
+    "user, nick",
+    "actor, account",
+    "user_id, user_name",
+    "room, thread",
+    "group, topic",
+    "to, target",
+    "size, len",
+    "ts, sent",
+    "created, received"
+  })
+  void thePlainerNameIsTakenInEitherOrder(String plain, String vague) throws IOException {
+    String time = plain.matches("ts|created") ? "" : "time";
+    says(
+        files(time + ",%s,%s\n,1,2\n".formatted(plain, vague).replace("\n,", "\n5,")),
+        "not used: " + (time.isEmpty() ? "column 1, '" : "'") + vague);
+    says(files(time + ",%s,%s\n5,1,2\n".formatted(vague, plain)), ": '" + plain + "'");
+  }
+
+  @Test
+  void aSparseFieldDoesNotRuleOutAFullOne() {
+    refuses(files("time,from,user\n1,a,x\n2,,y\n3,,z\n"), "--sender from or --sender user");
+  }
+
+  @Test
+  void flagsChooseByPositionWhereANameWouldNot() {
+    refuses(files("time,from,from\n1,a,b\n"), "--sender 2 or --sender 3 or --sender none");
+  }
+
+  @Test
   void risingUnixTimesNeedNoKnownName() throws IOException {
     String rows =
         IntStream.range(0, 10)
@@ -151,17 +207,7 @@ class ColumnsTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "x,z,5",
-        ",z,5",
-        "2,,5",
-        "2,#REF!,5",
-        "2,z,-1",
-        "2,z,1.5",
-        "2,z",
-        "2,z,5,6",
-        "2,\"z,5"
-      })
+      strings = {"x,z,5", ",z,5", "2,#REF!,5", "2,z,-1", "2,z,1.5", "2,z", "2,z,5,6", "2,\"z,5"})
   void aBadRowIsNamedOrCounted(String row) throws IOException {
     String text = "time,sender,size\n1,a,5\n" + row + "\n3,\"b\",5\n4,a,5\n";
     refuses(files(text), "part1: line 3: ", "--skip-bad-rows");

@@ -6,7 +6,9 @@ import static org.splicesig.replay.read.Traces.files;
 import static org.splicesig.replay.read.Traces.refuses;
 import static org.splicesig.replay.read.Traces.summary;
 
+import com.github.luben.zstd.Zstd;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
 import java.nio.charset.Charset;
@@ -14,6 +16,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -56,12 +60,18 @@ class FormatsTest {
         "time;sender;recipient\n" + rows("E,0;S,0;R,0\n"),
         "time,sender,recipient,type,text\n" + rows("T,S,R,sms,'a, ''b''\n# c'\n"),
         "time\tsender\trecipient\ttext\n" + rows("T\tS\tR\t'so' he said\n"),
+        "time\tfrom\tto\ttext\n" + rows("T\tS\tR\t'two\nlines'\n"),
         "date,time,sender,recipient\n" + rows("T,S,R\n").replace(' ', ','),
         "date time sender recipient\n" + rows("T  S\tR\n"),
         "sender recipient time\n" + rows("S R 'T'\n"),
         "# it's \"odd\n% asym\n" + rows("S R E\n"),
         "# An edge list\n# time\tdst\tsrc\n" + rows("E\tR\tS\n#1706695200\t1\t2\n"),
         rows("T,S,R,\n"),
+        "#Version: 1.0\n#Fields: date time c-ip to cs(User-Agent)\n" + rows("T S R a;b,c\n"),
+        " time | sender | to\n------+---+---\n" + rows(" T | S | R\n") + "(4 rows)\n",
+        "+---+\n| time | from | to |\n+---+\n" + rows("| T | S | R |\n") + "+---+\n",
+        rows("level=info time='T' msg='to=1 \\'x' from=S to=R quiet\n"),
+        rows("{'ts':{'$date':{'$numberLong':'E000'}},'from':{'$oid':'S'},'to':[{'$oid':'R'}]}\n"),
         rows("time,sender,recipient\nT,S,R\n"),
         rows("{'time':'T','sender':S,'recipient':'R'}\n\n"),
         rows("{\n 'meta': {'ts': E000},\n 'author': {'id': S, 'name': 'x'},\n 'to': [R]\n}\n"),
@@ -142,6 +152,34 @@ class FormatsTest {
   }
 
   @Test
+  void zstdIsReadToItsLastFrame() throws IOException {
+    byte[] frame = Zstd.compress(CSV.getBytes(ISO_8859_1));
+    byte[] two = Arrays.copyOf(frame, 2 * frame.length);
+    System.arraycopy(frame, 0, two, frame.length, frame.length);
+    assertEquals(8, summary(files(two)).messages());
+    Traces.says(files(frame), "zstd");
+    for (int kept = frame.length + 1; kept < two.length; kept++) {
+      refuses(files(Arrays.copyOf(two, kept)));
+    }
+  }
+
+  @Test
+  void otherFormatsAreNamedWithAWayToConvert() throws IOException {
+    refuses(files(zip("[Content_Types].xml")), "xlsx", "CSV");
+    refuses(files(zip("trace.csv")), "zip archive", "unzip");
+    refuses(files("PAR1\25\4"), "Parquet", "duckdb");
+    refuses(files(Traces.gzip("a.csv" + "\0".repeat(252) + "ustar\0")), "tar archive", "tar -xf");
+  }
+
+  private static byte[] zip(String entry) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+      zip.putNextEntry(new ZipEntry(entry));
+    }
+    return bytes.toByteArray();
+  }
+
+  @Test
   void partsMayDifferInFormatButNotInKind() throws IOException {
     Summary whole = summary(files(CSV, "", "time\n", rows("{'ts':E,'user':S,'to':R}\n")));
     assertEquals(8, whole.messages());
@@ -153,8 +191,8 @@ class FormatsTest {
   @Test
   void twoTimedArraysNeedAChoice() throws IOException {
     String text = "{\"a\":[{\"time\":1}],\"b\":{\"c\":[{\"time\":1},{\"time\":2}]}}";
-    refuses(files(text), "'a'", "'b.c'", "--array");
-    refuses(files(text).array("z"), "'z'", "'b.c'");
+    refuses(files(text), "--array a or --array b.c");
+    refuses(files(text).array("z"), "'z'", "--array b.c");
     assertEquals(2, summary(files(text).array("b.c")).messages());
   }
 
@@ -178,9 +216,9 @@ class FormatsTest {
   }
 
   @Test
-  void aLongRunAfterAClockIsJoinedOnce() {
+  void aLongRunAfterAClockIsNotPartOfIt() {
     String line = "1/1/2020 1:00" + " am".repeat(300_000) + "\n";
-    refuses(files("time\n" + line).delimiter(' '), "line 2", "is not a date");
+    refuses(files("time\n" + line).delimiter(' '), "line 2", "300,000 cells");
   }
 
   @Test

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -56,6 +57,9 @@ class TraceFuzzTest {
               "format=excel\nzone=\ncomma=\ftime;size\n45322,5;1.024",
               "format=millis\nheader=n\ndelimiter=|\nTIME=2\nSENDER=1\nRECIPIENT=none\fa|5|b\nb|6|a",
               "order=d\nzone=\nlatin=\nheader=y\ftime,to\n31/03/24 02:30,a\ftime,to\n01/04/24,b",
+              "pattern=^(?<time>\\S+ +\\d+ \\S+) <(?<nick>[^>]{1,9})>\nyear=\fDec 31 23:59:59 <a> b",
+              "CONVERSATION=:file\ftime,user\n1,a\ftime,user\n2,b",
+              "array=m\nCONVERSATION=:array\f[{\"m\":[{\"t\":1}]},{\"m\":[{\"t\":2}]}]",
               "array=a.b\nTIME=m.w\nEVENT=k\f{\"a\":{\"b\":[{\"m\":{\"w\":1},\"k\":\"post\"}]}}"));
     }
     List<byte[]> seeds = new ArrayList<>(bytes(FormatsTest.forms()));
@@ -64,9 +68,12 @@ class TraceFuzzTest {
         bytes(
             Stream.of(
                 "date,from,to,cc\n1/2/2010,A <a@x.example>,\"b@y.example; c\",\"['d']\"\n13/2/2010,b,a,",
+                "192.0.2.1 - - [31/Jan/2024:10:00:00 +0000] \"GET / HTTP/1.1\" 200 5 \"-\" \"a\"",
+                "Jan 31, 2024 @ 10:00:00.5 https://a.example/@b",
                 "ts_ms,user,event,room,size\n5,a,login,,\n7,a,post,#r,15\n9,a,logout,,")));
     seeds.add("time\n1\n".getBytes(UTF_16));
     seeds.add(Traces.gzip("time\n1\n"));
+    seeds.add(Zstd.compress("time\n1\n".getBytes(UTF_8)));
     return seeds;
   }
 
@@ -102,6 +109,8 @@ class TraceFuzzTest {
     switch (option) {
       case "format" -> files.timeFormat(value);
       case "array" -> files.array(value);
+      case "pattern" -> files.pattern(value);
+      case "year" -> files.year(value.isEmpty() ? 2024 : value.hashCode());
       case "zone" -> files.zone(ZoneId.of("Europe/Berlin"));
       case "order" -> files.dateOrder(value.equals("d") ? DateOrder.DMY : DateOrder.MDY);
       case "comma" -> files.decimalComma(value.isEmpty());
