@@ -38,11 +38,9 @@ record Candidate(
         || coarser
         || sparser) {
       return false;
-    }
-    if (name.depth() < other.name.depth() || byName > 0) {
+    } else if (name.depth() < other.name.depth() || byName > 0) {
       return !doubtful || sameField;
-    }
-    if (shape == other.shape) {
+    } else if (shape == other.shape) {
       return sameField && name.ending() < other.name.ending();
     }
     // A zone is an advantage only if both columns record the same moments.

@@ -121,11 +121,10 @@ record DateText(
     int first = number(m, 1);
     int second = number(m, 3);
 
+    int year = year(m.group(4));
     if (m.group(1).length() == 4) {
       return new DateText(Form.PLAIN, first, second, number(m, 4), clock, tick, zone);
-    }
-    int year = year(m.group(4));
-    if (year < 0 || first > 31) {
+    } else if (year < 0 || first > 31) {
       return null;
     } else if (m.group(2).equals(".")) {
       return new DateText(Form.PLAIN, year, second, first, clock, tick, zone);

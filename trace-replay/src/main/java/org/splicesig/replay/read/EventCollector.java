@@ -77,13 +77,11 @@ final class EventCollector implements Closeable {
   void finish() throws IOException {
     if (waiting != null) {
       throw dates.unsettled();
-    }
-    if (!hasMessage) {
+    } else if (!hasMessage) {
       throw new TraceException(
           "it has logins or logoffs, but no messages",
           "Add the messages, or give --event none if every row is one.");
-    }
-    if (Long.compareUnsigned(last - first, Limits.SPAN_NANOS) > 0) {
+    } else if (Long.compareUnsigned(last - first, Limits.SPAN_NANOS) > 0) {
       throw new TraceException(
           "its times span more than a hundred years",
           "Remove rows with placeholder dates, or check --time and --time-format.");

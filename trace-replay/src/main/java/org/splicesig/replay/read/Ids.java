@@ -44,13 +44,11 @@ final class Ids {
   static String one(String cell, String role) throws BadRowException {
     if (isMissing(cell) || isPlain(cell)) {
       return isMissing(cell) ? "" : cell;
-    }
-    if (cell.indexOf(REPLACEMENT) >= 0) {
+    } else if (cell.indexOf(REPLACEMENT) >= 0) {
       String cause =
           "the " + role + " " + TraceWording.quote(cell) + " is not text in this encoding";
       throw new BadRowException(cause, "Give --encoding, such as windows-1252");
-    }
-    if (cell.indexOf(Row.NEXT_VALUE) >= 0 || isSpreadsheetError(cell)) {
+    } else if (cell.indexOf(Row.NEXT_VALUE) >= 0 || isSpreadsheetError(cell)) {
       throw new BadRowException("the " + role + " " + TraceWording.quote(cell) + " is not one id");
     }
     int open = cell.lastIndexOf('<');
@@ -70,8 +68,7 @@ final class Ids {
     String id = Numbers.narrow(cell);
     if (GROUPED.matcher(id).matches()) {
       return id.replaceAll("\\D", "");
-    }
-    if (!FLOAT.matcher(id).matches()) {
+    } else if (!FLOAT.matcher(id).matches()) {
       return id;
     }
     BigDecimal value = new BigDecimal(id.replace(',', '.'));

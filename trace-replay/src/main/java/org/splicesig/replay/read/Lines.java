@@ -48,8 +48,7 @@ final class Lines {
     String line = unread.isEmpty() ? reader.readLine() : unread.pop();
     if (line == null) {
       return null;
-    }
-    if (line.length() > Limits.ROW_CHARS) {
+    } else if (line.length() > Limits.ROW_CHARS) {
       throw tooLong();
     }
     number++;
@@ -71,7 +70,8 @@ final class Lines {
   }
 
   static boolean isComment(String line) {
-    return NOT_A_ROW.matcher(line).lookingAt();
+    boolean data = !line.isEmpty() && Character.isDigit(line.charAt(0)) && !line.contains(" row");
+    return !data && NOT_A_ROW.matcher(line).lookingAt();
   }
 
   /** Returns whether a line names the columns, as in a W3C extended log. */

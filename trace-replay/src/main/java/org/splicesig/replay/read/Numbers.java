@@ -66,28 +66,36 @@ record Numbers(@Nullable Character mark) {
     return Normalizer.normalize(text, Normalizer.Form.NFKC);
   }
 
+  /** Returns whether a cell is digits with at most one point, faster than a pattern would. */
+  private static boolean isSimple(String cell) {
+    int digits = 0;
+    for (int i = 0; i < cell.length(); i++) {
+      digits += cell.charAt(i) >= '0' && cell.charAt(i) <= '9' ? 1 : 0;
+    }
+    return digits > 0 && cell.length() == digits + (cell.indexOf('.') < 0 ? 0 : 1);
+  }
+
   boolean hasComma() {
     return mark != null && mark == ',';
   }
 
   /** As {@link #parse}, for an integer: unless the mark is known, 1,234 and 1.234 are 1234. */
   @Nullable BigDecimal parseWhole(String cell) {
-    return parse(mark == null ? GROUP_MARK.matcher(cell).replaceAll("") : cell);
+    return parse(
+        mark == null && cell.length() > 4 ? GROUP_MARK.matcher(cell).replaceAll("") : cell);
   }
 
   /** Returns a cell's value, or null if it is not a number as this column writes them. */
   @Nullable BigDecimal parse(String cell) {
-    if (cell.length() <= CellShape.MAX_CHARS && !hasComma() && PLAIN.matcher(cell).matches()) {
+    if (cell.length() <= CellShape.MAX_CHARS && !hasComma() && isSimple(cell)) {
       return new BigDecimal(cell);
     } else if (!looksLike(cell)) {
       return null;
     }
     String text = narrow(cell);
-    boolean comma = hasComma();
     boolean doubtful = mark == null && text.contains(",");
-    if (doubtful || !(comma ? WITH_COMMA : WITH_POINT).matcher(text).matches()) {
-      return null;
-    }
-    return new BigDecimal(text.replaceAll(comma ? "[.' ]" : "[,' ]", "").replace(',', '.'));
+    String plain = text.replaceAll(hasComma() ? "[.' ]" : "[,' ]", "").replace(',', '.');
+    boolean valid = !doubtful && (hasComma() ? WITH_COMMA : WITH_POINT).matcher(text).matches();
+    return valid ? new BigDecimal(plain) : null;
   }
 }

@@ -69,7 +69,8 @@ final class RowParser {
     // A field that first appears late may fill a role, or put one in doubt, but takes none over.
     List<String> added = sample.table.names.subList(knownNames, sample.table.names.size());
     knownNames += added.size();
-    if (added.stream().anyMatch(n -> !choices.isEmpty() || sample.formats.known().isKnown(n))) {
+    ColumnNames known = sample.formats.known();
+    if (!added.isEmpty() && (!choices.isEmpty() || added.stream().anyMatch(known::isKnown))) {
       columns = new Columns(sample, choices);
     }
     int width = sample.table.width;
