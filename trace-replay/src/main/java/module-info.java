@@ -6,6 +6,7 @@ module org.splicesig.replay {
   requires com.fasterxml.jackson.core;
   requires com.github.luben.zstd_jni;
   requires HdrHistogram;
+  requires java.management;
   requires it.unimi.dsi.fastutil.core;
   requires org.apache.commons.codec;
   requires org.apache.commons.csv;

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.splicesig.keys.SigningKey;
 import org.splicesig.service.SplicesigServer;
 
@@ -151,13 +152,81 @@ class ReplayCommandTest extends CommandFixture {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--mode=simple",
+        "--mode=merkle --bundles",
+        "--mode=spliced --servers=1 --service"
+      })
+  void endsWithSettingsThatServeAcceptsAndAReplayThatTriesThem(String options) throws IOException {
+    String[] args =
+        join(
+            options.split(" "),
+            "capacity",
+            trace,
+            "--scale",
+            "2",
+            "--seal-latency",
+            "5ms",
+            "--check-cost",
+            "100us",
+            "--header");
+    JsonNode answer = run(join(new String[] {"--json"}, args)).exits(0).json();
+    String yaml = answer.at("/settings/yaml").asText();
+    assertTrue(run(args).exits(0).out().endsWith(yaml));
+    run("keygen", "--out", path("default")).exits(0);
+    run("serve", "--check", "--config", write("splicesig.yaml", yaml)).exits(0);
+
+    String command = answer.at("/settings/replay").asText();
+    String again =
+        command.replace(
+            "splicesig replay --real-time", "replay --json --duration 3s --check-cost 100us");
+    JsonNode run = run(again.replace("'", "").split(" ")).exits(0).json().at("/runs/0");
+    JsonNode sizing = answer.at("/modes/0/sizing");
+    assertEquals(answer.at("/recommendation/mode"), run.get("mode"));
+    assertTrue(run.at("/sign_latency_ms/p99").asDouble() <= 50, command);
+    double seals = run.get("seals").asDouble() / run.get("seconds").asDouble();
+    assertEquals(1, seals / sizing.at("/fleet/seals_per_second").asDouble(), 0.1, command);
+  }
+
+  @Test
+  void measuresTheServiceAndItsBundles() throws IOException {
+    JsonNode answer =
+        run(
+                "capacity",
+                trace,
+                "--mode",
+                "merkle",
+                "--service",
+                "--bundles",
+                "--p99",
+                "1s",
+                "--json")
+            .exits(0)
+            .json();
+    String measured = answer.at("/basis/measured").toString();
+    assertTrue(
+        measured.contains("with bundles") && measured.contains("round trip on loopback"), measured);
+    assertEquals("merkle", answer.at("/recommendation/mode").asText());
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
         "replay --speed 0|--speed must be from",
         "replay --speed NaN|--speed must be from",
         "replay --copies 0|--copies must be from 1",
-        "replay --servers 1|--servers must be from 2",
+        "replay --servers 0|--servers must be from 1",
+        "replay --scale 2 --copies 3|cannot be combined",
+        "replay --window 1m|--window needs",
+        "replay --target-rate 1e12|over two million copies",
+        "replay --bundles --stream conversation|cannot be combined",
+        "capacity --scale 0|--scale must be from",
+        "capacity --scale 2 --target-rate 5|Choose one",
+        "capacity --seal-price -1|--seal-price must be from 0",
+        "capacity --storage-price NaN|--storage-price must be from 0",
+        "capacity --service --real-time|replay --server",
         "replay --servers localhost:1|--server HOST:PORT",
         "replay --loss 5|--loss must be from 0 to 1",
         "replay --forge many|not a share",

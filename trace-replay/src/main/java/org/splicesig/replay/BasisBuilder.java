@@ -13,6 +13,10 @@ import org.splicesig.replay.traffic.IndexedTrace;
 final class BasisBuilder {
   final List<String> measured = new ArrayList<>();
   final List<String> modelled = new ArrayList<>();
+
+  /** What a run in real time measures. */
+  String timed = "every count, size and latency";
+
   private final List<String> notes = new ArrayList<>();
   private final IndexedTrace indexedTrace;
   private final Homes homes;
@@ -29,6 +33,11 @@ final class BasisBuilder {
             : "who is online: from login to logoff, and a minute either side of each message");
     modelled.add(
         "spliced verifiers defer until a reader comes, with no longest delay; others are eager");
+    if (scenario.bundles) {
+      modelled.add(
+          "a list for each destination, closed a tenth less often than the key may seal; its"
+              + " bundle's bytes are shared among its messages");
+    }
     describeTrace();
     describeLinks(scenario.faults);
   }
@@ -79,9 +88,10 @@ final class BasisBuilder {
   Basis embedded(ScenarioKeys keys, boolean realTime) {
     if (realTime) {
       measured.add(
-          scenario.hasOutsideSealer()
-              ? "every count, size and latency, with the real sealer and no added delay"
-              : "every count, size and latency, with real keys on this machine");
+          timed
+              + (scenario.hasOutsideSealer()
+                  ? ", with the real sealer and no added delay"
+                  : ", with real keys on this machine"));
     } else {
       measured.addAll(keys.costs(true));
       modelled.add(
@@ -97,7 +107,7 @@ final class BasisBuilder {
     }
     if (Double.isFinite(keys.sealLimits().sealsPerSecond())) {
       note(
-          "Each signing queue makes at most %s seals a second.",
+          "Each server's key makes at most %s seals a second.",
           Ranges.plain(keys.sealLimits().sealsPerSecond()));
     }
     return basis(realTime);
@@ -108,7 +118,7 @@ final class BasisBuilder {
         indexedTrace.trace().name(),
         indexedTrace.trace().understanding(),
         !realTime,
-        scenario.stream,
+        scenario.streamChoice(),
         homes.servers(),
         scenario.seed,
         List.copyOf(measured),

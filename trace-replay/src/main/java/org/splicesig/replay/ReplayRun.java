@@ -43,6 +43,8 @@ final class ReplayRun {
   private static final int STAGES = 2;
 
   private static final int SERVICE_PATIENCE = 10;
+  private static final long STEADY_NANOS = 30_000_000_000L;
+  private static final double MAX_COPIES_AT_ONCE = 2e6;
 
   private final Scenario scenario;
   private final Traffic traffic;
@@ -52,18 +54,32 @@ final class ReplayRun {
   private int passes = 1;
   private int passed;
 
-  ReplayRun(IndexedTrace indexedTrace, Homes homes, Scenario scenario, DoubleConsumer progress) {
+  ReplayRun(IndexedTrace indexedTrace, Homes homes, Scenario scenario, DoubleConsumer progress)
+      throws IOException {
     this.scenario = scenario;
     this.progress = progress;
     servers = homes.servers();
     basisBuilder = new BasisBuilder(indexedTrace, homes, scenario);
+    traffic =
+        scenario.load == null
+            ? whole(indexedTrace, homes)
+            : steady(indexedTrace, homes, scenario.load);
+    if (servers > Scenario.DEFAULT_SERVERS) {
+      basisBuilder.note(
+          "To fit one heap, the %,d servers have shorter epochs and smaller caches than the"
+              + " defaults. That shortens splices, and may cost a few more checks.",
+          servers);
+    }
+  }
+
+  private Traffic whole(IndexedTrace indexedTrace, Homes homes) {
     Window whole = Window.whole(indexedTrace);
     double nanos =
         Math.min((double) scenario.durationNanos, Math.floor(whole.nanos() / scenario.speed) + 1);
     if (nanos > Ranges.CENTURY.toNanos()) {
       throw new ReplayFailure("the replay would last over a hundred years; give it a --duration");
     }
-    traffic =
+    Traffic played =
         new Traffic(
             indexedTrace,
             homes,
@@ -73,12 +89,6 @@ final class ReplayRun {
             (long) nanos,
             false,
             new StatelessRandom(scenario.seed));
-    if (servers > Scenario.DEFAULT_SERVERS) {
-      basisBuilder.note(
-          "To fit one heap, the %,d servers have shorter epochs and smaller caches than the"
-              + " defaults. That shortens splices, and may cost a few more checks.",
-          servers);
-    }
     if (scenario.copies > 1) {
       basisBuilder.note(
           "%,d copies play at once, each with new ids and shifted by up to an hour.",
@@ -92,6 +102,34 @@ final class ReplayRun {
     if (nanos < whole.nanos() / scenario.speed) {
       basisBuilder.note("Only the first %s is played.", Ranges.time(nanos));
     }
+    return played;
+  }
+
+  private Traffic steady(IndexedTrace indexedTrace, Homes homes, Goal goal) throws IOException {
+    TargetLoad load = TargetLoad.of(indexedTrace, goal);
+    long asked = scenario.durationNanos == Long.MAX_VALUE ? STEADY_NANOS : scenario.durationNanos;
+    // The copies play slices of this length. Were it a round number, the messages on the ticks of a
+    // coarse clock would all fall together.
+    long nanos = (long) (asked * (1 - 1 / (50 * Math.PI)));
+    double copies = load.rate() / load.window().rate();
+    if (Math.min(copies, load.rate() * nanos / 1e9) > MAX_COPIES_AT_ONCE) {
+      throw new ReplayFailure(
+          "that load is over two million copies of the trace's busiest window; lower it, or"
+              + " shorten the --duration or the --window");
+    }
+    basisBuilder.note(
+        "Copies of the trace's busiest %s make a steady %,.1f messages a second, and every reader"
+            + " looks in three times.",
+        Ranges.time((double) load.window().nanos()), load.rate());
+    return new Traffic(
+        indexedTrace,
+        homes,
+        load.window(),
+        copies,
+        1,
+        nanos,
+        true,
+        new StatelessRandom(scenario.seed));
   }
 
   Replay embedded(ScenarioKeys keys) throws IOException {
@@ -106,7 +144,7 @@ final class ReplayRun {
         try (Endpoints all =
             new EmbeddedEndpoints(
                 fleet, IntStream.range(0, servers), IntStream.range(0, servers))) {
-          inRealTime(all, meter);
+          inRealTime(all, setup.listNanos(), meter);
         }
       } else {
         Source<SignedPost> signedPosts =
@@ -143,7 +181,10 @@ final class ReplayRun {
     if (nanos > MINUTE) {
       basisBuilder.note("Time is virtual, since real time would take %s.", Ranges.time(nanos));
     }
-    return nanos <= MINUTE && !scenario.givesCosts() && servers <= Replayer.MAX_REAL_SERVERS;
+    return nanos <= MINUTE
+        && !scenario.givesCosts()
+        && scenario.service == null
+        && servers <= Replayer.MAX_REAL_SERVERS;
   }
 
   Replay remote(SplicesigClient client, @Nullable String keyName) throws IOException {
@@ -158,7 +199,7 @@ final class ReplayRun {
     Meter.Rules rules = Meter.Rules.replay(traffic.nanos(), 0, SERVICE_PATIENCE);
     Meter meter = new Meter(rules, servers, traffic.homes()::name);
     try (RemoteEndpoints service = new RemoteEndpoints(client, keyName)) {
-      inRealTime(service, meter);
+      inRealTime(service, scenario.bundles ? ModeSetup.listNanos(SealLimits.LOCAL) : 0, meter);
       noteRoom(service.mode(), meter);
       basisBuilder.measured.add("every count, size and latency, against the service");
       basisBuilder.note(
@@ -172,10 +213,15 @@ final class ReplayRun {
     }
   }
 
-  private void inRealTime(Endpoints endpoints, Meter meter) throws IOException {
+  private void inRealTime(Endpoints endpoints, long listNanos, Meter meter) throws IOException {
     try (SignedPostFile recording = new SignedPostFile()) {
       RealTime.sign(
-          tracked(traffic.all(), Post::at), endpoints, scenario.stream, meter, recording::add);
+          tracked(traffic.all(), Post::at),
+          endpoints,
+          scenario.streamChoice(),
+          listNanos,
+          meter,
+          recording::add);
       RealTime.verify(tracked(links(recording.play(), meter), Arrival::at), endpoints, meter);
     }
   }

@@ -40,6 +40,9 @@ public final class Replayer {
     if (Boolean.FALSE.equals(scenario.virtualTime) && scenario.givesCosts()) {
       throw new ReplayException("costs can be given only in virtual time");
     }
+    if (Boolean.FALSE.equals(scenario.virtualTime) && scenario.service != null) {
+      throw new ReplayException("the service can be modelled only in virtual time");
+    }
     if (scenario.hasOutsideSealer()
         && (scenario.sealLatencyNanos > 0 || scenario.sealNanos != null)) {
       throw new ReplayException("a seal's latency or cost can be given only for a local key");
@@ -67,7 +70,7 @@ public final class Replayer {
         () -> new ReplayRun(indexedTrace, homes(), scenario, progress).remote(service, keyName));
   }
 
-  /** Finds, in each mode, the highest load that meets a goal, by copying the busiest window. */
+  /** Finds what a goal needs in each mode, and the highest load that meets its latency target. */
   public Capacity capacity(Goal goal, DoubleConsumer progress) throws IOException {
     if (scenario.faults.loss() == 1) {
       throw new ReplayException("with every message lost, there is no verifying to size");

@@ -5,8 +5,10 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
+import org.splicesig.grpc.SplicesigClient;
 import org.splicesig.keys.Algorithm;
 import org.splicesig.keys.Sealer;
 import org.splicesig.keys.SigningKey;
@@ -26,7 +28,11 @@ public final class Scenario {
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
   Set<SignMode> modes = EnumSet.allOf(SignMode.class);
-  StreamChoice stream = StreamChoice.CONVERSATION;
+  boolean namesModes;
+  private StreamChoice stream = StreamChoice.CONVERSATION;
+  boolean bundles;
+  @Nullable Supplier<SplicesigClient> service;
+  @Nullable Goal load;
   Algorithm algorithm = Algorithm.ED25519;
   @Nullable Sealer key;
   long sealLatencyNanos;
@@ -45,24 +51,58 @@ public final class Scenario {
   @Nullable Long checkNanos;
   @Nullable Long hashNanos;
 
-  /** The number of deliveries in a capacity trial. Tests lower it. */
+  /** The number of messages in a capacity trial. Tests lower it. */
   int sample = Prober.SAMPLE;
 
   /** Creates the default scenario. */
   public Scenario() {}
 
-  /** Sets the modes to compare. The default is all three. */
+  /**
+   * Sets the modes to choose from. The default is all three and, in a capacity search, plain
+   * signatures.
+   */
   public Scenario modes(List<SignMode> modes) {
     if (modes.isEmpty()) {
       throw new IllegalArgumentException("mode must name at least one mode");
     }
     this.modes = EnumSet.copyOf(modes);
+    namesModes = true;
     return this;
   }
 
   /** Sets what signers name as the stream. The default is the conversation. */
   public Scenario stream(StreamChoice stream) {
     this.stream = Objects.requireNonNull(stream, "stream");
+    return this;
+  }
+
+  /**
+   * Makes each server sign a list for each destination, with a bundle, whatever the stream. It
+   * closes its lists a tenth less often than its key may seal, and at most once a millisecond.
+   */
+  public Scenario bundles() {
+    bundles = true;
+    return this;
+  }
+
+  /**
+   * Models the queues as being in the service, which needs virtual time.
+   *
+   * @param trial gives a client of a service that runs in this process with a fast local key, which
+   *     the caller must close. It is called at most once, to measure the service's costs, and not
+   *     if the costs are counted in hashes.
+   */
+  public Scenario throughService(Supplier<SplicesigClient> trial) {
+    service = Objects.requireNonNull(trial, "trial");
+    return this;
+  }
+
+  /**
+   * Makes a replay play the steady load that a goal is sized for, in place of the trace from start
+   * to end. It then ignores the copies and the speed, and by default lasts about 30 seconds.
+   */
+  public Scenario load(Goal goal) {
+    load = Objects.requireNonNull(goal, "goal");
     return this;
   }
 
@@ -89,7 +129,10 @@ public final class Scenario {
     return this;
   }
 
-  /** Caps each server's seals. The default is the sealer's own: none for a local key. */
+  /**
+   * Caps the seals of each server's key, however many queues share it. The default is the sealer's
+   * own: none for a local key.
+   */
   public Scenario sealsPerSecond(double rate) {
     sealsPerSecond = Ranges.number("seals-per-second", rate, 0.01, 1e9);
     return this;
@@ -103,11 +146,12 @@ public final class Scenario {
   }
 
   /**
-   * Spreads the users at random over this many servers. The default is a server for each domain if
-   * every user's id has one and they differ, and otherwise 8 at random.
+   * Spreads the users at random over this many servers. With 1, one service takes all the traffic.
+   * The default is a server for each domain if every user's id has one and they differ, and
+   * otherwise 8 at random.
    */
   public Scenario servers(int servers) {
-    Ranges.number("servers", servers, 2, MAX_SERVERS);
+    Ranges.number("servers", servers, 1, MAX_SERVERS);
     this.servers = servers;
     byDomain = false;
     return this;
@@ -197,6 +241,10 @@ public final class Scenario {
   public Scenario hashCost(Duration cost) {
     hashNanos = Ranges.nanos("hash-cost", cost, Duration.ofNanos(10), Duration.ofMillis(1));
     return this;
+  }
+
+  StreamChoice streamChoice() {
+    return bundles ? StreamChoice.SERVER : stream;
   }
 
   boolean hasOutsideSealer() {

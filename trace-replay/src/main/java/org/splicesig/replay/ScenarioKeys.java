@@ -17,6 +17,7 @@ import org.splicesig.replay.run.ModeSetup;
 import org.splicesig.replay.run.QueueCosts;
 import org.splicesig.replay.run.SealLimits;
 import org.splicesig.replay.run.SealerProbe;
+import org.splicesig.replay.run.ServiceCosts;
 
 /** A scenario's keys, and the CPU costs of its keys and queues, each measured at most once. */
 final class ScenarioKeys {
@@ -32,6 +33,7 @@ final class ScenarioKeys {
   private final int sealBytes;
   private final boolean counted;
   private final QueueCosts basic;
+  private @Nullable ServiceCosts service;
 
   ScenarioKeys(Scenario scenario) {
     this.scenario = scenario;
@@ -89,12 +91,47 @@ final class ScenarioKeys {
   ModeSetup setup(SignMode mode, boolean realTime) {
     QueueCosts all =
         counted
-            ? basic
+            ? (scenario.bundles ? basic.countedForBundles() : basic)
             : costs.computeIfAbsent(
-                mode, m -> Calibration.queues(basic, m, scenario.stream, sealBytes));
+                mode,
+                m ->
+                    Calibration.queues(
+                        basic, m, scenario.streamChoice(), scenario.bundles, sealBytes));
+    if (scenario.service != null) {
+      if (service == null) {
+        service =
+            counted
+                ? ServiceCosts.counted(basic.hash())
+                : ServiceCosts.measured(scenario.service.get());
+      }
+      all = all.through(service, scenario.bundles);
+    }
     IntFunction<Sealer> real = realTime ? this::key : null;
     IntFunction<Sealer> peers = realTime && probe != null ? probe.standIns() : real;
-    return new ModeSetup(mode, scenario.stream, sealLimits, sealBytes, all, real, peers);
+    return new ModeSetup(
+        mode,
+        scenario.streamChoice(),
+        sealLimits,
+        sealBytes,
+        all,
+        real,
+        peers,
+        scenario.bundles,
+        1);
+  }
+
+  /** Returns the key and its costs for plain signatures, in virtual time. */
+  ModeSetup plain() {
+    return new ModeSetup(
+        SignMode.SIMPLE,
+        scenario.streamChoice(),
+        sealLimits,
+        sealBytes,
+        basic,
+        null,
+        null,
+        scenario.bundles,
+        1);
   }
 
   /** Describes the costs that were measured or, if {@code measured} is false, the others. */
@@ -122,7 +159,17 @@ final class ScenarioKeys {
               + Ranges.time(basic.hash())
               + (scenario.hashNanos == null ? " a hash (assumed)" : " a hash (given)"));
     } else if (measured && !counted) {
-      phrases.add("the costs of hashing and of the queues");
+      phrases.add(
+          "the costs of hashing and of the queues" + (scenario.bundles ? ", with bundles" : ""));
+    }
+    if (service != null && counted != measured) {
+      phrases.add(
+          "the service and its client, at %s to sign a message, %s for a head or a list, and %s for a round trip%s"
+              .formatted(
+                  Ranges.time(scenario.bundles ? service.listedMessage() : service.singleMessage()),
+                  Ranges.time(service.item()),
+                  Ranges.time(service.roundTrip()),
+                  measured ? " on loopback" : " (assumed in hashes)"));
     }
     return phrases;
   }

@@ -49,6 +49,8 @@ class CapacityTest {
     assertEquals(
         Math.ceil((sizing.signingCores() + sizing.verifyingCores()) / 4.0),
         (double) sizing.replicas());
+    assertEquals(2, sizing.signingBusy() * sizing.signingCores(), 0.02);
+    assertEquals(4, sizing.verifyingBusy() * sizing.verifyingCores(), 0.04);
     assertEquals(2_000, sizing.sealsPerSecond(), 100);
     assertEquals(2_000, sizing.checksPerSecond(), 100);
     assertEquals(2_000 * 2 * (100 + 147), sizing.bytesOutPerSecond(), 1);

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.splicesig.SignMode;
 import org.splicesig.replay.result.Replay;
@@ -179,6 +180,39 @@ class ReplayTest {
           replay.runs(),
           replay(WAVES, rough(costing(20, 1)).copies(2).stream(stream).seed(2)).runs());
     }
+  }
+
+  @Test
+  void bundlesCarryTheSameTrafficInFewerBytes() throws IOException {
+    UnaryOperator<Scenario> busy =
+        scenario -> rough(scenario).servers(3).speed(100).duration(ofMillis(600));
+    Run single =
+        replay(
+                WAVES,
+                busy.apply(costing(0.1, 0.1, SignMode.MERKLE)).copies(8).sealsPerSecond(20).stream(
+                    StreamChoice.SERVER))
+            .runs()
+            .get(0);
+    for (boolean virtual : new boolean[] {true, false}) {
+      Scenario scenario = virtual ? costing(0.1, 0.1) : new Scenario();
+      scenario.modes(List.of(SignMode.MERKLE, SignMode.SPLICED)).virtualTime(virtual);
+      busy.apply(scenario).links(ofMillis(1), 0.1, 0, 0.3).copies(8).sealsPerSecond(20).bundles();
+      for (Run run : replay(WAVES, scenario).runs()) {
+        assertWhole(run);
+        assertEquals(single.signatures(), run.signatures());
+        assertEquals(single.deliveries() + single.lost(), run.deliveries() + run.lost());
+        assertTrue(run.rejected() > 5 && run.lost() > 0);
+        assertTrue(run.signatureBytes() < single.signatureBytes() / 4, "" + run.signatureBytes());
+      }
+    }
+  }
+
+  @Test
+  void aBundleInSimpleModeHasASealForEachMessage() throws IOException {
+    Run run =
+        replay(poisson(500, 5_000), costing(0.01, 0.01, SignMode.SIMPLE).bundles()).runs().get(0);
+    assertWhole(run);
+    assertEquals(List.of(500L, 500L), List.of(run.seals(), run.publicKeyChecks()));
   }
 
   @Test

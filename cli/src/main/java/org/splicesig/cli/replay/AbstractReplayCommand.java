@@ -25,6 +25,7 @@ abstract class AbstractReplayCommand extends Subcommand {
   }
 
   @Mixin FleetOptions fleet = new FleetOptions();
+  @Mixin LoadOptions load = new LoadOptions();
   @Mixin ReplayKeyOptions keys = new ReplayKeyOptions();
   @Mixin ReplayOutputOptions outputs = new ReplayOutputOptions();
   @Mixin private TraceOptions traces = new TraceOptions();

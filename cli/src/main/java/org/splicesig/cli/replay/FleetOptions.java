@@ -1,6 +1,7 @@
 package org.splicesig.cli.replay;
 
 import static org.splicesig.cli.io.Options.ifGiven;
+import static org.splicesig.cli.io.Options.refuseTogether;
 
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,12 @@ final class FleetOptions {
         "conversation (the default): sign each message once.",
         "server: sign it once for each destination."
       })
-  private StreamChoice stream = StreamChoice.CONVERSATION;
+  private @Nullable StreamChoice stream;
+
+  @Option(
+      names = "--bundles",
+      description = "Sign a list for each destination, in place of single messages.")
+  private boolean bundles;
 
   @Option(names = "--max-gap", paramLabel = "TIME", description = "Shorten longer silences.")
   private @Nullable Duration maxGap;
@@ -62,7 +68,16 @@ final class FleetOptions {
   private double forge;
 
   void apply(Scenario scenario) throws CommandException {
-    scenario.seed(seed).stream(stream).links(delay, loss, reorder, forge);
+    scenario.seed(seed).links(delay, loss, reorder, forge);
+    refuseTogether(
+        "--bundles",
+        "--stream conversation",
+        bundles && stream == StreamChoice.CONVERSATION,
+        "A bundle's stream is its destination.");
+    ifGiven(stream, scenario::stream);
+    if (bundles) {
+      scenario.bundles();
+    }
     ifGiven(maxGap, scenario::maxGap);
     if (BY_DOMAIN.equalsIgnoreCase(servers)) {
       scenario.serversByDomain();

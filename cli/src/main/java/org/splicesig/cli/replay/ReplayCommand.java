@@ -1,6 +1,7 @@
 package org.splicesig.cli.replay;
 
 import static org.splicesig.cli.io.Options.ifGiven;
+import static org.splicesig.cli.io.Options.refuseTogether;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Option;
       "  splicesig replay",
       "  splicesig replay chat.csv --copies 100 --algorithm ml-dsa-65 --report out.html",
       "  splicesig replay chat.csv --seal-latency 30ms --seals-per-second 20",
+      "  splicesig replay chat.csv --scale 10 --mode merkle --real-time",
       "  splicesig replay chat.csv --key authority.key --roster group.roster",
       "  splicesig replay chat.csv --duration 20s --server 127.0.0.1:50051"
     })
@@ -63,7 +65,28 @@ public final class ReplayCommand extends AbstractReplayCommand {
           "--p99 here only sets the target in the --report of a replay with no --server",
           "To find the load that meets it, use 'splicesig capacity'.");
     }
-    ifGiven(p99, target -> goal = Goal.of(target));
+    refuseTogether(
+        "--copies or --speed",
+        "--scale or --target-rate",
+        load.isGiven() && (copies != null || speed != null),
+        "The first two play the whole trace, and the others its busiest window.");
+    if (load.window != null && !load.isGiven() && !outputs.wantsReport()) {
+      throw new CommandException(
+          "--window needs --scale, --target-rate or --report", "Give one, or leave it out.");
+    }
+    goal =
+        new Goal(
+            p99 == null ? goal.p99() : p99,
+            load.targetRate,
+            goal.headroom(),
+            goal.coresPerReplica(),
+            load.window,
+            load.scale(),
+            null,
+            null);
+    if (load.isGiven()) {
+      scenario.load(goal);
+    }
     ifGiven(copies, scenario::copies);
     ifGiven(speed, scenario::speed);
     ifGiven(duration, scenario::duration);

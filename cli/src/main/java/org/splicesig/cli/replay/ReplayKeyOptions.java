@@ -26,7 +26,8 @@ final class ReplayKeyOptions {
       names = "--mode",
       paramLabel = "MODE",
       split = ",",
-      description = "simple, merkle or spliced (default: all three).")
+      description =
+          "simple, merkle or spliced (default: all three, and in capacity plain signatures).")
   private @Nullable List<SignMode> modes;
 
   @Option(
@@ -53,7 +54,7 @@ final class ReplayKeyOptions {
   @Option(
       names = "--seals-per-second",
       paramLabel = "N",
-      description = "Cap each server's seals (default: no cap, or 20 with --roster).")
+      description = "Cap each server's key (default: no cap, or 20 with --roster).")
   private @Nullable Double sealsPerSecond;
 
   @Option(
@@ -63,7 +64,7 @@ final class ReplayKeyOptions {
   private @Nullable Integer sealsInFlight;
 
   @Option(names = "--real-time", description = "Use real keys and the real clock.")
-  private boolean realTime;
+  boolean realTime;
 
   @Option(
       names = "--virtual-time",

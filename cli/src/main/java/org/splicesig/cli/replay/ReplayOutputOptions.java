@@ -36,7 +36,7 @@ final class ReplayOutputOptions {
   @Option(
       names = "--report",
       paramLabel = "FILE.html",
-      description = "Also write a page of charts, from both a replay and a capacity search.")
+      description = "Also write a page with charts.")
   private @Nullable String report;
 
   /** Checks the options, and that the report can be written, before the slow work starts. */

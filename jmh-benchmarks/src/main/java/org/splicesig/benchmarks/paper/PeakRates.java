@@ -95,14 +95,15 @@ final class PeakRates {
     int sealBytes = Calibration.sealBytes(key);
     QueueCosts basic =
         QueueCosts.counted(Calibration.seal(key), Calibration.check(key), Calibration.hash());
-    QueueCosts costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, sealBytes);
+    QueueCosts costs = Calibration.queues(basic, mode, StreamChoice.CONVERSATION, false, sealBytes);
     return new ModeSetup(
         mode, StreamChoice.CONVERSATION, SealLimits.LOCAL, sealBytes, costs, s -> key, s -> key);
   }
 
   private static QueueTrial trial(ModeSetup setup, Stage stage, double seconds) {
     int server = stage == Stage.SIGNING ? 1 : 0;
-    return QueueTrial.of(setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0));
+    return QueueTrial.of(
+        setup, stage, server, 2, setup.trialRules((long) (seconds * 1e9), 0, 0, 0));
   }
 
   private record Steady(double rate, QueueTrial trial) {}
@@ -136,7 +137,7 @@ final class PeakRates {
             .map(
                 old ->
                     new SignedPost(
-                        (long) (old.post().id() * 1e9 / rate), old.post(), old.signature()))
+                        (long) (old.post().id() * 1e9 / rate), old.post(), old.signature(), null))
             .toList());
   }
 }

@@ -1,5 +1,6 @@
 package org.splicesig.replay.capacity;
 
+import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.result.StreamChoice;
@@ -14,7 +15,7 @@ import org.splicesig.replay.traffic.Window;
 
 /** Relates the load of a whole fleet, in copies of a window, to that of its busiest server. */
 public final class LoadScaler {
-  private static final int SAMPLE = 200_000;
+  private static final int SAMPLE = 50_000;
 
   /** A trial plays at most this many times the probed server's traffic, in a fleet of any size. */
   private static final int MAX_SHARE = 32;
@@ -22,6 +23,7 @@ public final class LoadScaler {
   final Window window;
   final Homes homes;
   final StatelessRandom rng;
+  final StreamChoice stream;
   private final IndexedTrace indexedTrace;
   private final Homes probed;
   private final ServerLoads one;
@@ -39,6 +41,7 @@ public final class LoadScaler {
     this.homes = homes;
     this.window = window;
     this.rng = rng;
+    this.stream = stream;
     int servers = homes.servers();
     probed =
         homes.isRandom() && servers > MAX_SHARE
@@ -79,7 +82,34 @@ public final class LoadScaler {
 
   /** Returns the mix of sizes, fan-out and waits that the busiest server has. */
   ServerLoads.Load mix(Stage stage) {
-    return homes.isRandom() ? many.total : one.servers[server(stage)];
+    return mix(server(stage));
+  }
+
+  ServerLoads.Load mix(int server) {
+    return homes.isRandom() ? many.total : one.servers[server];
+  }
+
+  /**
+   * Returns every server's messages a second under the fleet's load. With users assigned at random,
+   * the others share evenly what the busiest leaves.
+   */
+  double[] serverRates(Stage stage, double fleetRate) {
+    double[] rates = new double[homes.servers()];
+    double busiest = serverRate(stage, fleetRate);
+    double rest = Math.max(0, many.meanShare(stage) * rates.length * fleetRate - busiest);
+    Arrays.setAll(rates, i -> homes.isRandom() ? rest / peers() : fleetRate * one.share(i, stage));
+    rates[server(stage)] = busiest;
+    return rates;
+  }
+
+  /** Returns how many servers store each message's proof, on average. */
+  double holders() {
+    return homes.isOneService() ? 1 : 1 + many.meanShare(Stage.VERIFYING) * homes.servers();
+  }
+
+  /** Returns how many servers one server sends to, and receives from. */
+  int peers() {
+    return Math.max(1, homes.servers() - 1);
   }
 
   /** Returns how many copies put this many messages a second on the probed queue. */
@@ -95,7 +125,7 @@ public final class LoadScaler {
   /** Returns each peer's messages a second for other servers, given the probed server's rate. */
   double peersOthers(double received) {
     double signed = many.meanShare(Stage.SIGNING) * fleetRate(Stage.VERIFYING, received);
-    return Math.max(0, signed - received / (homes.servers() - 1));
+    return Math.max(0, signed - received / peers());
   }
 
   /** Returns the busiest queue's messages a second under the fleet's load. */

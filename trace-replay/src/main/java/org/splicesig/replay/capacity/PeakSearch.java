@@ -6,8 +6,8 @@ import java.util.function.DoublePredicate;
 public final class PeakSearch {
   private static final double PRECISION = 1.05;
 
-  /** The search goes down to about a hundred-thousandth of its guess. */
-  private static final int MAX_STEPS = 9;
+  /** The factors by which the search moves from its guess: a good one needs only the first. */
+  private static final double[] STEPS = {1.1, 1.2, 1.5, 2, 4, 4, 4, 4, 16, 16, 16};
 
   private PeakSearch() {}
 
@@ -17,14 +17,14 @@ public final class PeakSearch {
     double high = Double.POSITIVE_INFINITY;
     double rate = guess;
     for (int step = 0; low == 0 || high == Double.POSITIVE_INFINITY; step++) {
-      if (step > MAX_STEPS) {
+      if (step == STEPS.length) {
         return low;
       } else if (passes.test(rate)) {
         low = rate;
-        rate *= step < 3 ? 2 : 4;
+        rate *= STEPS[step];
       } else {
         high = rate;
-        rate /= step < 2 ? 2 : 4;
+        rate /= STEPS[step];
       }
     }
     while (high / low > PRECISION) {

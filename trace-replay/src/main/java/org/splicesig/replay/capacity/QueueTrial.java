@@ -13,7 +13,6 @@ import org.splicesig.replay.run.Fleet;
 import org.splicesig.replay.run.Links;
 import org.splicesig.replay.run.Meter;
 import org.splicesig.replay.run.ModeSetup;
-import org.splicesig.replay.run.PeriodSeries;
 import org.splicesig.replay.run.RealTime;
 import org.splicesig.replay.run.SignedPost;
 import org.splicesig.replay.run.SignedPostFile;
@@ -43,7 +42,8 @@ public record QueueTrial(ModeSetup setup, Stage stage, int server, Meter.Rules r
     posts.forEach(ready::add);
     try (Endpoints alone = new EmbeddedEndpoints(fleet, IntStream.of(server), IntStream.empty())) {
       System.gc(); // Collect the garbage from making the input before the timing starts.
-      RealTime.sign(Source.of(ready), alone, setup.stream(), meter, signedPost -> {});
+      RealTime.sign(
+          Source.of(ready), alone, setup.stream(), setup.listNanos(), meter, signedPost -> {});
     }
   }
 
@@ -71,19 +71,12 @@ public record QueueTrial(ModeSetup setup, Stage stage, int server, Meter.Rules r
     return meter.isOverloaded();
   }
 
-  /** Returns seals or checks per message, which varies less by sample than their rate does. */
-  double keyOperationsPerMessage() {
-    return stage == Stage.SIGNING
-        ? ratio(meter.seals, meter.signatures)
-        : ratio(meter.checks, meter.deliveries);
+  /** Returns the seals or the checks made, for each second in which messages came. */
+  double keyOperationsPerSecond() {
+    return (stage == Stage.SIGNING ? meter.seals : meter.checks).total() * 1e9 / rules.length();
   }
 
-  private double ratio(PeriodSeries operations, PeriodSeries messages) {
-    double all = messages.perSecondSince(rules.warmUp());
-    return all == 0 ? 0 : operations.perSecondSince(rules.warmUp()) / all;
-  }
-
-  public double signatureBytes() {
+  double signatureBytes() {
     return stage == Stage.SIGNING ? meter.meanSignatureBytes() : meter.meanReceivedBytes();
   }
 }

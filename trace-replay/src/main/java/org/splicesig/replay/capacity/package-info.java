@@ -1,4 +1,4 @@
-/** Finds the highest load that one server carries, and the cores for a target rate. */
+/** Finds the highest load that one server carries, and what a target rate needs. */
 @NullMarked
 package org.splicesig.replay.capacity;
 

@@ -29,7 +29,7 @@ final class HtmlReport {
           + "'";
 
   /** A table cell of up to this many characters is never wrapped. */
-  private static final int LONGEST_FIGURE = 15;
+  private static final int LONGEST_FIGURE = 7;
 
   private final StringBuilder out = new StringBuilder();
 
@@ -38,26 +38,60 @@ final class HtmlReport {
   static String of(Replay replay, @Nullable Capacity capacity) {
     HtmlReport page = new HtmlReport();
     page.head(replay.basis());
-    page.recommendation(Recommendation.of(replay, capacity));
-    if (capacity != null) {
-      page.table(ModeTables.sizing(capacity));
-    }
-    page.charts(
-        "Latency against load (%s)"
-            .formatted(ReportWording.kind(capacity == null ? replay.basis() : capacity.basis())),
-        capacity == null
-            ? "Only the trace's own load was replayed, so a mode has one point, at its mean rate."
-            : "The busiest server's queues, as copies of the trace's busiest window raise the load."
-                + " Both axes are logarithmic. An overloaded queue's latency is a lower bound.",
-        ReportCharts.latency(Stage.SIGNING, replay, capacity),
-        ReportCharts.latency(Stage.VERIFYING, replay, capacity));
-    if (capacity != null) {
-      page.table(ModeTables.limits(capacity));
+    page.recommendation(Recommendation.of(replay));
+    if (capacity == null) {
+      page.charts(
+          "Latency against load (%s)".formatted(ReportWording.kind(replay.basis())),
+          "Only the trace's own load was replayed, so a mode has one point, at its mean rate.",
+          ReportCharts.latency(Stage.SIGNING, replay),
+          ReportCharts.latency(Stage.VERIFYING, replay));
+    } else {
+      page.limits(capacity);
     }
     page.runCharts(replay.runs(), ReportWording.kind(replay.basis()));
     page.table(ModeTables.runs(replay));
     page.basis(replay.basis(), capacity == null ? replay.basis() : capacity.basis());
-    return page.out.append("</main>\n</body>\n</html>\n").toString();
+    return page.end();
+  }
+
+  static String of(Capacity capacity, List<String> arguments) {
+    HtmlReport page = new HtmlReport();
+    page.head(capacity.basis());
+    page.recommendation(Recommendation.of(capacity));
+    page.table(ModeTables.fleet(capacity));
+    page.table(ModeTables.busiest(capacity));
+    page.limits(capacity);
+    page.basis(capacity.basis(), capacity.basis());
+    AdvisedSettings settings = AdvisedSettings.of(capacity, arguments);
+    if (settings != null) {
+      page.settings(capacity, settings);
+    }
+    return page.end();
+  }
+
+  private String end() {
+    return out.append("</main>\n</body>\n</html>\n").toString();
+  }
+
+  private void limits(Capacity capacity) {
+    charts(
+        "Latency against load (%s)".formatted(ReportWording.kind(capacity.basis())),
+        "The busiest server's queues, as copies of the trace's busiest window raise the load."
+            + " Both axes are logarithmic. An overloaded queue's latency is a lower bound.",
+        ReportCharts.latency(Stage.SIGNING, capacity),
+        ReportCharts.latency(Stage.VERIFYING, capacity));
+    table(ModeTables.limits(capacity));
+  }
+
+  private void settings(Capacity capacity, AdvisedSettings settings) {
+    out.append("<section>\n");
+    element("h2", AdvisedSettings.title(capacity));
+    out.append("<pre>");
+    settings.yaml().lines().forEach(line -> element("code", line));
+    out.append("</pre>\n");
+    element("p", AdvisedSettings.replayTitle(capacity));
+    element("pre", settings.replay());
+    out.append("</section>\n");
   }
 
   private void head(Basis basis) {
@@ -68,11 +102,15 @@ final class HtmlReport {
     out.append("<style>" + STYLE + "</style>\n</head>\n<body>\n<main>\n<header>\n");
     element("p", "splicesig replay");
     element("h1", basis.trace());
+    out.append("</header>\n");
+  }
+
+  private void facts(Basis basis) {
     out.append("<dl>\n");
     fact("Clock", ReportWording.clock(basis));
     fact("Stream", ReportWording.stream(basis));
     fact("Servers", ReportWording.count(basis.servers()) + ", with seed " + basis.seed());
-    out.append("</dl>\n</header>\n");
+    out.append("</dl>\n");
   }
 
   private void fact(String name, String value) {
@@ -121,7 +159,7 @@ final class HtmlReport {
   }
 
   private void table(ModeTable table) {
-    if (table.columns().isEmpty()) {
+    if (table.rows().isEmpty()) {
       return;
     }
     out.append("<section>\n");
@@ -133,7 +171,10 @@ final class HtmlReport {
       out.append("<tr>");
       element("th", " scope='row'", row.label());
       for (String cell : row.cells()) {
-        element("td", cell.length() > LONGEST_FIGURE ? " class='long'" : "", cell);
+        element(
+            "td",
+            cell.length() > LONGEST_FIGURE && cell.contains(" ") ? " class='long'" : "",
+            cell);
       }
       out.append("</tr>\n");
     }
@@ -146,6 +187,7 @@ final class HtmlReport {
   private void basis(Basis replay, Basis search) {
     out.append("<section>\n");
     element("h2", "What this rests on");
+    facts(replay);
     out.append("<div class='lists'>\n");
     list("Measured", replay.measured(), search.measured());
     list("Modelled", replay.modelled(), search.modelled());

@@ -4,14 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import org.splicesig.SignMode;
 
 /**
  * Figures with one column for each mode, for a terminal or a page.
  *
  * @param title what the figures are
- * @param columns the modes' names; with none, there is nothing to show
- * @param rows the figures
+ * @param columns the modes' names
+ * @param rows the figures; with none, there is nothing to show
  * @param notes sentences that go below
  */
 record ModeTable(String title, List<String> columns, List<Row> rows, List<String> notes) {
@@ -24,9 +23,9 @@ record ModeTable(String title, List<String> columns, List<Row> rows, List<String
     private final List<String> columns;
     private final List<Row> rows = new ArrayList<>();
 
-    Builder(List<T> items, Function<T, SignMode> mode) {
+    Builder(List<T> items, Function<T, String> heading) {
       this.items = items;
-      this.columns = items.stream().map(mode).map(ReportWording::title).toList();
+      this.columns = items.stream().map(heading).toList();
     }
 
     /** Adds a row, unless no mode has the figure. */

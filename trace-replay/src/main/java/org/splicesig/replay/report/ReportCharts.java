@@ -33,13 +33,19 @@ final class ReportCharts {
 
   private ReportCharts() {}
 
-  /** Draws latency against load: a curve for each mode, or one point if there was no search. */
-  static String latency(Stage stage, Replay replay, @Nullable Capacity capacity) {
+  /** Draws latency against load, with one point for each mode. */
+  static String latency(Stage stage, Replay replay) {
+    return latency(stage, replay.runs().stream().map(run -> onlyLoad(stage, run)).toList(), null);
+  }
+
+  /** Draws latency against load, with a curve for each mode. */
+  static String latency(Stage stage, Capacity capacity) {
+    return latency(
+        stage, capacity.modes().stream().map(mode -> curve(stage, mode)).toList(), capacity);
+  }
+
+  private static String latency(Stage stage, List<Series> series, @Nullable Capacity capacity) {
     String title = ReportWording.capital(ReportWording.id(stage));
-    List<Series> series =
-        capacity == null
-            ? replay.runs().stream().map(run -> onlyLoad(stage, run)).toList()
-            : capacity.modes().stream().map(mode -> curve(stage, mode)).toList();
     if (isEmpty(series)) {
       return absent(
           title,

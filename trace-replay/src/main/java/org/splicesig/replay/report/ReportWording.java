@@ -9,6 +9,7 @@ import java.util.Locale;
 import org.splicesig.SignMode;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Basis;
+import org.splicesig.replay.result.Capacity;
 
 /** Figures and names as people read them, in ASCII whatever the locale. */
 final class ReportWording {
@@ -17,6 +18,7 @@ final class ReportWording {
 
   private static final MathContext THREE_DIGITS = new MathContext(3);
   private static final List<String> BYTE_UNITS = List.of("B", "kB", "MB", "GB", "TB", "PB");
+  private static final List<String> LARGE_UNITS = List.of("million", "billion", "trillion");
 
   private ReportWording() {}
 
@@ -34,6 +36,33 @@ final class ReportWording {
     return Math.abs(value) >= 100
         ? String.format(Locale.ROOT, "%,.0f", rounded)
         : rounded.toPlainString();
+  }
+
+  /** Returns up to six significant digits, for a figure that may be typed into a flag. */
+  static String exact(double value) {
+    BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(6)).stripTrailingZeros();
+    return String.format(Locale.ROOT, "%,." + Math.max(0, rounded.scale()) + "f", rounded);
+  }
+
+  /** Returns a count that may be huge, such as "12,300" or "1.23 billion". */
+  static String large(double value) {
+    int unit = -1;
+    if (value >= 999_500) {
+      for (value /= 1e6, unit++; value >= 999.5 && unit < LARGE_UNITS.size() - 1; unit++) {
+        value /= 1000;
+      }
+    }
+    return number(value) + (unit < 0 ? "" : " " + LARGE_UNITS.get(unit));
+  }
+
+  /** Returns a cost, which has no currency because the prices have none. */
+  static String money(double cost) {
+    return cost >= 0.1 && cost < 100 ? String.format(Locale.ROOT, "%.2f", cost) : large(cost);
+  }
+
+  /** Returns a core's busy share, which is often tiny. */
+  static String busy(double share) {
+    return share < 0.01 ? "under 1%" : percent(share);
   }
 
   static String percent(double share) {
@@ -67,6 +96,16 @@ final class ReportWording {
   /** Returns a constant as flags and JSON spell it. */
   static String id(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  static String id(Capacity.Choice choice) {
+    SignMode mode = choice.mode();
+    return mode == null ? "plain" : id(mode);
+  }
+
+  static String name(Capacity.Choice choice) {
+    SignMode mode = choice.mode();
+    return mode == null ? "plain signatures" : name(mode) + " mode";
   }
 
   /** Returns a mode as it is written inside a sentence. */

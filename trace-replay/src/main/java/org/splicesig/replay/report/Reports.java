@@ -17,15 +17,24 @@ public final class Reports {
   /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
   public static String text(Replay replay) {
     return TextReport.of(
-        replay.basis(), List.of(ModeTables.runs(replay)), Recommendation.of(replay, null));
+        replay.basis(), List.of(ModeTables.runs(replay)), Recommendation.of(replay));
   }
 
-  /** Returns lines of at most 100 columns for a terminal, each ending in a line feed. */
-  public static String text(Capacity capacity) {
+  /**
+   * Returns the same for a search, and then any settings, which are not wrapped.
+   *
+   * @param arguments those that give {@code replay} the same trace, servers and keys
+   */
+  public static String text(Capacity capacity, List<String> arguments) {
+    AdvisedSettings settings = AdvisedSettings.of(capacity, arguments);
     return TextReport.of(
-        capacity.basis(),
-        List.of(ModeTables.limits(capacity), ModeTables.sizing(capacity)),
-        Recommendation.of(capacity));
+            capacity.basis(),
+            List.of(
+                ModeTables.limits(capacity),
+                ModeTables.busiest(capacity),
+                ModeTables.fleet(capacity)),
+            Recommendation.of(capacity))
+        + (settings == null ? "" : TextReport.settings(capacity, settings));
   }
 
   /**
@@ -38,13 +47,13 @@ public final class Reports {
   }
 
   /**
-   * Writes {@code p99_target_ms}, {@code window}, {@code modes}, {@code basis} and {@code
-   * recommendation} into an open object.
+   * Writes a search's keys into an open object.
    *
    * @throws IOException if the generator cannot write
    */
-  public static void json(Capacity capacity, JsonGenerator json) throws IOException {
-    Schemas.CAPACITY.writeFields(capacity, json);
+  public static void json(Capacity capacity, List<String> arguments, JsonGenerator json)
+      throws IOException {
+    Schemas.capacity(arguments).writeFields(capacity, json);
   }
 
   /** Returns a header and one row for each mode, as in RFC 4180. */
@@ -53,8 +62,8 @@ public final class Reports {
   }
 
   /** Returns a header and one row for each mode, as in RFC 4180. */
-  public static String csv(Capacity capacity) {
-    return CsvReport.of(Schemas.MODE, capacity.modes(), Schemas.CAPACITY, capacity);
+  public static String csv(Capacity capacity, List<String> arguments) {
+    return CsvReport.of(Schemas.MODE, capacity.modes(), Schemas.capacity(arguments), capacity);
   }
 
   /**
@@ -64,5 +73,10 @@ public final class Reports {
    */
   public static String html(Replay replay, @Nullable Capacity capacity) {
     return HtmlReport.of(replay, capacity);
+  }
+
+  /** Returns such a page for a search, which opens with its answer and ends with its settings. */
+  public static String html(Capacity capacity, List<String> arguments) {
+    return HtmlReport.of(capacity, arguments);
   }
 }

@@ -1,6 +1,8 @@
 package org.splicesig.replay.report;
 
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.splicesig.replay.result.Basis;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Latency;
@@ -51,7 +53,7 @@ final class Schemas {
       new Schema<Replay>()
           .array("runs", Replay::runs, RUN)
           .object("basis", Replay::basis, BASIS)
-          .object("recommendation", replay -> Recommendation.of(replay, null), RECOMMENDATION);
+          .object("recommendation", Recommendation::of, RECOMMENDATION);
 
   private static final Schema<Capacity.Window> WINDOW =
       Schema.of(Capacity.Window.class).value("rate", Capacity.Window::rate);
@@ -66,21 +68,61 @@ final class Schemas {
   private static final Schema<Capacity.Curve> CURVE =
       Schema.of(Capacity.Curve.class).array("points", Capacity.Curve::points, POINT);
 
+  private static final Schema<Capacity.Month> MONTH =
+      Schema.of(Capacity.Month.class).value("cost", Capacity.Month::cost);
+
+  private static final Schema<Capacity.Sizing> SIZING =
+      Schema.of(Capacity.Sizing.class)
+          .object("settings", Capacity.Sizing::settings, Schema.of(Capacity.Settings.class))
+          .object("month", Capacity.Sizing::month, MONTH)
+          .object(
+              "fleet",
+              Capacity.Sizing::fleet,
+              Schema.of(Capacity.Totals.class)
+                  .object("month", Capacity.Totals::month, MONTH)
+                  .object("month_at_peak", Capacity.Totals::monthAtPeak, MONTH));
+
+  private static final Schema<Capacity.Choice> PLAIN =
+      new Schema<Capacity.Choice>()
+          .object("sizing", Capacity.Choice::sizing, SIZING)
+          .value("lowest_cap", Capacity.Choice::lowestCap);
+
+  private static final Schema<Capacity> ONE_CALL_EACH =
+      new Schema<Capacity>()
+          .object("month", Capacity::oneCallEach, MONTH)
+          .object("month_at_peak", Capacity::oneCallEachAtPeak, MONTH);
+
   static final Schema<Capacity.Mode> MODE =
       Schema.of(Capacity.Mode.class)
           .value("peak_rate", Capacity.Mode::peakRate)
           .value("bottleneck", Capacity.Mode::bottleneck)
           .object("signing", Capacity.Mode::signing, CURVE)
           .object("verifying", Capacity.Mode::verifying, CURVE)
-          .object("sizing", Capacity.Mode::sizing, Schema.of(Capacity.Sizing.class));
-
-  static final Schema<Capacity> CAPACITY =
-      new Schema<Capacity>()
-          .value("p99_target_ms", Capacity::p99)
-          .object("window", Capacity::window, WINDOW)
-          .array("modes", Capacity::modes, MODE)
-          .object("basis", Capacity::basis, BASIS)
-          .object("recommendation", Recommendation::of, RECOMMENDATION);
+          .object("sizing", Capacity.Mode::sizing, SIZING)
+          .value("lowest_cap", mode -> mode.choice().lowestCap());
 
   private Schemas() {}
+
+  /** Takes the arguments that give {@code replay} the same trace, servers and keys. */
+  static Schema<Capacity> capacity(List<String> arguments) {
+    return new Schema<Capacity>()
+        .value("p99_target_ms", Capacity::p99)
+        .object("window", Capacity::window, WINDOW)
+        .array("modes", Capacity::modes, MODE)
+        .object("basis", Capacity::basis, BASIS)
+        .object("recommendation", Recommendation::of, RECOMMENDATION)
+        .object("target", Capacity::target, Schema.of(Capacity.Target.class))
+        .object("plain", Capacity::plain, PLAIN)
+        .object("one_call_each", capacity -> capacity, ONE_CALL_EACH)
+        .value("lowest_cap_of_all", Schemas::lowestCap)
+        .object(
+            "settings",
+            capacity -> AdvisedSettings.of(capacity, arguments),
+            Schema.of(AdvisedSettings.class));
+  }
+
+  private static @Nullable Double lowestCap(Capacity capacity) {
+    Capacity.Choice choice = SizingAdvice.underLowestCap(capacity);
+    return choice == null ? null : choice.lowestCap();
+  }
 }

@@ -4,8 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.splicesig.internal.io.Wording;
 import org.splicesig.replay.result.Basis;
+import org.splicesig.replay.result.Capacity;
 
-/** Results for a terminal. Every line passes through {@link #wrap}, which escapes it. */
+/** Results for a terminal. All text from a trace or an argument is escaped. */
 final class TextReport {
   private static final int WIDTH = 100;
   private static final int CELL_WIDTH = 19;
@@ -23,7 +24,7 @@ final class TextReport {
     report.paragraph(
         "Servers: ", ReportWording.count(basis.servers()) + ", with seed " + basis.seed());
     report.paragraph("Clock: ", ReportWording.clock(basis));
-    tables.stream().filter(table -> !table.columns().isEmpty()).forEach(report::table);
+    tables.stream().filter(table -> !table.rows().isEmpty()).forEach(report::table);
     report.list("Measured", basis.measured());
     report.list("Modelled", basis.modelled());
     report.list("Notes", basis.notes());
@@ -31,6 +32,16 @@ final class TextReport {
     report.paragraph("Recommendation: ", recommendation.headline());
     recommendation.details().forEach(detail -> report.paragraph("  - ", detail));
     return report.out.toString();
+  }
+
+  /** Returns the command and then the YAML, unwrapped so that they can be copied. */
+  static String settings(Capacity capacity, AdvisedSettings settings) {
+    return "\n%s\n  %s\n\n# %s\n%s"
+        .formatted(
+            AdvisedSettings.replayTitle(capacity),
+            Wording.printable(settings.replay()),
+            AdvisedSettings.title(capacity),
+            settings.yaml());
   }
 
   private void list(String title, List<String> items) {

@@ -1,5 +1,8 @@
 package org.splicesig.replay.run;
 
+import org.jspecify.annotations.Nullable;
+import org.splicesig.replay.traffic.Post;
+
 /**
  * A message as it reaches a server.
  *
@@ -11,6 +14,7 @@ package org.splicesig.replay.run;
  * @param signature its signature
  * @param neededAt when a reader there is next online, which may be before the arrival
  * @param forged whether it must be rejected
+ * @param list its messages if it is a list with a bundle, whose mean {@code size} is given
  */
 @SuppressWarnings("ArrayRecordComponent") // There are millions, and none is compared.
 public record Arrival(
@@ -21,4 +25,14 @@ public record Arrival(
     int size,
     byte[] signature,
     long neededAt,
-    boolean forged) {}
+    boolean forged,
+    @Nullable PostList list) {
+  int messages() {
+    return PostList.size(list);
+  }
+
+  /** Returns how many of its messages a reader ever waits for. */
+  int needed() {
+    return list != null ? list.needed() : neededAt == Post.NEVER ? 0 : 1;
+  }
+}

@@ -2,8 +2,11 @@ package org.splicesig.replay.run;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
 import org.splicesig.Message;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
@@ -15,15 +18,19 @@ import org.splicesig.verify.VerifyQueue;
 
 /** Times a key and the queues on this machine, using medians to exclude other processes' noise. */
 public final class Calibration {
-  private static final long INTERVAL_NANOS = 50_000_000;
-  private static final int STEADY_INTERVALS = 5;
-  private static final int MAX_INTERVALS = 75;
+  private static final long INTERVAL_NANOS = 30_000_000;
+  private static final int STEADY_INTERVALS = 4;
+  private static final int MAX_INTERVALS = 40;
+
+  /** How long one measurement may wait for the JIT in all. */
+  private static final long MAX_WAIT_NANOS = 6_000_000_000L;
 
   /** Dummy data to seal, with the length of a head and its prefix. */
   private static final byte[] SEALED = new byte[162];
 
   private static final int LONG_BODY = 8192;
-  private static final int MESSAGES = 2048;
+  private static final int MESSAGES = 1024;
+  private static final int LONG_LIST = 128;
 
   /** A receiver sees one in this many of a peer's messages, as in a fleet of eight. */
   private static final int SEEN = 7;
@@ -42,9 +49,8 @@ public final class Calibration {
 
   private Calibration(ModeSetup setup) {
     fleet = setup.fleet(2);
-    outgoing =
-        new SignSubmitter(StreamChoice.CONVERSATION, new ReplayBodies(false), meter, () -> 0);
-    signer = fleet.signQueue(0, 1, key -> key).stepped().build();
+    outgoing = new SignSubmitter(new ReplayBodies(false), meter, () -> 0);
+    signer = fleet.signQueue(0, 1, key -> key).linger(Duration.ZERO).stepped().build();
     verifier = fleet.verifyQueue(1).stepped().build();
   }
 
@@ -84,46 +90,55 @@ public final class Calibration {
   }
 
   public static double hash() {
-    return digest(65);
-  }
-
-  private static double digest(int bytes) {
-    byte[] data = new byte[bytes];
+    byte[] data = new byte[65];
     return nanosPerCall(256, () -> data[0] = Message.of(data).digest()[0]);
   }
 
   /** Adds the costs of the queues in one mode to those of a key and a hash. */
   public static QueueCosts queues(
-      QueueCosts key, SignMode mode, StreamChoice stream, int sealBytes) {
+      QueueCosts key, SignMode mode, StreamChoice stream, boolean bundles, int sealBytes) {
     Calibration queues =
-        new Calibration(new ModeSetup(mode, stream, SealLimits.LOCAL, sealBytes, key, null, null));
-    double bodyByte = digest(LONG_BODY) / LONG_BODY;
-    double signAlone = settled(() -> queues.sign(1));
-    double head = settled(() -> queues.verify(1)) - queues.pathBytes * key.hash() / 32;
-    if (mode == SignMode.SIMPLE) {
-      return new QueueCosts(
-          key.seal(), key.check(), key.hash(), bodyByte, signAlone, 0, head, head);
+        new Calibration(
+            new ModeSetup(mode, stream, SealLimits.LOCAL, sealBytes, key, null, null, bundles, 1));
+    byte[] body = new byte[LONG_BODY];
+    int list = bundles ? LONG_LIST : 1;
+    List<DoubleSupplier> rounds = new ArrayList<>();
+    rounds.add(timed(4, () -> body[0] = Message.of(body).digest()[0]));
+    rounds.add(() -> queues.sign(1, 1));
+    rounds.add(() -> queues.verify(1, 1) - queues.pathBytes * key.hash() / 32);
+    if (mode != SignMode.SIMPLE) {
+      rounds.add(() -> queues.sign(MESSAGES, list));
+      rounds.add(() -> queues.verify(MESSAGES, list));
     }
-    double signMessage = settled(() -> queues.sign(MESSAGES));
-    double verifyMessage = settled(() -> queues.verify(MESSAGES));
+    if (mode != SignMode.SIMPLE && bundles) {
+      rounds.add(() -> queues.sign(MESSAGES, 1));
+    }
+    double[] nanos = settled(rounds.toArray(DoubleSupplier[]::new));
+    double head = Math.max(0, nanos[2]);
+    double signMessage = mode == SignMode.SIMPLE ? 0 : nanos[3];
+    double signList = nanos.length > 5 ? Math.max(0, nanos[5] - signMessage) : 0;
     return new QueueCosts(
         key.seal(),
         key.check(),
         key.hash(),
-        bodyByte,
-        Math.max(0, signAlone - signMessage),
+        nanos[0] / LONG_BODY,
+        Math.max(0, nanos[1] - signList - signMessage),
+        signList,
         signMessage,
-        Math.max(0, head),
-        verifyMessage);
+        head,
+        mode == SignMode.SIMPLE ? head : nanos[4],
+        0);
   }
 
-  /** Signs 2,048 messages in batches of this size, and returns the nanoseconds for each message. */
-  private double sign(int batch) {
+  /** Signs messages in batches and lists of these sizes, and returns the nanoseconds for each. */
+  private double sign(int batch, int listSize) {
     signedPosts.clear();
     int streams = fleet.setup.stream() == StreamChoice.SERVER ? SEEN : SEEN * MESSAGES;
+    PostList list = fleet.setup.bundles() ? new PostList(new long[listSize], listSize) : null;
     long start = System.nanoTime();
-    for (int i = 1; i <= MESSAGES; i++, posted++) {
-      outgoing.submit(new Post(0, posted, 0, posted % streams, 0, new int[0], new long[0]), signer);
+    for (int i = listSize; i <= MESSAGES; i += listSize, posted++) {
+      Post post = new Post(0, posted, 0, posted % streams, 0, new int[0], new long[0]);
+      outgoing.submit(new Outgoing(post, list), signer);
       if (i % batch == 0) {
         signer.process();
         outgoing.collect(signedPosts::add);
@@ -133,54 +148,93 @@ public final class Calibration {
     return (double) (System.nanoTime() - start) / MESSAGES;
   }
 
-  /** Signs new batches, verifies one message in seven, and returns the nanoseconds for each. */
-  private double verify(int batch) {
-    sign(batch);
+  /** Signs anew, verifies one proof in seven, and returns the nanoseconds for each message. */
+  private double verify(int batch, int listSize) {
+    sign(batch, listSize);
     List<SignedPost> seen =
         signedPosts.stream().filter(signedPost -> signedPost.post().id() % SEEN == 0).toList();
     pathBytes = Math.max(0, seen.get(0).signature().length - fleet.bareSignatureBytes());
     long start = System.nanoTime();
-    for (SignedPost signedPost : seen) {
+    for (SignedPost one : seen) {
       Arrival arrival =
-          new Arrival(0, 0, 1, signedPost.post().id(), 0, signedPost.signature(), 0, false);
+          new Arrival(0, 0, 1, one.post().id(), 0, one.signature(), 0, false, one.list());
       incoming.submit(arrival, fleet.signer(0), verifier);
       verifier.process();
       incoming.collect();
     }
-    return (double) (System.nanoTime() - start) / seen.size();
+    return (double) (System.nanoTime() - start) / seen.size() / listSize;
   }
 
-  /** Times {@code work} in rounds of this many calls. */
   private static double nanosPerCall(int calls, Runnable work) {
-    return settled(
-        () -> {
-          long start = System.nanoTime();
-          for (int i = 0; i < calls; i++) {
-            work.run();
-          }
-          return (double) (System.nanoTime() - start) / calls;
-        });
+    return settled(timed(calls, work))[0];
   }
 
-  /** Repeats a measurement in intervals of 50 ms, until the JIT stops making it faster. */
-  private static double settled(DoubleSupplier round) {
-    List<Double> intervals = new ArrayList<>();
-    double best = Double.POSITIVE_INFINITY;
-    for (int steady = 0; steady < STEADY_INTERVALS && intervals.size() < MAX_INTERVALS; ) {
-      long cpuBefore = cpuNanos();
+  /** Returns a round of this many calls, which gives the nanoseconds for each. */
+  private static DoubleSupplier timed(int calls, Runnable work) {
+    return () -> {
       long start = System.nanoTime();
-      List<Double> rounds = new ArrayList<>();
-      while (rounds.isEmpty() || System.nanoTime() - start < INTERVAL_NANOS) {
-        rounds.add(round.getAsDouble());
+      for (int i = 0; i < calls; i++) {
+        work.run();
       }
-      double interval = median(rounds);
+      return (double) (System.nanoTime() - start) / calls;
+    };
+  }
+
+  /**
+   * Repeats measurements in intervals of 30 ms, until the JIT stops making any of them faster. They
+   * take turns in each interval, so that they all warm up at once.
+   */
+  static double[] settled(DoubleSupplier... rounds) {
+    List<double[]> intervals = new ArrayList<>();
+    double[] best = new double[rounds.length];
+    Arrays.fill(best, Double.POSITIVE_INFINITY);
+    long deadline = System.nanoTime() + MAX_WAIT_NANOS;
+    int steady = 0;
+    boolean compiled = false;
+    while ((steady < STEADY_INTERVALS || compiled) && intervals.size() < MAX_INTERVALS) {
+      double[] interval = new double[rounds.length];
+      boolean faster = false;
+      for (int i = 0; i < rounds.length; i++) {
+        interval[i] = median(rounds[i], INTERVAL_NANOS / rounds.length);
+        faster |= interval[i] < 0.9 * best[i];
+        best[i] = Math.min(best[i], interval[i]);
+      }
       intervals.add(interval);
-      boolean compiling = cpuNanos() - cpuBefore > 1.5 * (System.nanoTime() - start);
-      steady = compiling || interval < 0.9 * best ? 0 : steady + 1;
-      best = Math.min(best, interval);
+      steady = faster ? 0 : steady + 1;
+      compiled = awaitCompiler(deadline);
     }
     // Use the fastest intervals: others include page faults from heap growth, unlike a warm server.
-    return median(intervals.stream().sorted().limit(STEADY_INTERVALS).toList());
+    return IntStream.range(0, rounds.length)
+        .mapToDouble(
+            i ->
+                median(
+                    intervals.stream()
+                        .map(all -> all[i])
+                        .sorted()
+                        .limit(STEADY_INTERVALS)
+                        .toList()))
+        .toArray();
+  }
+
+  private static double median(DoubleSupplier round, long nanos) {
+    List<Double> values = new ArrayList<>();
+    for (long start = System.nanoTime(); values.isEmpty() || System.nanoTime() - start < nanos; ) {
+      values.add(round.getAsDouble());
+    }
+    return median(values);
+  }
+
+  /** Sleeps while the JIT's threads use the CPU, and returns whether they did. */
+  private static boolean awaitCompiler(long deadline) {
+    boolean waited = false;
+    for (; System.nanoTime() - deadline < 0; waited = true) {
+      long before = cpuNanos();
+      LockSupport.parkNanos(INTERVAL_NANOS);
+      if (cpuNanos() == before) {
+        break;
+      }
+    }
+    return waited;
   }
 
   private static long cpuNanos() {

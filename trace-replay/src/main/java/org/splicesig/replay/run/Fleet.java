@@ -20,6 +20,9 @@ import org.splicesig.verify.VerifyQueue;
 public final class Fleet {
   private static final Duration FOR_EVER = Duration.ofDays(36_500);
 
+  /** The messages that a signing queue holds by default. */
+  private static final int SIGN_CAPACITY = 131_072;
+
   final ModeSetup setup;
   final int servers;
 
@@ -63,7 +66,9 @@ public final class Fleet {
     SealLimits sealLimits = setup.sealLimits();
     return SignQueue.builder(wrap.apply(key))
         .mode(setup.mode())
-        .maxBatch(setup.mode() == SignMode.SIMPLE ? 1 : sealLimits.maxBatch())
+        .maxBatch(setup.batches() ? sealLimits.maxBatch() / setup.weight() : 1)
+        .capacity(SIGN_CAPACITY / setup.weight(), 64 << 20)
+        .linger(Duration.ofNanos(setup.lingerNanos()))
         .sealsPerSecond(sealLimits.sealsPerSecond())
         .sealsInFlight(sealLimits.sealsInFlight())
         .sealTimeout(FOR_EVER)

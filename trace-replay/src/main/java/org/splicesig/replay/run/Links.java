@@ -64,7 +64,7 @@ public final class Links implements Source<Arrival> {
   private void send(SignedPost signedPost, int to, long neededAt) {
     Post post = signedPost.post();
     if (lost.chance(faults.loss, post.id(), to)) {
-      meter.lost++;
+      meter.lost += PostList.size(signedPost.list());
       return;
     }
     long hold =
@@ -72,7 +72,15 @@ public final class Links implements Source<Arrival> {
     long at = signedPost.at() + hold + faults.delayNanos;
     Arrival arrival =
         new Arrival(
-            at, post.home(), to, post.id(), post.size(), signedPost.signature(), neededAt, false);
+            at,
+            post.home(),
+            to,
+            post.id(),
+            post.size(),
+            signedPost.signature(),
+            neededAt,
+            false,
+            signedPost.list());
     if (hold == 0) {
       arrive(arrival);
     } else {

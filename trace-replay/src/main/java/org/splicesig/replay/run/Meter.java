@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.replay.result.Run;
 import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.Verifier;
 import org.splicesig.verify.VerifyQueue;
 import org.splicesig.verify.VerifyStats;
@@ -40,6 +41,11 @@ public final class Meter {
           (length + overload) / 10 + 3 * slowestOperation);
     }
 
+    /** Returns these rules for messages that are held for this long before they are queued. */
+    public Rules allowing(long held) {
+      return new Rules(length, warmUp, overload, giveUp, drain + held);
+    }
+
     /** Overload is a wait of a second, as in Crosby and Wallach, or of 20 slow key operations. */
     static long overload(long slowestOperation) {
       return Math.max(SECOND, 20 * slowestOperation);
@@ -61,8 +67,9 @@ public final class Meter {
   final SortedMap<Integer, Long> batchSizes = new TreeMap<>();
   final long[] signedBy;
   final long[] deliveredTo;
-  long signatureBytes;
+  private long signatureBytes;
   long receivedBytes;
+  long busyNanos;
   long forcedForRoom;
   long lost;
   long verified;
@@ -74,6 +81,7 @@ public final class Meter {
   private final Rules rules;
   private final IntFunction<String> names;
   private Run.@Nullable Overload overload;
+  private long proofs;
   private double bytesPerDeferred;
   private long stoppedAt = -1;
 
@@ -89,6 +97,31 @@ public final class Meter {
     verifyBacklog = new PeriodSeries(rules.length, PERIODS);
     signedBy = new long[servers];
     deliveredTo = new long[servers];
+  }
+
+  /** Counts a message, or a list's messages, as signed {@code at} with a proof of these bytes. */
+  void signed(Post post, @Nullable PostList list, long at, int bytes) {
+    signatures.count(at, PostList.size(list));
+    signatureBytes += bytes;
+    proofs++;
+    signedBy[post.home()] += PostList.size(list);
+    if (list == null) {
+      answered(Stage.SIGNING, post.home(), post.at(), at);
+    } else {
+      for (long sentAt : list.sentAt()) {
+        answered(Stage.SIGNING, post.home(), sentAt, at);
+      }
+    }
+  }
+
+  /** Returns the share of the run for which a lone virtual core worked. */
+  public double busyShare() {
+    return Math.min(1, (double) busyNanos / rules.length);
+  }
+
+  /** Returns the signatures and bundles made. */
+  public long proofs() {
+    return proofs;
   }
 
   /** Records the latency from {@code since} to {@code at}, or zero if the answer came earlier. */

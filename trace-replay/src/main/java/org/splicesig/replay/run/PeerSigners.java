@@ -2,9 +2,13 @@ package org.splicesig.replay.run;
 
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
+import org.splicesig.MessageList;
 import org.splicesig.SignMode;
 import org.splicesig.SignQueue;
 import org.splicesig.replay.result.StreamChoice;
@@ -34,7 +38,7 @@ public final class PeerSigners implements Source<SignedPost> {
   private final Fleet fleet;
   private final SigningRates signingRates;
   private final ReplayBodies bodies;
-  private final ReplayBodies filler = new ReplayBodies(false);
+  private final MessageList filler = new ReplayBodies(false).list(0, 0, MAX_FILLER);
   private final StatelessRandom rng;
   private final ReplayScheduler scheduler = new ReplayScheduler();
   private final Int2ObjectMap<Peer> peers = new Int2ObjectOpenHashMap<>();
@@ -75,7 +79,7 @@ public final class PeerSigners implements Source<SignedPost> {
     private final int number;
     private final SignQueue queue;
     private long sealsAt = -1;
-    private boolean open;
+    private final List<Post> batch = new ArrayList<>();
 
     Peer(int number) {
       this.number = number;
@@ -84,20 +88,26 @@ public final class PeerSigners implements Source<SignedPost> {
               .signQueue(number, fleet.servers, key -> key)
               .sealsPerSecond(Double.POSITIVE_INFINITY)
               .capacity(Integer.MAX_VALUE, Long.MAX_VALUE)
+              .linger(Duration.ZERO)
               .timeSource(scheduler)
               .stepped()
               .build();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A local key does not fail.
     void add(Post post) {
-      if (!open) {
+      if (batch.isEmpty()) {
         open(post);
       }
+      batch.add(post);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A local key does not fail.
+    private void sign(Outgoing outgoing) {
+      Post post = outgoing.post();
       long stream = fleet.setup.stream() == StreamChoice.SERVER ? 0 : post.stream();
-      queue
-          .sign(bodies.of(post.id(), post.size()), Long.toHexString(stream))
-          .thenAccept(signature -> ready.add(new SignedPost(sealsAt, post, signature)));
+      outgoing
+          .sign(queue, bodies, Long.toHexString(stream))
+          .thenAccept(proof -> ready.add(new SignedPost(sealsAt, post, proof, outgoing.list())));
     }
 
     private void open(Post post) {
@@ -110,24 +120,28 @@ public final class PeerSigners implements Source<SignedPost> {
         queue.process();
       }
       sealsAt = at;
-      open = true;
       scheduler.at(at, this::seal);
     }
 
     private void seal() {
+      if (fleet.setup.bundles()) {
+        sign(Outgoing.listing(batch, sealsAt));
+      } else {
+        batch.forEach(post -> sign(new Outgoing(post, null)));
+      }
       if (fleet.setup.mode() != SignMode.SIMPLE) {
         fill(
             (int)
                 Math.min(MAX_FILLER, signingRates.othersPerSecond * signingRates.batchNanos / 1e9));
       }
       while (queue.process()) {}
-      open = false;
+      batch.clear();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody reads filler.
     private void fill(int messages) {
-      for (int i = 0; i < messages; i++) {
-        queue.sign(filler.of(i, 0));
+      if (messages > 0) {
+        queue.signBundle(filler.subList(0, messages));
       }
     }
   }

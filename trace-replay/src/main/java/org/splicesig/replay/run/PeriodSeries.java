@@ -46,13 +46,4 @@ public final class PeriodSeries {
   double perSecond(int period) {
     return values[period] * 1e9 * values.length / nanos;
   }
-
-  /** Returns the events a second from some time to the run's end. */
-  public double perSecondSince(long at) {
-    double sum = 0;
-    for (int period = period(at); period < values.length; period++) {
-      sum += perSecond(period);
-    }
-    return sum / (values.length - period(at));
-  }
 }

@@ -14,24 +14,30 @@ import org.splicesig.replay.traffic.Source;
 public final class RealTime {
   private RealTime() {}
 
-  /** Runs until every post is signed, or the meter stops the run. */
+  /**
+   * Runs until every post is signed, or the meter stops the run. Lists close after {@code
+   * listNanos}, unless that is zero.
+   */
   public static void sign(
       Source<Post> posts,
       Endpoints servers,
       StreamChoice stream,
+      long listNanos,
       Meter meter,
       Consumer<SignedPost> sink) {
-    Post post = posts.next();
+    Source<Outgoing> source = new OutgoingSource(posts, stream, listNanos, meter);
+    Outgoing next = source.next();
     Pacer pacer = new Pacer();
-    SignSubmitter outgoing = new SignSubmitter(stream, new ReplayBodies(true), meter, pacer::now);
-    Consumer<SignedPost> counted = ((Consumer<SignedPost>) outgoing::count).andThen(sink);
-    while (!meter.isStopped() && (post != null || meter.signBacklog.total() > 0)) {
-      if (pacer.reached(post == null ? Post.NEVER : post.at()) && post != null) {
+    SignSubmitter submitter = new SignSubmitter(new ReplayBodies(true), meter, pacer::now);
+    Consumer<SignedPost> counted = ((Consumer<SignedPost>) submitter::count).andThen(sink);
+    while (!meter.isStopped() && (next != null || meter.signBacklog.total() > 0)) {
+      if (pacer.reached(next == null ? Post.NEVER : next.post().at()) && next != null) {
+        Post post = next.post();
         late(meter, Stage.SIGNING, post.home(), post.at(), pacer.now());
-        outgoing.submit(post, servers.signer(post.home()));
-        post = posts.next();
+        submitter.submit(next, servers.signer(post.home()));
+        next = source.next();
       }
-      outgoing.collect(counted);
+      submitter.collect(counted);
     }
   }
 

@@ -2,8 +2,12 @@ package org.splicesig.replay.run;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
+import org.splicesig.replay.traffic.StatelessRandom;
 
 /** Makes a distinct message for each id. */
 final class ReplayBodies {
@@ -14,6 +18,14 @@ final class ReplayBodies {
   /** Unless {@code real}, no body is hashed, and virtual time charges for the hashing instead. */
   ReplayBodies(boolean real) {
     this.real = real;
+  }
+
+  MessageList list(long id, int size, int messages) {
+    List<Message> list = new ArrayList<>(messages);
+    for (int i = 0; i < messages; i++) {
+      list.add(of(StatelessRandom.mix(id, i), size));
+    }
+    return MessageList.ofMessages(list);
   }
 
   Message of(long id, int size) {

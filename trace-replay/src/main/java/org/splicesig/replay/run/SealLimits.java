@@ -22,7 +22,7 @@ public record SealLimits(
   }
 
   /** Returns SignQueue's default batch limit, which the queue cannot infer from a stand-in key. */
-  int maxBatch() {
+  public int maxBatch() {
     return nanosBetweenSeals() == 0 ? 8_192 : 65_536;
   }
 }

@@ -8,11 +8,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.splicesig.Message;
+import org.splicesig.Head;
 import org.splicesig.SignException;
 import org.splicesig.Signer;
 import org.splicesig.replay.result.Stage;
-import org.splicesig.replay.result.StreamChoice;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.replay.traffic.StatelessRandom;
 
@@ -26,9 +25,8 @@ final class SignSubmitter {
 
   @SuppressWarnings("ArrayRecordComponent") // None is compared.
   private record Answer(
-      Post post, long at, byte @Nullable [] signature, @Nullable Throwable failure) {}
+      Outgoing outgoing, long at, byte @Nullable [] signature, @Nullable Throwable failure) {}
 
-  private final StreamChoice stream;
   private final ReplayBodies bodies;
   private final Meter meter;
   private final LongSupplier clock;
@@ -36,48 +34,38 @@ final class SignSubmitter {
   private final Set<ByteBuffer> recentHeads = new LinkedHashSet<>();
   private byte[] lastSignature = SignatureHeads.NONE;
 
-  SignSubmitter(StreamChoice stream, ReplayBodies bodies, Meter meter, LongSupplier clock) {
-    this.stream = stream;
+  SignSubmitter(ReplayBodies bodies, Meter meter, LongSupplier clock) {
     this.bodies = bodies;
     this.meter = meter;
     this.clock = clock;
   }
 
-  void submit(Post post, Signer signer) {
-    meter.messages.count(post.at(), 1);
-    Message message = bodies.of(post.id(), post.size());
-    if (stream == StreamChoice.CONVERSATION) {
-      sign(post, message, signer);
-    } else {
-      for (int i = 0; i < post.to().length; i++) {
-        sign(post.onlyFor(i), message, signer);
-      }
-    }
+  @SuppressWarnings("FutureReturnValueIgnored") // The handler takes both outcomes.
+  void submit(Outgoing outgoing, Signer signer) {
+    Post post = outgoing.post();
+    meter.signBacklog.move(post.at(), PostList.size(outgoing.list()));
+    // The stream's name includes the sender's server, because one service may sign for them all.
+    outgoing
+        .sign(signer, bodies, Long.toHexString(StatelessRandom.mix(post.home(), post.stream())))
+        .handle((signed, e) -> answers.add(new Answer(outgoing, clock.getAsLong(), signed, e)));
     if (meter.signBacklog.total() > MAX_WAITING) {
       meter.stop(Stage.SIGNING, post.home(), post.at());
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The handler takes both outcomes.
-  private void sign(Post post, Message message, Signer signer) {
-    meter.signBacklog.move(post.at(), 1);
-    // The stream's name includes the sender's server, because one service may sign for them all.
-    signer
-        .sign(message, Long.toHexString(StatelessRandom.mix(post.home(), post.stream())))
-        .handle((signed, e) -> answers.add(new Answer(post, clock.getAsLong(), signed, e)));
-  }
-
   /** Passes on the posts signed since the last call, each with the time when its signature came. */
   void collect(Consumer<SignedPost> sink) {
     for (Answer answer; (answer = answers.poll()) != null; ) {
+      Post post = answer.outgoing.post();
+      PostList list = answer.outgoing.list();
       if (answer.signature != null) {
-        sink.accept(new SignedPost(answer.at, answer.post, answer.signature));
+        sink.accept(new SignedPost(answer.at, post, answer.signature, list));
       } else if (meter.isStopped()
           || (answer.failure instanceof SignException e
               && e.reason() == SignException.Reason.OVERLOADED)) {
-        meter.signBacklog.move(answer.at, -1);
-        meter.failed++;
-        meter.stop(Stage.SIGNING, answer.post.home(), answer.at);
+        meter.signBacklog.move(answer.at, -PostList.size(list));
+        meter.failed += PostList.size(list);
+        meter.stop(Stage.SIGNING, post.home(), answer.at);
       } else {
         throw ReplayFailure.because("signing failed", answer.failure);
       }
@@ -87,22 +75,25 @@ final class SignSubmitter {
   /** Counts a signed post. Its time must be final, since the latency is taken from it. */
   void count(SignedPost signedPost) {
     byte[] signature = signedPost.signature();
-    meter.signBacklog.move(signedPost.at(), -1);
-    meter.signatures.count(signedPost.at(), 1);
-    meter.signatureBytes += signature.length;
-    meter.signedBy[signedPost.post().home()]++;
-    meter.answered(
-        Stage.SIGNING, signedPost.post().home(), signedPost.post().at(), signedPost.at());
+    meter.signBacklog.move(signedPost.at(), -PostList.size(signedPost.list()));
+    meter.signed(signedPost.post(), signedPost.list(), signedPost.at(), signature.length);
     // Batches are counted from the signatures, since a service reports nothing else about them.
-    if (!SignatureHeads.areSame(signature, lastSignature)
-        && recentHeads.add(ByteBuffer.wrap(signature, 0, SignatureHeads.PREFIX))) {
-      int size = SignatureHeads.parse(signature).head().batchSize();
-      meter.seals.count(signedPost.at(), 1);
+    if (signedPost.list() != null) {
+      SignatureHeads.parts(signature).forEach(part -> countBatch(part.head(), signedPost.at()));
+    } else if (!SignatureHeads.areSame(signature, lastSignature)) {
+      countBatch(SignatureHeads.parse(signature).head(), signedPost.at());
+    }
+    lastSignature = signature;
+  }
+
+  private void countBatch(Head head, long at) {
+    if (recentHeads.add(ByteBuffer.wrap(head.batchRoot()))) {
+      int size = head.batchSize();
+      meter.seals.count(at, 1);
       meter.batchSizes.merge(size == 1 ? 1 : Integer.highestOneBit(size - 1) * 2, 1L, Long::sum);
       if (recentHeads.size() > RECENT_HEADS) {
         recentHeads.remove(recentHeads.iterator().next());
       }
     }
-    lastSignature = signature;
   }
 }

@@ -23,8 +23,8 @@ public final class SignedPostFile implements Closeable {
   /** Small enough that no write or read holds up the next messages for long. */
   private static final int STREAM_BUFFER = 1 << 16;
 
-  /** Fits the largest record: a 64 KiB signature, sent to every server of the largest fleet. */
-  private final ByteBuffer buffer = ByteBuffer.allocate(2 << 20);
+  /** Grows to fit the largest record. */
+  private ByteBuffer buffer = ByteBuffer.allocate(STREAM_BUFFER);
 
   private final FileChannel file = ReplayTempFiles.open();
   private final OutputStream out =
@@ -39,7 +39,12 @@ public final class SignedPostFile implements Closeable {
     if (post.to().length == 0) {
       return;
     }
-    int length = 32 + 12 * post.to().length + signedPost.signature().length;
+    PostList list = signedPost.list();
+    long[] sentAt = list == null ? new long[0] : list.sentAt();
+    int length = 40 + 12 * post.to().length + signedPost.signature().length + 8 * sentAt.length;
+    if (buffer.capacity() < Integer.BYTES + length) {
+      buffer = ByteBuffer.allocate(2 * length);
+    }
     unread++;
     latest = Math.max(latest, signedPost.at()); // Threads may answer a little out of order.
     buffer.clear().putInt(length).putLong(latest).putLong(post.id()).putInt(post.home());
@@ -48,6 +53,10 @@ public final class SignedPostFile implements Closeable {
       buffer.putInt(post.to()[i]).putLong(post.neededAt()[i]);
     }
     buffer.put(signedPost.signature());
+    buffer.putInt(sentAt.length).putInt(list == null ? 0 : list.needed());
+    for (long at : sentAt) {
+      buffer.putLong(at);
+    }
     try {
       out.write(buffer.array(), 0, buffer.position());
     } catch (IOException e) {
@@ -83,7 +92,11 @@ public final class SignedPostFile implements Closeable {
       neededAt[i] = buffer.getLong();
     }
     buffer.get(signature);
-    return new SignedPost(at, new Post(at, id, home, 0, size, to, neededAt), signature);
+    long[] sentAt = new long[buffer.getInt()];
+    int needed = buffer.getInt();
+    buffer.asLongBuffer().get(sentAt);
+    PostList list = sentAt.length == 0 ? null : new PostList(sentAt, needed);
+    return new SignedPost(at, new Post(at, id, home, 0, size, to, neededAt), signature, list);
   }
 
   @Override

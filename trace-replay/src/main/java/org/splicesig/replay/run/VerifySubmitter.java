@@ -12,9 +12,11 @@ import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.splicesig.Message;
+import org.splicesig.MessageList;
 import org.splicesig.RejectedException;
 import org.splicesig.UndecidedException;
 import org.splicesig.Verified;
+import org.splicesig.VerifiedBundle;
 import org.splicesig.replay.result.Stage;
 import org.splicesig.replay.traffic.Post;
 import org.splicesig.verify.Verifier;
@@ -41,25 +43,22 @@ final class VerifySubmitter {
     final long forceAt;
     final boolean forged;
     final int bytes;
-    final Verifier verifier;
-    final CompletableFuture<Verified> future;
+    final int messages;
+    final int needed;
+    final Runnable force;
     long answeredAt;
     @Nullable Throwable failure;
 
-    Waiting(
-        long number,
-        Arrival arrival,
-        int bytes,
-        Verifier verifier,
-        CompletableFuture<Verified> future) {
+    Waiting(long number, Arrival arrival, int bytes, Runnable force) {
       this.number = number;
       to = arrival.to();
       arrivedAt = arrival.at();
       forceAt = Math.max(arrival.at(), arrival.neededAt());
       forged = arrival.forged();
       this.bytes = bytes;
-      this.verifier = verifier;
-      this.future = future;
+      messages = arrival.messages();
+      needed = arrival.needed();
+      this.force = force;
     }
   }
 
@@ -105,13 +104,27 @@ final class VerifySubmitter {
         MESSAGE_BYTES + (bringsNewHead(arrival) ? HEAD_BYTES + arrival.signature().length / 2 : 0);
     lastSignature[arrival.to()] = arrival.signature();
     count(arrival);
-    Message message = bodies.of(arrival.id(), arrival.size());
     boolean now = arrival.neededAt() <= arrival.at();
-    CompletableFuture<Verified> future =
-        now
-            ? verifier.verify(signer, message, arrival.signature())
-            : verifier.submit(signer, message, arrival.signature());
-    Waiting waiting = new Waiting(arrived++, arrival, bytes, verifier, future);
+    CompletableFuture<?> future;
+    Runnable force;
+    if (arrival.list() == null) {
+      Message message = bodies.of(arrival.id(), arrival.size());
+      CompletableFuture<Verified> single =
+          now
+              ? verifier.verify(signer, message, arrival.signature())
+              : verifier.submit(signer, message, arrival.signature());
+      future = single;
+      force = () -> verifier.force(single);
+    } else {
+      MessageList list = bodies.list(arrival.id(), arrival.size(), arrival.messages());
+      CompletableFuture<VerifiedBundle> bundle =
+          now
+              ? verifier.verifyBundle(signer, list, arrival.signature())
+              : verifier.submitBundle(signer, list, arrival.signature());
+      future = bundle;
+      force = () -> verifier.forceBundle(bundle);
+    }
+    Waiting waiting = new Waiting(arrived++, arrival, bytes, force);
     waitingBytes += bytes;
     if (!now && !future.isDone()) {
       defer(waiting);
@@ -128,15 +141,15 @@ final class VerifySubmitter {
   }
 
   private void count(Arrival arrival) {
-    meter.verifyBacklog.move(arrival.at(), 1);
+    meter.verifyBacklog.move(arrival.at(), arrival.messages());
     needed += arrival.neededAt() == Post.NEVER ? 0 : 1;
     if (arrival.forged()) {
       meter.forged++;
     } else {
-      meter.deliveries.count(arrival.at(), 1);
-      meter.deliveredTo[arrival.to()]++;
+      meter.deliveries.count(arrival.at(), arrival.messages());
+      meter.deliveredTo[arrival.to()] += arrival.messages();
       meter.receivedBytes += arrival.signature().length;
-      meter.forced += arrival.neededAt() == Post.NEVER ? 0 : 1;
+      meter.forced += arrival.needed();
     }
   }
 
@@ -161,7 +174,7 @@ final class VerifySubmitter {
 
   private void force(Waiting waiting) {
     undefer(waiting);
-    waiting.verifier.force(waiting.future);
+    waiting.force.run();
     onForce.accept(waiting.to);
   }
 
@@ -188,13 +201,13 @@ final class VerifySubmitter {
       undefer(waiting);
       waitingBytes -= waiting.bytes;
       needed -= waiting.forceAt == Post.NEVER ? 0 : 1;
-      meter.verifyBacklog.move(waiting.answeredAt, -1);
+      meter.verifyBacklog.move(waiting.answeredAt, -waiting.messages);
       if (waiting.failure == null || waiting.failure instanceof RejectedException) {
         judge(waiting);
       } else if (meter.isStopped()
           || (waiting.failure instanceof UndecidedException e
               && e.reason() == UndecidedException.Reason.OVERLOADED)) {
-        meter.failed++;
+        meter.failed += waiting.messages;
         meter.stop(Stage.VERIFYING, waiting.to, waiting.answeredAt);
       } else {
         throw ReplayFailure.because("no verdict was reached", waiting.failure);
@@ -210,12 +223,12 @@ final class VerifySubmitter {
     } else if (waiting.failure != null) {
       throw ReplayFailure.because("a genuine message was rejected", waiting.failure);
     } else {
-      meter.verified++;
+      meter.verified += waiting.messages;
       if (eager) {
         // An eager queue defers nothing, so a long wait is overload even if no reader is waiting.
         meter.waited(Stage.VERIFYING, waiting.to, waiting.arrivedAt, waiting.answeredAt);
       }
-      if (waiting.forceAt != Post.NEVER) {
+      for (int i = 0; i < waiting.needed; i++) {
         meter.answered(Stage.VERIFYING, waiting.to, waiting.forceAt, waiting.answeredAt);
       }
     }

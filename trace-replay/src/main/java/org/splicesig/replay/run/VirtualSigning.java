@@ -16,7 +16,7 @@ import org.splicesig.replay.traffic.Source;
 
 /** Steps each server's signing queue on a simulated core of its own. */
 public final class VirtualSigning implements Source<SignedPost> {
-  private final Source<Post> posts;
+  private final Source<Outgoing> source;
   private final Fleet fleet;
   private final int queues;
   private final QueueCosts costs;
@@ -25,28 +25,26 @@ public final class VirtualSigning implements Source<SignedPost> {
   private final SignSubmitter outgoing;
   private final Int2ObjectMap<Server> servers = new Int2ObjectOpenHashMap<>();
   private final Queue<SignedPost> ready = new ArrayDeque<>();
-  private @Nullable Post upcoming;
+  private @Nullable Outgoing upcoming;
 
   /** {@code queues} is the number of servers that will sign, which sizes their caches. */
   public VirtualSigning(Source<Post> posts, Fleet fleet, int queues, Meter meter) {
     this.queues = queues;
-    this.posts = posts;
+    source = new OutgoingSource(posts, fleet.setup.stream(), fleet.setup.listNanos(), meter);
     this.fleet = fleet;
     costs = fleet.setup.costs();
     this.meter = meter;
-    outgoing =
-        new SignSubmitter(
-            fleet.setup.stream(), new ReplayBodies(false), meter, scheduler::nanoTime);
-    upcoming = posts.next();
+    outgoing = new SignSubmitter(new ReplayBodies(false), meter, scheduler::nanoTime);
+    upcoming = source.next();
   }
 
   @Override
   public @Nullable SignedPost next() {
     while (ready.isEmpty() && !meter.isStopped()) {
-      if (upcoming != null && upcoming.at() <= scheduler.nextAt()) {
-        scheduler.advanceTo(upcoming.at());
+      if (upcoming != null && upcoming.post().at() <= scheduler.nextAt()) {
+        scheduler.advanceTo(upcoming.post().at());
         submit(upcoming);
-        upcoming = posts.next();
+        upcoming = source.next();
       } else if (scheduler.nextAt() != Post.NEVER) {
         scheduler.runNext();
       } else {
@@ -56,10 +54,10 @@ public final class VirtualSigning implements Source<SignedPost> {
     return ready.poll();
   }
 
-  private void submit(Post post) {
-    Server server = servers.computeIfAbsent(post.home(), Server::new);
-    outgoing.submit(post, server.queue);
-    server.wakeAt(post.at());
+  private void submit(Outgoing next) {
+    Server server = servers.computeIfAbsent(next.post().home(), Server::new);
+    outgoing.submit(next, server.queue);
+    server.wakeAt(next.post().at());
   }
 
   private final class Server {
@@ -78,20 +76,26 @@ public final class VirtualSigning implements Source<SignedPost> {
 
     private CompletionStage<byte[]> seal(Sealer key, byte[] data) {
       if (!fleet.setup.sealLimits().isRemote()) {
-        freeAt += (long) (costs.signBatch() + costs.seal());
+        work((long) (costs.signBatch() + costs.seal()));
         return key.seal(data);
       }
-      freeAt += (long) costs.signBatch();
+      work((long) costs.signBatch());
       CompletableFuture<Boolean> back = new CompletableFuture<>();
       scheduler.at(
           freeAt + fleet.setup.sealLimits().latencyNanos(),
           () -> {
             // A queue checks each seal that comes from outside.
-            freeAt = Math.max(freeAt, scheduler.nanoTime()) + (long) costs.check();
+            freeAt = Math.max(freeAt, scheduler.nanoTime());
+            work((long) costs.check());
             back.complete(true);
             wakeAt(freeAt);
           });
       return back.thenCompose(unused -> key.seal(data));
+    }
+
+    private void work(long nanos) {
+      freeAt += nanos;
+      meter.busyNanos += nanos;
     }
 
     void wakeAt(long nanos) {
@@ -114,8 +118,12 @@ public final class VirtualSigning implements Source<SignedPost> {
         List<SignedPost> signed = new ArrayList<>();
         outgoing.collect(signed::add);
         if (!signed.isEmpty()) {
-          signed.forEach(signedPost -> freeAt += costs.signing(signedPost.post().size()));
-          scheduler.at(freeAt, () -> release(signed));
+          for (SignedPost one : signed) {
+            work(
+                costs.signing(
+                    PostList.size(one.list()) * (long) fleet.setup.weight(), one.post().size()));
+          }
+          scheduler.at(freeAt + (long) costs.roundTrip(), () -> release(signed));
         }
       }
       queue.nextStepIn().ifPresent(delay -> wakeAt(now + delay.toNanos()));
@@ -124,7 +132,7 @@ public final class VirtualSigning implements Source<SignedPost> {
     private void release(List<SignedPost> signed) {
       for (SignedPost early : signed) {
         SignedPost signedPost =
-            new SignedPost(scheduler.nanoTime(), early.post(), early.signature());
+            new SignedPost(scheduler.nanoTime(), early.post(), early.signature(), early.list());
         outgoing.count(signedPost);
         ready.add(signedPost);
       }

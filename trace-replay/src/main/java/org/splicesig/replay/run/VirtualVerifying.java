@@ -35,7 +35,7 @@ public final class VirtualVerifying {
             new ReplayBodies(false),
             fleet.isEager(),
             meter,
-            this::coreTime,
+            () -> coreTime() + (long) costs.roundTrip(),
             to -> server(to).wake());
   }
 
@@ -103,6 +103,7 @@ public final class VirtualVerifying {
     }
 
     private void end() {
+      meter.busyNanos += coreTime() - Math.max(freeAt, scheduler.nanoTime());
       freeAt = coreTime();
       meter.checks.count(workAt, fleet.checks.get() - checksBefore);
       incoming.collect();
@@ -110,7 +111,8 @@ public final class VirtualVerifying {
 
     void take(Arrival arrival) {
       int pathBytes = Math.max(0, arrival.signature().length - fleet.bareSignatureBytes());
-      begin(costs.verifying(arrival.size(), incoming.bringsNewHead(arrival), pathBytes));
+      long messages = arrival.messages() * (long) fleet.setup.weight();
+      begin(costs.verifying(messages, arrival.size(), incoming.bringsNewHead(arrival), pathBytes));
       incoming.submit(arrival, fleet.signer(arrival.from()), queue);
       end();
       meter.waited(Stage.VERIFYING, number, arrival.at(), freeAt);

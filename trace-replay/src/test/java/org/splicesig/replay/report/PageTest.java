@@ -43,10 +43,14 @@ class PageTest {
 
   /** Starts the browser within the first test, so that a skip is reported for each. */
   private static void open(Replay replay, Capacity capacity) throws IOException {
+    open(Reports.html(replay, capacity));
+  }
+
+  private static void open(String page) throws IOException {
     if (browser == null) {
       browser = new Browser(directory);
     }
-    browser.open(Reports.html(replay, capacity));
+    browser.open(page);
     for (int width : new int[] {320, 1280}) {
       browser.emulate(width, "screen", "light");
       assertEquals(List.of(), browser.evaluate(MISPLACED), "at " + width + " pixels");
@@ -65,10 +69,7 @@ class PageTest {
 
   @Test
   void everyChartDrawsEveryMode() throws IOException {
-    open(Samples.typical(), Samples.typicalCapacity(1e5));
-    assertEquals(
-        "For 100,000 messages a second, use spliced mode.",
-        browser.evaluate("all('h2')[0].textContent"));
+    open(Samples.typical(), Samples.typicalCapacity());
     assertEquals(
         Collections.nCopies(9, 3L),
         browser.evaluate(
@@ -78,6 +79,18 @@ class PageTest {
     assertEquals(
         true,
         browser.evaluate("all('svg').every(s => all('title, desc', s).every(t => t.textContent))"));
+  }
+
+  @Test
+  void aSearchOpensWithItsAnswerAndEndsWithItsSettings() throws IOException {
+    open(Reports.html(Samples.typicalCapacity(), List.of("chat.csv")));
+    assertEquals(
+        "For 100,000 messages a second with p99 within 50 ms, use spliced mode, embedded.",
+        browser.evaluate("all('h2')[0].textContent"));
+    assertEquals(true, browser.evaluate("all('.answer')[0].getBoundingClientRect().bottom < 800"));
+    assertEquals(2L, browser.evaluate("all('.level').length"));
+    String yaml = (String) browser.evaluate("all('section:last-child pre')[0].textContent");
+    assertEquals(AdvisedSettings.of(Samples.typicalCapacity(), List.of()).yaml(), yaml);
   }
 
   @Test
@@ -102,7 +115,10 @@ class PageTest {
         Collections.nCopies(4, shown), browser.evaluate("all('li').map(e => e.textContent)"));
     String page = (String) browser.evaluate("document.body.textContent");
     assertTrue(page.contains("fell behind on " + shown));
-    assertTrue(page.contains("The busiest server is " + shown));
+    open(Reports.html(Samples.hostileCapacity(), List.of(Samples.HOSTILE)));
+    page = (String) browser.evaluate("document.body.textContent");
+    assertTrue(page.contains("These are for " + shown));
+    assertTrue(page.contains("<script>document.title='\\''x'\\''</script>"));
   }
 
   @Test
@@ -121,6 +137,7 @@ class PageTest {
     }
     for (Capacity capacity : Samples.degenerateCapacities()) {
       open(Samples.typical(), capacity);
+      open(Reports.html(capacity, List.of()));
     }
   }
 }

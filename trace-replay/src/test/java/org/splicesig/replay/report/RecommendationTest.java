@@ -23,10 +23,14 @@ import org.splicesig.replay.result.StreamChoice;
 
 class RecommendationTest {
   private static Recommendation of(Samples.Draft... drafts) {
-    return Recommendation.of(replay(drafts), null);
+    return Recommendation.of(replay(drafts));
   }
 
   private static String expect(Recommendation found, SignMode mode, String... phrases) {
+    return expectId(found, mode == null ? null : ReportWording.id(mode), phrases);
+  }
+
+  private static String expectId(Recommendation found, String mode, String... phrases) {
     String all = found.headline() + " " + String.join(" ", found.details());
     assertEquals(mode, found.mode(), all);
     for (String phrase : phrases) {
@@ -80,9 +84,6 @@ class RecommendationTest {
   void aSavingFarFromTheLimitsSaysBoth() {
     String[] both = {"Any mode will do", "saves 60%", "far from its limits"};
     expect(of(simple(), unbatched(merkle()), unbatched(spliced())), SPLICED, both);
-    Capacity roomy = capacity(mode(SIMPLE, 15e3, 15e3, 0), mode(MERKLE, 1e5, 1e5, 0));
-    expect(Recommendation.of(replay(simple(), merkle(), spliced()), roomy), SPLICED, both);
-    expect(Recommendation.of(roomy), MERKLE, "the weakest carries 10 times");
   }
 
   @Test
@@ -92,7 +93,6 @@ class RecommendationTest {
         MERKLE,
         "Nothing crossed between servers",
         "no latency to verify");
-    expect(Recommendation.of(Samples.degenerateCapacities().get(1)), MERKLE, "Nothing crossed");
   }
 
   @Test
@@ -108,7 +108,7 @@ class RecommendationTest {
     Samples.Draft behind = spliced().overloaded(VERIFYING, true);
     expect(of(behind), null, "Spliced mode overloads", "--stream server", "more cores");
     Replay byServer = replay(Samples.basis(false, StreamChoice.SERVER), behind);
-    String all = expect(Recommendation.of(byServer, null), null, "more cores");
+    String all = expect(Recommendation.of(byServer), null, "more cores");
     assertFalse(all.contains("--stream") || all.contains("modelled"), all);
   }
 
@@ -131,7 +131,7 @@ class RecommendationTest {
   @Test
   void missingModesAndCountsGiveNoVerdictOnSplicing() {
     String all =
-        expect(Recommendation.of(Samples.remote(), null), SPLICED, "service keeps up", "measured");
+        expect(Recommendation.of(Samples.remote()), SPLICED, "service keeps up", "measured");
     assertFalse(all.contains("core") || all.contains("checks"), all);
     assertFalse(expect(of(simple(), merkle()), MERKLE, "replay both").contains("does not help"));
     expect(of(simple(), spliced()), SPLICED, "replay both");
@@ -139,40 +139,50 @@ class RecommendationTest {
   }
 
   @Test
-  void capacityPrefersTheSimplestModeThatIsNotClearlyBeaten() {
+  void theWholeAnswerIsForTheCheapestChoice() {
     expect(
-        Recommendation.of(Samples.typicalCapacity(0)),
+        Recommendation.of(Samples.typicalCapacity()),
         SPLICED,
-        "a modelled 70,000 messages a second",
-        "Splicing raises the peak rate");
-    Capacity level = capacity(mode(MERKLE, 1e3, 9e3, 0), mode(SPLICED, 1.05e3, 9e4, 0));
-    expect(Recommendation.of(level), MERKLE, "does not help the peak rate", "--target-rate");
-    expect(Recommendation.of(replay(merkle(), spliced()), level), MERKLE, "carries no more load");
-    expect(
-        Recommendation.of(capacity(mode(SIMPLE, 9e3, 9e3, 0), mode(MERKLE, 9e3, 9e3, 0))),
-        SIMPLE,
-        "Even batching does not help");
-    expect(
-        Recommendation.of(capacity(mode(MERKLE, 9e3, 9e3, 1e5), mode(SPLICED, 9e3, 9e4, 1e5))),
-        SPLICED,
-        "saves cores, 18 against 32");
+        "For 100,000 messages a second with p99 within 50 ms, use spliced mode, embedded.",
+        "for 65 servers: 260 cores on 65 replicas",
+        "1 core to sign and 3 to verify, which are under 1% and 62% busy",
+        "10 times this traffic: 2.46 billion key operations and 210 TB stored, costing 41,700",
+        "one KMS call for each message: 78 billion and 15 TB, costing 1.17 million",
+        "at 41 seals a second. The fewest that meet the target are 34",
+        "Plain signatures would need 6,565 cores");
   }
 
   @Test
-  void aTargetRateDecidesThePagesMode() {
-    Replay noSaving = replay(merkle(), spliced().with(d -> d.checks = 400_000L));
+  void aHigherPeakRateOrAFewCoresBuyNothing() {
+    expect(Recommendation.of(capacity(mode(MERKLE, 2e5, 2e5), mode(SPLICED, 4e6, 4e6))), MERKLE);
+    // 17 cores against 16 on each server, and then against 15.
+    expect(Recommendation.of(capacity(mode(MERKLE, 9e3, 9e3), mode(SPLICED, 9e3, 1e4))), MERKLE);
     expect(
-        Recommendation.of(noSaving, Samples.typicalCapacity(1e5)),
-        SPLICED,
-        "For 100,000 messages a second, use spliced mode",
-        "30% headroom",
-        "1 core to sign and 3 to verify, on 1 replica");
+        Recommendation.of(capacity(mode(MERKLE, 9e3, 9e3), mode(SPLICED, 9e3, 1.05e4))), SPLICED);
   }
 
   @Test
-  void aPeakOfZero() {
+  void plainSignaturesAreAdvisedWhenTheyAreCheaper() {
+    Capacity capacity =
+        capacity(
+            Samples.basis(true, StreamChoice.CONVERSATION),
+            Samples.sizing(1, 42, 64, "a"),
+            mode(MERKLE, 2e5, 2e5));
+    expectId(
+        Recommendation.of(capacity),
+        "plain",
+        "use plain signatures.",
+        "Merkle mode would need 130 cores");
+  }
+
+  @Test
+  void anUnmetTargetNamesWhatWouldMeetIt() {
+    expect(
+        Recommendation.of(Samples.cappedCapacity()),
+        null,
+        "A cap of 20,000 seals a second cannot",
+        "the lowest cap that can is 34,000");
     Capacity none = Samples.degenerateCapacities().get(0);
-    expect(Recommendation.of(none), null, "No mode's modelled p99", "faster key", "--p99");
-    expect(Recommendation.of(replay(spliced()), none), SPLICED, "misses the p99 target of 50 ms");
+    expect(Recommendation.of(none), null, "No number of cores", "faster key", "--p99");
   }
 }

@@ -13,6 +13,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,7 @@ import org.splicesig.replay.result.Replay;
 
 class ReportsTest {
   private static final ObjectMapper MAPPER = new ObjectMapper();
+  private static final List<String> ARGUMENTS = List.of("--seed=3", "it's\033.csv");
 
   private interface Fields {
     void write(JsonGenerator json) throws IOException;
@@ -66,17 +68,21 @@ class ReportsTest {
       assertTrue(at >= 0, part + " is out of place in:\n" + text);
     }
     assertTrue(text.lines().anyMatch(line -> line.matches(" +Checks +900,000 +400,000 +160,000")));
-    String sized = Reports.text(Samples.typicalCapacity(1e5));
-    assertTrue(sized.lines().anyMatch(line -> line.matches(" +Verifying cores +120 +16 +3")));
+    String sized = Reports.text(Samples.typicalCapacity(), ARGUMENTS);
+    assertTrue(sized.lines().anyMatch(line -> line.matches(" +Verifying cores +100 +120 +16 +3")));
+    assertTrue(sized.contains("--seals-per-second 41 --seed=3 'it'\\''s\\u001b.csv'\n"), sized);
+    assertTrue(sized.endsWith("  policy: deferred\n  max_delay: 1d\n"), sized);
     assertTrue((text + sized).chars().allMatch(c -> c < 127));
   }
 
   @Test
   void hostileTextCannotDriveATerminal() {
-    String text = Reports.text(Samples.hostile()) + Reports.text(Samples.hostileCapacity());
+    String text =
+        Reports.text(Samples.hostile()) + Reports.text(Samples.hostileCapacity(), ARGUMENTS);
     assertTrue(text.contains("\\u001b[2J") && text.contains("\\u202e"));
     assertTrue(text.chars().allMatch(c -> c == '\n' || c == 0x754c || (c >= ' ' && c < 127)));
     text.lines()
+        .filter(line -> !line.startsWith("  splicesig replay"))
         .forEach(line -> assertTrue(line.chars().map(c -> c < 127 ? 1 : 2).sum() <= 100, line));
   }
 
@@ -102,9 +108,14 @@ class ReportsTest {
     assertEquals("spliced", root.at("/recommendation/mode").asText());
     assertTrue(
         json(j -> Reports.json(Samples.remote(), j)).at("/runs/0/public_key_checks").isNull());
-    JsonNode sized = json(json -> Reports.json(Samples.typicalCapacity(1e5), json));
+    JsonNode sized = json(json -> Reports.json(Samples.typicalCapacity(), ARGUMENTS, json));
     assertEquals(70_000, sized.at("/modes/2/peak_rate").asInt());
     assertEquals(16, sized.at("/modes/1/sizing/verifying_cores").asInt());
+    assertEquals(260, sized.at("/modes/2/sizing/fleet/cores").asInt());
+    assertEquals(41_730, sized.at("/modes/2/sizing/fleet/month/cost").asInt());
+    assertEquals(64, sized.at("/plain/sizing/signature_bytes").asInt());
+    assertEquals(78e9, sized.at("/one_call_each/month/seals").asDouble());
+    assertTrue(sized.at("/settings/yaml").asText().contains("mode: spliced\n"));
     JsonNode hostile = json(json -> Reports.json(Samples.hostile(), json));
     assertEquals(Samples.HOSTILE, hostile.at("/basis/trace").asText());
   }
@@ -118,13 +129,19 @@ class ReportsTest {
     assertEquals("", cell(csv, 2, "overload_cut_short"));
     assertEquals("modelled", cell(csv, 3, "basis_figures"));
     assertEquals("conversation", cell(csv, 3, "basis_stream"));
-    assertEquals("3", cell(Reports.csv(Samples.typicalCapacity(1e5)), 3, "sizing_verifying_cores"));
+    assertEquals(
+        "3", cell(Reports.csv(Samples.typicalCapacity(), ARGUMENTS), 3, "sizing_verifying_cores"));
+    String capped = Reports.csv(Samples.cappedCapacity(), ARGUMENTS);
+    assertEquals("34000", cell(capped, 1, "lowest_cap_of_all"));
+    assertEquals("", cell(capped, 1, "settings_yaml"));
+    assertEquals(rows(capped).get(0).size(), Set.copyOf(rows(capped).get(0)).size());
   }
 
   @Test
   void noTextBecomesAFormula() throws IOException {
     for (String csv :
-        List.of(Reports.csv(Samples.hostile()), Reports.csv(Samples.hostileCapacity()))) {
+        List.of(
+            Reports.csv(Samples.hostile()), Reports.csv(Samples.hostileCapacity(), ARGUMENTS))) {
       assertTrue(cell(csv, 1, "basis_trace").startsWith("'=1+1;'@A1,'\"-2"));
       assertEquals("-7", cell(csv, 1, "basis_seed"));
       // As a spreadsheet would split it that expects another delimiter, and so misreads quotes.
@@ -143,8 +160,11 @@ class ReportsTest {
       Samples.degenerateCapacities().forEach(limits -> outputs.add(Reports.html(replay, limits)));
     }
     for (Capacity capacity : Samples.degenerateCapacities()) {
-      outputs.add(Reports.text(capacity) + Reports.csv(capacity));
-      outputs.add(json(json -> Reports.json(capacity, json)).toString());
+      outputs.add(
+          Reports.text(capacity, ARGUMENTS)
+              + Reports.csv(capacity, ARGUMENTS)
+              + Reports.html(capacity, ARGUMENTS));
+      outputs.add(json(json -> Reports.json(capacity, ARGUMENTS, json)).toString());
     }
     outputs.forEach(out -> assertFalse(out.contains("NaN") || out.contains("Infinity"), out));
   }

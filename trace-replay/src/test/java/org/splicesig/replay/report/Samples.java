@@ -165,51 +165,92 @@ final class Samples {
     return new Capacity.Curve(peak, peak / 9, points);
   }
 
-  /** A mode, sized for a target rate if that is not zero. */
-  static Capacity.Mode mode(SignMode mode, double signing, double verifying, double target) {
-    return mode(mode, signing, verifying, target, "hub.example");
+  static Capacity.Month month(double seals, double bytes) {
+    return new Capacity.Month(seals, bytes, seals * 1.5e-5, bytes * 2.3e-11);
   }
 
-  static Capacity.Mode mode(
-      SignMode mode, double signing, double verifying, double target, String server) {
-    Capacity.Sizing sizing = null;
-    if (target > 0 && Math.min(signing, verifying) > 0) {
-      long sign = (long) Math.ceil(target / signing / 0.7);
-      long verify = (long) Math.ceil(target / verifying / 0.7);
-      sizing =
-          new Capacity.Sizing(
-              target,
-              0.3,
-              server,
-              target / 9,
-              target / 6,
-              sign,
-              verify,
-              (sign + verify + 7) / 8,
-              8,
-              48_300_000,
-              9.1e6,
-              1.24e7,
-              7.4e11,
-              signing / 90,
-              4e8 / verifying);
-    }
-    return new Capacity.Mode(mode, "ed25519", curve(signing), curve(verifying), sizing);
+  /** What 100,000 messages a second need, on the busiest of 65 servers and on them all. */
+  static Capacity.Sizing sizing(long verifiers, double seals, double bytes, String server) {
+    return new Capacity.Sizing(
+        1e5,
+        0.3,
+        server,
+        1e5 / 9,
+        1e5 / 6,
+        1,
+        verifiers,
+        (verifiers + 8) / 8,
+        8,
+        48_300_000,
+        9.1e6,
+        1.24e7,
+        7.4e11,
+        seals,
+        4_000,
+        bytes,
+        44.4,
+        1.5,
+        0.004,
+        0.62,
+        new Capacity.Settings(41, 4, 0, 0),
+        month(seals * 1e6, bytes * 3e10),
+        new Capacity.Totals(
+            65,
+            65 * (1 + verifiers),
+            65,
+            65 * seals,
+            8e7,
+            month(seals * 6e7, bytes * 3e11),
+            month(seals * 1.7e8, bytes * 8e11)));
+  }
+
+  /** A mode with these peak rates, which meets the target if neither is zero. */
+  static Capacity.Mode mode(SignMode mode, double signing, double verifying) {
+    return mode(mode, signing, verifying, "hub.example");
+  }
+
+  static Capacity.Mode mode(SignMode mode, double signing, double verifying, String server) {
+    Capacity.Sizing sizing =
+        Math.min(signing, verifying) == 0
+            ? null
+            : sizing(
+                (long) Math.ceil(1e5 / verifying / 0.7),
+                mode == SIMPLE ? 11_111 : 41,
+                mode == SPLICED ? 700 : 300,
+                server);
+    Capacity.Choice choice = new Capacity.Choice(mode, sizing, sizing == null ? null : 34.0);
+    return new Capacity.Mode(mode, "ed25519", curve(signing), curve(verifying), choice);
   }
 
   static Capacity capacity(Capacity.Mode... modes) {
-    return new Capacity(
-        basis(true, StreamChoice.CONVERSATION),
-        50,
-        new Capacity.Window(120, 60, 90_000),
-        List.of(modes));
+    return capacity(
+        basis(true, StreamChoice.CONVERSATION), sizing(100, 11_111, 64, "hub.example"), modes);
   }
 
-  static Capacity typicalCapacity(double target) {
+  static Capacity capacity(Basis basis, Capacity.Sizing plain, Capacity.Mode... modes) {
+    return new Capacity(
+        basis,
+        50,
+        new Capacity.Window(120, 60, 90_000),
+        new Capacity.Target(1e5, 10, 3e4, false, false, true, true, 20_000, 1.5e-5, 2.3e-2),
+        List.of(modes),
+        new Capacity.Choice(null, plain, null),
+        month(7.8e10, 1.5e13),
+        month(2.6e11, 5e13));
+  }
+
+  static Capacity typicalCapacity() {
     return capacity(
-        mode(SIMPLE, 9_000, 1_200, target),
-        mode(MERKLE, 300_000, 9_000, target),
-        mode(SPLICED, 280_000, 70_000, target));
+        mode(SIMPLE, 9_000, 1_200), mode(MERKLE, 300_000, 9_000), mode(SPLICED, 280_000, 70_000));
+  }
+
+  /** No choice meets the target, though Merkle mode would under a cap of 34,000. */
+  static Capacity cappedCapacity() {
+    Capacity.Choice choice = new Capacity.Choice(MERKLE, null, 34_000.0);
+    return capacity(
+        basis(true, StreamChoice.CONVERSATION),
+        null,
+        new Capacity.Mode(MERKLE, "p256", curve(0), curve(9_000), choice));
   }
 
   static Replay hostile() {
@@ -219,11 +260,7 @@ final class Samples {
   }
 
   static Capacity hostileCapacity() {
-    return new Capacity(
-        hostileBasis(),
-        50,
-        new Capacity.Window(0, 1, 1),
-        List.of(mode(MERKLE, 9_000, 9_000, 1e5, HOSTILE)));
+    return capacity(hostileBasis(), null, mode(MERKLE, 9_000, 9_000, HOSTILE));
   }
 
   static Replay remote() {
@@ -254,10 +291,9 @@ final class Samples {
   }
 
   static List<Capacity> degenerateCapacities() {
-    Capacity.Curve idle = new Capacity.Curve(Double.POSITIVE_INFINITY, 0, List.of());
     return List.of(
-        capacity(mode(SIMPLE, 0, 0, 1e5), mode(SPLICED, 0, 900, 1e5)),
-        capacity(new Capacity.Mode(MERKLE, "ed25519", curve(9_000), idle, null)),
-        capacity(mode(SIMPLE, 0, 900, 1e9), mode(MERKLE, 2e7, 2e7, 1e9)));
+        capacity(basis(true, StreamChoice.SERVER), null, mode(SIMPLE, 0, 0), mode(SPLICED, 0, 900)),
+        cappedCapacity(),
+        capacity(mode(SIMPLE, 0, 900), mode(MERKLE, 2e7, 2e7)));
   }
 }

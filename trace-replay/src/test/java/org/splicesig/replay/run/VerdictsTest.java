@@ -23,7 +23,8 @@ class VerdictsTest {
 
   private Arrival genuine(SigningKey key, SignMode mode) {
     try (SignQueue signer = SignQueue.builder(key).mode(mode).build()) {
-      return new Arrival(0, 0, 1, 5, 20_000, signer.sign(bodies.of(5, 20_000)).join(), 0, false);
+      return new Arrival(
+          0, 0, 1, 5, 20_000, signer.sign(bodies.of(5, 20_000)).join(), 0, false, null);
     }
   }
 
@@ -32,7 +33,7 @@ class VerdictsTest {
     VerifySubmitter incoming = new VerifySubmitter(bodies, false, meter, () -> 0, server -> {});
     try (VerifyQueue queue = VerifyQueue.create(new TrustStore().add("s", key.publicKey()))) {
       incoming.submit(
-          new Arrival(0, 0, 1, id, real.size(), real.signature(), 0, forged), "s", queue);
+          new Arrival(0, 0, 1, id, real.size(), real.signature(), 0, forged, null), "s", queue);
     }
     return assertThrows(ReplayFailure.class, incoming::collect).getMessage();
   }
