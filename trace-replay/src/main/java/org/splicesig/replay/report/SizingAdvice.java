@@ -104,13 +104,14 @@ final class SizingAdvice {
                 Wording.groupedCount(fleet.cores(), "core"),
                 Wording.groupedCount(fleet.replicas(), "replica"),
                 number(fleet.sealsPerSecond()));
+    String signing = ReportWording.busy(sizing.signingBusy());
+    String verifying = ReportWording.busy(sizing.verifyingBusy());
     String own =
-        "%s to sign and %s to verify, which are %s and %s busy, with a modelled p99 of %s and %s"
+        "%s to sign and %s to verify, which are %s busy, with a modelled p99 of %s and %s"
             .formatted(
                 Wording.groupedCount(sizing.signingCores(), "core"),
                 ReportWording.count(sizing.verifyingCores()),
-                ReportWording.busy(sizing.signingBusy()),
-                ReportWording.busy(sizing.verifyingBusy()),
+                signing.equals(verifying) ? "each " + signing : signing + " and " + verifying,
                 millis(sizing.signP99Ms()),
                 millis(sizing.verifyP99Ms()));
     return fleet.servers() == 1
