@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "scorecard",
     sortOptions = false,
-    description = "Measures each speed target beside its baseline, in about eleven minutes.",
+    description = "Measures each speed target beside its baseline, in about 13 minutes.",
     footer = {
       "",
       "JAVA_HOME chooses the measuring JVMs, and JAVA_OPTS adds options to them.",
