@@ -190,6 +190,15 @@ class ReplayCommandTest extends CommandFixture {
   }
 
   @Test
+  void aKeyThatTakesMostOfTheTargetGetsMoreSealsInFlight() throws IOException {
+    String flags = "--json --mode merkle --target-rate 5000 --seal-latency 42ms --check-cost 50us";
+    JsonNode answer = run(join(flags.split(" "), "capacity", trace)).exits(0).json();
+    assertEquals(1, answer.at("/modes/0/sizing/signing_cores").asInt());
+    assertTrue(answer.at("/settings/yaml").asText().contains("seals_in_flight: 11"));
+    assertTrue(answer.at("/settings/replay").asText().contains("--seals-in-flight 11"));
+  }
+
+  @Test
   void measuresTheServiceAndItsBundles() throws IOException {
     JsonNode answer =
         run(

@@ -151,6 +151,17 @@ class SizingTest {
     }
   }
 
+  /** Two round trips miss the target, so only seals that are spaced out can meet it. */
+  @ParameterizedTest
+  @CsvSource({"26,1", "30,1", "35,8"})
+  void aSlowKeyNeedsSpacedSealsAndNoMoreCores(long millis, int servers) throws IOException {
+    Scenario scenario = kms().sealLatency(ofMillis(millis)).servers(servers);
+    Choice advised = size(waves(1), scenario, rate(5_000.0 * servers)).advised();
+    assertEquals(MERKLE, advised.mode());
+    assertEquals(1, advised.sizing().signingCores());
+    assertEquals(1, advised.lowestCap() * (50 - millis) / 1e3, 0.1);
+  }
+
   /** Fewer of all three, or no more of any and clearly fewer of one. */
   private static boolean beats(Totals one, Totals other) {
     DoubleSummaryStatistics ratios =

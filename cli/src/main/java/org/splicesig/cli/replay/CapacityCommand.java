@@ -138,6 +138,7 @@ public final class CapacityCommand extends AbstractReplayCommand {
         service && keys.realTime,
         "To time a running service, use 'replay --server'.");
     keys.apply(scenario, shell, new ServerOptions(), connection);
+    ifGiven(keys.sealsInFlightFor(p99), scenario::sealsInFlight);
     if (service) {
       scenario.throughService(this::startTrialService);
     }
@@ -196,6 +197,9 @@ public final class CapacityCommand extends AbstractReplayCommand {
         }
       }
     }
+    ifGiven(
+        keys.sealsInFlightFor(p99),
+        seals -> arguments.addAll(List.of("--seals-in-flight", seals.toString())));
     for (PositionalParamSpec traces : spec.positionalParameters()) {
       for (String trace : traces.originalStringValues()) {
         arguments.add(trace.startsWith("-") && trace.length() > 1 ? "./" + trace : trace);

@@ -22,6 +22,9 @@ import picocli.CommandLine.Option;
 
 /** The options that say how the servers sign, and whether time is real or virtual. */
 final class ReplayKeyOptions {
+  private static final int USUAL_IN_FLIGHT = 4;
+  private static final int MOST_IN_FLIGHT = 16;
+
   @Option(
       names = "--mode",
       paramLabel = "MODE",
@@ -60,7 +63,7 @@ final class ReplayKeyOptions {
   @Option(
       names = "--seals-in-flight",
       paramLabel = "N",
-      description = "Seals that a server may await at once (default: 4).")
+      description = "Seals that a server may await at once (default: 4; capacity may raise it).")
   private @Nullable Integer sealsInFlight;
 
   @Option(names = "--real-time", description = "Use real keys and the real clock.")
@@ -115,6 +118,20 @@ final class ReplayKeyOptions {
     } else if (key != null && !server.isGiven()) {
       scenario.key(KeyLoader.signingKey(shell, key));
     }
+  }
+
+  /**
+   * Returns the seals in flight that a slow key needs, so that one can start twice in the time that
+   * its round trip leaves of {@code p99}. Returns null if they are given, or the default will do.
+   */
+  @Nullable Integer sealsInFlightFor(Duration p99) {
+    if (sealsInFlight != null || sealLatency == null || sealLatency.compareTo(p99) >= 0) {
+      return null;
+    }
+    long needed = 1 + sealLatency.multipliedBy(2).dividedBy(p99.minus(sealLatency));
+    return needed > USUAL_IN_FLIGHT
+        ? Integer.valueOf((int) Math.min(MOST_IN_FLIGHT, needed))
+        : null;
   }
 
   /** Closes any connections to witnesses. */

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.splicesig.SignMode;
 import org.splicesig.replay.result.Capacity;
 import org.splicesig.replay.result.Stage;
+import org.splicesig.replay.run.SealLimits;
 
 /**
  * Finds what the target rate needs in one mode. A server's signing cores are queues that share one
@@ -40,7 +41,7 @@ public record Sizer(
         given.isKnownToCarry(Stage.SIGNING, signed / (1 - headroom))
                 && given.signs(signed, given.cap())
             ? 1
-            : cores(uncapped, Stage.SIGNING);
+            : signingCores(uncapped);
     if (signers == 0) {
       return new Capacity.Choice(mode, null, null);
     }
@@ -96,6 +97,20 @@ public record Sizer(
     return Double.isFinite(bestCap)
         ? sizing(uncapped.capped(bestCap), peers(uncapped, bestCap, signers), signers)
         : sizing(uncapped, uncapped, signers);
+  }
+
+  /**
+   * With no cap, a queue starts all the seals that it may await at once, and the next batch waits
+   * for a whole round trip. A cap that spaces them evenly may therefore need fewer cores.
+   */
+  private long signingCores(Prober uncapped) {
+    long cores = cores(uncapped, Stage.SIGNING);
+    SealLimits limits = uncapped.setup.sealLimits();
+    if (cores == 1 || !uncapped.setup.batches() || !limits.isRemote()) {
+      return cores;
+    }
+    long spaced = cores(uncapped.capped(0.95e9 / limits.nanosBetweenSeals()), Stage.SIGNING);
+    return cores == 0 || (spaced > 0 && spaced < cores) ? spaced : cores;
   }
 
   /** Each of a peer's signing cores makes heads of its own, but a list has only one signer. */
